@@ -1,0 +1,30 @@
+# Replaces the shell with the entry file for "$@". Source it with $deno (the binary) and $root (the package) set.
+
+# No flag stops Deno's update check. The value tells this setting from the user's own, so that an entry can keep it from
+# the programs it starts.
+export DENO_NO_UPDATE_CHECK="${DENO_NO_UPDATE_CHECK-kitbag}"
+
+# What runs beside an agent skips the CLI. A bare entry imports no package, so it also skips the config and the lock.
+kitbag_entry= kitbag_words=0 kitbag_bare=
+case "${1-}" in
+  launch) kitbag_entry=launch kitbag_words=1 ;;
+  statusline) kitbag_entry=statusline kitbag_words=1 kitbag_bare=1 ;;
+  hook)
+    case "${2-}" in
+      guard | nudge) kitbag_entry=$2 kitbag_words=2 kitbag_bare=1 ;;
+      session-start) kitbag_entry=$2 kitbag_words=2 ;;
+    esac
+    ;;
+esac
+
+if [ -n "$kitbag_entry" ] && [ -f "$root/runtime/$kitbag_entry/main.ts" ]; then
+  shift "$kitbag_words"
+  set -- "$root/runtime/$kitbag_entry/main.ts" "$@"
+  [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm "$@"
+else
+  set -- "$root/cli/main.ts" "$@"
+fi
+
+# --config hides the working folder's deno.json and package.json. With the lock, the first run fetches the packages of
+# every verb, and --frozen keeps Deno from writing to it.
+exec "$deno" run -q -A --config "$root/deno.json" --frozen "$@"
