@@ -47,7 +47,7 @@ function scan(text: string): Assignment[] {
 function scanValue(rest: string, line: number): { value: string; length: number } {
   let length = rest.search(/[^ \t]|$/);
   if (rest[length] !== "'" && rest[length] !== '"') {
-    const bare = rest.slice(0, rest.search(/[ \t]#|$/)).trimEnd();
+    const bare = rest.slice(0, rest.search(/[ \t]#|$/)).replace(/(?<![ \t])[ \t]+$/, "");
     return { value: bare.slice(length), length: bare.length };
   }
   let value = "";
