@@ -1,0 +1,54 @@
+import { type ExitCode, KitbagError } from "./errors.ts";
+
+const encoder = new TextEncoder();
+const strictDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+export const BOM = "\uFEFF";
+
+export function encode(content: string | Uint8Array): Uint8Array {
+  return typeof content === "string" ? encoder.encode(content) : content;
+}
+
+export function byteLength(text: string): number {
+  return encoder.encode(text).length;
+}
+
+/** The text, BOM included, or nothing when the bytes are not UTF-8 text. */
+export function tryDecode(bytes: Uint8Array): string | undefined {
+  if (bytes.includes(0)) return undefined;
+  try {
+    return strictDecoder.decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+export function decode(bytes: Uint8Array, path: string, exit: ExitCode): string {
+  const text = tryDecode(bytes);
+  if (text !== undefined) return text;
+  const line = new TextDecoder().decode(bytes).split("\n").findIndex((row) => /[\0\uFFFD]/.test(row)) + 1;
+  const guess = bytes.includes(0) ? "UTF-16 or binary" : "a legacy encoding such as Windows-1252";
+  throw new KitbagError(exit, `not UTF-8 text (it looks like ${guess})`, { path, line, remedy: "Save it as UTF-8." });
+}
+
+export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  if (a.length !== b.length) return false;
+  for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
+  return true;
+}
+
+export function withoutBom(text: string): string {
+  return text.startsWith(BOM) ? text.slice(1) : text;
+}
+
+export function toLf(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
+export function lineEndingOf(text: string): string {
+  return /\r?\n/.exec(text)?.[0] ?? "\n";
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}

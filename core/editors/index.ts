@@ -1,0 +1,63 @@
+import type { BlockArtifact, EntryArtifact, Part } from "../artifact.ts";
+import { toLf } from "../bytes.ts";
+import { hash } from "../hash.ts";
+import { canonicalJson, type Json } from "../json.ts";
+import { maskJson, maskText } from "../secrets.ts";
+import { blockContent, placeBlock, readBlock, removeBlock, writeBlock } from "./block.ts";
+import type { EntryEditor, EntryFormat, Memo } from "./editor.ts";
+import { envEditor } from "./env.ts";
+import { jsoncEditor, jsonEditor } from "./json.ts";
+import { tomlEditor } from "./toml.ts";
+
+const EDITORS: Record<EntryFormat, EntryEditor> = {
+  json: jsonEditor,
+  jsonc: jsoncEditor,
+  toml: tomlEditor,
+  env: envEditor,
+};
+
+export interface FoundPart {
+  digest: string;
+  raw: string;
+  /** For a part that carries its own hash: whether it still matches. */
+  intact?: boolean;
+  /** For a diff, with credentials masked. */
+  shown: string;
+}
+
+function entryDigest(value: Json): string {
+  return hash(canonicalJson(value));
+}
+
+export function partDigest(artifact: BlockArtifact | EntryArtifact): string {
+  return artifact.kind === "block" ? hash(blockContent(artifact.text, artifact.comment)) : entryDigest(artifact.value);
+}
+
+export function partName(part: Part): string {
+  return part.kind === "block" ? `block ${part.name}` : part.key.join(".") + (part.item ? "[]" : "");
+}
+
+export function readPart(text: string, part: Part): FoundPart | undefined {
+  if (part.kind === "block") {
+    const block = readBlock(text, part);
+    return block &&
+      { digest: hash(block.content), raw: block.raw, intact: block.intact, shown: maskText(toLf(block.raw)) };
+  }
+  const entry = EDITORS[part.format].read(text, part);
+  if (!entry) return undefined;
+  const shown = `${partName(part)} = ${JSON.stringify(maskJson(entry.value, part.key.at(-1)), null, 2)}\n`;
+  return { digest: entryDigest(entry.value), raw: entry.raw, shown };
+}
+
+export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, memo: Memo): string {
+  return artifact.kind === "block"
+    ? writeBlock(text, artifact, artifact.text)
+    : EDITORS[artifact.format].write(text, artifact, artifact.value, memo);
+}
+
+/** Gives a part an earlier spelling, or removes it if it had none. */
+export function revertPart(text: string, part: Part, raw: string | undefined, memo: Memo): string {
+  if (part.kind === "block") return raw === undefined ? removeBlock(text, part) : placeBlock(text, part, raw);
+  const editor = EDITORS[part.format];
+  return raw === undefined ? editor.remove(text, part, memo) : editor.restore(text, part, raw, memo);
+}

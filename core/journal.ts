@@ -1,0 +1,133 @@
+import type { Change } from "./change.ts";
+import { Disk, isMissing, type Node, statusOf } from "./disk.ts";
+import type { Handling, SavedNode } from "./draft.ts";
+import { Exit, KitbagError } from "./errors.ts";
+import { hash } from "./hash.ts";
+import { corrupt, parseStored } from "./stored.ts";
+import { flushFolder, removeIfPresent, writeBytes } from "./write.ts";
+
+export interface SavedStep extends Handling {
+  path: string;
+  before: SavedNode | null;
+  after: SavedNode | null;
+  /** What each of `parts` became; `null` for one that was removed. */
+  partDigests?: (string | null)[];
+}
+
+export interface Transaction {
+  version: 1;
+  id: number;
+  time: string;
+  command: string;
+  /** A person ran it. */
+  attended: boolean;
+  /** Backups that may be the only copy of a user's text. A transaction that has any is never pruned. */
+  kept: string[];
+  undoes?: number[];
+  changes: Change[];
+  steps: SavedStep[];
+}
+
+/** How many of a person's transactions, and how many unattended ones, stay undoable. */
+export const RETAINED = 50;
+
+const pendingPath = (home: string): string => `${home}/journal/pending.json`;
+const transactionPath = (home: string, id: number): string => `${home}/journal/transactions/${id}.json`;
+export const backupPath = (home: string, name: string): string => `${home}/journal/backups/${name}`;
+
+function read(path: string): Transaction | undefined {
+  const text = new Disk().text(path);
+  if (text === undefined) return undefined;
+  const data = parseStored(text, path);
+  if (typeof data.id !== "number" || ![data.steps, data.changes, data.kept].every(Array.isArray)) {
+    throw corrupt(path, "not a transaction");
+  }
+  return data as unknown as Transaction;
+}
+
+/** Oldest first. */
+export function transactionIds(home: string): number[] {
+  return new Disk().list(`${home}/journal/transactions`).filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => parseInt(name)).sort((a, b) => a - b);
+}
+
+/** Oldest first. */
+export function readTransactions(home: string): Transaction[] {
+  return transactionIds(home).flatMap((id) => read(transactionPath(home, id)) ?? []);
+}
+
+/** The transaction that a dead run left unfinished. */
+export function readPending(home: string): Transaction | undefined {
+  return read(pendingPath(home));
+}
+
+export function loadNode(home: string, saved: SavedNode): Node {
+  if (saved.type !== "file") return saved;
+  const path = backupPath(home, saved.hash);
+  const bytes = new Disk().bytes(path);
+  if (bytes && hash(bytes) === saved.hash) return { type: "file", bytes, mode: saved.mode };
+  throw new KitbagError(Exit.badTarget, "this backup is missing or damaged", {
+    path,
+    remedy: "Restore kitbag's journal folder from a backup of your own.",
+  });
+}
+
+/** Records the intent to change the disk. Nothing may be written, not even a temp file, before this returns. */
+export function begin(home: string, transaction: Transaction): void {
+  for (const folder of ["transactions", "backups"]) {
+    Deno.mkdirSync(`${home}/journal/${folder}`, { recursive: true, mode: 0o700 });
+  }
+  writeBytes(`${pendingPath(home)}.new`, new TextEncoder().encode(JSON.stringify(transaction)), 0o600, true);
+  Deno.renameSync(`${pendingPath(home)}.new`, pendingPath(home));
+  flushFolder(`${home}/journal`);
+}
+
+export function saveBackup(home: string, bytes: Uint8Array, durable: boolean): void {
+  const path = backupPath(home, hash(bytes));
+  if (!durable && statusOf(path)?.size === bytes.length) return;
+  writeBytes(`${home}/journal/backup.new`, bytes, 0o600, durable);
+  Deno.renameSync(`${home}/journal/backup.new`, path);
+}
+
+export function commit(home: string, id: number): void {
+  Deno.renameSync(pendingPath(home), transactionPath(home, id));
+}
+
+/** Forgets the pending transaction, once the disk is as it was before it. */
+export function abandon(home: string): void {
+  removeHalfWritten(home);
+  removeUnusedBackups(home, readTransactions(home));
+  removeIfPresent(pendingPath(home));
+}
+
+export function removeHalfWritten(home: string): void {
+  for (const path of [`${pendingPath(home)}.new`, `${home}/journal/backup.new`]) {
+    if (statusOf(path)) removeIfPresent(path);
+  }
+}
+
+function removeUnusedBackups(home: string, transactions: readonly Transaction[]): void {
+  const used = new Set(transactions.flatMap(({ kept, steps }) => [
+    ...kept,
+    ...steps.flatMap(({ before, after, record }) => record ? [before, after] : [before])
+      .flatMap((node) => node?.type === "file" ? node.hash : []),
+  ]));
+  try {
+    for (const { name } of [...Deno.readDirSync(backupPath(home, ""))]) {
+      if (!used.has(name)) Deno.removeSync(backupPath(home, name));
+    }
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+export function prune(home: string, newestId: number): void {
+  // Pruning reads the whole journal, so it is done now and then.
+  if (newestId % 10 !== 0 || newestId <= RETAINED) return;
+  const all = readTransactions(home);
+  const old = [true, false].flatMap((attended) =>
+    all.filter((transaction) => transaction.attended === attended && transaction.kept.length === 0).slice(0, -RETAINED)
+  );
+  for (const { id } of old) Deno.removeSync(transactionPath(home, id));
+  removeUnusedBackups(home, all.filter((transaction) => !old.includes(transaction)));
+}

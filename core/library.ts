@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { applyPlan, type Plan, planOf, repair } from "./apply.ts";
+import type { Artifact } from "./artifact.ts";
+import { Disk } from "./disk.ts";
+import { Draft } from "./draft.ts";
+import { lockHome, PATIENCE_MS } from "./lock.ts";
+import { checkWritable } from "./perform.ts";
+import { planScope } from "./plan.ts";
+
+export interface PlanOptions {
+  /** The folder for the lock, the journal and backups. With kitbag's own, `kitbag undo` sees these changes too. */
+  home: string;
+  /** Names this set of artifacts. What an earlier plan of the same name installed, and this one lacks, is removed. */
+  name: string;
+  /** Back up and take over what is someone else's or was edited by hand. */
+  force?: boolean;
+}
+
+export function plan(artifacts: readonly Artifact[], { home, name, force }: PlanOptions): Plan {
+  const draft = new Draft(new Disk(), resolve(home));
+  const planned = planOf(draft, planScope(draft, artifacts, { scope: `script:${name}`, force }));
+  checkWritable(draft.disk, planned.steps);
+  return planned;
+}
+
+export async function apply(planned: Plan, description: string): Promise<number | undefined> {
+  if (planned.steps.length === 0) return undefined;
+  using _lock = await lockHome(planned.home, PATIENCE_MS);
+  repair(planned.home);
+  return applyPlan(planned, { command: description, attended: true, time: new Date() });
+}

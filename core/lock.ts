@@ -1,0 +1,39 @@
+import { reasonOf } from "./disk.ts";
+import { Exit, KitbagError } from "./errors.ts";
+
+/** How long a person waits for another run. */
+export const PATIENCE_MS = 5000;
+
+/** An OS lock on a file, which dies with its holder; nothing if someone else has it. */
+export function tryLock(path: string): Disposable | undefined {
+  const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  if (file.tryLockSync(true)) return file;
+  file.close();
+  return undefined;
+}
+
+/** Makes kitbag's home if need be, and becomes its one writer. */
+export async function lockHome(home: string, waitMs: number): Promise<Disposable> {
+  const path = `${home}/lock`;
+  const deadline = performance.now() + waitMs;
+  while (true) {
+    try {
+      Deno.mkdirSync(home.slice(0, home.lastIndexOf("/")) || "/", { recursive: true });
+      Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
+      const lock = tryLock(path);
+      if (lock) return lock;
+    } catch (error) {
+      throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, {
+        path: home,
+        remedy: "Make it writable, or set KITBAG_HOME to a folder that is.",
+      });
+    }
+    if (performance.now() >= deadline) {
+      throw new KitbagError(Exit.locked, "another kitbag run holds the lock", {
+        path,
+        remedy: "Try again when it ends.",
+      });
+    }
+    await new Promise((resolve) => setTimeout(resolve, 10 + Math.random() * 20));
+  }
+}

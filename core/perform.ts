@@ -1,0 +1,102 @@
+import { basename, dirname } from "node:path";
+import { Disk, type Node, reasonOf, statusOf } from "./disk.ts";
+import { sameNode, type Step } from "./draft.ts";
+import { Exit, KitbagError } from "./errors.ts";
+import { hash } from "./hash.ts";
+import { flushFolder, removeIfPresent, writeBytes } from "./write.ts";
+
+/** Someone else wrote a file between the plan and its rename. Planning again is the cure. */
+export class StalePlan extends KitbagError {
+  constructor(path: string) {
+    super(Exit.badTarget, "was changed by another program while kitbag was writing it", {
+      path,
+      remedy: "Run this again.",
+    });
+  }
+}
+
+/** A function of the path alone, so that the run after a crash knows what to clear away. */
+function tempPath(path: string): string {
+  return `${dirname(path)}/.kitbag-tmp-${hash(basename(path)).slice(0, 12)}`;
+}
+
+export function removeTemps(paths: readonly string[]): void {
+  for (const path of paths) if (statusOf(tempPath(path))) removeIfPresent(tempPath(path));
+}
+
+/** The steps that are not inside a new folder. A new folder is built aside and arrives whole, in one rename. */
+function outermost(steps: readonly Step[]): Step[] {
+  const newFolders = new Set(steps.filter(({ after }) => after?.type === "folder").map(({ path }) => path));
+  return steps.filter(({ path }) => !newFolders.has(dirname(path)));
+}
+
+function checkUnchanged({ path, before }: Step): void {
+  if (!sameNode(new Disk().node(path), before)) throw new StalePlan(path);
+}
+
+export function checkFresh(steps: readonly Step[]): void {
+  outermost(steps).forEach(checkUnchanged);
+}
+
+/** Finds what would make a write fail, so that a dry run ends as the real one would. */
+export function checkWritable(disk: Disk, steps: readonly Step[]): void {
+  const uid = Deno.uid();
+  if (uid === 0) return;
+  for (const path of new Set(outermost(steps).map((step) => dirname(step.path)))) {
+    const folder = disk.status(path);
+    if (folder && (folder.mode & (folder.uid === uid ? 0o200 : 0o022)) === 0) {
+      throw new KitbagError(Exit.badTarget, "is not writable", { path, remedy: "Make it writable with chmod u+w." });
+    }
+  }
+}
+
+function create(path: string, node: Node, step: Step): void {
+  if (node.type === "link") return Deno.symlinkSync(node.target, path);
+  if (node.type === "folder") return Deno.mkdirSync(path, { mode: node.mode && node.mode | 0o700 });
+  writeBytes(path, node.bytes, node.mode, step.durable ?? false);
+  if (!step.before || Deno.uid() !== 0) return;
+  // Under sudo, a file that we only edit must not become root's.
+  const { uid, gid } = Deno.lstatSync(step.path);
+  if (uid !== 0) Deno.chownSync(path, uid, gid);
+}
+
+function guarded(step: Step, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (error instanceof KitbagError) throw error;
+    throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, {
+      path: step.path,
+      remedy: "Mend that, and run this again.",
+    });
+  }
+}
+
+/**
+ * Carries out steps that are sorted by path. All content is written to temp names first, so a full disk or a
+ * read-only folder stops the run before anything that is in use has changed.
+ */
+export function perform(steps: readonly Step[]): void {
+  const staged = new Map<string, string>();
+  for (const step of steps) {
+    const { path, after } = step;
+    if (!after) continue;
+    const folder = staged.get(dirname(path));
+    const temp = folder ? `${folder}/${basename(path)}` : tempPath(path);
+    guarded(step, () => create(temp, after, step));
+    if (after.type === "folder") staged.set(path, temp);
+  }
+  const visible = outermost(steps);
+  for (const step of [...visible.filter(({ after }) => !after).reverse(), ...visible.filter(({ after }) => after)]) {
+    const { path, before, after } = step;
+    guarded(step, () => {
+      checkUnchanged(step);
+      // A rename cannot put a folder in place of a file or link, nor the reverse.
+      if (before && (!after || before.type === "folder" || after.type === "folder")) Deno.removeSync(path);
+      if (after) Deno.renameSync(tempPath(path), path);
+    });
+  }
+  for (const folder of new Set(visible.filter((step) => step.durable && step.after).map(({ path }) => dirname(path)))) {
+    flushFolder(folder);
+  }
+}

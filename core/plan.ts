@@ -1,0 +1,219 @@
+import { dirname } from "node:path";
+import type { Artifact } from "./artifact.ts";
+import { byteLength } from "./bytes.ts";
+import type { Action, Change, Notice } from "./change.ts";
+import type { Draft } from "./draft.ts";
+import { readBlock } from "./editors/block.ts";
+import { partName } from "./editors/index.ts";
+import { Exit, KitbagError } from "./errors.ts";
+import { isWithin } from "./paths.ts";
+import { emptyLedger, type Ledger, readLedgers, type Receipt, writeLedger } from "./receipts.ts";
+import { type Claim, claimsOf, isOwnOrigin } from "./reconcile/claims.ts";
+import { folderTarget } from "./reconcile/folder.ts";
+import { partTarget } from "./reconcile/part.ts";
+import type { Effect, Target, Workspace } from "./reconcile/target.ts";
+import { judge, type Verdict } from "./reconcile/verdict.ts";
+import { wholeTarget } from "./reconcile/whole.ts";
+
+export interface ScopeOptions {
+  /** Names the receipts. Whatever they record and `artifacts` lacks is removed. */
+  scope: string;
+  /** A project's root: nothing outside it is written, and other people's output in it is respected. */
+  root?: string;
+  force?: boolean;
+  unattended?: boolean;
+  /** Owners whose artifacts stay as they are. */
+  frozen?: ReadonlySet<string>;
+}
+
+export interface Report {
+  changes: Change[];
+  notices: Notice[];
+}
+
+/** What `held` records for an artifact whose removal was undone. */
+export const ABSENT = "absent";
+
+function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): Target {
+  if (artifact?.kind === "block" || artifact?.kind === "entry") {
+    return partTarget(space, path, part ?? artifact, artifact, receipt);
+  }
+  if (artifact?.kind === "folder") return folderTarget(space, path, artifact, receipt);
+  if (artifact) return wholeTarget(space, path, artifact, receipt);
+  if (part) return partTarget(space, path, part, undefined, receipt);
+  return (receipt?.kind === "folder" ? folderTarget : wholeTarget)(space, path, undefined, receipt);
+}
+
+class ScopePlanner {
+  readonly report: Report = { changes: [], notices: [] };
+  readonly #ledger: Ledger;
+  readonly #receipts: Record<string, Receipt> = {};
+  readonly #conflicts: { path: string; claim: Claim }[] = [];
+  readonly #emptied = new Set<string>();
+
+  constructor(readonly draft: Draft, readonly options: ScopeOptions) {
+    this.#ledger = readLedgers(draft)[options.scope] ?? emptyLedger();
+  }
+
+  run(artifacts: readonly Artifact[]): void {
+    const claims = claimsOf(this.draft.disk, artifacts, Object.values(this.#ledger.artifacts));
+    for (const claim of claims) {
+      const receipt = this.#settle(claim);
+      if (receipt) this.#receipts[claim.id] = receipt;
+    }
+    this.#refuseConflicts();
+    for (const claim of claims) this.#checkLimit(claim);
+    this.#tidy();
+    writeLedger(this.draft, this.options.scope, { ...this.#ledger, artifacts: this.#receipts });
+  }
+
+  #notice(level: Notice["level"], path: string, message: string): void {
+    this.report.notices.push({ level, path, message });
+  }
+
+  #workspace(claim: Claim): Workspace {
+    return {
+      draft: this.draft,
+      ledger: this.#ledger,
+      force: this.options.force ?? false,
+      put: (path, node, handling) => {
+        for (const folder of this.draft.write(path, node, handling)) this.#ledger.folders[folder] = true;
+        if (!node) this.#emptied.add(dirname(path));
+      },
+      conflict: (path) => this.#conflicts.push({ path, claim }),
+      keptEdit: (path) => {
+        const { artifact, part } = claim;
+        const what = part ? `kept your edit to ${partName(part)}` : "kept your edit";
+        const origin = artifact?.origin && artifact.origin + path.slice(claim.path.length);
+        const next = artifact
+          ? `${origin ? `It belongs in ${origin}. ` : ""}\`kitbag sync --force\` replaces it`
+          : "It is no longer installed. `kitbag sync --force` removes it";
+        this.#notice("edited", path, `${what}. ${next}, with a backup.`);
+      },
+    };
+  }
+
+  /** Plans one claim, and gives its receipt from now on. */
+  #settle(claim: Claim): Receipt | undefined {
+    const { artifact, path } = claim;
+    const { root, frozen, force = false } = this.options;
+    if ([...artifact?.owners ?? [], ...claim.receipt?.owners ?? []].some((owner) => frozen?.has(owner))) {
+      return claim.receipt;
+    }
+    if (root !== undefined && !isWithin(this.draft.disk.real(root), path)) {
+      if (!artifact) return undefined;
+      throw new KitbagError(Exit.badTarget, `leads to ${path}, outside the project`, {
+        path: artifact.path,
+        remedy: "Replace the link with a real file or folder, or install for the user with -g.",
+      });
+    }
+    if (isOwnOrigin(this.draft.disk, claim)) {
+      this.#notice("info", path, "is its own source, so it is left as it is");
+      return undefined;
+    }
+    const space = this.#workspace(claim);
+    const target = targetOf(space, claim);
+    if (target.disowned && !artifact) return undefined;
+    const receipt = target.disowned ? undefined : claim.receipt;
+    const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
+    const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
+    const verdict = judge({ wanted, present: target.present, receipt, shared: root !== undefined, force });
+    if (verdict === "edited") space.keptEdit(path);
+    if (verdict === "conflict") space.conflict(path);
+    if (verdict === "release") return undefined;
+    if (verdict === "leave" || verdict === "edited" || verdict === "conflict") return receipt;
+    if (this.#mustWait(claim, target, verdict)) return receipt;
+    return this.#carryOut({ ...claim, receipt }, target, verdict);
+  }
+
+  #mustWait({ id, path, artifact, receipt }: Claim, target: Target, verdict: Verdict): boolean {
+    if (!this.options.unattended) return false;
+    if (this.#ledger.held[id] === (target.digest ?? ABSENT)) return true;
+    if (artifact?.grants !== true && artifact?.grants === receipt?.grants) return false;
+    if (verdict !== "current") this.#notice("waiting", path, artifact?.label ?? receipt?.label ?? path);
+    return true;
+  }
+
+  #carryOut(claim: Claim, target: Target, verdict: Verdict): Receipt | undefined {
+    const { artifact, receipt, path, part } = claim;
+    const takesTeammates = verdict === "update" && !receipt && this.options.root !== undefined;
+    const saved = verdict === "overwrite" || takesTeammates ? target.save() : target.underlay;
+    const replaced = receipt ? receipt.replaced : saved;
+    const loss = verdict === "overwrite" ? { loss: true } : {};
+    if (!artifact || target.digest === undefined) {
+      const effect = target.revert(replaced);
+      if (effect && (target.present || replaced)) {
+        this.#record(claim, replaced ? "restore" : "remove", { ...effect, ...loss });
+      }
+      return effect ? undefined : receipt;
+    }
+    if (verdict !== "current" || target.needsRepair) {
+      const effect = { ...target.write(), ...loss };
+      const action = verdict === "create" ? "create" : effect.loss ? "replace" : "update";
+      if (verdict !== "current" || effect.files?.length !== 0) this.#record(claim, action, effect);
+    }
+    const { kind, label, owners, grants } = artifact;
+    const ifAbsent = artifact.kind === "entry" ? artifact.ifAbsent : undefined;
+    return { kind, path, part, digest: target.digest, label, owners, grants, ifAbsent, replaced };
+  }
+
+  #record({ id, path, artifact, receipt }: Claim, action: Action, effect: Effect): void {
+    const { kind = "file", label } = artifact ?? receipt ?? {};
+    this.report.changes.push({ action, kind, path, ...label && { label }, ...effect });
+    delete this.#ledger.held[id];
+  }
+
+  #refuseConflicts(): void {
+    const [first] = this.#conflicts;
+    if (!first) return;
+    const lines = this.#conflicts.map(({ path, claim: { part } }) => `${path}${part ? ` (${partName(part)})` : ""}`);
+    const remedies = new Set(this.#conflicts.flatMap(({ claim }) => claim.artifact?.remedy ?? []));
+    const message = lines.length === 1
+      ? `${lines[0]} is not kitbag's, and differs from what would be installed`
+      : `these are not kitbag's, and differ from what would be installed:\n  ${lines.join("\n  ")}`;
+    throw new KitbagError(Exit.conflict, message, {
+      remedy: [...remedies, "--force backs up what is there and takes it over; uninstalling puts it back."].join("\n"),
+    });
+  }
+
+  #checkLimit({ path, artifact }: Claim): void {
+    if (artifact?.kind !== "block" || !artifact.limit) return;
+    const node = this.draft.read(path);
+    if (node?.type !== "file" || node.bytes.length <= artifact.limit.bytes) return;
+    const { bytes, reader } = artifact.limit;
+    const end = byteLength(readBlock(new TextDecoder().decode(node.bytes), artifact)?.through ?? "");
+    if (end <= bytes) {
+      return this.#notice(
+        "warning",
+        path,
+        `has ${node.bytes.length} bytes, and ${reader} reads only the first ${bytes}`,
+      );
+    }
+    throw new KitbagError(Exit.overBudget, `our block would end at byte ${end}, but ${reader} reads only ${bytes}`, {
+      path,
+      remedy: `Shorten the file or the rules by ${end - bytes} bytes, or install fewer rules here.`,
+    });
+  }
+
+  /** Removes the folders that we made and have emptied, and forgets files that hold nothing of ours. */
+  #tidy(): void {
+    const { folders, files } = this.#ledger;
+    for (const start of this.#emptied) {
+      for (let folder = start; folder !== "/"; folder = dirname(folder)) {
+        if (this.draft.read(folder) && !(folders[folder] && this.draft.removeIfEmpty(folder))) break;
+        delete folders[folder];
+      }
+    }
+    const inUse = new Set(Object.values(this.#receipts).map(({ path }) => path));
+    for (const path of Object.keys(files)) if (!inUse.has(path)) delete files[path];
+  }
+}
+
+/** Adds to the draft what brings one scope to `artifacts`. If it throws, the draft is as it was. */
+export function planScope(draft: Draft, artifacts: readonly Artifact[], options: ScopeOptions): Report {
+  return draft.attempt(() => {
+    const planner = new ScopePlanner(draft, options);
+    planner.run(artifacts);
+    return planner.report;
+  });
+}

@@ -1,0 +1,70 @@
+import type { Artifact, Part } from "./artifact.ts";
+import { decode } from "./bytes.ts";
+import type { Draft, SavedNode } from "./draft.ts";
+import type { Memo } from "./editors/editor.ts";
+import { Exit } from "./errors.ts";
+import { isObject, sameJson } from "./json.ts";
+import { corrupt, parseStored, storedText } from "./stored.ts";
+
+/** What we last wrote for one artifact. */
+export interface Receipt {
+  kind: Artifact["kind"];
+  path: string;
+  part?: Part;
+  digest: string;
+  label?: string;
+  owners?: readonly string[];
+  grants?: true | string;
+  ifAbsent?: boolean;
+  /** What stood there before, and comes back: a part's spelling, or nodes by relative path. */
+  replaced?: string | Record<string, SavedNode>;
+}
+
+/** The receipts of one scope. */
+export interface Ledger {
+  artifacts: Record<string, Receipt>;
+  /** The folders that we made. */
+  folders: Record<string, true>;
+  /** The shared files that hold a part of ours. */
+  files: Record<string, { made?: true; memo: Memo }>;
+  /** By artifact, the digest that was undone, which unattended runs must not bring back. */
+  held: Record<string, string>;
+}
+
+function receiptsPath(draft: Draft): string {
+  return draft.disk.real(`${draft.home}/journal/receipts.json`);
+}
+
+function isLedger(value: unknown): value is Partial<Ledger> {
+  return isObject(value) && Object.values(value).every(isObject) &&
+    Object.values(value.artifacts ?? {}).every((receipt) =>
+      isObject(receipt) && [receipt.kind, receipt.path, receipt.digest].every((field) => typeof field === "string")
+    );
+}
+
+export function readLedgers(draft: Draft): Record<string, Ledger> {
+  const path = receiptsPath(draft);
+  const node = draft.read(path);
+  if (!node) return {};
+  if (node.type !== "file") throw corrupt(path, "not a file");
+  const { scopes = {} } = parseStored(decode(node.bytes, path, Exit.badTarget), path);
+  if (!isObject(scopes)) throw corrupt(path, "it has no scopes");
+  return Object.fromEntries(
+    Object.entries<unknown>(scopes).map(([scope, ledger]) => {
+      if (!isLedger(ledger)) throw corrupt(path, `the receipts of ${scope} are malformed`);
+      return [scope, { ...emptyLedger(), ...ledger }];
+    }),
+  );
+}
+
+export function emptyLedger(): Ledger {
+  return { artifacts: {}, folders: {}, files: {}, held: {} };
+}
+
+export function writeLedger(draft: Draft, scope: string, ledger: Ledger): void {
+  const scopes = readLedgers(draft);
+  if (sameJson(scopes[scope] ?? emptyLedger(), ledger)) return;
+  if (sameJson(ledger, emptyLedger())) delete scopes[scope];
+  else scopes[scope] = ledger;
+  draft.writeRecord(receiptsPath(draft), storedText({ version: 1, scopes }));
+}

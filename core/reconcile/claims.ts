@@ -1,0 +1,95 @@
+import { isAbsolute, normalize } from "node:path";
+import { type Artifact, type Part, partOf } from "../artifact.ts";
+import type { Disk } from "../disk.ts";
+import { partDigest } from "../editors/index.ts";
+import { Exit, KitbagError } from "../errors.ts";
+import { hash } from "../hash.ts";
+import { canonicalJson } from "../json.ts";
+import { isWithin, staysBelow } from "../paths.ts";
+import type { Receipt } from "../receipts.ts";
+import { FOLDER_MARKER, folderDigest } from "./folder.ts";
+
+/** One place on the disk, with what is wanted there and what we last wrote there. */
+export interface Claim {
+  id: string;
+  /** Real: a part's file is reached through every link, while a whole artifact owns the link at its path. */
+  path: string;
+  part: Part | undefined;
+  artifact?: Artifact;
+  receipt?: Receipt;
+}
+
+function locate(disk: Disk, path: string, part: Part | undefined): Claim {
+  if (!part) return { id: disk.ownPath(path), path: disk.ownPath(path), part };
+  const item = part.kind === "entry" && part.item;
+  const name = part.kind === "block"
+    ? part.name
+    : canonicalJson(part.key) + (item ? hash(canonicalJson("matches" in item ? item.matches : item.equals)) : "");
+  return { id: `${disk.real(path)}#${name}`, path: disk.real(path), part };
+}
+
+function contentOf(artifact: Artifact): string {
+  switch (artifact.kind) {
+    case "file":
+      return hash(artifact.content);
+    case "folder":
+      return folderDigest(artifact.files);
+    case "link":
+      return artifact.target;
+    default:
+      return partDigest(artifact);
+  }
+}
+
+function check(artifact: Artifact): void {
+  if (!isAbsolute(artifact.path)) throw new KitbagError(Exit.usage, `the path "${artifact.path}" is not absolute`);
+  if (artifact.kind === "entry" && artifact.key.length === 0) {
+    throw new KitbagError(Exit.usage, "an entry needs a key", { path: artifact.path });
+  }
+  if (artifact.kind !== "folder") return;
+  for (const name of artifact.files.keys()) {
+    if (staysBelow(name) && name !== FOLDER_MARKER) continue;
+    throw new KitbagError(Exit.refused, `"${name}" cannot name a file in this folder`, { path: artifact.path });
+  }
+}
+
+function wantedTwice(first: Artifact, second: Artifact): KitbagError {
+  const [a, b] = [first, second].map((artifact) => artifact.origin ?? artifact.label ?? artifact.kind);
+  return new KitbagError(Exit.conflict, `is wanted with different content by ${a} and by ${b}`, {
+    path: second.path,
+    remedy: second.remedy ?? "Keep one of the two.",
+  });
+}
+
+/** Pairs artifacts with receipts by real path, so that two ways to one file become one edit. */
+export function claimsOf(disk: Disk, artifacts: readonly Artifact[], receipts: readonly Receipt[]): Claim[] {
+  const claims = new Map<string, Claim>();
+  for (const artifact of artifacts) {
+    check(artifact);
+    const claim = locate(disk, normalize(artifact.path), partOf(artifact));
+    const twin = claims.get(claim.id)?.artifact;
+    if (twin && (twin.kind !== artifact.kind || contentOf(twin) !== contentOf(artifact))) {
+      throw wantedTwice(twin, artifact);
+    }
+    const owners = [...new Set([...twin?.owners ?? [], ...artifact.owners ?? []])];
+    claims.set(claim.id, { ...claim, artifact: { ...twin ?? artifact, owners } });
+  }
+  for (const { path, part, artifact } of claims.values()) {
+    const whole = part && claims.get(path)?.artifact;
+    if (whole && artifact) throw wantedTwice(whole, artifact);
+  }
+  // What goes is handled first, and newest first, so that removals mirror the order of installation.
+  const gone: Claim[] = [];
+  for (const receipt of receipts) {
+    const claim = locate(disk, receipt.path, receipt.part);
+    const wanted = claims.get(claim.id);
+    const changesShape = (wanted?.artifact?.kind === "folder") !== (receipt.kind === "folder");
+    if (wanted && !changesShape) wanted.receipt = receipt;
+    else gone.unshift({ ...claim, receipt });
+  }
+  return [...gone, ...claims.values()];
+}
+
+export function isOwnOrigin(disk: Disk, { path, artifact }: Claim): boolean {
+  return artifact?.origin !== undefined && isAbsolute(artifact.origin) && isWithin(disk.real(artifact.origin), path);
+}

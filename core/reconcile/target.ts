@@ -1,0 +1,35 @@
+import type { Change } from "../change.ts";
+import type { Node } from "../disk.ts";
+import type { Draft, Handling } from "../draft.ts";
+import type { Ledger, Receipt } from "../receipts.ts";
+import type { Present } from "./verdict.ts";
+
+export interface Workspace {
+  draft: Draft;
+  ledger: Ledger;
+  force: boolean;
+  /** Like `Draft.write`, and notes the folders it makes so that they go when they are empty again. */
+  put(path: string, node: Node | null, handling?: Handling): void;
+  keptEdit(path: string): void;
+  conflict(path: string): void;
+}
+
+export type Effect = Pick<Change, "diff" | "files" | "loss">;
+
+/** One artifact's place on the disk. Each kind of artifact reads and writes its own; `judge` decides for all. */
+export interface Target {
+  /** The digest of what is wanted there, if anything is. */
+  digest: string | undefined;
+  present: Present | undefined;
+  /** It has the wanted digest, yet `write` may have work: a mode to set, or a folder's files to check. */
+  needsRepair?: boolean;
+  /** It lacks the mark that ours always carries, so a receipt proves nothing. */
+  disowned?: boolean;
+  /** An empty folder that we may fill, and must leave behind. */
+  underlay?: Receipt["replaced"];
+  /** Takes what stands there for safekeeping, ahead of a `write` or `revert`. */
+  save(): Receipt["replaced"];
+  write(): Effect;
+  /** Removes ours, and puts back what it replaced. `undefined` when a hand edit keeps part of it there. */
+  revert(replaced: Receipt["replaced"]): Effect | undefined;
+}

@@ -1,0 +1,55 @@
+import type { Receipt } from "../receipts.ts";
+
+/** What the disk holds at an artifact's place. */
+export interface Present {
+  digest: string;
+  /** Set when the disk itself marks it as ours: whether it is still as some kitbag wrote it. */
+  intact?: boolean;
+}
+
+export interface Situation {
+  wanted: { digest: string; ifAbsent?: boolean } | undefined;
+  present: Present | undefined;
+  receipt: Receipt | undefined;
+  /** Other people's kitbags write here too, and their output is committed. */
+  shared: boolean;
+  force: boolean;
+}
+
+export type Verdict =
+  /** Ours, and as wanted. */
+  | "current"
+  /** Not ours to change. The receipt, if any, stays. */
+  | "leave"
+  /** No longer ours: the receipt goes and the disk stays. */
+  | "release"
+  | "create"
+  | "update"
+  | "remove"
+  /** A hand edit, which is kept. */
+  | "edited"
+  /** Someone else's, or a hand edit, goes to a backup. */
+  | "overwrite"
+  | "conflict";
+
+/** The ownership rules, for every kind of artifact. */
+export function judge({ wanted, present, receipt, shared, force }: Situation): Verdict {
+  if (!present) return wanted ? "create" : "remove";
+  const marked = present.intact !== undefined;
+  const asWritten = present.digest === receipt?.digest;
+  const intact = present.intact || asWritten;
+  if (!wanted) {
+    if (intact) return shared && !asWritten ? "release" : "remove";
+    if (receipt?.ifAbsent) return "release";
+    return force ? "overwrite" : "edited";
+  }
+  if (present.digest === wanted.digest) {
+    if (!receipt && (shared || !marked)) return "leave";
+    return present.intact === false ? "update" : "current";
+  }
+  if (wanted.ifAbsent && !asWritten) return "release";
+  if (!receipt && !marked) return force ? "overwrite" : "conflict";
+  if (!intact) return force ? "overwrite" : "edited";
+  const teammateMovedOn = shared && !asWritten && wanted.digest === receipt?.digest;
+  return teammateMovedOn && !force ? "leave" : "update";
+}

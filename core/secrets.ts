@@ -1,0 +1,62 @@
+import { isObject, type Json } from "./json.ts";
+
+const MASK = "***";
+
+/** Shapes that are a credential wherever they stand. */
+const CREDENTIAL_SHAPES = new RegExp(
+  [
+    /\b(?:sk|rk)[-_](?=[\w-]*\d)[\w-]{16,}/,
+    /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|AIza)(?=[\w-]*[\dA-Z])[\w-]{20,}/,
+    /\bAKIA[0-9A-Z]{16}\b/,
+    /\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/,
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----/,
+    /(?<=:\/\/[^\s/:@]{0,200}:)(?!\$\{)[^\s/@]+(?=@)/,
+    /(?<=https?:\/\/)[\w-]{20,}(?=@)/,
+    /(?<=[?&][\w-]{0,40}(?:token|key|secret|password)=)(?!\$\{)[^\s&"']+/,
+    /(?<=\bBearer )(?=[\w.~+/=-]*\d)[\w.~+/=-]{12,}/,
+  ].map((shape) => shape.source).join("|"),
+  "g",
+);
+
+/** Whether a variable, header, flag or key of this name holds a credential. */
+export function namesCredential(name: string): boolean {
+  const words = name.replace(/([a-z])([A-Z])/g, "$1_$2");
+  return /(?:^|[_.-])(?:token|secret|password|passwd|apikey|key|pat|auth|authorization|credentials?|cookie)$/i.test(
+    words,
+  );
+}
+
+/** Whether `value` is a credential itself, as opposed to a `${VAR}` reference to one, a path or a switch. */
+export function isCredential(value: string, name = ""): boolean {
+  if (value.search(CREDENTIAL_SHAPES) >= 0) return true;
+  return namesCredential(name) && !/^$|\$\{\w|\{env:|\{\{|^[~/$]|^(?:true|false|[01])$/.test(value);
+}
+
+/** The first line that holds a credential, by its shape or by being assigned to a name such as `token`. */
+export function credentialLine(text: string): number | undefined {
+  const index = text.split("\n").findIndex((line) => maskText(line) !== line);
+  return index < 0 ? undefined : index + 1;
+}
+
+export function maskText(text: string): string {
+  return text.replace(CREDENTIAL_SHAPES, MASK).replace(
+    /(?<![\w.-])([\w.-]{1,80})(["']?[ \t]*[:=][ \t]*["']?)([\w+/=.!@#%^*-]{6,})/g,
+    (whole, name: string, between: string, value: string) =>
+      isCredential(value, name) && (/\d/.test(value) || /pass|token|secret/i.test(name) && between.includes("="))
+        ? name + between + MASK
+        : whole,
+  );
+}
+
+export function maskJson(value: Json, name = ""): Json {
+  if (typeof value === "string") return isCredential(value, name) && namesCredential(name) ? MASK : maskText(value);
+  if (Array.isArray(value)) return value.map((item, index) => maskJson(item, flagBefore(value, index)));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, maskJson(member, key)]));
+}
+
+/** In a list of arguments, the flag that names the value at `index`. */
+export function flagBefore(list: readonly unknown[], index: number): string {
+  const previous = list[index - 1];
+  return typeof previous === "string" && previous.startsWith("-") ? previous : "";
+}

@@ -1,0 +1,62 @@
+import { applyPlan, type Plan, type Provenance, repair } from "./apply.ts";
+import type { Notice } from "./change.ts";
+import { Disk, statusOf } from "./disk.ts";
+import { Draft } from "./draft.ts";
+import { readPending } from "./journal.ts";
+import { lockHome, PATIENCE_MS } from "./lock.ts";
+import { checkWritable, StalePlan } from "./perform.ts";
+
+export interface TransactOptions extends Provenance {
+  home: string;
+  dryRun?: boolean;
+}
+
+const ATTEMPTS = 5;
+
+/**
+ * Plans and applies under the lock, after repairing what a dead run left. `makePlan` runs again if another program
+ * changes a file meanwhile. A dry run, and a run with nothing to do on a new machine, write nothing at all.
+ */
+export async function transact<P extends Plan>(
+  options: TransactOptions,
+  makePlan: (draft: Draft) => P | Promise<P>,
+): Promise<P & { transaction?: number }> {
+  const home = new Disk().real(options.home);
+  const notices: Notice[] = [];
+  async function planned(): Promise<P> {
+    const disk = new Disk();
+    const plan = await makePlan(new Draft(disk, home));
+    checkWritable(disk, plan.steps);
+    return { ...plan, notices: [...notices, ...plan.notices] };
+  }
+
+  if (options.dryRun) {
+    const pending = readPending(home);
+    if (pending) {
+      notices.push({ level: "warning", message: `\`${pending.command}\` is unfinished; the next run repairs it` });
+    }
+    return await planned();
+  }
+  let first: P | undefined;
+  if (!statusOf(`${home}/lock`)) {
+    const attempt = planned();
+    first = await attempt.catch(() => undefined);
+    // If a lock has appeared, another run was writing while this one read, and its result means nothing.
+    if (!statusOf(`${home}/lock`) && !statusOf(`${home}/journal/pending.json`) && !first?.steps.length) {
+      return await attempt;
+    }
+  }
+  using _lock = await lockHome(home, options.attended ? PATIENCE_MS : 0);
+  if (statusOf(`${home}/journal`)) first = undefined;
+  const repaired = repair(home);
+  if (repaired) notices.push({ level: "info", message: `rolled back \`${repaired.command}\`, which was interrupted` });
+  for (let attempt = 1;; attempt++, first = undefined) {
+    const plan = first ?? await planned();
+    if (plan.steps.length === 0) return plan;
+    try {
+      return { ...plan, transaction: applyPlan(plan, options) };
+    } catch (error) {
+      if (!(error instanceof StalePlan) || attempt === ATTEMPTS) throw error;
+    }
+  }
+}

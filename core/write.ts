@@ -1,0 +1,40 @@
+import { isMissing } from "./disk.ts";
+
+/** Writes a file with exactly this mode, and with `flush` waits until it is on the disk. */
+export function writeBytes(path: string, bytes: Uint8Array, mode: number, flush: boolean): void {
+  Deno.writeFileSync(path, bytes, { mode });
+  if (!flush) return;
+  using file = Deno.openSync(path);
+  file.syncSync();
+}
+
+export function flushFolder(path: string): void {
+  using folder = Deno.openSync(path);
+  try {
+    folder.syncSync();
+  } catch {
+    // Some network file systems cannot flush a folder, and order their renames by themselves.
+  }
+}
+
+export function removeIfPresent(path: string): void {
+  try {
+    Deno.removeSync(path, { recursive: true });
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+/** Replaces a file that is outside any plan, such as a cache, so that a reader sees all of it or none. */
+export function replaceFile(path: string, text: string, mode = 0o600): void {
+  const folder = path.slice(0, path.lastIndexOf("/"));
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const temp = `${folder}/.kitbag-tmp-${Deno.pid}`;
+  try {
+    Deno.writeTextFileSync(temp, text, { mode });
+    Deno.renameSync(temp, path);
+  } catch (error) {
+    removeIfPresent(temp);
+    throw error;
+  }
+}
