@@ -120,7 +120,9 @@ export function writeBlock(text: string, place: BlockPlace, wanted: string): str
   const content = blockContent(wanted, place.comment);
   const block = marker(`begin ${place.name} sha=${hash(content).slice(0, 8)}`) + (content && `${content}\n`) +
     marker(`end ${place.name}`);
-  return placeBlock(text, place, block.replaceAll("\n", lineEndingOf(text)));
+  // After a lone CR, an LF would make one line ending of the user's byte and ours.
+  const eol = lineEndingOf(readBlock(text, place)?.raw ?? (text.endsWith("\r") ? "\r\n" : text));
+  return placeBlock(text, place, block.replaceAll("\n", eol));
 }
 
 /** Puts a block, markers included, where the old one stands, or else at its place. */

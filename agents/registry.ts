@@ -1,0 +1,18 @@
+import { absolutePath, type Context } from "../kit/context.ts";
+import type { Agent } from "./agent.ts";
+import { codex } from "./codex.ts";
+
+export const BUILT_IN_AGENTS: readonly Agent[] = [codex];
+
+export function defaultFolder(agent: Agent, context: Context): string {
+  return absolutePath(agent.home.default, context.home, context.home);
+}
+
+/** The agent's folder by today's environment. Only an install asks; a sync uses what was recorded. */
+export function currentFolder(agent: Agent, context: Context): string {
+  for (const { name, append = "" } of agent.home.variables ?? []) {
+    const value = context.env[name];
+    if (value) return absolutePath(value + append, context.home, context.cwd);
+  }
+  return defaultFolder(agent, context);
+}

@@ -1,0 +1,37 @@
+import { Exit, KitbagError, messageOf } from "../core/errors.ts";
+import { shellQuote } from "../core/paths.ts";
+import { maskText } from "../core/secrets.ts";
+import { type Context, contextOfProcess } from "../kit/context.ts";
+import type { Flags } from "./flags.ts";
+import { parse } from "./parse.ts";
+import { show } from "./render.ts";
+import { writeLines } from "./terminal.ts";
+
+function asFailure(error: unknown): KitbagError {
+  if (error instanceof KitbagError) return error;
+  const trace = Deno.env.get("KITBAG_DEBUG") && error instanceof Error ? error.stack : undefined;
+  return new KitbagError(Exit.usage, `internal error: ${trace ?? messageOf(error)}`, {
+    remedy: "This is a fault in kitbag. Please report it, with the output of this command under KITBAG_DEBUG=1.",
+  });
+}
+
+/** Runs one command line, and gives its exit code. */
+export async function runApp(argv: readonly string[]): Promise<number> {
+  // A line that cannot be parsed still says how it wants its error.
+  let flags: Flags = { json: argv.includes("--json"), quiet: argv.includes("--quiet") };
+  let context: Context | undefined;
+  try {
+    context = contextOfProcess();
+    const parsed = await parse(argv);
+    if ("help" in parsed) {
+      writeLines(Deno.stdout, [parsed.help]);
+      return Exit.done;
+    }
+    flags = parsed.flags;
+    const command = maskText(argv.map(shellQuote).join(" "));
+    const { run } = await parsed.verb.load();
+    return await show(await run({ context, flags, args: parsed.args, command }), flags, context);
+  } catch (error) {
+    return await show({ failures: [asFailure(error)] }, flags, context);
+  }
+}

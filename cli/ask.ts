@@ -1,0 +1,45 @@
+import { Exit, KitbagError } from "../core/errors.ts";
+import { counted } from "../core/words.ts";
+import { converge, type Request } from "../engine/converge.ts";
+import { show } from "./render.ts";
+import type { Call, Result } from "./result.ts";
+
+export function canAsk({ flags }: Call): boolean {
+  return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && !flags.json && !flags.quiet && !flags.yes;
+}
+
+export async function confirm(message: string): Promise<boolean> {
+  const prompts = await import("@clack/prompts");
+  return await prompts.confirm({ message, initialValue: false }) === true;
+}
+
+function requestOf({ flags, command }: Call, own: Partial<Request>): Request {
+  const { dryRun, force, global, project, allProjects, quiet: unattended } = flags;
+  return { command, dryRun, force, global, project, allProjects, unattended, ...own };
+}
+
+/** Carries out a verb's request. On a terminal it then offers to replace the hand edits that were kept. */
+export async function carryOut(call: Call, own: Partial<Request> = {}): Promise<Result> {
+  const request = requestOf(call, own);
+  const outcome = await converge(call.context, request);
+  const edits = outcome.notices.filter(({ level }) => level === "edited").length;
+  if (edits === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
+  await show(outcome, call.flags, call.context);
+  if (!await confirm(`Replace ${counted(edits, "hand edit")}, keeping a backup?`)) return {};
+  return await converge(call.context, { ...request, edit: undefined, force: true });
+}
+
+/** For what needs a yes: shows the plan and asks, with no lock held meanwhile. */
+export async function carryOutIfAgreed(call: Call, own: Partial<Request>, needsYes: string): Promise<Result> {
+  const { flags, context } = call;
+  if (flags.yes || flags.all || flags.dryRun) return await carryOut(call, own);
+  const preview = await converge(context, requestOf(call, { ...own, dryRun: true }));
+  if (preview.changes.length === 0) return preview;
+  if (!canAsk(call)) {
+    throw new KitbagError(Exit.usage, `${needsYes}, and there is no terminal to ask on`, {
+      remedy: `Run \`kitbag ${call.command} -y\`, or see the plan first with --dry-run.`,
+    });
+  }
+  await show(preview, { ...flags, dryRun: true }, context);
+  return await confirm("Go ahead?") ? await carryOut(call, own) : { lines: () => ["Nothing was changed."] };
+}

@@ -1,0 +1,151 @@
+import type { Action, Change, Notice } from "../core/change.ts";
+import { Exit, type KitbagError } from "../core/errors.ts";
+import { shellQuote } from "../core/paths.ts";
+import { counted } from "../core/words.ts";
+import { type Context, findOnPath } from "../kit/context.ts";
+import type { Flags } from "./flags.ts";
+import type { Result } from "./result.ts";
+import { inert, type Paint, painter, type Style, writeLines } from "./terminal.ts";
+
+const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
+  replace: { sign: "!", style: "red", done: "replaced" },
+  remove: { sign: "-", style: "red", done: "removed" },
+  restore: { sign: "<", style: "yellow", done: "restored" },
+  update: { sign: "~", style: "yellow", done: "updated" },
+  create: { sign: "+", style: "green", done: "created" },
+};
+const ACTIONS = Object.keys(LOOKS) as Action[];
+const DIFF_LINES = 12;
+
+/** Makes text fit this machine: the home folder is `~`, and a suggested command is one that runs here. */
+export function localiser(context: Context | undefined): (text: string) => string {
+  if (!context) return (text) => text;
+  const { root, deno } = context.program;
+  const home = new RegExp(`(?<![^\\s(\`"=])${RegExp.escape(context.home)}(?=/)`, "g");
+  const command = (): string =>
+    findOnPath(context, "kitbag")
+      ? "kitbag"
+      : root.includes("/node_modules/")
+      ? shellQuote(`${root}/bin/kitbag`)
+      : `${findOnPath(context, "deno") ? "deno" : shellQuote(deno)} run -A ${
+        shellQuote(context.cwd === root ? "mod.ts" : `${root}/mod.ts`)
+      }`;
+  return (text) => text.replace(/`kitbag (?=[a-z-])/g, () => `\`${command()} `).replace(home, "~");
+}
+
+async function diffLines(
+  { before, after }: NonNullable<Change["diff"]>,
+  paint: Paint,
+  verbose: boolean,
+): Promise<string[]> {
+  const { structuredPatch } = await import("diff");
+  const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: 5000 });
+  const lines = (patch?.hunks ?? []).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldLines ? oldStart : 0},${oldLines} +${newLines ? newStart : 0},${newLines} @@`,
+    ...lines.filter((line) => !line.startsWith("\\")),
+  ]);
+  const styles: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
+  const shown = verbose || lines.length <= DIFF_LINES + 1 ? lines : lines.slice(0, DIFF_LINES);
+  const rest = lines.length - shown.length;
+  return [
+    ...shown.map((line) => `    ${paint(styles[line.charAt(0)], line)}`),
+    ...rest > 0 ? [paint("dim", `    … ${rest} more lines (--verbose shows them)`)] : [],
+  ];
+}
+
+/** Losses come first, and kitbag's own records last. */
+async function planLines(
+  changes: readonly Change[],
+  flags: Flags,
+  paint: Paint,
+  local: (text: string) => string,
+): Promise<string[]> {
+  const rank = ({ loss, action, kind }: Change): number => kind === "record" ? 9 : loss ? -1 : ACTIONS.indexOf(action);
+  const lines: string[] = [];
+  for (const { action, path, label, loss, files, diff } of changes.toSorted((a, b) => rank(a) - rank(b))) {
+    const { sign, style } = LOOKS[action];
+    const details = [label, files && counted(files.length, "file"), loss && "yours goes to a backup"].filter(Boolean)
+      .join(", ");
+    lines.push(
+      `${paint(style, `${sign} ${action.padEnd(7)}`)} ${paint(undefined, local(path))}${
+        paint("dim", details && `  ${details}`)
+      }`,
+    );
+    // A preview shows the whole diff; after the fact, its start is enough.
+    if (diff) lines.push(...await diffLines(diff, paint, Boolean(flags.verbose || flags.dryRun || flags.check)));
+    if (!flags.verbose) continue;
+    for (const file of files ?? []) {
+      lines.push(paint("dim", `    ${LOOKS[file.action].sign} ${file.path.slice(path.length + 1)}`));
+    }
+  }
+  return lines;
+}
+
+function totals({ changes = [], failures = [], transaction }: Result, flags: Flags): string[] {
+  if (changes.length === 0) return failures.length > 0 ? [] : ["Nothing to do."];
+  const preview = flags.dryRun || flags.check;
+  const counts = ACTIONS.flatMap((action) => {
+    const count = changes.filter((change) => change.action === action).length;
+    return count === 0 ? [] : preview ? `${count} to ${action}` : `${count} ${LOOKS[action].done}`;
+  }).join(", ");
+  return [preview ? `${counts}. Nothing was written.` : `${counts}. \`kitbag undo ${transaction}\` takes it back.`];
+}
+
+/** Everything that waits for a person is one notice. */
+export function foldWaiting(notices: readonly Notice[]): Notice[] {
+  const waiting = [...new Set(notices.filter(({ level }) => level === "waiting").map(({ message }) => message))];
+  if (waiting.length === 0) return [...notices];
+  const named = waiting.slice(0, 5).join(", ") + (waiting.length > 5 ? ` and ${waiting.length - 5} more` : "");
+  const message =
+    `what can run or grant something waits for you (${named}). Review it with \`kitbag sync -n\`, then run \`kitbag sync\`.`;
+  return [...notices.filter(({ level }) => level !== "waiting"), { level: "waiting", message }];
+}
+
+function noticeLine({ level, path, message }: Notice, paint: Paint, local: (text: string) => string): string {
+  const head = level === "info" ? paint("dim", "note:") : paint("yellow", `${level}:`);
+  return `${head} ${paint(undefined, local(path === undefined ? message : `${path}: ${message}`))}`;
+}
+
+function failureLines(failure: KitbagError, paint: Paint, local: (text: string) => string): string[] {
+  const remedy = failure.details.remedy?.split("\n") ?? [];
+  return [
+    `${paint("red", "error:")} ${paint(undefined, local(failure.located))}`,
+    ...remedy.map((line) => `  ${paint(undefined, local(line))}`),
+  ];
+}
+
+function errorJson({ exit, located, details }: KitbagError): Record<string, unknown> {
+  return { code: exit, message: located, ...details };
+}
+
+/** A failure that left its scope unchanged outranks one that only froze a source. */
+function firstFailure(failures: readonly KitbagError[]): KitbagError | undefined {
+  return failures.find(({ exit }) => exit !== Exit.unreachable) ?? failures[0];
+}
+
+/** Prints a result, and gives the exit code. */
+export async function show(result: Result, flags: Flags, context: Context | undefined): Promise<number> {
+  const { changes, failures = [], transaction, data } = result;
+  const notices = foldWaiting(result.notices ?? []).filter(({ level }) => !flags.quiet || level !== "info");
+  const failure = firstFailure(failures);
+  const exit = flags.quiet ? Exit.done : result.exit ?? failure?.exit ?? Exit.done;
+  if (flags.json) {
+    const errors = failure && { error: errorJson(failure), errors: failures.map(errorJson) };
+    const document = { ok: !failure && !result.exit, changes: changes ?? [], notices, transaction, ...data, ...errors };
+    writeLines(Deno.stdout, [inert(JSON.stringify(document, null, 2))]);
+    return exit;
+  }
+  const local = localiser(context);
+  const [paint, paintError] = [painter(Deno.stdout, context?.env ?? {}), painter(Deno.stderr, context?.env ?? {})];
+  writeLines(
+    Deno.stdout,
+    flags.quiet ? notices.map((notice) => noticeLine(notice, paint, local)) : [
+      ...await planLines(changes ?? [], flags, paint, local),
+      ...result.lines?.((style, text) => paint(style, local(text))) ?? [],
+      ...notices.map((notice) => noticeLine(notice, paint, local)),
+      ...changes ? totals(result, flags).map((line) => paint("bold", local(line))) : [],
+    ],
+  );
+  writeLines(Deno.stderr, failures.flatMap((each) => failureLines(each, paintError, local)));
+  return exit;
+}

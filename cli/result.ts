@@ -1,0 +1,28 @@
+import type { Change, Notice } from "../core/change.ts";
+import type { ExitCode, KitbagError } from "../core/errors.ts";
+import type { Context } from "../kit/context.ts";
+import type { Flags } from "./flags.ts";
+import type { Paint } from "./terminal.ts";
+
+/** One command line, parsed. */
+export interface Call {
+  context: Context;
+  flags: Flags;
+  args: string[];
+  /** The line as the history shows it. */
+  command: string;
+}
+
+/** What a verb has to say. Verbs print nothing themselves, so that text and `--json` cannot differ. */
+export interface Result {
+  /** Set by the verbs that plan, even when it is empty. */
+  changes?: Change[];
+  notices?: Notice[];
+  failures?: KitbagError[];
+  transaction?: number;
+  /** Further `--json` fields, and the same for a person. */
+  data?: Record<string, unknown>;
+  lines?(paint: Paint): string[];
+  /** For a verb that ends as another program did. */
+  exit?: ExitCode | number;
+}

@@ -1,0 +1,42 @@
+import { Disk } from "../../core/disk.ts";
+import { listing } from "../../engine/listing.ts";
+import { World } from "../../engine/world.ts";
+import { USER } from "../../kit/state.ts";
+import type { Call, Result } from "../result.ts";
+import { columns, type Paint } from "../terminal.ts";
+
+export function run({ context, flags }: Call): Result {
+  const world = new World(new Disk(), context);
+  const scopes = world.coveredScopes(flags);
+  const { problems, installs, items } = listing(world, scopes);
+
+  function scopeLines(scope: string, paint: Paint): string[] {
+    const installRows = installs.filter((install) => install.scope === scope)
+      .map((
+        { installer, profile, kit, folder },
+      ) => [installer, `profile ${profile}`, `kit ${kit}`, scope === USER && folder || ""]);
+    const itemRows = items.filter((item) => item.scope === scope).map((item) => [
+      item.kind,
+      item.name,
+      item.hash,
+      item.source,
+      item.agents.join(","),
+      item.renamedFrom ? `renamed from ${item.renamedFrom}` : "",
+    ]);
+    if (installRows.length + itemRows.length === 0) return [];
+    const table = (rows: string[][]): string[] =>
+      columns(rows.map((row) => row.map((cell) => paint(undefined, cell)))).map((row) => `  ${row}`);
+    return [paint("bold", scope === USER ? "User" : `Project ${scope}`), ...table(installRows), "", ...table(itemRows)];
+  }
+
+  return {
+    data: { installs, items },
+    notices: problems.map((message) => ({ level: "warning", message })),
+    lines(paint) {
+      const lines = scopes.flatMap((scope) => scopeLines(scope, paint));
+      return lines.length > 0
+        ? lines
+        : [paint(undefined, "Nothing is installed. `kitbag install codex` installs the starter kit.")];
+    },
+  };
+}

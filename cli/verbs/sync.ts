@@ -1,0 +1,14 @@
+import { Exit, KitbagError } from "../../core/errors.ts";
+import { carryOut } from "../ask.ts";
+import type { Call, Result } from "../result.ts";
+
+export async function run(call: Call): Promise<Result> {
+  if (!call.flags.check) return await carryOut(call);
+  const result = await carryOut(call, { dryRun: true });
+  const drifted = result.changes?.length || result.notices?.some(({ level }) => level === "edited");
+  if (!drifted) return result;
+  const drift = new KitbagError(Exit.usage, "the disk has drifted from what is installed", {
+    remedy: "Run `kitbag sync`.",
+  });
+  return { ...result, failures: [...result.failures ?? [], drift] };
+}

@@ -1,0 +1,25 @@
+import type { Disk } from "./disk.ts";
+
+export interface WorkTree {
+  root: string;
+  /** Holds HEAD. In a linked work tree or a submodule it is not `root/.git`. */
+  gitFolder: string;
+}
+
+/** The git work tree that holds `path`, found without running git. */
+export function workTreeOf(disk: Disk, path: string): WorkTree | undefined {
+  for (let root = disk.real(path);; root = root.slice(0, root.lastIndexOf("/"))) {
+    const dotGit = `${root}/.git`;
+    const type = disk.typeOf(dotGit);
+    if (type === "folder") return { root: root || "/", gitFolder: dotGit };
+    const pointer = type === "file" ? /^gitdir: (.+?)\r?$/m.exec(disk.text(dotGit) ?? "")?.[1] : undefined;
+    if (pointer) return { root, gitFolder: disk.real(pointer.startsWith("/") ? pointer : `${root}/${pointer}`) };
+    if (root === "" || root === "/") return undefined;
+  }
+}
+
+export function isMidMerge(disk: Disk, path: string): boolean {
+  const tree = workTreeOf(disk, path);
+  return tree !== undefined && ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"]
+    .some((name) => disk.typeOf(`${tree.gitFolder}/${name}`));
+}

@@ -1,0 +1,191 @@
+import { currentFolder } from "../agents/registry.ts";
+import { tryDecode } from "../core/bytes.ts";
+import type { Notice } from "../core/change.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { unknownName } from "../core/parse/nearest.ts";
+import { absolutePath } from "../kit/context.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../kit/kit.ts";
+import type { Profile } from "../kit/profile.ts";
+import { type Install, type ScopeIntent, USER } from "../kit/state.ts";
+import { vaultIn, vaultPath } from "../kit/vault.ts";
+import { discover } from "../sources/discover.ts";
+import { spellings } from "../sources/select.ts";
+import { SourceTree } from "../sources/tree.ts";
+import { profileSources } from "./bundles.ts";
+import type { Edit } from "./converge.ts";
+import {
+  installerId,
+  installerIds,
+  installsOf,
+  listedInstallers,
+  movedFolders,
+  profileOwner,
+  slotOf,
+} from "./installs.ts";
+import type { ScopeContent } from "./wanted.ts";
+import type { ScopeFlags, World } from "./world.ts";
+
+export interface InstallOptions extends ScopeFlags {
+  installers: readonly string[];
+  profile?: string;
+  kit?: string;
+  vault?: string;
+  rename?: Record<string, string>;
+  skip?: readonly string[];
+  skillBudget?: number | "off";
+  force?: boolean;
+}
+
+/** `--kit`, else the one that the profile came from, else the default, else any other in use, else the starter. */
+export function chooseKit(world: World, typed: string | undefined, scope: string, profile: string): string {
+  const { context, config, state } = world;
+  if (typed !== undefined) return typed === BUILTIN ? BUILTIN : absolutePath(typed, context.home, context.cwd);
+  const used = [state.scopes[scope], state.scopes[USER]].flatMap((intent) => [
+    ...Object.entries(intent?.follows ?? {}).map(([name, { kit }]) => ({ profile: name, kit })),
+    ...Object.values(intent?.installs ?? {}),
+  ]).filter(({ kit }) => kit !== BUILTIN);
+  return used.find((use) => use.profile === profile)?.kit ?? config.kit ?? used[0]?.kit ?? BUILTIN;
+}
+
+function vaultOfClaude({ disk, context }: World): string | undefined {
+  const folders = [context.env.CLAUDE_CONFIG_DIR || [], "~/.claude"].flat();
+  return folders.map((folder) => `${absolutePath(folder, context.home, context.cwd)}/CLAUDE.md`)
+    .filter((path) => disk.typeOf(path) === "file")
+    .map((path) => vaultIn(tryDecode(disk.bytes(path) ?? new Uint8Array()) ?? "", context.home)).find(Boolean);
+}
+
+function recordChoices(world: World, scope: string, profile: Profile, options: InstallOptions): void {
+  const { home, cwd } = world.context;
+  const choices = world.intent(scope).choices[profile.name] ??= {};
+  if (options.vault !== undefined && scope !== USER) {
+    throw new KitbagError(Exit.usage, "a project's files are shared, so they hold no vault", {
+      remedy: "Give --vault without -p.",
+    });
+  }
+  if (options.vault !== undefined) choices.vault = vaultPath(options.vault, home, cwd);
+  if (scope === USER) choices.foundVault = vaultOfClaude(world) ?? choices.foundVault;
+  if (options.rename) choices.rename = { ...choices.rename, ...options.rename };
+  // Renaming what was skipped asks for it again.
+  const skip = [
+    ...choices.skip?.filter((name) => !Object.hasOwn(options.rename ?? {}, name)) ?? [],
+    ...options.skip ?? [],
+  ];
+  choices.skip = skip.length > 0 ? [...new Set(skip)] : undefined;
+  choices.hadManifest = profile.path === undefined ? undefined : true;
+  if (options.skillBudget !== undefined) world.config.skillBudget = options.skillBudget;
+}
+
+/** Frees a slot, whether it was taken by name or through a profile's list. */
+export function vacate(intent: ScopeIntent, slot: string, { installer, profile }: Install): void {
+  delete intent.installs[slot];
+  const except = intent.follows[profile]?.except;
+  if (except && !except.includes(installer)) except.push(installer);
+}
+
+function slotTaken({ installer, profile }: Install): string {
+  return `${installer} is installed from the profile "${profile}", and has one slot`;
+}
+
+function follow(world: World, intent: ScopeIntent, kit: string, profile: Profile, force: boolean): Notice[] {
+  const listed = listedInstallers(world, profile);
+  if (listed.length === 0) {
+    throw new KitbagError(Exit.refused, `the profile "${profile.name}" lists no installers`, {
+      remedy: `Name one, as in \`kitbag install codex\`. Valid: ${installerIds(world).join(", ")}.`,
+    });
+  }
+  const notices: Notice[] = [];
+  const current = installsOf(world, intent, () => {});
+  const folders = { ...intent.follows[profile.name]?.folders };
+  const except: string[] = [];
+  for (const installer of listed) {
+    const slot = slotOf({ installer, profile: profile.name });
+    const holder = current.get(slot);
+    if (holder?.profile === profile.name) {
+      delete intent.installs[slot];
+      if (holder.folder && isMoved(world, installer, holder.folder)) folders[installer] = holder.folder;
+    } else if (holder && force) vacate(intent, slot, holder);
+    else if (holder) {
+      if (!intent.installs[slot]) except.push(installer);
+      notices.push({ level: "warning", message: `skipped: ${slotTaken(holder)}. --force takes it.` });
+    }
+  }
+  intent.follows[profile.name] = { kit, folders: { ...folders, ...movedFolders(world) }, except };
+  return notices;
+}
+
+function isMoved(world: World, installer: string, folder: string): boolean {
+  const agent = world.agent(installer);
+  return agent !== undefined && folder !== currentFolder(agent, { ...world.context, env: {} });
+}
+
+function installByName(world: World, intent: ScopeIntent, install: Install, force: boolean): void {
+  const slot = slotOf(install);
+  const holder = installsOf(world, intent, () => {}).get(slot);
+  if (holder && holder.profile !== install.profile) {
+    if (!force) {
+      throw new KitbagError(Exit.conflict, slotTaken(holder), { remedy: `--force gives it to "${install.profile}".` });
+    }
+    vacate(intent, slot, holder);
+  }
+  const agent = world.agent(install.installer);
+  intent.installs[slot] = { ...install, folder: agent && currentFolder(agent, world.context) };
+}
+
+/** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
+function checkNames(content: ScopeContent, profile: Profile, { rename = {}, skip = [] }: InstallOptions): void {
+  const typed = [...Object.keys(rename), ...skip];
+  if (typed.length === 0) return;
+  const { world } = content;
+  const found = profileSources(world, profile).flatMap(({ folder, boundary }) =>
+    discover(new SourceTree(world.disk, boundary), folder)
+  );
+  const known = found.flatMap((candidate) => {
+    try {
+      return spellings(candidate, candidate.read().aliases);
+    } catch (error) {
+      if (error instanceof KitbagError) return spellings(candidate, [candidate.name]);
+      throw error;
+    }
+  });
+  const renamed = Object.values(world.intent(content.scope).choices[profile.name]?.rename ?? {});
+  const unknown = typed.find((name) => !known.includes(name) && !(skip.includes(name) && renamed.includes(name)));
+  if (unknown !== undefined) throw unknownName("name", unknown, found.map(({ name }) => name));
+}
+
+export function install(world: World, options: InstallOptions): Edit {
+  const { profile: name = DEFAULT_PROFILE, force = false } = options;
+  const installers = options.installers.map((typed) => installerId(world, typed));
+  const scope = world.editedScope(options);
+  const intent = world.intent(scope);
+  const kit = chooseKit(world, options.kit, scope, name);
+  const profile = world.profile(kit, name);
+  recordChoices(world, scope, profile, options);
+  const notices = installers.length === 0 ? follow(world, intent, kit, profile, force) : [];
+  if (options.kit === undefined && kit !== BUILTIN) notices.push({ level: "info", message: `from the kit ${kit}` });
+  for (const installer of installers) installByName(world, intent, { installer, profile: name, kit }, force);
+  return {
+    scopes: [scope],
+    notices,
+    verify(content) {
+      const slots = [...content.installs].filter(([, { installer, profile }]) =>
+        profile === name && (installers.length === 0 || installers.includes(installer))
+      ).map(([slot]) => slot);
+      for (const [owner, error] of content.frozen) {
+        if (owner === profileOwner(name) || slots.includes(owner.split(" < ")[0] ?? "")) throw error;
+      }
+      checkNames(content, profile, options);
+      const seats = content.seats.filter(({ owner }) => slots.includes(owner));
+      const isEmpty = seats.length > 0 &&
+        seats.every(({ bundles, vault }) => !vault?.chosen && bundles.every(({ items }) => items.length === 0));
+      if (!isEmpty || options.skip) return;
+      throw new KitbagError(
+        Exit.refused,
+        `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`,
+        {
+          remedy:
+            "A source holds skills/NAME/SKILL.md and rules/NAME.md, and a profile lists its sources under `sources:`.",
+        },
+      );
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import { currentFolder, defaultFolder } from "../agents/registry.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { suggestion, unknownName } from "../core/parse/nearest.ts";
+import { lineOfKey } from "../core/parse/yaml.ts";
+import type { Profile } from "../kit/profile.ts";
+import type { Install, ScopeIntent } from "../kit/state.ts";
+import type { World } from "./world.ts";
+
+export function installerIds(world: World): string[] {
+  return world.agents.map(({ id }) => id);
+}
+
+export function installerId(world: World, typed: string): string {
+  if (installerIds(world).includes(typed)) return typed;
+  throw unknownName("installer", typed, installerIds(world));
+}
+
+/** An installer has one slot in a scope. */
+export function slotOf({ installer }: Pick<Install, "installer" | "profile">): string {
+  return installer;
+}
+
+/** Owns whatever a profile installs, so that a profile that cannot be read freezes all of it. */
+export function profileOwner(profile: string): string {
+  return `profile ${profile}`;
+}
+
+export function recordedProfile(world: World, intent: ScopeIntent, install: Pick<Install, "kit" | "profile">): Profile {
+  const profile = world.profile(install.kit, install.profile);
+  if (profile.path !== undefined || !intent.choices[install.profile]?.hadManifest) return profile;
+  throw new KitbagError(Exit.unreachable, `the kit ${profile.kit} has lost its profiles folder`, {
+    remedy: "Bring it back, or install again to go on without it.",
+  });
+}
+
+export function listedInstallers(world: World, profile: Profile): string[] {
+  return (profile.installers ?? []).map((typed, index) => {
+    if (installerIds(world).includes(typed)) return installerId(world, typed);
+    throw new KitbagError(Exit.usage, `installers: unknown installer "${typed}"`, {
+      path: profile.path,
+      line: lineOfKey(world.disk.text(profile.path ?? "") ?? "", ["installers", index]),
+      remedy: suggestion(typed, installerIds(world)),
+    });
+  });
+}
+
+/** The agents' folders that today's environment moves. */
+export function movedFolders({ agents, context }: World): Record<string, string> {
+  const moved = agents.filter((agent) => currentFolder(agent, context) !== defaultFolder(agent, context));
+  return Object.fromEntries(moved.map((agent) => [agent.id, currentFolder(agent, context)]));
+}
+
+/**
+ * Every install of a scope, by slot: those made by name, then those that followed profiles list. A profile that cannot
+ * be read goes to `onUnreadable`.
+ */
+export function installsOf(
+  world: World,
+  intent: ScopeIntent,
+  onUnreadable: (profile: string, error: KitbagError) => void,
+): Map<string, Install> {
+  const installs = new Map(Object.entries(intent.installs));
+  for (const [profile, { kit, folders, except }] of Object.entries(intent.follows)) {
+    try {
+      for (const installer of listedInstallers(world, recordedProfile(world, intent, { kit, profile }))) {
+        const slot = slotOf({ installer, profile });
+        if (!except.includes(installer) && !installs.has(slot)) {
+          installs.set(slot, { installer, profile, kit, folder: folders[installer] });
+        }
+      }
+    } catch (error) {
+      if (!(error instanceof KitbagError)) throw error;
+      onUnreadable(profile, error);
+    }
+  }
+  return installs;
+}

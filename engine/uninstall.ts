@@ -1,0 +1,65 @@
+import type { Notice } from "../core/change.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import { emptyIntent, type ScopeIntent } from "../kit/state.ts";
+import type { Edit } from "./converge.ts";
+import { vacate } from "./install.ts";
+import { installerId, installsOf, slotOf } from "./installs.ts";
+import type { ScopeFlags, World } from "./world.ts";
+
+export interface UninstallOptions extends ScopeFlags {
+  installers: readonly string[];
+  all?: boolean;
+  profile?: string;
+}
+
+function dropProfile(intent: ScopeIntent, profile: string): void {
+  for (const [slot, install] of Object.entries(intent.installs)) {
+    if (install.profile === profile) delete intent.installs[slot];
+  }
+  delete intent.follows[profile];
+}
+
+function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile: string | undefined): Notice[] {
+  // What was recorded can be uninstalled even if no agent of that name is declared any more.
+  const installer = intent.installs[typed] ? typed : installerId(world, typed);
+  const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });
+  const holder = installsOf(world, intent, (name, error) => {
+    if (intent.installs[slot]) return;
+    throw new KitbagError(error.exit, error.message, {
+      ...error.details,
+      remedy: `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`,
+    });
+  }).get(slot);
+  if (!holder || (profile !== undefined && holder.profile !== profile)) {
+    return [{
+      level: "warning",
+      message: `${installer} is not installed${profile ? ` from "${profile}"` : ""} in this scope`,
+    }];
+  }
+  vacate(intent, slot, holder);
+  return [];
+}
+
+export function uninstall(world: World, options: UninstallOptions): Edit {
+  const { installers, all, profile } = options;
+  if (Boolean(all) === installers.length > 0) {
+    throw new KitbagError(Exit.usage, "name the installers to uninstall, or give --all, but not both", {
+      remedy: "`kitbag list` shows what is installed.",
+    });
+  }
+  const scopes = options.allProjects ? world.coveredScopes(options) : [world.editedScope(options)];
+  const notices = scopes.flatMap((scope) => {
+    if (all && profile === undefined) world.state.scopes[scope] = emptyIntent();
+    const intent = world.intent(scope);
+    if (all && profile !== undefined) dropProfile(intent, profile);
+    const missed = installers.flatMap((typed) => dropInstaller(world, intent, typed, profile));
+    for (const name of Object.keys(intent.choices)) {
+      if (!intent.follows[name] && !Object.values(intent.installs).some((install) => install.profile === name)) {
+        delete intent.choices[name];
+      }
+    }
+    return missed;
+  });
+  return { scopes, notices };
+}

@@ -1,0 +1,89 @@
+import type { Agent, Loading } from "../agents/agent.ts";
+import type { Notice } from "../core/change.ts";
+import type { Disk } from "../core/disk.ts";
+import type { Config } from "../kit/config.ts";
+import { absolutePath, type Context } from "../kit/context.ts";
+import type { Item } from "../sources/item.ts";
+
+/** What an installer may know. It reads the disk, and writes only notices. */
+export interface Facts {
+  disk: Disk;
+  context: Context;
+  config: Config;
+  /** The project's root, or nothing at user scope. */
+  root: string | undefined;
+  notices: Notice[];
+}
+
+/** The selected items of one source. */
+export interface Bundle {
+  /** Tells sources apart. */
+  id: string;
+  /** Names its rule files. It is the same on every machine. */
+  name: string;
+  /** Names the block that holds its rules. */
+  block: string;
+  items: Item[];
+}
+
+/** One agent, in one folder, with what one profile gives it. */
+export interface Seat {
+  agent: Agent;
+  folder: string;
+  owner: string;
+  bundles: Bundle[];
+  vault?: { path: string; chosen: boolean };
+}
+
+/** An item, with every seat that wants it. */
+export interface Wanted<T extends Item> {
+  item: T;
+  bundle: Bundle;
+  seats: Seat[];
+}
+
+export function loadingOf(seat: Pick<Seat, "agent">, { root }: Pick<Facts, "root">): Loading {
+  return root === undefined ? seat.agent.user : seat.agent.project;
+}
+
+/** A path of an agent's declaration, made absolute. */
+export function placePath(
+  declared: string,
+  seat: Pick<Seat, "folder">,
+  { context, root }: Pick<Facts, "context" | "root">,
+): string {
+  return absolutePath(declared.replace("{home}", () => seat.folder), context.home, root ?? context.home);
+}
+
+/** Each source freezes on its own, and for each seat, so that a missing source cannot block an uninstall. */
+export function sourceOwner(seatOwner: string, sourceId: string): string {
+  return `${seatOwner} < ${sourceId}`;
+}
+
+export function ownersOf(wanted: readonly Pick<Wanted<Item>, "bundle" | "seats">[]): string[] {
+  return [
+    ...new Set(
+      wanted.flatMap(({ bundle, seats }) => seats.flatMap(({ owner }) => [owner, sourceOwner(owner, bundle.id)])),
+    ),
+  ];
+}
+
+export function wantedOf<Kind extends Item["kind"]>(
+  seats: readonly Seat[],
+  kind: Kind,
+): Wanted<Extract<Item, { kind: Kind }>>[] {
+  const wanted = new Map<string, Wanted<Extract<Item, { kind: Kind }>>>();
+  const isOfKind = (item: Item): item is Extract<Item, { kind: Kind }> => item.kind === kind;
+  for (const seat of seats) {
+    for (const bundle of seat.bundles) {
+      for (const item of bundle.items.filter(isOfKind)) {
+        if (item.agents && !item.agents.includes(seat.agent.id)) continue;
+        const key = `${item.origin}\0${item.name}`;
+        const entry = wanted.get(key) ?? { item, bundle, seats: [] };
+        if (!entry.seats.includes(seat)) entry.seats.push(seat);
+        wanted.set(key, entry);
+      }
+    }
+  }
+  return [...wanted.values()];
+}

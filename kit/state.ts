@@ -1,0 +1,71 @@
+import * as z from "zod";
+import type { Disk } from "../core/disk.ts";
+import { Exit } from "../core/errors.ts";
+import { validate } from "../core/parse/validate.ts";
+import { parseStored } from "../core/stored.ts";
+import type { Context } from "./context.ts";
+
+/** The key of the user scope. A project's key is its root. */
+export const USER = "user";
+
+const map = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value).default(() => ({}));
+
+const installSchema = z.object({
+  installer: z.string(),
+  profile: z.string(),
+  kit: z.string(),
+  /** The agent's folder, as it was resolved when the user installed. */
+  folder: z.string().optional(),
+});
+
+/** A bare `install`, which follows the profile's `installers` list as it changes. */
+const followSchema = z.object({
+  kit: z.string(),
+  /** The agents' folders that a variable had moved. */
+  folders: map(z.string()),
+  /** Installers that were since uninstalled by name. */
+  except: z.array(z.string()).default(() => []),
+});
+
+/** What the user chose for one profile on this machine. */
+const choicesSchema = z.object({
+  vault: z.string().optional(),
+  /** The vault that Claude's `CLAUDE.md` named at install time. */
+  foundVault: z.string().optional(),
+  rename: z.record(z.string(), z.string()).optional(),
+  skip: z.array(z.string()).optional(),
+  /** Tells a deleted `profiles/` folder from a kit that never had one. */
+  hadManifest: z.boolean().optional(),
+});
+
+const scopeSchema = z.object({
+  installs: map(installSchema),
+  follows: map(followSchema),
+  choices: map(choicesSchema),
+});
+
+const stateSchema = z.object({ version: z.number(), scopes: map(scopeSchema) });
+
+export type Install = z.output<typeof installSchema>;
+export type Choices = z.output<typeof choicesSchema>;
+export type ScopeIntent = z.output<typeof scopeSchema>;
+export type State = z.output<typeof stateSchema>;
+
+export function emptyIntent(): ScopeIntent {
+  return scopeSchema.parse({}, { jitless: true });
+}
+
+export function statePath(context: Context): string {
+  return `${context.kitbagHome}/state.json`;
+}
+
+/** Reads one of the files in kitbag's home. Only a missing one is empty. */
+export function loadRecord<Schema extends z.ZodType>(disk: Disk, path: string, schema: Schema): z.output<Schema> {
+  const text = disk.text(path);
+  const data = text === undefined ? { version: 1 } : parseStored(text, path);
+  return validate(schema, data, { path, text, exit: Exit.badTarget });
+}
+
+export function loadState(disk: Disk, context: Context): State {
+  return loadRecord(disk, statePath(context), stateSchema);
+}

@@ -1,0 +1,52 @@
+/**
+ * kitbag's command line, and its core as a library.
+ *
+ * ```ts
+ * import { apply, plan } from "./mod.ts";
+ *
+ * const home = Deno.makeTempDirSync();
+ * const planned = await plan([{ kind: "block", path: `${home}/NOTES.md`, name: "hello", text: "Hello." }], {
+ *   home: `${home}/.kitbag`,
+ *   name: "notes",
+ * });
+ * await apply(planned);
+ * ```
+ *
+ * @module
+ */
+import type { Plan } from "./core/apply.ts";
+import type { Artifact } from "./core/artifact.ts";
+import type { PlanOptions } from "./core/library.ts";
+
+export type { Artifact, Plan, PlanOptions };
+export type {
+  BlockArtifact,
+  EntryArtifact,
+  FileArtifact,
+  FolderArtifact,
+  FolderFile,
+  LinkArtifact,
+} from "./core/artifact.ts";
+export type { Action, Change, Notice } from "./core/change.ts";
+export type { Json } from "./core/json.ts";
+export { Exit, type ExitCode, KitbagError } from "./core/errors.ts";
+
+// The core is imported on use, so that a verb that does not need it does not pay for it.
+
+/** Works out what would bring the disk to `artifacts`, and writes nothing. Rejects with a `KitbagError`. */
+export async function plan(artifacts: readonly Artifact[], options: PlanOptions): Promise<Plan> {
+  return (await import("./core/library.ts")).plan(artifacts, options);
+}
+
+/**
+ * Carries out all of a plan or none of it, and gives the transaction's id if there was anything to do. Rejects with a
+ * `KitbagError` if a file changed since the plan was made. `description` is what `kitbag history` shows.
+ */
+export async function apply(planned: Plan, description = "script"): Promise<number | undefined> {
+  return await (await import("./core/library.ts")).apply(planned, description);
+}
+
+if (import.meta.main) {
+  // Not awaited: the CLI may import what imports this module.
+  import("./cli/dispatch.ts").then(async ({ dispatch }) => Deno.exit(await dispatch(Deno.args)));
+}
