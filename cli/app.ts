@@ -1,7 +1,7 @@
 import { Exit, KitbagError, messageOf } from "../core/errors.ts";
 import { shellQuote } from "../core/paths.ts";
 import { maskText } from "../core/secrets.ts";
-import { type Context, contextOfProcess } from "../kit/context.ts";
+import { type Context, contextOfProcess, programVersion } from "../kit/context.ts";
 import type { Flags } from "./flags.ts";
 import { parse } from "./parse.ts";
 import { show } from "./render.ts";
@@ -22,6 +22,10 @@ export async function runApp(argv: readonly string[]): Promise<number> {
   let context: Context | undefined;
   try {
     context = contextOfProcess();
+    if (argv[0] === "--version" || argv[0] === "-V") {
+      const version = programVersion(context);
+      return await show({ data: { version }, lines: () => [version] }, flags, context);
+    }
     const parsed = await parse(argv);
     if ("help" in parsed) {
       writeLines(Deno.stdout, [parsed.help]);

@@ -46,6 +46,10 @@ export function contextOfProcess(): Context {
   };
 }
 
+export function programVersion({ program }: Context): string {
+  return JSON.parse(Deno.readTextFileSync(`${program.root}/deno.json`)).version;
+}
+
 /** The executable that a shell would run for `command`. */
 export function findOnPath(context: Context, command: string): string | undefined {
   return (context.env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"))

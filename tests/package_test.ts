@@ -108,7 +108,7 @@ async function installAndRun(home, ...what) {
   await succeed(home, Deno.execPath(), importAll, { env: offline });
 
   proxy.calls = 0;
-  const uncached = await home.exec(kitbag, ["list"], { env: { ...offline, DENO_DIR: home.path("empty") } });
+  const uncached = await home.exec(kitbag, ["--version"], { env: { ...offline, DENO_DIR: home.path("empty") } });
   assert(uncached.code !== 0 && proxy.calls > 0, "the proxy does cut Deno off");
 
   assert.deepEqual(times(prefix), installed, "nothing is written into the package");

@@ -121,7 +121,8 @@ export function writeBlock(text: string, place: BlockPlace, wanted: string): str
   const block = marker(`begin ${place.name} sha=${hash(content).slice(0, 8)}`) + (content && `${content}\n`) +
     marker(`end ${place.name}`);
   // After a lone CR, an LF would make one line ending of the user's byte and ours.
-  const eol = lineEndingOf(readBlock(text, place)?.raw ?? (text.endsWith("\r") ? "\r\n" : text));
+  const lastEnding = text.endsWith("\r") || text[text.lastIndexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+  const eol = lineEndingOf(readBlock(text, place)?.raw ?? lastEnding);
   return placeBlock(text, place, block.replaceAll("\n", eol));
 }
 
