@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { oneOf, strict } from "../core/parse/validate.ts";
 import { sourceEntrySchema } from "../sources/entry.ts";
-
-export const STATUSLINE_SEGMENTS = ["profile", "mode", "model", "project", "branch", "context", "cost", "limits"] as const;
+import { STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
 
 /** YAML reads `300` and `true` as other things than text, where a person means text. */
 const scalarText = z.union([z.string(), z.number(), z.boolean()]).transform(String);
