@@ -1,0 +1,139 @@
+import { MODEL_IDS } from "../../../kit/models.ts";
+import { assert } from "../../support/home.ts";
+import { content, contentTests, KIT } from "../content.ts";
+import { assertSent, clientTest } from "../harness.ts";
+import { CLIENTS } from "../table.ts";
+import { HAS_TMUX, openTerminal } from "../terminal.ts";
+
+const DEEP_WORK = "# Mode: deep-work";
+const QUICK = "# Mode: quick";
+const INHERITED = {
+  ANTHROPIC_BASE_URL: "http://127.0.0.1:1",
+  ANTHROPIC_API_KEY: "sk-ant-made-up-inherited",
+  ANTHROPIC_AUTH_TOKEN: "made-up-inherited",
+  CLAUDE_CODE_OAUTH_TOKEN: "made-up-login",
+  ANTHROPIC_MODEL: "inherited-1",
+};
+
+/** Installs the profile `work`, and gives the command that launches it through the shim. */
+async function installWork(home, manifest = "") {
+  home.write(
+    { ...KIT, "profiles/default.yaml": "{}\n", "profiles/work.yaml": KIT["profiles/default.yaml"] + manifest },
+    "kit",
+  );
+  await home.run(["install", "claude", "statusline", "--profile", "work", "--kit", home.path("kit")]);
+  return (...args) => [home.path(".agents/kitbag/bin/claude-profile"), ...args];
+}
+
+const credentials = ({ headers }) => [headers.authorization, headers["x-api-key"]];
+
+contentTests("claude");
+
+clientTest("claude", "the table of ids is what the aliases resolve to", async (_home, { ask }) => {
+  const resolved = {};
+  for (const alias of Object.keys(MODEL_IDS)) resolved[alias] = (await ask({ args: ["--model", alias] })).body.model;
+  assert.deepEqual(resolved, MODEL_IDS);
+});
+
+clientTest(
+  "claude",
+  "a launch sends the mode's model, effort and text, and the profile's content",
+  async (home, { ask }) => {
+    const launch = await installWork(home);
+    const env = { ANTHROPIC_MODEL: "inherited-1", CLAUDE_CODE_EFFORT_LEVEL: "low" };
+    const sent = await ask({ command: launch("work", "--mode", "deep-work", "--"), env });
+    assert.deepEqual([sent.body.model, sent.body.output_config.effort], [MODEL_IDS.sonnet, "high"]);
+    assertSent(sent, { ...content(1), "Brews a pot of oolong.": 1, [DEEP_WORK]: 1, "escalates_to": 0 });
+    assert.deepEqual(credentials(sent), ["Bearer made-up-token", undefined]);
+    assertSent(await ask({ command: launch("default", "--") }), { ...content(0), [QUICK]: 0 });
+  },
+);
+
+clientTest("claude", "a mode given with -c or --resume replaces the old one", async (home, { ask }) => {
+  const launch = await installWork(home);
+  const session = crypto.randomUUID();
+  const turn = async (mode, ...args) => {
+    const sent = await ask({ command: launch("work", "--mode", mode, "--", ...args) });
+    return { ...sent, replies: sent.body.messages.filter(({ role }) => role === "assistant").length };
+  };
+  await turn("deep-work", "--session-id", session);
+  const continued = await turn("quick", "-c");
+  assert.deepEqual([continued.body.model, continued.replies], [MODEL_IDS.haiku, 1]);
+  assertSent(continued, { [QUICK]: 1, [DEEP_WORK]: 0 });
+  const resumed = await turn("review", "--resume", session);
+  assert.deepEqual([resumed.body.model, resumed.replies], [MODEL_IDS.opus, 2]);
+  assertSent(resumed, { "# Mode: review": 1, [QUICK]: 0, [DEEP_WORK]: 0 });
+});
+
+clientTest("claude", "claude.models overrides the table", async (home, { ask }) => {
+  const launch = await installWork(home, "claude: { mode: deep-work, models: { sonnet: claude-sonnet-4-6 } }\n");
+  assert.equal((await ask({ command: launch("work", "--") })).body.model, "claude-sonnet-4-6");
+});
+
+for (
+  const [name, line, manifest, expected] of [
+    ["token", "ANTHROPIC_AUTH_TOKEN=made-up-own", "", ["Bearer made-up-own", undefined]],
+    ["API key", "ANTHROPIC_API_KEY=made-up-own", "", [undefined, "made-up-own"]],
+    ["keyCommand", "", "claude: { keyCommand: [echo, made-up-printed] }\n", ["Bearer made-up-printed", undefined]],
+  ]
+) {
+  clientTest(
+    "claude",
+    `a provider gets its model and its ${name}, and nothing inherited`,
+    async (home, { ask, mock }) => {
+      const launch = await installWork(home, manifest);
+      const text = `ANTHROPIC_BASE_URL=${mock.url}/other\nANTHROPIC_MODEL=big-1\n${line}\n`;
+      home.write({ ".claude-work/provider.env": { text, mode: 0o600 } });
+      await ask({ command: launch("work", "--mode", "deep-work", "--"), env: INHERITED });
+      for (const sent of mock.requests) {
+        assert.deepEqual([sent.path, sent.body.model, ...credentials(sent)], [
+          "/other/v1/messages",
+          "big-1",
+          ...expected,
+        ]);
+      }
+    },
+  );
+}
+
+if (!HAS_TMUX) Deno.test.ignore("claude: the picker and the statusline need tmux", () => {});
+else {
+  clientTest(
+    "claude",
+    "the picker starts a mode that the statusline shows, and a plain session does not",
+    async (home, { mock }) => {
+      const launch = await installWork(home);
+      // The first-run wizard needs the network.
+      const state = { hasCompletedOnboarding: true, projects: { [home.cwd]: { hasTrustDialogAccepted: true } } };
+      home.write({ ".claude-work/.claude.json": JSON.stringify(state) });
+      const env = CLIENTS.claude.env(mock.url);
+      {
+        await using terminal = await openTerminal(home, launch(), env);
+        await terminal.shows(/Profile[^]*● default[^]*○ work/);
+        await terminal.press("Down", "Enter");
+        await terminal.shows(/Mode for work[^]*○ deep-work[^]*● no mode/);
+        await terminal.press("Down", "Enter");
+        await terminal.shows(/work · deep-work \[Sonnet→Opus\] · shop \(main\)/);
+        await terminal.press("hi");
+        await terminal.shows(/❯\shi/);
+        await terminal.press("Enter");
+        await terminal.shows(/shop \(main\) · ▓[▓░]{4} \d+%( |$)/m);
+        await terminal.resize(44);
+        await terminal.shows(/^ {2}deep-work \[Sonnet→Opus\] · ▓[▓░]{4} \d+%/m);
+        await terminal.press("/model haiku");
+        await terminal.shows(/❯\s\/model haiku/);
+        await terminal.press("Enter");
+        // A switch in mid-conversation may need a yes.
+        await terminal.shows(/Yes|\[Haiku/);
+        await terminal.press("Enter");
+        await terminal.shows(/deep-work \[Haiku [\d.]+→Opus\]/);
+      }
+      await using plain = await openTerminal(home, ["claude"], {
+        ...env,
+        CLAUDE_CONFIG_DIR: home.path(".claude-work"),
+      });
+      await plain.shows(/^ {2}\[\w+ [\d.]+\] · shop \(main\)/m);
+      assert.match(home.read(".claude-work/active-mode.env"), /deep-work/);
+    },
+  );
+}

@@ -1,0 +1,3 @@
+import { contentTests } from "../content.ts";
+
+contentTests("codex");
