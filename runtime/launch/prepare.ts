@@ -1,0 +1,53 @@
+import type { Notice } from "../../core/change.ts";
+import type { Disk } from "../../core/disk.ts";
+import { type Context, findOnPath } from "../../kit/context.ts";
+import type { Choice } from "./choose.ts";
+import { claudeArguments, flagValue } from "./claude_args.ts";
+import { type Environment, environmentFor } from "./environment.ts";
+import { guardCredential, settingsNotices } from "./guard.ts";
+import { resolveModels } from "./models.ts";
+import { loadProvider, type Provider } from "./provider.ts";
+import { settingsFile, settingsOf } from "./settings.ts";
+import { EFFORT, LOGIN_TOKEN } from "./variables.ts";
+
+/** All of a launch, checked. Preparing it runs and writes nothing. */
+export interface Launch extends Choice {
+  /** Claude's executable, if there is one. */
+  program: string | undefined;
+  args: string[];
+  cwd: string;
+  environment: Environment;
+  provider: Provider | undefined;
+}
+
+/** Claude's installers use these folders, which a person may reach only through a shell alias. */
+function findClaude(context: Context): string | undefined {
+  const { env, home } = context;
+  return findOnPath({ ...context, env: { PATH: `${env.PATH}:${home}/.local/bin:${home}/.claude/local` } }, "claude");
+}
+
+export function prepare(
+  disk: Disk,
+  context: Context,
+  choice: Choice,
+  given: readonly string[],
+  notices: Notice[],
+): Launch {
+  const { profile, mode, project: cwd = context.cwd } = choice;
+  const provider = loadProvider(disk, profile, notices);
+  const models = resolveModels(choice, provider, flagValue(given, "--model"), notices);
+  const args = claudeArguments(given, mode, models.driver, notices);
+  const environment = environmentFor(context, choice, provider, models, notices);
+
+  const settings = settingsOf(disk, context, profile.folder, cwd, flagValue(given, "--settings"));
+  if (provider && (provider.credential || provider.variables[LOGIN_TOKEN])) {
+    const state = settingsFile(disk, `${environment.set.CLAUDE_CONFIG_DIR ?? context.home}/.claude.json`);
+    guardCredential(disk, provider, profile.folder, state, settings);
+  }
+  const effort = mode?.effort && flagValue(args, "--effort");
+  notices.push(...settingsNotices(settings, provider, { ...models.pins, ...effort && { [EFFORT]: effort } }));
+  if (effort && (environment.set[EFFORT] ?? effort) !== effort) {
+    notices.push({ level: "info", path: provider?.path, message: `${EFFORT} replaces the effort ${effort}.` });
+  }
+  return { ...choice, program: findClaude(context), args, cwd, environment, provider };
+}
