@@ -3,11 +3,10 @@ import { toLf } from "../core/bytes.ts";
 import type { Disk } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { parseDocument } from "../core/parse/frontmatter.ts";
-import { suggestion, unknownName } from "../core/parse/nearest.ts";
+import { unknownName } from "../core/parse/nearest.ts";
 import { oneOf, strict, validate } from "../core/parse/validate.ts";
 import { byText } from "../core/paths.ts";
 import type { Context } from "./context.ts";
-import { modelId, type ModelTable } from "./models.ts";
 
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 const PERMISSION_MODES = ["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan"] as const;
@@ -61,20 +60,4 @@ export function loadMode(disk: Disk, context: Context, kitFolder: string, name: 
   const path = modeFiles(disk, context, kitFolder).get(name);
   if (path === undefined) throw unknownName("mode", name, modeNames(disk, context, kitFolder));
   return parseMode(disk.text(path, Exit.usage) ?? "", path);
-}
-
-/** The full ids of a mode's models. Which short names are valid depends on the profile, so parsing cannot tell. */
-export function modelsOfMode(mode: Mode, table: ModelTable): { driver: string; escalatesTo: string | undefined } {
-  const resolve = (key: string, name: string): string => {
-    const id = modelId(table, name);
-    if (id !== undefined) return id;
-    throw new KitbagError(Exit.usage, `${key}: unknown model "${name}"`, {
-      path: mode.path,
-      remedy: `${suggestion(name, [...table.keys()])} Or give a full id, or add the name to claude.models.`,
-    });
-  };
-  return {
-    driver: resolve("driver", mode.driver),
-    escalatesTo: mode.escalates_to && resolve("escalates_to", mode.escalates_to),
-  };
 }

@@ -1,3 +1,7 @@
+import { Exit, KitbagError } from "../core/errors.ts";
+import { suggestion } from "../core/parse/nearest.ts";
+import type { Mode } from "./mode.ts";
+
 /** What Claude Code's aliases stand for. A launch passes the id, so a client update cannot change a mode's model. */
 export const MODEL_IDS = {
   sonnet: "claude-sonnet-5-6",
@@ -38,4 +42,20 @@ export function aliasVariable(alias: string): string {
 /** `Sonnet` for any Sonnet. Another maker's model keeps its id, whichever alias it stands in for. */
 export function shortName(id: string): string {
   return aliasOf(id)?.replace(/^./, (initial) => initial.toUpperCase()) ?? id;
+}
+
+/** The full ids of a mode's models. Which short names are valid depends on the profile, so parsing cannot tell. */
+export function modelsOfMode(mode: Mode, table: ModelTable): { driver: string; escalatesTo: string | undefined } {
+  const resolve = (key: string, name: string): string => {
+    const id = modelId(table, name);
+    if (id !== undefined) return id;
+    throw new KitbagError(Exit.usage, `${key}: unknown model "${name}"`, {
+      path: mode.path,
+      remedy: `${suggestion(name, [...table.keys()])} Or give a full id, or add the name to claude.models.`,
+    });
+  };
+  return {
+    driver: resolve("driver", mode.driver),
+    escalatesTo: mode.escalates_to && resolve("escalates_to", mode.escalates_to),
+  };
 }

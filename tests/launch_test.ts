@@ -153,3 +153,22 @@ test("--list and --dryrun write and start nothing, and speak JSON", async (home)
   assert.deepEqual([ok, error.code, error.remedy], [false, 1, "Valid: default."]);
   assert.deepEqual(home.snapshot({ all: true }), before);
 });
+
+test("a remembered choice gives the same launch, and gives way to any change in the kit", async (home) => {
+  recordKit(home, { "profiles/work.yaml": "claude: { mode: quick }", "modes/mine.md": "---\ndriver: opus\n---\nOld." });
+  const cache = ".agents/kitbag/cache/launch.json";
+  // Files that have only just changed are not trusted.
+  await new Promise((resolve) => setTimeout(resolve, 2100));
+  for (const line of ["work", "work --mode mine"]) {
+    const first = await launch(home, line);
+    assert.ok(home.read(cache).includes(`"name":"${first.env.CLAUDE_MODE}"`));
+    const again = await launch(home, line);
+    assert.deepEqual([again.args, again.env], [first.args, first.env]);
+  }
+  home.edit("kit/modes/mine.md", (text) => text.replace("Old", "New"));
+  assert.equal((await launch(home, "work --mode mine")).flag("--append-system-prompt"), "New.");
+  home.write({ "kit/modes/quick.md": "---\ndriver: sonnet\n---\n" });
+  assert.equal((await launch(home, "work")).env.CLAUDE_DRIVER, "Sonnet");
+  home.write({ [cache]: "[null" });
+  assert.ok((await launch(home, "work")).started);
+});

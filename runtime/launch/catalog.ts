@@ -18,6 +18,8 @@ const FOLDER_PREFIX = ".claude-";
 /** A profile that can be launched. One made by hand has no manifest, and so no `path`. */
 export interface Launchable extends Pick<Profile, "name" | "kit" | "path" | "claude"> {
   folder: string;
+  /** `default` in ~/.claude. Naming that folder would make Claude look for its login elsewhere. */
+  isClaudesDefault: boolean;
 }
 
 /** Adds the way around a kit that cannot be read, so that it never stands between a person and Claude. */
@@ -96,14 +98,18 @@ export class Catalog {
   profile(name: string): Launchable {
     const { disk, context } = this;
     const install = this.#installs.get(name);
-    const isKnown = name === DEFAULT_PROFILE || install !== undefined || this.profileNames().includes(name);
+    const isKnown = name === DEFAULT_PROFILE || install !== undefined ||
+      !name.includes("/") && disk.typeOf(`${context.home}/${FOLDER_PREFIX}${name}`) === "folder";
     if (!isKnown && !profileNames(disk, this.kitFolderOf(name)).includes(name)) {
       throw unknownName("profile", name, this.profileNames());
     }
-    const profile = withWayAround(name, () => this.#manifest(name)) ??
+    const profile: Profile = withWayAround(name, () => this.#manifest(name)) ??
       { name, kit: this.kitFolderOf(name), path: undefined };
     const folder = claudeFolder(context, profile, install ? install.folder : currentFolder(claude, context));
-    if (name === DEFAULT_PROFILE || disk.typeOf(folder) === "folder") return { ...profile, folder };
+    if (name === DEFAULT_PROFILE || disk.typeOf(folder) === "folder") {
+      const isClaudesDefault = name === DEFAULT_PROFILE && folder === `${context.home}/.claude`;
+      return { name, kit: profile.kit, path: profile.path, claude: profile.claude, folder, isClaudesDefault };
+    }
     throw new KitbagError(Exit.usage, `the profile "${name}" has no folder at ${folder}`, {
       remedy: this.noKit
         ? "If its claude.dir is elsewhere, run `CLAUDE_CONFIG_DIR=THAT-FOLDER claude`."

@@ -13,6 +13,7 @@ export interface Choice {
   mode: Mode | undefined;
   /** The folder that `--project` or the preset names. */
   project: string | undefined;
+  wasAsked: boolean;
 }
 
 function withPreset(catalog: Catalog, options: Options): Options {
@@ -56,12 +57,12 @@ function usualMode({ disk, context }: Catalog, { claude, kit, path = "" }: Launc
 export async function choose(
   catalog: Catalog,
   typed: Options,
+  canAsk: boolean,
   onProfile: (chosen: Launchable) => void,
 ): Promise<Choice> {
   const { disk, context } = catalog;
   const options = withPreset(catalog, typed);
   const project = options.project && projectFolder(catalog, options.project);
-  const canAsk = Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && context.env.TERM !== "dumb" && !options.json;
   const picker = () => import("./picker.ts");
 
   const asksProfile = canAsk && options.profile === undefined && catalog.profileNames().length > 1;
@@ -72,8 +73,9 @@ export async function choose(
 
   const name = options.mode ??
     (canAsk ? await (await picker()).pickMode(catalog, profile) : usualMode(catalog, profile));
-  if (name === undefined) return { profile, mode: undefined, project };
+  const wasAsked = asksProfile || canAsk && options.mode === undefined;
+  if (name === undefined) return { profile, mode: undefined, project, wasAsked };
   const load = (): Mode => loadMode(disk, context, profile.kit, name);
   const exists = modeNames(disk, context, profile.kit).includes(name);
-  return { profile, mode: exists ? withWayAround(profile.name, load) : load(), project };
+  return { profile, mode: exists ? withWayAround(profile.name, load) : load(), project, wasAsked };
 }

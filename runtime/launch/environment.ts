@@ -1,6 +1,5 @@
 import type { Notice } from "../../core/change.ts";
 import { absolutePath, type Context } from "../../kit/context.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { shortName } from "../../kit/models.ts";
 import type { Choice } from "./choose.ts";
 import type { Models } from "./models.ts";
@@ -59,8 +58,7 @@ export function environmentFor(
     Object.entries(own).filter(([name, value]) => value !== "" && name !== "CLAUDE_CONFIG_DIR"),
   );
   if (Object.keys(set).length > 0) set[LAUNCH_NAMES] = Object.keys(set).join(" ");
-  // Naming ~/.claude makes Claude look for its login elsewhere.
-  if (profile.name !== DEFAULT_PROFILE || profile.folder !== `${home}/.claude`) set.CLAUDE_CONFIG_DIR = profile.folder;
+  if (!profile.isClaudesDefault) set.CLAUDE_CONFIG_DIR = profile.folder;
   if (env.CLAUDE_CONFIG_DIR && !env.CLAUDE_PROFILE) {
     set.KITBAG_CLAUDE_CONFIG_DIR = absolutePath(env.CLAUDE_CONFIG_DIR, home, cwd);
   }

@@ -2,31 +2,58 @@ import type { Notice } from "../../core/change.ts";
 import { Disk } from "../../core/disk.ts";
 import { Exit, KitbagError, messageOf } from "../../core/errors.ts";
 import { type Context, contextOfProcess, programVersion } from "../../kit/context.ts";
-import { Catalog } from "./catalog.ts";
+import type { Launchable } from "./catalog.ts";
 import { type Ending, endLike, Interrupted, listen, supervise } from "./child.ts";
-import { choose } from "./choose.ts";
-import { describe } from "./dry_run.ts";
-import { listing } from "./listing.ts";
+import type { Choice } from "./choose.ts";
 import { HELP, type Options, ownWords, parseOptions } from "./options.ts";
 import { prepare } from "./prepare.ts";
+import { choiceKey, recall, remember } from "./remembered.ts";
 import { print, type Report } from "./report.ts";
 import { claudeMissing, readyToSpawn } from "./start.ts";
 import { Theme, themeKey } from "./theme.ts";
 
 const INTERRUPTED = 130;
 
+/** Deno analyses a literal import at start-up even if it never runs, so the name is computed. */
+function fromKit(): Promise<typeof import("./from_kit.ts")> {
+  return import(import.meta.resolve("./from_kit.ts"));
+}
+
+function canAsk({ env }: Context, { json }: Options): boolean {
+  return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && env.TERM !== "dumb" && !json;
+}
+
+async function recallOrChoose(
+  context: Context,
+  options: Options,
+  onProfile: (chosen: Launchable) => void,
+): Promise<Choice> {
+  const key = choiceKey(context, options, canAsk(context, options));
+  const recalled = recall(context, key);
+  if (recalled) {
+    onProfile(recalled.profile);
+    return recalled;
+  }
+  const { Catalog, choose } = await fromKit();
+  const catalog = new Catalog(new Disk(), context, options.noKit);
+  const choice = await choose(catalog, options, canAsk(context, options), onProfile);
+  if (!choice.wasAsked) remember(context, key, choice, catalog.disk);
+  return choice;
+}
+
 async function report(context: Context, options: Options, notices: Notice[]): Promise<Report> {
   if (options.help) return { notices, lines: [HELP], data: { help: HELP } };
   if (options.version) return { notices, lines: [programVersion(context)], data: { version: programVersion(context) } };
+  const { Catalog, choose, describe, listing } = await fromKit();
   const catalog = new Catalog(new Disk(), context, options.noKit);
   if (options.list) return listing(catalog, options.profile);
-  const launch = prepare(catalog.disk, context, await choose(catalog, options, () => {}), options.claudeArgs, notices);
+  const choice = await choose(catalog, options, canAsk(context, options), () => {});
+  const launch = prepare(catalog.disk, context, choice, options.claudeArgs, notices);
   if (!launch.program) notices.push({ level: "warning", message: `${claudeMissing().message}.` });
   return { notices, ...describe(launch) };
 }
 
 async function run(context: Context, options: Options, notices: Notice[]): Promise<number> {
-  const catalog = new Catalog(new Disk(), context, options.noKit);
   const theme = new Theme(context.env);
   // Until Claude takes the signals over, one that ends the launcher must not leave the theme behind.
   let untilStarted: Disposable | undefined;
@@ -37,11 +64,10 @@ async function run(context: Context, options: Options, notices: Notice[]): Promi
   };
   let ending: Ending;
   try {
-    const choice = await choose(catalog, options, (profile) => {
-      theme.show(themeKey(catalog.disk, profile));
+    const choice = await recallOrChoose(context, options, (profile) => {
+      theme.show(themeKey(new Disk(), profile));
       if (theme.isShown) untilStarted = listen(["SIGINT", "SIGTERM", "SIGHUP"], giveUp);
     });
-    // A picker may have stood open for long, so the checks look at the disk anew.
     const launch = prepare(new Disk(), context, choice, options.claudeArgs, notices);
     print({ notices: notices.splice(0) });
     const supervised = supervise(await readyToSpawn(launch, context), () => theme.show());

@@ -1,7 +1,6 @@
 import type { Notice } from "../../core/change.ts";
 import { Exit, KitbagError } from "../../core/errors.ts";
-import { modelsOfMode } from "../../kit/mode.ts";
-import { aliasOf, aliasVariable, MODEL_ALIASES, modelId, modelTable } from "../../kit/models.ts";
+import { aliasOf, aliasVariable, MODEL_ALIASES, modelId, modelsOfMode, modelTable } from "../../kit/models.ts";
 import type { Choice } from "./choose.ts";
 import type { Provider } from "./provider.ts";
 import type { Variables } from "./variables.ts";
