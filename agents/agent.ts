@@ -3,13 +3,14 @@
  */
 export interface Agent {
   id: string;
+  aliases?: string[];
   name: string;
   /** When its facts were last checked, and against which release if it was run. */
   checked: { date: string; version?: string };
   home: {
     default: string;
     /** The first of these that is set moves it. */
-    variables?: { name: string; append?: string }[];
+    variables?: { name: string; append?: string; unless?: string }[];
   };
   user: Loading;
   project: Loading;
@@ -21,15 +22,26 @@ export interface Agent {
 export interface Loading {
   rules: RulePlace[];
   skills: string[];
+  subagents?: { folder: string; format: "claude" };
+  commands?: { folder: string; format: "claude" };
 }
 
 export interface RulePlace {
-  /** A file that the user shares, where we keep a block. */
-  file: string;
+  /** A file that the user shares, where we keep a block, or a folder of rule files, where we keep our own. */
+  file?: string;
+  folder?: string;
+  /** Whether we may write there for this agent. A place that we never write still counts when another agent's is. */
+  write?: "never" | "if-present";
   /** While one of these exists, the agent does not read this place. */
   hiddenBy?: string[];
   /** Even an empty one hides it. */
   hiddenByEmpty?: boolean;
+  /** So does one in a folder above the project. */
+  hiddenFromAbove?: boolean;
+  /** The agent loads what an `@path` in this file names. */
+  imports?: boolean;
   /** The agent stops reading after this many bytes. */
   limit?: number;
+  /** The frontmatter that limits a rule file to some paths. */
+  scoping?: "paths";
 }

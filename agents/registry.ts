@@ -1,8 +1,9 @@
 import { absolutePath, type Context } from "../kit/context.ts";
 import type { Agent } from "./agent.ts";
+import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 
-export const BUILT_IN_AGENTS: readonly Agent[] = [codex];
+export const BUILT_IN_AGENTS: readonly Agent[] = [claude, codex];
 
 export function defaultFolder(agent: Agent, context: Context): string {
   return absolutePath(agent.home.default, context.home, context.home);
@@ -10,9 +11,9 @@ export function defaultFolder(agent: Agent, context: Context): string {
 
 /** The agent's folder by today's environment. Only an install asks; a sync uses what was recorded. */
 export function currentFolder(agent: Agent, context: Context): string {
-  for (const { name, append = "" } of agent.home.variables ?? []) {
+  for (const { name, append = "", unless } of agent.home.variables ?? []) {
     const value = context.env[name];
-    if (value) return absolutePath(value + append, context.home, context.cwd);
+    if (value && !(unless && context.env[unless])) return absolutePath(value + append, context.home, context.cwd);
   }
   return defaultFolder(agent, context);
 }

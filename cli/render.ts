@@ -21,7 +21,7 @@ const DIFF_LINES = 12;
 export function localiser(context: Context | undefined): (text: string) => string {
   if (!context) return (text) => text;
   const { root, deno } = context.program;
-  const home = new RegExp(`(?<![^\\s(\`"=])${RegExp.escape(context.home)}(?=/)`, "g");
+  const home = new RegExp(`(?<![^\\s(\`])${RegExp.escape(context.home)}(?=/)`, "g");
   const command = (): string =>
     findOnPath(context, "kitbag")
       ? "kitbag"

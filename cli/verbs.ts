@@ -19,7 +19,7 @@ const PLANNING: FlagName[] = [...SCOPES, "force", "yes", "verbose"];
 export const VERBS: Record<string, Verb> = {
   install: {
     brief: "Install a profile of a kit for some agents, and keep it in sync from then on",
-    args: { name: "INSTALLER", brief: "An agent's id; with none, the profile's own list" },
+    args: { name: "INSTALLER", brief: "An agent's id, statusline or wezterm; with none, the profile's own list" },
     flags: ["kit", "profile", "vault", "rename", "skip", "skillBudget", ...PLANNING],
     example: "install codex --kit ~/dotfiles/agents",
     load: () => import("./verbs/install.ts"),

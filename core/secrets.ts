@@ -21,15 +21,15 @@ const CREDENTIAL_SHAPES = new RegExp(
 /** Whether a variable, header, flag or key of this name holds a credential. */
 export function namesCredential(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, "$1_$2");
-  return /(?:^|[_.-])(?:token|secret|password|passwd|apikey|key|pat|auth|authorization|credentials?|cookie)$/i.test(
-    words,
-  );
+  return /^[A-Z\d_]+_KEY$/.test(name) ||
+    /(?:^|[_.-])(?:token|secret|password|passwd|pat|auth|authorization|credentials?|cookie)$/i.test(words) ||
+    /(?:api|access|secret|private|license|app)[_.-]?key$|^--?key$/i.test(words);
 }
 
 /** Whether `value` is a credential itself, as opposed to a `${VAR}` reference to one, a path or a switch. */
 export function isCredential(value: string, name = ""): boolean {
   if (value.search(CREDENTIAL_SHAPES) >= 0) return true;
-  return namesCredential(name) && !/^$|\$\{\w|\{env:|\{\{|^[~/$]|^(?:true|false|[01])$/.test(value);
+  return namesCredential(name) && !/^$|\$\{\w|\{env:|\{\{|^[~/$]|^(?:true|false|\d{1,6})$/.test(value);
 }
 
 /** The first line that holds a credential, by its shape or by being assigned to a name such as `token`. */

@@ -9,6 +9,8 @@ import { checkWritable, StalePlan } from "./perform.ts";
 export interface TransactOptions extends Provenance {
   home: string;
   dryRun?: boolean;
+  /** Runs under the lock, before a plan is applied. */
+  prepare?(plan: Plan): void;
 }
 
 const ATTEMPTS = 5;
@@ -54,6 +56,7 @@ export async function transact<P extends Plan>(
     const plan = first ?? await planned();
     if (plan.steps.length === 0) return plan;
     try {
+      options.prepare?.(plan);
       return { ...plan, transaction: applyPlan(plan, options) };
     } catch (error) {
       if (!(error instanceof StalePlan) || attempt === ATTEMPTS) throw error;

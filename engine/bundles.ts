@@ -3,7 +3,7 @@ import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { canonicalJson } from "../core/json.ts";
 import { isWithin } from "../core/paths.ts";
-import type { Bundle } from "../installers/seat.ts";
+import { type Bundle, PROFILE_BLOCK } from "../installers/seat.ts";
 import { absolutePath } from "../kit/context.ts";
 import { requireUsable } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
@@ -38,7 +38,14 @@ export function profileSources({ context }: World, profile: Profile, choices: Ch
       rename: { ...listed.rename, ...choices.rename },
       skip: [...listed.skip ?? [], ...choices.skip ?? []],
     };
-    return { id: inKit ? name : folder, name, block: "rules", entry, folder, boundary: inKit ? profile.kit : folder };
+    return {
+      id: inKit ? name : folder,
+      name,
+      block: PROFILE_BLOCK,
+      entry,
+      folder,
+      boundary: inKit ? profile.kit : folder,
+    };
   });
 }
 

@@ -8,6 +8,7 @@ import { storedText } from "../core/stored.ts";
 import { transact } from "../core/transact.ts";
 import { configPath, loadConfig } from "../kit/config.ts";
 import type { Context } from "../kit/context.ts";
+import { copyProgramOutOfCache } from "../kit/program.ts";
 import { emptyIntent, loadState, statePath, USER } from "../kit/state.ts";
 import { ScopeContent } from "./wanted.ts";
 import { type ScopeFlags, World } from "./world.ts";
@@ -111,8 +112,13 @@ function planRequest(draft: Draft, context: Context, request: Request): Plan & O
 /** The one way through: edit the intent, work out what it wants, and bring the disk there. */
 export async function converge(context: Context, request: Request): Promise<Outcome> {
   const { command, dryRun, unattended } = request;
+  const prepare = (plan: Plan): void => {
+    if (plan.changes.some(({ path, action }) => path.endsWith("/bin/kitbag") && action !== "remove")) {
+      copyProgramOutOfCache(context);
+    }
+  };
   const { changes, notices, failures, transaction } = await transact(
-    { home: context.kitbagHome, command, dryRun, attended: !unattended, time: context.now },
+    { home: context.kitbagHome, command, dryRun, attended: !unattended, time: context.now, prepare },
     (draft) => planRequest(draft, context, request),
   );
   return { changes, notices, failures, transaction };

@@ -1,9 +1,9 @@
-import { currentFolder } from "../agents/registry.ts";
 import { tryDecode } from "../core/bytes.ts";
 import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { unknownName } from "../core/parse/nearest.ts";
-import { absolutePath } from "../kit/context.ts";
+import { shellQuote } from "../core/paths.ts";
+import { absolutePath, type Context, findOnPath } from "../kit/context.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type Install, type ScopeIntent, USER } from "../kit/state.ts";
@@ -13,15 +13,8 @@ import { spellings } from "../sources/select.ts";
 import { SourceTree } from "../sources/tree.ts";
 import { profileSources } from "./bundles.ts";
 import type { Edit } from "./converge.ts";
-import {
-  installerId,
-  installerIds,
-  installsOf,
-  listedInstallers,
-  movedFolders,
-  profileOwner,
-  slotOf,
-} from "./installs.ts";
+import { folderFor, isMoved, movedFolders } from "./folders.ts";
+import { EXTRAS, installerId, installerIds, installsOf, listedInstallers, profileOwner, slotOf } from "./installs.ts";
 import type { ScopeContent } from "./wanted.ts";
 import type { ScopeFlags, World } from "./world.ts";
 
@@ -102,7 +95,7 @@ function follow(world: World, intent: ScopeIntent, kit: string, profile: Profile
     const holder = current.get(slot);
     if (holder?.profile === profile.name) {
       delete intent.installs[slot];
-      if (holder.folder && isMoved(world, installer, holder.folder)) folders[installer] = holder.folder;
+      if (isMoved(world, installer, holder.folder)) folders[installer] = holder.folder;
     } else if (holder && force) vacate(intent, slot, holder);
     else if (holder) {
       if (!intent.installs[slot]) except.push(installer);
@@ -111,11 +104,6 @@ function follow(world: World, intent: ScopeIntent, kit: string, profile: Profile
   }
   intent.follows[profile.name] = { kit, folders: { ...folders, ...movedFolders(world) }, except };
   return notices;
-}
-
-function isMoved(world: World, installer: string, folder: string): boolean {
-  const agent = world.agent(installer);
-  return agent !== undefined && folder !== currentFolder(agent, { ...world.context, env: {} });
 }
 
 function installByName(world: World, intent: ScopeIntent, install: Install, force: boolean): void {
@@ -127,8 +115,7 @@ function installByName(world: World, intent: ScopeIntent, install: Install, forc
     }
     vacate(intent, slot, holder);
   }
-  const agent = world.agent(install.installer);
-  intent.installs[slot] = { ...install, folder: agent && currentFolder(agent, world.context) };
+  intent.installs[slot] = { ...install, folder: folderFor(world, install.installer) };
 }
 
 /** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
@@ -152,10 +139,27 @@ function checkNames(content: ScopeContent, profile: Profile, { rename = {}, skip
   if (unknown !== undefined) throw unknownName("name", unknown, found.map(({ name }) => name));
 }
 
+/** From a checkout, `claude-profile` is not on PATH yet. We print the step, since we never edit a shell's rc file. */
+function launcherHint(context: Context): Notice[] {
+  if (findOnPath(context, "claude-profile") && !context.program.root.includes("/_npx/")) return [];
+  const { home, kitbagHome, env } = context;
+  const bin = `${shellQuote(kitbagHome)}/bin`;
+  const step = env.PATH?.split(":").includes(`${home}/.local/bin`)
+    ? `run: mkdir -p ~/.local/bin && ln -sf ${bin}/claude-profile ~/.local/bin/`
+    : `add to your shell's profile: export PATH=${bin}:"$PATH"`;
+  return [{ level: "info", message: `to get the claude-profile command, ${step}` }];
+}
+
 export function install(world: World, options: InstallOptions): Edit {
   const { profile: name = DEFAULT_PROFILE, force = false } = options;
   const installers = options.installers.map((typed) => installerId(world, typed));
   const scope = world.editedScope(options);
+  const extra = installers.find((installer) => EXTRAS.includes(installer));
+  if (extra && scope !== USER) {
+    throw new KitbagError(Exit.usage, `${extra} is set up for a user, not for a project`, {
+      remedy: "Run this without -p.",
+    });
+  }
   const intent = world.intent(scope);
   const kit = chooseKit(world, options.kit, scope, name);
   const profile = world.profile(kit, name);
@@ -174,8 +178,14 @@ export function install(world: World, options: InstallOptions): Edit {
         if (owner === profileOwner(name) || slots.includes(owner.split(" < ")[0] ?? "")) throw error;
       }
       checkNames(content, profile, options);
+      if (scope === USER && slots.includes(`claude:${name}`)) {
+        content.facts.notices.push(...launcherHint(world.context));
+      }
       const seats = content.seats.filter(({ owner }) => slots.includes(owner));
-      const isEmpty = seats.length > 0 &&
+      const { installers: _installers, sources: _sources, name: _name, kit: _kit, path: _path, ...settings } = profile;
+      const hasSettings = Object.keys(settings).length > 0 ||
+        (name !== DEFAULT_PROFILE && slots.includes(`claude:${name}`));
+      const isEmpty = !hasSettings && seats.length === slots.length && seats.length > 0 &&
         seats.every(({ bundles, vault }) => !vault?.chosen && bundles.every(({ items }) => items.length === 0));
       if (!isEmpty || options.skip) return;
       throw new KitbagError(

@@ -1,4 +1,3 @@
-import { currentFolder, defaultFolder } from "../agents/registry.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { suggestion, unknownName } from "../core/parse/nearest.ts";
 import { lineOfKey } from "../core/parse/yaml.ts";
@@ -6,18 +5,30 @@ import type { Profile } from "../kit/profile.ts";
 import type { Install, ScopeIntent } from "../kit/state.ts";
 import type { World } from "./world.ts";
 
+/** The installers that are not agents. They belong to the user scope alone. */
+export const EXTRAS = ["statusline", "wezterm"];
+
 export function installerIds(world: World): string[] {
-  return world.agents.map(({ id }) => id);
+  return [...world.agents.map(({ id }) => id), ...EXTRAS];
+}
+
+function findInstaller(world: World, typed: string): string | undefined {
+  return EXTRAS.includes(typed) ? typed : world.agent(typed)?.id;
 }
 
 export function installerId(world: World, typed: string): string {
-  if (installerIds(world).includes(typed)) return typed;
-  throw unknownName("installer", typed, installerIds(world));
+  const id = findInstaller(world, typed);
+  if (id === undefined) throw unknownName("installer", typed, installerIds(world));
+  return id;
 }
 
-/** An installer has one slot in a scope. */
-export function slotOf({ installer }: Pick<Install, "installer" | "profile">): string {
-  return installer;
+/** Claude's profiles live side by side. Every other installer has one slot in a scope. */
+export function isPerProfile(installer: string): boolean {
+  return installer === "claude" || installer === "statusline";
+}
+
+export function slotOf({ installer, profile }: Pick<Install, "installer" | "profile">): string {
+  return isPerProfile(installer) ? `${installer}:${profile}` : installer;
 }
 
 /** Owns whatever a profile installs, so that a profile that cannot be read freezes all of it. */
@@ -35,19 +46,14 @@ export function recordedProfile(world: World, intent: ScopeIntent, install: Pick
 
 export function listedInstallers(world: World, profile: Profile): string[] {
   return (profile.installers ?? []).map((typed, index) => {
-    if (installerIds(world).includes(typed)) return installerId(world, typed);
+    const id = findInstaller(world, typed);
+    if (id !== undefined) return id;
     throw new KitbagError(Exit.usage, `installers: unknown installer "${typed}"`, {
       path: profile.path,
       line: lineOfKey(world.disk.text(profile.path ?? "") ?? "", ["installers", index]),
       remedy: suggestion(typed, installerIds(world)),
     });
   });
-}
-
-/** The agents' folders that today's environment moves. */
-export function movedFolders({ agents, context }: World): Record<string, string> {
-  const moved = agents.filter((agent) => currentFolder(agent, context) !== defaultFolder(agent, context));
-  return Object.fromEntries(moved.map((agent) => [agent.id, currentFolder(agent, context)]));
 }
 
 /**

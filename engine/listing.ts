@@ -39,12 +39,12 @@ function shortHash(item: Item): string {
 export function listing(world: World, scopes: readonly string[]): Listing {
   const result: Listing = { installs: [], items: [], problems: [] };
   for (const scope of scopes) {
-    const { installs, seats, frozen } = new ScopeContent(world, scope);
+    const { installs, active, seats, frozen } = new ScopeContent(world, scope);
     for (const [slot, install] of installs) {
       result.installs.push({
         ...install,
         scope,
-        folder: seats.find(({ owner }) => owner === slot)?.folder ?? install.folder,
+        folder: active.find((each) => each.slot === slot)?.folder ?? install.folder,
       });
     }
     const items = new Map<string, ListedItem>();

@@ -28,7 +28,7 @@ export class World {
   }
 
   agent(id: string): Agent | undefined {
-    return this.agents.find((agent) => agent.id === id);
+    return this.agents.find((agent) => agent.id === id || agent.aliases?.includes(id));
   }
 
   intent(scope: string): ScopeIntent {

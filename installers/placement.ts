@@ -49,7 +49,14 @@ export function choosePlaces(
       const figures = cost(readers, written, hides);
       if (!best || isCheaper(figures, best.cost)) best = { written, cost: figures };
     } else if (reader.reads(written).length > 0) search(index + 1, written);
-    else for (const place of reader.candidates) search(index + 1, [...new Set([...written, place])]);
+    else {
+      for (const place of reader.candidates) search(index + 1, [...new Set([...written, place])]);
+      // It may also be served by what is written for a later agent.
+      const later = wanting.slice(index + 1).flatMap(({ candidates }) => candidates);
+      if (later.some((place) => !reader.candidates.includes(place) && reader.reads([place]).length > 0)) {
+        search(index + 1, written);
+      }
+    }
   }
   search(0, []);
   return best?.written ?? [];

@@ -15,6 +15,8 @@ export interface Destination {
   neighbours: readonly Item[];
   /** Only Claude reads it, so Claude's own syntax can stay. */
   claudeOnly: boolean;
+  /** It stays on this machine and has no folder of its own, so it can point into its source. */
+  mayNameSource?: boolean;
 }
 
 /** Rewrites what works only inside a Claude plugin into what works from a copy, and collects what cannot. */
@@ -61,6 +63,7 @@ export class References {
       const isCopied = item.kind === "skill" && path !== "" &&
         [...item.pluginFiles.keys()].some((name) => isWithin(path, `/${name}`));
       if (isCopied) return spell(`${skillsFolder}/${item.name}/${PLUGIN_COPY}`, path);
+      if (this.destination.mayNameSource) return spell(item.plugin.root, path);
       this.broken.add(`\${CLAUDE_PLUGIN_ROOT}${path}`);
       return whole;
     });

@@ -15,6 +15,9 @@ export interface Facts {
   notices: Notice[];
 }
 
+/** The block that holds a profile's own rules. */
+export const PROFILE_BLOCK = "rules";
+
 /** The selected items of one source. */
 export interface Bundle {
   /** Tells sources apart. */

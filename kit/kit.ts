@@ -6,6 +6,7 @@ import { suggestion } from "../core/parse/nearest.ts";
 import { validate } from "../core/parse/validate.ts";
 import { parseYaml } from "../core/parse/yaml.ts";
 import type { Context } from "./context.ts";
+import { refuseCredentials } from "./credentials.ts";
 import { type Manifest, type Profile, profileSchema } from "./profile.ts";
 
 /** How the starter kit is recorded: its path changes with every upgrade. */
@@ -43,6 +44,7 @@ export function profileNames(disk: Disk, folder: string): string[] {
 function readManifest(disk: Disk, path: string): Manifest {
   const text = disk.text(path, Exit.usage) ?? "";
   const data = parseYaml(text, path, Exit.usage) ?? {};
+  refuseCredentials(data, path, text);
   const given = isObject(data) ? Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)) : data;
   return validate(profileSchema, given, { path, text, exit: Exit.usage });
 }

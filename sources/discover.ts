@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { parseJsonText } from "../core/editors/json.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
+import { readDefinition } from "./definition.ts";
 import { textOf } from "./document.ts";
 import type { Item, Plugin } from "./item.ts";
 import { readRule } from "./rule.ts";
@@ -42,20 +43,22 @@ function skillsIn(tree: SourceTree, plugin: Plugin, folder: string, depth = 0): 
   });
 }
 
-function rulesIn(tree: SourceTree, plugin: Plugin, folder: string): Candidate[] {
+function markdownIn(
+  tree: SourceTree,
+  plugin: Plugin,
+  kind: Exclude<Item["kind"], "skill">,
+  folder: string,
+): Candidate[] {
   return tree.walk(folder).flatMap((file): Candidate[] => {
-    const name = /^(.+)\.mdc?$/i.exec(file)?.[1];
+    const [path, name] = [`${folder}/${file}`, /^(.+)\.mdc?$/i.exec(file)?.[1]];
     if (/^(?:readme(?:\.|$)|\.)/i.test(basename(file))) return [];
-    if (name !== undefined) {
-      return [{
-        kind: "rule",
-        name,
-        plugin,
-        read: () => readRule(tree, plugin, `${folder}/${file}`, name),
-      }];
+    if (name === undefined) {
+      tree.warn(path, `skipped: a ${kind} is a Markdown file`);
+      return [];
     }
-    tree.warn(`${folder}/${file}`, "skipped: a rule is a .md or .mdc file");
-    return [];
+    const read = (): Item =>
+      kind === "rule" ? readRule(tree, plugin, path, name) : readDefinition(tree, plugin, kind, path, name);
+    return [{ kind, name, plugin, read }];
   });
 }
 
@@ -63,7 +66,12 @@ function rulesIn(tree: SourceTree, plugin: Plugin, folder: string): Candidate[] 
 export function discover(tree: SourceTree, root: string): Candidate[] {
   const manifest = readManifest(tree, `${root}/.claude-plugin/plugin.json`);
   const plugin = { name: textOf(manifest?.name) || basename(root), root };
-  const found = [...skillsIn(tree, plugin, `${root}/skills`), ...rulesIn(tree, plugin, `${root}/rules`)];
-  if (found.length > 0 || !skillFileIn(tree, root)) return found;
+  const found = [
+    ...skillsIn(tree, plugin, `${root}/skills`),
+    ...markdownIn(tree, plugin, "rule", `${root}/rules`),
+    ...markdownIn(tree, plugin, "subagent", `${root}/agents`),
+    ...markdownIn(tree, plugin, "command", `${root}/commands`),
+  ];
+  if (!skillFileIn(tree, root) || found.some(({ kind }) => kind === "skill")) return found;
   return [{ kind: "skill", name: plugin.name, plugin, read: () => readSkill(tree, plugin, root) }];
 }

@@ -35,7 +35,16 @@ export interface Rule extends Common {
   paths?: string[];
 }
 
-export type Item = Skill | Rule;
+export interface Subagent extends Common {
+  kind: "subagent";
+}
+
+export interface Command extends Common {
+  kind: "command";
+}
+
+export type Definition = Subagent | Command;
+export type Item = Skill | Rule | Definition;
 
 const MAX_NAME_LENGTH = 64;
 

@@ -1,0 +1,59 @@
+import type { Artifact, EntryArtifact } from "../core/artifact.ts";
+import { isObject, type Json } from "../core/json.ts";
+import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import type { Profile } from "../kit/profile.ts";
+import type { Facts } from "./seat.ts";
+
+/** Claude saves these by itself, on `/model` and `/effort`. */
+const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
+
+type Leaf = Pick<EntryArtifact, "key" | "item" | "value">;
+
+/** Each scalar and each list item is an entry of its own, so that the user's can stand beside ours. */
+export function leavesOf(value: Json, key: readonly string[] = [], splitLists = true): Leaf[] {
+  if (Array.isArray(value) && splitLists) return value.map((item) => ({ key, item: { equals: item }, value: item }));
+  if (!isObject(value)) return value === null ? [] : [{ key, value }];
+  return Object.entries(value).flatMap(([name, member]) => leavesOf(member, [...key, name], splitLists));
+}
+
+export function claudeSettingsPath(folder: string, { root }: Pick<Facts, "root">): string {
+  return root === undefined ? `${folder}/settings.json` : `${root}/.claude/settings.json`;
+}
+
+/** What Claude gets beyond any other agent: settings, and at user scope the profile's own files. */
+export function claudeArtifacts(profile: Profile, folder: string, owner: string, facts: Facts): Artifact[] {
+  const { name, claude, wezterm, path: origin } = profile;
+  const common = { owners: [owner], origin, grants: true } as const;
+  const settings = leavesOf(claude?.settings ?? {}).map((leaf): Artifact => ({
+    kind: "entry",
+    format: "json",
+    path: claudeSettingsPath(folder, facts),
+    ifAbsent: SELF_SAVED.includes(leaf.key[0] ?? "") || undefined,
+    label: `setting ${leaf.key.join(".")}`,
+    ...leaf,
+    ...common,
+  }));
+  if (facts.root !== undefined) return settings;
+  const provider = Object.entries(claude?.provider ?? {}).map(([key, value]): Artifact => (
+    {
+      kind: "entry",
+      format: "env",
+      path: `${folder}/provider.env`,
+      mode: 0o600,
+      key: [key],
+      value,
+      label: `provider ${key}`,
+      ...common,
+    }
+  ));
+  const oneLine = (file: string, line: string, label: string): Artifact => (
+    { kind: "file", path: `${folder}/${file}`, content: `${line}\n`, label, ...common }
+  );
+  return [
+    ...settings,
+    ...provider,
+    ...wezterm?.theme ? [oneLine("wezterm-theme", wezterm.theme, "WezTerm theme")] : [],
+    // Makes the folder of a profile that has nothing else in it.
+    ...name === DEFAULT_PROFILE ? [] : [oneLine(".kitbag-profile", name, `profile ${name}`)],
+  ];
+}

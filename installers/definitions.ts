@@ -1,0 +1,57 @@
+import { relative } from "node:path";
+import type { Artifact } from "../core/artifact.ts";
+import { renderDocument } from "../core/parse/frontmatter.ts";
+import { counted } from "../core/words.ts";
+import type { Definition } from "../sources/item.ts";
+import { References } from "./references.ts";
+import { type Facts, loadingOf, ownersOf, placePath, type Seat, wantedOf } from "./seat.ts";
+import { grantsOf } from "./skill_copy.ts";
+import { describeBroken } from "./skills.ts";
+
+const PLURAL = { subagent: "subagents", command: "commands" } as const;
+
+function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Artifact[] {
+  const loading = loadingOf(seat, facts);
+  const place = loading[PLURAL[kind]];
+  const wanted = wantedOf([seat], kind);
+  if (!place && wanted.length > 0) {
+    const names = wanted.map(({ item }) => item.name).join(", ");
+    facts.notices.push({
+      level: "info",
+      message: `${seat.agent.name} has no ${PLURAL[kind]} here; skipped ${counted(wanted.length, kind)}: ${names}`,
+    });
+  }
+  if (!place) return [];
+  const skills = placePath(loading.skills[0] ?? "", seat, facts);
+  return wanted.map((each): Artifact => {
+    const { item, bundle } = each;
+    const references = new References(item, {
+      skillsFolder: facts.root === undefined ? skills : relative(facts.root, skills),
+      neighbours: bundle.items,
+      claudeOnly: place.format === "claude",
+      mayNameSource: facts.root === undefined,
+    });
+    const data = { ...item.document.data, agents: undefined, ...kind === "subagent" && { name: item.name } };
+    const content = references.rewrite(renderDocument(item.document, data));
+    describeBroken(item, [...references.broken], facts);
+    return {
+      kind: "file",
+      path: `${placePath(place.folder, seat, facts)}/${item.name}.md`,
+      content,
+      label: `${kind} ${item.name}`,
+      origin: item.origin,
+      owners: ownersOf([each]),
+      grants: grantsOf(item.document.data),
+      remedy: `--rename ${
+        item.aliases[0]
+      }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`,
+    };
+  });
+}
+
+/** Subagents and commands, in each agent's own form. */
+export function definitionArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
+  return seats.flatMap((
+    seat,
+  ) => [...definitionsFor(seat, "subagent", facts), ...definitionsFor(seat, "command", facts)]);
+}

@@ -1,0 +1,58 @@
+import { byText } from "../core/paths.ts";
+import { vaultIn } from "../kit/vault.ts";
+import type { Passage } from "./rule_files.ts";
+import type { RulePlaces } from "./rule_places.ts";
+import { inertText } from "./rule_text.ts";
+import { type Facts, ownersOf, PROFILE_BLOCK, type Seat, wantedOf } from "./seat.ts";
+
+/** Whether the agent lacks the line. One that the user keeps is not repeated, and yields only to a vault they chose. */
+function needsVaultLine({ vault }: Seat, places: RulePlaces, { context, notices }: Facts): boolean {
+  if (!vault) return false;
+  for (const spot of places.spots.filter((each) => !places.hiderOf(each, []))) {
+    const own = vaultIn(places.usersText(spot.real) ?? "", context.home);
+    if (own === vault.path || (own && !vault.chosen)) return false;
+    if (own) {
+      notices.push({
+        level: "warning",
+        path: spot.path,
+        message: `your own "Brain vault:" line names ${own}, not ${vault.path}`,
+      });
+    }
+  }
+  return true;
+}
+
+function vaultPassages(readers: ReadonlyMap<Seat, RulePlaces>, facts: Facts): Passage[] {
+  const lacking = [...readers].filter(([seat, places]) => needsVaultLine(seat, places, facts)).map(([seat]) => seat);
+  return [...Map.groupBy(lacking, ({ vault }) => vault?.path)].map(([path, seats]) => ({
+    text: inertText(`Brain vault: ${path}`),
+    name: "vault",
+    file: "vault",
+    block: PROFILE_BLOCK,
+    seats,
+    owners: seats.map(({ owner }) => owner),
+  }));
+}
+
+function rulePassages(seats: readonly Seat[]): Passage[] {
+  return wantedOf(seats, "rule").sort((a, b) => byText(`${a.item.name}.md`, `${b.item.name}.md`)).map((wanted) => {
+    const { item: { name, paths, origin, document }, bundle, seats } = wanted;
+    const owners = ownersOf([wanted]);
+    return {
+      text: inertText(document.body),
+      paths,
+      name,
+      file: bundle.name,
+      block: bundle.block,
+      origin,
+      isRule: true,
+      seats,
+      owners,
+    };
+  });
+}
+
+/** All that goes in the always-loaded layer, in order. */
+export function passagesOf(readers: ReadonlyMap<Seat, RulePlaces>, facts: Facts): Passage[] {
+  return [...vaultPassages(readers, facts), ...rulePassages([...readers.keys()])].filter(({ text }) => text !== "");
+}

@@ -1,0 +1,108 @@
+import { dirname } from "node:path";
+import type { RulePlace } from "../agents/agent.ts";
+import { withoutBom } from "../core/bytes.ts";
+import { outsideBlocks } from "../core/editors/block.ts";
+import { KitbagError } from "../core/errors.ts";
+import { findInProse } from "../core/parse/markdown.ts";
+import { absolutePath } from "../kit/context.ts";
+import { type Facts, loadingOf, placePath, type Seat } from "./seat.ts";
+
+export type Reading = Pick<Seat, "agent" | "folder">;
+
+/** A place of an agent's declaration, found on this disk. */
+export interface Spot {
+  place: RulePlace;
+  path: string;
+  real: string;
+  /** The real paths that the agent loads through it: its own, and what it imports. */
+  loads: string[];
+  hiders: string[];
+}
+
+/** How one agent loads rules at this scope. It answers for the disk as it will be once `written` are written. */
+export class RulePlaces {
+  readonly spots: Spot[];
+
+  constructor(readonly seat: Reading, readonly facts: Facts) {
+    this.spots = loadingOf(seat, facts).rules.map((place) => {
+      const path = placePath(place.file ?? place.folder ?? "", seat, facts);
+      const real = facts.disk.real(path);
+      return {
+        place,
+        path,
+        real,
+        loads: [real, ...place.imports ? this.#importsOf(real) : []],
+        hiders: this.#hidersOf(place),
+      };
+    });
+  }
+
+  #hidersOf({ hiddenBy = [], hiddenFromAbove }: RulePlace): string[] {
+    const hiders = hiddenBy.map((declared) => placePath(declared, this.seat, this.facts));
+    for (let folder = this.facts.root; hiddenFromAbove && folder && folder !== "/";) {
+      folder = dirname(folder);
+      hiders.push(
+        ...hiddenBy.filter((name) => !name.includes("/")).map((name) => `${folder === "/" ? "" : folder}/${name}`),
+      );
+    }
+    return hiders;
+  }
+
+  #importsOf(real: string): string[] {
+    const { disk, context } = this.facts;
+    return findInProse(this.usersText(real) ?? "", /(?<!\S)@(\S+\.md)\b/g)
+      .map(({ match }) => disk.real(absolutePath(match[1] ?? "", context.home, dirname(real))));
+  }
+
+  /** The user's own text in a file; nothing if there is no file, or it holds only blocks of ours. */
+  usersText(path: string): string | undefined {
+    const { disk } = this.facts;
+    if (disk.typeOf(path) !== "file") return undefined;
+    try {
+      const text = disk.text(path) ?? "";
+      const own = withoutBom(outsideBlocks(text));
+      return own.trim() === "" && own !== withoutBom(text) ? undefined : own;
+    } catch (error) {
+      // Only a file that we write to has to be well formed, and the plan checks that.
+      if (error instanceof KitbagError) return new TextDecoder().decode(disk.bytes(path));
+      throw error;
+    }
+  }
+
+  /** The file that keeps the agent from reading a spot. */
+  hiderOf({ hiders, place }: Spot, written: readonly string[]): string | undefined {
+    return hiders.find((path) => {
+      if (written.includes(this.facts.disk.real(path))) return true;
+      const text = this.#cachedText(path);
+      return text !== undefined && (place.hiddenByEmpty || text.trim() !== "");
+    });
+  }
+
+  readonly #texts = new Map<string, string | undefined>();
+
+  #cachedText(path: string): string | undefined {
+    if (!this.#texts.has(path)) this.#texts.set(path, this.usersText(path));
+    return this.#texts.get(path);
+  }
+
+  writable(): Spot[] {
+    return this.spots.filter(({ place, real }) =>
+      place.write === undefined || (place.write === "if-present" && this.#cachedText(real) !== undefined)
+    );
+  }
+
+  /** Which of `places` the agent loads, while `others` are written too. */
+  reads(places: readonly string[], others: readonly string[] = []): string[] {
+    const open = this.spots.filter((spot) => !this.hiderOf(spot, [...places, ...others]));
+    return places.filter((real) => open.some(({ loads }) => loads.includes(real)));
+  }
+
+  /** The user's files that the agent loads today, and would not once `written` exist. */
+  lostTo(written: readonly string[]): Spot[] {
+    return this.spots.filter((spot) =>
+      spot.place.file && this.#cachedText(spot.real)?.trim() && !this.hiderOf(spot, []) &&
+      this.hiderOf(spot, written) &&
+      !written.includes(spot.real)
+    );
+  }
+}

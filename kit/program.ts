@@ -1,0 +1,48 @@
+import { statusOf } from "../core/disk.ts";
+import { hash } from "../core/hash.ts";
+import { byText } from "../core/paths.ts";
+import { removeIfPresent } from "../core/write.ts";
+import type { Context } from "./context.ts";
+
+/** Where package runners keep what they may delete at any time. */
+const RUNNER_CACHE = /\/(?:_npx|dlx|dlx-\d+|bunx-[^/]+)\//;
+
+function packageFiles(folder: string, prefix = ""): string[] {
+  return [...Deno.readDirSync(`${folder}/${prefix}`)].filter(({ name }) =>
+    !name.startsWith(".") && name !== "node_modules"
+  )
+    .flatMap(({ name, isDirectory }) => isDirectory ? packageFiles(folder, `${prefix}${name}/`) : prefix + name).sort(
+      byText,
+    );
+}
+
+/** Where a shim finds kitbag and Deno: where they are, or, for what runs from a cache, a copy in kitbag's home. */
+export function lastingProgram({ program: { root, deno }, kitbagHome }: Context): Context["program"] {
+  const digest = (): string =>
+    hash(packageFiles(root).map((name) => name + hash(Deno.readFileSync(`${root}/${name}`))).join());
+  return {
+    root: RUNNER_CACHE.test(root) ? `${kitbagHome}/runtime/kitbag-${digest().slice(0, 12)}` : root,
+    deno: RUNNER_CACHE.test(deno) ? `${kitbagHome}/runtime/deno-${Deno.version.deno}` : deno,
+  };
+}
+
+/** Makes those copies. Like the store they are kitbag's own stock, named by content, and too large to journal. */
+export function copyProgramOutOfCache(context: Context): void {
+  const { program, kitbagHome } = context;
+  const lasting = lastingProgram(context);
+  const temp = `${kitbagHome}/runtime/partial`;
+  function copy(target: string, fill: () => void): void {
+    if (statusOf(target)) return;
+    Deno.mkdirSync(`${kitbagHome}/runtime`, { recursive: true });
+    removeIfPresent(temp);
+    fill();
+    Deno.renameSync(temp, target);
+  }
+  copy(lasting.deno, () => Deno.copyFileSync(program.deno, temp));
+  copy(lasting.root, () => {
+    for (const name of packageFiles(program.root)) {
+      Deno.mkdirSync(`${temp}/${name}`.replace(/\/[^/]+$/, ""), { recursive: true });
+      Deno.copyFileSync(`${program.root}/${name}`, `${temp}/${name}`);
+    }
+  });
+}
