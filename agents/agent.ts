@@ -7,6 +7,8 @@ export interface Agent {
   name: string;
   /** When its facts were last checked, and against which release if it was run. */
   checked: { date: string; version?: string };
+  /** Its command. With that on PATH, or its folder on the disk, it counts as present. */
+  command?: string;
   home: {
     default: string;
     /** The first of these that is set moves it. */
@@ -24,6 +26,24 @@ export interface Loading {
   skills: string[];
   subagents?: { folder: string; format: "claude" };
   commands?: { folder: string; format: "claude" };
+  mcp?: McpPlace;
+}
+
+export interface McpPlace {
+  /** Of several, the first that exists. */
+  file: string | string[];
+  /** The file while the agent's folder is the default one, where that differs. */
+  defaultFile?: string;
+  format: "json" | "jsonc" | "toml";
+  key: string[];
+  /** `command`, `args` and `env`, unless given. */
+  shape?: "codex" | "opencode";
+  /** How it refers to the variable NAME, if it can. */
+  variable?: string;
+  /** It also understands `${NAME:-default}`. */
+  defaults?: boolean;
+  /** The key for an HTTP server's address, and the `type` that it needs. */
+  http?: { url?: string; type?: string; sse?: { url?: string; type?: string } };
 }
 
 export interface RulePlace {

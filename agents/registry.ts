@@ -1,4 +1,5 @@
-import { absolutePath, type Context } from "../kit/context.ts";
+import type { Disk } from "../core/disk.ts";
+import { absolutePath, type Context, findOnPath } from "../kit/context.ts";
 import type { Agent } from "./agent.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
@@ -16,4 +17,9 @@ export function currentFolder(agent: Agent, context: Context): string {
     if (value && !(unless && context.env[unless])) return absolutePath(value + append, context.home, context.cwd);
   }
   return defaultFolder(agent, context);
+}
+
+export function isDetected(agent: Agent, disk: Disk, context: Context): boolean {
+  return disk.typeOf(currentFolder(agent, context)) === "folder" ||
+    (agent.command !== undefined && findOnPath(context, agent.command) !== undefined);
 }

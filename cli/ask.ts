@@ -1,8 +1,10 @@
 import { Exit, KitbagError } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
-import { converge, type Request } from "../engine/converge.ts";
+import { converge } from "../engine/converge.ts";
+import type { Request } from "../engine/request.ts";
 import { show } from "./render.ts";
 import type { Call, Result } from "./result.ts";
+import { painter, writeLines } from "./terminal.ts";
 
 export function canAsk({ flags }: Call): boolean {
   return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && !flags.json && !flags.quiet && !flags.yes;
@@ -13,9 +15,27 @@ export async function confirm(message: string): Promise<boolean> {
   return await prompts.confirm({ message, initialValue: false }) === true;
 }
 
-function requestOf({ flags, command }: Call, own: Partial<Request>): Request {
+export function showProgress({ flags, context }: Call): Request["onFetch"] {
+  if (!Deno.stderr.isTerminal() || flags.quiet) return undefined;
+  return (sources) =>
+    writeLines(Deno.stderr, [painter(Deno.stderr, context.env)("dim", `Fetching ${sources.join(", ")}…`)]);
+}
+
+function requestOf(call: Call, own: Partial<Request>): Request {
+  const { flags, command } = call;
   const { dryRun, force, global, project, allProjects, quiet: unattended } = flags;
-  return { command, dryRun, force, global, project, allProjects, unattended, ...own };
+  return {
+    command,
+    dryRun,
+    force,
+    global,
+    project,
+    allProjects,
+    unattended,
+    onFetch: showProgress(call),
+    ...own,
+    ...flags.noFetch && { fetch: "never" },
+  };
 }
 
 /** Carries out a verb's request. On a terminal it then offers to replace the hand edits that were kept. */
@@ -26,16 +46,29 @@ export async function carryOut(call: Call, own: Partial<Request> = {}): Promise<
   if (edits === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
   await show(outcome, call.flags, call.context);
   if (!await confirm(`Replace ${counted(edits, "hand edit")}, keeping a backup?`)) return {};
-  return await converge(call.context, { ...request, edit: undefined, force: true });
+  return await converge(call.context, {
+    ...request,
+    edit: undefined,
+    renews: undefined,
+    fetch: "missing",
+    force: true,
+  });
 }
 
 /** For what needs a yes: shows the plan and asks, with no lock held meanwhile. */
-export async function carryOutIfAgreed(call: Call, own: Partial<Request>, needsYes: string): Promise<Result> {
+export async function carryOutIfAgreed(
+  call: Call,
+  own: Partial<Request>,
+  needsYes: string,
+  mayPreview = true,
+): Promise<Result> {
   const { flags, context } = call;
   if (flags.yes || flags.all || flags.dryRun) return await carryOut(call, own);
-  const preview = await converge(context, requestOf(call, { ...own, dryRun: true }));
-  if (preview.changes.length === 0) return preview;
-  if (!canAsk(call)) {
+  const preview = mayPreview || canAsk(call)
+    ? await converge(context, requestOf(call, { ...own, dryRun: true }))
+    : undefined;
+  if (preview?.changes.length === 0) return preview;
+  if (!preview || !canAsk(call)) {
     throw new KitbagError(Exit.usage, `${needsYes}, and there is no terminal to ask on`, {
       remedy: `Run \`kitbag ${call.command} -y\`, or see the plan first with --dry-run.`,
     });

@@ -15,6 +15,29 @@ export const FLAGS = {
   skillBudget: { value: "BYTES|off", brief: "Remember the room in Codex's skill list" },
   rename: { value: "OLD=NEW", list: true, brief: "Install something under another name, and remember it" },
   skip: { value: "NAME", list: true, brief: "Leave something out, and remember it" },
+  frozen: { brief: "Install the project's lock, and fail if anything differs from it" },
+  noFetch: { brief: "Use the store as it is" },
+  pin: { value: "REF", brief: "Stay on this branch, tag or commit" },
+  from: { value: "SUBDIR", brief: "Take the content from this folder of the source" },
+  plugin: { value: "NAME", list: true, brief: "Take only this plugin of a marketplace" },
+  only: { short: "s", value: "NAME", list: true, brief: "Take only these items (also --skill)" },
+  agent: { short: "a", value: "ID", list: true, brief: "The agents, separated by commas" },
+  mcp: { value: "NAME", list: true, brief: "Install this server of its .mcp.json" },
+  rule: { brief: "Publish its rules, memories and prompts in the always-loaded layer" },
+  paths: { value: "GLOB", list: true, brief: "Limit its rules and memories to these files" },
+  out: { short: "o", value: "DIR", brief: "Write its rules to a file in this folder, for no agent" },
+  list: { short: "l", brief: "Show what it has, and install nothing" },
+  link: { brief: "Read a folder live, not from a copy" },
+  copy: { brief: "Copy memories, where they would be linked" },
+  auth: { brief: "Let a token be read for it, and remember that" },
+  fullDepth: { brief: "Look for skills in every subfolder" },
+  allowHidden: { brief: "Accept hidden characters, and remember that" },
+  cap: { value: "N", brief: "Remember how many rules and memories one source may publish" },
+  cooldown: { value: "DURATION", brief: "Remember how long a sync waits before it fetches again" },
+  share: { brief: "Record it in the project's lock, for teammates" },
+  save: { brief: "Edit the profile's manifest, so that the change travels with the kit" },
+  apply: { brief: "Install every profile of the kit" },
+  strict: { brief: "Count warnings as problems" },
   check: { brief: "Write nothing, and exit 1 if the disk has drifted" },
   quiet: { short: "q", brief: "For hooks: change only text for the model, print only notices, always exit 0" },
 } as const satisfies Record<string, FlagSpec>;
@@ -24,8 +47,6 @@ export interface FlagSpec {
   short?: string;
   value?: string;
   list?: boolean;
-  /** The flag as it is typed, where that is not its key in kebab case. */
-  long?: string;
 }
 
 export type FlagName = keyof typeof FLAGS;
@@ -37,6 +58,5 @@ export type Flags = {
 };
 
 export function longName(name: FlagName): string {
-  const spec: FlagSpec = FLAGS[name];
-  return spec.long ?? name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }

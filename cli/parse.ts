@@ -6,6 +6,8 @@ import { COMMON_FLAGS, type Verb, VERBS } from "./verbs.ts";
 
 export type Parsed = { verb: Verb; flags: Flags; args: string[] } | { help: string };
 
+const SYNONYMS: Record<string, string> = { "--dryrun": "--dry-run", "--skill": "--only", "--agents": "--agent" };
+
 function flagsOf(verb: Verb): FlagName[] {
   return [...verb.flags, ...COMMON_FLAGS];
 }
@@ -62,7 +64,7 @@ function usageError(name: string, verb: Verb, argv: readonly string[], complaint
 }
 
 export async function parse(typed: readonly string[]): Promise<Parsed> {
-  const words = typed.map((word) => word === "--dryrun" ? "--dry-run" : word);
+  const words = typed.map((word) => word.replace(/^--[\w-]+/, (flag) => SYNONYMS[flag] ?? flag));
   // Flags may stand before the verb, and `help VERB` is `VERB --help`.
   const verbAt = words.findIndex((word) => !/^(?:-n|--dry-run|--json)$/.test(word));
   const ordered = verbAt < 0 ? ["--help"] : [...words.slice(verbAt), ...words.slice(0, verbAt)];

@@ -141,7 +141,7 @@ export async function show(result: Result, flags: Flags, context: Context | unde
     Deno.stdout,
     flags.quiet ? notices.map((notice) => noticeLine(notice, paint, local)) : [
       ...await planLines(changes ?? [], flags, paint, local),
-      ...result.lines?.((style, text) => paint(style, local(text))) ?? [],
+      ...result.lines?.((style, text) => paint(style, result.verbatim ? text : local(text))) ?? [],
       ...notices.map((notice) => noticeLine(notice, paint, local)),
       ...changes ? totals(result, flags).map((line) => paint("bold", local(line))) : [],
     ],

@@ -1,4 +1,6 @@
 import { Exit, KitbagError } from "../core/errors.ts";
+import { validate } from "../core/parse/validate.ts";
+import { type Config, configSchema } from "../kit/config.ts";
 
 export function badValue(flag: string, typed: string, expected: string): KitbagError {
   return new KitbagError(Exit.usage, `${flag} cannot be "${typed}"`, { remedy: `Give ${expected}.` });
@@ -17,8 +19,14 @@ export function renames(values: readonly string[] | undefined): Record<string, s
   }));
 }
 
-export function skillBudget(typed: string | undefined): number | "off" | undefined {
-  if (typed === undefined || typed === "off") return typed;
-  if (/^[1-9]\d*$/.test(typed)) return Number(typed);
-  throw badValue("--skill-budget", typed, "a number of bytes, such as 8000, or off");
+/** A value for `config.json`, from a flag or from `config set`. */
+export function configValue<Key extends "cap" | "cooldown" | "skillBudget">(
+  key: Key,
+  typed: string | undefined,
+): Config[Key] {
+  const value = key !== "cooldown" && /^\d+$/.test(typed ?? "") ? Number(typed) : typed;
+  return validate(configSchema, { version: 1, [key]: value }, {
+    exit: Exit.usage,
+    remedy: `"${typed}" was given.`,
+  })[key];
 }

@@ -9,6 +9,8 @@ interface Common {
   label?: string;
   /** The file or folder that its content comes from, and where a hand edit belongs. */
   origin?: string;
+  /** For a text that joins several files: those files, in order. */
+  origins?: readonly string[];
   /** Who wants it. While one of them is frozen, it is neither changed nor removed. */
   owners?: readonly string[];
   /**
@@ -69,6 +71,8 @@ export interface EntryArtifact extends Common {
   value: Json;
   /** For a setting that its program saves by itself: another value is neither a conflict nor a hand edit. */
   ifAbsent?: boolean;
+  /** A value of the user's is no conflict, and stays until it is forced out. */
+  yields?: boolean;
   /** The permissions of the file, if it has to be made. */
   mode?: number;
 }

@@ -5,6 +5,7 @@ import type { Disk, Node } from "./disk.ts";
 import type { Memo } from "./editors/editor.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { hash } from "./hash.ts";
+import { Overlay } from "./overlay.ts";
 import { byText, isWithin } from "./paths.ts";
 
 /** How a step is flushed, and how it is taken back after a later edit to the same file. */
@@ -46,19 +47,19 @@ export class Draft {
   /** kitbag's own folder. The lock and the journal make theirs, so here they always exist. */
   readonly home: string;
 
-  constructor(readonly disk: Disk, home: string) {
+  constructor(public disk: Disk, home: string) {
     this.home = disk.real(home);
   }
 
-  /** Runs `work`, and forgets its writes if it throws. */
-  attempt<T>(work: () => T): T {
-    const [steps, kept] = [new Map(this.#steps), new Map(this.kept)];
-    try {
-      return work();
-    } catch (error) {
-      [this.#steps, this.kept] = [steps, kept];
-      throw error;
-    }
+  /** Gives a function that forgets every write since this call. */
+  checkpoint(): () => void {
+    const [steps, kept, disk] = [new Map(this.#steps), new Map(this.kept), this.disk];
+    return () => [this.#steps, this.kept, this.disk] = [new Map(steps), new Map(kept), disk];
+  }
+
+  /** Makes the writes so far visible through `disk`. */
+  settle(): void {
+    this.disk = new Overlay(new Map(this.#steps));
   }
 
   #isGiven(path: string): boolean {

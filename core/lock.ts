@@ -12,14 +12,19 @@ export function tryLock(path: string): Disposable | undefined {
   return undefined;
 }
 
+/** Only kitbag's own folder is private: other programs share the ones above it. */
+export function makeHome(home: string): void {
+  Deno.mkdirSync(home.slice(0, home.lastIndexOf("/")) || "/", { recursive: true });
+  Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
+}
+
 /** Makes kitbag's home if need be, and becomes its one writer. */
 export async function lockHome(home: string, waitMs: number): Promise<Disposable> {
   const path = `${home}/lock`;
   const deadline = performance.now() + waitMs;
   while (true) {
     try {
-      Deno.mkdirSync(home.slice(0, home.lastIndexOf("/")) || "/", { recursive: true });
-      Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
+      makeHome(home);
       const lock = tryLock(path);
       if (lock) return lock;
     } catch (error) {

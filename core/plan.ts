@@ -24,6 +24,8 @@ export interface ScopeOptions {
   unattended?: boolean;
   /** Owners whose artifacts stay as they are. */
   frozen?: ReadonlySet<string>;
+  /** The artifacts that take over what is there, equal or not, because it was just imported into them. */
+  adopts?(artifact: Artifact): boolean;
 }
 
 export interface Report {
@@ -117,7 +119,15 @@ class ScopePlanner {
     const receipt = target.disowned ? undefined : claim.receipt;
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
-    const verdict = judge({ wanted, present: target.present, receipt, shared: root !== undefined, force });
+    const adopts = artifact !== undefined && this.options.adopts?.(artifact);
+    const yields = artifact?.kind === "entry" && artifact.yields;
+    const verdict = judge({
+      wanted: wanted && { ...wanted, adopts, yields },
+      present: target.present,
+      receipt,
+      shared: root !== undefined,
+      force,
+    });
     if (verdict === "edited") space.keptEdit(path);
     if (verdict === "conflict") space.conflict(path);
     if (verdict === "release") return undefined;
@@ -137,7 +147,7 @@ class ScopePlanner {
   #carryOut(claim: Claim, target: Target, verdict: Verdict): Receipt | undefined {
     const { artifact, receipt, path, part } = claim;
     const takesTeammates = verdict === "update" && !receipt && this.options.root !== undefined;
-    const saved = verdict === "overwrite" || takesTeammates ? target.save() : target.underlay;
+    const saved = verdict === "overwrite" || verdict === "adopt" || takesTeammates ? target.save() : target.underlay;
     const replaced = receipt ? receipt.replaced : saved;
     const loss = verdict === "overwrite" ? { loss: true } : {};
     if (!artifact || target.digest === undefined) {
@@ -147,10 +157,12 @@ class ScopePlanner {
       }
       return effect ? undefined : receipt;
     }
-    if (verdict !== "current" || target.needsRepair) {
+    // An adopted part that is already right keeps its spelling and comments.
+    const isRight = verdict === "current" || (verdict === "adopt" && part && target.present?.digest === target.digest);
+    if (!isRight || target.needsRepair) {
       const effect = { ...target.write(), ...loss };
       const action = verdict === "create" ? "create" : effect.loss ? "replace" : "update";
-      if (verdict !== "current" || effect.files?.length !== 0) this.#record(claim, action, effect);
+      if (!isRight || effect.files?.length !== 0) this.#record(claim, action, effect);
     }
     const { kind, label, owners, grants } = artifact;
     const ifAbsent = artifact.kind === "entry" ? artifact.ifAbsent : undefined;
@@ -209,11 +221,9 @@ class ScopePlanner {
   }
 }
 
-/** Adds to the draft what brings one scope to `artifacts`. If it throws, the draft is as it was. */
+/** Adds to the draft what brings one scope to `artifacts`. */
 export function planScope(draft: Draft, artifacts: readonly Artifact[], options: ScopeOptions): Report {
-  return draft.attempt(() => {
-    const planner = new ScopePlanner(draft, options);
-    planner.run(artifacts);
-    return planner.report;
-  });
+  const planner = new ScopePlanner(draft, options);
+  planner.run(artifacts);
+  return planner.report;
 }

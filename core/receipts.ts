@@ -20,6 +20,12 @@ export interface Receipt {
   replaced?: string | Record<string, SavedNode>;
 }
 
+/** Something of the user's that was taken off the disk, by relative path. */
+export interface Original {
+  owners: readonly string[];
+  nodes: Record<string, SavedNode>;
+}
+
 /** The receipts of one scope. */
 export interface Ledger {
   artifacts: Record<string, Receipt>;
@@ -29,6 +35,8 @@ export interface Ledger {
   files: Record<string, { made?: true; memo: Memo }>;
   /** By artifact, the digest that was undone, which unattended runs must not bring back. */
   held: Record<string, string>;
+  /** By path, oldest first. */
+  originals: Record<string, Original[]>;
 }
 
 function receiptsPath(draft: Draft): string {
@@ -58,7 +66,7 @@ export function readLedgers(draft: Draft): Record<string, Ledger> {
 }
 
 export function emptyLedger(): Ledger {
-  return { artifacts: {}, folders: {}, files: {}, held: {} };
+  return { artifacts: {}, folders: {}, files: {}, held: {}, originals: {} };
 }
 
 export function writeLedger(draft: Draft, scope: string, ledger: Ledger): void {

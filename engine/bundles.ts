@@ -1,95 +1,185 @@
-import { basename, relative } from "node:path";
+import { basename } from "node:path";
 import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
+import { hash } from "../core/hash.ts";
 import { canonicalJson } from "../core/json.ts";
-import { isWithin } from "../core/paths.ts";
-import { type Bundle, PROFILE_BLOCK } from "../installers/seat.ts";
-import { absolutePath } from "../kit/context.ts";
-import { requireUsable } from "../kit/kit.ts";
-import type { Profile } from "../kit/profile.ts";
-import type { Choices } from "../kit/state.ts";
-import { discover } from "../sources/discover.ts";
-import type { SourceEntry } from "../sources/entry.ts";
-import { slug } from "../sources/item.ts";
-import { select } from "../sources/select.ts";
-import { SourceTree } from "../sources/tree.ts";
+import { byText, isWithin } from "../core/paths.ts";
+import { folderDigest } from "../core/reconcile/folder.ts";
+import { counted } from "../core/words.ts";
+import type { Bundle, Facts } from "../installers/seat.ts";
+import { DEFAULTS } from "../kit/config.ts";
+import type { McpServer } from "../kit/mcp.ts";
+import type { ScopeIntent } from "../kit/state.ts";
+import { discover, type Discovery } from "../sources/discover.ts";
+import type { Item } from "../sources/item.ts";
+import { repositoryId } from "../sources/location.ts";
+import { isInternal, select, type Selected } from "../sources/select.ts";
+import type { Store } from "../sources/store.ts";
+import { requireUsable, SourceTree } from "../sources/tree.ts";
+import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
+import { chosenServer, type OfferedServer, offeredServers } from "./servers.ts";
+import type { SourceUse } from "./uses.ts";
 import type { World } from "./world.ts";
 
-/** A source as a profile uses it, with this machine's choices laid over the manifest's. */
-export interface SourceUse {
-  id: string;
-  name: string;
-  block: string;
-  entry: SourceEntry;
-  folder: string;
-  /** Links may lead anywhere inside this folder. */
-  boundary: string;
+/** A source, read. Its `items` still include the disabled ones. */
+export interface Loaded extends Bundle, Selected {
+  use: SourceUse;
+  discovery: Discovery;
+  offered: OfferedServer[];
+  /** Those of them that were asked for by name. */
+  servers: Map<string, McpServer>;
 }
 
-export function profileSources({ context }: World, profile: Profile, choices: Choices = {}): SourceUse[] {
-  return (profile.sources ?? []).map((listed) => {
-    const folder = absolutePath(listed.from, context.home, profile.kit);
-    const inKit = isWithin(profile.kit, folder);
-    const name = profile.kit === context.program.root
-      ? "starter"
-      : slug(inKit ? `kit ${relative(profile.kit, folder)}` : basename(folder));
-    const entry = {
-      ...listed,
-      rename: { ...listed.rename, ...choices.rename },
-      skip: [...listed.skip ?? [], ...choices.skip ?? []],
-    };
-    return {
-      id: inKit ? name : folder,
-      name,
-      block: PROFILE_BLOCK,
-      entry,
-      folder,
-      boundary: inKit ? profile.kit : folder,
-    };
-  });
+export function itemDigest(item: Item): string {
+  return item.kind === "skill" ? folderDigest(new Map([...item.pluginFiles, ...item.files])) : hash(item.text);
+}
+
+/** What a lock vouches for: the selected items, whatever this machine's environment adds. */
+export function contentHash({ items, use }: Loaded): string {
+  const lasting = items.filter((item) => use.entry.internal || !isInternal(item));
+  return hash(lasting.map((item) => `${item.kind} ${item.name} ${itemDigest(item)}`).sort(byText).join("\n"));
 }
 
 /** Reads each source once for a scope, however many agents get it. */
 export class Bundles {
-  readonly #loaded = new Map<string, Bundle>();
+  readonly #loaded = new Map<string, Loaded>();
 
-  constructor(readonly world: World, readonly notices: Notice[]) {}
+  constructor(
+    readonly world: World,
+    readonly intent: ScopeIntent,
+    readonly store: Store,
+    readonly facts: Pick<Facts, "root" | "remarks">,
+  ) {}
 
-  load(use: SourceUse): Bundle {
-    const key = canonicalJson(use);
-    const bundle = this.#loaded.get(key) ?? this.#read(use);
-    this.#loaded.set(key, bundle);
-    return bundle;
+  all(): Loaded[] {
+    return [...this.#loaded.values()];
   }
 
-  #read({ id, name, block, entry, folder, boundary }: SourceUse): Bundle {
+  load(use: SourceUse): Loaded {
+    const key = canonicalJson([use.location, use.entry, use.block]);
+    const loaded = this.#loaded.get(key) ?? this.#read(use);
+    this.#loaded.set(key, loaded);
+    return loaded;
+  }
+
+  #folder({ location, key, entry, kit }: SourceUse): string {
     const { disk, context } = this.world;
-    if (boundary !== context.program.root) requireUsable(disk, folder, "source");
-    const tree = new SourceTree(disk, boundary);
-    const selected = select(discover(tree, folder), entry);
-    const items = selected.filter(({ kind }) => entry.rule || kind !== "rule");
-    const held = selected.length - items.length;
-    if (held > 0) {
-      this.notices.push({
-        level: "info",
-        path: folder,
-        message: `${held} rules held back; "rule: true" publishes them`,
+    if (key === undefined && location.type === "folder") {
+      if (kit !== context.program.root) requireUsable(disk, location.path, "source");
+      return location.path;
+    }
+    const revision = this.intent.revisions[key ?? ""];
+    const folder = revision && this.store.revision(disk, key ?? "", revision);
+    if (folder) return folder;
+    const message = this.store.record(disk, key ?? "").error ?? `${entry.from} is not in the store`;
+    throw new KitbagError(Exit.unreachable, message, { remedy: "`kitbag update` fetches it." });
+  }
+
+  /** A store path means nothing to a person, so it is shown as a path inside the source. */
+  #shown(use: SourceUse, folder: string, path: string | undefined): string | undefined {
+    if (path === undefined || use.key === undefined || !isWithin(folder, path)) return path;
+    return (use.location.type === "git" ? repositoryId(use.location.url) : use.location.path) +
+      path.slice(folder.length);
+  }
+
+  #read(use: SourceUse): Loaded {
+    const folder = this.#folder(use);
+    const show = (path: string): string => this.#shown(use, folder, path) ?? path;
+    try {
+      return this.#readFrom(use, folder, show);
+    } catch (error) {
+      if (error instanceof KitbagError) error.details.path = this.#shown(use, folder, error.details.path);
+      throw error;
+    }
+  }
+
+  #readFrom(use: SourceUse, folder: string, show: (path: string) => string): Loaded {
+    const { id, name, block, entry, location } = use;
+    const { disk, context } = this.world;
+    const tree = new SourceTree(disk, use.kit ?? folder, use.key === undefined);
+    const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
+    if (tree.typeOf(root) !== "folder") {
+      throw new KitbagError(use.key ? Exit.refused : Exit.unreachable, `${entry.from} has no folder ${entry.subdir}`, {
+        remedy: "Check --from.",
       });
     }
-    this.notices.push(...tree.notices);
-    return { id, name, block, items };
+    const ownName = basename(
+      entry.subdir ?? (location.type === "git" ? repositoryId(location.url).replace(":", "/") : location.path),
+    );
+    const discovery = discover(tree, root, ownName, entry);
+    const selected = select(discovery.candidates, {
+      ...entry,
+      internal: entry.internal || context.env.KITBAG_INSTALL_INTERNAL === "1",
+    });
+    const items = selected.items.map((item) =>
+      entry.paths && (item.kind === "rule" || item.kind === "memory") ? { ...item, paths: entry.paths } : item
+    );
+    const enabled = items.filter((item) => !this.intent.disabled[item.name]);
+    const [hidden] = entry.allowHidden ? [] : enabled.flatMap(hiddenCharacters);
+    if (hidden) throw hidden;
+    if (!use.kit) this.#checkCap(use, enabled);
+    // Of what was read only to learn its name, nothing needs saying.
+    const leftOut = discovery.candidates.filter(({ path }) => !items.some(({ origin }) => origin === path));
+    const said = [...tree.notices, ...enabled.flatMap(htmlComments)].filter(({ path }) =>
+      !leftOut.some((each) => path && isWithin(each.path, path))
+    );
+    const offered = offeredServers(tree, discovery.plugins, entry.mcp !== undefined);
+    const servers = new Map(
+      entry.mcp?.map((each) => [each, chosenServer(offered, each, this.facts.root !== undefined)]),
+    );
+    const unchosen = offered.map((each) => each.name).filter((each) => !servers.has(each));
+    const notices: Notice[] = [
+      ...said.map((notice) => ({ ...notice, path: notice.path && show(notice.path) })),
+      ...heldBackNotice(use, selected),
+      ...unchosen.length > 0
+        ? [
+          {
+            level: "info",
+            message: `MCP servers of ${id} that --mcp NAME would install: ${unchosen.join(", ")}`,
+          } as const,
+        ]
+        : [],
+    ];
+    this.facts.remarks.push(
+      ...notices.map((notice) => ({
+        source: id,
+        notice,
+        isFault: use.kit !== undefined && /^skipped/.test(notice.message),
+      })),
+    );
+    return {
+      id,
+      name,
+      block,
+      ...selected,
+      items,
+      use,
+      discovery,
+      offered,
+      servers,
+      show,
+      isAdded: use.added !== undefined,
+      copiesMemories: entry.copy ?? false,
+    };
+  }
+
+  #checkCap({ id }: SourceUse, items: readonly Item[]): void {
+    const { cap = DEFAULTS.cap } = this.world.config;
+    const count = items.filter(({ kind }) => kind === "rule" || kind === "memory").length;
+    if (count <= cap) return;
+    throw new KitbagError(Exit.overBudget, `${id} has ${count} rules and memories, and the cap is ${cap}`, {
+      remedy: `Choose some with --only NAME, or raise the cap with --cap ${count}.`,
+    });
   }
 }
 
-/** Name is identity: two different items of one kind cannot share one. */
-export function refuseClashes(bundles: readonly Bundle[]): void {
-  const named = new Map<string, string>();
-  for (const { kind, name, origin, aliases, plugin } of bundles.flatMap(({ items }) => items)) {
-    const other = named.get(`${kind} ${name}`) ?? origin;
-    named.set(`${kind} ${name}`, origin);
-    if (other === origin) continue;
-    throw new KitbagError(Exit.conflict, `two ${kind}s are named "${name}":\n  ${other}\n  ${origin}`, {
-      remedy: `--rename ${plugin.name}/${aliases[0]}=NEW renames the second, and is remembered.`,
-    });
-  }
+function heldBackNotice({ id, added }: SourceUse, { heldBack }: Selected): Notice[] {
+  if (heldBack.length === 0) return [];
+  const counts = [...Map.groupBy(heldBack, ({ kind }) => kind)].map(([kind, group]) =>
+    counted(group.length, kind, kind === "memory" ? "memories" : undefined)
+  );
+  return [{
+    level: "info",
+    message: `${counts.join(" and ")} of ${id} held back; ${added ? "--rule" : '"rule: true"'} publishes them`,
+  }];
 }

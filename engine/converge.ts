@@ -1,74 +1,33 @@
 import { type Plan, planOf } from "../core/apply.ts";
-import type { Change, Notice } from "../core/change.ts";
-import type { Draft } from "../core/draft.ts";
-import { Exit, KitbagError } from "../core/errors.ts";
+import type { Change } from "../core/change.ts";
+import { Disk } from "../core/disk.ts";
+import { Draft } from "../core/draft.ts";
+import { KitbagError } from "../core/errors.ts";
 import { sameJson } from "../core/json.ts";
-import { planScope, type Report } from "../core/plan.ts";
 import { storedText } from "../core/stored.ts";
 import { transact } from "../core/transact.ts";
 import { configPath, loadConfig } from "../kit/config.ts";
 import type { Context } from "../kit/context.ts";
 import { copyProgramOutOfCache } from "../kit/program.ts";
-import { emptyIntent, loadState, statePath, USER } from "../kit/state.ts";
-import { ScopeContent } from "./wanted.ts";
-import { type ScopeFlags, World } from "./world.ts";
+import { emptyIntent, loadState, type State, statePath } from "../kit/state.ts";
+import { EditedWorld } from "./editing.ts";
+import { type Offer, Refresh } from "./refresh.ts";
+import type { Edit, Outcome, Request } from "./request.ts";
+import { Roster } from "./roster.ts";
+import { planOneScope, type ScopeOutcome } from "./scope_plan.ts";
+import type { World } from "./world.ts";
 
-/** What a verb did to the intent. */
-export interface Edit {
-  /** The scopes that it changed. If one of them fails, its part of the edit is dropped. */
-  scopes: string[];
-  notices?: Notice[];
-  /** Throws if what the edit asked for came to nothing, or could not be read. */
-  verify?(content: ScopeContent): void;
-}
-
-export interface Request extends ScopeFlags {
-  /** What the history shows. */
-  command: string;
-  dryRun?: boolean;
-  force?: boolean;
-  unattended?: boolean;
-  edit?(world: World): Edit;
-}
-
-export interface Outcome extends Report {
-  /** A scope that failed is unchanged, unless the failure only froze a part of it (exit 2). */
-  failures: KitbagError[];
-  transaction?: number;
+interface RunPlan extends Plan, Outcome {
+  state: State;
+  accepted: [scope: string, offer: Offer][];
 }
 
 function distinct<T>(values: readonly T[], keyOf: (value: T) => string): T[] {
   return [...new Map(values.map((value) => [keyOf(value), value])).values()];
 }
 
-function planOneScope(draft: Draft, world: World, scope: string, request: Request, edit: Edit | undefined): Outcome {
-  const root = scope === USER ? undefined : scope;
-  if (root !== undefined && draft.disk.typeOf(root) !== "folder") {
-    const message = "this project is gone, so it was left alone. `kitbag uninstall --all --all-projects` forgets it.";
-    return {
-      changes: [],
-      notices: edit?.scopes.includes(scope) ? [] : [{ level: "warning", path: root, message }],
-      failures: [],
-    };
-  }
-  const content = new ScopeContent(world, scope);
-  if (edit?.scopes.includes(scope)) edit.verify?.(content);
-  const failures = [...content.frozen.values()];
-  // A person can mend an invalid file now. Unattended, the rest goes on without it.
-  const fatal = request.unattended ? undefined : failures.find(({ exit }) => exit !== Exit.unreachable);
-  if (fatal) throw fatal;
-  const { force, unattended } = request;
-  const report = planScope(draft, content.artifacts(), {
-    scope,
-    root,
-    force,
-    unattended,
-    frozen: new Set(content.frozen.keys()),
-  });
-  const frozen = failures.map(({ exit, message, details }) =>
-    new KitbagError(exit, `${message}; what it installed stays as it is`, details)
-  );
-  return { changes: report.changes, notices: [...content.facts.notices, ...report.notices], failures: frozen };
+function scopesOf(world: World, request: Request, edit: Edit | undefined): string[] {
+  return request.editOnly ? [] : [...new Set([...edit?.scopes ?? [], ...world.coveredScopes(request)])];
 }
 
 function writeRecord(draft: Draft, path: string, label: string, before: unknown, after: unknown): Change[] {
@@ -78,48 +37,76 @@ function writeRecord(draft: Draft, path: string, label: string, before: unknown,
   return [{ action, kind: "record", path, label }];
 }
 
-function planRequest(draft: Draft, context: Context, request: Request): Plan & Outcome {
-  const world = new World(draft.disk, context);
+async function planRequest(draft: Draft, context: Context, request: Request, refresh: Refresh): Promise<RunPlan> {
+  const dropEdit = draft.checkpoint();
+  let world = new EditedWorld(draft, context);
   const [recorded, defaults] = [loadState(draft.disk, context), loadConfig(draft.disk, context)];
-  const edit = request.edit?.(world);
-  const outcomes: Outcome[] = [];
-  let editFailed = false;
-  for (const scope of new Set([...world.coveredScopes(request), ...edit?.scopes ?? []])) {
+  let edit = request.edit?.(world);
+  const outcomes = new Map<string, ScopeOutcome>();
+  for (const scope of scopesOf(world, request, edit)) {
+    const own = edit?.scopes.includes(scope) ? edit : undefined;
+    const before = recorded.scopes[scope] ?? emptyIntent();
     try {
-      outcomes.push(planOneScope(draft, world, scope, request, edit));
+      outcomes.set(scope, await planOneScope({ draft, world, scope, recorded: before, request, edit: own, refresh }));
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
-      outcomes.push({ changes: [], notices: [], failures: [error] });
-      world.state.scopes[scope] = recorded.scopes[scope] ?? emptyIntent();
-      editFailed ||= edit?.scopes.includes(scope) ?? false;
+      outcomes.set(scope, { changes: [], notices: [], failures: [error], accepted: [] });
+      world.state.scopes[scope] = before;
+      // The edit's defaults and manifests go with it, before any other scope is planned on them.
+      if (own?.scopes.length !== 1) continue;
+      dropEdit();
+      [world, edit] = [new EditedWorld(draft, context), undefined];
     }
   }
   const scopes = Object.fromEntries(
     Object.entries(world.state.scopes).filter(([, intent]) => !sameJson(intent, emptyIntent())),
   );
+  const state = { ...world.state, scopes };
+  const all = [...outcomes.values()];
   const changes = [
-    ...outcomes.flatMap((outcome) => outcome.changes),
-    ...writeRecord(draft, statePath(context), "what is installed", recorded, { ...world.state, scopes }),
-    ...editFailed ? [] : writeRecord(draft, configPath(context), "defaults", defaults, world.config),
+    ...all.flatMap((outcome) => outcome.changes),
+    ...world.changes,
+    ...writeRecord(draft, statePath(context), "what is installed", recorded, state),
+    ...writeRecord(draft, configPath(context), "defaults", defaults, world.config),
   ];
-  const notices = [...editFailed ? [] : edit?.notices ?? [], ...outcomes.flatMap((outcome) => outcome.notices)];
+  const notices = [...edit?.notices ?? [], ...refresh.notices, ...all.flatMap((outcome) => outcome.notices)];
   return {
     ...planOf(draft, { changes, notices: distinct(notices, ({ path, message }) => `${path} ${message}`) }),
-    failures: distinct(outcomes.flatMap((outcome) => outcome.failures), (failure) => failure.located),
+    failures: distinct(all.flatMap((outcome) => outcome.failures), (failure) => failure.located),
+    state,
+    accepted: [...outcomes].flatMap(([scope, { accepted }]) =>
+      accepted.map((offer): [string, Offer] => [scope, offer])
+    ),
   };
+}
+
+/** Fetches what a request needs. No lock is held meanwhile, so a slow remote keeps no other run waiting. */
+export async function fetchFor(context: Context, request: Request, refresh: Refresh): Promise<void> {
+  const world = new EditedWorld(new Draft(new Disk(), context.kitbagHome), context);
+  const edit = request.edit?.(world);
+  const present = scopesOf(world, request, edit).filter((scope) => !scope.startsWith("/") || world.disk.typeOf(scope));
+  await refresh.fetch(refresh.orders(present.map((scope) => new Roster(world, scope))));
 }
 
 /** The one way through: edit the intent, work out what it wants, and bring the disk there. */
 export async function converge(context: Context, request: Request): Promise<Outcome> {
   const { command, dryRun, unattended } = request;
+  using refresh = new Refresh(context, request);
+  await fetchFor(context, request, refresh);
   const prepare = (plan: Plan): void => {
     if (plan.changes.some(({ path, action }) => path.endsWith("/bin/kitbag") && action !== "remove")) {
       copyProgramOutOfCache(context);
     }
   };
-  const { changes, notices, failures, transaction } = await transact(
+  const { changes, notices, failures, transaction, state, accepted } = await transact(
     { home: context.kitbagHome, command, dryRun, attended: !unattended, time: context.now, prepare },
-    (draft) => planRequest(draft, context, request),
+    (draft) => planRequest(draft, context, request, refresh),
   );
+  if (!dryRun) {
+    const inUse = (key: string): string[] =>
+      Object.values(state.scopes).flatMap(({ revisions }) => revisions[key] ?? []);
+    for (const [scope, offer] of accepted) refresh.taken(scope, offer, inUse(offer.key));
+    if (request.edit) refresh.discardNew((key) => inUse(key).length > 0);
+  }
   return { changes, notices, failures, transaction };
 }

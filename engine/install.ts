@@ -8,11 +8,7 @@ import { BUILTIN, DEFAULT_PROFILE } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type Install, type ScopeIntent, USER } from "../kit/state.ts";
 import { vaultIn, vaultPath } from "../kit/vault.ts";
-import { discover } from "../sources/discover.ts";
-import { spellings } from "../sources/select.ts";
-import { SourceTree } from "../sources/tree.ts";
-import { profileSources } from "./bundles.ts";
-import type { Edit } from "./converge.ts";
+import type { Edit } from "./request.ts";
 import { folderFor, isMoved, movedFolders } from "./folders.ts";
 import { EXTRAS, installerId, installerIds, installsOf, listedInstallers, profileOwner, slotOf } from "./installs.ts";
 import type { ScopeContent } from "./wanted.ts";
@@ -26,6 +22,8 @@ export interface InstallOptions extends ScopeFlags {
   rename?: Record<string, string>;
   skip?: readonly string[];
   skillBudget?: number | "off";
+  cap?: number;
+  allowHidden?: boolean;
   force?: boolean;
 }
 
@@ -48,7 +46,7 @@ function vaultOfClaude({ disk, context }: World): string | undefined {
 }
 
 function recordChoices(world: World, scope: string, profile: Profile, options: InstallOptions): void {
-  const { home, cwd } = world.context;
+  const { home, cwd, env } = world.context;
   const choices = world.intent(scope).choices[profile.name] ??= {};
   if (options.vault !== undefined && scope !== USER) {
     throw new KitbagError(Exit.usage, "a project's files are shared, so they hold no vault", {
@@ -65,6 +63,10 @@ function recordChoices(world: World, scope: string, profile: Profile, options: I
   ];
   choices.skip = skip.length > 0 ? [...new Set(skip)] : undefined;
   choices.hadManifest = profile.path === undefined ? undefined : true;
+  if (options.allowHidden) choices.allowHidden = true;
+  if (env.KITBAG_INSTALL_INTERNAL === "1") choices.internal = true;
+  if (env.GH_HOST) choices.githubHost = env.GH_HOST;
+  if (options.cap !== undefined) world.config.cap = options.cap;
   if (options.skillBudget !== undefined) world.config.skillBudget = options.skillBudget;
 }
 
@@ -81,7 +83,7 @@ function slotTaken({ installer, profile }: Install): string {
 
 function follow(world: World, intent: ScopeIntent, kit: string, profile: Profile, force: boolean): Notice[] {
   const listed = listedInstallers(world, profile);
-  if (listed.length === 0) {
+  if (listed.length === 0 && !profile.files) {
     throw new KitbagError(Exit.refused, `the profile "${profile.name}" lists no installers`, {
       remedy: `Name one, as in \`kitbag install codex\`. Valid: ${installerIds(world).join(", ")}.`,
     });
@@ -119,24 +121,16 @@ function installByName(world: World, intent: ScopeIntent, install: Install, forc
 }
 
 /** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
-function checkNames(content: ScopeContent, profile: Profile, { rename = {}, skip = [] }: InstallOptions): void {
-  const typed = [...Object.keys(rename), ...skip];
-  if (typed.length === 0) return;
-  const { world } = content;
-  const found = profileSources(world, profile).flatMap(({ folder, boundary }) =>
-    discover(new SourceTree(world.disk, boundary), folder)
-  );
-  const known = found.flatMap((candidate) => {
-    try {
-      return spellings(candidate, candidate.read().aliases);
-    } catch (error) {
-      if (error instanceof KitbagError) return spellings(candidate, [candidate.name]);
-      throw error;
-    }
-  });
-  const renamed = Object.values(world.intent(content.scope).choices[profile.name]?.rename ?? {});
-  const unknown = typed.find((name) => !known.includes(name) && !(skip.includes(name) && renamed.includes(name)));
-  if (unknown !== undefined) throw unknownName("name", unknown, found.map(({ name }) => name));
+function checkNames({ bundles }: ScopeContent, { rename = {}, skip = [] }: InstallOptions): void {
+  const known = bundles.all().flatMap((loaded) => loaded.known);
+  const unknown = [...Object.keys(rename), ...skip].find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw unknownName(
+      "name",
+      unknown,
+      bundles.all().flatMap(({ readable }) => readable.map(({ name }) => name)),
+    );
+  }
 }
 
 /** From a checkout, `claude-profile` is not on PATH yet. We print the step, since we never edit a shell's rc file. */
@@ -170,6 +164,7 @@ export function install(world: World, options: InstallOptions): Edit {
   return {
     scopes: [scope],
     notices,
+    announces: (use) => use.profile === name && !use.added,
     verify(content) {
       const slots = [...content.installs].filter(([, { installer, profile }]) =>
         profile === name && (installers.length === 0 || installers.includes(installer))
@@ -177,12 +172,20 @@ export function install(world: World, options: InstallOptions): Edit {
       for (const [owner, error] of content.frozen) {
         if (owner === profileOwner(name) || slots.includes(owner.split(" < ")[0] ?? "")) throw error;
       }
-      checkNames(content, profile, options);
+      checkNames(content, options);
       if (scope === USER && slots.includes(`claude:${name}`)) {
         content.facts.notices.push(...launcherHint(world.context));
       }
       const seats = content.seats.filter(({ owner }) => slots.includes(owner));
-      const { installers: _installers, sources: _sources, name: _name, kit: _kit, path: _path, ...settings } = profile;
+      const {
+        installers: _installers,
+        sources: _sources,
+        name: _name,
+        kit: _kit,
+        path: _path,
+        filesFrom: _filesFrom,
+        ...settings
+      } = profile;
       const hasSettings = Object.keys(settings).length > 0 ||
         (name !== DEFAULT_PROFILE && slots.includes(`claude:${name}`));
       const isEmpty = !hasSettings && seats.length === slots.length && seats.length > 0 &&

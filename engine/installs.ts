@@ -6,7 +6,7 @@ import type { Install, ScopeIntent } from "../kit/state.ts";
 import type { World } from "./world.ts";
 
 /** The installers that are not agents. They belong to the user scope alone. */
-export const EXTRAS = ["statusline", "wezterm"];
+export const EXTRAS = ["statusline", "wezterm", "files"];
 
 export function installerIds(world: World): string[] {
   return [...world.agents.map(({ id }) => id), ...EXTRAS];
@@ -24,7 +24,7 @@ export function installerId(world: World, typed: string): string {
 
 /** Claude's profiles live side by side. Every other installer has one slot in a scope. */
 export function isPerProfile(installer: string): boolean {
-  return installer === "claude" || installer === "statusline";
+  return ["claude", "statusline", "files"].includes(installer);
 }
 
 export function slotOf({ installer, profile }: Pick<Install, "installer" | "profile">): string {
@@ -34,6 +34,11 @@ export function slotOf({ installer, profile }: Pick<Install, "installer" | "prof
 /** Owns whatever a profile installs, so that a profile that cannot be read freezes all of it. */
 export function profileOwner(profile: string): string {
   return `profile ${profile}`;
+}
+
+/** A profile's `files` belong to no one installer. */
+export function filesOwner(profile: string): string {
+  return `files of ${profile}`;
 }
 
 export function recordedProfile(world: World, intent: ScopeIntent, install: Pick<Install, "kit" | "profile">): Profile {

@@ -1,6 +1,6 @@
-import { hash } from "../core/hash.ts";
-import { folderDigest } from "../core/reconcile/folder.ts";
 import type { Item } from "../sources/item.ts";
+import { itemDigest } from "./bundles.ts";
+import type { SourceUse } from "./uses.ts";
 import { ScopeContent } from "./wanted.ts";
 import type { World } from "./world.ts";
 
@@ -12,6 +12,21 @@ export interface ListedInstall {
   folder?: string;
 }
 
+export interface ListedSource {
+  source: string;
+  scope: string;
+  profile: string;
+  /** Where it is written down. */
+  recordedIn: "kit" | "machine" | "lock";
+  /** Its commit or content hash; none when it is read live. */
+  revision?: string;
+  pin?: string;
+  agents: string[];
+  fetchedAt?: string;
+  /** Why its last fetch failed. */
+  stale?: string;
+}
+
 export interface ListedItem {
   kind: Item["kind"];
   name: string;
@@ -19,56 +34,78 @@ export interface ListedItem {
   scope: string;
   hash: string;
   renamedFrom?: string;
+  disabled: boolean;
   agents: string[];
 }
 
 export interface Listing {
   installs: ListedInstall[];
+  sources: ListedSource[];
   items: ListedItem[];
   /** Why something could not be read, and so is not listed. */
   problems: string[];
 }
 
-function shortHash(item: Item): string {
-  return (item.kind === "skill" ? folderDigest(item.files) : hash(`${item.document.yaml}${item.document.body}`)).slice(
-    0,
-    7,
+function sourceLabel({ kit, name, id }: SourceUse): string {
+  return kit ? name : id;
+}
+
+export function sourcesOf(content: ScopeContent): ListedSource[] {
+  const { scope, intent, bundles, world } = content;
+  return content.uses.map((use) => {
+    const { key, added, profile, entry: { pin } } = use;
+    const { fetchedAt, error: stale } = key ? bundles.store.record(world.disk, key) : {};
+    const recordedIn = added?.shared ? "lock" : added ? "machine" : "kit";
+    return {
+      source: sourceLabel(use),
+      scope,
+      profile,
+      recordedIn,
+      revision: key && intent.revisions[key],
+      pin,
+      agents: content.agentsOf(use),
+      fetchedAt,
+      stale,
+    };
+  });
+}
+
+function itemsOf({ scope, seats, bundles, intent, active }: ScopeContent): ListedItem[] {
+  const listed = bundles.all().flatMap(({ use, items }) =>
+    items.map((item): [string, ListedItem] => {
+      const { kind, name, origin, aliases: [original] } = item;
+      const holders = seats.filter((seat) =>
+        seat.bundles.some((bundle) => bundle.items.some((each) => each.origin === origin && each.name === name))
+      );
+      const isOff = intent.disabled[name] ||
+        (holders.length === 0 && active.some(({ profile }) => profile.disabled?.includes(name)));
+      return [origin + name, {
+        kind,
+        name,
+        source: sourceLabel(use),
+        scope,
+        hash: itemDigest(item).slice(0, 7),
+        renamedFrom: original === name ? undefined : original,
+        disabled: isOff,
+        agents: [...new Set(holders.map(({ agent }) => agent.id))],
+      }];
+    })
   );
+  return [...new Map(listed).values()];
 }
 
 export function listing(world: World, scopes: readonly string[]): Listing {
-  const result: Listing = { installs: [], items: [], problems: [] };
-  for (const scope of scopes) {
-    const { installs, active, seats, frozen } = new ScopeContent(world, scope);
-    for (const [slot, install] of installs) {
-      result.installs.push({
+  const contents = scopes.map((scope) => new ScopeContent(world, scope));
+  return {
+    installs: contents.flatMap(({ installs, active, scope }) =>
+      [...installs].map(([slot, install]) => ({
         ...install,
         scope,
         folder: active.find((each) => each.slot === slot)?.folder ?? install.folder,
-      });
-    }
-    const items = new Map<string, ListedItem>();
-    for (const { agent, bundles } of seats) {
-      for (const [source, item] of bundles.flatMap(({ id, items }) => items.map((item) => [id, item] as const))) {
-        const { kind, name, origin, aliases: [original] } = item;
-        const listed = items.get(origin + name) ??
-          {
-            kind,
-            name,
-            source,
-            scope,
-            hash: shortHash(item),
-            renamedFrom: original === name ? undefined : original,
-            agents: [],
-          };
-        if (!listed.agents.includes(agent.id) && (item.agents?.includes(agent.id) ?? true)) {
-          listed.agents.push(agent.id);
-        }
-        items.set(origin + name, listed);
-      }
-    }
-    result.items.push(...items.values());
-    result.problems.push(...new Set([...frozen.values()].map((error) => error.located)));
-  }
-  return result;
+      }))
+    ),
+    sources: contents.flatMap(sourcesOf),
+    items: contents.flatMap(itemsOf),
+    problems: [...new Set(contents.flatMap(({ frozen }) => [...frozen.values()].map((error) => error.located)))],
+  };
 }

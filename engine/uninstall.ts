@@ -2,7 +2,7 @@ import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { emptyIntent, type ScopeIntent } from "../kit/state.ts";
-import type { Edit } from "./converge.ts";
+import type { Edit } from "./request.ts";
 import { vacate } from "./install.ts";
 import { installerId, installsOf, slotOf } from "./installs.ts";
 import type { ScopeFlags, World } from "./world.ts";
@@ -17,6 +17,7 @@ function dropProfile(intent: ScopeIntent, profile: string): void {
   for (const [slot, install] of Object.entries(intent.installs)) {
     if (install.profile === profile) delete intent.installs[slot];
   }
+  for (const [key, added] of Object.entries(intent.sources)) if (added.profile === profile) delete intent.sources[key];
   delete intent.follows[profile];
 }
 
@@ -31,6 +32,11 @@ function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile
       remedy: `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`,
     });
   }).get(slot);
+  const linked = Object.values(intent.sources).filter((added) =>
+    added.agents?.includes(installer) && slotOf({ ...added, installer }) === slot
+  );
+  for (const added of linked) added.agents = added.agents?.filter((id) => id !== installer);
+  if (!holder && linked.length > 0) return [];
   if (!holder || (profile !== undefined && holder.profile !== profile)) {
     return [{
       level: "warning",
@@ -61,5 +67,5 @@ export function uninstall(world: World, options: UninstallOptions): Edit {
     }
     return missed;
   });
-  return { scopes, notices };
+  return { scopes, notices, leavesLock: true };
 }

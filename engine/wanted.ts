@@ -1,59 +1,47 @@
-import { defaultFolder } from "../agents/registry.ts";
 import type { Artifact } from "../core/artifact.ts";
-import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { byText } from "../core/paths.ts";
 import { agentArtifacts } from "../installers/agent.ts";
 import { claudeArtifacts } from "../installers/claude.ts";
-import { type Bundle, type Facts, type Seat, sourceOwner } from "../installers/seat.ts";
+import type { WantedServer } from "../installers/mcp.ts";
+import { type Facts, type Seat, sourceOwner } from "../installers/seat.ts";
 import { shimArtifacts } from "../installers/shims.ts";
 import { statuslineArtifacts } from "../installers/statusline.ts";
-import { weztermArtifacts, weztermFolder } from "../installers/wezterm.ts";
-import { claudeFolder } from "../kit/claude_folder.ts";
-import { MissingProfile } from "../kit/kit.ts";
-import type { Profile } from "../kit/profile.ts";
-import { type Install, type ScopeIntent, USER } from "../kit/state.ts";
+import { weztermArtifacts } from "../installers/wezterm.ts";
+import { USER } from "../kit/state.ts";
 import { vaultPath } from "../kit/vault.ts";
-import { Bundles, profileSources, refuseClashes } from "./bundles.ts";
-import { installsOf, isPerProfile, profileOwner, recordedProfile } from "./installs.ts";
+import { Store } from "../sources/store.ts";
+import { Bundles, type Loaded } from "./bundles.ts";
+import { refuseClashes, refuseUnmetLinks } from "./coherence.ts";
+import { filesOwner, isPerProfile, profileOwner } from "./installs.ts";
+import { type Active, type Post, Roster } from "./roster.ts";
 import type { World } from "./world.ts";
 
-/** An install whose profile could be read. */
-export interface Active extends Omit<Install, "profile"> {
-  slot: string;
-  profile: Profile;
-  folder: string;
-}
-
 /** What one scope's intent comes to. It is worked out anew by every run. */
-export class ScopeContent {
+export class ScopeContent<W extends World = World> extends Roster<W> {
   readonly facts: Facts;
-  readonly intent: ScopeIntent;
-  readonly installs: Map<string, Install>;
-  readonly active: Active[] = [];
-  readonly seats: Seat[] = [];
-  /** The owners whose input cannot be read, each with the reason. What they installed stays as it is. */
-  readonly frozen: Map<string, KitbagError> = new Map();
-  readonly #bundles: Bundles;
+  readonly bundles: Bundles;
+  readonly seats: Seat[];
 
-  constructor(readonly world: World, readonly scope: string) {
+  constructor(world: W, scope: string, store = new Store(world.context.kitbagHome)) {
+    super(world, scope);
     const { disk, context, config } = world;
-    const notices: Notice[] = [];
-    this.facts = { disk, context, config, root: scope === USER ? undefined : scope, notices };
-    this.intent = world.intent(scope);
-    this.#bundles = new Bundles(world, notices);
-    this.installs = installsOf(world, this.intent, (name, error) => this.#freeze(profileOwner(name), error));
-    // In name order, so that the order of installing leaves no trace on the disk.
-    for (const [slot, install] of [...this.installs].sort(([a], [b]) => byText(a, b))) {
-      this.#orFreeze(slot, () => this.#activate(slot, install));
-    }
+    this.facts = { disk, context, config, root: scope === USER ? undefined : scope, notices: [], remarks: [] };
+    this.bundles = new Bundles(world, this.intent, store, this.facts);
+    this.seats = [...this.posts].sort(([a], [b]) => byText(a, b)).flatMap(([slot, post]) =>
+      this.orFreeze(slot, () => this.#seat(slot, post)) ?? []
+    );
   }
 
-  artifacts(): Artifact[] {
-    const callers = this.active.filter(({ installer }) => isPerProfile(installer)).map(({ slot }) => slot);
+  /** It may freeze more owners. */
+  async artifacts(): Promise<Artifact[]> {
+    const callers = this.active.filter(({ installer }) => isPerProfile(installer) && installer !== "files").map((
+      { slot },
+    ) => slot);
     const artifacts = [
       ...agentArtifacts(this.seats, this.facts),
       ...this.active.flatMap((active) => this.#ownArtifacts(active)),
+      ...this.scope === USER ? await this.#dotfiles() : [],
       ...this.scope === USER && callers.length > 0 ? shimArtifacts(this.facts, callers) : [],
     ];
     // An unreadable profile lists no installers, so what it followed must be known by the profile's own name.
@@ -63,8 +51,24 @@ export class ScopeContent {
     };
     return artifacts.map((artifact) => ({
       ...artifact,
-      owners: [...new Set(artifact.owners?.flatMap((owner) => [owner, ...followed(owner)]))],
+      owners: [...new Set(artifact.owners?.flatMap((owner) => [owner, ...followed(owner)]))].sort(byText),
     }));
+  }
+
+  async #dotfiles(): Promise<Artifact[]> {
+    const profiles = [...this.profiles.values()].filter(({ files }) => files);
+    if (profiles.length === 0) return [];
+    const { fileArtifacts } = await import("../installers/files.ts");
+    const artifacts: Artifact[] = [];
+    for (const profile of profiles) {
+      const owner = filesOwner(profile.name);
+      artifacts.push(
+        ...await fileArtifacts(profile, owner, [...this.profiles.keys()], this.facts).catch((error) =>
+          this.freeze(owner, error) ?? []
+        ),
+      );
+    }
+    return artifacts;
   }
 
   #ownArtifacts({ installer, profile, folder, slot }: Active): Artifact[] {
@@ -73,7 +77,7 @@ export class ScopeContent {
     if (installer === "statusline") return statuslineArtifacts(profile, folder, slot, this.facts);
     if (installer !== "wezterm") return [];
     // One WezTerm shows every profile, so each adds its schemes, and the installing profile has the last word.
-    const profiles = [...this.active.map((each) => each.profile), profile];
+    const profiles = [...this.profiles.values(), profile];
     return weztermArtifacts(
       this.facts,
       Object.assign({}, ...profiles.map(({ wezterm }) => wezterm?.schemes)),
@@ -82,54 +86,62 @@ export class ScopeContent {
     );
   }
 
-  #freeze(owner: string, error: KitbagError): void {
-    // A profile that a kit has lost is out of reach, not a mistake in the command.
-    this.frozen.set(
-      owner,
-      error instanceof MissingProfile ? new KitbagError(Exit.unreachable, error.message, error.details) : error,
-    );
+  #vault({ profile }: Post): Seat["vault"] {
+    if (!profile || this.scope !== USER) return undefined;
+    const choices = this.intent.choices[profile.name];
+    const chosen = choices?.vault ?? (profile.vault && vaultPath(profile.vault, this.world.context.home, profile.kit));
+    const path = chosen ?? choices?.foundVault;
+    return path ? { path, chosen: chosen !== undefined } : undefined;
   }
 
-  #orFreeze<T>(owner: string, read: () => T): T | undefined {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof KitbagError)) throw error;
-      this.#freeze(owner, error);
-    }
-  }
-
-  #folderOf({ installer, folder }: Install, profile: Profile): string {
-    const { context } = this.world;
-    if (isPerProfile(installer)) return claudeFolder(context, profile, folder);
-    if (installer === "wezterm") return folder ?? weztermFolder({ ...context, env: {} });
-    const agent = this.world.agent(installer);
-    if (agent) return folder ?? defaultFolder(agent, context);
-    throw new KitbagError(Exit.unreachable, `the agent "${installer}" is no longer declared`, {
-      remedy: `Declare it again, or run \`kitbag uninstall ${installer}\`.`,
+  #servers(slot: string, { agent, profile }: Post, bundles: readonly Loaded[]): WantedServer[] {
+    const kept = this.intent.leftInPlace[slot];
+    const servers = [
+      ...Object.entries(profile?.mcp ?? {}).filter(([, { agents }]) => this.includes(agents, agent, profile?.path)).map(
+        ([key, server]) => (
+          {
+            name: server.name ?? key,
+            server,
+            origin: profile?.path,
+            owners: [slot],
+            yields: kept?.includes(`server ${server.name ?? key}`) || undefined,
+          }
+        ),
+      ),
+      ...bundles.flatMap(({ servers, id }) =>
+        [...servers].map(([name, server]) => ({ name, server, origin: id, owners: [slot, sourceOwner(slot, id)] }))
+      ),
+    ];
+    const twice = servers.find(({ name }, index) => servers.findIndex((each) => each.name === name) !== index);
+    if (!twice) return servers;
+    const origins = servers.filter(({ name }) => name === twice.name).map(({ origin }) => origin);
+    throw new KitbagError(Exit.conflict, `the MCP server "${twice.name}" comes from both ${origins.join(" and ")}`, {
+      remedy: "Keep one of them.",
     });
   }
 
-  #activate(slot: string, install: Install): void {
-    const { world, intent } = this;
-    const profile = recordedProfile(world, intent, install);
-    const folder = this.#folderOf(install, profile);
-    const agent = world.agent(install.installer);
-    if (agent) {
-      const choices = intent.choices[install.profile] ?? {};
-      const bundles = profileSources(world, profile, choices)
-        .flatMap((use): Bundle | [] => this.#orFreeze(sourceOwner(slot, use.id), () => this.#bundles.load(use)) ?? []);
-      refuseClashes(bundles);
-      const chosen = choices.vault ?? (profile.vault && vaultPath(profile.vault, world.context.home, profile.kit));
-      const vault = this.scope === USER ? chosen ?? choices.foundVault : undefined;
-      this.seats.push({
-        agent,
-        folder,
-        owner: slot,
-        bundles,
-        vault: vault ? { path: vault, chosen: chosen !== undefined } : undefined,
-      });
-    }
-    this.active.push({ ...install, slot, profile, folder });
+  #seat(slot: string, post: Post): Seat {
+    const { agent, folder, profile, uses } = post;
+    const kept = this.intent.leftInPlace[slot];
+    const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
+    const bundles = uses.flatMap((use) => this.orFreeze(sourceOwner(slot, use.id), () => this.bundles.load(use)) ?? [])
+      .map((loaded) => ({
+        ...loaded,
+        items: loaded.items.filter(({ kind, name, agents }) =>
+          isOn(name) && !(loaded.use.kit && kept?.includes(`${kind} ${name}`)) &&
+          (agents?.some((id) => this.world.agent(id) === agent) ?? true)
+        ),
+      }));
+    refuseClashes(bundles);
+    // A link may well lead into the source that is out of reach.
+    if (bundles.length === uses.length) refuseUnmetLinks(bundles);
+    return {
+      agent,
+      folder,
+      owner: slot,
+      bundles,
+      vault: this.#vault(post),
+      servers: this.#servers(slot, post, bundles),
+    };
   }
 }

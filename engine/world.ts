@@ -22,7 +22,7 @@ export class World {
   readonly agents: readonly Agent[] = BUILT_IN_AGENTS;
   readonly #profiles = new Map<string, Profile>();
 
-  constructor(readonly disk: Disk, readonly context: Context) {
+  constructor(public disk: Disk, readonly context: Context) {
     this.state = loadState(disk, context);
     this.config = loadConfig(disk, context);
   }
@@ -40,6 +40,11 @@ export class World {
     const profile = this.#profiles.get(key) ?? loadProfile(this.disk, this.context, kit, name);
     this.#profiles.set(key, profile);
     return profile;
+  }
+
+  protected look(disk: Disk): void {
+    this.disk = disk;
+    this.#profiles.clear();
   }
 
   /** The git root, else the working folder. */

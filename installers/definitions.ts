@@ -14,12 +14,12 @@ function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Art
   const loading = loadingOf(seat, facts);
   const place = loading[PLURAL[kind]];
   const wanted = wantedOf([seat], kind);
-  if (!place && wanted.length > 0) {
-    const names = wanted.map(({ item }) => item.name).join(", ");
-    facts.notices.push({
-      level: "info",
-      message: `${seat.agent.name} has no ${PLURAL[kind]} here; skipped ${counted(wanted.length, kind)}: ${names}`,
-    });
+  for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ bundle }) => bundle.id)) {
+    const names = skipped.map(({ item }) => item.name).join(", ");
+    const message = `${seat.agent.name} has no ${PLURAL[kind]} here; skipped ${
+      counted(skipped.length, kind)
+    }: ${names}`;
+    facts.remarks.push({ source, notice: { level: "info", message } });
   }
   if (!place) return [];
   const skills = placePath(loading.skills[0] ?? "", seat, facts);
@@ -33,13 +33,13 @@ function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Art
     });
     const data = { ...item.document.data, agents: undefined, ...kind === "subagent" && { name: item.name } };
     const content = references.rewrite(renderDocument(item.document, data));
-    describeBroken(item, [...references.broken], facts);
+    describeBroken(each, [...references.broken], facts);
     return {
       kind: "file",
       path: `${placePath(place.folder, seat, facts)}/${item.name}.md`,
       content,
       label: `${kind} ${item.name}`,
-      origin: item.origin,
+      origin: bundle.show(item.origin),
       owners: ownersOf([each]),
       grants: grantsOf(item.document.data),
       remedy: `--rename ${

@@ -1,5 +1,6 @@
 import { byText } from "../core/paths.ts";
 import { vaultIn } from "../kit/vault.ts";
+import { memoryPassages } from "./memories.ts";
 import type { Passage } from "./rule_files.ts";
 import type { RulePlaces } from "./rule_places.ts";
 import { inertText } from "./rule_text.ts";
@@ -35,7 +36,9 @@ function vaultPassages(readers: ReadonlyMap<Seat, RulePlaces>, facts: Facts): Pa
 }
 
 function rulePassages(seats: readonly Seat[]): Passage[] {
-  return wantedOf(seats, "rule").sort((a, b) => byText(`${a.item.name}.md`, `${b.item.name}.md`)).map((wanted) => {
+  return wantedOf(seats, "rule").sort((a, b) =>
+    byText(a.bundle.block, b.bundle.block) || byText(`${a.item.name}.md`, `${b.item.name}.md`)
+  ).map((wanted) => {
     const { item: { name, paths, origin, document }, bundle, seats } = wanted;
     const owners = ownersOf([wanted]);
     return {
@@ -44,7 +47,7 @@ function rulePassages(seats: readonly Seat[]): Passage[] {
       name,
       file: bundle.name,
       block: bundle.block,
-      origin,
+      origin: bundle.show(origin),
       isRule: true,
       seats,
       owners,
@@ -54,5 +57,8 @@ function rulePassages(seats: readonly Seat[]): Passage[] {
 
 /** All that goes in the always-loaded layer, in order. */
 export function passagesOf(readers: ReadonlyMap<Seat, RulePlaces>, facts: Facts): Passage[] {
-  return [...vaultPassages(readers, facts), ...rulePassages([...readers.keys()])].filter(({ text }) => text !== "");
+  const seats = [...readers.keys()];
+  return [...vaultPassages(readers, facts), ...rulePassages(seats), ...memoryPassages(seats, facts)].filter((
+    { text },
+  ) => text !== "");
 }

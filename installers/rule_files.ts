@@ -30,12 +30,13 @@ function withScopeInWords({ text, paths }: Passage): string {
   }\n\n${text}`;
 }
 
-function common(passages: readonly Passage[]): Pick<Artifact, "label" | "origin" | "owners"> {
+function common(passages: readonly Passage[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
   const origins = passages.flatMap(({ origin }) => origin ?? []);
   const rules = passages.filter(({ isRule }) => isRule).length;
   return {
     label: rules > 0 ? counted(rules, "rule") : passages[0]?.name,
     origin: origins.length > 1 ? dirname(origins[0] ?? "") : origins[0],
+    origins,
     owners: [...new Set(passages.flatMap(({ owners }) => owners))],
   };
 }

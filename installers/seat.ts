@@ -4,6 +4,7 @@ import type { Disk } from "../core/disk.ts";
 import type { Config } from "../kit/config.ts";
 import { absolutePath, type Context } from "../kit/context.ts";
 import type { Item } from "../sources/item.ts";
+import type { WantedServer } from "./mcp.ts";
 
 /** What an installer may know. It reads the disk, and writes only notices. */
 export interface Facts {
@@ -13,6 +14,8 @@ export interface Facts {
   /** The project's root, or nothing at user scope. */
   root: string | undefined;
   notices: Notice[];
+  /** What is worth saying when a source is added or changes. `isFault`: in a file that the user can mend. */
+  remarks: { source: string; notice: Notice; isFault?: boolean }[];
 }
 
 /** The block that holds a profile's own rules. */
@@ -27,6 +30,11 @@ export interface Bundle {
   /** Names the block that holds its rules. */
   block: string;
   items: Item[];
+  /** It was added by a command, not listed in a manifest. */
+  isAdded: boolean;
+  copiesMemories: boolean;
+  /** A path inside it as a person knows it, which for a fetched source is not its place in the store. */
+  show(path: string): string;
 }
 
 /** One agent, in one folder, with what one profile gives it. */
@@ -35,6 +43,7 @@ export interface Seat {
   folder: string;
   owner: string;
   bundles: Bundle[];
+  servers: WantedServer[];
   vault?: { path: string; chosen: boolean };
 }
 
@@ -80,7 +89,6 @@ export function wantedOf<Kind extends Item["kind"]>(
   for (const seat of seats) {
     for (const bundle of seat.bundles) {
       for (const item of bundle.items.filter(isOfKind)) {
-        if (item.agents && !item.agents.includes(seat.agent.id)) continue;
         const key = `${item.origin}\0${item.name}`;
         const entry = wanted.get(key) ?? { item, bundle, seats: [] };
         if (!entry.seats.includes(seat)) entry.seats.push(seat);

@@ -40,10 +40,10 @@ function place(seats: readonly Seat[], facts: Facts): Placed[] {
       const whole = readers.some(isClaude) ? item.description : fullDescription(item);
       const description = readers.every(isClaude) ? whole : clampDescription(whole);
       if (description !== whole) {
-        facts.notices.push({
-          level: "warning",
-          path: item.origin,
-          message: "its description is cut to 1,024 characters, the most that some agents accept",
+        const message = "its description is cut to 1,024 characters, the most that some agents accept";
+        facts.remarks.push({
+          source: wanted.bundle.id,
+          notice: { level: "warning", path: wanted.bundle.show(item.origin), message },
         });
       }
       return {
@@ -58,10 +58,11 @@ function place(seats: readonly Seat[], facts: Facts): Placed[] {
   });
 }
 
-export function describeBroken(item: Item, broken: readonly string[], facts: Facts): void {
+export function describeBroken({ item, bundle }: Wanted<Item>, broken: readonly string[], facts: Facts): void {
   if (broken.length === 0) return;
-  const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? ` and ${broken.length - 3} more` : "");
-  facts.notices.push({ level: "warning", message: `${item.kind} ${item.name}: will not work from the copy: ${shown}` });
+  const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? " and more" : "");
+  const message = `${item.kind} ${item.name}: will not work from the copy: ${shown}`;
+  facts.remarks.push({ source: bundle.id, notice: { level: "warning", message } });
 }
 
 export function skillArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
@@ -76,13 +77,13 @@ export function skillArtifacts(seats: readonly Seat[], facts: Facts): Artifact[]
       neighbours: bundle.items,
       claudeOnly: seats.every(isClaude),
     });
-    describeBroken(item, broken, facts);
+    describeBroken(skill, broken, facts);
     return {
       kind: "folder",
       path: folder,
       files,
       label: `skill ${item.name}`,
-      origin: item.origin,
+      origin: bundle.show(item.origin),
       owners: ownersOf([skill]),
       grants: grantsOf(item.document.data, files),
       remedy: `--rename ${

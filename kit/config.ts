@@ -2,13 +2,21 @@ import * as z from "zod";
 import type { Disk } from "../core/disk.ts";
 import { strict } from "../core/parse/validate.ts";
 import type { Context } from "./context.ts";
+import { durationMs } from "./duration.ts";
 import { loadRecord } from "./state.ts";
+
+export const DEFAULTS = { cooldown: "1h", cap: 25 } as const;
 
 export const configSchema = strict({
   version: z.number(),
   kit: z.string().optional(),
-  skillBudget: z.union([z.literal("off"), z.number().int().positive()], { error: "expected a number of bytes, or off" })
+  agents: z.array(z.string()).optional(),
+  cooldown: z.string().refine((text) => durationMs(text) !== undefined, "expected a duration, such as 30m, 1h or 0")
     .optional(),
+  /** This machine's values for templates, over those of any profile. */
+  vars: z.record(z.string(), z.json()).optional(),
+  cap: z.number("expected a number").int().positive().optional(),
+  skillBudget: z.union([z.literal("off"), z.number("expected a number of bytes, or off").int().positive()]).optional(),
 });
 
 export type Config = z.output<typeof configSchema>;
@@ -19,4 +27,8 @@ export function configPath(context: Context): string {
 
 export function loadConfig(disk: Disk, context: Context): Config {
   return loadRecord(disk, configPath(context), configSchema);
+}
+
+export function cooldownMs(config: Config): number {
+  return durationMs(config.cooldown ?? DEFAULTS.cooldown) ?? 0;
 }

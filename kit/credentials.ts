@@ -4,7 +4,7 @@ import { lineOfKey } from "../core/parse/yaml.ts";
 import { flagBefore, isCredential } from "../core/secrets.ts";
 
 /** Maps whose keys are names of things, which say nothing about their values. */
-const NAME_MAPS = ["rename", "models", "schemes"];
+const NAME_MAPS = ["rename", "models", "schemes", "sources"];
 /** Ollama wants some token, and its guide gives this one. */
 const PLACEHOLDERS = ["ollama"];
 

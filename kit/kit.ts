@@ -1,33 +1,20 @@
 import type { Disk } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
-import { isMidMerge } from "../core/git_folder.ts";
-import { isObject } from "../core/json.ts";
 import { suggestion } from "../core/parse/nearest.ts";
-import { validate } from "../core/parse/validate.ts";
-import { parseYaml } from "../core/parse/yaml.ts";
+import { requireUsable } from "../sources/tree.ts";
 import type { Context } from "./context.ts";
-import { refuseCredentials } from "./credentials.ts";
-import { type Manifest, type Profile, profileSchema } from "./profile.ts";
+import { type ManifestFile, readManifest } from "./manifest.ts";
+import type { Profile } from "./profile.ts";
 
 /** How the starter kit is recorded: its path changes with every upgrade. */
 export const BUILTIN = "builtin";
 export const DEFAULT_PROFILE = "default";
 
+/** The one profile of a kit that has no `profiles/`. */
+export const IMPLICIT_MANIFEST = "sources:\n  - from: .\n    rule: true\n";
+
 export function kitFolder(context: Context, kit: string): string {
   return kit === BUILTIN ? context.program.root : kit;
-}
-
-/** A folder that is gone, empty or mid-merge says nothing of what the user wants, so it must not be read as empty. */
-export function requireUsable(disk: Disk, folder: string, what: "kit" | "source"): void {
-  const fault = disk.typeOf(folder) !== "folder"
-    ? "is missing"
-    : disk.list(folder).length === 0
-    ? "is an empty folder"
-    : isMidMerge(disk, folder) && "is in the middle of a git merge or rebase";
-  if (!fault) return;
-  throw new KitbagError(Exit.unreachable, `the ${what} ${folder} ${fault}`, {
-    remedy: fault.includes("git") ? "Finish or abort it." : "Check the path, or bring the folder back.",
-  });
 }
 
 function manifestFiles(disk: Disk, folder: string): Map<string, string> {
@@ -41,14 +28,6 @@ export function profileNames(disk: Disk, folder: string): string[] {
   return disk.typeOf(`${folder}/profiles`) ? [...manifestFiles(disk, folder).keys()].reverse() : [DEFAULT_PROFILE];
 }
 
-function readManifest(disk: Disk, path: string): Manifest {
-  const text = disk.text(path, Exit.usage) ?? "";
-  const data = parseYaml(text, path, Exit.usage) ?? {};
-  refuseCredentials(data, path, text);
-  const given = isObject(data) ? Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)) : data;
-  return validate(profileSchema, given, { path, text, exit: Exit.usage });
-}
-
 export class MissingProfile extends KitbagError {}
 
 export function loadProfile(disk: Disk, context: Context, kit: string, name: string): Profile {
@@ -59,7 +38,11 @@ export function loadProfile(disk: Disk, context: Context, kit: string, name: str
     const where = kit === BUILTIN ? "the starter kit" : `the kit ${folder}`;
     throw new MissingProfile(Exit.usage, `${where} has no profile "${name}"`, { remedy: suggestion(name, names) });
   }
-  const path = manifestFiles(disk, folder).get(name);
-  const manifest = path === undefined ? { sources: [{ from: ".", rule: true }] } : readManifest(disk, path);
-  return { ...manifest, name, kit: folder, path };
+  const files = manifestFiles(disk, folder);
+  const open = (each: string): ManifestFile | undefined => {
+    const path = files.get(each);
+    return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };
+  };
+  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names);
+  return { ...manifest, name, kit: folder, path: files.get(name) };
 }

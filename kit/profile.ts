@@ -1,27 +1,41 @@
 import * as z from "zod";
 import { oneOf, strict } from "../core/parse/validate.ts";
 import { sourceEntrySchema } from "../sources/entry.ts";
+import { filesSchema } from "./dotfile.ts";
+import { mcpServerSchema, scalarText } from "./mcp.ts";
 import { STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
 
-/** YAML reads `300` and `true` as other things than text, where a person means text. */
-const scalarText = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+export const HOOKS = ["session-start", "guard", "nudge"] as const;
+const OPTIONAL_CHECKS = ["adr"] as const;
+
 const oneLine = z.string().regex(/^\P{Cc}+$/u, "expected one line of text");
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name");
 
 const claudeSchema = strict({
-  dir: z.string().min(1).optional().describe("The profile's folder (default: ~/.claude-NAME, and ~/.claude for default)"),
+  dir: z.string().min(1).optional().describe(
+    "The profile's folder (default: ~/.claude-NAME, and ~/.claude for default)",
+  ),
   mode: z.string().optional().describe("The mode when --mode is not given"),
   models: z.record(z.string(), oneLine).optional().describe("Full model ids by short name, over the built-in table"),
   settings: z.record(z.string(), z.json()).optional().describe("Entries for settings.json"),
   provider: z.record(variableName, scalarText).optional().describe("Keys for provider.env, but never a credential"),
-  keyCommand: z.array(scalarText).min(1).optional().describe("A command and its arguments that print the provider's token"),
+  keyCommand: z.array(scalarText).min(1).optional().describe(
+    "A command and its arguments that print the provider's token",
+  ),
 });
 
 export const profileSchema = strict({
+  extends: z.string().optional().describe("The profile that this one builds on"),
   installers: z.array(z.string()).optional().describe("What a bare `kitbag install` runs"),
   sources: z.array(z.union([z.string().transform((from) => ({ from })).pipe(sourceEntrySchema), sourceEntrySchema]))
     .optional().describe("Folders and repositories of skills and rules"),
+  disabled: z.array(z.string()).optional().describe("Items that stay selected, but are switched off"),
   vault: z.string().min(1).optional().describe('Becomes the line "Brain vault: /absolute/path"'),
+  hooks: z.array(oneOf(HOOKS)).optional().describe("The hooks that each agent gets"),
+  checks: z.array(oneOf(OPTIONAL_CHECKS)).optional().describe("Start-up checks beyond the standard ones"),
+  mcp: z.record(z.string(), mcpServerSchema).optional().describe("MCP servers by name, for every installed agent"),
+  vars: z.record(z.string(), z.json()).optional().describe("Variables for templates"),
+  files: filesSchema.optional().describe("Ordinary dotfiles, by destination"),
   claude: claudeSchema.optional(),
   statusline: strict({
     segments: z.array(oneOf(STATUSLINE_SEGMENTS)).min(1).optional().describe("What the line shows, in order"),
@@ -41,4 +55,6 @@ export interface Profile extends Manifest {
   kit: string;
   /** Its manifest. A kit's implicit profile has none. */
   path: string | undefined;
+  /** By destination, the profile that declares each of its `files`. */
+  filesFrom: Record<string, string>;
 }

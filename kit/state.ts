@@ -3,6 +3,7 @@ import type { Disk } from "../core/disk.ts";
 import { Exit } from "../core/errors.ts";
 import { validate } from "../core/parse/validate.ts";
 import { parseStored } from "../core/stored.ts";
+import { sourceEntryShape } from "../sources/entry.ts";
 import type { Context } from "./context.ts";
 
 /** The key of the user scope. A project's key is its root. */
@@ -36,17 +37,41 @@ const choicesSchema = z.object({
   skip: z.array(z.string()).optional(),
   /** Tells a deleted `profiles/` folder from a kit that never had one. */
   hadManifest: z.boolean().optional(),
+  allowHidden: z.boolean().optional(),
+  internal: z.boolean().optional(),
+  /** `GH_HOST` at install time, for the manifest's `owner/repo` sources. */
+  githubHost: z.string().optional(),
+  /** By source, the agents that get it here, where that is not what the manifest says. */
+  agents: z.record(z.string(), z.array(z.string())).optional(),
+});
+
+/** A source that `add` recorded, or that a project's lock was followed to. */
+const addedSchema = z.object({
+  ...sourceEntryShape,
+  profile: z.string(),
+  /** The agents' folders that a variable had moved. */
+  folders: z.record(z.string(), z.string()).optional(),
+  /** A folder for a rule file that no agent owns. */
+  out: z.string().optional(),
+  shared: z.boolean().optional(),
 });
 
 const scopeSchema = z.object({
   installs: map(installSchema),
   follows: map(followSchema),
   choices: map(choicesSchema),
+  sources: map(addedSchema),
+  /** By slot, what was imported while its original stayed the user's, each as "KIND NAME". */
+  leftInPlace: map(z.array(z.string())),
+  disabled: map(z.literal(true)),
+  /** By place in the store, the revision that is installed. */
+  revisions: map(z.string().regex(/^[\da-f]+$/)),
 });
 
 const stateSchema = z.object({ version: z.number(), scopes: map(scopeSchema) });
 
 export type Install = z.output<typeof installSchema>;
+export type AddedSource = z.output<typeof addedSchema>;
 export type Choices = z.output<typeof choicesSchema>;
 export type ScopeIntent = z.output<typeof scopeSchema>;
 export type State = z.output<typeof stateSchema>;

@@ -1,11 +1,9 @@
-import { basename } from "node:path";
-import { parseJsonText } from "../core/editors/json.ts";
-import { Exit, KitbagError } from "../core/errors.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
-import { readDefinition } from "./definition.ts";
-import { textOf } from "./document.ts";
-import type { Item, Plugin } from "./item.ts";
-import { readRule } from "./rule.ts";
+import { basename, dirname } from "node:path";
+import { isWithin } from "../core/paths.ts";
+import type { SourceEntry } from "./entry.ts";
+import type { Item, MarkdownItem, Plugin } from "./item.ts";
+import { readMarkdownItem } from "./markdown_item.ts";
+import { type DeclaredPlugin, pluginsOf } from "./plugins.ts";
 import { readSkill, skillFileIn } from "./skill.ts";
 import type { SourceTree } from "./tree.ts";
 
@@ -14,64 +12,138 @@ export interface Candidate {
   kind: Item["kind"];
   /** Its name by its place, which the item itself may overrule. */
   name: string;
+  path: string;
   plugin: Plugin;
   read(): Item;
 }
 
+export interface Discovery {
+  candidates: Candidate[];
+  plugins: Plugin[];
+  /** Plugins that a marketplace lists in other repositories. */
+  remote: string[];
+}
+
 /** How many grouping folders may lie between `skills/` and a skill. */
 const SKILL_GROUP_DEPTH = 2;
+const FOLDERS = {
+  rule: "rules",
+  memory: "memories",
+  subagent: "agents",
+  command: "commands",
+  prompt: "prompts/session-start",
+} as const;
+/** Where a repository that is no source by design keeps its own skills. */
+const AGENT_SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 
-function readManifest(tree: SourceTree, path: string): JsonObject | undefined {
-  const text = tree.text(path);
-  try {
-    const data = text === undefined ? undefined : parseJsonText(text, "jsonc");
-    return isObject(data) ? data : undefined;
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-    throw new KitbagError(Exit.refused, error.message, { ...error.details, path });
+class Finder {
+  constructor(readonly tree: SourceTree, readonly plugin: Plugin) {}
+
+  skill(path: string, name = basename(path)): Candidate {
+    return {
+      kind: "skill",
+      name,
+      path,
+      plugin: this.plugin,
+      read: () => readSkill(this.tree, this.plugin, path, name),
+    };
+  }
+
+  skills(folder: string, depth = 0): Candidate[] {
+    return this.tree.list(folder).flatMap((name): Candidate[] => {
+      const path = `${folder}/${name}`;
+      if (this.tree.leavesSource(path)) return name.startsWith(".") ? [] : [this.skill(path)];
+      if (this.tree.typeOf(path) !== "folder" || name === ".system") return [];
+      if (skillFileIn(this.tree, path)) return [this.skill(path)];
+      const nested = depth < SKILL_GROUP_DEPTH ? this.skills(path, depth + 1) : [];
+      if (nested.length === 0 && depth === 0 && !name.startsWith(".")) {
+        this.tree.warn(path, "skipped: it has no SKILL.md");
+      }
+      return nested;
+    });
+  }
+
+  file(kind: MarkdownItem["kind"], path: string, relative = basename(path)): Candidate[] {
+    const name = /^(.+)\.mdc?$/i.exec(relative)?.[1];
+    if (/^(?:readme(?:\.|$)|\.)/i.test(basename(path)) || (kind === "memory" && basename(path) === "MEMORY.md")) {
+      return [];
+    }
+    if (name !== undefined) {
+      return [{
+        kind,
+        name,
+        path,
+        plugin: this.plugin,
+        read: () => readMarkdownItem(this.tree, this.plugin, kind, path, name),
+      }];
+    }
+    this.tree.warn(path, `skipped: a ${kind} is a Markdown file`);
+    return [];
+  }
+
+  files(kind: MarkdownItem["kind"], path: string): Candidate[] {
+    if (this.tree.typeOf(path) === "file") return this.file(kind, path);
+    return this.tree.walk(path).flatMap((name) => this.file(kind, `${path}/${name}`, name));
+  }
+
+  declared({ paths, listedOnly }: DeclaredPlugin): Candidate[] {
+    const { root } = this.plugin;
+    const skills = [...listedOnly ? [] : [`${root}/skills`], ...paths.skills]
+      .flatMap((path) =>
+        skillFileIn(this.tree, path)
+          ? [this.skill(path, path === root ? this.plugin.name : undefined)]
+          : this.skills(path)
+      );
+    // Beside a root SKILL.md, folders such as rules/ and agents/ are that skill's own files.
+    if (skills.length === 0 && skillFileIn(this.tree, root)) return [this.skill(root, this.plugin.name)];
+    return [
+      ...skills,
+      ...listedOnly
+        ? []
+        : Object.entries(FOLDERS).flatMap(([kind, folder]) =>
+          this.files(kind as keyof typeof FOLDERS, `${root}/${folder}`)
+        ),
+      ...paths.agents.flatMap((path) => this.files("subagent", path)),
+      ...paths.commands.flatMap((path) => this.files("command", path)),
+    ];
+  }
+
+  /** A folder that `--from` names may itself be one of rules, skills or memories. */
+  bare(root: string): Candidate[] {
+    if (basename(root) === FOLDERS.rule) return this.files("rule", root);
+    return this.tree.list(root).flatMap((name) => {
+      const path = `${root}/${name}`;
+      if (skillFileIn(this.tree, path)) return [this.skill(path)];
+      return /\.md$/i.test(name) ? this.file("memory", path) : [];
+    });
+  }
+
+  everySkill(root: string, known: readonly Candidate[]): Candidate[] {
+    return this.tree.walk(root, (name) => name !== "node_modules").filter((path) =>
+      basename(path).toLowerCase() === "skill.md"
+    )
+      .map((path) => dirname(`${root}/${path}`)).filter((folder) =>
+        folder !== root && !known.some(({ path }) => path !== root && isWithin(path, folder))
+      )
+      .map((folder) => this.skill(folder));
   }
 }
 
-function skillsIn(tree: SourceTree, plugin: Plugin, folder: string, depth = 0): Candidate[] {
-  return tree.list(folder).flatMap((name): Candidate[] => {
-    const path = `${folder}/${name}`;
-    if (name.startsWith(".") || tree.typeOf(path) !== "folder") return [];
-    if (skillFileIn(tree, path)) return [{ kind: "skill", name, plugin, read: () => readSkill(tree, plugin, path) }];
-    const nested = depth < SKILL_GROUP_DEPTH ? skillsIn(tree, plugin, path, depth + 1) : [];
-    if (nested.length === 0 && depth === 0) tree.warn(path, "skipped: it has no SKILL.md");
-    return nested;
-  });
-}
-
-function markdownIn(
-  tree: SourceTree,
-  plugin: Plugin,
-  kind: Exclude<Item["kind"], "skill">,
-  folder: string,
-): Candidate[] {
-  return tree.walk(folder).flatMap((file): Candidate[] => {
-    const [path, name] = [`${folder}/${file}`, /^(.+)\.mdc?$/i.exec(file)?.[1]];
-    if (/^(?:readme(?:\.|$)|\.)/i.test(basename(file))) return [];
-    if (name === undefined) {
-      tree.warn(path, `skipped: a ${kind} is a Markdown file`);
-      return [];
+/** What a source offers: by manifest, by folder convention, then a `SKILL.md` at its root. `name` is the source's. */
+export function discover(tree: SourceTree, root: string, name: string, entry: SourceEntry): Discovery {
+  const { plugins, remote } = pluginsOf(tree, root, name, entry.plugin);
+  const found = plugins.flatMap((each) => new Finder(tree, each.plugin).declared(each));
+  const finder = new Finder(tree, plugins.find(({ plugin }) => plugin.root === root)?.plugin ?? { name, root });
+  if (found.length === 0 && !entry.plugin) {
+    found.push(...entry.subdir ? finder.bare(root) : []);
+    for (const folder of AGENT_SKILL_FOLDERS) {
+      if (found.length === 0 && !tree.isLive) found.push(...finder.skills(`${root}/${folder}`));
     }
-    const read = (): Item =>
-      kind === "rule" ? readRule(tree, plugin, path, name) : readDefinition(tree, plugin, kind, path, name);
-    return [{ kind, name, plugin, read }];
-  });
-}
-
-/** What a source offers: by folder convention, else a `SKILL.md` at its root. */
-export function discover(tree: SourceTree, root: string): Candidate[] {
-  const manifest = readManifest(tree, `${root}/.claude-plugin/plugin.json`);
-  const plugin = { name: textOf(manifest?.name) || basename(root), root };
-  const found = [
-    ...skillsIn(tree, plugin, `${root}/skills`),
-    ...markdownIn(tree, plugin, "rule", `${root}/rules`),
-    ...markdownIn(tree, plugin, "subagent", `${root}/agents`),
-    ...markdownIn(tree, plugin, "command", `${root}/commands`),
-  ];
-  if (!skillFileIn(tree, root) || found.some(({ kind }) => kind === "skill")) return found;
-  return [{ kind: "skill", name: plugin.name, plugin, read: () => readSkill(tree, plugin, root) }];
+  }
+  if (entry.fullDepth) {
+    const holders = entry.plugin ? plugins.map(({ plugin }) => new Finder(tree, plugin)) : [finder];
+    found.push(...holders.flatMap((holder) => holder.everySkill(holder.plugin.root, found)));
+  }
+  const candidates = [...new Map(found.map((candidate) => [candidate.path, candidate])).values()];
+  return { candidates, plugins: plugins.map(({ plugin }) => plugin), remote };
 }

@@ -29,22 +29,39 @@ export interface Skill extends Common {
   pluginFiles: ReadonlyMap<string, FolderFile>;
 }
 
-export interface Rule extends Common {
+interface OneFile extends Common {
+  /** The file as it was written. */
+  text: string;
+}
+
+export interface Rule extends OneFile {
   kind: "rule";
   /** Globs that it is limited to. */
   paths?: string[];
 }
 
-export interface Subagent extends Common {
+export interface Memory extends OneFile {
+  kind: "memory";
+  description: string;
+  paths?: string[];
+}
+
+export interface Subagent extends OneFile {
   kind: "subagent";
 }
 
-export interface Command extends Common {
+export interface Command extends OneFile {
   kind: "command";
 }
 
+/** Text for the start of every session. */
+export interface Prompt extends OneFile {
+  kind: "prompt";
+}
+
 export type Definition = Subagent | Command;
-export type Item = Skill | Rule | Definition;
+export type MarkdownItem = Rule | Memory | Definition | Prompt;
+export type Item = Skill | MarkdownItem;
 
 const MAX_NAME_LENGTH = 64;
 

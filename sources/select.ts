@@ -1,37 +1,64 @@
 import { Exit, KitbagError } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
 import type { Candidate } from "./discover.ts";
+import { isTrue } from "./document.ts";
 import type { SourceEntry } from "./entry.ts";
 import { type Item, safeName } from "./item.ts";
 
-export type Selection = Pick<SourceEntry, "only" | "skip" | "rename">;
+export type Selection = Pick<SourceEntry, "only" | "skip" | "rename" | "internal" | "rule">;
+
+export interface Selected {
+  items: Item[];
+  /** Rules, memories and prompts, when the entry does not publish them. */
+  heldBack: Candidate[];
+  /** Every name by which something in the source can be called. */
+  known: string[];
+  /** All that could be read, selected or not. */
+  readable: Item[];
+}
 
 /** Every way to name an item: `NAME` and `PLUGIN/NAME`. */
 export function spellings({ plugin }: Pick<Item, "plugin">, names: readonly string[]): string[] {
   return [...names.map((name) => `${plugin.name}/${name}`), ...names];
 }
 
-function isNamed(list: readonly string[] | undefined, names: readonly string[]): boolean {
-  return list !== undefined && names.some((name) => list.includes(name));
+export function isAlwaysLoaded({ kind }: Pick<Item, "kind">): boolean {
+  return kind === "rule" || kind === "memory" || kind === "prompt";
 }
 
-/** Reads the selected items and renames them. */
-export function select(candidates: readonly Candidate[], { only, skip, rename = {} }: Selection): Item[] {
-  return candidates.flatMap((candidate): Item[] => {
-    const placeNames = spellings(candidate, [candidate.name]);
-    if (isNamed(skip, placeNames)) return [];
-    let item: Item;
+export function isInternal({ document: { data } }: Item): boolean {
+  return isObject(data.metadata) && isTrue(data.metadata.internal);
+}
+
+/** Reads the selected items and renames them. Only an item that would be installed can fail. */
+export function select(
+  candidates: readonly Candidate[],
+  { only, skip = [], rename = {}, internal, rule }: Selection,
+): Selected {
+  const selected: Selected = { items: [], heldBack: [], known: [], readable: [] };
+  const isChosen = (names: readonly string[]): boolean =>
+    !names.some((name) => skip.includes(name)) && (!only || names.some((name) => only.includes(name)));
+  for (const candidate of candidates) {
+    const isHeld = !rule && isAlwaysLoaded(candidate);
+    let item: Item | undefined;
     try {
       item = candidate.read();
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
-      if (only && !isNamed(only, placeNames)) return [];
-      if (error.exit === Exit.refused) error.details.remedy += ` --skip ${candidate.name} leaves it out.`;
-      throw error;
+      if (error.exit !== Exit.unreachable) {
+        error.details.remedy = `${error.details.remedy ?? ""} --skip ${candidate.name} leaves it out.`.trim();
+      }
+      if (!isHeld && isChosen(spellings(candidate, [candidate.name]))) throw error;
     }
-    const names = spellings(item, item.aliases);
+    if (item && !internal && isInternal(item)) continue;
+    const names = spellings(candidate, item?.aliases ?? [candidate.name]);
     const old = names.find((name) => Object.hasOwn(rename, name));
-    const renamed = old === undefined ? item.name : safeName(rename[old] ?? "", item.origin);
-    if (isNamed(skip, [...names, renamed]) || (only && !isNamed(only, [...names, renamed]))) return [];
-    return [{ ...item, name: renamed }];
-  });
+    const name = old === undefined ? item?.name ?? candidate.name : safeName(rename[old] ?? "", candidate.path);
+    if (item) selected.readable.push(item);
+    selected.known.push(...names, name);
+    if (!isChosen([...names, name])) continue;
+    if (isHeld) selected.heldBack.push(candidate);
+    else if (item) selected.items.push({ ...item, name });
+  }
+  return selected;
 }

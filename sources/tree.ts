@@ -3,6 +3,7 @@ import { decode } from "../core/bytes.ts";
 import type { Notice } from "../core/change.ts";
 import { type Disk, MAX_FILE_BYTES } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
+import { isMidMerge } from "../core/git_folder.ts";
 import { isWithin } from "../core/paths.ts";
 
 export const SOURCE_LIMITS = { files: 50_000, bytes: 256 * 1024 * 1024, depth: 32 } as const;
@@ -15,7 +16,7 @@ export class SourceTree {
   #entries = 0;
   #bytes = 0;
 
-  constructor(readonly disk: Disk, boundary: string) {
+  constructor(readonly disk: Disk, boundary: string, readonly isLive: boolean) {
     this.#boundary = disk.real(boundary);
   }
 
@@ -35,8 +36,19 @@ export class SourceTree {
   #overLimit(path: string, what: string): KitbagError {
     return new KitbagError(Exit.overBudget, what, {
       path,
-      remedy: "Take it out of the source, or leave out what holds it.",
+      remedy: "Take it out of the source.",
     });
+  }
+
+  leavesSource(path: string): boolean {
+    try {
+      const real = this.disk.real(path);
+      return !isWithin(this.#boundary, real) || /\/\.git(?:\/|$)/.test(real.slice(this.#boundary.length));
+    } catch (error) {
+      // A loop of links leads nowhere.
+      if (error instanceof KitbagError) return false;
+      throw error;
+    }
   }
 
   /** What `path` leads to; nothing, with a notice, for what cannot be copied. */
@@ -49,11 +61,11 @@ export class SourceTree {
       if (isLink && error instanceof KitbagError) return this.#skip(path, "a loop of links");
       throw error;
     }
-    if (!isWithin(this.#boundary, real) || /\/\.git(\/|$)/.test(real.slice(this.#boundary.length))) {
+    if (this.leavesSource(path)) {
       throw this.#refuse(
         path,
         `leads to ${real}, outside its source`,
-        "Replace the link with a copy, or leave it out with --skip or --only.",
+        "Replace the link with a copy.",
       );
     }
     const type = this.disk.status(real)?.type;
@@ -72,6 +84,7 @@ export class SourceTree {
   }
 
   file(path: string): FolderFile {
+    this.typeOf(path);
     const { size = 0, mode = 0 } = this.disk.status(this.disk.real(path)) ?? {};
     this.#bytes += size;
     if (size > MAX_FILE_BYTES) throw this.#overLimit(path, `is larger than ${MAX_FILE_BYTES >> 20} MiB`);
@@ -94,7 +107,8 @@ export class SourceTree {
     }
     if (trail.length > SOURCE_LIMITS.depth) throw this.#overLimit(folder, `is nested over ${SOURCE_LIMITS.depth} deep`);
     return this.list(folder).flatMap((name) => {
-      const type = this.typeOf(`${folder}/${name}`);
+      // A link that leaves the source is refused when it is read, so that what holds it can be left out.
+      const type = this.leavesSource(`${folder}/${name}`) ? "file" : this.typeOf(`${folder}/${name}`);
       if (type !== "folder") return type ? [name] : [];
       return enter(name)
         ? this.walk(`${folder}/${name}`, enter, [...trail, real]).map((inner) => `${name}/${inner}`)
@@ -105,4 +119,17 @@ export class SourceTree {
   files(folder: string): Map<string, FolderFile> {
     return new Map(this.walk(folder).map((name) => [name, this.file(`${folder}/${name}`)]));
   }
+}
+
+/** A folder that is gone, empty or mid-merge says nothing of what the user wants, so it must not be read as empty. */
+export function requireUsable(disk: Disk, folder: string, what: "kit" | "source"): void {
+  const fault = disk.typeOf(folder) !== "folder"
+    ? "is missing"
+    : disk.list(folder).length === 0
+    ? "is an empty folder"
+    : isMidMerge(disk, folder) && "is in the middle of a git merge or rebase";
+  if (!fault) return;
+  throw new KitbagError(Exit.unreachable, `the ${what} ${folder} ${fault}`, {
+    remedy: fault.includes("git") ? "Finish or abort it." : "Check the path, or bring the folder back.",
+  });
 }

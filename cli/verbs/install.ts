@@ -1,16 +1,47 @@
+import { Disk } from "../../core/disk.ts";
+import { Exit, KitbagError } from "../../core/errors.ts";
 import { install } from "../../engine/install.ts";
-import { carryOut } from "../ask.ts";
+import { replayLock } from "../../engine/sharing.ts";
+import { World } from "../../engine/world.ts";
+import { lockPath } from "../../kit/lock_file.ts";
+import { carryOut, carryOutIfAgreed } from "../ask.ts";
 import type { Call, Result } from "../result.ts";
-import { commaList, renames, skillBudget } from "../values.ts";
+import { commaList, configValue, renames } from "../values.ts";
+
+/** A lock comes with a clone, so the first replay needs a yes, before anything that it names is even fetched. */
+function replay(call: Call, world: World, cap: number | undefined): Promise<Result> {
+  const edit = (fresh: World) => {
+    if (cap !== undefined) fresh.config.cap = cap;
+    return replayLock(fresh, call.flags.frozen ?? false);
+  };
+  const isTrusted = Object.values(world.intent(world.projectRoot()).sources).some(({ shared }) => shared);
+  if (isTrusted) return carryOut(call, { project: true, edit });
+  return carryOutIfAgreed(
+    call,
+    { project: true, edit },
+    "installing from this project's lock for the first time needs a yes",
+    false,
+  );
+}
 
 export function run(call: Call): Promise<Result> {
-  const { flags, args } = call;
+  const { flags, args, context } = call;
+  const cap = configValue("cap", flags.cap);
+  const isBare = args.length === 0 && !flags.global && flags.profile === undefined && flags.kit === undefined;
+  const world = isBare ? new World(new Disk(), context) : undefined;
+  if (world && (flags.frozen || world.disk.typeOf(lockPath(world.projectRoot())))) return replay(call, world, cap);
+  if (flags.frozen) {
+    throw new KitbagError(Exit.usage, "--frozen installs a project's lock and nothing else", {
+      remedy: "Run `kitbag install --frozen`.",
+    });
+  }
   const options = {
     ...flags,
+    cap,
     installers: args,
     rename: renames(flags.rename),
     skip: commaList(flags.skip),
-    skillBudget: skillBudget(flags.skillBudget),
+    skillBudget: configValue("skillBudget", flags.skillBudget),
   };
-  return carryOut(call, { edit: (world) => install(world, options) });
+  return carryOut(call, { edit: (fresh) => install(fresh, options) });
 }

@@ -8,7 +8,7 @@ import { columns, type Paint } from "../terminal.ts";
 export function run({ context, flags }: Call): Result {
   const world = new World(new Disk(), context);
   const scopes = world.coveredScopes(flags);
-  const { problems, installs, items } = listing(world, scopes);
+  const { problems, installs, sources, items } = listing(world, scopes);
 
   function scopeLines(scope: string, paint: Paint): string[] {
     const installRows = installs.filter((install) => install.scope === scope)
@@ -21,16 +21,31 @@ export function run({ context, flags }: Call): Result {
       item.hash,
       item.source,
       item.agents.join(","),
-      item.renamedFrom ? `renamed from ${item.renamedFrom}` : "",
+      [item.renamedFrom && `renamed from ${item.renamedFrom}`, item.disabled && "disabled"].filter(Boolean).join(", "),
     ]);
-    if (installRows.length + itemRows.length === 0) return [];
+    const sourceRows = sources.filter((source) => source.scope === scope).map((
+      { source, revision, pin, recordedIn, profile, stale },
+    ) => [
+      source,
+      revision?.slice(0, 7) ?? "live",
+      [
+        `profile ${profile}`,
+        `in the ${recordedIn === "machine" ? "state of this machine" : recordedIn}`,
+        pin && `pinned to ${pin}`,
+        stale && "stale",
+      ].filter(Boolean).join(", "),
+    ]);
+    if (installRows.length + sourceRows.length === 0) return [];
     const table = (rows: string[][]): string[] =>
       columns(rows.map((row) => row.map((cell) => paint(undefined, cell)))).map((row) => `  ${row}`);
-    return [paint("bold", scope === USER ? "User" : `Project ${scope}`), ...table(installRows), "", ...table(itemRows)];
+    return [
+      paint("bold", scope === USER ? "User" : `Project ${scope}`),
+      ...[installRows, sourceRows, itemRows].flatMap((rows) => rows.length > 0 ? [...table(rows), ""] : []),
+    ];
   }
 
   return {
-    data: { installs, items },
+    data: { installs, sources, items },
     notices: problems.map((message) => ({ level: "warning", message })),
     lines(paint) {
       const lines = scopes.flatMap((scope) => scopeLines(scope, paint));

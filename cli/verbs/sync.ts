@@ -1,10 +1,13 @@
 import { Exit, KitbagError } from "../../core/errors.ts";
+import { claimQuietSync } from "../../engine/debounce.ts";
 import { carryOut } from "../ask.ts";
 import type { Call, Result } from "../result.ts";
 
 export async function run(call: Call): Promise<Result> {
-  if (!call.flags.check) return await carryOut(call);
-  const result = await carryOut(call, { dryRun: true });
+  const { check, quiet, dryRun } = call.flags;
+  if (quiet && !check && !dryRun && !claimQuietSync(call.context)) return { changes: [] };
+  if (!check) return await carryOut(call, { fetch: "due" });
+  const result = await carryOut(call, { fetch: "due", dryRun: true });
   const drifted = result.changes?.length || result.notices?.some(({ level }) => level === "edited");
   if (!drifted) return result;
   const drift = new KitbagError(Exit.usage, "the disk has drifted from what is installed", {

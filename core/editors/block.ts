@@ -162,3 +162,8 @@ export function removeBlock(text: string, place: BlockPlace): string {
 export function outsideBlocks(text: string, comment?: CommentSyntax): string {
   return scan(text, comment).spans.reduce((rest, { name }) => removeBlock(rest, { name, comment }), text);
 }
+
+export function onlyBlocks(text: string, comment?: CommentSyntax): string {
+  const { lines, spans } = scan(text, comment);
+  return spans.map(({ begin, end }) => lines.slice(begin, end + 1).join("")).join(lineEndingOf(text));
+}

@@ -30,12 +30,14 @@ function mostTelling(issue: z.core.$ZodIssue): z.core.$ZodIssue {
 }
 
 export interface Whence {
-  path: string;
+  path?: string;
   exit: ExitCode;
   /** The YAML or JSON that the value was read from, and the line that it starts on. */
   text?: string;
   firstLine?: number;
   remedy?: string;
+  /** For a value that was merged from several files: the one that has this key. */
+  holder?(keys: readonly PropertyKey[]): { path: string; text: string };
 }
 
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, whence: Whence): z.output<Schema> {
@@ -55,9 +57,10 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
     /^\./,
     "",
   );
+  const { path, text } = whence.holder?.(keys) ?? whence;
   throw new KitbagError(whence.exit, where ? `${where}: ${reason}` : reason, {
-    path: whence.path,
-    line: whence.text === undefined ? undefined : safeLine(whence.text, keys) + (whence.firstLine ?? 1) - 1,
+    path,
+    line: text === undefined ? undefined : safeLine(text, keys) + (whence.firstLine ?? 1) - 1,
     remedy: whence.remedy ?? remedy ?? "Mend that value.",
   });
 }

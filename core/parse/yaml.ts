@@ -1,4 +1,14 @@
-import { CORE_SCHEMA, dump, EVENT_ID, getScalarValue, loadAll, mergeTag, parseEvents, YAMLException } from "js-yaml";
+import {
+  CORE_SCHEMA,
+  dump,
+  EVENT_ID,
+  FAILSAFE_SCHEMA,
+  getScalarValue,
+  loadAll,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from "js-yaml";
 import { lineAt, withoutBom } from "../bytes.ts";
 import { type ExitCode, KitbagError } from "../errors.ts";
 
@@ -43,6 +53,11 @@ export function parseYaml(text: string, path: string, exit: ExitCode, firstLine 
   if (others.length > 0) throw fail("more than one document");
   if (isTooLarge(document)) throw fail(`its aliases expand to more than ${YAML_LIMITS.values} values`);
   return document;
+}
+
+/** Valid YAML again, with every scalar as it is spelled. */
+export function parseYamlAsText(text: string): unknown {
+  return loadAll(withoutBom(text), { schema: FAILSAFE_SCHEMA.withTags(mergeTag) })[0];
 }
 
 export function yamlText(value: unknown): string {

@@ -8,7 +8,7 @@ export interface Present {
 }
 
 export interface Situation {
-  wanted: { digest: string; ifAbsent?: boolean } | undefined;
+  wanted: { digest: string; ifAbsent?: boolean; adopts?: boolean; yields?: boolean } | undefined;
   present: Present | undefined;
   receipt: Receipt | undefined;
   /** Other people's kitbags write here too, and their output is committed. */
@@ -30,6 +30,8 @@ export type Verdict =
   | "edited"
   /** Someone else's, or a hand edit, goes to a backup. */
   | "overwrite"
+  /** The user's, which they have asked us to own. */
+  | "adopt"
   | "conflict";
 
 /** The ownership rules, for every kind of artifact. */
@@ -43,6 +45,8 @@ export function judge({ wanted, present, receipt, shared, force }: Situation): V
     if (receipt?.ifAbsent) return "release";
     return force ? "overwrite" : "edited";
   }
+  if (!receipt && wanted.yields && !force) return "leave";
+  if (!receipt && wanted.adopts) return "adopt";
   if (present.digest === wanted.digest) {
     if (!receipt && (shared || !marked)) return "leave";
     return present.intact === false ? "update" : "current";

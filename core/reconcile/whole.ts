@@ -26,6 +26,11 @@ function seal(content: string | Uint8Array): string {
   return `${body}<!-- kitbag:file sha=${hash(body).slice(0, 8)} -->\n`;
 }
 
+/** A sealed file's own text. */
+export function unsealed(text: string): string {
+  return toLf(text).replace(/\n?^<!-- kitbag:file sha=\w+ -->$\n?/m, "").trimEnd();
+}
+
 function nodeOf(artifact: FileArtifact | LinkArtifact): Node {
   if (artifact.kind === "link") return { type: "link", target: artifact.target };
   const bytes = encode(artifact.sealed ? seal(artifact.content) : artifact.content);
@@ -38,7 +43,10 @@ function inspect(node: Node): Present {
   const match = SEAL.exec(text);
   if (!match) return { digest: hash(node.bytes) };
   const sealIsLast = text.slice(match.index).trimEnd() === match[0];
-  return { digest: hash(text), intact: sealIsLast && hash(text.slice(0, match.index)).slice(0, 8) === match[1] };
+  return {
+    digest: hash(unsealed(text)),
+    intact: sealIsLast && hash(text.slice(0, match.index)).slice(0, 8) === match[1],
+  };
 }
 
 /** Puts back what `Draft.evict` took. */

@@ -8,7 +8,8 @@ import { installsOf, recordedProfile } from "../../engine/installs.ts";
 import { World } from "../../engine/world.ts";
 import { claudeFolder } from "../../kit/claude_folder.ts";
 import type { Context } from "../../kit/context.ts";
-import { BUILTIN, DEFAULT_PROFILE, kitFolder, profileNames, requireUsable } from "../../kit/kit.ts";
+import { BUILTIN, DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
+import { requireUsable } from "../../sources/tree.ts";
 import { loadPresets, type Preset } from "../../kit/presets.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { type Install, USER } from "../../kit/state.ts";
@@ -104,7 +105,7 @@ export class Catalog {
       throw unknownName("profile", name, this.profileNames());
     }
     const profile: Profile = withWayAround(name, () => this.#manifest(name)) ??
-      { name, kit: this.kitFolderOf(name), path: undefined };
+      { name, kit: this.kitFolderOf(name), path: undefined, filesFrom: {} };
     const folder = claudeFolder(context, profile, install ? install.folder : currentFolder(claude, context));
     if (name === DEFAULT_PROFILE || disk.typeOf(folder) === "folder") {
       const isClaudesDefault = name === DEFAULT_PROFILE && folder === `${context.home}/.claude`;

@@ -1,0 +1,18 @@
+import { Disk } from "../../core/disk.ts";
+import { unknownName } from "../../core/parse/nearest.ts";
+import { Roster } from "../../engine/roster.ts";
+import { namesSource } from "../../engine/source_edits.ts";
+import { World } from "../../engine/world.ts";
+import { carryOut } from "../ask.ts";
+import type { Call, Result } from "../result.ts";
+
+export async function run(call: Call): Promise<Result> {
+  const { context, flags, args } = call;
+  const world = new World(new Disk(), context);
+  const uses = args.length === 0 ? [] : world.coveredScopes(flags).flatMap((scope) => new Roster(world, scope).uses);
+  const unknown = args.find((typed) => !uses.some((use) => namesSource(world, typed, use)));
+  if (unknown !== undefined) throw unknownName("source", unknown, uses.map(({ id }) => id));
+  return await carryOut(call, {
+    renews: (use) => args.length === 0 || args.some((typed) => namesSource(world, typed, use)),
+  });
+}

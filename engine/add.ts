@@ -1,0 +1,222 @@
+import { relative } from "node:path";
+import { isDetected } from "../agents/registry.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { unknownName } from "../core/parse/nearest.ts";
+import { validate } from "../core/parse/validate.ts";
+import { abbreviateHome, byText, isWithin } from "../core/paths.ts";
+import { isCredential } from "../core/secrets.ts";
+import { absolutePath } from "../kit/context.ts";
+import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import { type AddedSource, USER } from "../kit/state.ts";
+import { type SourceEntry, sourceEntrySchema } from "../sources/entry.ts";
+import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl } from "../sources/location.ts";
+import type { Loaded } from "./bundles.ts";
+import type { EditedWorld } from "./editing.ts";
+import { movedFolders } from "./folders.ts";
+import type { Edit } from "./request.ts";
+import { Roster } from "./roster.ts";
+import { ManifestEditor, savingHint } from "./saving.ts";
+import { addedKey, sourceId, type SourceUse } from "./uses.ts";
+import type { ScopeFlags, World } from "./world.ts";
+
+export interface AddOptions extends ScopeFlags {
+  /** The entry as typed. */
+  entry: SourceEntry;
+  profile?: string;
+  out?: string;
+  /** Everything, whatever was selected before. */
+  all?: boolean;
+  share?: boolean;
+  save?: boolean;
+  cap?: number;
+  cooldown?: string;
+}
+
+/** Where a typed source is: a folder is made absolute, and a page of GitHub's is split into its parts. */
+export function locate(
+  { disk, context }: Pick<World, "disk" | "context">,
+  typed: string,
+): Pick<SourceEntry, "from" | "subdir" | "pin" | "link"> {
+  refuseOddSource(typed);
+  if (isGitUrl(typed) && isCredential(typed)) {
+    throw new KitbagError(Exit.refused, "the URL holds a credential, which would be stored", {
+      remedy: "Take it out, and give --auth.",
+    });
+  }
+  const [, page, pin, folder] = /^(https:\/\/github\.com\/[^/]+\/[^/]+)\/tree\/([^/]+)(?:\/(.+))?$/.exec(typed) ?? [];
+  if (page) return { from: page, pin, subdir: folder };
+  if (isGitUrl(typed)) return { from: typed };
+  const path = absolutePath(typed, context.home, context.cwd);
+  const host = context.env.GH_HOST || GITHUB;
+  const url = typed.startsWith("@") || disk.typeOf(path) !== "folder" ? shorthandUrl(typed, host) : undefined;
+  if (url) return { from: host === GITHUB ? typed : url };
+  return { from: path, ...path === context.cwd && { link: true } };
+}
+
+export function agentIds(world: World, typed: readonly string[]): string[] {
+  const all = world.agents.map(({ id }) => id);
+  return [
+    ...new Set(typed.flatMap((name) => {
+      const id = name === "*" ? all : world.agent(name)?.id;
+      if (id === undefined) throw unknownName("agent", name, all);
+      return id;
+    })),
+  ].sort(byText);
+}
+
+/** Nothing, when the source can simply follow the profile's installed agents. */
+function defaultAgents(world: World, scope: string, profile: string): string[] | undefined {
+  if (world.config.agents) return agentIds(world, world.config.agents);
+  const rosters = [scope, USER].map((each) => new Roster(world, each));
+  if (
+    [...rosters[0]?.installs.values() ?? []].some((install) =>
+      install.profile === profile && world.agent(install.installer)
+    )
+  ) return undefined;
+  const inUse = rosters.map(({ posts }) =>
+    [...posts.values()].map(({ agent }) => agent).filter((agent) => world.agents.includes(agent))
+  );
+  const agents = [...inUse, world.agents.filter((agent) => isDetected(agent, world.disk, world.context))].find((list) =>
+    list.length > 0
+  );
+  if (agents) return agentIds(world, agents.map(({ id }) => id));
+  throw new KitbagError(Exit.usage, "no agent is installed, and none was found on this machine", {
+    remedy: `Name some with -a, as in -a claude,codex. Valid: ${world.agents.map(({ id }) => id).join(", ")}.`,
+  });
+}
+
+function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
+  return old || added ? [...new Set([...old ?? [], ...added ?? []])].sort(byText) : undefined;
+}
+
+/** Adding a source again adds to what was chosen, and changes only the options that are given. */
+function merged<Entry extends SourceEntry>(
+  old: Entry | undefined,
+  entry: SourceEntry,
+  all: boolean,
+): Partial<Entry> & SourceEntry {
+  const given = Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined));
+  const askedFor = [...entry.only ?? [], ...Object.keys(entry.rename ?? {})];
+  const skip = union(all ? undefined : old?.skip?.filter((name) => !askedFor.includes(name)), entry.skip);
+  return {
+    ...old ?? {} as Partial<Entry>,
+    ...given,
+    from: entry.from,
+    only: all && !entry.only ? undefined : union(old?.only, entry.only),
+    mcp: union(old?.mcp, entry.mcp),
+    plugin: union(old?.plugin, entry.plugin),
+    skip: skip?.length ? skip : undefined,
+    rename: old?.rename || entry.rename ? { ...old?.rename, ...entry.rename } : undefined,
+  };
+}
+
+function checkSelection(loaded: Loaded, { only = [], skip = [], rename = {} }: SourceEntry): void {
+  const { known, discovery, items, heldBack, servers, offered, use } = loaded;
+  const unknown = [...only, ...skip, ...Object.keys(rename)].find((name) => !known.includes(name));
+  if (unknown !== undefined && discovery.candidates.length > 0) {
+    throw unknownName(
+      "name",
+      unknown,
+      discovery.candidates.map(({ name }) => name),
+    );
+  }
+  if (items.length + heldBack.length + servers.size > 0) return;
+  throw new KitbagError(Exit.refused, `nothing to install: ${use.id} has no skills, rules or other content`, {
+    remedy: offered[0]
+      ? `It has MCP servers, which are installed only by name: --mcp ${offered[0].name}`
+      : "--from SUBDIR looks in one of its folders, and --full-depth in all of them.",
+  });
+}
+
+export function typedEntry(world: Pick<World, "disk" | "context">, { from, ...given }: SourceEntry): SourceEntry {
+  const internal = world.context.env.KITBAG_INSTALL_INTERNAL === "1" || undefined;
+  const defined = Object.fromEntries(Object.entries({ ...given, internal }).filter(([, value]) => value !== undefined));
+  const entry = validate(sourceEntrySchema, { ...locate(world, from), ...defined }, { exit: Exit.usage });
+  const isFolder = entry.from.startsWith("/");
+  if (isFolder ? entry.pin !== undefined : entry.link) {
+    throw new KitbagError(
+      Exit.usage,
+      isFolder ? "a folder has no revisions to --pin" : "only a folder can be read live with --link",
+      {
+        remedy: isFolder
+          ? `For a repository on this machine, add file://${entry.from}.`
+          : "Clone it, and add the clone.",
+      },
+    );
+  }
+  return entry;
+}
+
+function saveToKit(world: EditedWorld, scope: string, profile: string, entry: SourceEntry, all: boolean): string {
+  const editor = new ManifestEditor(world, scope, profile);
+  const intent = world.intent(scope);
+  const { profile: _profile, folders: _folders, out: _out, shared: _shared, ...recorded } =
+    intent.sources[addedKey(entry, profile)] ?? {};
+  delete intent.sources[addedKey(entry, profile)];
+  const inKit = isWithin(editor.kit, entry.from) &&
+    (relative(editor.kit, entry.from) ? `./${relative(editor.kit, entry.from)}` : ".");
+  const saved = {
+    ...recorded,
+    ...merged(recorded as SourceEntry, entry, all),
+    from: inKit || abbreviateHome(entry.from, world.context.home),
+  };
+  editor.editSource(sourceId(saved), (old) => merged(old, saved, all));
+  delete intent.choices[profile]?.agents?.[sourceId(saved)];
+  return sourceId(saved);
+}
+
+export function add(world: EditedWorld, options: AddOptions): Edit {
+  const { profile = DEFAULT_PROFILE, all = false, save, share } = options;
+  const scope = world.editedScope({ ...options, project: options.project || (share && !options.global) });
+  if ((share && scope === USER) || (save && (share || options.out))) {
+    throw new KitbagError(
+      Exit.usage,
+      save ? "--save cannot go with --share or -o" : "only a project's source can be shared",
+      { remedy: "Give one of them." },
+    );
+  }
+  const intent = world.intent(scope);
+  const typed = typedEntry(world, options.entry);
+  const entry = {
+    ...typed,
+    agents: typed.agents && agentIds(world, typed.agents),
+    rule: typed.rule || options.out !== undefined || undefined,
+  };
+  if (options.cap !== undefined) world.config.cap = options.cap;
+  if (options.cooldown !== undefined) world.config.cooldown = options.cooldown;
+  let id = sourceId(entry);
+  if (save) id = saveToKit(world, scope, profile, entry, all);
+  else {
+    const old = intent.sources[addedKey(entry, profile)];
+    const out = options.out === undefined ? old?.out : absolutePath(options.out, world.context.home, world.context.cwd);
+    const agents = entry.agents ?? (old ? old.agents : out === undefined ? defaultAgents(world, scope, profile) : []);
+    const folders = scope === USER ? { ...old?.folders, ...movedFolders(world) } : {};
+    const added: AddedSource = {
+      ...merged(old, entry, all),
+      agents,
+      profile,
+      out,
+      shared: share || old?.shared,
+      ...Object.keys(folders).length > 0 && { folders },
+    };
+    intent.sources[addedKey(entry, profile)] = added;
+  }
+  const isIt = (use: SourceUse): boolean => use.id === id && use.profile === profile;
+  return {
+    scopes: [scope],
+    notices: save ? [] : savingHint(world, scope, profile),
+    requires: isIt,
+    announces: isIt,
+    verify(content) {
+      for (const [owner, error] of content.frozen) {
+        if (owner.endsWith(` < ${id}`) || error.exit !== Exit.unreachable) throw error;
+      }
+      const use = [...content.posts.values()].flatMap(({ uses }) => uses).find(isIt);
+      if (use) return checkSelection(content.bundles.load(use), entry);
+      content.facts.notices.push({
+        level: "warning",
+        message: `no agent gets ${id} yet. \`kitbag install AGENT --profile ${profile}\` installs one.`,
+      });
+    },
+  };
+}

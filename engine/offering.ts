@@ -1,0 +1,54 @@
+import { Disk } from "../core/disk.ts";
+import type { Notice } from "../core/change.ts";
+import type { Context } from "../kit/context.ts";
+import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import { emptyIntent } from "../kit/state.ts";
+import { textOf } from "../sources/document.ts";
+import type { SourceEntry } from "../sources/entry.ts";
+import { typedEntry } from "./add.ts";
+import { Bundles } from "./bundles.ts";
+import { type FetchPolicy, Refresh } from "./refresh.ts";
+import { addedUse } from "./uses.ts";
+import { World } from "./world.ts";
+
+export interface Offering {
+  items: { kind: string; name: string; plugin: string; description: string }[];
+  servers: string[];
+  /** Plugins that its marketplace lists in other repositories. */
+  remote: string[];
+  notices: Notice[];
+}
+
+/** What a source has, without installing or storing any of it. */
+export async function offeringOf(
+  context: Context,
+  typed: SourceEntry,
+  onFetch: FetchPolicy["onFetch"],
+): Promise<Offering> {
+  const world = new World(new Disk(), context);
+  const entry = typedEntry(world, typed);
+  // With nothing selected nothing can be refused, and every candidate is still found.
+  const use = addedUse({ ...entry, only: [], profile: DEFAULT_PROFILE });
+  using refresh = new Refresh(context, { dryRun: true, onFetch });
+  const intent = emptyIntent();
+  if (use.key !== undefined) {
+    await refresh.fetch([{ key: use.key, location: use.location, entry }]);
+    for (const failure of refresh.failures.values()) throw failure;
+    intent.revisions[use.key] = refresh.store.record(new Disk(), use.key).latest ?? "";
+  }
+  const { discovery, readable, offered } = new Bundles(new World(new Disk(), context), intent, refresh.store, {
+    root: undefined,
+    remarks: [],
+  }).load(use);
+  return {
+    items: readable.map(({ kind, name, plugin, document }) => ({
+      kind,
+      name,
+      plugin: plugin.name,
+      description: textOf(document.data.description).replace(/\s+/g, " "),
+    })),
+    servers: offered.map(({ name }) => name),
+    remote: discovery.remote,
+    notices: refresh.notices,
+  };
+}

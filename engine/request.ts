@@ -1,0 +1,42 @@
+import type { Artifact } from "../core/artifact.ts";
+import type { Notice } from "../core/change.ts";
+import type { KitbagError } from "../core/errors.ts";
+import type { Report } from "../core/plan.ts";
+import type { EditedWorld } from "./editing.ts";
+import type { FetchPolicy } from "./refresh.ts";
+import type { SourceUse } from "./uses.ts";
+import type { ScopeContent } from "./wanted.ts";
+import type { ScopeFlags } from "./world.ts";
+
+/** What a verb did to the intent. */
+export interface Edit {
+  /** The scopes that it changed. If one of them fails, the edit is dropped. */
+  scopes: string[];
+  notices?: Notice[];
+  /** It changes this machine alone, though shared sources come or go. */
+  leavesLock?: boolean;
+  /** The sources whose newest revision it needs. */
+  requires?(use: SourceUse): boolean;
+  /** The sources that it brings in, all of whose remarks are news. */
+  announces?(use: SourceUse): boolean;
+  adopts?(artifact: Artifact): boolean;
+  /** These throw if what the edit asked for came to nothing, or to something else. */
+  verify?(content: ScopeContent): void;
+  verifyPlan?(report: Report): void;
+}
+
+export interface Request extends ScopeFlags, FetchPolicy {
+  /** What the history shows. */
+  command: string;
+  force?: boolean;
+  /** It plans the edit alone, and no scope. */
+  editOnly?: boolean;
+  /** It may run more than once, each time on a fresh world. */
+  edit?(world: EditedWorld): Edit;
+}
+
+export interface Outcome extends Report {
+  /** A scope that failed is unchanged, unless the failure only held back a part of it (exit 2). */
+  failures: KitbagError[];
+  transaction?: number;
+}

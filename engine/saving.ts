@@ -1,0 +1,67 @@
+import type { Notice } from "../core/change.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { parseYaml } from "../core/parse/yaml.ts";
+import { BUILTIN, IMPLICIT_MANIFEST } from "../kit/kit.ts";
+import { withKey } from "../kit/manifest_edit.ts";
+import type { SourceEntry } from "../sources/entry.ts";
+import type { EditedWorld } from "./editing.ts";
+import { chooseKit } from "./install.ts";
+import { sourceId } from "./uses.ts";
+import type { World } from "./world.ts";
+
+/** A profile's manifest, open for edits that the plan will write. */
+export class ManifestEditor {
+  readonly kit: string;
+  readonly path: string;
+
+  constructor(readonly world: EditedWorld, scope: string, readonly profile: string, kit?: string) {
+    this.kit = chooseKit(world, kit, scope, profile);
+    if (this.kit === BUILTIN) {
+      throw new KitbagError(Exit.usage, "there is no kit of your own to save to", {
+        remedy: "`kitbag init` makes one.",
+      });
+    }
+    const { path } = world.profile(this.kit, profile);
+    this.path = path ?? `${this.kit}/profiles/${profile}.yaml`;
+    if (path === undefined) this.#write(IMPLICIT_MANIFEST);
+  }
+
+  #write(text: string): void {
+    this.world.write(this.path, text, { label: "manifest" });
+    this.world.settle();
+  }
+
+  #text(): string {
+    return this.world.disk.text(this.path) ?? "";
+  }
+
+  /** The key as this file has it, without what it inherits. */
+  get(key: string): Json | undefined {
+    const data = parseYaml(this.#text(), this.path, Exit.usage);
+    return isObject(data) ? data[key] : undefined;
+  }
+
+  set(key: string, value: unknown): void {
+    this.#write(withKey(this.#text(), key, value));
+    this.world.profile(this.kit, this.profile);
+  }
+
+  /** Replaces a source's entry with what `change` makes of it; nothing removes it. Tells whether it was there. */
+  editSource(id: string, change: (entry: SourceEntry | undefined) => SourceEntry | undefined): boolean {
+    const written = [this.get("sources") ?? []].flat();
+    const entryOf = (item: Json): JsonObject => isObject(item) ? item : { from: item };
+    const index = written.findIndex((item) => sourceId(entryOf(item) as SourceEntry) === id);
+    const parsed = this.world.profile(this.kit, this.profile).sources?.findLast((entry) => sourceId(entry) === id);
+    const changed = change(parsed);
+    const replacement = changed ? [JSON.parse(JSON.stringify(changed))] : [];
+    this.set("sources", index < 0 ? [...written, ...replacement] : written.toSpliced(index, 1, ...replacement));
+    return index >= 0;
+  }
+}
+
+/** A change that was recorded on this machine alone is worth a word to someone who has a kit. */
+export function savingHint(world: World, scope: string, profile: string): Notice[] {
+  if (scope.startsWith("/") || chooseKit(world, undefined, scope, profile) === BUILTIN) return [];
+  return [{ level: "info", message: "recorded on this machine only; with --save it goes in your kit, and travels" }];
+}

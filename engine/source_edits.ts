@@ -1,0 +1,220 @@
+import { Exit, KitbagError } from "../core/errors.ts";
+import { unknownName } from "../core/parse/nearest.ts";
+import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import { USER } from "../kit/state.ts";
+import { agentIds, locate } from "./add.ts";
+import type { Loaded } from "./bundles.ts";
+import type { EditedWorld } from "./editing.ts";
+import { movedFolders } from "./folders.ts";
+import type { Edit } from "./request.ts";
+import { Roster } from "./roster.ts";
+import { ManifestEditor, savingHint } from "./saving.ts";
+import { addedKey, sourceId, type SourceUse } from "./uses.ts";
+import { ScopeContent } from "./wanted.ts";
+import type { ScopeFlags, World } from "./world.ts";
+
+export interface EditOptions extends ScopeFlags {
+  names: readonly string[];
+  profile?: string;
+  save?: boolean;
+}
+
+/** Whether `typed` names this source: by its id, its short name, or as it could have been added. */
+export function namesSource(
+  world: Pick<World, "disk" | "context">,
+  typed: string,
+  { id, name, entry, location }: SourceUse,
+): boolean {
+  if ([id, name, entry.from].includes(typed)) return true;
+  const { from } = locate(world, typed);
+  return sourceId({ from }) === sourceId({ from: entry.from }) ||
+    (location.type === "folder" && location.path === from);
+}
+
+function sourcesNamed(roster: Roster, typed: string, profile: string | undefined): SourceUse[] {
+  const uses = roster.uses.filter((use) =>
+    (profile ?? use.profile) === use.profile && namesSource(roster.world, typed, use)
+  );
+  const exact = uses.filter(({ id }) => id === typed);
+  const named = exact.length > 0 ? exact : uses;
+  const ofDefault = named.filter((use) => use.profile === DEFAULT_PROFILE);
+  return ofDefault.length > 0 ? ofDefault : named;
+}
+
+function unknownIn(roster: Roster, what: string, typed: string, known: readonly string[]): KitbagError {
+  const error = unknownName(what, typed, [...new Set(known)]);
+  if (roster.scope === USER && roster.world.coveredScopes({}).length > 1) {
+    error.details.remedy += " For this project's, give -p.";
+  }
+  return error;
+}
+
+function requireSources(roster: Roster, { names, profile }: EditOptions): SourceUse[] {
+  return names.flatMap((typed) => {
+    const uses = sourcesNamed(roster, typed, profile);
+    if (uses.length === 0) throw unknownIn(roster, "source", typed, roster.uses.map(({ id }) => id));
+    return uses;
+  });
+}
+
+function editOf(world: World, scope: string, { save, profile = DEFAULT_PROFILE }: EditOptions): Edit {
+  return { scopes: [scope], notices: save ? [] : savingHint(world, scope, profile) };
+}
+
+/** Records the agents of a source: in its own entry, in the manifest, or as this machine's exception to the manifest. */
+function setAgents(
+  { world, scope, intent }: Roster<EditedWorld>,
+  use: SourceUse,
+  agents: string[],
+  save: boolean | undefined,
+): void {
+  if (use.added && save) throw notInKit(use);
+  if (use.added) {
+    Object.assign(
+      use.added,
+      { agents },
+      scope === USER && { folders: { ...use.added.folders, ...movedFolders(world) } },
+    );
+  } else if (save) {
+    new ManifestEditor(world, scope, use.profile).editSource(use.id, (entry) => entry && { ...entry, agents });
+    delete intent.choices[use.profile]?.agents?.[use.id];
+  } else ((intent.choices[use.profile] ??= {}).agents ??= {})[use.id] = agents;
+}
+
+function notInKit({ id, entry }: SourceUse): KitbagError {
+  return new KitbagError(Exit.usage, `${id} is recorded on this machine, not in the kit`, {
+    remedy: `\`kitbag add ${entry.from} --save\` moves it there.`,
+  });
+}
+
+export function link(world: EditedWorld, options: EditOptions & { agents: readonly string[] }, linked: boolean): Edit {
+  const roster = new Roster(world, world.editedScope(options));
+  const named = agentIds(world, options.agents);
+  for (const use of requireSources(roster, options)) {
+    const present = use.entry.agents ? agentIds(world, use.entry.agents) : roster.agentsOf(use);
+    const absent = !use.added && linked &&
+      named.find((id) =>
+        !roster.active.some(({ installer, profile }) => installer === id && profile.name === use.profile)
+      );
+    if (absent) {
+      throw new KitbagError(
+        Exit.usage,
+        `${use.id} comes with the profile "${use.profile}", which ${absent} does not have`,
+        {
+          remedy: `Run \`kitbag install ${absent} --profile ${use.profile}\`.`,
+        },
+      );
+    }
+    setAgents(
+      roster,
+      use,
+      linked ? agentIds(world, [...present, ...named]) : present.filter((id) => !named.includes(id)),
+      options.save,
+    );
+  }
+  return editOf(world, roster.scope, options);
+}
+
+function removeSource(roster: Roster<EditedWorld>, use: SourceUse, save: boolean | undefined): void {
+  if (use.added) delete roster.intent.sources[addedKey(use.entry, use.profile)];
+  else if (!save) setAgents(roster, use, [], false);
+  else if (!new ManifestEditor(roster.world, roster.scope, use.profile).editSource(use.id, () => undefined)) {
+    setAgents(roster, use, [], true);
+  }
+}
+
+function removeItem(
+  roster: Roster<EditedWorld>,
+  { use, items }: Loaded,
+  name: string,
+  save: boolean | undefined,
+): void {
+  const skipping = (skip: readonly string[] | undefined): string[] => [...new Set([...skip ?? [], name])].sort();
+  if (use.added && items.every((item) => item.name === name)) removeSource(roster, use, save);
+  else if (use.added) use.added.skip = skipping(use.added.skip);
+  else if (save) {
+    new ManifestEditor(roster.world, roster.scope, use.profile).editSource(
+      use.id,
+      (entry) => entry && { ...entry, skip: skipping(entry.skip) },
+    );
+  } else (roster.intent.choices[use.profile] ??= {}).skip = skipping(roster.intent.choices[use.profile]?.skip);
+}
+
+/** Removes sources, or single items from their source's selection. */
+export function remove(world: EditedWorld, options: EditOptions & { all?: boolean }): Edit {
+  if (Boolean(options.all) === options.names.length > 0) {
+    throw new KitbagError(Exit.usage, "name what to remove, or give --all, but not both", {
+      remedy: "`kitbag list` shows the sources and their items.",
+    });
+  }
+  const content = new ScopeContent(world, world.editedScope(options));
+  const inProfile = (use: SourceUse): boolean => (options.profile ?? use.profile) === use.profile;
+  const uses = options.all ? content.uses.filter((use) => use.added && inProfile(use)) : [];
+  for (const typed of options.names) {
+    const sources = sourcesNamed(content, typed, options.profile);
+    const holders = sources.length > 0
+      ? []
+      : content.bundles.all().filter(({ use, items }) => inProfile(use) && items.some(({ name }) => name === typed));
+    if (sources.length + holders.length === 0) {
+      throw unknownIn(content, "source or item", typed, [
+        ...content.uses.map(({ id }) => id),
+        ...content.bundles.all().flatMap(({ items }) => items.map(({ name }) => name)),
+      ]);
+    }
+    uses.push(...sources);
+    for (const holder of holders) removeItem(content, holder, typed, options.save);
+  }
+  for (const use of uses) removeSource(content, use, options.save);
+  return uses.length > 0 && uses.every(({ added }) => added)
+    ? { scopes: [content.scope] }
+    : editOf(world, content.scope, options);
+}
+
+/** Switches items off or on in one scope. Their selection stays as it is. */
+export function setEnabled(world: EditedWorld, options: EditOptions, enabled: boolean): Edit {
+  const content = new ScopeContent(world, world.editedScope(options));
+  const { disabled } = content.intent;
+  const known = [
+    ...Object.keys(disabled),
+    ...content.bundles.all().flatMap(({ items }) => items.map(({ name }) => name)),
+  ];
+  for (const name of options.names) {
+    if (!known.includes(name) && content.frozen.size === 0) throw unknownIn(content, "item", name, known);
+    const holder = content.active.find(({ profile }) => profile.disabled?.includes(name))?.profile;
+    if (enabled && holder && !options.save) {
+      throw new KitbagError(Exit.usage, `${name} is disabled in the manifest`, {
+        path: holder.path,
+        remedy: `Run \`kitbag enable ${name} --save --profile ${holder.name}\`.`,
+      });
+    }
+    if (enabled || options.save) delete disabled[name];
+    else disabled[name] = true;
+  }
+  if (options.save) {
+    const editor = new ManifestEditor(world, content.scope, options.profile ?? DEFAULT_PROFILE);
+    const others = [editor.get("disabled") ?? []].flat().filter((name) => !options.names.includes(String(name)));
+    const list = enabled ? others : [...others, ...options.names];
+    editor.set("disabled", list.length > 0 ? list : undefined);
+  }
+  return editOf(world, content.scope, options);
+}
+
+export function setShared(world: EditedWorld, options: EditOptions, shared: boolean): Edit {
+  const roster = new Roster(world, world.editedScope({ ...options, project: true }));
+  const uses = options.names.length > 0 ? requireSources(roster, options) : roster.uses.filter(({ added }) => added);
+  if (uses.length === 0) {
+    throw new KitbagError(Exit.refused, "this project has no added sources", {
+      remedy: "`kitbag add SOURCE -p --share` adds and shares one.",
+    });
+  }
+  for (const use of uses) {
+    if (!use.added) {
+      throw new KitbagError(Exit.usage, `${use.id} comes with your kit, which teammates do not have`, {
+        remedy: `Run \`kitbag add ${use.entry.from} -p --share\`.`,
+      });
+    }
+    use.added.shared = shared || undefined;
+    if (shared) world.relocks.add(addedKey(use.entry, use.profile));
+  }
+  return { scopes: [roster.scope] };
+}

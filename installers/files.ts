@@ -1,0 +1,133 @@
+import type { Artifact } from "../core/artifact.ts";
+import { decode, withoutBom } from "../core/bytes.ts";
+import { parseJsonText } from "../core/editors/json.ts";
+import { parseTomlText } from "../core/editors/toml.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
+import { lineOfKey, parseYaml } from "../core/parse/yaml.ts";
+import { absolutePath } from "../kit/context.ts";
+import type { Dotfile } from "../kit/dotfile.ts";
+import type { Profile } from "../kit/profile.ts";
+import { slug } from "../sources/item.ts";
+import { SourceTree } from "../sources/tree.ts";
+import { leavesOf } from "./claude.ts";
+import { commentSyntaxOf } from "./comments.ts";
+import type { Facts } from "./seat.ts";
+
+function applies({ when }: Dotfile, { os, hostname }: Facts["context"]): boolean {
+  const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());
+  return (when?.os?.some((each) => each.replace("darwin", "macos") === os) ?? true) &&
+    (when?.hostname?.some((each) => hosts.includes(each.toLowerCase())) ?? true);
+}
+
+/** One entry of a profile's `files`. */
+class DotfileInstaller {
+  readonly path: string;
+
+  constructor(readonly destination: string, readonly entry: Dotfile, readonly profile: Profile, readonly facts: Facts) {
+    this.path = absolutePath(destination, facts.context.home, "/");
+  }
+
+  #invalid(message: string, remedy: string): KitbagError {
+    const { path } = this.profile;
+    const line = path === undefined
+      ? undefined
+      : lineOfKey(this.facts.disk.text(path) ?? "", ["files", this.destination]);
+    return new KitbagError(Exit.usage, `files: ${this.destination}: ${message}`, { path, line, remedy });
+  }
+
+  #origin(named: string): string {
+    const origin = absolutePath(named, this.facts.context.home, this.profile.kit);
+    if (this.facts.disk.typeOf(origin)) return origin;
+    throw this.#invalid(`${origin} does not exist`, "A path here starts at the kit's folder.");
+  }
+
+  async #whole(origin: string, isTemplate: boolean): Promise<Artifact[]> {
+    const tree = new SourceTree(this.facts.disk, "/", true);
+    const files = tree.typeOf(origin) === "folder"
+      ? [...tree.files(origin)].map(([name, file]) => [`/${name}`, file] as const)
+      : [["", tree.file(origin)] as const];
+    this.facts.notices.push(...tree.notices);
+    const render = isTemplate ? (await import("./template.ts")).renderer(this.profile, this.facts) : undefined;
+    const mode = this.entry.mode === undefined ? undefined : parseInt(this.entry.mode.slice(-3), 8);
+    return files.map(([name, { bytes, executable }]) => {
+      const content = render ? render(decode(bytes, origin + name, Exit.usage), origin + name) : bytes;
+      return { kind: "file", path: this.path + name, content, mode, executable, origin: origin + name };
+    });
+  }
+
+  #block(block: string): Artifact {
+    const comment = commentSyntaxOf(this.path, this.entry.comment);
+    if (!comment) throw this.#invalid("JSON has no comments to mark a block with", "Use merge, or give comment.");
+    const origin = block.includes("\n") ? undefined : this.#origin(block);
+    const text = origin === undefined ? block : withoutBom(this.facts.disk.text(origin, Exit.usage) ?? "");
+    const name = slug(this.profile.filesFrom[this.destination] ?? "").replace(/[^\w.]+/g, "-");
+    return {
+      kind: "block",
+      path: this.path,
+      name: `files-${name}`.replace(/-+/g, "-"),
+      text,
+      comment,
+      origin: origin ?? this.profile.path,
+    };
+  }
+
+  #keysIn(origin: string): Json {
+    const text = this.facts.disk.text(origin, Exit.usage) ?? "";
+    if (/\.ya?ml$/.test(origin)) return (parseYaml(text, origin, Exit.usage) ?? {}) as Json;
+    try {
+      return origin.endsWith(".toml") ? parseTomlText(text) : parseJsonText(text, "jsonc");
+    } catch (error) {
+      throw error instanceof KitbagError
+        ? new KitbagError(Exit.usage, error.message, { ...error.details, path: origin })
+        : error;
+    }
+  }
+
+  #merge(merge: NonNullable<Dotfile["merge"]>): Artifact[] {
+    const format = this.path.endsWith(".toml") ? "toml" : "jsonc";
+    if (/\.(?:ya?ml|ini|conf|cfg)$/.test(this.path)) {
+      throw this.#invalid("only JSON and TOML can be merged into", "Use block or template.");
+    }
+    const origin = typeof merge === "string" ? this.#origin(merge) : undefined;
+    const keys = origin === undefined ? merge as Json : this.#keysIn(origin);
+    return leavesOf(keys, [], false).map((leaf) => ({
+      kind: "entry",
+      path: this.path,
+      format,
+      origin: origin ?? this.profile.path,
+      ...leaf,
+    }));
+  }
+
+  async artifacts(): Promise<Artifact[]> {
+    const { copy, template, link, block, merge } = this.entry;
+    if (link !== undefined) {
+      return [{ kind: "link", path: this.path, target: this.#origin(link), origin: this.#origin(link) }];
+    }
+    if (block !== undefined) return [this.#block(block)];
+    if (merge !== undefined) return this.#merge(merge);
+    return await this.#whole(this.#origin(template ?? copy ?? ""), template !== undefined);
+  }
+}
+
+/** A profile's ordinary dotfiles. An inherited entry is left to the profile that declares it, if that is `installed`. */
+export async function fileArtifacts(
+  profile: Profile,
+  owner: string,
+  installed: readonly string[],
+  facts: Facts,
+): Promise<Artifact[]> {
+  const artifacts: Artifact[] = [];
+  for (const [destination, entries] of Object.entries(profile.files ?? {})) {
+    const declarer = profile.filesFrom[destination] ?? profile.name;
+    if (declarer !== profile.name && installed.includes(declarer)) continue;
+    for (const entry of entries.filter((each) => applies(each, facts.context))) {
+      const made = await new DotfileInstaller(destination, entry, profile, facts).artifacts();
+      artifacts.push(
+        ...made.map((artifact): Artifact => ({ ...artifact, label: "dotfile", owners: [owner], grants: true })),
+      );
+    }
+  }
+  return artifacts;
+}

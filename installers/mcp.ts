@@ -1,0 +1,54 @@
+import { defaultFolder } from "../agents/registry.ts";
+import type { Artifact } from "../core/artifact.ts";
+import type { McpServer } from "../kit/mcp.ts";
+import { translate } from "./mcp_shapes.ts";
+import { type Facts, loadingOf, placePath, type Seat } from "./seat.ts";
+
+export interface WantedServer {
+  name: string;
+  server: McpServer;
+  origin?: string;
+  owners: string[];
+  /** The user's own entry of this name holds a token that the kit does not, so it stays until `--force`. */
+  yields?: boolean;
+}
+
+/** The file that an agent keeps its servers in: the first that exists, else the first. */
+export function settingsFile(
+  place: { file: string | string[]; defaultFile?: string },
+  seat: Pick<Seat, "agent" | "folder">,
+  facts: Facts,
+): string {
+  const isAtDefault = seat.folder === defaultFolder(seat.agent, facts.context);
+  const paths = [isAtDefault && place.defaultFile || place.file].flat().map((declared) =>
+    placePath(declared, seat, facts)
+  );
+  return paths.find((path) => facts.disk.typeOf(path)) ?? paths[0] ?? "";
+}
+
+export function mcpArtifacts(seat: Seat, facts: Facts): Artifact[] {
+  const { agent, servers } = seat;
+  const place = loadingOf(seat, facts).mcp;
+  const warn = (message: string): number => facts.notices.push({ level: "warning", message });
+  if (!place && servers.length > 0) {
+    warn(`${agent.name} has no MCP file at this scope; skipped ${servers.map(({ name }) => name).join(", ")}`);
+  }
+  if (!place) return [];
+  return servers.map(({ name, server, origin, owners, yields }) => {
+    const { entry, unsaid } = translate(server, place);
+    if (unsaid.length > 0) warn(`MCP server ${name}: ${agent.name} cannot say ${[...new Set(unsaid)].join(", ")}`);
+    return {
+      kind: "entry",
+      path: settingsFile(place, seat, facts),
+      format: place.format,
+      key: [...place.key, name],
+      value: { ...entry, ...server.extra?.[agent.id] },
+      mode: facts.root === undefined ? 0o600 : undefined,
+      label: `MCP server ${name}`,
+      grants: true,
+      origin,
+      owners,
+      yields,
+    };
+  });
+}

@@ -1,0 +1,49 @@
+import type { Artifact } from "../core/artifact.ts";
+import { byText } from "../core/paths.ts";
+import type { Memory } from "../sources/item.ts";
+import type { Passage } from "./rule_files.ts";
+import { inertText } from "./rule_text.ts";
+import { type Facts, ownersOf, type Seat, wantedOf } from "./seat.ts";
+
+/** Where the model finds a memory's body. The path stays the same from one revision to the next. */
+function pointer({ name }: Memory, { context, root }: Facts): string {
+  return `${root === undefined ? `${context.home}/` : ""}.agents/memories/${name}.md`;
+}
+
+/** One sorted line for each memory. Memories of one source that the same agents get form one list. */
+export function memoryPassages(seats: readonly Seat[], facts: Facts): Passage[] {
+  const sorted = wantedOf(seats, "memory").sort((a, b) => byText(a.item.name, b.item.name));
+  const lists = Map.groupBy(sorted, ({ bundle, seats }) => [bundle.id, ...seats.map(({ owner }) => owner)].join("\n"));
+  return [...lists.values()].flatMap((list) => {
+    const [first] = list;
+    if (!first) return [];
+    const lines = list.map(({ item }) => {
+      const former = item.aliases[0] === item.name ? "" : ` (linked to as [[${item.aliases[0]}]])`;
+      return `- ${item.name}${former}: ${item.description} (${pointer(item, facts)})`;
+    });
+    const { bundle, seats, item: { paths } } = first;
+    const text = inertText(["Memories. When one bears on the work, read its file:", "", ...lines].join("\n"));
+    return { text, paths, name: "memories", file: bundle.name, block: bundle.block, seats, owners: ownersOf(list) };
+  });
+}
+
+/** A body is linked from the store, and copied where a link would not travel or was not wanted. */
+export function memoryArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
+  return wantedOf(seats, "memory").map((wanted) => {
+    const { item, bundle } = wanted;
+    const path = facts.root === undefined ? pointer(item, facts) : `${facts.root}/${pointer(item, facts)}`;
+    const remedy = `--rename ${
+      item.aliases[0]
+    }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`;
+    const common = {
+      path,
+      label: `memory ${item.name}`,
+      origin: bundle.show(item.origin),
+      owners: ownersOf([wanted]),
+      remedy,
+    };
+    return facts.root !== undefined || bundle.copiesMemories
+      ? { kind: "file", content: item.text, ...common }
+      : { kind: "link", target: item.origin, ...common };
+  });
+}

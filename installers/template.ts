@@ -1,0 +1,35 @@
+import { Liquid, LiquidError } from "liquidjs";
+import { Exit, KitbagError } from "../core/errors.ts";
+import type { Profile } from "../kit/profile.ts";
+import type { Facts } from "./seat.ts";
+
+/** Renders Liquid over a profile's variables and this machine's. A template can read no other file. */
+export function renderer(
+  profile: Profile,
+  { context: { os, hostname, home }, config }: Facts,
+): (text: string, path: string) => string {
+  const liquid = new Liquid({
+    strictVariables: true,
+    strictFilters: true,
+    templates: {},
+    renderLimit: 5000,
+    memoryLimit: 1e8,
+  });
+  const vars = { ...profile.vars, ...config.vars };
+  const scope = { ...vars, vars, profile: profile.name, os, hostname, home };
+  return (text, path) => {
+    try {
+      return liquid.parseAndRenderSync(text, scope);
+    } catch (error) {
+      if (!(error instanceof LiquidError)) throw error;
+      const name = /^undefined variable: (?:vars\.)?([^\s,]+)/.exec(error.message)?.[1];
+      throw new KitbagError(Exit.usage, error.message.replace(/, line:\d+.*/s, ""), {
+        path,
+        line: error.token.getPosition()[0],
+        remedy: name
+          ? `Set it under vars in the profile, or here with \`kitbag config set vars.${name} VALUE\`.`
+          : "Mend the template.",
+      });
+    }
+  };
+}

@@ -1,0 +1,42 @@
+import * as z from "zod";
+import type { Disk } from "../core/disk.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { canonicalJson } from "../core/json.ts";
+import { strict, validate } from "../core/parse/validate.ts";
+import { parseStored } from "../core/stored.ts";
+import { sourceEntryShape } from "../sources/entry.ts";
+import { refuseCredentials } from "./credentials.ts";
+
+// A lock comes with a clone, so it can name no command.
+const { mcp: _mcp, ...lockableShape } = sourceEntryShape;
+
+const lockedSchema = strict({
+  ...lockableShape,
+  commit: z.string().regex(/^[\da-f]{40,64}$/, "expected a full commit id").optional(),
+  hash: z.string(),
+});
+
+const lockSchema = strict({ version: z.number(), sources: z.record(z.string(), lockedSchema).default(() => ({})) });
+
+export type Locked = z.output<typeof lockedSchema>;
+export type LockFile = z.output<typeof lockSchema>;
+
+export function lockPath(root: string): string {
+  return `${root}/.agents/kitbag.lock`;
+}
+
+export function readLock(disk: Disk, root: string): LockFile | undefined {
+  const path = lockPath(root);
+  const text = disk.text(path);
+  if (text === undefined) return undefined;
+  if (/^<{7} /m.test(text)) {
+    throw new KitbagError(Exit.badTarget, "has merge conflict markers", { path, remedy: "Finish the merge." });
+  }
+  const data = parseStored(text, path);
+  refuseCredentials(data.sources && { sources: data.sources }, path, text);
+  return validate(lockSchema, data, { path, text, exit: Exit.badTarget });
+}
+
+export function lockText(lock: LockFile): string {
+  return `${canonicalJson(lock, 2)}\n`;
+}

@@ -1,0 +1,109 @@
+import { Disk, reasonOf } from "../core/disk.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { makeHome, tryLock } from "../core/lock.ts";
+import { isWithin } from "../core/paths.ts";
+import { removeIfPresent } from "../core/write.ts";
+import type { SourceEntry } from "./entry.ts";
+import { fetchFolder } from "./fetch_folder.ts";
+import { fetchGit, type FetchJob } from "./fetch_git.ts";
+import { fetchTarball } from "./fetch_tarball.ts";
+import { type Env, MissingProgram, type RunOptions } from "./git.ts";
+import type { Location } from "./location.ts";
+import type { Store } from "./store.ts";
+
+export interface FetchOrder {
+  key: string;
+  location: Location;
+  entry: SourceEntry;
+  /** Fetch exactly this commit, and leave the record alone. */
+  commit?: string;
+}
+
+export interface Fetcher {
+  store: Store;
+  kitbagHome: string;
+  env: Env;
+  now: Date;
+  timeoutMs: number;
+  /** Wait for a fetch of the same source by another run, and not leave it to that one. */
+  waits: boolean;
+  onSkipped?(path: string): void;
+}
+
+async function download(location: Location, job: FetchJob, options: RunOptions, kitbagHome: string): Promise<string> {
+  if (location.type === "folder") return fetchFolder(location.path, job, kitbagHome);
+  try {
+    return await fetchGit(location.url, job, options);
+  } catch (error) {
+    const commit = error instanceof MissingProgram ? await fetchTarball(location.url, job, options) : undefined;
+    if (commit === undefined) throw error;
+    return commit;
+  }
+}
+
+function explain(
+  error: unknown,
+  { entry, location }: FetchOrder,
+  { timeoutMs }: Fetcher,
+  timedOut: boolean,
+): KitbagError {
+  const known = error instanceof KitbagError ? error : undefined;
+  if (known && location.type === "folder") return known;
+  const reason = timedOut ? `no answer in ${timeoutMs / 1000} s` : known?.message ?? reasonOf(error);
+  const isClosed = /could not read Username|Authentication failed|not found|answered 40[134]|error: 40[13]/i.test(
+    reason,
+  );
+  const remedy = timedOut
+    ? "Check the network, or raise KITBAG_FETCH_TIMEOUT (seconds)."
+    : isClosed
+    ? entry.auth
+      ? "Check its name, and that your token can read it."
+      : "Check its name. If it is private, add it with --auth."
+    : "Check its address and the network, then run this again.";
+  return new KitbagError(known?.exit ?? Exit.unreachable, `cannot fetch ${entry.from}: ${reason}`, {
+    remedy: known?.details.remedy ?? remedy,
+  });
+}
+
+/** Brings one revision into the store, and records how that went. Tells whether this run did the fetching. */
+export async function fetchSource(order: FetchOrder, fetcher: Fetcher): Promise<boolean> {
+  const { key, location, entry, commit } = order;
+  const { store, env, now, kitbagHome, onSkipped } = fetcher;
+  const signal = AbortSignal.timeout(fetcher.timeoutMs);
+  const folder = store.folderFor(key);
+  const into = `${folder}/partial`;
+  const has = (revision: string): boolean => store.revision(new Disk(), key, revision) !== undefined;
+  let lock: Disposable | undefined;
+  try {
+    if (isWithin(kitbagHome, folder)) makeHome(kitbagHome);
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    while (!(lock = tryLock(`${folder}/lock`))) {
+      if (!fetcher.waits) return false;
+      signal.throwIfAborted();
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+    removeIfPresent(into);
+    Deno.mkdirSync(into);
+    const job = { ...entry, ref: commit ?? entry.pin, into, has, onSkipped };
+    const latest = await download(location, job, { env, signal }, kitbagHome);
+    if (!has(latest)) Deno.renameSync(into, `${folder}/${latest}`);
+    const time = now.toISOString();
+    if (!commit) {
+      store.saveRecord(key, { taken: store.record(new Disk(), key).taken, latest, fetchedAt: time, attemptedAt: time });
+    }
+    return true;
+  } catch (error) {
+    const failure = explain(error, order, fetcher, signal.aborted);
+    if (lock) {
+      store.saveRecord(key, {
+        ...store.record(new Disk(), key),
+        attemptedAt: now.toISOString(),
+        error: failure.located,
+      });
+    }
+    throw failure;
+  } finally {
+    if (lock) removeIfPresent(into);
+    lock?.[Symbol.dispose]();
+  }
+}
