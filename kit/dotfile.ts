@@ -23,7 +23,7 @@ const dotfileSchema = strict({
   )
     .optional().describe("Octal permissions"),
   when: strict({ os: z.union([os.transform((one) => [one]), z.array(os)]).optional(), hostname: words.optional() })
-    .optional(),
+    .optional().describe("The machines that get it"),
 }).refine(
   (entry) => WAYS.filter((way) => entry[way] !== undefined).length === 1,
   `give exactly one of ${WAYS.join(", ")}`,

@@ -8,10 +8,10 @@ export const scalarText = z.union([z.number(), z.boolean(), z.string()]).transfo
 export const mcpServerSchema = strict({
   type: oneOf(["stdio", "http", "sse"]).optional().describe("Needed only for sse"),
   command: z.string().min(1).optional().describe("The program of a stdio server"),
-  args: z.array(scalarText).optional(),
+  args: z.array(scalarText).optional().describe("The program's arguments"),
   env: z.record(z.string(), scalarText).optional().describe("Write ${NAME} for a value from the environment"),
   url: z.string().min(1).optional().describe("The address of an HTTP server"),
-  headers: z.record(z.string(), scalarText).optional(),
+  headers: z.record(z.string(), scalarText).optional().describe("Sent with each HTTP request"),
   agents: words.optional().describe("The only agents that get it"),
   name: z.string().min(1).optional().describe("Its name in the agents' files, if not its key here"),
   extra: z.record(z.string(), z.record(z.string(), z.json())).optional().describe(

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/profile.schema.json
 # The profile that `kitbag install` uses when no --profile is given.
 
 # What a bare `kitbag install` sets up.
