@@ -73,6 +73,6 @@ export async function carryOutIfAgreed(
       remedy: `Run \`kitbag ${call.command} -y\`, or see the plan first with --dry-run.`,
     });
   }
-  await show(preview, { ...flags, dryRun: true }, context);
+  await show({ ...preview, isPreview: true }, flags, context);
   return await confirm("Go ahead?") ? await carryOut(call, own) : { lines: () => ["Nothing was changed."] };
 }

@@ -124,7 +124,8 @@ function firstFailure(failures: readonly KitbagError[]): KitbagError | undefined
 }
 
 /** Prints a result, and gives the exit code. */
-export async function show(result: Result, flags: Flags, context: Context | undefined): Promise<number> {
+export async function show(result: Result, given: Flags, context: Context | undefined): Promise<number> {
+  const flags = { ...given, dryRun: given.dryRun || result.isPreview };
   const { changes, failures = [], transaction, data } = result;
   const notices = foldWaiting(result.notices ?? []).filter(({ level }) => !flags.quiet || level !== "info");
   const failure = firstFailure(failures);

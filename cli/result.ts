@@ -23,6 +23,8 @@ export interface Result {
   /** Further `--json` fields, and the same for a person. */
   data?: Record<string, unknown>;
   lines?(paint: Paint): string[];
+  /** The changes were not made, whatever the flags say. */
+  isPreview?: boolean;
   /** The lines are for a script, so paths are not abbreviated. */
   verbatim?: boolean;
   /** For a verb that ends as another program did. */

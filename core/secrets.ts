@@ -32,14 +32,20 @@ export function isCredential(value: string, name = ""): boolean {
   return namesCredential(name) && !/^$|\$\{\w|\{env:|\{\{|^[~/$]|^(?:true|false|\d{1,6})$/.test(value);
 }
 
-/** The first line that holds a credential, by its shape or by being assigned to a name such as `token`. */
-export function credentialLine(text: string): number | undefined {
-  const index = text.split("\n").findIndex((line) => maskText(line) !== line);
+/** The first line that holds a credential: by its shape, or in settings also by a name such as `token`. */
+export function credentialLine(text: string, kind: "prose" | "settings" = "settings"): number | undefined {
+  const index = text.split("\n").findIndex((line) =>
+    kind === "prose" ? line.search(CREDENTIAL_SHAPES) >= 0 : maskText(line) !== line
+  );
   return index < 0 ? undefined : index + 1;
 }
 
+export function replaceCredentials(text: string, replacement: (credential: string) => string): string {
+  return text.replace(CREDENTIAL_SHAPES, replacement);
+}
+
 export function maskText(text: string): string {
-  return text.replace(CREDENTIAL_SHAPES, MASK).replace(
+  return replaceCredentials(text, () => MASK).replace(
     /(?<![\w.-])([\w.-]{1,80})(["']?[ \t]*[:=][ \t]*["']?)([\w+/=.!@#%^*-]{6,})/g,
     (whole, name: string, between: string, value: string) =>
       isCredential(value, name) && (/\d/.test(value) || /pass|token|secret/i.test(name) && between.includes("="))

@@ -61,9 +61,16 @@ function holdUndone(draft: Draft, before: Record<string, Ledger>): void {
   }
 }
 
+export interface UndoOptions {
+  id?: number;
+  force?: boolean;
+  /** Gives the part of a transaction that may be taken back. */
+  narrow?(transaction: Transaction): Transaction;
+}
+
 /** Plans taking back transaction `id`, or else the newest one that a person ran. */
-export function planUndo(draft: Draft, id: number | undefined, force: boolean): Plan {
-  const chosen = choose(readTransactions(draft.home), id);
+export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }: UndoOptions): Plan {
+  const chosen = choose(readTransactions(draft.home), id).map(narrow);
   const target = chosen.at(-1);
   if (!target) return planOf(draft, { changes: [], notices: [{ level: "info", message: "there is nothing to undo" }] });
   const ledgers = readLedgers(draft);

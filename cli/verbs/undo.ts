@@ -1,5 +1,5 @@
 import { transact } from "../../core/transact.ts";
-import { planUndo } from "../../core/undo.ts";
+import { planKitAwareUndo } from "../../engine/undo.ts";
 import type { Call, Result } from "../result.ts";
 import { badValue } from "../values.ts";
 
@@ -7,7 +7,7 @@ export async function run({ context, flags, args: [typed], command }: Call): Pro
   if (typed !== undefined && !/^\d+$/.test(typed)) throw badValue("the id", typed, "a number from `kitbag history`");
   const { changes, notices, transaction } = await transact(
     { home: context.kitbagHome, command, dryRun: flags.dryRun, attended: true, time: context.now },
-    (draft) => planUndo(draft, typed === undefined ? undefined : Number(typed), flags.force ?? false),
+    (draft) => planKitAwareUndo(draft, { id: typed === undefined ? undefined : Number(typed), force: flags.force }),
   );
   return { changes, notices, transaction };
 }

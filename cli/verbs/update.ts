@@ -1,5 +1,6 @@
 import { Disk } from "../../core/disk.ts";
 import { unknownName } from "../../core/parse/nearest.ts";
+import { kitsInUse, pullKits } from "../../engine/kit_git.ts";
 import { Roster } from "../../engine/roster.ts";
 import { namesSource } from "../../engine/source_edits.ts";
 import { World } from "../../engine/world.ts";
@@ -12,7 +13,14 @@ export async function run(call: Call): Promise<Result> {
   const uses = args.length === 0 ? [] : world.coveredScopes(flags).flatMap((scope) => new Roster(world, scope).uses);
   const unknown = args.find((typed) => !uses.some((use) => namesSource(world, typed, use)));
   if (unknown !== undefined) throw unknownName("source", unknown, uses.map(({ id }) => id));
-  return await carryOut(call, {
+  const pulls = args.length === 0 && !flags.noFetch && !flags.project;
+  const pulled = await pullKits(context, pulls ? kitsInUse(world) : [], flags.dryRun ?? false);
+  const result = await carryOut(call, {
     renews: (use) => args.length === 0 || args.some((typed) => namesSource(world, typed, use)),
   });
+  return {
+    ...result,
+    notices: [...pulled.notices, ...result.notices ?? []],
+    failures: [...pulled.failures, ...result.failures ?? []],
+  };
 }

@@ -1,0 +1,63 @@
+import { Disk } from "../../core/disk.ts";
+import { Exit, KitbagError } from "../../core/errors.ts";
+import { removeIfPresent } from "../../core/write.ts";
+import { locate } from "../../engine/add.ts";
+import { init } from "../../engine/init.ts";
+import { cloneKit, initRepository, isCloneOf } from "../../engine/kit_git.ts";
+import { hasKit, newKitFolder } from "../../engine/new_kit.ts";
+import { loadConfig } from "../../kit/config.ts";
+import { BUILTIN } from "../../kit/kit.ts";
+import { shorthandUrl } from "../../sources/location.ts";
+import { canAsk, carryOut, showProgress } from "../ask.ts";
+import type { Call, Result } from "../result.ts";
+
+function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = call.flags.dryRun): Promise<Result> {
+  return carryOut(call, { global: true, dryRun, edit: (world) => init(world, { ...call.flags, kit, apply }) });
+}
+
+/** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
+async function fromClone(call: Call, kit: string): Promise<Result> {
+  if (!hasKit(new Disk(), kit)) {
+    throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit`, {
+      path: kit,
+      remedy: "Push a kit to it first, from where `kitbag init` made one.",
+    });
+  }
+  if (call.flags.apply) return await initAt(call, kit, true);
+  const recorded = await initAt(call, kit, false);
+  const { changes, notices = [], failures = [] } = await initAt(call, kit, true, true);
+  const foreseen = failures.map((
+    { located, details },
+  ) => ({ level: "warning", message: `${located}\n${details.remedy ?? ""}`.trim() } as const));
+  const next = {
+    level: "info",
+    message: `that is what the kit would install. \`kitbag ${call.command} --apply\` installs it.`,
+  } as const;
+  return { changes, notices: [...notices, ...foreseen, next], failures: recorded.failures, isPreview: true };
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { context, flags, args: [typed] } = call;
+  const disk = new Disk();
+  const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
+  const kit = newKitFolder(context, flags.kit ?? (recorded === BUILTIN ? undefined : recorded));
+  if (typed === undefined) {
+    const result = await initAt(call, kit, flags.apply);
+    return {
+      ...result,
+      notices: [...result.notices ?? [], ...flags.dryRun ? [] : await initRepository(context, result.changes ?? [])],
+    };
+  }
+  const { from } = locate({ disk, context }, typed);
+  const url = shorthandUrl(from) ?? from;
+  if (await isCloneOf(context, kit, url)) return await fromClone(call, kit);
+  const scratch = flags.dryRun ? Deno.makeTempDirSync({ prefix: "kitbag-" }) : undefined;
+  const folder = scratch ? `${scratch}/kit` : kit;
+  try {
+    showProgress(call)?.([url]);
+    await cloneKit(context, url, folder, canAsk(call));
+    return await fromClone(call, folder);
+  } finally {
+    if (scratch) removeIfPresent(scratch);
+  }
+}

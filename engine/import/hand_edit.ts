@@ -1,0 +1,115 @@
+import type { Artifact, FolderArtifact } from "../../core/artifact.ts";
+import { encode, sameBytes, tryDecode } from "../../core/bytes.ts";
+import { blockContent, readBlock } from "../../core/editors/block.ts";
+import { Exit, inFile, KitbagError } from "../../core/errors.ts";
+import { isWithin } from "../../core/paths.ts";
+import { FOLDER_MARKER } from "../../core/reconcile/folder.ts";
+import { unsealed } from "../../core/reconcile/whole.ts";
+import { credentialLine } from "../../core/secrets.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import type { EditedWorld } from "../editing.ts";
+import { kitsInUse } from "../kit_git.ts";
+import { carryBack } from "./carry_back.ts";
+
+export function refuseCredential(path: string, bytes: Uint8Array): void {
+  const line = credentialLine(new TextDecoder().decode(bytes), /\.md$/i.test(path) ? "prose" : "settings");
+  const isVault = /\/(?:\.netrc|\.pgpass|\.git-credentials|\.?credentials(?:\.json)?|auth\.json)$/.test(path);
+  if (line === undefined && !isVault) return;
+  throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
+    path,
+    line,
+    remedy:
+      "Move it to the environment, or make the file a template whose variable is set with `kitbag config set vars.NAME VALUE`.",
+  });
+}
+
+class HandEdit {
+  /** Whether anything differed from what is installed. */
+  found = false;
+
+  constructor(readonly world: EditedWorld, readonly path: string) {}
+
+  #write(origin: string, bytes: Uint8Array, executable?: boolean): void {
+    if (!kitsInUse(this.world).some((kit) => isWithin(kit, origin))) {
+      throw new KitbagError(Exit.refused, `comes from ${origin}, which is not in a kit of yours`, {
+        path: this.path,
+        remedy: "Make the change there. To have the starter's files as your own, run `kitbag init`.",
+      });
+    }
+    refuseCredential(origin, bytes);
+    this.world.write(origin, bytes, { label: "your edit", executable });
+  }
+
+  text(origins: readonly string[], installed: string, edited: string): void {
+    if (installed === edited) return;
+    this.found = true;
+    const sources = origins.map((origin) => origin.startsWith("/") ? this.world.disk.text(origin) : undefined);
+    const missing = origins.find((_, index) => sources[index] === undefined);
+    if (missing !== undefined) this.#write(missing, new Uint8Array());
+    const carried = carryBack(sources.map((text) => text ?? ""), installed, edited);
+    if (!carried) {
+      throw new KitbagError(
+        Exit.refused,
+        "your edit touches a line that kitbag generated, which no line of the kit equals",
+        {
+          path: this.path,
+          remedy: `Make it in ${origins.join(" or ") || "the kit"}, then run \`kitbag sync --force\`.`,
+        },
+      );
+    }
+    for (const [index, origin] of origins.entries()) {
+      if (carried[index] !== sources[index]) this.#write(origin, encode(carried[index] ?? ""));
+    }
+  }
+
+  file(origin: string, installed: Uint8Array | undefined, edited: Uint8Array, executable?: boolean): void {
+    if (installed && sameBytes(installed, edited)) return;
+    const source = origin.startsWith("/") ? this.world.disk.bytes(origin) : undefined;
+    const [before, after] = [installed && tryDecode(installed), tryDecode(edited)];
+    if (source && installed && !sameBytes(source, installed) && before !== undefined && after !== undefined) {
+      return this.text([origin], before, after);
+    }
+    this.found = true;
+    this.#write(origin, edited, executable);
+  }
+
+  folder({ path, files, origin = "" }: FolderArtifact): void {
+    const root = this.world.disk.real(path);
+    for (const [name, { bytes, executable }] of new SourceTree(this.world.disk, root, true).files(root)) {
+      if (name !== FOLDER_MARKER && isWithin(this.path, `${root}/${name}`)) {
+        this.file(`${origin}/${name}`, files.get(name)?.bytes, bytes, executable);
+      }
+    }
+  }
+
+  artifact(artifact: Artifact): void {
+    const { disk } = this.world;
+    const origins = artifact.origins ?? [artifact.origin ?? []].flat();
+    if (artifact.kind === "folder") this.folder(artifact);
+    else if (artifact.kind === "block") {
+      const block = inFile(this.path, () => readBlock(disk.text(artifact.path) ?? "", artifact));
+      if (block && !block.intact) this.text(origins, blockContent(artifact.text, artifact.comment), block.content);
+    } else if (artifact.kind === "file" && disk.typeOf(artifact.path) === "file") {
+      if (artifact.sealed) {
+        this.text(origins, unsealed(String(artifact.content)), unsealed(disk.text(artifact.path) ?? ""));
+      } else this.file(origins[0] ?? "", encode(artifact.content), disk.bytes(artifact.path) ?? new Uint8Array());
+    }
+  }
+}
+
+/** The installed artifacts that `path` is, holds, or lies in. */
+export function artifactsAt(world: EditedWorld, artifacts: readonly Artifact[], path: string): Artifact[] {
+  const real = world.disk.real(path);
+  return artifacts.filter((artifact) => {
+    const at = world.disk.real(artifact.path);
+    return isWithin(real, at) || (artifact.kind === "folder" && isWithin(at, real));
+  });
+}
+
+/** Carries the hand edits of these artifacts back to the kit, and tells whether there were any. */
+export function carryEditsBack(world: EditedWorld, artifacts: readonly Artifact[], path: string): boolean {
+  const edit = new HandEdit(world, world.disk.real(path));
+  for (const artifact of artifacts) edit.artifact(artifact);
+  world.settle();
+  return edit.found;
+}

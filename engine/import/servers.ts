@@ -1,0 +1,162 @@
+import { parseJsonText } from "../../core/editors/json.ts";
+import { parseTomlText } from "../../core/editors/toml.ts";
+import { inFile } from "../../core/errors.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../../core/json.ts";
+import { flagBefore, isCredential, maskJson, namesCredential, replaceCredentials } from "../../core/secrets.ts";
+import { settingsFile } from "../../installers/mcp.ts";
+import { mcpServerSchema } from "../../kit/mcp.ts";
+import type { Setup, Survey } from "./survey.ts";
+
+export interface FoundServer {
+  name: string;
+  /** As a manifest declares it. */
+  declared: JsonObject;
+  /** The agent's own further keys. */
+  extra: JsonObject;
+  setup: Setup;
+  path: string;
+  /** The variables that stand in for its tokens. */
+  variables: string[];
+}
+
+/** A long run of letters and digits is a secret, whatever it is called. */
+const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
+
+function members(value: Json | undefined): [string, Json][] {
+  return Object.entries(isObject(value) ? value : {});
+}
+
+function declaredOf(entry: JsonObject, isCodex: boolean): Pick<FoundServer, "declared" | "extra"> {
+  if (!isCodex) {
+    const { type, command, args, env, url, headers, ...extra } = entry;
+    return {
+      declared: JSON.parse(
+        JSON.stringify({ type: type === "sse" ? type : undefined, command, args, env, url, headers }),
+      ),
+      extra,
+    };
+  }
+  const {
+    command,
+    args,
+    env,
+    env_vars: passed,
+    url,
+    bearer_token_env_var: bearer,
+    http_headers: fixed,
+    env_http_headers: filled,
+    ...extra
+  } = entry;
+  const declared = {
+    command,
+    args,
+    env: Object.fromEntries([
+      ...members(env),
+      ...(Array.isArray(passed) ? passed : []).map((name) => [name, `\${${name}}`]),
+    ]),
+    url,
+    headers: Object.fromEntries([
+      ...members(fixed),
+      ...members(filled).map(([name, variable]) => [name, `\${${variable}}`]),
+      ...bearer ? [["Authorization", `Bearer \${${bearer}}`]] : [],
+    ]),
+  };
+  return { declared: JSON.parse(JSON.stringify(declared)), extra };
+}
+
+/** Puts a `${VAR}` in place of every token, and gives the variables. */
+function withoutTokens(server: string, declared: JsonObject): Pick<FoundServer, "declared" | "variables"> {
+  const variables = new Map<string, string>();
+  const refer = (token: string, wanted: string): string => {
+    let name = wanted.toUpperCase().replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
+    while ((variables.get(name) ?? token) !== token) name += "_2";
+    variables.set(name, token);
+    return `\${${name}}`;
+  };
+  const clean = (value: Json, name: string, variable: string): Json => {
+    if (typeof value !== "string") return value;
+    const [, lead = "", rest = ""] = /^((?:Bearer|Basic|token) |--?[\w-]+=|[A-Z][A-Z\d_]*=)?([^]*)$/.exec(value) ?? [];
+    const label = lead.endsWith("=") ? lead.slice(0, -1) : name;
+    if (
+      OPAQUE.test(rest) && /[A-Z]|^[\da-f-]+$|^\w+$/.test(rest) || (namesCredential(label) && isCredential(rest, label))
+    ) return lead + refer(rest, variable);
+    return replaceCredentials(value, (token) => refer(token, variable));
+  };
+  const { args, env, headers, url } = declared;
+  const cleaned = {
+    ...declared,
+    args: Array.isArray(args) && args.length > 0
+      ? args.map((arg, index) => clean(arg, flagBefore(args, index), `${server}_TOKEN`))
+      : undefined,
+    env: members(env).length > 0
+      ? Object.fromEntries(members(env).map(([name, value]) => [name, clean(value, name, name)]))
+      : undefined,
+    url: typeof url === "string"
+      ? String(clean(url, "", `${server}_TOKEN`)).replace(
+        /(?<=\/)[^/?#]+/g,
+        (part) => OPAQUE.test(part) ? refer(part, `${server}_TOKEN`) : part,
+      )
+      : undefined,
+    headers: members(headers).length > 0
+      ? Object.fromEntries(
+        members(headers).map((
+          [name, value],
+        ) => [name, clean(value, name, `${server}_${/^authorization$/i.test(name) ? "TOKEN" : name}`)]),
+      )
+      : undefined,
+  };
+  return { declared: JSON.parse(JSON.stringify(cleaned)), variables: [...variables.keys()] };
+}
+
+export function findServers(survey: Survey, setup: Setup): FoundServer[] {
+  const { disk, context, config } = survey.world;
+  const agent = survey.world.agent(setup.installer);
+  const place = agent?.user.mcp;
+  if (!agent || !place) return [];
+  const path = settingsFile(place, { agent, folder: setup.folder }, {
+    disk,
+    context,
+    config,
+    root: undefined,
+    notices: [],
+    remarks: [],
+  });
+  const text = disk.text(path) ?? "";
+  const data = inFile(path, () => place.format === "toml" ? parseTomlText(text) : parseJsonText(text, "json"));
+  if (place.format === "toml" && members(data).some(([key]) => key !== place.key[0])) {
+    survey.skip(path, "all but its MCP servers, which stays as it is");
+  }
+  return members(isObject(data) ? data[place.key[0] ?? ""] : undefined).flatMap(([name, entry]): FoundServer[] => {
+    if (survey.isOurEntry(path, [...place.key, name])) return [];
+    const { declared, extra } = declaredOf(isObject(entry) ? entry : {}, place.shape === "codex");
+    const found = { name, setup, path, extra, ...withoutTokens(name, declared) };
+    if (!mcpServerSchema.safeParse(found.declared).success) {
+      return survey.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
+    }
+    const isClean = sameJson(maskJson(extra), extra) && sameJson(maskJson(found.declared), found.declared);
+    return isClean
+      ? [found]
+      : survey.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);
+  });
+}
+
+/** The manifest's `mcp` with the found servers added. One that both agents have is declared once. */
+export function withServers(present: Json | undefined, found: readonly FoundServer[]): JsonObject {
+  const mcp: JsonObject = isObject(present) ? { ...present } : {};
+  for (const group of Map.groupBy(found, ({ name, declared }) => JSON.stringify([name, declared])).values()) {
+    const [first] = group;
+    if (!first) continue;
+    const agents = group.map(({ setup }) => setup.installer);
+    const extras = group.filter(({ extra }) => members(extra).length > 0).map((
+      { setup, extra },
+    ) => [setup.installer, extra]);
+    const key = first.name in mcp ? `${first.name}-${agents.join("-")}` : first.name;
+    mcp[key] = {
+      ...key !== first.name && { name: first.name },
+      ...first.declared,
+      ...agents.length === 1 && { agents },
+      ...extras.length > 0 && { extra: Object.fromEntries(extras) },
+    };
+  }
+  return mcp;
+}

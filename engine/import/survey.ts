@@ -1,0 +1,110 @@
+import { relative } from "node:path";
+import type { Notice } from "../../core/change.ts";
+import { workTreeOf } from "../../core/git_folder.ts";
+import { readLedgers } from "../../core/receipts.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { USER } from "../../kit/state.ts";
+import { slug } from "../../sources/item.ts";
+import type { EditedWorld } from "../editing.ts";
+import { folderFor } from "../folders.ts";
+import { slotOf } from "../installs.ts";
+import { Roster } from "../roster.ts";
+
+/** One agent's folder, as the user has it. */
+export interface Setup {
+  installer: "claude" | "codex";
+  profile: string;
+  slot: string;
+  folder: string;
+}
+
+/** Other tools keep `~/.claude-*` folders too. One of these shows that Claude itself uses the folder. */
+const SIGNS_OF_CLAUDE = [
+  "CLAUDE.md",
+  "settings.json",
+  ".claude.json",
+  "provider.env",
+  "rules",
+  "skills",
+  "agents",
+  "commands",
+];
+
+/** What an import knows of the machine, and what it has to say. */
+export class Survey {
+  readonly notices: Notice[] = [];
+  readonly setups: Setup[];
+  readonly #written: Set<string>;
+
+  constructor(readonly world: EditedWorld, readonly force: boolean) {
+    const receipts = Object.values(readLedgers(world.draft)[USER]?.artifacts ?? {});
+    this.#written = new Set(
+      receipts.map(({ path, part }) =>
+        part?.kind === "entry" ? [path, ...part.key, JSON.stringify(part.item)].join("\0") : part ? "" : path
+      ),
+    );
+    this.setups = this.#findSetups();
+  }
+
+  #findSetups(): Setup[] {
+    const { world } = this;
+    const { disk, context: { home } } = world;
+    const { active } = new Roster(world, USER);
+    const setup = (installer: Setup["installer"], profile: string, folder: string): Setup => {
+      const slot = slotOf({ installer, profile });
+      const installed = active.find((each) => each.slot === slot);
+      return { installer, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
+    };
+    const [claude, codex] = (["claude", "codex"] as const).map((installer) =>
+      setup(installer, DEFAULT_PROFILE, folderFor(world, installer) ?? "")
+    );
+    const named = disk.list(home).flatMap((name) => {
+      const profile = /^\.claude-(.+)$/.exec(name)?.[1];
+      const folder = `${home}/${name}`;
+      if (!profile || disk.typeOf(folder) !== "folder" || disk.real(folder) === disk.real(claude?.folder ?? "")) {
+        return [];
+      }
+      const isProfile = profile === slug(profile) && profile !== DEFAULT_PROFILE &&
+        SIGNS_OF_CLAUDE.some((sign) => disk.typeOf(`${folder}/${sign}`));
+      return isProfile
+        ? [setup("claude", profile, folder)]
+        : this.skip(folder, "it does not look like a Claude profile");
+    });
+    const exists = (...paths: string[]): boolean => paths.some((path) => disk.typeOf(path));
+    return [
+      ...claude && exists(claude.folder, `${home}/.claude.json`) ? [claude] : [],
+      ...codex && exists(codex.folder, `${home}/.agents/skills`) ? [codex] : [],
+      ...named,
+    ];
+  }
+
+  skip(path: string, reason: string): [] {
+    this.notices.push({ level: "warning", path, message: `skipped: ${reason}` });
+    return [];
+  }
+
+  isOurs(path: string): boolean {
+    return this.#written.has(this.world.disk.ownPath(path)) || /\/kitbag-[^/]+$/.test(path);
+  }
+
+  isOurEntry(path: string, key: readonly string[], item?: unknown): boolean {
+    return this.#written.has([this.world.disk.real(path), ...key, JSON.stringify(item)].join("\0"));
+  }
+
+  /** The git work tree that `path` lives in. A home folder that is one counts only for the files that it tracks. */
+  repositoryOf(path: string): string | undefined {
+    const { disk, context: { home, env } } = this.world;
+    const real = disk.real(path);
+    const root = workTreeOf(disk, real)?.root;
+    if (root === undefined || !`${disk.real(home)}/`.startsWith(root === "/" ? root : `${root}/`)) return root;
+    const args = ["--literal-pathspecs", "ls-files", "--", relative(root, real)];
+    try {
+      return new Deno.Command("git", { args, cwd: root, env: { PATH: env.PATH ?? "" } }).outputSync().stdout.length > 0
+        ? root
+        : undefined;
+    } catch {
+      // Without git there is no telling, and leaving a file in place loses nothing.
+      return root;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import { encode, toLf } from "../../core/bytes.ts";
+import { hash } from "../../core/hash.ts";
+import { canonicalJson } from "../../core/json.ts";
+import { renderDocument } from "../../core/parse/frontmatter.ts";
+import { folderDigest } from "../../core/reconcile/folder.ts";
+import { discover } from "../../sources/discover.ts";
+import type { Item } from "../../sources/item.ts";
+import { select } from "../../sources/select.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import type { Found } from "./find_content.ts";
+import type { Survey } from "./survey.ts";
+
+const FOLDERS = {
+  skill: "skills",
+  rule: "rules",
+  subagent: "agents",
+  command: "commands",
+  memory: "memories",
+  prompt: "prompts",
+};
+const EVERY_AGENT = ["claude", "codex"];
+
+/** What an agent would load from an item, whoever it is for. A rule's name is not loaded. */
+function essence(item: Item): string {
+  const { agents: _agents, alwaysApply: _alwaysApply, ...data } = item.document.data;
+  const rest = item.kind === "skill"
+    ? folderDigest(new Map([...item.files].filter(([name]) => name !== SKILL_FILE)))
+    : "";
+  return hash(
+    canonicalJson([item.kind, item.kind === "rule" ? "" : item.name, data, toLf(item.document.body).trim(), rest]),
+  );
+}
+
+function withAgents({ document, kind }: Item, agents: readonly string[]): string {
+  const { data, yaml, body } = document;
+  const only = EVERY_AGENT.every((id) => agents.includes(id)) ? undefined : [...agents];
+  // Claude takes no notice of `globs`, so such a rule was always loaded.
+  const alwaysApply = kind === "rule" && (data.globs ?? data.applyTo) && !data.paths ? true : data.alwaysApply;
+  const text = renderDocument(document, { ...data, agents: only, alwaysApply });
+  return yaml === undefined && text === body && /^\s*---/.test(body) ? `---\n---\n${body}` : text;
+}
+
+/** Writes what was found into one content folder of the kit, each distinct item once. */
+export class ContentWriter {
+  readonly #held: Item[];
+
+  constructor(readonly survey: Survey, readonly folder: string) {
+    const tree = new SourceTree(survey.world.disk, "/", true);
+    const entry = { from: folder, rule: true, internal: true };
+    this.#held = tree.typeOf(folder) ? select(discover(tree, folder, "kit", entry).candidates, entry).items : [];
+  }
+
+  #freeName({ kind, name }: Item, agents: readonly string[], isInstructions: boolean | undefined): string {
+    const base = isInstructions && agents.length === 1 ? `${agents[0]}-${name}` : name;
+    const candidates = [
+      base,
+      `${base}-${agents.join("-")}`,
+      ...Array.from({ length: this.#held.length }, (_, index) => `${base}-${index + 2}`),
+    ];
+    return candidates.find((each) =>
+      !this.#held.some(({ origin }) => origin.replace(/\.mdc?$/, "") === `${this.folder}/${FOLDERS[kind]}/${each}`)
+    ) ?? base;
+  }
+
+  #put(item: Item, agents: readonly string[], isNew: boolean): void {
+    const { world } = this.survey;
+    const label = `${item.kind} ${item.name}`;
+    if (item.kind !== "skill") return world.write(item.origin, withAgents(item, agents), { label });
+    if (!isNew) return world.write(`${item.origin}/${SKILL_FILE}`, withAgents(item, agents), { label });
+    for (const [name, { bytes, executable }] of item.files) {
+      world.write(`${item.origin}/${name}`, name === SKILL_FILE ? encode(withAgents(item, agents)) : bytes, {
+        executable,
+      });
+    }
+    world.changes.push({ action: "create", kind: "folder", path: item.origin, label });
+  }
+
+  /** Gives the kit's name for the item; nothing if the kit has another item of that name for the same agent. */
+  #write(group: readonly Found[], { item }: Found): string | undefined {
+    const agents = [...new Set(group.map(({ setup }) => setup.installer))].sort();
+    const twin = this.#held.find((held) => essence(held) === essence(item));
+    if (twin) {
+      if (twin.agents && agents.some((id) => !twin.agents?.includes(id))) {
+        this.#put(twin, [...new Set([...twin.agents, ...agents])].sort(), false);
+      }
+      return twin.name;
+    }
+    const rival = this.#held.find((held) =>
+      held.kind === item.kind && held.name === item.name &&
+      (held.agents?.some((id) => agents.some((own) => own === id)) ?? true)
+    );
+    if (rival && item.kind !== "rule") return undefined;
+    const place = this.#freeName(item, agents, group.some(({ isInstructions }) => isInstructions));
+    const origin = `${this.folder}/${FOLDERS[item.kind]}/${place}${item.kind === "skill" ? "" : ".md"}`;
+    const isNamedByPlace = item.kind === "rule" || item.kind === "command";
+    const document = isNamedByPlace || place === item.name ? item.document : {
+      ...item.document,
+      data: { ...item.document.data, name: item.name },
+      repaired: [...item.document.repaired, "name"],
+    };
+    const placed = { ...item, document, origin, agents, name: isNamedByPlace ? place : item.name };
+    this.#put(placed, agents, true);
+    this.#held.push(placed);
+    return placed.name;
+  }
+
+  /** By what was found, its name in the kit. */
+  writeAll(found: readonly Found[]): Map<Found, string | undefined> {
+    return new Map([...Map.groupBy(found, ({ item }) => essence(item)).values()].flatMap((group) => {
+      const first = group.find(({ isInstructions }) => isInstructions) ?? group[0];
+      const name = first && this.#write(group, first);
+      return group.map((each) => [each, name] as const);
+    }));
+  }
+}

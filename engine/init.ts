@@ -1,0 +1,50 @@
+import { Exit, KitbagError } from "../core/errors.ts";
+import { unknownName } from "../core/parse/nearest.ts";
+import { DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";
+import { USER } from "../kit/state.ts";
+import type { EditedWorld } from "./editing.ts";
+import { install } from "./install.ts";
+import { hasKit, startKit } from "./new_kit.ts";
+import type { Edit } from "./request.ts";
+
+export interface InitOptions {
+  kit: string;
+  apply?: boolean;
+  /** The profile that gets the installers that have one slot. */
+  profile?: string;
+  force?: boolean;
+}
+
+function installEveryProfile(world: EditedWorld, { kit, profile, force }: InitOptions): Edit[] {
+  const names = profileNames(world.disk, kit);
+  if (profile !== undefined && !names.includes(profile)) throw unknownName("profile", profile, names);
+  const first = profile ?? DEFAULT_PROFILE;
+  // A profile with nothing of its own to install is there to be extended.
+  const installable = [...names.filter((name) => name === first), ...names.filter((name) => name !== first)].filter(
+    (name) => {
+      const { installers, files } = world.profile(kit, name);
+      return installers?.length || (files && !names.some((other) => world.profile(kit, other).extends === name));
+    },
+  );
+  if (installable.length === 0) {
+    throw new KitbagError(Exit.refused, `no profile of ${kit} lists installers`, {
+      remedy: `Name some, as in \`kitbag install claude codex --kit ${kit}\`.`,
+    });
+  }
+  return installable.map((name) =>
+    install(world, { installers: [], kit, profile: name, force: force && name === first })
+  );
+}
+
+export function init(world: EditedWorld, options: InitOptions): Edit {
+  const { kit, apply } = options;
+  if (!hasKit(world.disk, kit)) startKit(world, kit, true);
+  world.config.kit = kit;
+  const edits = apply ? installEveryProfile(world, options) : [];
+  return {
+    scopes: [USER],
+    notices: edits.flatMap(({ notices = [] }) => notices),
+    announces: () => edits.length > 0,
+    verify: (content) => edits.forEach((edit) => edit.verify?.(content)),
+  };
+}

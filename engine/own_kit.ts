@@ -1,0 +1,49 @@
+import { isWithin } from "../core/paths.ts";
+import { absolutePath } from "../kit/context.ts";
+import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";
+import { USER } from "../kit/state.ts";
+import type { EditedWorld } from "./editing.ts";
+import { chooseKit } from "./install.ts";
+import { hasKit, newKitFolder, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
+import { ManifestEditor } from "./saving.ts";
+
+/** The user's kit, started if there is none. Whoever has the starter installed keeps its content. */
+export function ownKit(world: EditedWorld, typed: string | undefined, profile: string): string {
+  const chosen = chooseKit(world, typed, USER, profile);
+  const kit = chosen === BUILTIN ? newKitFolder(world.context, undefined) : chosen;
+  const { installs, follows } = world.intent(USER);
+  const usesStarter = [...Object.values(installs), ...Object.values(follows)].some((install) =>
+    install.kit === BUILTIN
+  );
+  if (!hasKit(world.disk, kit)) startKit(world, kit, usesStarter);
+  if ((world.config.kit ?? BUILTIN) === BUILTIN) world.config.kit = kit;
+  return kit;
+}
+
+/** Opens a profile's manifest, which starts as `body` if the kit has no such profile. */
+export function openManifest(world: EditedWorld, kit: string, profile: string, body = ""): ManifestEditor {
+  if (!profileNames(world.disk, kit).includes(profile)) {
+    // The first manifest ends a kit's implicit profile, so that is written out first.
+    if (!world.disk.typeOf(`${kit}/profiles`)) new ManifestEditor(world, USER, DEFAULT_PROFILE, kit);
+    world.write(`${kit}/profiles/${profile}.yaml`, SCHEMA_LINE + body, { label: `profile ${profile}` });
+    writeSchema(world, kit, "schema, for editors");
+    world.settle();
+  }
+  return new ManifestEditor(world, USER, profile, kit);
+}
+
+/** The folder of the kit where a profile's own content goes. One is added to its manifest if it has none. */
+export function contentFolder(world: EditedWorld, kit: string, profile: string): string {
+  const { sources = [], extends: parent } = world.profile(kit, profile);
+  const inherited = parent === undefined ? [] : world.profile(kit, parent).sources ?? [];
+  const own = sources.filter(({ from, rule, only, agents, subdir, paths }) =>
+    rule && !(only ?? agents ?? subdir ?? paths) && !inherited.some((each) => each.from === from)
+  )
+    .map(({ from }) => absolutePath(from, world.context.home, kit)).find((path) =>
+      isWithin(kit, path) && world.disk.typeOf(path) === "folder"
+    );
+  if (own) return own;
+  const editor = new ManifestEditor(world, USER, profile, kit);
+  editor.set("sources", [...[editor.get("sources") ?? []].flat(), { from: `./content/${profile}`, rule: true }]);
+  return `${kit}/content/${profile}`;
+}
