@@ -1,10 +1,63 @@
+import { withoutBom } from "../core/bytes.ts";
 import type { Disk } from "../core/disk.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { strict, validate } from "../core/parse/validate.ts";
+import { parseStored } from "../core/stored.ts";
 import { absolutePath, type Context, findOnPath } from "../kit/context.ts";
+import * as z from "zod";
 import type { Agent } from "./agent.ts";
+import { amp } from "./amp.ts";
 import { claude } from "./claude.ts";
+import { cline } from "./cline.ts";
 import { codex } from "./codex.ts";
+import { copilot } from "./copilot.ts";
+import { cursor } from "./cursor.ts";
+import { dsh } from "./dsh.ts";
+import { gemini } from "./gemini.ts";
+import { opencode } from "./opencode.ts";
+import { pi } from "./pi.ts";
+import { qwen } from "./qwen.ts";
+import { agentSchema } from "./schema.ts";
+import { warp } from "./warp.ts";
+import { windsurf } from "./windsurf.ts";
+import { zed } from "./zed.ts";
 
-export const BUILT_IN_AGENTS: readonly Agent[] = [claude, codex];
+export const BUILT_IN_AGENTS: readonly Agent[] = [
+  claude,
+  codex,
+  gemini,
+  copilot,
+  opencode,
+  pi,
+  qwen,
+  cline,
+  dsh,
+  cursor,
+  windsurf,
+  amp,
+  zed,
+  warp,
+];
+
+/** The installers that are not agents. */
+const RESERVED = ["statusline", "wezterm", "files", "hook", "out"];
+
+/** The built-in agents and those of the user's `agents.json`, where one of the same id replaces ours. */
+export function loadAgents(disk: Disk, { kitbagHome }: Context): readonly Agent[] {
+  const path = `${kitbagHome}/agents.json`;
+  const text = disk.text(path);
+  if (text === undefined) return BUILT_IN_AGENTS;
+  const shape = 'The file is {"version": 1, "agents": [...]}.';
+  if (!/"version"\s*:/.test(text)) {
+    throw new KitbagError(Exit.usage, "has no version", { path, line: 1, remedy: shape });
+  }
+  const schema = strict({
+    version: z.number(),
+    agents: z.array(agentSchema.refine(({ id }) => !RESERVED.includes(id), "that id is taken")),
+  });
+  const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
+  return [...new Map([...BUILT_IN_AGENTS, ...agents].map((agent) => [agent.id, agent])).values()];
+}
 
 export function defaultFolder(agent: Agent, context: Context): string {
   return absolutePath(agent.home.default, context.home, context.home);
@@ -12,9 +65,11 @@ export function defaultFolder(agent: Agent, context: Context): string {
 
 /** The agent's folder by today's environment. Only an install asks; a sync uses what was recorded. */
 export function currentFolder(agent: Agent, context: Context): string {
-  for (const { name, append = "", unless } of agent.home.variables ?? []) {
+  for (const { name, append = "", unless, os = context.os } of agent.home.variables ?? []) {
     const value = context.env[name];
-    if (value && !(unless && context.env[unless])) return absolutePath(value + append, context.home, context.cwd);
+    if (value && os === context.os && !(unless && context.env[unless])) {
+      return absolutePath(value + append, context.home, context.cwd);
+    }
   }
   return defaultFolder(agent, context);
 }

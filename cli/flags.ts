@@ -34,10 +34,13 @@ export const FLAGS = {
   allowHidden: { brief: "Accept hidden characters, and remember that" },
   cap: { value: "N", brief: "Remember how many rules and memories one source may publish" },
   cooldown: { value: "DURATION", brief: "Remember how long a sync waits before it fetches again" },
+  addHook: { brief: "Also register the session-start hook" },
   share: { brief: "Record it in the project's lock, for teammates" },
   save: { brief: "Edit the profile's manifest, so that the change travels with the kit" },
   apply: { brief: "Install every profile of the kit" },
   strict: { brief: "Count warnings as problems" },
+  expect: { value: "NAME", list: true, brief: "Exit 1 unless this rule or skill would load" },
+  live: { brief: "Also ask the clients that can answer without a model" },
   check: { brief: "Write nothing, and exit 1 if the disk has drifted" },
   quiet: { short: "q", brief: "For hooks: change only text for the model, print only notices, always exit 0" },
 } as const satisfies Record<string, FlagSpec>;

@@ -26,7 +26,10 @@ function sourceVerb(name: keyof typeof import("./verbs/sources.ts").verbs): Verb
 export const VERBS: Record<string, Verb> = {
   install: {
     brief: "Install a profile of a kit for some agents, and keep it in sync from then on",
-    args: { name: "INSTALLER", brief: "An agent's id, statusline or wezterm; with none, the profile's own list" },
+    args: {
+      name: "INSTALLER",
+      brief: "An agent's id, statusline, wezterm, files or hook; with none, the profile's own list",
+    },
     flags: [
       "kit",
       "profile",
@@ -87,6 +90,7 @@ export const VERBS: Record<string, Verb> = {
       "allowHidden",
       "cap",
       "cooldown",
+      "addHook",
       "share",
       "save",
       "profile",
@@ -185,6 +189,26 @@ export const VERBS: Record<string, Verb> = {
     flags: [],
     example: "completions bash",
     load: () => import("./verbs/completions.ts"),
+  },
+  __complete: {
+    brief: "Answer a shell's completion script",
+    args: { name: "WORD", brief: "The shell, then the command and each word behind a colon", min: 2 },
+    flags: [],
+    example: "__complete fish :kitbag :install :co",
+    hidden: true,
+    load: () => import("./completion/answer.ts"),
+  },
+  doctor: {
+    brief: "Say what each agent would load, what it would not, and how to mend that",
+    flags: ["agent", "expect", "live", "verbose"],
+    example: "doctor --expect code-review --json",
+    load: () => import("./verbs/doctor.ts"),
+  },
+  budget: {
+    brief: "Show what each agent carries into every conversation",
+    flags: ["agent", "verbose"],
+    example: "budget -a codex",
+    load: () => import("./verbs/budget.ts"),
   },
   config: {
     brief: "Show or change this machine's defaults",

@@ -2,7 +2,7 @@ import { type Plan, planOf } from "../core/apply.ts";
 import type { Change } from "../core/change.ts";
 import { Disk } from "../core/disk.ts";
 import { Draft } from "../core/draft.ts";
-import { KitbagError } from "../core/errors.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
 import { sameJson } from "../core/json.ts";
 import { storedText } from "../core/stored.ts";
 import { transact } from "../core/transact.ts";
@@ -15,6 +15,7 @@ import { type Offer, Refresh } from "./refresh.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
 import { Roster } from "./roster.ts";
 import { planOneScope, type ScopeOutcome } from "./scope_plan.ts";
+import { planShims } from "./shims.ts";
 import type { World } from "./world.ts";
 
 interface RunPlan extends Plan, Outcome {
@@ -63,13 +64,23 @@ async function planRequest(draft: Draft, context: Context, request: Request, ref
   );
   const state = { ...world.state, scopes };
   const all = [...outcomes.values()];
+  // A run that failed must leave nothing changed, and one that is unattended changes nothing that can run.
+  const isSound = !request.unattended &&
+    all.some(({ failures }) => failures.every(({ exit }) => exit === Exit.unreachable));
+  const shims = isSound ? planShims(draft, world, request.force) : { changes: [], notices: [] };
   const changes = [
     ...all.flatMap((outcome) => outcome.changes),
+    ...shims.changes,
     ...world.changes,
     ...writeRecord(draft, statePath(context), "what is installed", recorded, state),
     ...writeRecord(draft, configPath(context), "defaults", defaults, world.config),
   ];
-  const notices = [...edit?.notices ?? [], ...refresh.notices, ...all.flatMap((outcome) => outcome.notices)];
+  const notices = [
+    ...edit?.notices ?? [],
+    ...refresh.notices,
+    ...all.flatMap((outcome) => outcome.notices),
+    ...shims.notices,
+  ];
   return {
     ...planOf(draft, { changes, notices: distinct(notices, ({ path, message }) => `${path} ${message}`) }),
     failures: distinct(all.flatMap((outcome) => outcome.failures), (failure) => failure.located),

@@ -10,7 +10,16 @@ import { type Install, type ScopeIntent, USER } from "../kit/state.ts";
 import { vaultIn, vaultPath } from "../kit/vault.ts";
 import type { Edit } from "./request.ts";
 import { folderFor, isMoved, movedFolders } from "./folders.ts";
-import { EXTRAS, installerId, installerIds, installsOf, listedInstallers, profileOwner, slotOf } from "./installs.ts";
+import {
+  EXTRAS,
+  HOOK,
+  installerId,
+  installerIds,
+  installsOf,
+  listedInstallers,
+  profileOwner,
+  slotOf,
+} from "./installs.ts";
 import type { ScopeContent } from "./wanted.ts";
 import type { ScopeFlags, World } from "./world.ts";
 
@@ -144,7 +153,7 @@ function launcherHint(context: Context): Notice[] {
   return [{ level: "info", message: `to get the claude-profile command, ${step}` }];
 }
 
-export function install(world: World, options: InstallOptions): Edit {
+function installProfile(world: World, options: InstallOptions): Edit {
   const { profile: name = DEFAULT_PROFILE, force = false } = options;
   const installers = options.installers.map((typed) => installerId(world, typed));
   const scope = world.editedScope(options);
@@ -199,6 +208,24 @@ export function install(world: World, options: InstallOptions): Edit {
             "A source holds skills/NAME/SKILL.md and rules/NAME.md, and a profile lists its sources under `sources:`.",
         },
       );
+    },
+  };
+}
+
+export function install(world: World, options: InstallOptions): Edit {
+  if (!options.installers.includes(HOOK)) return installProfile(world, options);
+  const scope = world.editedScope(options);
+  world.intent(scope).hook = true;
+  const installers = options.installers.filter((typed) => typed !== HOOK);
+  if (installers.length > 0) return installProfile(world, { ...options, installers });
+  return {
+    scopes: [scope],
+    verify({ posts }) {
+      if (posts.size === 0) {
+        throw new KitbagError(Exit.refused, "no agent is installed to get the hook", {
+          remedy: "Name one too, as in `kitbag install claude hook`.",
+        });
+      }
     },
   };
 }

@@ -5,6 +5,9 @@ import type { Profile } from "../kit/profile.ts";
 import type { Install, ScopeIntent } from "../kit/state.ts";
 import type { World } from "./world.ts";
 
+/** Not an install of a profile, but a switch for all agents of a scope. */
+export const HOOK = "hook";
+
 /** The installers that are not agents. They belong to the user scope alone. */
 export const EXTRAS = ["statusline", "wezterm", "files"];
 
@@ -18,7 +21,7 @@ function findInstaller(world: World, typed: string): string | undefined {
 
 export function installerId(world: World, typed: string): string {
   const id = findInstaller(world, typed);
-  if (id === undefined) throw unknownName("installer", typed, installerIds(world));
+  if (id === undefined) throw unknownName("installer", typed, [...installerIds(world), HOOK]);
   return id;
 }
 

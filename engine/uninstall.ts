@@ -4,7 +4,7 @@ import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { emptyIntent, type ScopeIntent } from "../kit/state.ts";
 import type { Edit } from "./request.ts";
 import { vacate } from "./install.ts";
-import { installerId, installsOf, slotOf } from "./installs.ts";
+import { HOOK, installerId, installsOf, slotOf } from "./installs.ts";
 import type { ScopeFlags, World } from "./world.ts";
 
 export interface UninstallOptions extends ScopeFlags {
@@ -22,6 +22,14 @@ function dropProfile(intent: ScopeIntent, profile: string): void {
 }
 
 function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile: string | undefined): Notice[] {
+  if (typed === HOOK) {
+    const wasOn = intent.hook;
+    intent.hook = undefined;
+    return wasOn ? [] : [{
+      level: "warning",
+      message: "the hook was not installed by name. If a profile lists it, take it out of `hooks` there.",
+    }];
+  }
   // What was recorded can be uninstalled even if no agent of that name is declared any more.
   const installer = intent.installs[typed] ? typed : installerId(world, typed);
   const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });

@@ -4,8 +4,9 @@ import { byText } from "../core/paths.ts";
 import { agentArtifacts } from "../installers/agent.ts";
 import { claudeArtifacts } from "../installers/claude.ts";
 import type { WantedServer } from "../installers/mcp.ts";
+import { checkPromptBudget } from "../installers/prompts.ts";
+import { RuleLayout } from "../installers/rules.ts";
 import { type Facts, type Seat, sourceOwner } from "../installers/seat.ts";
-import { shimArtifacts } from "../installers/shims.ts";
 import { statuslineArtifacts } from "../installers/statusline.ts";
 import { weztermArtifacts } from "../installers/wezterm.ts";
 import { USER } from "../kit/state.ts";
@@ -13,7 +14,7 @@ import { vaultPath } from "../kit/vault.ts";
 import { Store } from "../sources/store.ts";
 import { Bundles, type Loaded } from "./bundles.ts";
 import { refuseClashes, refuseUnmetLinks } from "./coherence.ts";
-import { filesOwner, isPerProfile, profileOwner } from "./installs.ts";
+import { filesOwner, profileOwner } from "./installs.ts";
 import { type Active, type Post, Roster } from "./roster.ts";
 import type { World } from "./world.ts";
 
@@ -33,16 +34,18 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
     );
   }
 
+  #layout: RuleLayout | undefined;
+
+  layout(): RuleLayout {
+    return this.#layout ??= new RuleLayout(this.seats, this.facts);
+  }
+
   /** It may freeze more owners. */
   async artifacts(): Promise<Artifact[]> {
-    const callers = this.active.filter(({ installer }) => isPerProfile(installer) && installer !== "files").map((
-      { slot },
-    ) => slot);
     const artifacts = [
-      ...agentArtifacts(this.seats, this.facts),
+      ...agentArtifacts(this.seats, this.layout(), this.facts),
       ...this.active.flatMap((active) => this.#ownArtifacts(active)),
       ...this.scope === USER ? await this.#dotfiles() : [],
-      ...this.scope === USER && callers.length > 0 ? shimArtifacts(this.facts, callers) : [],
     ];
     // An unreadable profile lists no installers, so what it followed must be known by the profile's own name.
     const followed = (owner: string): string[] => {
@@ -135,13 +138,21 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
     refuseClashes(bundles);
     // A link may well lead into the source that is out of reach.
     if (bundles.length === uses.length) refuseUnmetLinks(bundles);
-    return {
+    const hooks = [...new Set([...profile?.hooks ?? [], ...this.intent.hook ? ["session-start" as const] : []])];
+    const stale = uses.filter(({ key }) => key && this.bundles.store.record(this.world.disk, key).error).map(({ id }) =>
+      id
+    );
+    const seat = {
       agent,
       folder,
       owner: slot,
       bundles,
       vault: this.#vault(post),
       servers: this.#servers(slot, post, bundles),
+      hooks,
+      stale,
     };
+    checkPromptBudget(seat, this.facts);
+    return seat;
   }
 }

@@ -1,5 +1,5 @@
 import type { Agent } from "../agents/agent.ts";
-import { BUILT_IN_AGENTS } from "../agents/registry.ts";
+import { loadAgents } from "../agents/registry.ts";
 import type { Disk } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { workTreeOf } from "../core/git_folder.ts";
@@ -19,12 +19,13 @@ export interface ScopeFlags {
 export class World {
   readonly state: State;
   readonly config: Config;
-  readonly agents: readonly Agent[] = BUILT_IN_AGENTS;
+  readonly agents: readonly Agent[];
   readonly #profiles = new Map<string, Profile>();
 
   constructor(public disk: Disk, readonly context: Context) {
     this.state = loadState(disk, context);
     this.config = loadConfig(disk, context);
+    this.agents = loadAgents(disk, context);
   }
 
   agent(id: string): Agent | undefined {

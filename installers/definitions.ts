@@ -1,10 +1,10 @@
 import { relative } from "node:path";
 import type { Artifact } from "../core/artifact.ts";
-import { renderDocument } from "../core/parse/frontmatter.ts";
 import { counted } from "../core/words.ts";
 import type { Definition } from "../sources/item.ts";
+import { definitionText, suffixOf } from "./definition_text.ts";
 import { References } from "./references.ts";
-import { type Facts, loadingOf, ownersOf, placePath, type Seat, wantedOf } from "./seat.ts";
+import { type Facts, loadingOf, ownersOf, placePath, type Seat, skillFolders, wantedOf } from "./seat.ts";
 import { grantsOf } from "./skill_copy.ts";
 import { describeBroken } from "./skills.ts";
 
@@ -22,7 +22,7 @@ function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Art
     facts.remarks.push({ source, notice: { level: "info", message } });
   }
   if (!place) return [];
-  const skills = placePath(loading.skills[0] ?? "", seat, facts);
+  const skills = skillFolders(seat, facts)[0] ?? "";
   return wanted.map((each): Artifact => {
     const { item, bundle } = each;
     const references = new References(item, {
@@ -31,17 +31,16 @@ function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Art
       claudeOnly: place.format === "claude",
       mayNameSource: facts.root === undefined,
     });
-    const data = { ...item.document.data, agents: undefined, ...kind === "subagent" && { name: item.name } };
-    const content = references.rewrite(renderDocument(item.document, data));
+    const content = definitionText(item, place, references);
     describeBroken(each, [...references.broken], facts);
     return {
       kind: "file",
-      path: `${placePath(place.folder, seat, facts)}/${item.name}.md`,
+      path: `${placePath(place.folder, seat, facts)}/${item.name}${suffixOf(place)}`,
       content,
       label: `${kind} ${item.name}`,
       origin: bundle.show(item.origin),
       owners: ownersOf([each]),
-      grants: grantsOf(item.document.data),
+      grants: grantsOf(item.document),
       remedy: `--rename ${
         item.aliases[0]
       }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`,

@@ -1,8 +1,8 @@
-import { defaultFolder } from "../agents/registry.ts";
 import type { Artifact } from "../core/artifact.ts";
 import type { McpServer } from "../kit/mcp.ts";
 import { translate } from "./mcp_shapes.ts";
-import { type Facts, loadingOf, placePath, type Seat } from "./seat.ts";
+import { type Facts, loadingOf, type Seat } from "./seat.ts";
+import { settingsFile } from "./settings.ts";
 
 export interface WantedServer {
   name: string;
@@ -13,24 +13,11 @@ export interface WantedServer {
   yields?: boolean;
 }
 
-/** The file that an agent keeps its servers in: the first that exists, else the first. */
-export function settingsFile(
-  place: { file: string | string[]; defaultFile?: string },
-  seat: Pick<Seat, "agent" | "folder">,
-  facts: Facts,
-): string {
-  const isAtDefault = seat.folder === defaultFolder(seat.agent, facts.context);
-  const paths = [isAtDefault && place.defaultFile || place.file].flat().map((declared) =>
-    placePath(declared, seat, facts)
-  );
-  return paths.find((path) => facts.disk.typeOf(path)) ?? paths[0] ?? "";
-}
-
 export function mcpArtifacts(seat: Seat, facts: Facts): Artifact[] {
   const { agent, servers } = seat;
-  const place = loadingOf(seat, facts).mcp;
+  const { mcp: place, pluginRows } = loadingOf(seat, facts);
   const warn = (message: string): number => facts.notices.push({ level: "warning", message });
-  if (!place && servers.length > 0) {
+  if (!place && !pluginRows && servers.length > 0) {
     warn(`${agent.name} has no MCP file at this scope; skipped ${servers.map(({ name }) => name).join(", ")}`);
   }
   if (!place) return [];

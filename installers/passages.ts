@@ -1,10 +1,13 @@
-import { byText } from "../core/paths.ts";
+import { byText, shellQuote } from "../core/paths.ts";
 import { vaultIn } from "../kit/vault.ts";
+import { canRunHook, hasContextChannel } from "./hooks.ts";
 import { memoryPassages } from "./memories.ts";
+import { promptsOf, promptText } from "./prompts.ts";
 import type { Passage } from "./rule_files.ts";
 import type { RulePlaces } from "./rule_places.ts";
 import { inertText } from "./rule_text.ts";
 import { type Facts, ownersOf, PROFILE_BLOCK, type Seat, wantedOf } from "./seat.ts";
+import { shimPath } from "./shims.ts";
 
 /** Whether the agent lacks the line. One that the user keeps is not repeated, and yields only to a vault they chose. */
 function needsVaultLine({ vault }: Seat, places: RulePlaces, { context, notices }: Facts): boolean {
@@ -48,17 +51,68 @@ function rulePassages(seats: readonly Seat[]): Passage[] {
       file: bundle.name,
       block: bundle.block,
       origin: bundle.show(origin),
-      isRule: true,
+      kind: "rule",
       seats,
       owners,
     };
   });
 }
 
+function promptPassages(seats: readonly Seat[], facts: Facts): Passage[] {
+  return promptsOf(seats.filter((seat) => !hasContextChannel(seat, facts))).map((prompt) => {
+    const { item: { name, origin }, bundle, seats } = prompt;
+    return {
+      text: promptText(prompt),
+      name,
+      file: bundle.name,
+      block: bundle.block,
+      origin: bundle.show(origin),
+      kind: "prompt",
+      seats,
+      owners: ownersOf([prompt]),
+    };
+  });
+}
+
+/** An agent with no hook is asked to do the syncing itself. */
+function syncPassages(seats: readonly Seat[], facts: Facts): Passage[] {
+  const hookless = seats.filter((seat) =>
+    facts.root === undefined && seat.hooks.includes("session-start") && !canRunHook(seat, facts)
+  );
+  if (hookless.length === 0) return [];
+  const stale = [...new Set(hookless.flatMap((seat) => seat.stale))];
+  const lines = [
+    `At the start of a session run \`kitbag sync --quiet\` (it is at \`${
+      shellQuote(shimPath(facts.context))
+    }\`), which keeps these rules current.`,
+    ...stale.length > 0
+      ? [
+        `${
+          stale.join(", ")
+        } could not be refreshed, so its rules may be out of date. Tell the user to run \`kitbag update\`.`,
+      ]
+      : [],
+  ];
+  return [{
+    text: inertText(lines.join("\n")),
+    name: "sync",
+    file: "sync",
+    block: PROFILE_BLOCK,
+    seats: hookless,
+    owners: hookless.map(({ owner }) => owner),
+  }];
+}
+
 /** All that goes in the always-loaded layer, in order. */
 export function passagesOf(readers: ReadonlyMap<Seat, RulePlaces>, facts: Facts): Passage[] {
   const seats = [...readers.keys()];
-  return [...vaultPassages(readers, facts), ...rulePassages(seats), ...memoryPassages(seats, facts)].filter((
+  return [
+    ...vaultPassages(readers, facts),
+    ...rulePassages(seats),
+    ...memoryPassages(seats, facts),
+    ...promptPassages(seats, facts),
+    ...syncPassages(seats, facts),
+  ].filter((
     { text },
   ) => text !== "");
 }

@@ -6,12 +6,14 @@ import { KitbagError } from "../core/errors.ts";
 import { findInProse } from "../core/parse/markdown.ts";
 import { absolutePath } from "../kit/context.ts";
 import { type Facts, loadingOf, placePath, type Seat } from "./seat.ts";
+import { readSetting } from "./settings.ts";
 
 export type Reading = Pick<Seat, "agent" | "folder">;
 
 /** A place of an agent's declaration, found on this disk. */
 export interface Spot {
   place: RulePlace;
+  seat: Reading;
   path: string;
   real: string;
   /** The real paths that the agent loads through it: its own, and what it imports. */
@@ -24,17 +26,34 @@ export class RulePlaces {
   readonly spots: Spot[];
 
   constructor(readonly seat: Reading, readonly facts: Facts) {
-    this.spots = loadingOf(seat, facts).rules.map((place) => {
-      const path = placePath(place.file ?? place.folder ?? "", seat, facts);
-      const real = facts.disk.real(path);
-      return {
-        place,
-        path,
-        real,
-        loads: [real, ...place.imports ? this.#importsOf(real) : []],
-        hiders: this.#hidersOf(place),
-      };
-    });
+    this.spots = loadingOf(seat, facts).rules.flatMap((place) =>
+      this.#pathsOf(place).map((path) => {
+        const real = facts.disk.real(path);
+        return {
+          place,
+          seat,
+          path,
+          real,
+          loads: [real, ...place.imports ? this.#importsOf(real) : []],
+          hiders: this.#hidersOf(place),
+        };
+      })
+    );
+  }
+
+  #pathsOf({ file, folder, namedBy = [] }: RulePlace): string[] {
+    const path = placePath(file ?? folder ?? "", this.seat, this.facts);
+    const named = namedBy.map((setting) => readSetting(setting, this.seat, this.facts)).find((value) =>
+      value !== undefined
+    );
+    const names = [named].flat().filter((name) => typeof name === "string" && /^[^/]+$/.test(name));
+    return names.length > 0 ? names.map((name) => `${dirname(path)}/${name}`) : [path];
+  }
+
+  /** How many bytes of a file there the agent reads. */
+  limitOf({ place: { limit, limitFrom } }: Spot): number | undefined {
+    const configured = limitFrom && readSetting(limitFrom, this.seat, this.facts);
+    return typeof configured === "number" ? configured : limit;
   }
 
   #hidersOf({ hiddenBy = [], hiddenFromAbove }: RulePlace): string[] {
@@ -72,7 +91,8 @@ export class RulePlaces {
   /** The file that keeps the agent from reading a spot. */
   hiderOf({ hiders, place }: Spot, written: readonly string[]): string | undefined {
     return hiders.find((path) => {
-      if (written.includes(this.facts.disk.real(path))) return true;
+      // A folder of rule files hides nothing: only a file of that name would.
+      if (written.includes(this.facts.disk.real(path)) && /\.md$/.test(path)) return true;
       const text = this.#cachedText(path);
       return text !== undefined && (place.hiddenByEmpty || text.trim() !== "");
     });
@@ -87,22 +107,24 @@ export class RulePlaces {
 
   writable(): Spot[] {
     return this.spots.filter(({ place, real }) =>
-      place.write === undefined || (place.write === "if-present" && this.#cachedText(real) !== undefined)
+      place.write === undefined
+        ? place.folder === undefined || this.facts.disk.typeOf(real) !== "file"
+        : place.write === "if-present" && this.#cachedText(real) !== undefined
     );
   }
 
   /** Which of `places` the agent loads, while `others` are written too. */
   reads(places: readonly string[], others: readonly string[] = []): string[] {
-    const open = this.spots.filter((spot) => !this.hiderOf(spot, [...places, ...others]));
+    const open = this.spots.filter((spot) => !spot.place.legacy && !this.hiderOf(spot, [...places, ...others]));
     return places.filter((real) => open.some(({ loads }) => loads.includes(real)));
   }
 
   /** The user's files that the agent loads today, and would not once `written` exist. */
   lostTo(written: readonly string[]): Spot[] {
-    return this.spots.filter((spot) =>
-      spot.place.file && this.#cachedText(spot.real)?.trim() && !this.hiderOf(spot, []) &&
-      this.hiderOf(spot, written) &&
-      !written.includes(spot.real)
-    );
+    return this.spots.filter((spot) => {
+      const hider = spot.place.file && this.#cachedText(spot.real)?.trim() && !this.hiderOf(spot, []) &&
+        this.hiderOf(spot, written);
+      return hider && this.facts.disk.real(hider) !== spot.real;
+    });
   }
 }

@@ -1,63 +1,117 @@
 import { basename } from "node:path";
 import type { Artifact } from "../core/artifact.ts";
+import { slug } from "../sources/item.ts";
 import { passagesOf } from "./passages.ts";
 import { choosePlaces } from "./placement.ts";
-import { artifactsAt, type Passage } from "./rule_files.ts";
+import { artifactsAt, type Limit, type Passage } from "./rule_files.ts";
 import { RulePlaces } from "./rule_places.ts";
+import { inertText } from "./rule_text.ts";
 import type { Facts, Seat } from "./seat.ts";
 
-type Readers = ReadonlyMap<Seat, RulePlaces>;
+/** Where every passage of one scope goes, chosen across all of its agents at once. */
+export class RuleLayout {
+  readonly readers: ReadonlyMap<Seat, RulePlaces>;
+  /** The real paths for each passage, in the order of the text. */
+  readonly placed: ReadonlyMap<Passage, string[]>;
+  readonly written: string[];
 
-/** The real paths for each passage. Passages that the same agents want go to the same places. */
-function placeAll(passages: readonly Passage[], readers: Readers): Map<Passage, string[]> {
-  const groups = [...Map.groupBy(passages, ({ seats }) => seats.map(({ owner }) => owner).join("\n")).values()];
-  const chosen: string[][] = groups.map(() => []);
-  // A file made for one group can hide what an earlier group chose, so each chooses again in sight of the others.
-  for (let round = 0; round < Math.min(groups.length, 2); round++) {
-    for (const [index, [first]] of groups.entries()) {
-      const others = chosen.toSpliced(index, 1).flat();
-      chosen[index] = choosePlaces(
-        [...readers].map(([seat, places]) => ({
-          wants: first?.seats.includes(seat) ?? false,
+  constructor(seats: readonly Seat[], readonly facts: Facts) {
+    this.readers = new Map(seats.map((seat) => [seat, new RulePlaces(seat, facts)]));
+    this.placed = this.#placeAll(passagesOf(this.readers, facts));
+    this.written = [...new Set([...this.placed.values()].flat())];
+  }
+
+  /** Passages that the same agents want go to the same places. */
+  #placeAll(passages: readonly Passage[]): Map<Passage, string[]> {
+    const keyOf = ({ seats }: Passage): string => seats.map(({ owner }) => owner).join("\n");
+    const groups = new Map(passages.map((passage) => [keyOf(passage), passage.seats]));
+    const chosen = new Map<string, string[]>();
+    // A file made for one group can hide what an earlier group chose, so each chooses again in sight of the others.
+    for (let round = 0; round < Math.min(groups.size, 2); round++) {
+      for (const [key, seats] of groups) {
+        const others = [...chosen].flatMap(([each, reals]) => each === key ? [] : reals);
+        const readers = [...this.readers].map(([seat, places]) => ({
+          wants: seats.includes(seat),
           candidates: places.writable().map(({ real }) => real),
-          reads: (written) => places.reads(written, others),
-        })),
-        (written) => [...readers.values()].flatMap((places) => places.lostTo([...written, ...others])).length,
-      );
+          reads: (written: readonly string[]) => places.reads(written, others),
+        }));
+        chosen.set(
+          key,
+          choosePlaces(
+            readers,
+            (written) => [...this.readers.values()].flatMap((places) => places.lostTo([...written, ...others])).length,
+          ),
+        );
+      }
+    }
+    return new Map(passages.map((passage) => [passage, chosen.get(keyOf(passage)) ?? []]));
+  }
+
+  /** The passages that an agent loads, whether they were meant for it or not. */
+  readBy(seat: Seat): Passage[] {
+    const read = new Set(this.readers.get(seat)?.reads(this.written));
+    return [...this.placed].filter(([, reals]) => reals.some((real) => read.has(real))).map(([passage]) => passage);
+  }
+
+  #warnOfUnread(): void {
+    for (const [seat, places] of this.readers) {
+      const read = new Set(this.readBy(seat));
+      if ([...this.placed.keys()].every((passage) => read.has(passage) || !passage.seats.includes(seat))) continue;
+      const [spot] = places.writable();
+      const hider = spot && places.hiderOf(spot, this.written);
+      const message = hider
+        ? `hides ${
+          basename(spot.path)
+        } from ${seat.agent.name}, and our rules with it. Merge it into that file and delete it.`
+        : `${seat.agent.name} has no file for rules at this scope, so they are skipped${
+          this.facts.root ? "" : ". With -p they go in a project"
+        }.`;
+      this.facts.notices.push({ level: "warning", path: hider, message });
     }
   }
-  return new Map(groups.flatMap((group, index) => group.map((passage) => [passage, chosen[index] ?? []])));
-}
 
-function warnOfUnread(placed: ReadonlyMap<Passage, string[]>, readers: Readers, facts: Facts): void {
-  const written = [...new Set([...placed.values()].flat())];
-  for (const [seat, places] of readers) {
-    const distinct = new Set([...placed].filter(([{ seats }]) => seats.includes(seat)).map(([, reals]) => reals));
-    if ([...distinct].every((reals) => places.reads(reals, written).length > 0)) continue;
-    const [spot] = places.writable();
-    const hider = spot && places.hiderOf(spot, written);
-    const message = hider
-      ? `hides ${
-        basename(spot.path)
-      } from ${seat.agent.name}, and our rules with it. Merge it into that file and delete it.`
-      : `${seat.agent.name} has no file for user-level rules, so they are skipped. With -p they go in a project.`;
-    facts.notices.push({ level: "warning", path: hider, message });
+  /** Where one agent needs a file that hides the user's own from another, that file carries a copy of the hidden text. */
+  #mirrors(): Artifact[] {
+    return [...this.readers].flatMap(([{ agent, owner }, places]) =>
+      places.lostTo(this.written).flatMap((spot): Artifact[] => {
+        const [path, name] = [places.hiderOf(spot, this.written), basename(spot.path)];
+        if (path === undefined) return [];
+        this.facts.notices.push({
+          level: "info",
+          path,
+          message: `hides ${name} from ${agent.name}, so it holds a copy that each sync renews`,
+        });
+        const text = inertText(places.usersText(spot.real) ?? "");
+        return [{
+          kind: "block",
+          path,
+          name: `copy-of-${slug(name)}`,
+          text,
+          label: `copy of ${name}`,
+          origin: spot.path,
+          owners: [owner],
+        }];
+      })
+    );
   }
-}
 
-export function ruleArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
-  const readers: Readers = new Map(seats.map((seat) => [seat, new RulePlaces(seat, facts)]));
-  const placed = placeAll(passagesOf(readers, facts), readers);
-  warnOfUnread(placed, readers, facts);
-  const spots = [...readers.values()].flatMap((places) => places.writable());
-  return [...new Set([...placed.values()].flat())].flatMap((real) => {
-    const passages = [...placed].filter(([, reals]) => reals.includes(real)).map(([passage]) => passage);
-    const [limit] = [...readers].flatMap(([{ agent }, places]) =>
-      places.spots.flatMap(({ real: at, place }) =>
-        at === real && place.limit ? { bytes: place.limit, reader: agent.name } : []
-      )
-    ).sort((a, b) => a.bytes - b.bytes);
-    const spot = spots.find((each) => each.real === real);
-    return spot ? artifactsAt(spot, passages, limit) : [];
-  });
+  #limitAt(real: string): Limit | undefined {
+    return [...this.readers].flatMap(([{ agent }, places]) =>
+      places.spots.flatMap((spot) => {
+        const bytes = spot.real === real && places.limitOf(spot);
+        return bytes ? { bytes, reader: agent.name } : [];
+      })
+    ).sort((a, b) => a.bytes - b.bytes)[0];
+  }
+
+  artifacts(): Artifact[] {
+    this.#warnOfUnread();
+    const spots = [...this.readers.values()].flatMap((places) => places.writable());
+    const ours = this.written.flatMap((real) => {
+      const passages = [...this.placed].filter(([, reals]) => reals.includes(real)).map(([passage]) => passage);
+      const spot = spots.find((each) => each.real === real);
+      return spot ? artifactsAt(spot, passages, this.#limitAt(real), this.facts) : [];
+    });
+    return [...this.#mirrors(), ...ours];
+  }
 }

@@ -1,8 +1,10 @@
 import type { Agent, Loading } from "../agents/agent.ts";
+import { defaultFolder } from "../agents/registry.ts";
 import type { Notice } from "../core/change.ts";
 import type { Disk } from "../core/disk.ts";
 import type { Config } from "../kit/config.ts";
 import { absolutePath, type Context } from "../kit/context.ts";
+import type { Hook } from "../kit/profile.ts";
 import type { Item } from "../sources/item.ts";
 import type { WantedServer } from "./mcp.ts";
 
@@ -44,6 +46,9 @@ export interface Seat {
   owner: string;
   bundles: Bundle[];
   servers: WantedServer[];
+  hooks: Hook[];
+  /** The sources of it whose last fetch failed. */
+  stale: string[];
   vault?: { path: string; chosen: boolean };
 }
 
@@ -65,6 +70,13 @@ export function placePath(
   { context, root }: Pick<Facts, "context" | "root">,
 ): string {
   return absolutePath(declared.replace("{home}", () => seat.folder), context.home, root ?? context.home);
+}
+
+/** The folders that an agent reads skills from. The first is the one that we write. */
+export function skillFolders(seat: Pick<Seat, "agent" | "folder">, facts: Pick<Facts, "context" | "root">): string[] {
+  const { skills, skillsWhenMoved } = loadingOf(seat, facts);
+  const isMoved = skillsWhenMoved !== undefined && seat.folder !== defaultFolder(seat.agent, facts.context);
+  return (isMoved ? skillsWhenMoved : skills).map((declared) => placePath(declared, seat, facts));
 }
 
 /** Each source freezes on its own, and for each seat, so that a missing source cannot block an uninstall. */

@@ -2,7 +2,6 @@ import type { Artifact } from "../core/artifact.ts";
 import { shellQuote } from "../core/paths.ts";
 import type { Context } from "../kit/context.ts";
 import { lastingProgram } from "../kit/program.ts";
-import type { Facts } from "./seat.ts";
 
 export function shimPath({ kitbagHome }: Context, name: "kitbag" | "claude-profile" = "kitbag"): string {
   return `${kitbagHome}/bin/${name}`;
@@ -33,8 +32,8 @@ function shimText(context: Context, verb: string | undefined): string {
   ].join("\n");
 }
 
-export function shimArtifacts({ context }: Facts, owners: readonly string[]): Artifact[] {
-  const common = { kind: "file", mode: 0o755, label: "shim", owners, grants: true } as const;
+export function shimArtifacts(context: Context): Artifact[] {
+  const common = { kind: "file", mode: 0o755, label: "shim" } as const;
   return [
     { path: shimPath(context), content: shimText(context, undefined), ...common },
     { path: shimPath(context, "claude-profile"), content: shimText(context, "launch"), ...common },

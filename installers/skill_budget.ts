@@ -10,7 +10,7 @@ import { FOLDER_MARKER } from "../core/reconcile/folder.ts";
 import { textOf } from "../sources/document.ts";
 import { SKILL_FILE } from "../sources/skill.ts";
 import { MAX_DESCRIPTION_LENGTH, shortenDescription } from "./description.ts";
-import { type Facts, placePath, type Seat } from "./seat.ts";
+import { type Facts, type Seat, skillFolders } from "./seat.ts";
 
 export interface ListedSkill {
   name: string;
@@ -33,7 +33,7 @@ const MAX_SKILL_DEPTH = 6;
 /** The room in Codex's skill list: what the user set for kitbag, else what `config.toml` implies, else the default. */
 export function skillRoom(seat: Pick<Seat, "agent" | "folder">, { disk, config }: Facts): SkillRoom | undefined {
   const { skillList } = seat.agent;
-  if (!skillList) return undefined;
+  if (!skillList?.fitted) return undefined;
   const path = `${seat.folder}/config.toml`;
   const settings = inFile(path, () => parseTomlText(disk.text(path) ?? ""));
   const skills = isObject(settings.skills) ? settings.skills : {};
@@ -95,10 +95,10 @@ export function skillsOnDisk(
 
 function othersSkills(seat: Seat, ours: readonly ListedSkill[], facts: Facts): ListedSkill[] {
   const { disk, root } = facts;
-  const declared = [...seat.agent.user.skills, ...root === undefined ? [] : seat.agent.project.skills];
+  const roots = [...new Set([undefined, root])].flatMap((each) => skillFolders(seat, { ...facts, root: each }));
   const taken = new Set(ours.map(({ folder }) => disk.ownPath(folder)));
   const ourRoots = new Set([...taken].map((folder) => dirname(folder)));
-  return skillsOnDisk(disk, declared.map((path) => placePath(path, seat, facts)), (folder) => {
+  return skillsOnDisk(disk, roots, (folder) => {
     const path = disk.ownPath(folder);
     return taken.has(path) || (ourRoots.has(dirname(path)) && disk.typeOf(`${path}/${FOLDER_MARKER}`) === "file");
   });

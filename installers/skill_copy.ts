@@ -2,8 +2,8 @@ import type { FolderFile } from "../core/artifact.ts";
 import { encode, tryDecode } from "../core/bytes.ts";
 import { Exit } from "../core/errors.ts";
 import { hash } from "../core/hash.ts";
-import { canonicalJson, isObject, type Json, type JsonObject } from "../core/json.ts";
-import { renderDocument } from "../core/parse/frontmatter.ts";
+import { canonicalJson, isObject, type Json } from "../core/json.ts";
+import { type Document, renderDocument } from "../core/parse/frontmatter.ts";
 import { parseYaml, yamlText } from "../core/parse/yaml.ts";
 import { isTrue, textOf } from "../sources/document.ts";
 import type { Skill } from "../sources/item.ts";
@@ -30,6 +30,8 @@ const CLAUDE_ONLY_KEYS = [
 /** Frontmatter that lets a model do something without asking. */
 const GRANTING_KEYS = ["allowed-tools", "hooks", "permissionMode", "mcpServers"];
 const SCRIPT = /\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|ps1|[cm]?[jt]s)$/;
+/** Some agents run this when the text is loaded. */
+const INLINE_COMMAND = /(?<!\S)!`[^`\n]+`/g;
 const CODEX_POLICY_FILE = "agents/openai.yaml";
 
 export interface SkillCopy {
@@ -48,11 +50,15 @@ export function fullDescription({ description, document }: Skill): string {
 }
 
 /** A digest of what can run or grant something, if anything can. */
-export function grantsOf(data: JsonObject, files: ReadonlyMap<string, FolderFile> = new Map()): string | undefined {
+export function grantsOf(
+  { data, body }: Document,
+  files: ReadonlyMap<string, FolderFile> = new Map(),
+): string | undefined {
   const runs = ([name, { bytes, executable }]: [string, FolderFile]): boolean =>
     executable || SCRIPT.test(name) || (bytes[0] === 0x23 && bytes[1] === 0x21);
   const grants = [
     ...GRANTING_KEYS.filter((key) => key in data).map((key) => [key, data[key]]),
+    ...body.match(INLINE_COMMAND) ?? [],
     ...[...files].filter(runs).map(([name, { bytes, executable }]) => [name, hash(bytes), executable]),
   ];
   return grants.length > 0 ? hash(canonicalJson(grants)) : undefined;
@@ -113,7 +119,7 @@ export function copyOfSkill(
   if (!destination.claudeOnly) {
     if (isHiddenFromModel(skill)) files.set(CODEX_POLICY_FILE, withCodexPolicy(skill));
     if (skill.document.body.includes("$ARGUMENTS")) references.broken.add("$ARGUMENTS");
-    if (/(?:^|\s)!`[^`\n]+`/.test(skill.document.body)) references.broken.add("!`command`");
+    if (skill.document.body.match(INLINE_COMMAND)) references.broken.add("!`command`");
   }
   return { files, broken: [...references.broken] };
 }

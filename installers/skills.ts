@@ -3,7 +3,7 @@ import type { Artifact } from "../core/artifact.ts";
 import type { Item, Skill } from "../sources/item.ts";
 import { clampDescription } from "./description.ts";
 import { choosePlaces } from "./placement.ts";
-import { type Facts, loadingOf, ownersOf, placePath, type Seat, type Wanted, wantedOf } from "./seat.ts";
+import { type Facts, ownersOf, type Seat, skillFolders, type Wanted, wantedOf } from "./seat.ts";
 import { fitSkillList, type ListedSkill } from "./skill_budget.ts";
 import { copyOfSkill, fullDescription, grantsOf, isHiddenFromModel } from "./skill_copy.ts";
 
@@ -14,8 +14,13 @@ interface Placed extends Wanted<Skill>, ListedSkill {
 
 /** The folders that a seat reads skills from, by real path, each with the path that the user knows it by. */
 function foldersOf(seat: Seat, facts: Facts): Map<string, string> {
-  const paths = loadingOf(seat, facts).skills.map((declared) => placePath(declared, seat, facts));
-  return new Map(paths.map((path) => [facts.disk.real(path), path]));
+  const paths = skillFolders(seat, facts);
+  return new Map(
+    paths.map((path) => [
+      facts.disk.real(path),
+      paths.find((each) => facts.disk.real(each) === facts.disk.real(path)) ?? path,
+    ]),
+  );
 }
 
 function isClaude({ agent }: Seat): boolean {
@@ -85,7 +90,7 @@ export function skillArtifacts(seats: readonly Seat[], facts: Facts): Artifact[]
       label: `skill ${item.name}`,
       origin: bundle.show(item.origin),
       owners: ownersOf([skill]),
-      grants: grantsOf(item.document.data, files),
+      grants: grantsOf(item.document, files),
       remedy: `--rename ${
         item.aliases[0]
       }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`,

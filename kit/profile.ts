@@ -6,6 +6,7 @@ import { mcpServerSchema, scalarText } from "./mcp.ts";
 import { STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
 
 export const HOOKS = ["session-start", "guard", "nudge"] as const;
+export type Hook = typeof HOOKS[number];
 const OPTIONAL_CHECKS = ["adr"] as const;
 
 const oneLine = z.string().regex(/^\P{Cc}+$/u, "expected one line of text");

@@ -63,6 +63,8 @@ const scopeSchema = z.object({
   sources: map(addedSchema),
   /** By slot, what was imported while its original stayed the user's, each as "KIND NAME". */
   leftInPlace: map(z.array(z.string())),
+  /** Every agent of the scope gets the session-start hook, whatever its profile says. */
+  hook: z.boolean().optional(),
   disabled: map(z.literal(true)),
   /** By place in the store, the revision that is installed. */
   revisions: map(z.string().regex(/^[\da-f]+$/)),

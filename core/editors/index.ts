@@ -4,7 +4,7 @@ import { hash } from "../hash.ts";
 import { canonicalJson, type Json } from "../json.ts";
 import { maskJson, maskText } from "../secrets.ts";
 import { blockContent, placeBlock, readBlock, removeBlock, writeBlock } from "./block.ts";
-import type { EntryEditor, EntryFormat, Memo } from "./editor.ts";
+import type { EntryEditor, EntryFormat, Memo, Slot } from "./editor.ts";
 import { envEditor } from "./env.ts";
 import { jsoncEditor, jsonEditor } from "./json.ts";
 import { tomlEditor } from "./toml.ts";
@@ -23,6 +23,11 @@ export interface FoundPart {
   intact?: boolean;
   /** For a diff, with credentials masked. */
   shown: string;
+}
+
+/** A memo is keyed by the slot, which must therefore be the same from an artifact and from its receipt. */
+function slotOf({ key, item }: Slot): Slot {
+  return { key, item };
 }
 
 function entryDigest(value: Json): string {
@@ -52,12 +57,12 @@ export function readPart(text: string, part: Part): FoundPart | undefined {
 export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, memo: Memo): string {
   return artifact.kind === "block"
     ? writeBlock(text, artifact, artifact.text)
-    : EDITORS[artifact.format].write(text, artifact, artifact.value, memo);
+    : EDITORS[artifact.format].write(text, slotOf(artifact), artifact.value, memo);
 }
 
 /** Gives a part an earlier spelling, or removes it if it had none. */
 export function revertPart(text: string, part: Part, raw: string | undefined, memo: Memo): string {
   if (part.kind === "block") return raw === undefined ? removeBlock(text, part) : placeBlock(text, part, raw);
   const editor = EDITORS[part.format];
-  return raw === undefined ? editor.remove(text, part, memo) : editor.restore(text, part, raw, memo);
+  return raw === undefined ? editor.remove(text, slotOf(part), memo) : editor.restore(text, slotOf(part), raw, memo);
 }

@@ -25,6 +25,9 @@ export function partTarget(
   const found = inFile(path, () => readPart(text, part));
 
   function edit(change: (memo: Memo) => string): Effect {
+    const file = ledger.files[path] = node ? ledger.files[path] ?? { memo: {} } : { made: true, memo: {} };
+    const edited = inFile(path, () => change(file.memo));
+    if (edited === text) return {};
     if (node?.type === "file" && (node.mode & 0o222) === 0) {
       throw new KitbagError(Exit.badTarget, "is read-only", { path, remedy: "Make it writable with chmod u+w." });
     }
@@ -34,8 +37,6 @@ export function partTarget(
         remedy: "Bring that folder back, or remove the link.",
       });
     }
-    const file = ledger.files[path] = node ? ledger.files[path] ?? { memo: {} } : { made: true, memo: {} };
-    const edited = inFile(path, () => change(file.memo));
     const mode = node?.type === "file" ? node.mode : (artifact?.kind === "entry" && artifact.mode) || defaultMode();
     const after = edited === "" && file.made ? null : { type: "file" as const, bytes: encode(edited), mode };
     space.put(path, after, { durable: true, parts: [part], memo: { ...file.memo } });
@@ -54,7 +55,8 @@ export function partTarget(
     write: () => artifact ? edit((memo) => writePart(text, artifact, memo)) : {},
     revert(replaced) {
       const raw = typeof replaced === "string" ? replaced : undefined;
-      return found || (node && raw !== undefined) ? edit((memo) => revertPart(text, part, raw, memo)) : {};
+      // Even when the part is gone, the containers that we made for it may be left.
+      return node ? edit((memo) => revertPart(text, part, raw, memo)) : {};
     },
   };
 }

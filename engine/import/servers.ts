@@ -3,7 +3,7 @@ import { parseTomlText } from "../../core/editors/toml.ts";
 import { inFile } from "../../core/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../core/json.ts";
 import { flagBefore, isCredential, maskJson, namesCredential, replaceCredentials } from "../../core/secrets.ts";
-import { settingsFile } from "../../installers/mcp.ts";
+import { settingsFile } from "../../installers/settings.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
 import type { Setup, Survey } from "./survey.ts";
 
@@ -109,18 +109,11 @@ function withoutTokens(server: string, declared: JsonObject): Pick<FoundServer, 
 }
 
 export function findServers(survey: Survey, setup: Setup): FoundServer[] {
-  const { disk, context, config } = survey.world;
+  const { disk, context } = survey.world;
   const agent = survey.world.agent(setup.installer);
   const place = agent?.user.mcp;
   if (!agent || !place) return [];
-  const path = settingsFile(place, { agent, folder: setup.folder }, {
-    disk,
-    context,
-    config,
-    root: undefined,
-    notices: [],
-    remarks: [],
-  });
+  const path = settingsFile(place, { agent, folder: setup.folder }, { disk, context, root: undefined });
   const text = disk.text(path) ?? "";
   const data = inFile(path, () => place.format === "toml" ? parseTomlText(text) : parseJsonText(text, "json"));
   if (place.format === "toml" && members(data).some(([key]) => key !== place.key[0])) {

@@ -1,0 +1,43 @@
+import type { Agent } from "./agent.ts";
+import { CHECKED_ON, MCP_SERVERS } from "./shapes.ts";
+
+// Cline has no timeout to set, so the hook keeps to its own.
+const SCRIPT = `#!/bin/sh
+# Written by kitbag.
+{{command}} >/dev/null
+echo '{"cancel": false}'
+`;
+
+export const cline: Agent = {
+  id: "cline",
+  name: "Cline",
+  checked: { date: CHECKED_ON, version: "3.0.76" },
+  command: "cline",
+  home: { default: "~/.cline", variables: [{ name: "CLINE_DIR" }] },
+  user: {
+    rules: [
+      { folder: "{home}/rules" },
+      { folder: "~/Documents/Cline/Rules", write: "never" },
+      { folder: "~/Cline/Rules", write: "never" },
+      { file: "~/.agents/AGENTS.md", write: "never" },
+    ],
+    skills: ["~/.agents/skills", "{home}/skills"],
+    mcp: {
+      file: "{home}/data/settings/cline_mcp_settings.json",
+      ...MCP_SERVERS,
+      http: { type: "streamableHttp", sse: { type: "sse" } },
+    },
+    hook: { file: "{home}/hooks/TaskStart", template: SCRIPT, executable: true },
+  },
+  project: {
+    // A user's rule file hides a project's of the same name.
+    rules: [
+      { folder: ".clinerules", prefix: "kitbag-project-" },
+      { folder: ".cline/rules", prefix: "kitbag-project-" },
+      { file: "AGENTS.md", write: "never" },
+    ],
+    skills: [".agents/skills", ".cline/skills", ".clinerules/skills", ".claude/skills"],
+    hook: { file: ".cline/hooks/TaskStart", template: SCRIPT, executable: true },
+  },
+  notes: ["Its CLI was tested, and its editor extension was not."],
+};

@@ -1,0 +1,40 @@
+import type { Agent } from "./agent.ts";
+import { CHECKED_ON, firstOf, MCP_SERVERS, RUN_HOOK } from "./shapes.ts";
+
+const EXTENSION = `${RUN_HOOK}
+export default function (pi) {
+  const brief = (source, cwd) => {
+    const content = runHook(source, cwd).trim();
+    if (content) pi.sendMessage({ customType: "kitbag", content, display: false });
+  };
+  pi.on("session_start", (event, context) => brief(event?.reason, context?.cwd));
+  pi.on("session_compact", (_event, context) => brief("compact", context?.cwd));
+}
+`;
+
+export const pi: Agent = {
+  id: "pi",
+  name: "Pi",
+  checked: { date: CHECKED_ON, version: "1.10.0" },
+  command: "pi",
+  home: { default: "~/.pi/agent", variables: [{ name: "PI_CODING_AGENT_DIR" }] },
+  user: {
+    rules: [...firstOf(["{home}/AGENTS.override.md", "{home}/AGENTS.md"], "{home}/AGENTS.md"), {
+      file: "{home}/APPEND_SYSTEM.md",
+      write: "never",
+    }],
+    skills: ["~/.agents/skills", "{home}/skills"],
+    commands: { folder: "{home}/prompts", format: "markdown" },
+    mcp: { file: "{home}/mcp.json", ...MCP_SERVERS, variable: "${NAME}" },
+    hook: { file: "{home}/extensions/kitbag-session-start.ts", template: EXTENSION },
+  },
+  project: {
+    rules: firstOf(["AGENTS.md", "CLAUDE.md"], "AGENTS.md"),
+    skills: [".agents/skills", ".pi/skills"],
+    commands: { folder: ".pi/prompts", format: "markdown" },
+    mcp: { file: ".pi/mcp.json", ...MCP_SERVERS, variable: "${NAME}" },
+    hook: { file: ".pi/extensions/kitbag-session-start.ts", template: EXTENSION },
+  },
+  session: { channel: "text", readsRulesFirst: true, approval: { project: "trust the project" } },
+  notes: ["A project's skills, extensions and MCP servers load only once it is trusted."],
+};

@@ -1,0 +1,24 @@
+import type { Draft } from "../core/draft.ts";
+import { planScope, type Report } from "../core/plan.ts";
+import { readLedgers } from "../core/receipts.ts";
+import { shimArtifacts } from "../installers/shims.ts";
+import { USER } from "../kit/state.ts";
+import { Roster } from "./roster.ts";
+import type { World } from "./world.ts";
+
+/** The shims serve every scope, so they have receipts of their own. */
+const SCOPE = "shims";
+
+function callsShims({ scope, installs, intent, profiles }: Roster): boolean {
+  const hasLauncher = scope === USER &&
+    [...installs.values()].some(({ installer }) => installer === "claude" || installer === "statusline");
+  return hasLauncher || intent.hook === true || [...profiles.values()].some(({ hooks }) => hooks?.length);
+}
+
+export function planShims(draft: Draft, world: World, force: boolean | undefined): Report {
+  const rosters = Object.keys(world.state.scopes).map((scope) => new Roster(world, scope));
+  const isInstalled = SCOPE in readLedgers(draft);
+  // What cannot be read may well have a hook.
+  const isWanted = rosters.some((roster) => callsShims(roster) || (isInstalled && roster.frozen.size > 0));
+  return planScope(draft, isWanted ? shimArtifacts(world.context) : [], { scope: SCOPE, force, adopts: () => true });
+}

@@ -1,0 +1,45 @@
+import { toLf } from "../core/bytes.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { byText } from "../core/paths.ts";
+import { CONTEXT_CHARACTERS, PROMPT_LINES } from "../kit/session_limits.ts";
+import type { Prompt } from "../sources/item.ts";
+import { inertText } from "./rule_text.ts";
+import { type Facts, type Seat, type Wanted, wantedOf } from "./seat.ts";
+
+/** The session prompts in file-name order. A text that is already a rule, or an earlier prompt, is not said twice. */
+export function promptsOf(seats: readonly Seat[]): Wanted<Prompt>[] {
+  const prompts = wantedOf(seats, "prompt").sort((a, b) => byText(`${a.item.name}.md`, `${b.item.name}.md`));
+  const said = new Map<string, Seat[]>();
+  const say = ({ item, seats }: Pick<Wanted<Prompt>, "seats"> & { item: Pick<Prompt, "document"> }): Seat[] => {
+    const text = toLf(item.document.body).trim();
+    const earlier = said.get(text) ?? [];
+    said.set(text, [...earlier, ...seats]);
+    return seats.filter((seat) => !earlier.includes(seat));
+  };
+  if (prompts.length > 0) wantedOf(seats, "rule").filter(({ item }) => !item.paths).forEach(say);
+  return prompts.map((prompt) => ({ ...prompt, seats: say(prompt) })).filter(({ seats }) => seats.length > 0);
+}
+
+export function promptText({ item }: Wanted<Prompt>): string {
+  return inertText(item.document.body);
+}
+
+/** Prompts are never cut: too many lines are refused here, and again when the hook runs. */
+export function checkPromptBudget(seat: Seat, facts: Facts): void {
+  const prompts = promptsOf([seat]);
+  const text = prompts.map(promptText).join("\n\n");
+  const lines = prompts.reduce((sum, prompt) => sum + promptText(prompt).split("\n").length, 0);
+  const longest = prompts.toSorted((a, b) => promptText(b).length - promptText(a).length)[0];
+  if (!longest || (lines <= PROMPT_LINES.warned && text.length <= CONTEXT_CHARACTERS)) return;
+  const path = longest.bundle.show(longest.item.origin);
+  const remedy = `Shorten this one, the longest, or run \`kitbag disable ${longest.item.name}\`.`;
+  const size = text.length > CONTEXT_CHARACTERS && lines <= PROMPT_LINES.refused
+    ? `${text.length} characters, and a hook can pass ${CONTEXT_CHARACTERS}`
+    : lines > PROMPT_LINES.refused && `${lines} lines, and the limit is ${PROMPT_LINES.refused}`;
+  if (size) throw new KitbagError(Exit.overBudget, `the session prompts come to ${size}`, { path, remedy });
+  facts.notices.push({
+    level: "warning",
+    path,
+    message: `the session prompts come to ${lines} lines; past ${PROMPT_LINES.warned} a model follows them less well`,
+  });
+}
