@@ -3,7 +3,7 @@ import { decode, withoutBom } from "../core/bytes.ts";
 import { parseJsonText } from "../core/editors/json.ts";
 import { parseTomlText } from "../core/editors/toml.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
-import type { Json } from "../core/json.ts";
+import { isObject, type Json } from "../core/json.ts";
 import { lineOfKey, parseYaml } from "../core/parse/yaml.ts";
 import { absolutePath } from "../kit/context.ts";
 import type { Dotfile } from "../kit/dotfile.ts";
@@ -14,7 +14,7 @@ import { leavesOf } from "./claude.ts";
 import { commentSyntaxOf } from "./comments.ts";
 import type { Facts } from "./seat.ts";
 
-function applies({ when }: Dotfile, { os, hostname }: Facts["context"]): boolean {
+export function applies({ when }: Dotfile, { os, hostname }: Facts["context"]): boolean {
   const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());
   return (when?.os?.some((each) => each.replace("darwin", "macos") === os) ?? true) &&
     (when?.hostname?.some((each) => hosts.includes(each.toLowerCase())) ?? true);
@@ -23,13 +23,17 @@ function applies({ when }: Dotfile, { os, hostname }: Facts["context"]): boolean
 /** One entry of a profile's `files`. */
 class DotfileInstaller {
   readonly path: string;
+  /** Where the entry is written, which for an inherited one is another profile's file. */
+  readonly manifest: string | undefined;
 
   constructor(readonly destination: string, readonly entry: Dotfile, readonly profile: Profile, readonly facts: Facts) {
     this.path = absolutePath(destination, facts.context.home, "/");
+    const declarer = `${profile.kit}/profiles/${profile.filesFrom[destination]}`;
+    this.manifest = [`${declarer}.yaml`, `${declarer}.yml`].find((path) => facts.disk.typeOf(path)) ?? profile.path;
   }
 
   #invalid(message: string, remedy: string): KitbagError {
-    const { path } = this.profile;
+    const path = this.manifest;
     const line = path === undefined
       ? undefined
       : lineOfKey(this.facts.disk.text(path) ?? "", ["files", this.destination]);
@@ -68,7 +72,7 @@ class DotfileInstaller {
       name: `files-${name}`.replace(/-+/g, "-"),
       text,
       comment,
-      origin: origin ?? this.profile.path,
+      origin: origin ?? this.manifest,
     };
   }
 
@@ -91,11 +95,12 @@ class DotfileInstaller {
     }
     const origin = typeof merge === "string" ? this.#origin(merge) : undefined;
     const keys = origin === undefined ? merge as Json : this.#keysIn(origin);
+    if (!isObject(keys)) throw this.#invalid(`${origin} is not a map of keys`, "Use copy for a whole file.");
     return leavesOf(keys, [], false).map((leaf) => ({
       kind: "entry",
       path: this.path,
       format,
-      origin: origin ?? this.profile.path,
+      origin: origin ?? this.manifest,
       ...leaf,
     }));
   }

@@ -1,7 +1,15 @@
 import { Liquid, LiquidError } from "liquidjs";
 import { Exit, KitbagError } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
 import type { Profile } from "../kit/profile.ts";
 import type { Facts } from "./seat.ts";
+
+/** `config set` gives text, and "false" is true to a template, so an override keeps the type that the profile chose. */
+function typedLike(usual: Json | undefined, override: Json): Json {
+  if (typeof usual === "boolean" && (override === "true" || override === "false")) return override === "true";
+  const isNumber = typeof usual === "number" && typeof override === "string" && String(Number(override)) === override;
+  return isNumber ? Number(override) : override;
+}
 
 /** Renders Liquid over a profile's variables and this machine's. A template can read no other file. */
 export function renderer(
@@ -15,7 +23,8 @@ export function renderer(
     renderLimit: 5000,
     memoryLimit: 1e8,
   });
-  const vars = { ...profile.vars, ...config.vars };
+  const vars = { ...profile.vars };
+  for (const [name, value] of Object.entries(config.vars ?? {})) vars[name] = typedLike(vars[name], value);
   const scope = { ...vars, vars, profile: profile.name, os, hostname, home };
   return (text, path) => {
     try {

@@ -2,10 +2,11 @@ import * as z from "zod";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { suggestion } from "../core/parse/nearest.ts";
-import { strict, validate } from "../core/parse/validate.ts";
+import { strict } from "../core/parse/validate.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../core/parse/yaml.ts";
-import { refuseCredentials } from "./credentials.ts";
+import { credentialFaults } from "./credentials.ts";
 import { type Manifest, profileSchema } from "./profile.ts";
+import { type OnFault, salvage } from "./salvage.ts";
 
 export interface ManifestFile {
   name: string;
@@ -38,12 +39,15 @@ const ownKeysSchema = strict({
   sources: profileSchema.shape.sources.nullable(),
 });
 
-function readLayer(file: ManifestFile): Layer {
+function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
   const { path, text } = file;
   const parsed = (parseYaml(text, path, Exit.usage) ?? {}) as Json;
-  refuseCredentials(parsed, path, text);
+  for (const fault of credentialFaults(parsed, path, text)) {
+    if (!onFault) throw fault;
+    onFault(fault);
+  }
   const data = respelled(parsed, () => parseYamlAsText(text));
-  validate(ownKeysSchema, data, { path, text, exit: Exit.usage });
+  salvage(ownKeysSchema, data, { path, text, exit: Exit.usage }, onFault);
   return { ...file, data: isObject(data) ? data : {} };
 }
 
@@ -86,10 +90,11 @@ function chainOf(
   first: ManifestFile,
   open: (name: string) => ManifestFile | undefined,
   names: readonly string[],
+  onFault: OnFault | undefined,
 ): Layer[] {
   const chain: Layer[] = [];
   for (let file: ManifestFile | undefined = first; file;) {
-    const layer = readLayer(file);
+    const layer = readLayer(file, onFault);
     chain.push(layer);
     const parent = layer.data.extends;
     if (typeof parent !== "string") break;
@@ -120,16 +125,20 @@ function depthIn(data: Json | undefined, keys: readonly PropertyKey[]): number {
   return member === undefined ? 0 : 1 + depthIn(member, rest);
 }
 
-/** Reads a manifest with all that it inherits. `filesFrom` names the profile that declares each of its `files`. */
+/**
+ * Reads a manifest with all that it inherits. `filesFrom` names the profile that declares each of its `files`. With
+ * `onFault`, an invalid key is reported and left out.
+ */
 export function readManifest(
   file: ManifestFile,
   open: (name: string) => ManifestFile | undefined,
   names: readonly string[],
+  onFault?: OnFault,
 ): Manifest & { filesFrom: Record<string, string> } {
-  const chain = chainOf(file, open, names);
+  const chain = chainOf(file, open, names, onFault);
   const holder = (keys: readonly PropertyKey[]): ManifestFile =>
     chain.toSorted((a, b) => depthIn(b.data, keys) - depthIn(a.data, keys))[0] ?? file;
-  const manifest = validate(profileSchema, chain.reduceRight(extend, {}), { exit: Exit.usage, holder });
+  const manifest = salvage(profileSchema, chain.reduceRight(extend, {}), { exit: Exit.usage, holder }, onFault);
   return {
     ...manifest,
     filesFrom: Object.fromEntries(

@@ -21,6 +21,9 @@ export const mcpServerSchema = strict({
   .refine(
     ({ url, args, env, headers }) => url === undefined ? !headers : !args && !env,
     "args and env go with command, and headers with url",
+  ).refine(
+    ({ type, command, url }) => type === undefined || (type === "stdio" ? !url : !command),
+    "stdio goes with command, and http and sse with url",
   );
 
 export type McpServer = z.output<typeof mcpServerSchema>;
