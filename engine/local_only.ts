@@ -1,0 +1,55 @@
+import { FOLDER_MARKER } from "../core/reconcile/folder.ts";
+import { placePath } from "../installers/seat.ts";
+import { USER } from "../kit/state.ts";
+import { SKILL_FILE } from "../sources/skill.ts";
+import type { Listing } from "./listing.ts";
+import { Roster } from "./roster.ts";
+import type { World } from "./world.ts";
+
+/** Something that a new machine would not get from the kit. */
+export interface LocalThing {
+  kind: "source" | "installer" | "skill" | "disabled" | "skipped" | "renamed" | "vault" | "variable" | "original";
+  name: string;
+}
+
+function things(kind: LocalThing["kind"], names: Iterable<string>): LocalThing[] {
+  return [...new Set(names)].map((name) => ({ kind, name }));
+}
+
+/** Skills in the installed agents' folders that no source gave them. */
+function handMadeSkills({ world: { disk, context }, posts }: Roster, { items }: Listing): string[] {
+  const folders = [...posts.values()].flatMap((post) =>
+    post.agent.user.skills.map((folder) => placePath(folder, post, { context, root: undefined }))
+  );
+  const paths = folders.flatMap((folder) =>
+    disk.list(folder).filter((name) => !items.some((item) => item.kind === "skill" && item.name === name))
+      .map((name) => `${folder}/${name}`)
+  );
+  return paths.filter((path) => disk.typeOf(`${path}/${SKILL_FILE}`) && !disk.typeOf(`${path}/${FOLDER_MARKER}`));
+}
+
+function ofScope(world: World, scope: string, listed: Listing): LocalThing[] {
+  const roster = new Roster(world, scope);
+  const { intent, active } = roster;
+  const choices = Object.values(intent.choices);
+  const unlisted = active.filter(({ installer, profile }) =>
+    profile.installers && !profile.installers.some((id) => (world.agent(id)?.id ?? id) === installer)
+  );
+  const added = listed.sources.filter((source) => source.scope === scope && source.recordedIn === "machine");
+  return [
+    ...things("source", added.map(({ source }) => source)),
+    ...things("installer", unlisted.map(({ slot }) => slot)),
+    ...things("skill", scope === USER ? handMadeSkills(roster, listed) : []),
+    ...things("disabled", Object.keys(intent.disabled)),
+    ...things("skipped", choices.flatMap(({ skip = [] }) => skip)),
+    ...things("renamed", choices.flatMap(({ rename = {} }) => Object.entries(rename).map((pair) => pair.join("=")))),
+    ...things("vault", choices.flatMap(({ vault }) => vault ?? [])),
+    // Only the name: a variable is where a secret for a template goes.
+    ...things("variable", scope === USER ? Object.keys(world.config.vars ?? {}) : []),
+    ...things("original", Object.values(intent.leftInPlace).flat()),
+  ];
+}
+
+export function localOnly(world: World, scopes: readonly string[], listed: Listing): LocalThing[] {
+  return scopes.flatMap((scope) => ofScope(world, scope, listed));
+}

@@ -1,0 +1,103 @@
+import type { Change, Notice } from "../core/change.ts";
+import { KitbagError } from "../core/errors.ts";
+import { cooldownMs } from "../kit/config.ts";
+import { BUILTIN } from "../kit/kit.ts";
+import { type KitStatus, kitStatus } from "../kit/repository.ts";
+import { USER } from "../kit/state.ts";
+import { requireUsable } from "../sources/tree.ts";
+import { converge } from "./converge.ts";
+import { type ListedInstall, type ListedSource, listing } from "./listing.ts";
+import { localOnly, type LocalThing } from "./local_only.ts";
+import type { Outcome } from "./request.ts";
+import type { ScopeFlags, World } from "./world.ts";
+
+export interface KitState {
+  kit: string;
+  /** None if it is in no repository, or cannot be read. */
+  git?: KitStatus;
+  problem?: string;
+}
+
+export interface Status {
+  installs: ListedInstall[];
+  sources: ListedSource[];
+  /** How many of each kind some agent gets. */
+  items: Record<string, number>;
+  /** What a sync would change. */
+  drift: Omit<Change, "diff">[];
+  edited: Notice[];
+  stale: { source: string; reason: string }[];
+  localOnly: LocalThing[];
+  kits: KitState[];
+  /** What stops a sync, or a part of one. Drift behind it is unknown. */
+  problems: { message: string; remedy?: string }[];
+  warnings: Notice[];
+}
+
+const DAY_MS = 86_400_000;
+/** The cooldown is an hour, and a source that is merely past it is not worth a line. */
+const STALE_AFTER_MS = 7 * DAY_MS;
+
+function staleness(
+  { stale, fetchedAt, pin, recordedIn }: ListedSource,
+  { context, config }: World,
+): string | undefined {
+  if (stale !== undefined) return `its last fetch failed: ${stale}`;
+  if (pin !== undefined || recordedIn === "lock" || fetchedAt === undefined) return undefined;
+  const age = context.now.getTime() - Date.parse(fetchedAt);
+  return age > Math.max(STALE_AFTER_MS, cooldownMs(config))
+    ? `fetched ${Math.floor(age / DAY_MS)} days ago`
+    : undefined;
+}
+
+function kitsInUse(world: World, scopes: readonly string[]): string[] {
+  const recorded = scopes.map((scope) => world.intent(scope))
+    .flatMap(({ follows, installs }) => [...Object.values(follows), ...Object.values(installs)]).map(({ kit }) => kit);
+  const usual = scopes.includes(USER) ? world.config.kit ?? [] : [];
+  return [...new Set([usual, recorded].flat())].filter((kit) => kit !== BUILTIN);
+}
+
+async function kitState({ disk, context: { env } }: World, kit: string): Promise<KitState> {
+  try {
+    requireUsable(disk, kit, "kit");
+    return { kit, git: await kitStatus(disk, kit, { env }) };
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    return { kit, problem: error.message.replace(`the kit ${kit} `, "") };
+  }
+}
+
+async function previewSync({ context }: World, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
+  try {
+    return await converge(context, { command: "status", global, project, allProjects, dryRun: true, fetch: "never" });
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    return { changes: [], notices: [], failures: [error] };
+  }
+}
+
+/** It takes no lock and asks no remote, so "unpushed" and "behind" are as of the kit's last fetch. */
+export async function status(world: World, flags: ScopeFlags): Promise<Status> {
+  const scopes = world.coveredScopes(flags);
+  const [kits, { changes, notices, failures }] = await Promise.all([
+    Promise.all(kitsInUse(world, scopes).map((kit) => kitState(world, kit))),
+    previewSync(world, flags),
+  ]);
+  const listed = listing(world, scopes);
+  const given = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
+  return {
+    installs: listed.installs,
+    sources: listed.sources,
+    items: Object.fromEntries([...given].map(([kind, { length }]) => [kind, length])),
+    drift: changes.filter(({ kind }) => kind !== "record").map(({ diff: _diff, ...change }) => change),
+    edited: notices.filter(({ level }) => level === "edited"),
+    stale: listed.sources.flatMap((source) => {
+      const reason = staleness(source, world);
+      return reason === undefined ? [] : { source: source.source, reason };
+    }),
+    localOnly: localOnly(world, scopes, listed),
+    kits,
+    problems: failures.map(({ located, details: { remedy } }) => ({ message: located, remedy })),
+    warnings: notices.filter(({ level }) => level === "warning"),
+  };
+}
