@@ -1,0 +1,111 @@
+import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
+import { type Grammar, grammars, type Option } from "./grammar.ts";
+import type { LiveNames } from "./names.ts";
+import { SHELLS } from "./scripts.ts";
+
+export interface Suggestion {
+  word: string;
+  brief?: string;
+}
+
+/** Paths are left to the shell, which knows how its user wants them. */
+export type Suggestions = Suggestion[] | "files" | "folders";
+
+/** The words after the verb, sorted out. */
+interface Line {
+  verb: string;
+  args: string[];
+  values: Record<string, string>;
+  /** The flag whose value comes next. */
+  awaiting?: Option;
+}
+
+const KINDS = ["rule", "memory", "skill", "mode", "profile"];
+const CONFIG_KEYS = ["kit", "agents", "cooldown", "cap", "skillBudget"];
+
+function offer(words: readonly string[], before = ""): Suggestion[] {
+  return [...new Set(words)].map((word) => ({ word: before + word }));
+}
+
+function optionFor({ options }: Grammar, flag: string): Option | undefined {
+  return options.find(({ long, short }) => flag === `--${long}` || flag === `-${short}`);
+}
+
+function readLine(verb: string, grammar: Grammar, words: readonly string[]): Line {
+  const line: Line = { verb, args: [], values: {} };
+  for (const word of words) {
+    if (line.awaiting) {
+      line.values[line.awaiting.long] = word;
+      line.awaiting = undefined;
+    } else if (word.startsWith("-")) {
+      const [flag = "", attached] = word.split(/=(.*)/s);
+      const option = optionFor(grammar, flag);
+      if (option && attached !== undefined) line.values[option.long] = attached;
+      else if (option?.value) line.awaiting = option;
+    } else line.args.push(word);
+  }
+  return line;
+}
+
+/** The next of several names that commas separate. */
+function nextInList(names: readonly string[], typed: string): string[] {
+  const head = typed.slice(0, typed.lastIndexOf(",") + 1);
+  return names.filter((name) => !head.split(",").includes(name)).map((name) => head + name);
+}
+
+function valuesOf({ long, value }: Option, { verb, args, values }: Line, typed: string, names: LiveNames): string[] {
+  const profile = values.profile ?? args[0];
+  if (long === "profile") return verb === "launch" ? names.launchable() : names.profiles(values.kit);
+  if (long === "mode") return names.modes(profile);
+  if (long === "preset") return names.presets(profile);
+  if (long === "agent") return nextInList(names.agents(), typed);
+  if (long === "segments") return nextInList(STATUSLINE_SEGMENTS, typed);
+  return value?.endsWith("|off") ? ["off"] : [];
+}
+
+function configWords([action, key, value]: readonly string[], typed: string, names: LiveNames): Suggestions {
+  if (action === undefined) return offer(["get", "set", "unset"]);
+  if (key === undefined) return offer([...CONFIG_KEYS, ...names.variables().map((name) => `vars.${name}`)]);
+  if (action !== "set" || value !== undefined) return [];
+  return key === "kit" ? "folders" : offer(key === "agents" ? nextInList(names.agents(), typed) : []);
+}
+
+/** By what the verb's table calls its arguments, so that a new verb needs nothing here. */
+function argumentsOf({ args: spec }: Grammar, { verb, args }: Line, typed: string, names: LiveNames): Suggestions {
+  if (!spec || args.length >= (spec.max ?? Infinity)) return [];
+  if (verb === "config") return configWords(args, typed, names);
+  const name = spec.name.split(" ")[args.length] ?? spec.name;
+  if (name === "PATH" || name === "FILE") return "files";
+  if (name === "DIR" || verb === "add") return "folders";
+  const byName: Record<string, () => readonly string[]> = {
+    INSTALLER: () => names.installers(),
+    AGENT: () => names.agents(),
+    PROFILE: () => names.launchable(),
+    SOURCE: () => names.sources(),
+    NAME: () => verb === "new" ? [] : [...names.items(), ...verb === "remove" ? names.sources() : []],
+    KIND: () => KINDS,
+    SHELL: () => SHELLS,
+  };
+  return offer((byName[name]?.() ?? []).filter((word) => !args.includes(word)));
+}
+
+/** What can stand where `typed` is, after these words of `kitbag`. The shell narrows it to what was typed. */
+export function suggest(before: readonly string[], typed: string, names: LiveNames): Suggestions {
+  const all = grammars();
+  const verbAt = before.findIndex((word) => !word.startsWith("-"));
+  const [verb, words] = [before[verbAt], before.slice(verbAt + 1)];
+  if (verb === undefined && typed.startsWith("-")) return offer(["--help", "--version"]);
+  if (verb === undefined || (verb === "help" && words.length === 0)) {
+    return [...all].map(([word, { brief }]) => ({ word, brief }));
+  }
+  const grammar = all.get(verb);
+  if (!grammar) return [];
+  if (words.includes("--")) return "files";
+  const line = readLine(verb, grammar, words);
+  const [, flag = "", attached = typed] = !line.awaiting && /^(--[^=]+)=(.*)$/s.exec(typed) || [];
+  const option = line.awaiting ?? optionFor(grammar, flag);
+  if (option?.value === "DIR") return "folders";
+  if (option) return offer(valuesOf(option, line, attached, names), flag && `${flag}=`);
+  if (typed.startsWith("-")) return grammar.options.map(({ long, brief }) => ({ word: `--${long}`, brief }));
+  return argumentsOf(grammar, line, typed, names);
+}
