@@ -115,9 +115,12 @@ for (const [shell, { start, files }] of Object.entries(SHELLS)) {
         (expected instanceof RegExp ? assert.match : assert.equal)(home.read("log").split("\n")[index], expected);
       }
     } finally {
-      await keys.close();
-      terminal.kill("SIGKILL");
+      // A shell that is killed writes its history while the home is being removed.
+      const patience = setTimeout(() => terminal.kill("SIGKILL"), 20_000);
+      await keys.write(new TextEncoder().encode("exit\n"));
       await terminal.status;
+      clearTimeout(patience);
+      await keys.close();
     }
     assert.ok(!home.exists("pwned"));
   });
