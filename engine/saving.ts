@@ -1,6 +1,6 @@
 import type { Notice } from "../core/change.ts";
-import { Exit, KitbagError } from "../core/errors.ts";
-import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { Exit, inFile, KitbagError } from "../core/errors.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../core/json.ts";
 import { parseYaml } from "../core/parse/yaml.ts";
 import { BUILTIN, IMPLICIT_MANIFEST } from "../kit/kit.ts";
 import { withKey } from "../kit/manifest_edit.ts";
@@ -9,6 +9,15 @@ import type { EditedWorld } from "./editing.ts";
 import { chooseKit } from "./install.ts";
 import { sourceId } from "./uses.ts";
 import type { World } from "./world.ts";
+
+/** An entry with its unchanged values as the user wrote them, such as one name in place of a list of one. */
+function spelledAsBefore(changed: SourceEntry, parsed: SourceEntry | undefined, written: Json | undefined): Json {
+  const values = Object.entries(changed).filter(([, value]) => value !== undefined).map(([key, value]) => [
+    key,
+    isObject(written) && sameJson(value, parsed?.[key as keyof SourceEntry]) ? written[key] : value,
+  ]);
+  return typeof written === "string" && values.length === 1 ? changed.from : Object.fromEntries(values);
+}
 
 /** A profile's manifest, open for edits that the plan will write. */
 export class ManifestEditor {
@@ -43,7 +52,7 @@ export class ManifestEditor {
   }
 
   set(key: string, value: unknown): void {
-    this.#write(withKey(this.#text(), key, value));
+    this.#write(inFile(this.path, () => withKey(this.#text(), key, value)));
     this.world.profile(this.kit, this.profile);
   }
 
@@ -54,7 +63,7 @@ export class ManifestEditor {
     const index = written.findIndex((item) => sourceId(entryOf(item) as SourceEntry) === id);
     const parsed = this.world.profile(this.kit, this.profile).sources?.findLast((entry) => sourceId(entry) === id);
     const changed = change(parsed);
-    const replacement = changed ? [JSON.parse(JSON.stringify(changed))] : [];
+    const replacement = changed ? [spelledAsBefore(changed, parsed, written[index])] : [];
     this.set("sources", index < 0 ? [...written, ...replacement] : written.toSpliced(index, 1, ...replacement));
     return index >= 0;
   }
