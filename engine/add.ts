@@ -10,12 +10,13 @@ import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { type AddedSource, USER } from "../kit/state.ts";
 import { type SourceEntry, sourceEntrySchema } from "../sources/entry.ts";
 import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl } from "../sources/location.ts";
-import type { Loaded } from "./bundles.ts";
 import type { EditedWorld } from "./editing.ts";
 import { movedFolders } from "./folders.ts";
+import { chooseKit } from "./install.ts";
 import type { Edit } from "./request.ts";
 import { Roster } from "./roster.ts";
 import { ManifestEditor, savingHint } from "./saving.ts";
+import { checkSelection, merged, narrowedNotice } from "./selection.ts";
 import { addedKey, sourceId, type SourceUse } from "./uses.ts";
 import type { ScopeFlags, World } from "./world.ts";
 
@@ -27,6 +28,7 @@ export interface AddOptions extends ScopeFlags {
   /** Everything, whatever was selected before. */
   all?: boolean;
   share?: boolean;
+  addHook?: boolean;
   save?: boolean;
   cap?: number;
   cooldown?: string;
@@ -85,49 +87,6 @@ function defaultAgents(world: World, scope: string, profile: string): string[] |
   });
 }
 
-function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
-  return old || added ? [...new Set([...old ?? [], ...added ?? []])].sort(byText) : undefined;
-}
-
-/** Adding a source again adds to what was chosen, and changes only the options that are given. */
-function merged<Entry extends SourceEntry>(
-  old: Entry | undefined,
-  entry: SourceEntry,
-  all: boolean,
-): Partial<Entry> & SourceEntry {
-  const given = Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined));
-  const askedFor = [...entry.only ?? [], ...Object.keys(entry.rename ?? {})];
-  const skip = union(all ? undefined : old?.skip?.filter((name) => !askedFor.includes(name)), entry.skip);
-  return {
-    ...old ?? {} as Partial<Entry>,
-    ...given,
-    from: entry.from,
-    only: all && !entry.only ? undefined : union(old?.only, entry.only),
-    mcp: union(old?.mcp, entry.mcp),
-    plugin: union(old?.plugin, entry.plugin),
-    skip: skip?.length ? skip : undefined,
-    rename: old?.rename || entry.rename ? { ...old?.rename, ...entry.rename } : undefined,
-  };
-}
-
-function checkSelection(loaded: Loaded, { only = [], skip = [], rename = {} }: SourceEntry): void {
-  const { known, discovery, items, heldBack, servers, offered, use } = loaded;
-  const unknown = [...only, ...skip, ...Object.keys(rename)].find((name) => !known.includes(name));
-  if (unknown !== undefined && discovery.candidates.length > 0) {
-    throw unknownName(
-      "name",
-      unknown,
-      discovery.candidates.map(({ name }) => name),
-    );
-  }
-  if (items.length + heldBack.length + servers.size > 0) return;
-  throw new KitbagError(Exit.refused, `nothing to install: ${use.id} has no skills, rules or other content`, {
-    remedy: offered[0]
-      ? `It has MCP servers, which are installed only by name: --mcp ${offered[0].name}`
-      : "--from SUBDIR looks in one of its folders, and --full-depth in all of them.",
-  });
-}
-
 export function typedEntry(world: Pick<World, "disk" | "context">, { from, ...given }: SourceEntry): SourceEntry {
   const internal = world.context.env.KITBAG_INSTALL_INTERNAL === "1" || undefined;
   const defined = Object.fromEntries(Object.entries({ ...given, internal }).filter(([, value]) => value !== undefined));
@@ -155,19 +114,36 @@ function saveToKit(world: EditedWorld, scope: string, profile: string, entry: So
   delete intent.sources[addedKey(entry, profile)];
   const inKit = isWithin(editor.kit, entry.from) &&
     (relative(editor.kit, entry.from) ? `./${relative(editor.kit, entry.from)}` : ".");
+  // The manifest may spell the same folder in another way.
+  const listed = world.profile(editor.kit, profile).sources?.find(({ from }) =>
+    absolutePath(from, world.context.home, editor.kit) === entry.from
+  );
   const saved = {
     ...recorded,
     ...merged(recorded as SourceEntry, entry, all),
-    from: inKit || abbreviateHome(entry.from, world.context.home),
+    from: listed?.from ?? (inKit || abbreviateHome(entry.from, world.context.home)),
+    ...inKit && { link: undefined },
   };
   editor.editSource(sourceId(saved), (old) => merged(old, saved, all));
   delete intent.choices[profile]?.agents?.[sourceId(saved)];
   return sourceId(saved);
 }
 
+function scopeOf(world: World, options: AddOptions): string {
+  return world.editedScope({ ...options, project: options.project || (options.share && !options.global) });
+}
+
+/** The entry that adding would change, if the source is there already. */
+export function presentEntry(world: World, options: AddOptions): SourceEntry | undefined {
+  const id = sourceId(typedEntry(world, options.entry));
+  return new Roster(world, scopeOf(world, options)).uses.find((use) =>
+    use.id === id && use.profile === (options.profile ?? DEFAULT_PROFILE)
+  )?.entry;
+}
+
 export function add(world: EditedWorld, options: AddOptions): Edit {
   const { profile = DEFAULT_PROFILE, all = false, save, share } = options;
-  const scope = world.editedScope({ ...options, project: options.project || (share && !options.global) });
+  const scope = scopeOf(world, options);
   if ((share && scope === USER) || (save && (share || options.out))) {
     throw new KitbagError(
       Exit.usage,
@@ -182,6 +158,7 @@ export function add(world: EditedWorld, options: AddOptions): Edit {
     agents: typed.agents && agentIds(world, typed.agents),
     rule: typed.rule || options.out !== undefined || undefined,
   };
+  if (options.addHook) intent.hook = true;
   if (options.cap !== undefined) world.config.cap = options.cap;
   if (options.cooldown !== undefined) world.config.cooldown = options.cooldown;
   let id = sourceId(entry);
@@ -191,17 +168,24 @@ export function add(world: EditedWorld, options: AddOptions): Edit {
     const out = options.out === undefined ? old?.out : absolutePath(options.out, world.context.home, world.context.cwd);
     const agents = entry.agents ?? (old ? old.agents : out === undefined ? defaultAgents(world, scope, profile) : []);
     const folders = scope === USER ? { ...old?.folders, ...movedFolders(world) } : {};
+    const shared = share || old?.shared;
+    // A kit's own folder is edited in place, and teammates read a shared one from their own clone.
+    const isLive = entry.from.startsWith("/") &&
+      (shared || isWithin(chooseKit(world, undefined, scope, profile), entry.from));
     const added: AddedSource = {
       ...merged(old, entry, all),
+      ...isLive && { link: true },
       agents,
       profile,
       out,
-      shared: share || old?.shared,
+      shared,
       ...Object.keys(folders).length > 0 && { folders },
     };
     intent.sources[addedKey(entry, profile)] = added;
+    if (share) world.relocks.add(addedKey(entry, profile));
   }
-  const isIt = (use: SourceUse): boolean => use.id === id && use.profile === profile;
+  const record = save ? undefined : intent.sources[addedKey(entry, profile)];
+  const isIt = (use: SourceUse): boolean => use.id === id && use.profile === profile && use.added === record;
   return {
     scopes: [scope],
     notices: save ? [] : savingHint(world, scope, profile),
@@ -212,7 +196,10 @@ export function add(world: EditedWorld, options: AddOptions): Edit {
         if (owner.endsWith(` < ${id}`) || error.exit !== Exit.unreachable) throw error;
       }
       const use = [...content.posts.values()].flatMap(({ uses }) => uses).find(isIt);
-      if (use) return checkSelection(content.bundles.load(use), entry);
+      if (use) {
+        content.facts.notices.push(...narrowedNotice(content.bundles.load(use), entry));
+        return checkSelection(content.bundles.load(use), entry);
+      }
       content.facts.notices.push({
         level: "warning",
         message: `no agent gets ${id} yet. \`kitbag install AGENT --profile ${profile}\` installs one.`,

@@ -72,7 +72,9 @@ export class Bundles {
     const folder = revision && this.store.revision(disk, key ?? "", revision);
     if (folder) return folder;
     const message = this.store.record(disk, key ?? "").error ?? `${entry.from} is not in the store`;
-    throw new KitbagError(Exit.unreachable, message, { remedy: "`kitbag update` fetches it." });
+    throw new KitbagError(Exit.unreachable, message, {
+      remedy: "Run this without --no-fetch, or run `kitbag update`.",
+    });
   }
 
   /** A store path means nothing to a person, so it is shown as a path inside the source. */

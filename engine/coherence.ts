@@ -1,7 +1,8 @@
 import { Exit, KitbagError } from "../core/errors.ts";
 import { shellQuote } from "../core/paths.ts";
 import type { Bundle } from "../installers/seat.ts";
-import type { Item } from "../sources/item.ts";
+import { type Item, slug } from "../sources/item.ts";
+import { placeOf } from "../sources/select.ts";
 import { unmetLinks } from "../sources/vet.ts";
 
 interface Owned {
@@ -11,11 +12,15 @@ interface Owned {
 
 /** The flag that renames the later of two items, and only that one. */
 function renameFlag(first: Owned, { item, bundle }: Owned): string {
-  const samePlugin = first.bundle === bundle && first.item.plugin === item.plugin;
-  const old = samePlugin ? item.aliases.find((alias) => !first.item.aliases.includes(alias)) : undefined;
+  const flag = (old: string, renamed: string): string => `--rename ${shellQuote(`${old}=${slug(renamed)}`)}`;
   const prefix = first.bundle === bundle || !bundle.isAdded ? `${item.plugin.name}/` : "";
-  const renamed = old ?? `${item.plugin.name}-${item.name.replaceAll("/", "-")}`;
-  return `--rename ${shellQuote(`${prefix}${old ?? item.aliases[0]}=${renamed}`)}`;
+  if (first.bundle !== bundle || first.item.plugin !== item.plugin) {
+    const owner = first.item.plugin.name === item.plugin.name ? bundle.name : item.plugin.name;
+    return flag(`${prefix}${item.aliases[0]}`, `${owner}-${item.name}`);
+  }
+  const alias = item.aliases.find((each) => !first.item.aliases.includes(each) && slug(each) !== slug(item.name));
+  const place = placeOf(item.plugin, item.origin);
+  return flag(prefix + (alias ?? place), alias ?? place.replace(/^\w+\/(?=.*[/.])/, "").replaceAll(".", "-"));
 }
 
 /** Name is identity: among what one agent gets, two different items of one kind cannot share one. */

@@ -5,6 +5,8 @@ import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { emptyIntent } from "../kit/state.ts";
 import { textOf } from "../sources/document.ts";
 import type { SourceEntry } from "../sources/entry.ts";
+import type { Item } from "../sources/item.ts";
+import { select } from "../sources/select.ts";
 import { typedEntry } from "./add.ts";
 import { Bundles } from "./bundles.ts";
 import { type FetchPolicy, Refresh } from "./refresh.ts";
@@ -12,27 +14,29 @@ import { addedUse } from "./uses.ts";
 import { World } from "./world.ts";
 
 export interface Offering {
-  items: { kind: string; name: string; plugin: string; description: string }[];
+  items: { kind: Item["kind"]; name: string; plugin: string; description: string; selected: boolean }[];
   servers: string[];
   /** Plugins that its marketplace lists in other repositories. */
   remote: string[];
   notices: Notice[];
 }
 
-/** What a source has, without installing or storing any of it. */
+/** What a source has, without installing or storing any of it. `present` is how it was added before, if it was. */
 export async function offeringOf(
   context: Context,
   typed: SourceEntry,
-  onFetch: FetchPolicy["onFetch"],
+  policy: Pick<FetchPolicy, "fetch" | "onFetch">,
+  present?: SourceEntry,
 ): Promise<Offering> {
   const world = new World(new Disk(), context);
-  const entry = typedEntry(world, typed);
+  const { auth, pin, fullDepth, internal } = present ?? {};
+  const entry = { auth, pin, fullDepth, internal, ...typedEntry(world, typed) };
   // With nothing selected nothing can be refused, and every candidate is still found.
   const use = addedUse({ ...entry, only: [], profile: DEFAULT_PROFILE });
-  using refresh = new Refresh(context, { dryRun: true, onFetch });
+  using refresh = new Refresh(context, { ...policy, dryRun: true });
   const intent = emptyIntent();
   if (use.key !== undefined) {
-    await refresh.fetch([{ key: use.key, location: use.location, entry }]);
+    if (policy.fetch !== "never") await refresh.fetch([{ key: use.key, location: use.location, entry }]);
     for (const failure of refresh.failures.values()) throw failure;
     intent.revisions[use.key] = refresh.store.record(new Disk(), use.key).latest ?? "";
   }
@@ -40,12 +44,18 @@ export async function offeringOf(
     root: undefined,
     remarks: [],
   }).load(use);
+  const candidates = discovery.candidates.filter(({ plugin, path }) =>
+    (present?.plugin?.includes(plugin.name) ?? true) && readable.some(({ origin }) => origin === path)
+  );
+  const chosen = present ? select(candidates, { ...present, rule: true }).items : [];
+  const selected = new Set(chosen.map(({ origin }) => origin));
   return {
-    items: readable.map(({ kind, name, plugin, document }) => ({
+    items: readable.map(({ kind, name, plugin, document, origin }) => ({
       kind,
       name,
       plugin: plugin.name,
       description: textOf(document.data.description).replace(/\s+/g, " "),
+      selected: selected.has(origin),
     })),
     servers: offered.map(({ name }) => name),
     remote: discovery.remote,

@@ -40,12 +40,16 @@ export function fetchTimeoutMs({ env }: Context): number {
   });
 }
 
-function isFixed({ entry, added }: SourceUse): boolean {
+/** Whether only `update` moves it. */
+export function isFixed({ entry, added }: SourceUse): boolean {
   return entry.pin !== undefined || added?.shared === true;
 }
 
-function stored(roster: Roster): (SourceUse & { key: string })[] {
-  return [...new Set([...roster.posts.values()].flatMap(({ uses }) => uses))].flatMap((use) =>
+/** The stored sources that some agent gets. One that was added and then unlinked is fetched only on request. */
+function stored(roster: Roster, { renews }: FetchPolicy): (SourceUse & { key: string })[] {
+  const posted = [...roster.posts.values()].flatMap(({ uses }) => uses);
+  const requested = roster.uses.filter((use) => use.added && renews?.(use));
+  return [...new Set([...posted, ...requested])].flatMap((use) =>
     use.key === undefined ? [] : { ...use, key: use.key }
   );
 }
@@ -64,6 +68,10 @@ export class Refresh implements Disposable {
     this.store = new Store(context.kitbagHome);
   }
 
+  get hasFetched(): boolean {
+    return this.#fetched.size > 0;
+  }
+
   /** When a source is next due. Unattended, a failed attempt counts too, so that a dead remote is not asked each time. */
   dueAt(roster: Roster, use: SourceUse): number {
     if (use.key === undefined || isFixed(use)) return Infinity;
@@ -77,7 +85,7 @@ export class Refresh implements Disposable {
   orders(rosters: readonly Roster[]): FetchOrder[] {
     const { fetch = "missing", renews } = this.policy;
     const orders = rosters.flatMap((roster) =>
-      stored(roster).flatMap((use): FetchOrder[] => {
+      stored(roster, this.policy).flatMap((use): FetchOrder[] => {
         const { key, location, entry } = use;
         const revision = roster.intent.revisions[key];
         const order = { key, location, entry };
@@ -125,7 +133,7 @@ export class Refresh implements Disposable {
 
   offers(roster: Roster): Offer[] {
     const { disk } = roster.world;
-    const offers = stored(roster).flatMap((use): Offer[] => {
+    const offers = stored(roster, this.policy).flatMap((use): Offer[] => {
       const { key } = use;
       const from = roster.intent.revisions[key];
       const { latest: to, taken } = this.store.record(disk, key);

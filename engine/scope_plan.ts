@@ -7,10 +7,10 @@ import { planScope, type Report } from "../core/plan.ts";
 import { sourceOwner } from "../installers/seat.ts";
 import { type ScopeIntent, USER } from "../kit/state.ts";
 import type { EditedWorld } from "./editing.ts";
+import { reviewLock } from "./locking.ts";
 import type { Offer, Refresh } from "./refresh.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
 import { Roster } from "./roster.ts";
-import { planLock } from "./sharing.ts";
 import { ScopeContent } from "./wanted.ts";
 
 export interface ScopeRun {
@@ -85,7 +85,7 @@ function failuresOf({ frozen, uses }: ScopeContent, refresh: Refresh): KitbagErr
 
 /** Plans the scope as it would be with these revisions. */
 async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: readonly Offer[]): Promise<Outcome> {
-  const { draft, world, scope, request: { force, unattended }, edit, refresh } = run;
+  const { draft, world, scope, request: { force, unattended, renews }, edit, refresh } = run;
   const intent = world.intent(scope);
   intent.revisions = { ...base, ...Object.fromEntries(offers.map(({ key, to }) => [key, to])) };
   const content = new ScopeContent(world, scope, refresh.store);
@@ -96,17 +96,18 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
   const fatal = unattended ? undefined : [...content.frozen.values()].find(({ exit }) => exit !== Exit.unreachable);
   if (fatal) throw fatal;
   const { root } = content.facts;
+  const lock = root === undefined || edit?.leavesLock ? undefined : reviewLock(content, run.recorded, renews);
   const reports: Report[] = [
     planScope(draft, artifacts, {
       scope,
       root,
       force,
       unattended,
-      frozen: new Set(content.frozen.keys()),
+      frozen: new Set([...content.frozen.keys(), ...lock?.behind ?? []]),
       adopts: edit?.adopts,
     }),
   ];
-  if (root !== undefined && !edit?.leavesLock) reports.push(planLock(draft, content, run.recorded));
+  if (lock) reports.push({ changes: lock.write(draft), notices: lock.notices });
   if (content.frozen.size === 0) {
     intent.revisions = Object.fromEntries(
       Object.entries(intent.revisions).filter(([key]) => content.uses.some((use) => use.key === key)),
@@ -125,6 +126,7 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
     ...reports.flatMap((report) => report.notices),
   ];
   edit?.verifyPlan?.({ changes, notices });
+  run.request.inspect?.(content, { changes, notices });
   return { changes, notices, failures: failuresOf(content, refresh) };
 }
 

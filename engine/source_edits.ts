@@ -116,8 +116,14 @@ export function link(world: EditedWorld, options: EditOptions & { agents: readon
 }
 
 function removeSource(roster: Roster<EditedWorld>, use: SourceUse, save: boolean | undefined): void {
-  if (use.added) delete roster.intent.sources[addedKey(use.entry, use.profile)];
-  else if (!save) setAgents(roster, use, [], false);
+  if (use.added) {
+    delete roster.intent.sources[addedKey(use.entry, use.profile)];
+    // The manifest's entry for the same source would take its place.
+    const listed = new Roster(roster.world, roster.scope).uses.find(({ id, profile }) =>
+      id === use.id && profile === use.profile
+    );
+    if (listed) removeSource(roster, listed, save);
+  } else if (!save) setAgents(roster, use, [], false);
   else if (!new ManifestEditor(roster.world, roster.scope, use.profile).editSource(use.id, () => undefined)) {
     setAgents(roster, use, [], true);
   }
@@ -138,6 +144,16 @@ function removeItem(
       (entry) => entry && { ...entry, skip: skipping(entry.skip) },
     );
   } else (roster.intent.choices[use.profile] ??= {}).skip = skipping(roster.intent.choices[use.profile]?.skip);
+}
+
+/** What was removed must not come back switched off, with nothing left to show why. */
+function forgetDisabled({ world, scope, intent, bundles }: ScopeContent): void {
+  const wereOff = bundles.all().flatMap(({ items }) => items.map(({ name }) => name)).filter((name) =>
+    intent.disabled[name]
+  );
+  if (wereOff.length === 0) return;
+  const left = new ScopeContent(world, scope).bundles.all().flatMap(({ items }) => items.map(({ name }) => name));
+  for (const name of wereOff) if (!left.includes(name)) delete intent.disabled[name];
 }
 
 /** Removes sources, or single items from their source's selection. */
@@ -165,6 +181,7 @@ export function remove(world: EditedWorld, options: EditOptions & { all?: boolea
     for (const holder of holders) removeItem(content, holder, typed, options.save);
   }
   for (const use of uses) removeSource(content, use, options.save);
+  forgetDisabled(content);
   return uses.length > 0 && uses.every(({ added }) => added)
     ? { scopes: [content.scope] }
     : editOf(world, content.scope, options);
@@ -192,9 +209,13 @@ export function setEnabled(world: EditedWorld, options: EditOptions, enabled: bo
   }
   if (options.save) {
     const editor = new ManifestEditor(world, content.scope, options.profile ?? DEFAULT_PROFILE);
-    const others = [editor.get("disabled") ?? []].flat().filter((name) => !options.names.includes(String(name)));
-    const list = enabled ? others : [...others, ...options.names];
-    editor.set("disabled", list.length > 0 ? list : undefined);
+    // A list replaces the one that it inherits, so it starts from that one, and an empty one may have to stay.
+    const { disabled: before = [], extends: parent } = world.profile(editor.kit, editor.profile);
+    const list = enabled
+      ? before.filter((name) => !options.names.includes(name))
+      : [...new Set([...before, ...options.names])];
+    const inherits = parent !== undefined && world.profile(editor.kit, parent).disabled?.length;
+    editor.set("disabled", list.length > 0 || inherits ? list : undefined);
   }
   return editOf(world, content.scope, options);
 }
@@ -214,6 +235,8 @@ export function setShared(world: EditedWorld, options: EditOptions, shared: bool
       });
     }
     use.added.shared = shared || undefined;
+    // Teammates read a shared folder from their own clone, and so does this machine from now on.
+    if (shared && use.location.type === "folder") use.added.link = true;
     if (shared) world.relocks.add(addedKey(use.entry, use.profile));
   }
   return { scopes: [roster.scope] };

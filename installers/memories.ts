@@ -42,7 +42,9 @@ export function memoryArtifacts(seats: readonly Seat[], facts: Facts): Artifact[
       owners: ownersOf([wanted]),
       remedy,
     };
-    return facts.root !== undefined || bundle.copiesMemories
+    // A teammate has no receipt for a committed copy, so it has to show by itself that it is ours.
+    if (facts.root !== undefined) return { kind: "file", content: item.text, sealed: true, ...common };
+    return bundle.copiesMemories
       ? { kind: "file", content: item.text, ...common }
       : { kind: "link", target: item.origin, ...common };
   });

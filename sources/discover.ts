@@ -5,6 +5,7 @@ import type { Item, MarkdownItem, Plugin } from "./item.ts";
 import { readMarkdownItem } from "./markdown_item.ts";
 import { type DeclaredPlugin, pluginsOf } from "./plugins.ts";
 import { readSkill, skillFileIn } from "./skill.ts";
+import { AGENT_SKILL_FOLDERS } from "./sparse.ts";
 import type { SourceTree } from "./tree.ts";
 
 /** Something that was found and not yet read, so that what is left out cannot fail the rest. */
@@ -33,8 +34,6 @@ const FOLDERS = {
   command: "commands",
   prompt: "prompts/session-start",
 } as const;
-/** Where a repository that is no source by design keeps its own skills. */
-const AGENT_SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 
 class Finder {
   constructor(readonly tree: SourceTree, readonly plugin: Plugin) {}

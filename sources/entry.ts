@@ -12,10 +12,8 @@ export const sourceEntryShape = {
     "expected a branch, tag or commit",
   )
     .optional().describe("A branch, tag or commit. Only `kitbag update` moves a pinned source"),
-  subdir: z.string().transform((path) => path.replace(/^(?:\.\/)+|\/+$/g, "")).refine(
-    staysBelow,
-    "expected a folder inside the source",
-  )
+  subdir: z.string().transform((path) => path.replace(/^(?:\.(?:\/+|$))+|(?<=.)\/+$/g, "") || undefined)
+    .refine((path) => path === undefined || staysBelow(path), "expected a folder inside the source")
     .optional().describe("The folder inside it that holds the content (--from)"),
   plugin: words.optional().describe("The plugins to take from a marketplace"),
   rule: z.boolean().optional().describe("Publish its rules, memories and prompts in the always-loaded layer"),

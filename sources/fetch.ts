@@ -55,6 +55,8 @@ function explain(
   );
   const remedy = timedOut
     ? "Check the network, or raise KITBAG_FETCH_TIMEOUT (seconds)."
+    : /Permission denied \(|Host key verification/.test(reason)
+    ? "ssh is never let prompt: load your key with `ssh-add`, and connect once by hand to accept the host's key."
     : isClosed
     ? entry.auth
       ? "Check its name, and that your token can read it."
@@ -94,7 +96,7 @@ export async function fetchSource(order: FetchOrder, fetcher: Fetcher): Promise<
     return true;
   } catch (error) {
     const failure = explain(error, order, fetcher, signal.aborted);
-    if (lock) {
+    if (lock && !commit) {
       store.saveRecord(key, {
         ...store.record(new Disk(), key),
         attemptedAt: now.toISOString(),

@@ -65,7 +65,7 @@ export async function run(program: string, args: readonly string[], { env, cwd, 
     signal?.throwIfAborted();
     if (success) return new TextDecoder().decode(stdout);
     const lines = new TextDecoder().decode(stderr).split(/\r?\n/).filter((line) =>
-      line.trim() && !/^(?:warning|hint):/.test(line)
+      line.trim() && !/^(?:warning|hint):/i.test(line)
     );
     throw new KitbagError(
       Exit.unreachable,

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import type { Candidate } from "./discover.ts";
@@ -22,6 +23,11 @@ export function spellings({ plugin }: Pick<Item, "plugin">, names: readonly stri
   return [...names.map((name) => `${plugin.name}/${name}`), ...names];
 }
 
+/** Its path in its plugin, which tells it from another of the same name there. */
+export function placeOf(plugin: Item["plugin"], path: string): string {
+  return relative(plugin.root, path) || ".";
+}
+
 export function isAlwaysLoaded({ kind }: Pick<Item, "kind">): boolean {
   return kind === "rule" || kind === "memory" || kind === "prompt";
 }
@@ -40,6 +46,7 @@ export function select(
     !names.some((name) => skip.includes(name)) && (!only || names.some((name) => only.includes(name)));
   for (const candidate of candidates) {
     const isHeld = !rule && isAlwaysLoaded(candidate);
+    const place = placeOf(candidate.plugin, candidate.path);
     let item: Item | undefined;
     try {
       item = candidate.read();
@@ -48,10 +55,10 @@ export function select(
       if (error.exit !== Exit.unreachable) {
         error.details.remedy = `${error.details.remedy ?? ""} --skip ${candidate.name} leaves it out.`.trim();
       }
-      if (!isHeld && isChosen(spellings(candidate, [candidate.name]))) throw error;
+      if (!isHeld && isChosen(spellings(candidate, [place, candidate.name]))) throw error;
     }
     if (item && !internal && isInternal(item)) continue;
-    const names = spellings(candidate, item?.aliases ?? [candidate.name]);
+    const names = spellings(candidate, [place, ...item?.aliases ?? [candidate.name]]);
     const old = names.find((name) => Object.hasOwn(rename, name));
     const name = old === undefined ? item?.name ?? candidate.name : safeName(rename[old] ?? "", candidate.path);
     if (item) selected.readable.push(item);

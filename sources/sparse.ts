@@ -4,6 +4,8 @@ import type { SourceEntry } from "./entry.ts";
 import { SOURCE_LIMITS } from "./tree.ts";
 
 export const CONTENT_FOLDERS = ["skills", "rules", "memories", "agents", "commands", "prompts"];
+/** Where a repository that is no source by design keeps its own skills. */
+export const AGENT_SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 
 export type Extent = Pick<SourceEntry, "subdir" | "fullDepth">;
 
@@ -22,7 +24,9 @@ export function neededPaths(entries: readonly TreeEntry[], { subdir, fullDepth }
   // A plugin or a root skill may refer to any file beside it.
   const isWhole = fullDepth || conventional.length === 0 ||
     [".claude-plugin", "SKILL.md", "skill.md"].some((name) => tops.has(name));
-  const narrowed = isWhole ? subdir ? [subdir] : undefined : [...conventional, ".mcp.json"].map((name) => base + name);
+  const narrowed = isWhole
+    ? subdir ? [subdir] : undefined
+    : [...conventional, ...AGENT_SKILL_FOLDERS, ".mcp.json"].map((name) => base + name);
   const touches = ({ path }: TreeEntry): boolean =>
     narrowed?.some((each) => isWithin(each, path) || isWithin(path, each)) ?? true;
   const needed = entries.some((entry) => entry.isLink && touches(entry)) ? undefined : narrowed;

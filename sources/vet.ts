@@ -1,3 +1,4 @@
+import { encode, sameBytes } from "../core/bytes.ts";
 import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { findInProse, proseLines } from "../core/parse/markdown.ts";
@@ -6,13 +7,21 @@ import type { Item } from "./item.ts";
 
 const FOR_A_MODEL = /\.(?:md|mdc|mdx|markdown|txt)$|^agents\/openai\.yaml$/i;
 
+/** UTF-16 and binary files, which no agent puts in a prompt as they are. A NUL alone must not make text one. */
+function isAsset(bytes: Uint8Array): boolean {
+  return bytes.includes(0) && !isUtf8(bytes);
+}
+
+function isUtf8(bytes: Uint8Array): boolean {
+  return sameBytes(encode(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes)), bytes);
+}
+
 function textsOf(item: Item): [path: string, text: string][] {
   if (item.kind !== "skill") return [[item.origin, item.text]];
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   return ([[item.origin, item.files], [item.plugin.root, item.pluginFiles]] as const).flatMap(([root, files]) =>
     [...files].filter(([name]) => FOR_A_MODEL.test(name)).flatMap(([name, { bytes }]): [string, string][] =>
-      // UTF-16 and binary files are assets, which no agent puts in a prompt as they are.
-      bytes.includes(0) ? [] : [[`${root}/${name}`, decoder.decode(bytes)]]
+      isAsset(bytes) ? [] : [[`${root}/${name}`, decoder.decode(bytes)]]
     )
   );
 }

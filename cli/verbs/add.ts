@@ -1,14 +1,22 @@
-import { add, type AddOptions, locate } from "../../engine/add.ts";
+import { add, type AddOptions, presentEntry } from "../../engine/add.ts";
 import { Disk } from "../../core/disk.ts";
 import { counted } from "../../core/words.ts";
 import { type Offering, offeringOf } from "../../engine/offering.ts";
-import { sourceId } from "../../engine/uses.ts";
+import { isFixed } from "../../engine/refresh.ts";
+import type { Edit } from "../../engine/request.ts";
+import { World } from "../../engine/world.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 import { listOf } from "../../sources/document.ts";
+import { isAlwaysLoaded } from "../../sources/select.ts";
 import { canAsk, carryOut, showProgress } from "../ask.ts";
 import type { Call, Result } from "../result.ts";
 import { columns, inert } from "../terminal.ts";
 import { commaList, configValue, renames } from "../values.ts";
+
+type OfferedItem = Offering["items"][number];
+
+/** The columns that the prompt takes around a label and its hint. */
+const PICKER_MARGIN = 20;
 
 function entryOf({ flags, args: [from = ""] }: Call): SourceEntry {
   const { pin, from: subdir, rule, link, copy, auth, fullDepth, allowHidden } = flags;
@@ -25,6 +33,10 @@ function entryOf({ flags, args: [from = ""] }: Call): SourceEntry {
   };
 }
 
+function shortened(text: string, width: number): string {
+  return text.length > width ? `${text.slice(0, width - 1).trimEnd()}…` : text;
+}
+
 function listed({ items, servers, remote, notices }: Offering): Result {
   const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
   const rows = items.map((
@@ -32,7 +44,7 @@ function listed({ items, servers, remote, notices }: Offering): Result {
   ) => [
     kind,
     several ? `${plugin}/${name}` : name,
-    description.length > 70 ? `${description.slice(0, 69)}…` : description,
+    shortened(description, 70),
   ]);
   return {
     notices,
@@ -52,50 +64,54 @@ function listed({ items, servers, remote, notices }: Offering): Result {
 }
 
 /** The names that the user ticks; all of them is no selection, so that what is added upstream arrives too. */
-async function pick({ items }: Offering, rule: boolean): Promise<string[] | "all" | undefined> {
+async function pick({ items }: Offering, rule: boolean): Promise<string[] | "all" | "unasked" | undefined> {
   const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
-  const options = items.filter(({ kind }) => rule || !["rule", "memory", "prompt"].includes(kind)).map(
-    ({ kind, name, plugin, description }) => {
-      const value = several ? `${plugin}/${name}` : name;
-      return { value, label: inert(`${value} (${kind})`), hint: inert(description.slice(0, 60)) };
-    },
-  );
-  if (options.length < 2) return "all";
+  const nameOf = ({ plugin, name }: OfferedItem): string => several ? `${plugin}/${name}` : name;
+  const shown = items.filter((item) => rule || !isAlwaysLoaded(item));
+  if (shown.length < 2) return "unasked";
+  const isNew = !items.some(({ selected }) => selected);
   const { isCancel, multiselect } = await import("@clack/prompts");
   const picked = await multiselect({
     message: "What should be installed? (space ticks, a ticks all)",
-    options,
+    options: shown.map((item) => {
+      const label = inert(`${nameOf(item)} (${item.kind})`);
+      const room = Deno.consoleSize().columns - label.length - PICKER_MARGIN;
+      return { value: item, label, hint: room > 10 ? shortened(inert(item.description), room) : undefined };
+    }),
     maxItems: 15,
-    initialValues: several ? [] : options.map(({ value }) => value),
+    initialValues: shown.filter(({ selected }) => isNew ? !several : selected),
   });
-  return isCancel(picked) ? undefined : picked.length === options.length ? "all" : picked;
+  if (isCancel(picked)) return undefined;
+  // The rules that were not shown stay selected, so that a later --rule publishes them.
+  const unshown = items.filter((item) => !shown.includes(item) && picked.some(({ plugin }) => plugin === item.plugin));
+  return picked.length === shown.length ? "all" : [...picked, ...unshown].map(nameOf);
 }
 
 export async function run(call: Call): Promise<Result> {
   const { flags, context } = call;
   const entry = entryOf(call);
-  if (flags.list) return listed(await offeringOf(context, entry, showProgress(call)));
-  let all = flags.all || flags.only?.includes("*");
-  if (!all && !entry.only && !entry.plugin && canAsk(call)) {
-    const picked = await pick(await offeringOf(context, entry, showProgress(call)), Boolean(flags.rule || flags.out));
-    if (picked === undefined) return { lines: () => ["Nothing was changed."] };
-    if (picked === "all") all = true;
-    else entry.only = picked;
-  }
   const options: AddOptions = {
     ...flags,
     entry,
-    all,
+    all: flags.all || flags.only?.includes("*"),
     cap: configValue("cap", flags.cap),
     cooldown: configValue("cooldown", flags.cooldown),
   };
-  const id = sourceId({ from: locate({ disk: new Disk(), context }, entry.from).from });
+  if (flags.list || (!options.all && !entry.only && !entry.skip && !entry.plugin && !entry.mcp && canAsk(call))) {
+    const present = presentEntry(new World(new Disk(), context), options);
+    const policy = { onFetch: showProgress(call), fetch: flags.noFetch ? "never" as const : undefined };
+    const offering = await offeringOf(context, entry, policy, present);
+    if (flags.list) return listed(offering);
+    const picked = await pick(offering, Boolean(flags.rule || flags.out || present?.rule));
+    if (picked === undefined) return { lines: () => ["Nothing was changed."] };
+    options.all = picked !== "unasked";
+    if (Array.isArray(picked)) entry.only = picked;
+  }
+  let edit: Edit | undefined;
   return await carryOut(call, {
     project: flags.project || flags.share,
-    edit: (world) => add(world, options),
-    // Adding a shared source again changes its options. Only `update` moves it.
-    renews: (use) =>
-      !use.added?.shared &&
-      sourceId({ from: use.location.type === "folder" ? use.location.path : use.entry.from }) === id,
+    edit: (world) => edit = add(world, options),
+    // Adding a pinned or shared source again changes its options. Only `update` moves it.
+    renews: (use) => !isFixed(use) && (edit?.requires?.(use) ?? false),
   });
 }

@@ -1,0 +1,56 @@
+// What is taken from a source, when it is added for the first time or again.
+import type { Notice } from "../core/change.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
+import { unknownName } from "../core/parse/nearest.ts";
+import { byText } from "../core/paths.ts";
+import type { SourceEntry } from "../sources/entry.ts";
+import type { Loaded } from "./bundles.ts";
+
+function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
+  return old || added ? [...new Set([...old ?? [], ...added ?? []])].sort(byText) : undefined;
+}
+
+/** Adding a source again adds to what was chosen, and changes only the options that are given. `all` chooses anew. */
+export function merged<Entry extends SourceEntry>(
+  old: Entry | undefined,
+  entry: SourceEntry,
+  all: boolean,
+): Partial<Entry> & SourceEntry {
+  const given = Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined));
+  const askedFor = [...entry.only ?? [], ...Object.keys(entry.rename ?? {})];
+  const skip = union(all ? undefined : old?.skip?.filter((name) => !askedFor.includes(name)), entry.skip);
+  // Naming what was removed from a whole source brings it back, and does not drop the rest.
+  const bringsBack = old && !old.only && entry.only?.every((name) => old.skip?.includes(name));
+  return {
+    ...old ?? {} as Partial<Entry>,
+    ...given,
+    from: entry.from,
+    only: bringsBack && !all ? undefined : union(all ? undefined : old?.only, entry.only),
+    mcp: union(old?.mcp, entry.mcp),
+    plugin: union(all && !entry.plugin ? undefined : old?.plugin, entry.plugin),
+    skip: skip?.length ? skip : undefined,
+    rename: old?.rename || entry.rename ? { ...old?.rename, ...entry.rename } : undefined,
+  };
+}
+
+export function checkSelection(loaded: Loaded, { only = [], skip = [], rename = {} }: SourceEntry): void {
+  const { known, discovery, items, heldBack, servers, offered, readable, use } = loaded;
+  const unknown = [...only, ...skip, ...Object.keys(rename)].find((name) => !known.includes(name));
+  if (unknown !== undefined && discovery.candidates.length > 0) {
+    throw unknownName("name", unknown, [...new Set(readable.map(({ name }) => name))]);
+  }
+  if (items.length + heldBack.length + servers.size > 0) return;
+  throw new KitbagError(Exit.refused, `nothing to install: ${use.id} has no skills, rules or other content`, {
+    remedy: offered[0]
+      ? `It has MCP servers, which are installed only by name: --mcp ${offered[0].name}`
+      : "--from SUBDIR looks in one of its folders, and --full-depth in all of them.",
+  });
+}
+
+/** An earlier `--only` would otherwise swallow a later `--rule` or `--plugin` in silence. */
+export function narrowedNotice({ id, use, items, readable }: Loaded, typed: SourceEntry): Notice[] {
+  if (typed.only || !use.entry.only || !(typed.rule || typed.plugin) || items.length >= readable.length) return [];
+  const message = `${items.length} of the ${readable.length} items of ${id} are selected; ` +
+    "--only NAME adds one, and --all takes them all";
+  return [{ level: "info", message }];
+}
