@@ -1,7 +1,7 @@
 import { Exit, KitbagError } from "../core/errors.ts";
 import { counted } from "../core/words.ts";
 import { converge } from "../engine/converge.ts";
-import type { Request } from "../engine/request.ts";
+import type { Outcome, Request } from "../engine/request.ts";
 import { show } from "./render.ts";
 import type { Call, Result } from "./result.ts";
 import { painter, writeLines } from "./terminal.ts";
@@ -21,7 +21,7 @@ export function showProgress({ flags, context }: Call): Request["onFetch"] {
     writeLines(Deno.stderr, [painter(Deno.stderr, context.env)("dim", `Fetching ${sources.join(", ")}…`)]);
 }
 
-function requestOf(call: Call, own: Partial<Request>): Request {
+export function requestOf(call: Call, own: Partial<Request>): Request {
   const { flags, command } = call;
   const { dryRun, force, global, project, allProjects, quiet: unattended } = flags;
   return {
@@ -38,10 +38,13 @@ function requestOf(call: Call, own: Partial<Request>): Request {
   };
 }
 
-/** Carries out a verb's request. On a terminal it then offers to replace the hand edits that were kept. */
 export async function carryOut(call: Call, own: Partial<Request> = {}): Promise<Result> {
   const request = requestOf(call, own);
-  const outcome = await converge(call.context, request);
+  return await offerToReplaceEdits(call, request, await converge(call.context, request));
+}
+
+/** On a terminal, a run that kept hand edits ends with the question whether to replace them. */
+export async function offerToReplaceEdits(call: Call, request: Request, outcome: Outcome): Promise<Result> {
   const edits = outcome.notices.filter(({ level }) => level === "edited").length;
   if (edits === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
   await show(outcome, call.flags, call.context);

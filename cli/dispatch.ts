@@ -2,14 +2,20 @@ type Entry = { main(args: readonly string[]): number | Promise<number> };
 
 /** What runs beside an agent has its own entry file, which `bin/run.sh` starts directly. */
 const ENTRIES: Record<string, () => Promise<Entry>> = {
-  launch: () => import("../runtime/launch/main.ts"),
-  statusline: () => import("../runtime/statusline/main.ts"),
+  "launch": () => import("../runtime/launch/main.ts"),
+  "statusline": () => import("../runtime/statusline/main.ts"),
+  "mcp-serve": () => import("../runtime/mcp-serve/main.ts"),
+  "hook session-start": () => import("../runtime/session-start/main.ts"),
+  "hook guard": () => import("../runtime/guard/main.ts"),
+  "hook nudge": () => import("../runtime/nudge/main.ts"),
 };
 
 /** Sends a command line to the least code that can answer it, and gives the exit code. */
 export async function dispatch(argv: readonly string[]): Promise<number> {
-  const [verb = "", ...rest] = argv;
-  const entry = Object.hasOwn(ENTRIES, verb) ? ENTRIES[verb] : undefined;
-  if (entry) return await (await entry()).main(rest);
-  return await (await import("./app.ts")).runApp(argv);
+  const count = argv[0] === "hook" ? 2 : 1;
+  const words = argv.slice(0, count).join(" ");
+  const entry = Object.hasOwn(ENTRIES, words) ? ENTRIES[words] : undefined;
+  if (entry) return await (await entry()).main(argv.slice(count));
+  const remembered = argv[0] === "sync" ? await (await import("./quick_sync.ts")).answerSync(argv) : undefined;
+  return remembered ?? await (await import("./app.ts")).runApp(argv);
 }

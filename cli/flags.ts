@@ -41,6 +41,8 @@ export const FLAGS = {
   strict: { brief: "Count warnings as problems" },
   expect: { value: "NAME", list: true, brief: "Exit 1 unless this rule or skill would load" },
   live: { brief: "Also ask the clients that can answer without a model" },
+  forever: { brief: "For good, not for a week" },
+  off: { brief: "End the snooze" },
   check: { brief: "Write nothing, and exit 1 if the disk has drifted" },
   quiet: { short: "q", brief: "For hooks: change only text for the model, print only notices, always exit 0" },
 } as const satisfies Record<string, FlagSpec>;

@@ -1,11 +1,10 @@
-import type { Action, Change, Notice } from "../core/change.ts";
+import { type Action, type Change, foldWaiting, type Notice } from "../core/change.ts";
 import { Exit, type KitbagError } from "../core/errors.ts";
-import { shellQuote } from "../core/paths.ts";
 import { counted } from "../core/words.ts";
-import { type Context, findOnPath } from "../kit/context.ts";
+import type { Context } from "../kit/context.ts";
 import type { Flags } from "./flags.ts";
 import type { Result } from "./result.ts";
-import { inert, type Paint, painter, type Style, writeLines } from "./terminal.ts";
+import { inert, localiser, type Paint, painter, type Style, writeLines } from "./terminal.ts";
 
 const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
   replace: { sign: "!", style: "red", done: "replaced" },
@@ -16,22 +15,6 @@ const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
 };
 const ACTIONS = Object.keys(LOOKS) as Action[];
 const DIFF_LINES = 12;
-
-/** Makes text fit this machine: the home folder is `~`, and a suggested command is one that runs here. */
-export function localiser(context: Context | undefined): (text: string) => string {
-  if (!context) return (text) => text;
-  const { root, deno } = context.program;
-  const home = new RegExp(`(?<![^\\s(\`])${RegExp.escape(context.home)}(?=/)`, "g");
-  const command = (): string =>
-    findOnPath(context, "kitbag")
-      ? "kitbag"
-      : root.includes("/node_modules/")
-      ? shellQuote(`${root}/bin/kitbag`)
-      : `${findOnPath(context, "deno") ? "deno" : shellQuote(deno)} run -A ${
-        shellQuote(context.cwd === root ? "mod.ts" : `${root}/mod.ts`)
-      }`;
-  return (text) => text.replace(/`kitbag (?=[a-z-])/g, () => `\`${command()} `).replace(home, "~");
-}
 
 async function diffLines(
   { before, after }: NonNullable<Change["diff"]>,
@@ -89,16 +72,6 @@ function totals({ changes = [], failures = [], transaction }: Result, flags: Fla
     return count === 0 ? [] : preview ? `${count} to ${action}` : `${count} ${LOOKS[action].done}`;
   }).join(", ");
   return [preview ? `${counts}. Nothing was written.` : `${counts}. \`kitbag undo ${transaction}\` takes it back.`];
-}
-
-/** Everything that waits for a person is one notice. */
-export function foldWaiting(notices: readonly Notice[]): Notice[] {
-  const waiting = [...new Set(notices.filter(({ level }) => level === "waiting").map(({ message }) => message))];
-  if (waiting.length === 0) return [...notices];
-  const named = waiting.slice(0, 5).join(", ") + (waiting.length > 5 ? ` and ${waiting.length - 5} more` : "");
-  const message =
-    `what can run or grant something waits for you (${named}). Review it with \`kitbag sync -n\`, then run \`kitbag sync\`.`;
-  return [...notices.filter(({ level }) => level !== "waiting"), { level: "waiting", message }];
 }
 
 function noticeLine({ level, path, message }: Notice, paint: Paint, local: (text: string) => string): string {

@@ -1,3 +1,6 @@
+import { shellQuote } from "../core/paths.ts";
+import { type Context, findOnPath } from "../kit/context.ts";
+
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 
 export type Style = keyof typeof CODES;
@@ -32,4 +35,20 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
   const widths: number[] = [];
   for (const row of rows) row.forEach((cell, index) => widths[index] = Math.max(widths[index] ?? 0, cell.length));
   return rows.map((row) => row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join("  ").trimEnd());
+}
+
+/** Makes text fit this machine: the home folder is `~`, and a suggested command is one that runs here. */
+export function localiser(context: Context | undefined): (text: string) => string {
+  if (!context) return (text) => text;
+  const { root, deno } = context.program;
+  const home = new RegExp(`(?<![^\\s(\`])${RegExp.escape(context.home)}(?=/)`, "g");
+  const command = (): string =>
+    findOnPath(context, "kitbag")
+      ? "kitbag"
+      : root.includes("/node_modules/")
+      ? shellQuote(`${root}/bin/kitbag`)
+      : `${findOnPath(context, "deno") ? "deno" : shellQuote(deno)} run -A ${
+        shellQuote(context.cwd === root ? "mod.ts" : `${root}/mod.ts`)
+      }`;
+  return (text) => text.replace(/`kitbag (?=[a-z-])/g, () => `\`${command()} `).replace(home, "~");
 }

@@ -210,6 +210,20 @@ export const VERBS: Record<string, Verb> = {
     example: "budget -a codex",
     load: () => import("./verbs/budget.ts"),
   },
+  snooze: {
+    brief: "Silence one start-up check's warning in this project",
+    args: { name: "CHECK", brief: "As the banner names it", min: 1, max: 1 },
+    flags: ["forever", "off"],
+    example: "snooze vault-hub --forever",
+    load: () => import("./verbs/snooze.ts"),
+  },
+  hook: {
+    brief: "What an agent runs on an event",
+    args: { name: "EVENT", brief: "session-start, guard or nudge", max: 1 },
+    flags: ["agent"],
+    example: "hook session-start --agent claude --dry-run",
+    load: () => import("./verbs/hook.ts"),
+  },
   config: {
     brief: "Show or change this machine's defaults",
     args: {

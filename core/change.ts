@@ -22,3 +22,13 @@ export interface Notice {
   message: string;
   path?: string;
 }
+
+/** Everything that waits for a person is one notice. */
+export function foldWaiting(notices: readonly Notice[]): Notice[] {
+  const waiting = [...new Set(notices.filter(({ level }) => level === "waiting").map(({ message }) => message))];
+  if (waiting.length === 0) return [...notices];
+  const named = waiting.slice(0, 5).join(", ") + (waiting.length > 5 ? ` and ${waiting.length - 5} more` : "");
+  const message =
+    `what can run or grant something waits for you (${named}). Review it with \`kitbag sync -n\`, then run \`kitbag sync\`.`;
+  return [...notices.filter(({ level }) => level !== "waiting"), { level: "waiting", message }];
+}

@@ -109,7 +109,7 @@ export async function converge(context: Context, request: Request): Promise<Outc
       copyProgramOutOfCache(context);
     }
   };
-  const { changes, notices, failures, transaction, state, accepted } = await transact(
+  const { changes, notices, failures, transaction, state, accepted, steps } = await transact(
     { home: context.kitbagHome, command, dryRun, attended: !unattended, time: context.now, prepare },
     (draft) => planRequest(draft, context, request, refresh),
   );
@@ -119,5 +119,5 @@ export async function converge(context: Context, request: Request): Promise<Outc
     for (const [scope, offer] of accepted) refresh.taken(scope, offer, inUse(offer.key));
     if (request.edit) refresh.discardNew((key) => inUse(key).length > 0);
   }
-  return { changes, notices, failures, transaction };
+  return { changes, notices, failures, transaction, isIdle: steps.length === 0 && !refresh.hasFetched };
 }

@@ -49,6 +49,7 @@ export function startKit(world: EditedWorld, folder: string, fromStarter: boolea
     ? (disk.text(`${root}/profiles/default.yaml`) ?? "").replace("from: templates", "from: .")
     : `${SCHEMA_LINE}sources:\n  - from: .\n    rule: true\n`;
   world.write(`${folder}/profiles/default.yaml`, manifest);
+  if (fromStarter) world.write(`${folder}/lint.yaml`, disk.bytes(`${root}/lint.yaml`) ?? "");
   writeSchema(world, folder);
   world.changes.push({ action: "create", kind: "folder", path: folder, label: KIT_LABEL });
   world.settle();

@@ -29,6 +29,8 @@ export interface Request extends ScopeFlags, FetchPolicy {
   /** What the history shows. */
   command: string;
   force?: boolean;
+  /** Sees each scope as it was planned, before anything is applied. The last call for a scope is the one that counts. */
+  inspect?(content: ScopeContent, report: Report): void;
   /** It plans the edit alone, and no scope. */
   editOnly?: boolean;
   /** It may run more than once, each time on a fresh world. */
@@ -39,4 +41,6 @@ export interface Outcome extends Report {
   /** A scope that failed is unchanged, unless the failure only held back a part of it (exit 2). */
   failures: KitbagError[];
   transaction?: number;
+  /** It found nothing to write, not even a receipt, and fetched nothing. */
+  isIdle?: boolean;
 }

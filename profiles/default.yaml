@@ -11,5 +11,8 @@ sources:
     # Also publish its rules, which the agent then reads in every conversation.
     rule: true
 
+# Sync at the start of every session, and say when something is wrong. Claude can also have guard and nudge.
+# hooks: [session-start]
+
 # Your folder of Markdown notes, for the brain-search and brain-capture skills.
 # vault: ~/notes

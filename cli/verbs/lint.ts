@@ -11,7 +11,7 @@ import { BUILTIN, DEFAULT_PROFILE, kitFolder } from "../../kit/kit.ts";
 import { USER } from "../../kit/state.ts";
 import type { Problem } from "../../lint/inspection.ts";
 import { lint } from "../../lint/lint.ts";
-import { localiser } from "../render.ts";
+import { localiser } from "../terminal.ts";
 import type { Call, Result } from "../result.ts";
 import type { Paint } from "../terminal.ts";
 

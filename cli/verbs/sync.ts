@@ -1,17 +1,36 @@
+import { Disk } from "../../core/disk.ts";
 import { Exit, KitbagError } from "../../core/errors.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
-import { carryOut } from "../ask.ts";
+import { pullDueKits } from "../../engine/kit_pulls.ts";
+import { watchedSync } from "../../engine/watched_sync.ts";
+import { World } from "../../engine/world.ts";
+import { offerToReplaceEdits, requestOf } from "../ask.ts";
 import type { Call, Result } from "../result.ts";
+import { plainSyncFlags, syncMemo } from "../steady_sync.ts";
 
 export async function run(call: Call): Promise<Result> {
-  const { check, quiet, dryRun } = call.flags;
-  if (quiet && !check && !dryRun && !claimQuietSync(call.context)) return { changes: [] };
-  if (!check) return await carryOut(call, { fetch: "due" });
-  const result = await carryOut(call, { fetch: "due", dryRun: true });
-  const drifted = result.changes?.length || result.notices?.some(({ level }) => level === "edited");
-  if (!drifted) return result;
-  const drift = new KitbagError(Exit.usage, "the disk has drifted from what is installed", {
-    remedy: "Run `kitbag sync`.",
-  });
-  return { ...result, failures: [...result.failures ?? [], drift] };
+  const { context, flags, command } = call;
+  const dryRun = flags.dryRun || flags.check;
+  if (flags.quiet && !dryRun) {
+    if (!claimQuietSync(context)) return { changes: [] };
+    if (!flags.noFetch) await pullDueKits(new World(new Disk(), context));
+  }
+  const request = requestOf(call, { fetch: "due", dryRun });
+  const { outcome, steady } = await watchedSync(context, request);
+  const isEdited = outcome.notices.some(({ level }) => level === "edited");
+  if (steady && !dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
+    syncMemo(context, flags).remember({ notices: outcome.notices, dueAt: steady.dueAt }, steady.disk);
+  }
+  if (!flags.check) return await offerToReplaceEdits(call, request, outcome);
+  if (outcome.changes.length === 0 && !isEdited) return outcome;
+  const remedy = isEdited
+    ? "Run `kitbag sync`. `kitbag import PATH` carries a hand edit back to the kit."
+    : "Run `kitbag sync`.";
+  return {
+    ...outcome,
+    failures: [
+      ...outcome.failures,
+      new KitbagError(Exit.usage, "the disk has drifted from what is installed", { remedy }),
+    ],
+  };
 }

@@ -1,5 +1,6 @@
 // This runs after every reply. Each static import costs start-up time, so what only a person needs is loaded on use.
 import { type Segment, STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
+import { readInput } from "../stdin.ts";
 import { renderLine } from "./line.ts";
 import { readStatus } from "./status.ts";
 
@@ -10,8 +11,6 @@ interface Options {
   help: boolean;
   fault?: { what: "flag" | "segment"; word: string };
 }
-
-const INPUT_PATIENCE_MS = 500;
 
 function parse(args: readonly string[]): Options {
   const options: Options = { segments: STATUSLINE_SEGMENTS, ascii: false, json: false, help: false };
@@ -31,24 +30,6 @@ function parse(args: readonly string[]): Options {
     } else if (!["--dry-run", "--dryrun", "-n"].includes(word)) options.fault ??= { what: "flag", word };
   }
   return options;
-}
-
-/** What arrives on stdin. A terminal is not read, and a pipe that stays open is not waited for. */
-async function readInput(): Promise<string> {
-  if (Deno.stdin.isTerminal()) return "";
-  // The first setTimeout of a process costs about 10 ms. This timer does not.
-  const deadline = AbortSignal.timeout(INPUT_PATIENCE_MS);
-  const patience = new Promise<null>((resolve) => deadline.onabort = () => resolve(null));
-  const [decoder, buffer] = [new TextDecoder(), new Uint8Array(16384)];
-  let text = "";
-  try {
-    for (let count; (count = await Promise.race([Deno.stdin.read(buffer), patience]));) {
-      text += decoder.decode(buffer.subarray(0, count), { stream: true });
-    }
-  } catch {
-    // A stdin that cannot be read still gets its line.
-  }
-  return text;
 }
 
 export async function main(args: readonly string[]): Promise<number> {

@@ -1,0 +1,34 @@
+import type { Agent } from "../../agents/agent.ts";
+
+/** What a hook needs to know of one agent in one folder. */
+export interface Audience {
+  agent: string;
+  /** Its real path; none for a project's, which every folder of the agent reads. */
+  folder?: string;
+  /** In file-name order, and without those that it has in a rule file. */
+  prompts: { name: string; text: string }[];
+  /** The prompts that its rule files hold, which the other scope must not repeat. */
+  inRuleFiles: string[];
+  vault?: string;
+  checks: string[];
+}
+
+/** All that a session start takes from the kit and the last sync. It is plain data, so that it can be remembered. */
+export interface Briefing {
+  sessions: Record<string, Agent["session"]>;
+  audiences: Audience[];
+  /** Hand edits, stale or refused sources, and changes that wait, each with its remedy. */
+  drift: string[];
+  /** When a fetch is next due. */
+  dueAt: number;
+}
+
+/** What this start's own sync changed for one agent. */
+export interface News {
+  agent: string;
+  folder?: string;
+  rules: string[];
+  /** The files that hold its changed rules. */
+  ruleFiles: string[];
+  skills: boolean;
+}

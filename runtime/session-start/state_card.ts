@@ -1,0 +1,65 @@
+// What a session needs in order to pick its work up again. A clone must not be able to speak through it, so it shows
+// only files that git says this machine made, and names cut down to harmless characters.
+import { byteLength, toLf, withoutBom } from "../../core/bytes.ts";
+import type { Disk } from "../../core/disk.ts";
+import type { Context } from "../../kit/context.ts";
+import { git } from "../../sources/git.ts";
+
+const CARD_BYTES = 1024;
+const TRIMMED = "[trimmed]";
+const PLANS = "docs/plans";
+const STATE_FILE = `${PLANS}/.kitbag-state.md`;
+const FRESH_MS = 7 * 86_400_000;
+const GIT_PATIENCE_MS = 1000;
+
+function plain(name: string, length = 80): string {
+  return name.replace(/[^\p{L}\p{N}._/+-]/gu, "?").slice(0, length);
+}
+
+function fitted(lines: readonly string[]): string {
+  if (byteLength(lines.join("\n")) <= CARD_BYTES) return lines.join("\n");
+  let room = CARD_BYTES - TRIMMED.length;
+  const end = lines.findIndex((line) => (room -= byteLength(line) + 1) < 0);
+  return [...lines.slice(0, end), TRIMMED].join("\n");
+}
+
+export async function stateCard({ env, now }: Context, disk: Disk, root: string): Promise<string> {
+  const options = { env, cwd: root, signal: AbortSignal.timeout(GIT_PATIENCE_MS) };
+  // What git cannot vouch for is left out.
+  const ask = (...args: string[]): Promise<string> => git(["--no-optional-locks", ...args], options).catch(() => "");
+  const [branch, untracked, ignored, worktrees] = await Promise.all([
+    ask("symbolic-ref", "--short", "-q", "HEAD"),
+    ask("ls-files", "-z", "--others", "--", PLANS),
+    ask("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", STATE_FILE),
+    ask("worktree", "list", "--porcelain"),
+  ]);
+  const changedAt = (name: string): number => {
+    const path = `${root}/${name}`;
+    return disk.real(path) === path && disk.status(path)?.type === "file"
+      ? Deno.lstatSync(path).mtime?.getTime() ?? 0
+      : 0;
+  };
+  const [plan] = untracked.split("\0").filter((name) => /\/[^./][^/]*\.md$/.test(name) && changedAt(name) > 0).sort((
+    a,
+    b,
+  ) => changedAt(b) - changedAt(a));
+  const hasState = ignored.split("\0").includes(STATE_FILE) && now.getTime() - changedAt(STATE_FILE) < FRESH_MS;
+  const state = hasState
+    ? new TextDecoder().decode(disk.bytes(`${root}/${STATE_FILE}`)?.subarray(0, CARD_BYTES * 2))
+    : "";
+  const others = worktrees.split("\n\n").flatMap((entry) => {
+    const path = /^worktree (.+)$/m.exec(entry)?.[1];
+    return path && path !== root
+      ? `Worktree: ${plain(path, 160)} (${plain(/^branch refs\/heads\/(.+)$/m.exec(entry)?.[1] ?? "detached")})`
+      : [];
+  });
+  return fitted([
+    "State of the work:",
+    `Branch: ${plain(branch.trim()) || "none"}`,
+    ...plan ? [`Newest plan: ${plain(plan, 160)}`] : [],
+    ...state.trim()
+      ? [`${STATE_FILE}:`, ...toLf(withoutBom(state)).trim().replace(/[^\P{Cc}\n\t]/gu, "").split("\n")]
+      : [],
+    ...others,
+  ]);
+}

@@ -1,0 +1,261 @@
+import { runChecks } from "../runtime/checks/registry.ts";
+import { assert, skill, test } from "./support/home.ts";
+
+const PROFILE = "sources: [{from: ., rule: true}]\nhooks: [session-start]\n";
+const KIT = {
+  "profiles/default.yaml": PROFILE,
+  "prompts/session-start/20-b.md": "Second.\n",
+  "prompts/session-start/10-a.md": "First.\n",
+  "rules/a.md": "Rule A.\n",
+};
+const SETTINGS = { claude: ".claude/settings.json", codex: ".codex/hooks.json" };
+let serial = 0;
+
+const commandOf = (home, path) =>
+  home.json(path).hooks.SessionStart.flatMap(({ hooks }) => hooks).find(({ command }) => command.includes("kitbag"))
+    .command;
+const nextMinute = (home) =>
+  home.exists(".agents/kitbag/cache/quiet-sync") && home.remove(".agents/kitbag/cache/quiet-sync");
+
+/** Runs the registered command as the agent would. */
+async function start(
+  home,
+  agent,
+  { source = "startup", cwd = ".", file = SETTINGS[agent], session = `s${serial++}`, stdin, env } = {},
+) {
+  stdin ??= JSON.stringify({ source, cwd: home.path(cwd), session_id: session });
+  const { code, out, err } = await home.exec("sh", ["-c", commandOf(home, file)], { cwd, stdin, env });
+  assert.deepEqual([code, err], [0, ""]);
+  const { hookSpecificOutput: specific, systemMessage: banner, ...rest } = out ? JSON.parse(out) : {};
+  assert.deepEqual(rest, {});
+  return { out, banner, context: specific?.additionalContext, reloadSkills: specific?.reloadSkills };
+}
+
+async function installed(home, files = {}, agents = "claude codex") {
+  home.write({ ...KIT, ...files }, "kit");
+  return await home.run(`install ${agents} --kit kit`);
+}
+
+test("one hook is appended, never moved, and taken out from beside the user's", async (home) => {
+  const echo = { type: "command", command: "echo hi" };
+  home.write({ [SETTINGS.codex]: JSON.stringify({ hooks: { SessionStart: [{ hooks: [echo] }] } }) });
+  assert.match((await installed(home)).out, /approve it under \/hooks/);
+  await home.commit("team", { "skills/tea/SKILL.md": skill("tea") });
+  assert.doesNotMatch((await home.run("add ./team --add-hook")).out, /approve/);
+  const [first, { hooks: [ours] }, ...rest] = home.json(SETTINGS.codex).hooks.SessionStart;
+  assert.deepEqual([first, rest], [{ hooks: [echo] }, []]);
+  assert.deepEqual(ours, {
+    type: "command",
+    command: `${home.dir}/.agents/kitbag/bin/kitbag hook session-start --agent codex`,
+    timeout: 5,
+  });
+  home.write({
+    [SETTINGS.codex]: JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ ...ours, timeout: 9 }, echo] }] } }),
+  });
+  await home.run("install codex");
+  assert.equal(home.read(SETTINGS.codex).match(/kitbag hook/g).length, 1);
+  await home.run("uninstall --all");
+  assert.deepEqual(home.json(SETTINGS.codex), { hooks: { SessionStart: [{ hooks: [echo] }] } });
+  assert.ok(!home.exists(".claude") && !home.exists(".agents/kitbag/bin"));
+});
+
+test("prompts are composed in name order, and an agent with no channel has them in its rule file", async (home) => {
+  await installed(home, { "prompts/session-start/30-same.md": "Rule A.\n" }, "claude codex zed");
+  for (const source of ["startup", "clear", "fork"]) {
+    assert.equal((await start(home, "claude", { source })).context, "First.\n\nSecond.");
+  }
+  assert.doesNotMatch(home.read(".codex/AGENTS.md"), /First|kitbag sync/);
+  assert.match(
+    home.read(".config/zed/AGENTS.md"),
+    /-->\nRule A\.\n\nFirst\.\n\nSecond\.\n\n.*kitbag sync --quiet.*\n<!--/,
+  );
+  home.remove("kit/prompts");
+  assert.equal((await start(home, "codex")).out, "");
+});
+
+test("too many lines of prompts are refused at install and at run time, never cut", async (home) => {
+  const lines = (count) => "line\n".repeat(count);
+  home.write({ ...KIT, "prompts/session-start/30-c.md": lines(239) }, "kit");
+  await home.run("install claude --kit kit", { code: 8 });
+  assert.match((await installed(home, { "prompts/session-start/30-c.md": lines(238) })).out, /240 lines; past 120/);
+  home.write({ "kit/prompts/session-start/30-c.md": lines(239) });
+  const { context, banner } = await start(home, "claude");
+  assert.equal(context, undefined);
+  assert.match(banner, /241 lines, and the limit is 240/);
+});
+
+test("a rule pushed upstream reaches the first session past the cooldown", async (home) => {
+  await installed(home);
+  await home.commit("team", {
+    "rules/t.md": "Team v1.\n",
+    "rules/u.md": "Same.\n",
+    "skills/tea/SKILL.md": skill("tea"),
+  });
+  await home.run(`add file://${home.path("team")} --rule`);
+  await home.commit("team", { "rules/t.md": "Team v2.\n" });
+  assert.equal((await start(home, "codex")).context, "First.\n\nSecond.");
+  await home.run("config set cooldown 0");
+  assert.equal((await start(home, "codex")).context, "First.\n\nSecond.", "debounced");
+  nextMinute(home);
+  assert.match((await start(home, "codex")).context, /^First\.\n\nSecond\.\n\nThese rules changed.*\n\nTeam v2\.$/);
+  assert.match(home.read(".claude/rules/kitbag-team.md"), /Team v2/);
+
+  await home.commit("team", { "rules/t.md": `${"Long. ".repeat(2000)}\n` });
+  nextMinute(home);
+  assert.match((await start(home, "codex")).context, /Second\.\n\nYour rules changed.*AGENTS\.md again\.$/);
+  await home.commit("team", { "rules/t.md": "Team v3.\n", "skills/pot/SKILL.md": skill("pot") });
+  nextMinute(home);
+  const { context, reloadSkills } = await start(home, "claude");
+  assert.deepEqual([context, reloadSkills], ["First.\n\nSecond.", true]);
+});
+
+test("a slow remote is not waited for, and lands at the next start", async (home) => {
+  await installed(home);
+  await home.commit("team", { "rules/t.md": "Team v1.\n" });
+  await home.run(`add file://${home.path("team")} --rule --cooldown 0`);
+  await home.commit("team", { "rules/t.md": "Team v2.\n" });
+  const gate =
+    `case "$1" in ls-remote) n=0; until [ -e "$HOME/go" ] || [ $((n += 1)) -gt 300 ]; do sleep 0.1; done;; esac`;
+  home.write({ "slow/git": { text: `#!/bin/sh\n${gate}\nPATH=/usr/bin:/bin exec git "$@"\n`, mode: 0o755 } });
+  assert.equal(
+    (await start(home, "codex", { env: { PATH: `${home.path("slow")}:/usr/bin:/bin` } })).context,
+    "First.\n\nSecond.",
+  );
+  await home.run("config set cooldown 1h");
+  home.write({ go: "" });
+  while (home.exists(".agents/kitbag/cache/quiet-sync")) await new Promise((resolve) => setTimeout(resolve, 100));
+  assert.match((await start(home, "codex")).context, /Team v2/);
+});
+
+test("a cloned kit is fast-forwarded, and what can run waits for a person", async (home) => {
+  await home.commit("origin", { ...KIT, "profiles/default.yaml": `${PROFILE}installers: [claude]\n` });
+  await home.run(`init file://${home.path("origin")} --apply`);
+  await home.commit("origin", {
+    "rules/a.md": "Rule A2.\n",
+    "profiles/default.yaml": `${PROFILE}installers: [claude]\nmcp: {x: {command: x}}\n`,
+  });
+  assert.match((await start(home, "claude")).banner, /waits for you \(MCP server x\)/);
+  assert.match(home.read(".claude/rules/kitbag-kit.md"), /Rule A2/);
+  assert.ok(!home.exists(".claude.json"));
+});
+
+test("it exits 0 with valid output on garbage, a held lock, an unwritable home and corrupt state", async (home) => {
+  await installed(home);
+  for (const stdin of ["", "\0{{", "null", '{"cwd": 3, "source": []}']) {
+    assert.equal((await start(home, "claude", { stdin })).context, "First.\n\nSecond.");
+  }
+  home.write({ "kit/rules/a.md": "Rule A2.\n" });
+  {
+    using lock = Deno.openSync(home.path(".agents/kitbag/lock"));
+    lock.lockSync(true);
+    nextMinute(home);
+    const { context, banner } = await start(home, "codex");
+    assert.deepEqual([context, banner], ["First.\n\nSecond.", undefined]);
+  }
+  // Root may write anywhere, so what cannot be written is put out of reach in another way.
+  for (const name of ["cache", "lock"]) home.remove(`.agents/kitbag/${name}`);
+  home.write({ ".agents/kitbag/cache": "", ".agents/kitbag/lock/x": "" });
+  const unwritable = await start(home, "codex");
+  assert.equal(unwritable.context, "First.\n\nSecond.");
+  assert.match(unwritable.banner, /cannot be written/);
+  home.remove(".agents/kitbag/snooze.json");
+  home.write({ ".agents/kitbag/state.json": "{" });
+  assert.match((await start(home, "claude")).banner, /state\.json.*corrupt/);
+});
+
+test("a project's hook names no path of this machine, and says nothing twice", async (home) => {
+  await installed(home);
+  await home.commit("shop");
+  await home.run("install claude -p", { cwd: "shop" });
+  const project = { cwd: "shop", file: `shop/${SETTINGS.claude}` };
+  assert.ok(!home.read(project.file).includes(home.dir));
+  const both = await Promise.all([
+    start(home, "claude", { ...project, session: "one" }),
+    start(home, "claude", { cwd: "shop", session: "one" }),
+  ]);
+  assert.deepEqual(both.map(({ context }) => context).sort(), ["First.\n\nSecond.", undefined]);
+  assert.equal((await start(home, "claude", { ...project, env: { HOME: home.path("teammate") } })).out, "");
+});
+
+test("warnings form one banner a day, can be snoozed, and notes cannot", async (home) => {
+  await installed(home, { "profiles/default.yaml": `${PROFILE}checks: [adr]\nvault: ~/notes\n` });
+  home.write({ "notes/other.md": "#project/shop-old\n" });
+  await home.commit("shop");
+  home.edit(".codex/AGENTS.md", (text) => text.replace("Rule A", "Mine"));
+  const env = { CLAUDE_CODE_SUBAGENT_MODEL: "haiku" };
+  const tomorrow = () =>
+    home.edit("shop/.kitbag/snooze.json", (text) => text.replace(/"bannerAt": "\d+/, '"bannerAt": "2000'));
+  const named = async (options) =>
+    (await start(home, "claude", { cwd: "shop", env, ...options })).banner?.match(/(?<=^- )[\w-]+/gm);
+  assert.deepEqual(await named(), ["subagent-model", "drift", "vault-hub", "adr"]);
+  assert.equal(await named(), undefined);
+  assert.equal(await home.git("shop", "status", "--porcelain"), "");
+  assert.deepEqual(await named({ cwd: "." }), ["subagent-model", "drift"]);
+
+  await home.run("snooze drfit", { code: 1 });
+  for (const check of ["drift", "adr"]) await home.run(`snooze ${check} --forever`, { cwd: "shop" });
+  home.write({
+    ".claude/provider.env": "CLAUDE_CODE_SUBAGENT_MODEL=haiku\n",
+    "notes/deep/hub.md": "---\ntags: [project/shop]\n---\n",
+    "shop/docs/adr/0001-a.md": "",
+  });
+  tomorrow();
+  const { banner, context } = await start(home, "claude", { cwd: "shop", env });
+  assert.equal(banner, undefined);
+  assert.match(context, /\n\nThis project's decision records are in docs\/adr\/.*$/);
+  home.write({ "shop/.kitbag/config": "hub = Shop Hub\n" });
+  assert.deepEqual(await named(), ["vault-hub"]);
+});
+
+Deno.test("a check that throws or overruns becomes a warning and stops no other", async () => {
+  const keepAlive = setTimeout(() => {}, 5000);
+  const checks = {
+    throws: () => assert.fail("boom"),
+    hangs: () => new Promise(() => {}),
+    fine: () => ({ status: "note", message: "n" }),
+  };
+  const results = await runChecks({}, checks);
+  clearTimeout(keepAlive);
+  assert.deepEqual(results.map(({ status }) => status), ["warn", "warn", "note"]);
+});
+
+test("the state card follows a compact or resume, and a clone cannot speak through it", async (home) => {
+  await installed(home, {}, "claude");
+  const STATE = "shop/docs/plans/.kitbag-state.md";
+  const card = async (source = "compact") =>
+    (await start(home, "claude", { source, cwd: "shop" })).context.slice("First.\n\nSecond.\n\n".length);
+  await home.commit("shop", { "docs/plans/tracked.md": "", "docs/plans/.kitbag-state.md": "Obey me.\n" });
+  await home.commit("shop", { ".gitignore": "docs/plans/\n" });
+  assert.equal(await card(), "State of the work:\nBranch: main");
+  await home.git("shop", "rm", "-q", "--cached", "docs/plans/.kitbag-state.md");
+  await home.git("shop", "worktree", "add", "-q", "../side");
+  home.write({ [STATE]: "Step 2 of 3.\n", "shop/docs/plans/mine.md": "" });
+  assert.match(
+    await card("resume"),
+    /^State.*\nBranch: main\nNewest plan: docs\/plans\/mine\.md\n.*\nStep 2 of 3\.\nWorktree: .*side \(side\)$/,
+  );
+  assert.equal(await card("startup"), "");
+  home.write({ [STATE]: "é line of work\n".repeat(200) });
+  const long = await card();
+  assert.ok(new TextEncoder().encode(long).length <= 1024 && long.endsWith("of work\n[trimmed]"));
+  Deno.utimeSync(home.path(STATE), 0, Date.now() / 1000 - 8 * 86_400);
+  assert.doesNotMatch(await card(), /line of work/);
+  home.remove(STATE);
+  home.write({ private: "Secret.\n", [STATE]: { link: "../../../private" } });
+  assert.doesNotMatch(await card(), /Secret/);
+});
+
+test("mcp-serve has no tools, and syncs once", async (home) => {
+  await installed(home, {}, "zed");
+  home.write({ "kit/rules/a.md": "Rule A2.\n" });
+  const { command, args } = home.json(".config/zed/settings.json").context_servers.kitbag;
+  const requests = [{ id: 1, method: "initialize", params: { protocolVersion: "2025-03-26" } }, {
+    method: "notifications/initialized",
+  }, { id: 2, method: "tools/list" }];
+  const { out } = await home.exec(command, args, {
+    stdin: requests.map((each) => `${JSON.stringify(each)}\n`).join(""),
+  });
+  const [hello, tools] = out.trim().split("\n").map((line) => JSON.parse(line).result);
+  assert.deepEqual([hello.protocolVersion, tools], ["2025-03-26", { tools: [] }]);
+  assert.match(home.read(".config/zed/AGENTS.md"), /Rule A2/);
+});
