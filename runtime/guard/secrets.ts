@@ -1,0 +1,79 @@
+// Rule table: files that hold secrets, and the commands that write to a file. Only names are judged.
+import type { Call } from "./calls.ts";
+import { lookUp, type Options, readOptions } from "./options.ts";
+
+/** Templates, public halves, documents and code, which are named after a secret but hold none. */
+const HOLDS_NONE =
+  /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:$|[._-])|\.(?:pub|md|[cm]?[jt]s|py)$/;
+
+/** Each is tested on a lower-case path that starts with a slash, since macOS ignores case. */
+const SECRETS: readonly (readonly [kind: string, path: RegExp])[] = [
+  ["an env file", /\.env$|\/\.env(?:rc|[._-][^/]*)$|\/\.dev\.vars$/],
+  ["a key file", /\.(?:pem|key|p12|pfx|jks|keystore|ppk)$|\/id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/],
+  ["SSH or GnuPG set-up", /\/\.(?:ssh|gnupg)\/(?!known_hosts$)|\/authorized_keys$/],
+  ["a credentials file", /\/\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token)$/],
+  ["a credentials file", /\/\.?(?:credentials|secrets?)(?:\.\w+)?\.(?:json|ya?ml|toml|ini|txt)$|\/\.secrets$/],
+  ["a credentials file", /\/(?:\.(?:aws|gem|cargo)\/credentials|\.kube\/config|\.docker\/config\.json)$/],
+  ["a credentials file", /\/(?:\.codex\/auth\.json|gh\/hosts\.yml)$/],
+];
+
+interface Writer {
+  /** Its flags that take a value. */
+  valued?: string;
+  targets(options: Options): readonly (string | undefined)[];
+}
+
+const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+const everyOperand = ({ operands }: Options) => operands;
+const valuesOf = (...names: string[]) => ({ flags }: Options) => names.map((name) => flags.get(name));
+
+/** Where a copy lands. A last operand counts as a folder only where its spelling or the other operands say so. */
+function destinations({ flags, operands }: Options): string[] {
+  const folder = flags.get("-t") ?? flags.get("--target-directory");
+  const [sources, last] = folder ? [operands, folder] : [operands.slice(0, -1), operands.at(-1) ?? ""];
+  const isFolder = folder || sources.length > 1 || /(?:\/|(?:^|\/)\.(?:\.?|ssh|gnupg|aws)|^~|^\$HOME)$/.test(last);
+  return sources.map((source) => isFolder ? `${last}/${nameOf(source)}` : last);
+}
+
+function editedInPlace({ has, operands }: Options): string[] {
+  if (!has("-i --in-place")) return [];
+  // The empty word is the backup suffix that BSD sed wants.
+  return operands.filter(Boolean).slice(has("-e -f --expression --file") ? 0 : 1);
+}
+
+const COPIER: Writer = { valued: "-t -S --target-directory --suffix", targets: destinations };
+const WRITERS: Readonly<Record<string, Writer>> = {
+  tee: { targets: everyOperand },
+  sponge: { targets: everyOperand },
+  rm: { targets: everyOperand },
+  unlink: { targets: everyOperand },
+  truncate: { valued: "-s -r --size --reference", targets: everyOperand },
+  cp: COPIER,
+  mv: COPIER,
+  ln: COPIER,
+  install: { valued: `${COPIER.valued} -m -o -g --mode --owner --group`, targets: destinations },
+  sed: { valued: "-e -f --expression --file", targets: editedInPlace },
+  perl: { valued: "-e -M -I", targets: editedInPlace },
+  dd: { targets: ({ operands }) => operands.map((arg) => /^of=(.*)/.exec(arg)?.[1]) },
+  curl: { valued: "-o --output -X -H -d -u", targets: valuesOf("-o", "--output") },
+  wget: { valued: "-O --output-document", targets: valuesOf("-O", "--output-document") },
+};
+
+/** What kind of secret a file of this name holds, if any. */
+export function secretKind(path: string): string | undefined {
+  const parts: string[] = [];
+  for (const part of path.toLowerCase().split("/")) {
+    if (part === "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  if (HOLDS_NONE.test(parts.at(-1) ?? "")) return undefined;
+  const normal = `/${parts.join("/")}`;
+  return SECRETS.find(([, pattern]) => pattern.test(normal))?.[0];
+}
+
+/** The kind of the first secret file that a call writes to. */
+export function secretWritten({ program, args, writes }: Call): string | undefined {
+  const writer = lookUp(WRITERS, program);
+  const targets = writer?.targets(readOptions(args, writer.valued)) ?? [];
+  return [...writes, ...targets].map((path) => secretKind(path ?? "")).find(Boolean);
+}
