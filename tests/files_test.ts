@@ -88,6 +88,14 @@ test("an undefined variable is an error with its line, and a template reads no o
   assert.equal(home.read("a"), "\nme");
 });
 
+test("variables can be set one at a time while an installed template needs several", async (home) => {
+  await installFiles(home, "files: {~/a: {template: a}}", { a: "old" });
+  home.write({ "kit/a": "{{ one }} {{ two }}" });
+  await home.run("config set vars.one 1");
+  await home.run("config set vars.two 2");
+  assert.equal(home.read("a"), "1 2");
+});
+
 test("a block uses its file's comment syntax, and leaves the rest byte for byte", async (home) => {
   const openers = { ".zshrc": "# ", ".vimrc": '" ', "init.lua": "-- ", "a.css": "/* ", "a.md": "<!-- ", odd: "REM " };
   home.write(Object.fromEntries(Object.keys(openers).map((name) => [name, "mine\r\nlast"])));

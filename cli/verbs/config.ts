@@ -50,7 +50,7 @@ function get({ context }: Call, key: Key | undefined): Result {
 }
 
 /** `vars.NAME` is one variable for templates. */
-function variable(call: Call, action: string, name: string, value: string | undefined): Result | Promise<Result> {
+async function variable(call: Call, action: string, name: string, value: string | undefined): Promise<Result> {
   if (action === "get") {
     const found = loadConfig(new Disk(), call.context).vars?.[name] ?? null;
     return {
@@ -59,15 +59,21 @@ function variable(call: Call, action: string, name: string, value: string | unde
       verbatim: true,
     };
   }
-  return carryOut(call, {
-    edit({ config }) {
+  const request = {
+    edit({ config }: World) {
       const vars = Object.entries({ ...config.vars, [name]: value }).flatMap(([key, each]) =>
         each === undefined ? [] : [[key, each]]
       );
       config.vars = vars.length > 0 ? Object.fromEntries(vars) : undefined;
       return { scopes: [USER] };
     },
-  });
+  };
+  const result = await carryOut(call, request);
+  // A template may lack several variables, and they can only be set one at a time.
+  const lacking = result.failures?.find(({ message }) => message.startsWith("undefined variable"));
+  if (!lacking || value === undefined) return result;
+  const saved = await carryOut(call, { ...request, editOnly: true });
+  return { ...saved, notices: [{ level: "warning", message: `${lacking.located}. ${lacking.details.remedy}` }] };
 }
 
 export function run(call: Call): Result | Promise<Result> {
