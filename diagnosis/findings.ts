@@ -1,0 +1,170 @@
+// Turns what does not load into findings, one for each cause.
+import { currentFolder } from "../agents/registry.ts";
+import { shellQuote } from "../core/paths.ts";
+import { canRunHook } from "../installers/hooks.ts";
+import { loadingOf } from "../installers/seat.ts";
+import { claudeSettings } from "./claude.ts";
+import { isOurHook, SESSION_START } from "./hooks.ts";
+import { type Delivery, type Diagnosis, type Fault, type Finding, isCarried, type Verdict } from "./model.ts";
+import { type Probe, valueAt } from "./probe.ts";
+import { SYNC } from "./remedies.ts";
+import { shimVerdict } from "./shim.ts";
+
+type Seen = Pick<Diagnosis, "subject" | "rules" | "skills" | "servers" | "hooks" | "items">;
+
+interface Case extends Verdict {
+  what: string;
+  path?: string;
+  /** Whether we installed it for this agent. */
+  isMeant: boolean;
+}
+
+const NAMES_SHOWN = 3;
+/** Causes that a person chose, or that nothing can mend. */
+const HARMLESS = ["switched-off", "no-place", "empty", "needs-trust"];
+/** Causes that are a fault in anyone's file. */
+const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable"];
+
+export function some(names: readonly string[]): string {
+  const unique = [...new Set(names)];
+  return unique.slice(0, NAMES_SHOWN).join(", ") +
+    (unique.length > NAMES_SHOWN ? ` and ${unique.length - NAMES_SHOWN} more` : "");
+}
+
+function casesOf({ subject, rules, skills, servers, hooks, items }: Seen): Case[] {
+  const lost = items.filter(({ status }) => status === "skipped");
+  const isTold = (path: string): boolean => lost.some(({ paths }) => paths.includes(path));
+  const loaded = rules.filter(isCarried).map(({ text }) => text).join("\n");
+  // A hidden file loses nothing while its lines arrive by another file.
+  const losesText = (whole: string): boolean =>
+    whole.replace(/^<!-- kitbag:begin[^]*?^<!-- kitbag:end.*/gm, "").split("\n").some((line) =>
+      !loaded.includes(line.trim())
+    );
+  return [
+    ...lost.map((item) => ({ ...item, what: `${item.kind} ${item.name}`, path: item.paths[0], isMeant: true })),
+    ...rules.filter(({ path, whole, status }) => !isTold(path) && (status === "cut" || losesText(whole)))
+      .map((file) => ({ ...file, what: "", isMeant: false })),
+    ...skills.filter(({ path }) => !isTold(path)).map((skill) => ({
+      ...skill,
+      what: `skill ${skill.name}`,
+      isMeant: false,
+    })),
+    ...servers.map((server) => ({
+      ...server,
+      what: `MCP server ${server.name}`,
+      isMeant: subject.seats[server.scope]?.servers.some(({ name }) => name === server.name) ?? false,
+    })),
+    ...hooks.map((hook) => ({ ...hook, what: `hook ${hook.name}`, isMeant: isOurHook(hook) })),
+  ];
+}
+
+function reportCases(probe: Probe, cases: readonly Case[]): void {
+  const faulty = cases.filter(({ fault, status }) => fault && status !== "scoped");
+  for (const group of Map.groupBy(faulty, ({ fault }) => JSON.stringify(fault)).values()) {
+    const { fault, path, status } = group[0] ?? {};
+    if (!fault) continue;
+    const names = some(group.map(({ what }) => what).filter(Boolean));
+    const isSerious = group.some(({ isMeant }) => isMeant)
+      ? !HARMLESS.includes(fault.code)
+      : SERIOUS.includes(fault.code);
+    const outcome = status === "unverified" ? "may not load" : status === "cut" ? "is cut" : "will not load";
+    probe.report({
+      ...fault,
+      level: isSerious ? "problem" : "note",
+      path: !names || group.every((each) => each.path === path) ? path : undefined,
+      reason: `${names && `${names} `}${outcome}: ${fault.reason}`,
+    });
+  }
+}
+
+function doubling(
+  probe: Probe,
+  { rules, skills }: Seen,
+  { paths, kind, name, source }: Delivery,
+): Fault & Pick<Finding, "level"> {
+  const scopes = new Set([...rules, ...skills].filter(({ path }) => paths.includes(path)).map(({ scope }) => scope));
+  const where = `in ${paths.join(" and ")}`;
+  if (scopes.size > 1) {
+    return {
+      level: "note",
+      reason: `${where}, once for you and once for the project`,
+      remedy: `Run \`kitbag disable ${name} -g\` to keep only the project's.`,
+    };
+  }
+  const isAllOurs = paths.every((path) =>
+    kind === "skill"
+      ? skills.some((each) => each.path === path && each.ours)
+      : rules.some((each) => each.path === path && each.whole.includes("<!-- kitbag:"))
+  );
+  if (!isAllOurs) {
+    return { level: "problem", reason: where, remedy: `Delete your own copy, or run \`kitbag disable ${name}\`.` };
+  }
+  return {
+    level: "note",
+    reason:
+      `${where}. Other agents need both, and ${probe.seat.agent.name} reads both, so it cannot be arranged otherwise`,
+    remedy: `Only taking it from one of them ends that: \`kitbag unlink ${shellQuote(source)} -a AGENT\`.`,
+  };
+}
+
+function reportDoubles(probe: Probe, seen: Seen): void {
+  const doubled = seen.items.filter(({ kind, paths }) =>
+    paths.length > 1 && (kind !== "skill" || probe.quirks.listsTwins)
+  );
+  for (const group of Map.groupBy(doubled, ({ paths }) => paths.toSorted().join("\n")).values()) {
+    if (!group[0]) continue;
+    const { level, reason, remedy } = doubling(probe, seen, group[0]);
+    probe.report({
+      level,
+      code: "twice",
+      reason: `sees ${some(group.map(({ kind, name }) => `${kind} ${name}`))} twice, ${reason}`,
+      remedy,
+    });
+  }
+}
+
+/** Hooks and servers that were asked for, and are not in the settings. */
+function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] {
+  return probe.scopes.flatMap((scope) => {
+    const [seat, facts] = [subject.seats[scope], probe.facts(scope)];
+    if (!seat) return [];
+    const { mcp } = loadingOf(seat, facts);
+    const canHook = probe.attempt(() => canRunHook(seat, facts));
+    const lacks = (found: Seen["hooks"]) => (name: string): boolean =>
+      !found.some((each) => each.scope === scope && each.name === name);
+    const wantedHooks = seat.hooks.filter((hook) => canHook && (hook === SESSION_START || seat.agent.id === "claude"));
+    const reason = "it is in no settings that the agent accepts";
+    return [
+      ...wantedHooks.filter(lacks(hooks)).map((name) => `hook ${name}`),
+      ...(mcp ? seat.servers : []).map(({ name }) => name).filter(lacks(servers)).map((name) => `MCP server ${name}`),
+    ].map((what): Case => ({
+      what,
+      isMeant: true,
+      status: "skipped",
+      fault: { code: "missing", reason, remedy: SYNC },
+    }));
+  });
+}
+
+function reportSurroundings(probe: Probe, { subject: { agent, folder, installed, label, seats } }: Seen): void {
+  const statusline = claudeSettings(probe).map(({ data }) => valueAt(data, ["statusLine", "command"])).find(Boolean);
+  if (typeof statusline === "string" && /\/bin\/kitbag'? statusline/.test(statusline)) {
+    const { fault } = shimVerdict(probe, statusline);
+    if (fault) probe.report({ ...fault, level: "problem", reason: `the statusline stays blank: ${fault.reason}` });
+  }
+  const current = currentFolder(agent, probe.here.context);
+  const hasOwnDir = agent.id === "claude" && (label !== agent.id || !probe.here.context.env.CLAUDE_CONFIG_DIR);
+  if (!installed || !seats.user || hasOwnDir || probe.real(current) === probe.real(folder)) return;
+  probe.report({
+    level: "problem",
+    code: "moved",
+    reason: `it is installed in ${folder}, but started from this shell it reads ${current}`,
+    remedy: `Set ${agent.home.variables?.[0]?.name} as it was, or run \`kitbag install ${agent.id}\` to move it.`,
+  });
+}
+
+export function reportLosses(probe: Probe, seen: Seen): void {
+  reportCases(probe, [...casesOf(seen), ...absentEntries(probe, seen)]);
+  reportDoubles(probe, seen);
+  reportSurroundings(probe, seen);
+}
