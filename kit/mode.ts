@@ -39,14 +39,14 @@ export function parseMode(text: string, path: string): Mode {
   }
   const given = Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
   const fields = validate(modeSchema, given, { path, text: yaml, firstLine: 2, exit: Exit.usage });
-  return { ...fields, name: path.replace(/^.*\/|\.md$/g, ""), path, body: toLf(body).trim() };
+  return { ...fields, name: path.replace(/^.*\/|\.md$/gi, ""), path, body: toLf(body).trim() };
 }
 
 /** The starter's modes by name, under the kit's own. */
 function modeFiles(disk: Disk, context: Context, kitFolder: string): Map<string, string> {
   return new Map(
     [context.program.root, kitFolder].flatMap((folder) =>
-      disk.list(`${folder}/modes`).filter((file) => /^[^.].*\.md$/.test(file) && file !== "README.md")
+      disk.list(`${folder}/modes`).filter((file) => /^(?!readme\.md$)[^.].*\.md$/i.test(file))
         .map((file) => [file.slice(0, -".md".length), `${folder}/modes/${file}`] as const)
     ),
   );

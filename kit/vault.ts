@@ -1,11 +1,11 @@
-import { withoutBom } from "../core/bytes.ts";
+import { toLf, withoutBom } from "../core/bytes.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { proseLines } from "../core/parse/markdown.ts";
 import { absolutePath } from "./context.ts";
 
 /** The vault that a `Brain vault:` line in an instruction file names. */
 export function vaultIn(text: string, home: string): string | undefined {
-  for (const line of proseLines(withoutBom(text))) {
+  for (const line of proseLines(toLf(withoutBom(text)))) {
     const value = /^[\s>*_-]*Brain vault[*_]*:[*_]*\s*(.+?)\s*$/i.exec(line)?.[1];
     const path = (/^([`"'])(.+?)\1/.exec(value ?? "")?.[2] ?? value)?.replace(/^\$(?:HOME|\{HOME\})/, "~");
     if (path && /^(?:~\/|\/)/.test(path)) return absolutePath(path, home, "/");

@@ -4,6 +4,14 @@ import { type Document, parseDocument } from "../core/parse/frontmatter.ts";
 import { proseLines } from "../core/parse/markdown.ts";
 import type { SourceTree } from "./tree.ts";
 
+/** Frontmatter may hold any key, so a slip in one that we act on would pass unseen. */
+const MEANT_KEYS = new Map([
+  ...["name", "description", "agents", "paths", "globs", "applyTo", "alwaysApply"].map((key) =>
+    [key.toLowerCase(), key] as const
+  ),
+  ["glob", "globs"],
+]);
+
 /** Reads one Markdown file of a source, and says where its frontmatter had to be guessed at. */
 export function readDocument(tree: SourceTree, path: string, text = tree.text(path) ?? ""): Document {
   if (
@@ -17,6 +25,10 @@ export function readDocument(tree: SourceTree, path: string, text = tree.text(pa
   const guessed = document.repaired.filter((key) => key !== "globs");
   if (guessed.length > 0) {
     tree.warn(path, `${guessed.join(", ")}: YAML misreads this, so it was taken as plain text; quote it`);
+  }
+  for (const key of Object.keys(document.data)) {
+    const meant = MEANT_KEYS.get(key.toLowerCase().replace(/[_-]/g, ""));
+    if (meant && !(meant in document.data)) tree.warn(path, `the key "${key}" is not read; write "${meant}"`);
   }
   return document;
 }
@@ -34,5 +46,5 @@ export function isTrue(value: Json | undefined): boolean {
 export function listOf(value: Json | undefined): string[] {
   if (Array.isArray(value)) return value.flatMap(listOf);
   const parts = textOf(value).replace(/^\[(.*)\]$/, "$1").match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+/g) ?? [];
-  return parts.map((part) => part.trim().replace(/^(["'])(.*)\1$/, "$2")).filter(Boolean);
+  return parts.map((part) => part.trim().replace(/^(?:"(.*)"|'(.*)'|[“‘](.*)[”’])$/, "$1$2$3")).filter(Boolean);
 }

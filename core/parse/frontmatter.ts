@@ -2,7 +2,7 @@ import { lineEndingOf, withoutBom } from "../bytes.ts";
 import { type ExitCode, KitbagError } from "../errors.ts";
 import { linesOf } from "../fences.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../json.ts";
-import { parseYaml, yamlText } from "./yaml.ts";
+import { checkSpaces, parseYaml, yamlText } from "./yaml.ts";
 
 /** Markdown with optional YAML frontmatter. */
 export interface Document {
@@ -51,6 +51,17 @@ function intendedText({ key, text }: Field, exit: ExitCode): string | undefined 
   return losesText || tryYaml(text, exit) === undefined ? value.trim().replace(/\s*\n\s*/g, " ") : undefined;
 }
 
+/** YAML takes `key:value` for more of the value above it, or for prose. */
+function checkColons(yaml: string, path: string, exit: ExitCode): void {
+  const index = linesOf(yaml).findIndex((line) => /^[A-Za-z_][\w-]*:(?!\/\/)[^\s:]/.test(line));
+  if (index < 0) return;
+  throw new KitbagError(exit, "the colon after a key needs a space behind it", {
+    path,
+    line: index + 2,
+    remedy: "Write it as key: value.",
+  });
+}
+
 export function parseDocument(source: string, path: string, exit: ExitCode): Document {
   const unmarked = withoutBom(source);
   // Classic Mac line endings would make the whole file one line.
@@ -58,7 +69,7 @@ export function parseDocument(source: string, path: string, exit: ExitCode): Doc
   const match = FRONTMATTER.exec(text);
   const plain: Document = { data: {}, yaml: undefined, body: text, repaired: [] };
   if (!match) {
-    if (!/^---[ \t]*\r?\n[\w-]+:/.test(text)) return plain;
+    if (!/^\s*---[ \t]*\r?\n[\w-]+:/.test(text)) return plain;
     throw new KitbagError(exit, "the frontmatter is never closed", {
       path,
       line: 1,
@@ -69,6 +80,8 @@ export function parseDocument(source: string, path: string, exit: ExitCode): Doc
   const body = text.slice(whole.length);
   const data = tryYaml(yaml, exit);
   if (isObject(data) && !/^description:.* #\S/m.test(yaml)) return { data, yaml, body, repaired: [] };
+  checkSpaces(yaml, path, exit, 2);
+  if (!isObject(data)) checkColons(yaml, path, exit);
   const fields = fieldsOf(yaml);
   // Prose between two horizontal rules.
   if (fields.every(({ key }) => key === undefined) && !isObject(data)) return plain;

@@ -11,6 +11,7 @@ import {
 } from "js-yaml";
 import { lineAt, withoutBom } from "../bytes.ts";
 import { type ExitCode, KitbagError } from "../errors.ts";
+import { fenceLine, refuseOddSpaces } from "./pasted.ts";
 
 export const YAML_LIMITS = { bytes: 1024 * 1024, depth: 64, aliases: 100, values: 100_000 } as const;
 
@@ -29,8 +30,7 @@ function isTooLarge(root: unknown): boolean {
   return false;
 }
 
-/** One YAML document; nothing for a file that is empty or all comments. `firstLine` is where `text` starts. */
-export function parseYaml(text: string, path: string, exit: ExitCode, firstLine = 1): unknown {
+function load(text: string, path: string, exit: ExitCode, firstLine: number): unknown {
   const fail = (reason: string, line = 0): KitbagError =>
     new KitbagError(exit, `invalid YAML: ${reason}`, {
       path,
@@ -46,13 +46,29 @@ export function parseYaml(text: string, path: string, exit: ExitCode, firstLine 
       maxAliases: YAML_LIMITS.aliases,
     });
   } catch (error) {
-    if (error instanceof YAMLException) throw fail(error.reason, error.mark?.line);
-    throw error;
+    if (!(error instanceof YAMLException)) throw error;
+    const fence = fenceLine(withoutBom(text));
+    if (fence < 0) throw fail(error.reason, error.mark?.line);
+    throw new KitbagError(exit, "invalid YAML: a Markdown code fence was copied with it", {
+      path,
+      line: firstLine + fence,
+      remedy: "Delete the ``` lines.",
+    });
   }
   const [document, ...others] = documents.filter((value) => value !== null);
   if (others.length > 0) throw fail("more than one document");
   if (isTooLarge(document)) throw fail(`its aliases expand to more than ${YAML_LIMITS.values} values`);
   return document;
+}
+
+export function checkSpaces(text: string, path: string, exit: ExitCode, firstLine: number): void {
+  refuseOddSpaces(withoutBom(text), (each) => load(each, path, exit, firstLine) ?? null, { path, exit, firstLine });
+}
+
+/** One YAML document; nothing for a file that is empty or all comments. `firstLine` is where `text` starts. */
+export function parseYaml(text: string, path: string, exit: ExitCode, firstLine = 1): unknown {
+  checkSpaces(text, path, exit, firstLine);
+  return load(text, path, exit, firstLine);
 }
 
 /** Valid YAML again, with every scalar as it is spelled. */
