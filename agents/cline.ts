@@ -8,6 +8,10 @@ const SCRIPT = `#!/bin/sh
 echo '{"cancel": false}'
 `;
 
+const SUBAGENTS = { format: "markdown", named: true, suffix: ".yaml" } as const;
+// It fills in nothing, and adds what was typed after the text.
+const COMMANDS = { format: "markdown", arguments: "[the input at the end]" } as const;
+
 export const cline: Agent = {
   id: "cline",
   name: "Cline",
@@ -22,6 +26,8 @@ export const cline: Agent = {
       { file: "~/.agents/AGENTS.md", write: "never" },
     ],
     skills: ["~/.agents/skills", "{home}/skills"],
+    subagents: { folder: "{home}/agents", ...SUBAGENTS },
+    commands: { folder: "{home}/workflows", ...COMMANDS },
     mcp: {
       file: "{home}/data/settings/cline_mcp_settings.json",
       ...MCP_SERVERS,
@@ -37,6 +43,8 @@ export const cline: Agent = {
       { file: "AGENTS.md", write: "never" },
     ],
     skills: [".agents/skills", ".cline/skills", ".clinerules/skills", ".claude/skills"],
+    subagents: { folder: ".cline/agents", ...SUBAGENTS },
+    commands: { folder: ".cline/workflows", ...COMMANDS },
     hook: { file: ".cline/hooks/TaskStart", template: SCRIPT, executable: true },
   },
   notes: ["Its CLI was tested, and its editor extension was not."],

@@ -38,4 +38,5 @@ export const gemini: Agent = {
     readsRulesFirst: true,
     approval: { project: "trust the folder" },
   },
+  notes: ["A project's settings count only once the folder is trusted, and its subagents once you accept each."],
 };

@@ -12,6 +12,9 @@ export default function (pi) {
 }
 `;
 
+const RULE_FILES = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
+const MCP = { ...MCP_SERVERS, variable: "${NAME}", http: { sse: false as const } };
+
 export const pi: Agent = {
   id: "pi",
   name: "Pi",
@@ -19,20 +22,20 @@ export const pi: Agent = {
   command: "pi",
   home: { default: "~/.pi/agent", variables: [{ name: "PI_CODING_AGENT_DIR" }] },
   user: {
-    rules: [...firstOf(["{home}/AGENTS.override.md", "{home}/AGENTS.md"], "{home}/AGENTS.md"), {
+    rules: [...firstOf(RULE_FILES.map((name) => `{home}/${name}`), "{home}/AGENTS.md"), {
       file: "{home}/APPEND_SYSTEM.md",
       write: "never",
     }],
     skills: ["~/.agents/skills", "{home}/skills"],
     commands: { folder: "{home}/prompts", format: "markdown" },
-    mcp: { file: "{home}/mcp.json", ...MCP_SERVERS, variable: "${NAME}" },
+    mcp: { file: "{home}/mcp.json", ...MCP },
     hook: { file: "{home}/extensions/kitbag-session-start.ts", template: EXTENSION },
   },
   project: {
-    rules: firstOf(["AGENTS.md", "CLAUDE.md"], "AGENTS.md"),
+    rules: firstOf(RULE_FILES, "AGENTS.md"),
     skills: [".agents/skills", ".pi/skills"],
     commands: { folder: ".pi/prompts", format: "markdown" },
-    mcp: { file: ".pi/mcp.json", ...MCP_SERVERS, variable: "${NAME}" },
+    mcp: { file: ".pi/mcp.json", ...MCP },
     hook: { file: ".pi/extensions/kitbag-session-start.ts", template: EXTENSION },
   },
   session: { channel: "text", readsRulesFirst: true, approval: { project: "trust the project" } },

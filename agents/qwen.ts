@@ -33,5 +33,5 @@ export const qwen: Agent = {
     hook: groupedHook(".qwen/settings.json", "jsonc", 5),
   },
   session: { channel: "hookSpecificOutput", banner: true, readsRulesFirst: true },
-  notes: ["A project's MCP servers do not start in a headless run."],
+  notes: ["A project's MCP servers start only after `qwen mcp approve`."],
 };

@@ -70,8 +70,8 @@ const mcpPlaceSchema = strict({
   variable: z.string().includes("NAME").optional(),
   /** It also understands `${NAME:-default}`. */
   defaults: z.boolean().optional(),
-  /** The key for an HTTP server's address, and the `type` that it needs. */
-  http: strict({ ...httpShape, sse: strict(httpShape).optional() }).optional(),
+  /** The key for an HTTP server's address, and the `type` that it needs. `sse: false` if it has no such transport. */
+  http: strict({ ...httpShape, sse: z.union([z.literal(false), strict(httpShape)]).optional() }).optional(),
 });
 
 /** An item of a list in the agent's settings. */

@@ -25,7 +25,7 @@ export function definitionText(item: Definition, place: DefinitionPlace, referen
   const placeholder = place.arguments ?? "$ARGUMENTS";
   const text = references.rewrite(document.body).replaceAll("$ARGUMENTS", () => placeholder);
   // Where {{args}} is the syntax, !{...} would run a command and @{...} would read a file.
-  const body = place.arguments ? text.replace(/([!@])\{/g, "$1 {") : text;
+  const body = placeholder === "{{args}}" ? text.replace(/([!@])\{/g, "$1 {") : text;
   const description = references.rewrite(textOf(document.data.description)) || name;
   const data = { ...place.named && { name }, description, ...place.with };
   if (place.format === "toml") return `${stringify({ ...data, [place.bodyKey ?? "prompt"]: body }).trimEnd()}\n`;

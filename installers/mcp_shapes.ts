@@ -68,7 +68,9 @@ export function translate(server: McpServer, { shape, variable, defaults, http }
   const sayAll = (map: Record<string, string> = {}): JsonObject =>
     Object.fromEntries(Object.entries(map).map(([key, value]) => [key, say(value)]));
   if (server.url !== undefined) {
-    const { url = "url", type } = (server.type === "sse" ? http?.sse : undefined) ?? http ?? {};
+    const sse = server.type === "sse" ? http?.sse : undefined;
+    if (sse === false) unsaid.push("type: sse");
+    const { url = "url", type } = sse || http || {};
     return { entry: compact({ type, [url]: say(server.url), headers: sayAll(server.headers) }), unsaid };
   }
   const [command, args, env] = [say(server.command ?? ""), (server.args ?? []).map(say), sayAll(server.env)];
