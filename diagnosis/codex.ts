@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { canonicalJson, type Json, type JsonObject } from "../core/json.ts";
 import { LOADED, skipped, type Verdict } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
-import { edit } from "./remedies.ts";
+import { edit } from "./wording.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { byteLength } from "../core/bytes.ts";
 import { hasContextChannel } from "../installers/hooks.ts";
 import { inertText } from "../installers/rule_text.ts";
-import { type Bundle, loadingOf } from "../installers/seat.ts";
+import { loadingOf } from "../installers/seat.ts";
 import { SESSION_START } from "./hooks.ts";
 import {
   type Delivery,
@@ -19,7 +19,7 @@ import {
   type Wanted,
 } from "./model.ts";
 import type { Probe } from "./probe.ts";
-import { SYNC } from "./remedies.ts";
+import { SYNC } from "./wording.ts";
 
 export type Loads = Pick<Diagnosis, "subject" | "rules" | "skills" | "hooks">;
 type Outcome = Verdict & Pick<Delivery, "paths" | "bytes">;
@@ -27,8 +27,16 @@ type Outcome = Verdict & Pick<Delivery, "paths" | "bytes">;
 const KINDS = ["rule", "memory", "skill", "prompt"];
 const NOWHERE = { paths: [], bytes: 0 };
 
-export function sourceLabel({ id, name }: Bundle): string {
-  return id.startsWith(".") ? name : id;
+/** As `list` shows it. */
+export function sourceLabel({ id, name, use }: Wanted["bundle"]): string {
+  return use?.kit ? name : id;
+}
+
+/** A file's text less what we wrote. Unlike the block editor, it takes unbalanced markers as the client does. */
+export function usersPart(text: string): string {
+  return /^<!-- kitbag:file /m.test(text)
+    ? ""
+    : text.replace(/^<!-- kitbag:begin[^]*?(?:^<!-- kitbag:end.*\n?|(?![^]))/gm, "");
 }
 
 export function wantedBy({ seats }: Subject): Wanted[] {
@@ -88,7 +96,8 @@ function deliverText(probe: Probe, { rules }: Loads, wanted: Wanted): Outcome {
     (isCarried(file) || isScoped && file.fault?.code === "scoped") && passageIn(file.text, wanted) !== undefined
   );
   const [first] = arrived;
-  if (!first) return holders[0] ? missed(holders[0], LOADED) : absence(probe, rules, wanted);
+  const held = holders.find((file) => file.scope === scope) ?? holders[0];
+  if (!first) return held ? missed(held, LOADED) : absence(probe, rules, wanted);
   const body = `${scope === "user" ? probe.here.context.home : probe.here.root}/.agents/memories/${item.name}.md`;
   if (item.kind === "memory" && probe.typeOf(body) !== "file") {
     return {

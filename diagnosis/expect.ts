@@ -65,7 +65,8 @@ function verdictsFor(name: string, diagnosis: Diagnosis, census: Census, isRequi
   const { subject, fatal } = diagnosis;
   const called = (wanted: Wanted): boolean => isCalled(name, wanted, census);
   const [own, others] = [wantedBy(subject).filter(called), census.subjects.flatMap(wantedBy).filter(called)];
-  if (census.unread.has(subject)) {
+  // A name that no readable source has may belong to one that is out of reach.
+  if (census.unread.has(subject) || others.length === 0 && census.findings.length > 0) {
     const [cause] = census.findings;
     return [skipped("records", `what it should get is unknown: ${cause?.reason}`, cause?.remedy ?? "")];
   }

@@ -1,13 +1,15 @@
 // Turns what does not load into findings, one for each cause.
 import { currentFolder } from "../agents/registry.ts";
-import { shellQuote } from "../core/paths.ts";
+
 import { canRunHook } from "../installers/hooks.ts";
 import { loadingOf } from "../installers/seat.ts";
 import { claudeSettings } from "./claude.ts";
+import { usersPart } from "./delivery.ts";
+import { reportDoubles } from "./doubles.ts";
 import { isOurHook, SESSION_START } from "./hooks.ts";
-import { type Delivery, type Diagnosis, type Fault, type Finding, isCarried, type Verdict } from "./model.ts";
+import { type Diagnosis, isCarried, type Verdict } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
-import { SYNC } from "./remedies.ts";
+import { some, SYNC } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";
 
 type Seen = Pick<Diagnosis, "subject" | "rules" | "skills" | "servers" | "hooks" | "items">;
@@ -19,27 +21,19 @@ interface Case extends Verdict {
   isMeant: boolean;
 }
 
-const NAMES_SHOWN = 3;
 /** Causes that a person chose, or that nothing can mend. */
 const HARMLESS = ["switched-off", "no-place", "empty", "needs-trust"];
 /** Causes that are a fault in anyone's file. */
 const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable"];
 
-export function some(names: readonly string[]): string {
-  const unique = [...new Set(names)];
-  return unique.slice(0, NAMES_SHOWN).join(", ") +
-    (unique.length > NAMES_SHOWN ? ` and ${unique.length - NAMES_SHOWN} more` : "");
-}
-
 function casesOf({ subject, rules, skills, servers, hooks, items }: Seen): Case[] {
-  const lost = items.filter(({ status }) => status === "skipped");
+  // A prompt that waits for its hook is told of with that hook.
+  const lost = items.filter(({ status, fault }) => status === "skipped" && fault?.code !== "no-hook");
   const isTold = (path: string): boolean => lost.some(({ paths }) => paths.includes(path));
   const loaded = rules.filter(isCarried).map(({ text }) => text).join("\n");
   // A hidden file loses nothing while its lines arrive by another file.
   const losesText = (whole: string): boolean =>
-    whole.replace(/^<!-- kitbag:begin[^]*?^<!-- kitbag:end.*/gm, "").split("\n").some((line) =>
-      !loaded.includes(line.trim())
-    );
+    usersPart(whole).split("\n").some((line) => !loaded.includes(line.trim()));
   return [
     ...lost.map((item) => ({ ...item, what: `${item.kind} ${item.name}`, path: item.paths[0], isMeant: true })),
     ...rules.filter(({ path, whole, status }) => !isTold(path) && (status === "cut" || losesText(whole)))
@@ -73,52 +67,6 @@ function reportCases(probe: Probe, cases: readonly Case[]): void {
       level: isSerious ? "problem" : "note",
       path: !names || group.every((each) => each.path === path) ? path : undefined,
       reason: `${names && `${names} `}${outcome}: ${fault.reason}`,
-    });
-  }
-}
-
-function doubling(
-  probe: Probe,
-  { rules, skills }: Seen,
-  { paths, kind, name, source }: Delivery,
-): Fault & Pick<Finding, "level"> {
-  const scopes = new Set([...rules, ...skills].filter(({ path }) => paths.includes(path)).map(({ scope }) => scope));
-  const where = `in ${paths.join(" and ")}`;
-  if (scopes.size > 1) {
-    return {
-      level: "note",
-      reason: `${where}, once for you and once for the project`,
-      remedy: `Run \`kitbag disable ${name} -g\` to keep only the project's.`,
-    };
-  }
-  const isAllOurs = paths.every((path) =>
-    kind === "skill"
-      ? skills.some((each) => each.path === path && each.ours)
-      : rules.some((each) => each.path === path && each.whole.includes("<!-- kitbag:"))
-  );
-  if (!isAllOurs) {
-    return { level: "problem", reason: where, remedy: `Delete your own copy, or run \`kitbag disable ${name}\`.` };
-  }
-  return {
-    level: "note",
-    reason:
-      `${where}. Other agents need both, and ${probe.seat.agent.name} reads both, so it cannot be arranged otherwise`,
-    remedy: `Only taking it from one of them ends that: \`kitbag unlink ${shellQuote(source)} -a AGENT\`.`,
-  };
-}
-
-function reportDoubles(probe: Probe, seen: Seen): void {
-  const doubled = seen.items.filter(({ kind, paths }) =>
-    paths.length > 1 && (kind !== "skill" || probe.quirks.listsTwins)
-  );
-  for (const group of Map.groupBy(doubled, ({ paths }) => paths.toSorted().join("\n")).values()) {
-    if (!group[0]) continue;
-    const { level, reason, remedy } = doubling(probe, seen, group[0]);
-    probe.report({
-      level,
-      code: "twice",
-      reason: `sees ${some(group.map(({ kind, name }) => `${kind} ${name}`))} twice, ${reason}`,
-      remedy,
     });
   }
 }

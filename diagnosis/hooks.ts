@@ -7,7 +7,7 @@ import { claudeSettings } from "./claude.ts";
 import { codexSetting, hookTrust, isCodex, projectTrust, trustHash, untrustedProject } from "./codex.ts";
 import { LOADED, type Named, type Scope, skipped, type Verdict } from "./model.ts";
 import { type Here, Probe, valueAt } from "./probe.ts";
-import { edit } from "./remedies.ts";
+import { edit } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";
 import { unreadTrust } from "./skills.ts";
 

@@ -48,6 +48,8 @@ export interface RuleFile extends Found {
   text: string;
   /** The size of what is sent. */
   bytes: number;
+  /** How much of that we did not write. */
+  ownBytes: number;
   importedBy?: string;
 }
 
@@ -71,7 +73,11 @@ export interface Gauge {
   limit: number;
 }
 
-export type Wanted = { item: Item; bundle: Bundle; scope: Scope };
+export interface Wanted {
+  item: Item;
+  bundle: Bundle & { use?: { kit?: string } };
+  scope: Scope;
+}
 
 /** What became of an item of a source. */
 export interface Delivery extends Verdict {

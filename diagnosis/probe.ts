@@ -8,7 +8,7 @@ import type { Facts, Seat } from "../installers/seat.ts";
 import { settingsFile } from "../installers/settings.ts";
 import type { Finding, Found, Gauge, Scope } from "./model.ts";
 import { type Quirks, quirksOf } from "./quirks.ts";
-import { edit } from "./remedies.ts";
+import { edit } from "./wording.ts";
 
 export type Here = Pick<Facts, "disk" | "context" | "config" | "root">;
 
@@ -65,6 +65,10 @@ export class Probe {
 
   isLink(path: string): boolean {
     return this.attempt(() => this.here.disk.status(this.here.disk.ownPath(path))?.type) === "link";
+  }
+
+  isDangling(path: string): boolean {
+    return this.isLink(path) && this.attempt(() => this.here.disk.typeOf(path) === undefined) === true;
   }
 
   isExecutable(path: string): boolean {

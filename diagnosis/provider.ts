@@ -7,7 +7,7 @@ import { loadProvider } from "../runtime/launch/provider.ts";
 import { settingsFile, settingsOf } from "../runtime/launch/settings.ts";
 import type { Subject } from "./model.ts";
 import { findingOf, type Probe } from "./probe.ts";
-import { edit } from "./remedies.ts";
+import { edit } from "./wording.ts";
 
 export function checkProvider(
   probe: Probe,

@@ -21,6 +21,8 @@ export interface Quirks {
   confines?: "project" | "all";
   /** A user's rule file hides a project's of the same name. */
   keysRulesByName?: boolean;
+  /** It sends a project's instruction files once if they are equal. */
+  mergesCopies?: boolean;
   /** It does not start while its settings cannot be parsed. */
   needsSettings?: boolean;
   /** Keys of the hook's settings file, each with the value that switches all hooks off. */
@@ -65,13 +67,21 @@ const QUIRKS: Record<string, Quirks> = {
     overflow: "trims-evenly",
   },
   gemini: {
+    needsTrust: ["servers"],
     confines: "all",
     needsSettings: true,
     refuses: ["no-name", "no-description"],
     hooksOff: [[["hooksConfig", "enabled"], false]],
   },
-  qwen: { confines: "all", refuses: ["no-name", "no-description"], hidesManualSkills: true, hooksOff: ALL_HOOKS_OFF },
+  qwen: {
+    needsTrust: ["servers"],
+    confines: "all",
+    refuses: ["no-name", "no-description"],
+    hidesManualSkills: true,
+    hooksOff: ALL_HOOKS_OFF,
+  },
   copilot: {
+    mergesCopies: true,
     skillDepth: NESTED,
     refuses: ["loose-yaml", "long-description"],
     hidesManualSkills: true,

@@ -8,7 +8,7 @@ import { claudeSettings } from "./claude.ts";
 import { codexSetting, isCodex, projectTrust, untrustedProject } from "./codex.ts";
 import { type Found, LOADED, type Scope, skipped, type Verdict, verdict } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
-import { copyOverLink, edit, moveAside, rename, SYNC } from "./remedies.ts";
+import { copyOverLink, edit, moveAside, rename, SYNC } from "./wording.ts";
 
 export interface Candidate extends Found {
   place: RulePlace;

@@ -5,13 +5,14 @@ import { findInProse } from "../core/parse/markdown.ts";
 import { isWithin } from "../core/paths.ts";
 import { absolutePath } from "../kit/context.ts";
 import { codexSetting, isCodex } from "./codex.ts";
+import { usersPart } from "./delivery.ts";
 import { isCarried, LOADED, type RuleFile, skipped, type Verdict, verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
-import { copyOverLink, edit, removeLink, rename, seeBudget } from "./remedies.ts";
+import { copyOverLink, edit, removeLink, rename, seeBudget } from "./wording.ts";
 import { type Candidate, ruleCandidates } from "./rule_candidates.ts";
 import { conditionOf, withoutFrontmatter } from "./scoping.ts";
 
-type Opened = RuleFile & { place: RulePlace };
+type Opened = Omit<RuleFile, "ownBytes"> & { place: RulePlace };
 
 const MAX_IMPORT_HOPS = 4;
 const OWN_LINE_COMMENT = /^<!--(?:(?!-->)[^])*-->[ \t]*(?:\n|$)/gm;
@@ -39,7 +40,7 @@ function reach(probe: Probe, { scope, path }: Candidate, importedBy: string | un
 
 function open(probe: Probe, candidate: Candidate, importedBy?: string, hops = 0): Opened[] {
   const { path, place } = candidate;
-  if (probe.typeOf(path) === undefined && probe.isLink(path)) {
+  if (probe.isDangling(path)) {
     probe.report({
       level: "problem",
       code: "dangling",
@@ -91,6 +92,13 @@ function hideNamesakes(files: readonly Opened[]): void {
     const hider = inFolders.find(({ scope, path }) => scope === "user" && basename(path) === basename(file.path));
     const remedy = rename(file.path, `${dirname(file.path)}/project-${basename(file.path)}`);
     if (hider) Object.assign(file, skipped("shadowed", `it is shadowed by ${hider.path}`, remedy));
+  }
+}
+
+function mergeCopies(files: readonly Opened[]): void {
+  const named = files.filter((file) => file.place.file !== undefined && file.scope === "project" && isCarried(file));
+  for (const [first, ...copies] of Map.groupBy(named, ({ whole }) => whole).values()) {
+    for (const copy of copies) Object.assign(copy, skipped("copy", `it equals ${first?.path}, and is sent once`, ""));
   }
 }
 
@@ -148,6 +156,11 @@ export function ruleFiles(probe: Probe): RuleFile[] {
     probe.scopes.flatMap((scope) => ruleCandidates(probe, scope)).flatMap((each) => open(probe, each)),
   );
   if (probe.quirks.keysRulesByName) hideNamesakes(files);
+  if (probe.quirks.mergesCopies) mergeCopies(files);
   applyLimits(probe, files.filter(isCarried));
-  return files.map(({ place: _place, ...file }) => file.status === "skipped" ? { ...file, text: "", bytes: 0 } : file);
+  return files.map(({ place, ...file }) => {
+    if (file.status === "skipped") return { ...file, text: "", bytes: 0, ownBytes: 0 };
+    const own = sentText(probe, place, usersPart(file.text));
+    return { ...file, ownBytes: own.trim() === "" ? 0 : Math.min(byteLength(own), file.bytes) };
+  });
 }

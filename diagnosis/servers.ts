@@ -7,7 +7,7 @@ import { claudeSettings } from "./claude.ts";
 import { isCodex, projectTrust, untrustedProject } from "./codex.ts";
 import { LOADED, type Named, type Scope, skipped, type Verdict } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
-import { edit } from "./remedies.ts";
+import { edit } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";
 import { unreadTrust } from "./skills.ts";
 

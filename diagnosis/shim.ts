@@ -2,7 +2,7 @@ import { shimPath } from "../installers/shims.ts";
 import { findOnPath } from "../kit/context.ts";
 import { LOADED, skipped, type Verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
-import { SYNC } from "./remedies.ts";
+import { SYNC } from "./wording.ts";
 
 const WORD = String.raw`((?:'[^']*'|\\'|[^\s'"\\])+)`;
 

@@ -8,7 +8,7 @@ import { claudeSettings } from "./claude.ts";
 import { codexConfig, codexSetting, isCodex } from "./codex.ts";
 import { type FoundSkill, isCarried, skipped } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
-import { edit, seeBudget } from "./remedies.ts";
+import { edit, seeBudget } from "./wording.ts";
 
 const CLAUDE_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
@@ -30,14 +30,11 @@ function roomOf(probe: Probe): SkillRoom {
   };
 }
 
-function omitsDescriptions(probe: Probe): boolean {
+function omitsDescriptions(probe: Probe, hasSkills: boolean): boolean {
   if (!isCodex(probe) || codexSetting(probe, "features", "omit_skill_descriptions").value === false) return false;
-  probe.report({
-    level: "note",
-    code: "no-descriptions",
-    reason: "it sends the model only the names of skills, not their descriptions",
-    remedy: edit(codexConfig(probe), "Set omit_skill_descriptions = false under [features]"),
-  });
+  const reason = "it sends the model only the names of skills, not their descriptions";
+  const remedy = edit(codexConfig(probe), "Set omit_skill_descriptions = false under [features]");
+  if (hasSkills) probe.report({ level: "note", code: "no-descriptions", reason, remedy });
   return true;
 }
 
@@ -47,9 +44,7 @@ export function fitList(probe: Probe, found: readonly FoundSkill[]): number {
   const carried = found.filter(isCarried).sort((a, b) => byText(a.name, b.name));
   const skills = carried.filter(({ name }, index) => quirks.listsTwins || carried[index - 1]?.name !== name);
   const { allowed, builtIn, bytesOf } = roomOf(probe);
-  const isBare = skills.length > 0
-    ? omitsDescriptions(probe)
-    : isCodex(probe) && codexSetting(probe, "features", "omit_skill_descriptions").value !== false;
+  const isBare = omitsDescriptions(probe, skills.length > 0);
   const longest = isBare ? 0 : quirks.descriptionLength ?? Infinity;
   const own = isBare ? builtIn.named : builtIn.described;
   const sizeOf = ({ name, description, path }: FoundSkill, length: number): number =>

@@ -12,7 +12,7 @@ import { codexSetting, isCodex } from "./codex.ts";
 import { type FoundSkill, LOADED, type Scope, skipped, type Verdict, verdict } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
 import type { SkillFlaw } from "./quirks.ts";
-import { copyOverLink, edit, removeLink, rename } from "./remedies.ts";
+import { copyOverLink, edit, removeLink, rename } from "./wording.ts";
 
 const MAX_NAME_LENGTH = 64;
 const SEARCHED_DEPTH = 6;
@@ -116,7 +116,7 @@ export function unreadTrust({ seat: { agent } }: Probe): Verdict {
 export function skillsFound(probe: Probe): FoundSkill[] {
   const visited = new Set<string>();
   function visit(scope: Scope, folder: string, depth: number): FoundSkill[] {
-    if (probe.typeOf(folder) === undefined && probe.isLink(folder)) {
+    if (probe.isDangling(folder)) {
       probe.report({
         level: "note",
         code: "dangling",

@@ -1,3 +1,5 @@
+import { canRunHook } from "../installers/hooks.ts";
+import type { Seat } from "../installers/seat.ts";
 import type { Item } from "../sources/item.ts";
 import { itemDigest } from "./bundles.ts";
 import type { SourceUse } from "./uses.ts";
@@ -38,7 +40,16 @@ export interface ListedItem {
   agents: string[];
 }
 
+/** An agent that gets something in a scope. */
+export interface ListedSeat extends Pick<Seat, "agent" | "folder"> {
+  scope: string;
+  profile: string | undefined;
+  /** It is to have the session-start hook, and can. */
+  wantsHook: boolean;
+}
+
 export interface Listing {
+  seats: ListedSeat[];
   installs: ListedInstall[];
   sources: ListedSource[];
   items: ListedItem[];
@@ -94,6 +105,18 @@ function itemsOf({ scope, seats, bundles, intent, active }: ScopeContent): Liste
   return [...new Map(listed).values()];
 }
 
+function seatsOf({ posts, seats, scope, facts }: ScopeContent): ListedSeat[] {
+  return [...posts].map(([slot, { agent, folder, profile, uses }]) => ({
+    agent,
+    folder,
+    scope,
+    profile: profile?.name ?? uses[0]?.profile,
+    wantsHook: seats.some((seat) =>
+      seat.owner === slot && seat.hooks.includes("session-start") && canRunHook(seat, facts)
+    ),
+  }));
+}
+
 export function listing(world: World, scopes: readonly string[]): Listing {
   const contents = scopes.map((scope) => new ScopeContent(world, scope));
   return {
@@ -104,6 +127,7 @@ export function listing(world: World, scopes: readonly string[]): Listing {
         folder: active.find((each) => each.slot === slot)?.folder ?? install.folder,
       }))
     ),
+    seats: contents.flatMap(seatsOf),
     sources: contents.flatMap(sourcesOf),
     items: contents.flatMap(itemsOf),
     problems: [...new Set(contents.flatMap(({ frozen }) => [...frozen.values()].map((error) => error.located)))],

@@ -1,6 +1,8 @@
 import { Disk } from "../../core/disk.ts";
+import { hasSessionHook } from "../../diagnosis/hooks.ts";
 import { listing } from "../../engine/listing.ts";
 import { World } from "../../engine/world.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { USER } from "../../kit/state.ts";
 import type { Call, Result } from "../result.ts";
 import { columns, type Paint } from "../terminal.ts";
@@ -8,7 +10,25 @@ import { columns, type Paint } from "../terminal.ts";
 export function run({ context, flags }: Call): Result {
   const world = new World(new Disk(), context);
   const scopes = world.coveredScopes(flags);
-  const { problems, installs, sources, items } = listing(world, scopes);
+  const { problems, installs, sources, items, seats } = listing(world, scopes);
+  const hooks = seats.flatMap(({ scope, profile, wantsHook, ...seat }) => {
+    const { disk, config } = world;
+    const registered = hasSessionHook(seat, { disk, context, config, root: scope === USER ? undefined : scope });
+    return registered || wantsHook ? [{ agent: seat.agent.id, profile, scope, registered }] : [];
+  });
+
+  function hookRows(scope: string): string[][] {
+    return [...Map.groupBy(hooks.filter((hook) => hook.scope === scope), ({ registered }) => registered)].map((
+      [registered, group],
+    ) => [
+      "hook",
+      "session-start",
+      group.map(({ agent, profile }) =>
+        agent === "claude" && profile !== DEFAULT_PROFILE ? `${agent}:${profile}` : agent
+      ).join(","),
+      registered ? "on the disk" : "missing; `kitbag sync` puts it back",
+    ]);
+  }
 
   function scopeLines(scope: string, paint: Paint): string[] {
     const installRows = installs.filter((install) => install.scope === scope)
@@ -40,12 +60,14 @@ export function run({ context, flags }: Call): Result {
       columns(rows.map((row) => row.map((cell) => paint(undefined, cell)))).map((row) => `  ${row}`);
     return [
       paint("bold", scope === USER ? "User" : `Project ${scope}`),
-      ...[installRows, sourceRows, itemRows].flatMap((rows) => rows.length > 0 ? [...table(rows), ""] : []),
+      ...[installRows, sourceRows, itemRows, hookRows(scope)].flatMap((rows) =>
+        rows.length > 0 ? [...table(rows), ""] : []
+      ),
     ];
   }
 
   return {
-    data: { installs, sources, items },
+    data: { installs, sources, items, hooks },
     notices: problems.map((message) => ({ level: "warning", message })),
     lines(paint) {
       const lines = scopes.flatMap((scope) => scopeLines(scope, paint));

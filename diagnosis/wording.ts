@@ -2,12 +2,16 @@ import { shellQuote } from "../core/paths.ts";
 
 export const SYNC = "Run `kitbag sync`.";
 
+export function editCommand(path: string): string {
+  return `\${EDITOR:-vi} ${shellQuote(path)}`;
+}
+
 export function edit(path: string, what: string): string {
-  return `${what}: \`\${EDITOR:-vi} ${shellQuote(path)}\``;
+  return `${what}: \`${editCommand(path)}\``;
 }
 
 /** Nothing is deleted, and no agent reads the new name. */
-export function moveAside(path: string, lead = "Move it aside"): string {
+export function moveAside(path: string, lead: string): string {
   return `${lead}: \`mv ${shellQuote(path)} ${shellQuote(`${path}.off`)}\``;
 }
 
@@ -25,4 +29,12 @@ export function rename(path: string, to: string): string {
 
 export function removeLink(path: string): string {
   return `Bring back its target, or remove it: \`rm ${shellQuote(path)}\``;
+}
+
+const NAMES_SHOWN = 3;
+
+export function some(names: readonly string[]): string {
+  const unique = [...new Set(names)];
+  const rest = unique.length - NAMES_SHOWN;
+  return unique.slice(0, NAMES_SHOWN).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
