@@ -1,10 +1,10 @@
 import type { Change } from "./change.ts";
-import { Disk, reasonOf } from "./disk.ts";
+import { Disk, reasonOf, statusOf } from "./disk.ts";
 import { describeNode, Draft, type Step } from "./draft.ts";
 import { readPart } from "./editors/index.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import * as journal from "./journal.ts";
-import { checkFresh, perform, removeTemps } from "./perform.ts";
+import { ATTEMPTS, checkFresh, perform, removeTemps, StalePlan } from "./perform.ts";
 import type { Report } from "./plan.ts";
 import { reverse } from "./reverse.ts";
 import { flushFolder } from "./write.ts";
@@ -31,7 +31,7 @@ export function planOf(draft: Draft, report: Report): Plan {
 
 function save({ before, after, ...step }: Step): journal.SavedStep {
   const text = step.parts && after?.type === "file" ? new TextDecoder().decode(after.bytes) : "";
-  const partDigests = step.parts?.map((part) => readPart(text, part)?.digest ?? null);
+  const partDigests = step.parts?.map((part) => readPart(text, part)?.fingerprint ?? null);
   return { ...step, before: before && describeNode(before), after: after && describeNode(after), partDigests };
 }
 
@@ -39,17 +39,41 @@ function withoutFiles({ files: _files, ...change }: Change): Change {
   return change;
 }
 
+/** Gives the files whose later edit stood in the way. */
+function takeBack(home: string, pending: journal.Transaction): string[] {
+  for (let attempt = 1;; attempt++) {
+    removeTemps(pending.steps.map(({ path }) => path));
+    const draft = new Draft(new Disk(), home);
+    const edited = reverse(draft, pending, "go on");
+    try {
+      perform(draft.steps());
+      return edited;
+    } catch (error) {
+      if (!(error instanceof StalePlan) || attempt === ATTEMPTS) throw error;
+    }
+  }
+}
+
+export interface Repaired extends journal.Transaction {
+  /** The user's files that it replaced, and that a later edit keeps from coming back. */
+  stranded: { path: string; backup: string }[];
+}
+
 /** Takes back the transaction that a failed or killed run left unfinished. The caller holds the lock. */
-export function repair(home: string): journal.Transaction | undefined {
+export function repair(home: string): Repaired | undefined {
   journal.removeHalfWritten(home);
   const pending = journal.readPending(home);
   if (!pending) return undefined;
-  removeTemps(pending.steps.map(({ path }) => path));
-  const draft = new Draft(new Disk(), home);
-  reverse(draft, pending, "leave");
-  perform(draft.steps());
+  const edited = takeBack(home, pending);
+  const remains = pending.steps.filter(({ path }) => edited.includes(path));
+  const stranded = remains.flatMap(({ path, before }) =>
+    before?.type === "file" && pending.kept.includes(before.hash)
+      ? { path, backup: journal.backupPath(home, before.hash) }
+      : []
+  ).filter(({ backup }) => statusOf(backup));
+  if (stranded.length > 0) journal.keepRemains(home, pending, remains);
   journal.abandon(home);
-  return pending;
+  return { ...pending, stranded };
 }
 
 /** Carries out a whole plan or none of it, and gives the transaction's id. The caller holds the lock. */

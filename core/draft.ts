@@ -93,9 +93,11 @@ export class Draft {
   write(path: string, after: Node | null, handling: Handling = {}): string[] {
     const made = after ? this.#makeFolder(dirname(path)) : [];
     const earlier = this.#steps.get(path);
-    const parts = handling.parts && [...earlier?.parts ?? [], ...handling.parts];
+    // Once a file also changes outside our parts, taking back the parts alone would drop that text.
+    const changedWhole = earlier && !earlier.parts && !sameNode(earlier.before, earlier.after);
+    const parts = handling.parts && !changedWhole ? [...earlier?.parts ?? [], ...handling.parts] : undefined;
     const before = earlier ? earlier.before : this.read(path);
-    this.#steps.set(path, { ...earlier, ...handling, ...parts && { parts }, path, before, after });
+    this.#steps.set(path, { ...earlier, ...handling, parts, path, before, after });
     const siblings = this.#added.get(dirname(path)) ?? new Set();
     this.#added.set(dirname(path), siblings.add(basename(path)));
     return made;
@@ -122,7 +124,10 @@ export class Draft {
   /** Has the node at `path` backed up for good, and gives it under the name `relative`. */
   keep(path: string, relative = ""): Record<string, SavedNode> {
     const node = this.read(path);
-    if (node?.type === "file") this.kept.set(hash(node.bytes), node.bytes);
+    // After an earlier edit in this plan, the file as the user left it is the backup that they will look for.
+    for (const each of [node, this.#steps.get(path)?.before]) {
+      if (each?.type === "file") this.kept.set(hash(each.bytes), each.bytes);
+    }
     return node ? { [relative]: describeNode(node) } : {};
   }
 

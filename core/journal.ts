@@ -10,7 +10,7 @@ export interface SavedStep extends Handling {
   path: string;
   before: SavedNode | null;
   after: SavedNode | null;
-  /** What each of `parts` became; `null` for one that was removed. */
+  /** The `fingerprint` of what each of `parts` became; `null` for one that was removed. */
   partDigests?: (string | null)[];
 }
 
@@ -77,9 +77,19 @@ export function begin(home: string, transaction: Transaction): void {
   for (const folder of ["transactions", "backups"]) {
     Deno.mkdirSync(`${home}/journal/${folder}`, { recursive: true, mode: 0o700 });
   }
+  write(home, pendingPath(home), transaction);
+}
+
+function write(home: string, path: string, transaction: Transaction): void {
   writeBytes(`${pendingPath(home)}.new`, new TextEncoder().encode(JSON.stringify(transaction)), 0o600, true);
-  Deno.renameSync(`${pendingPath(home)}.new`, pendingPath(home));
-  flushFolder(`${home}/journal`);
+  Deno.renameSync(`${pendingPath(home)}.new`, path);
+  flushFolder(path.slice(0, path.lastIndexOf("/")));
+}
+
+/** Records the steps of a dead run that could not be taken back, so that their backups stay and can be found. */
+export function keepRemains(home: string, pending: Transaction, steps: SavedStep[]): void {
+  // Like an undo, it is nothing that a bare `undo` should take back.
+  write(home, transactionPath(home, pending.id), { ...pending, undoes: [], changes: [], steps });
 }
 
 export function saveBackup(home: string, bytes: Uint8Array, durable: boolean): void {
@@ -96,7 +106,12 @@ export function commit(home: string, id: number): void {
 /** Forgets the pending transaction, once the disk is as it was before it. */
 export function abandon(home: string): void {
   removeHalfWritten(home);
-  removeUnusedBackups(home, readTransactions(home));
+  try {
+    removeUnusedBackups(home, readTransactions(home));
+  } catch (error) {
+    // A damaged transaction may need any backup, so all stay. That is no reason to block every later run.
+    if (!(error instanceof KitbagError)) throw error;
+  }
   removeIfPresent(pendingPath(home));
 }
 
@@ -112,6 +127,9 @@ function removeUnusedBackups(home: string, transactions: readonly Transaction[])
     ...steps.flatMap(({ before, after, record }) => record ? [before, after] : [before])
       .flatMap((node) => node?.type === "file" ? node.hash : []),
   ]));
+  // Receipts name what comes back at an uninstall, and may outlive the transaction that saved it.
+  const receipts = new Disk().text(`${home}/journal/receipts.json`) ?? "";
+  for (const [, name = ""] of receipts.matchAll(/"hash":\s*"(\w+)"/g)) used.add(name);
   try {
     for (const { name } of [...Deno.readDirSync(backupPath(home, ""))]) {
       if (!used.has(name)) Deno.removeSync(backupPath(home, name));
@@ -128,6 +146,12 @@ export function prune(home: string, newestId: number): void {
   const old = [true, false].flatMap((attended) =>
     all.filter((transaction) => transaction.attended === attended && transaction.kept.length === 0).slice(0, -RETAINED)
   );
-  for (const { id } of old) Deno.removeSync(transactionPath(home, id));
-  removeUnusedBackups(home, all.filter((transaction) => !old.includes(transaction)));
+  const staying = new Map<number, Transaction>();
+  for (const transaction of all) {
+    // Without its undo, a transaction that stays would seem to stand again.
+    const stays = !old.includes(transaction) || transaction.undoes?.some((id) => staying.has(id));
+    if (stays) staying.set(transaction.id, transaction);
+    else Deno.removeSync(transactionPath(home, transaction.id));
+  }
+  removeUnusedBackups(home, [...staying.values()]);
 }

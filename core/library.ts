@@ -19,7 +19,7 @@ export interface PlanOptions {
 export function plan(artifacts: readonly Artifact[], { home, name, force }: PlanOptions): Plan {
   const draft = new Draft(new Disk(), resolve(home));
   const planned = planOf(draft, planScope(draft, artifacts, { scope: `script:${name}`, force }));
-  checkWritable(draft.disk, planned.steps);
+  checkWritable(draft.disk, planned.steps, draft.home);
   return planned;
 }
 

@@ -11,6 +11,7 @@ import { byText } from "./paths.ts";
 /** Takes the user's text out of a file, and leaves the blocks that are ours. */
 function evictAroundBlocks(draft: Draft, path: string, node: Node & { type: "file" }, text: string): Original["nodes"] {
   const bytes = encode(outsideBlocks(text));
+  draft.keep(path);
   draft.kept.set(hash(bytes), bytes);
   draft.write(path, { ...node, bytes: encode(onlyBlocks(text)) }, { durable: true });
   return { "": describeNode({ ...node, bytes }) };

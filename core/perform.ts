@@ -1,9 +1,12 @@
 import { basename, dirname } from "node:path";
-import { Disk, type Node, reasonOf, statusOf } from "./disk.ts";
+import { Disk, isMissing, type Node, reasonOf, statusOf } from "./disk.ts";
 import { sameNode, type Step } from "./draft.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { hash } from "./hash.ts";
 import { flushFolder, removeIfPresent, writeBytes } from "./write.ts";
+
+/** How often a plan is made again for a file that keeps changing. */
+export const ATTEMPTS = 5;
 
 /** Someone else wrote a file between the plan and its rename. Planning again is the cure. */
 export class StalePlan extends KitbagError {
@@ -39,10 +42,11 @@ export function checkFresh(steps: readonly Step[]): void {
 }
 
 /** Finds what would make a write fail, so that a dry run ends as the real one would. */
-export function checkWritable(disk: Disk, steps: readonly Step[]): void {
+export function checkWritable(disk: Disk, steps: readonly Step[], home?: string): void {
   const uid = Deno.uid();
-  if (uid === 0) return;
-  for (const path of new Set(outermost(steps).map((step) => dirname(step.path)))) {
+  if (uid === 0 || steps.length === 0) return;
+  const journal = home === undefined ? [] : ["", "/backups", "/transactions"].map((name) => `${home}/journal${name}`);
+  for (const path of new Set([...outermost(steps).map((step) => dirname(step.path)), ...journal])) {
     const folder = disk.status(path);
     if (folder && (folder.mode & (folder.uid === uid ? 0o200 : 0o022)) === 0) {
       throw new KitbagError(Exit.badTarget, "is not writable", { path, remedy: "Make it writable with chmod u+w." });
@@ -65,6 +69,8 @@ function guarded(step: Step, work: () => void): void {
     work();
   } catch (error) {
     if (error instanceof KitbagError) throw error;
+    // Something that the plan rests on was removed meanwhile.
+    if (isMissing(error)) throw new StalePlan(step.path);
     throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, {
       path: step.path,
       remedy: "Mend that, and run this again.",

@@ -46,6 +46,14 @@ function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): T
   return (receipt?.kind === "folder" ? folderTarget : wholeTarget)(space, path, undefined, receipt);
 }
 
+function isUnmarked({ present }: Target): boolean {
+  return present !== undefined && present.intact === undefined;
+}
+
+function withDisplaced(replaced: Receipt["replaced"], { displaced = {} }: Target): Receipt["replaced"] {
+  return typeof replaced === "string" || Object.keys(displaced).length === 0 ? replaced : { ...displaced, ...replaced };
+}
+
 class ScopePlanner {
   readonly report: Report = { changes: [], notices: [] };
   readonly #ledger: Ledger;
@@ -83,6 +91,7 @@ class ScopePlanner {
         if (!node) this.#emptied.add(dirname(path));
       },
       conflict: (path) => this.#conflicts.push({ path, claim }),
+      warn: (path, message) => this.#notice("warning", path, message),
       keptEdit: (path) => {
         const { artifact, part } = claim;
         const what = part ? `kept your edit to ${partName(part)}` : "kept your edit";
@@ -116,6 +125,10 @@ class ScopePlanner {
     const space = this.#workspace(claim);
     const target = targetOf(space, claim);
     if (target.disowned && !artifact) return undefined;
+    if (!artifact && claim.receipt?.kind === "file" && claim.receipt.path !== path && isUnmarked(target)) {
+      this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
+      return undefined;
+    }
     const receipt = target.disowned ? undefined : claim.receipt;
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
@@ -166,7 +179,17 @@ class ScopePlanner {
     }
     const { kind, label, owners, grants } = artifact;
     const ifAbsent = artifact.kind === "entry" ? artifact.ifAbsent : undefined;
-    return { kind, path, part, digest: target.digest, label, owners, grants, ifAbsent, replaced };
+    return {
+      kind,
+      path,
+      part,
+      digest: target.digest,
+      label,
+      owners,
+      grants,
+      ifAbsent,
+      replaced: withDisplaced(replaced, target),
+    };
   }
 
   #record({ id, path, artifact, receipt }: Claim, action: Action, effect: Effect): void {

@@ -1,5 +1,6 @@
 import type { Artifact, Part } from "./artifact.ts";
 import { decode } from "./bytes.ts";
+import type { Node } from "./disk.ts";
 import type { Draft, SavedNode } from "./draft.ts";
 import type { Memo } from "./editors/editor.ts";
 import { Exit } from "./errors.ts";
@@ -39,7 +40,7 @@ export interface Ledger {
   originals: Record<string, Original[]>;
 }
 
-function receiptsPath(draft: Draft): string {
+export function receiptsPath(draft: Draft): string {
   return draft.disk.real(`${draft.home}/journal/receipts.json`);
 }
 
@@ -52,7 +53,10 @@ function isLedger(value: unknown): value is Partial<Ledger> {
 
 export function readLedgers(draft: Draft): Record<string, Ledger> {
   const path = receiptsPath(draft);
-  const node = draft.read(path);
+  return parseLedgers(draft.read(path), path);
+}
+
+export function parseLedgers(node: Node | null, path: string): Record<string, Ledger> {
   if (!node) return {};
   if (node.type !== "file") throw corrupt(path, "not a file");
   const { scopes = {} } = parseStored(decode(node.bytes, path, Exit.badTarget), path);

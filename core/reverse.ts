@@ -8,8 +8,16 @@ import { loadNode, type SavedStep, type Transaction } from "./journal.ts";
 import { isObject, type Json, sameJson } from "./json.ts";
 import { parseStored, storedText } from "./stored.ts";
 
-/** What to do about a later edit to the same text: leave it, or back it up and overwrite it. */
-export type OnLaterEdit = "leave" | "overwrite";
+/**
+ * What to do about a later edit to the same text: leave it, or back it up and overwrite it. A repair must `go on`,
+ * which also leaves whatever else cannot be taken back, since no run can start until it has finished.
+ */
+export type OnLaterEdit = "leave" | "overwrite" | "go on";
+
+/** A step at the place that its path leads to today. */
+interface PlacedStep extends SavedStep {
+  isMoved: boolean;
+}
 
 /** Records are maps of maps down to this depth. What lies below, such as one receipt, is taken whole. */
 const RECORD_DEPTH = 4;
@@ -57,9 +65,12 @@ class Reversal {
   }
 
   /** Whether the step is to be taken back whole. A file that changed since is handled here, as finely as it can be. */
-  isWhole(step: SavedStep): boolean {
+  isWhole(step: PlacedStep): boolean {
     const { path, before, after } = step;
     const now = this.draft.read(path);
+    // Behind a new link, an equal file may well be the source of our copy.
+    const isUnproven = step.isMoved && !step.parts && !step.record;
+    if (isUnproven && (matches(now, before) || !this.#mayOverwrite(path))) return false;
     if (matches(now, after) || (!now && !step.parts)) return true;
     if (matches(now, before)) return false;
     if (now?.type === "file" && step.record) this.#reverseRecord(step, now);
@@ -83,13 +94,20 @@ class Reversal {
     for (const [index, part] of [...parts.entries()].reverse()) {
       const [old, present] = [readPart(oldText, part), inFile(path, () => readPart(text, part))];
       if (present?.digest === old?.digest) continue;
-      if (present && present.digest !== partDigests[index] && !this.#mayOverwrite(path)) continue;
+      if (present && present.fingerprint !== partDigests[index] && !this.#mayOverwrite(path)) continue;
       text = inFile(path, () => revertPart(text, part, old?.raw, remembered));
     }
     const file = now ?? original;
     if (file?.type !== "file") return;
     const after = text === "" && !(original && now) ? null : { ...file, bytes: encode(text) };
     this.draft.write(path, after, { durable: true, parts });
+  }
+
+  /** A power cut can damage the unflushed backup of a copy. A sync fills an empty copy, and knows no other for ours. */
+  giveUp({ path, before, after, durable }: SavedStep): void {
+    if (!durable && before?.type === "file" && after?.type === "file" && matches(this.draft.read(path), after)) {
+      this.draft.write(path, { type: "file", bytes: new Uint8Array(), mode: before.mode });
+    } else this.edited.push(path);
   }
 
   restore({ path, before, after, durable, record, parts }: SavedStep): void {
@@ -106,7 +124,7 @@ class Reversal {
 }
 
 /** Follows files that have since been moved behind a link, but never a link that the transaction itself made. */
-function relocate(draft: Draft, steps: readonly SavedStep[]): SavedStep[] {
+function relocate(draft: Draft, steps: readonly SavedStep[]): PlacedStep[] {
   const moved = new Map<string, string>();
   return steps.map((step) => {
     const folder = moved.get(dirname(step.path));
@@ -116,7 +134,7 @@ function relocate(draft: Draft, steps: readonly SavedStep[]): SavedStep[] {
       ? draft.disk.real(step.path)
       : draft.disk.ownPath(step.path);
     moved.set(step.path, path);
-    return { ...step, path };
+    return { ...step, path, isMoved: path !== step.path };
   });
 }
 
@@ -132,9 +150,11 @@ export function reverse(draft: Draft, transaction: Transaction, onLaterEdit: OnL
     try {
       if (reversal.isWhole(step)) reversal.restore(step);
     } catch (error) {
+      if (!(error instanceof KitbagError)) throw error;
+      if (onLaterEdit === "go on") reversal.giveUp(step);
       // A file that has since become unparsable is one more later edit.
-      if (!(error instanceof KitbagError && step.parts && onLaterEdit === "leave")) throw error;
-      reversal.edited.push(step.path);
+      else if (step.parts && onLaterEdit === "leave") reversal.edited.push(step.path);
+      else throw error;
     }
   }
   return [...new Set(reversal.edited)];

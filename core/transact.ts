@@ -4,7 +4,8 @@ import { Disk, statusOf } from "./disk.ts";
 import { Draft } from "./draft.ts";
 import { readPending } from "./journal.ts";
 import { lockHome, PATIENCE_MS } from "./lock.ts";
-import { checkWritable, StalePlan } from "./perform.ts";
+import { ATTEMPTS, checkWritable, StalePlan } from "./perform.ts";
+import { removeOrphanedTemps } from "./write.ts";
 
 export interface TransactOptions extends Provenance {
   home: string;
@@ -12,8 +13,6 @@ export interface TransactOptions extends Provenance {
   /** Runs under the lock, before a plan is applied. */
   prepare?(plan: Plan): void;
 }
-
-const ATTEMPTS = 5;
 
 /**
  * Plans and applies under the lock, after repairing what a dead run left. `makePlan` runs again if another program
@@ -28,7 +27,7 @@ export async function transact<P extends Plan>(
   async function planned(): Promise<P> {
     const disk = new Disk();
     const plan = await makePlan(new Draft(disk, home));
-    checkWritable(disk, plan.steps);
+    checkWritable(disk, plan.steps, home);
     return { ...plan, notices: [...notices, ...plan.notices] };
   }
 
@@ -51,7 +50,16 @@ export async function transact<P extends Plan>(
   using _lock = await lockHome(home, options.attended ? PATIENCE_MS : 0);
   if (statusOf(`${home}/journal`)) first = undefined;
   const repaired = repair(home);
+  try {
+    removeOrphanedTemps(home, 2);
+  } catch {
+    // Fetches make and remove folders without this lock. The next run looks again.
+  }
   if (repaired) notices.push({ level: "info", message: `rolled back \`${repaired.command}\`, which was interrupted` });
+  for (const { path, backup } of repaired?.stranded ?? []) {
+    const message = `changed since the interrupted run, so it stays. What you had there before is kept as ${backup}`;
+    notices.push({ level: "warning", path, message });
+  }
   for (let attempt = 1;; attempt++, first = undefined) {
     const plan = first ?? await planned();
     if (plan.steps.length === 0) return plan;

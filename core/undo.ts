@@ -1,11 +1,12 @@
 import { type Plan, planOf } from "./apply.ts";
-import type { Action, Change } from "./change.ts";
+import type { Action, Change, Notice } from "./change.ts";
 import type { Draft } from "./draft.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { readTransactions, type Transaction } from "./journal.ts";
 import { ABSENT } from "./plan.ts";
 import { emptyLedger, type Ledger, readLedgers, writeLedger } from "./receipts.ts";
 import { reverse } from "./reverse.ts";
+import { withinProjects } from "./undo_projects.ts";
 
 const OPPOSITE: Record<Action, Action> = {
   create: "remove",
@@ -70,7 +71,8 @@ export interface UndoOptions {
 
 /** Plans taking back transaction `id`, or else the newest one that a person ran. */
 export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }: UndoOptions): Plan {
-  const chosen = choose(readTransactions(draft.home), id).map(narrow);
+  const notices: Notice[] = [];
+  const chosen = choose(readTransactions(draft.home), id).map((each) => withinProjects(draft, narrow(each), notices));
   const target = chosen.at(-1);
   if (!target) return planOf(draft, { changes: [], notices: [{ level: "info", message: "there is nothing to undo" }] });
   const ledgers = readLedgers(draft);
@@ -91,6 +93,6 @@ export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }:
     loss: true,
   }));
   const changes = [...losses, ...chosen.flatMap((transaction) => transaction.changes.map(opposite))];
-  const message = `takes back transaction ${target.id}: \`${target.command}\``;
-  return { ...planOf(draft, { changes, notices: [{ level: "info", message }] }), undoes: chosen.map(({ id }) => id) };
+  notices.unshift({ level: "info", message: `takes back transaction ${target.id}: \`${target.command}\`` });
+  return { ...planOf(draft, { changes, notices }), undoes: chosen.map(({ id }) => id) };
 }

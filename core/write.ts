@@ -25,6 +25,26 @@ export function removeIfPresent(path: string): void {
   }
 }
 
+const PROCESS_TEMP = /^\.kitbag-tmp-(\d{1,9})$/;
+
+function isRunning(pid: number): boolean {
+  try {
+    Deno.kill(pid, 0);
+    return true;
+  } catch (error) {
+    return !isMissing(error);
+  }
+}
+
+/** Clears away what `replaceFile` left when its process was killed, down to `depth` folders below this one. */
+export function removeOrphanedTemps(folder: string, depth: number): void {
+  for (const { name, isDirectory } of [...Deno.readDirSync(folder)]) {
+    if (isDirectory && depth > 0 && name !== "journal") removeOrphanedTemps(`${folder}/${name}`, depth - 1);
+    const pid = PROCESS_TEMP.exec(name)?.[1];
+    if (pid && !isRunning(Number(pid))) removeIfPresent(`${folder}/${name}`);
+  }
+}
+
 /** Replaces a file that is outside any plan, such as a cache, so that a reader sees all of it or none. */
 export function replaceFile(path: string, text: string, mode = 0o600): void {
   const folder = path.slice(0, path.lastIndexOf("/"));

@@ -37,6 +37,8 @@ export type Memo = Record<string, string | null>;
  */
 export interface EntryEditor {
   read(text: string, slot: Slot): Found | undefined;
+  /** The comments inside an entry's spelling, which writing or removing it would drop. */
+  comments(raw: string): string[];
   write(text: string, slot: Slot, value: Json, memo: Memo): string;
   restore(text: string, slot: Slot, raw: string, memo: Memo): string;
   remove(text: string, slot: Slot, memo: Memo): string;

@@ -108,6 +108,8 @@ export const envEditor: EntryEditor = {
     return find(text, slot)?.value === value ? text : put(text, slot, `${nameOf(slot)}=${quote(value)}`);
   },
 
+  comments: () => [],
+
   restore: put,
 
   remove(text, slot) {

@@ -18,6 +18,8 @@ const EDITORS: Record<EntryFormat, EntryEditor> = {
 
 export interface FoundPart {
   digest: string;
+  /** Like `digest`, but it also tells of comments inside an entry. */
+  fingerprint: string;
   raw: string;
   /** For a part that carries its own hash: whether it still matches. */
   intact?: boolean;
@@ -45,13 +47,20 @@ export function partName(part: Part): string {
 export function readPart(text: string, part: Part): FoundPart | undefined {
   if (part.kind === "block") {
     const block = readBlock(text, part);
-    return block &&
-      { digest: hash(block.content), raw: block.raw, intact: block.intact, shown: maskText(toLf(block.raw)) };
+    if (!block) return undefined;
+    const digest = hash(block.content);
+    return { digest, fingerprint: digest, raw: block.raw, intact: block.intact, shown: maskText(toLf(block.raw)) };
   }
   const entry = EDITORS[part.format].read(text, part);
   if (!entry) return undefined;
   const shown = `${partName(part)} = ${JSON.stringify(maskJson(entry.value, part.key.at(-1)), null, 2)}\n`;
-  return { digest: entryDigest(entry.value), raw: entry.raw, shown };
+  const [digest, comments] = [entryDigest(entry.value), EDITORS[part.format].comments(entry.raw)];
+  return {
+    digest,
+    fingerprint: comments.length > 0 ? hash(digest + comments.join("\n")) : digest,
+    raw: entry.raw,
+    shown,
+  };
 }
 
 export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, memo: Memo): string {

@@ -1,5 +1,8 @@
 // Offsets and line endings, for the JSON and TOML editors alike.
 
+/** Far beyond any configuration, and far below what overflows the stack. */
+export const MAX_DEPTH = 200;
+
 export interface Span {
   start: number;
   end: number;

@@ -1,7 +1,7 @@
 import { parse, type ValueNode } from "@humanwhocodes/momoa";
 import { Exit, KitbagError } from "../errors.ts";
 import type { Json } from "../json.ts";
-import type { Span } from "./json-text.ts";
+import { MAX_DEPTH, type Span } from "./json-text.ts";
 
 export type JsonFormat = "json" | "jsonc";
 
@@ -17,9 +17,6 @@ export interface Child extends Span {
   name?: string;
   node: JsonNode;
 }
-
-/** Far beyond any configuration, and far below what overflows the stack. */
-const MAX_DEPTH = 200;
 
 let lastParse: { text: string; format: JsonFormat; root: JsonNode | undefined } | undefined;
 

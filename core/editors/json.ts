@@ -20,6 +20,10 @@ class JsonEditor implements EntryEditor {
     return node && { value: valueOf(node), raw: text.slice(node.start, node.end) };
   }
 
+  comments(raw: string): string[] {
+    return raw.match(/"(?:[^"\\]|\\.)*"|\/\/[^\r\n]*|\/\*[^]*?\*\//g)?.filter((token) => token.startsWith("/")) ?? [];
+  }
+
   write(text: string, slot: Slot, value: Json, memo: Memo): string {
     const root = this.rootOf(text);
     if (!root) return this.write(addRoot(text, memo), slot, value, memo);

@@ -1,6 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import { Exit, KitbagError } from "../errors.ts";
 import type { Json, JsonObject } from "../json.ts";
+import { MAX_DEPTH } from "./json-text.ts";
 
 /** A table header or a `key = value` pair, without its indentation or a comment behind it. */
 export interface Statement {
@@ -17,8 +18,6 @@ export interface TomlDocument {
   value: JsonObject;
   statements: Statement[];
 }
-
-const MAX_DEPTH = 200;
 
 /** Dates, `inf`, `nan` and integers too big for a number come back as strings. */
 export function parseTomlText(text: string): JsonObject {
@@ -60,6 +59,10 @@ export function parseDocument(text: string): TomlDocument {
 }
 
 const TOKEN = /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\]|\\[^])*"|'[^']*'|#[^\r\n]*|[\w-]+|\S|\n/g;
+
+export function commentsIn(text: string): string[] {
+  return text.match(TOKEN)?.filter((token) => token.startsWith("#")) ?? [];
+}
 
 /** smol-toml gives no positions. The text is known to be valid, so telling strings, comments and brackets is enough. */
 function scan(text: string): Statement[] {

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, sameJson } from "../json.ts";
 import type { EntryEditor, Found, Memo, Slot } from "./editor.ts";
 import { forgetEntry, memoKey } from "./json-memo.ts";
 import { lineAt, splice } from "./json-text.ts";
-import { parseDocument, startsWith } from "./toml-document.ts";
+import { commentsIn, parseDocument, startsWith } from "./toml-document.ts";
 import { spellPair, spellPath, spellTable } from "./toml-spell.ts";
 import { appendTable, insertEntry, removeRuns, runsOf, tableLineBreak, tidy } from "./toml-splice.ts";
 
@@ -144,4 +144,4 @@ function refusal(text: string, path: readonly string[], cause: string, remedy: s
 }
 
 /** An object is a whole table, any other value one key. Each edit is parsed again and compared before it is returned. */
-export const tomlEditor: EntryEditor = { read, write, restore, remove };
+export const tomlEditor: EntryEditor = { read, comments: commentsIn, write, restore, remove };

@@ -3,7 +3,7 @@ import type { FolderArtifact, FolderFile } from "../artifact.ts";
 import { decode, encode, sameBytes, toLf, tryDecode } from "../bytes.ts";
 import type { Change } from "../change.ts";
 import type { Disk, Node } from "../disk.ts";
-import { describeNode } from "../draft.ts";
+import { describeNode, type SavedNode } from "../draft.ts";
 import { Exit } from "../errors.ts";
 import { hash } from "../hash.ts";
 import { canonicalJson, isObject } from "../json.ts";
@@ -49,7 +49,13 @@ function alreadyHolds(disk: Disk, path: string, files: Files): boolean {
 }
 
 /** Brings our files in a folder to `wanted`, one by one, around whatever the user edited or added. */
-function mergeFiles(space: Workspace, root: string, listed: Listing, wanted: Files): Effect & { listing: Listing } {
+function mergeFiles(
+  space: Workspace,
+  root: string,
+  listed: Listing,
+  wanted: Files,
+  displaced: Record<string, SavedNode> = {},
+): Effect & { listing: Listing } {
   const { draft } = space;
   const listing: Listing = new Map();
   const files: NonNullable<Change["files"]> = [];
@@ -70,7 +76,8 @@ function mergeFiles(space: Workspace, root: string, listed: Listing, wanted: Fil
         }
         continue;
       }
-      draft.evict(path);
+      const saved = draft.evict(path, `/${name}`);
+      if (written === undefined) Object.assign(displaced, saved);
       loss = true;
     }
     if (file) {
@@ -109,9 +116,11 @@ export function folderTarget(
       canonicalJson([...marker.listing].sort()) === canonicalJson([...listing].sort());
     if (!unchanged) draft.write(markerPath, { type: "file", bytes: encode(text), mode: defaultMode() });
   };
+  const displaced: Record<string, SavedNode> = {};
   return {
     digest,
     present,
+    displaced,
     underlay: node && !present ? { "": describeNode(node) } : undefined,
     disowned: present !== undefined && !marker,
     needsRepair: true,
@@ -127,7 +136,7 @@ export function folderTarget(
         marker = undefined;
         space.put(path, { type: "folder" });
       }
-      const { listing, ...effect } = mergeFiles(space, path, marker?.listing ?? new Map(), artifact.files);
+      const { listing, ...effect } = mergeFiles(space, path, marker?.listing ?? new Map(), artifact.files, displaced);
       writeMarker(listing, digest);
       return effect;
     },

@@ -47,7 +47,12 @@ export function partTarget(
   const recognised = part.kind === "entry" && part.item !== undefined && "matches" in part.item;
   return {
     digest: artifact && partDigest(artifact),
-    present: found && { digest: found.digest, intact: recognised && !(artifact && receipt) ? true : found.intact },
+    present: found && {
+      digest: found.digest,
+      intact: recognised && !(artifact && receipt) ? true : found.intact,
+      // The comments that an adopted entry came with are saved, and come back with it.
+      annotated: found.fingerprint !== found.digest && found.raw !== receipt?.replaced,
+    },
     save() {
       draft.keep(path);
       return found?.raw;

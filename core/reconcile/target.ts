@@ -1,6 +1,6 @@
 import type { Change } from "../change.ts";
 import type { Node } from "../disk.ts";
-import type { Draft, Handling } from "../draft.ts";
+import type { Draft, Handling, SavedNode } from "../draft.ts";
 import type { Ledger, Receipt } from "../receipts.ts";
 import type { Present } from "./verdict.ts";
 
@@ -12,6 +12,7 @@ export interface Workspace {
   put(path: string, node: Node | null, handling?: Handling): void;
   keptEdit(path: string): void;
   conflict(path: string): void;
+  warn(path: string, message: string): void;
 }
 
 export type Effect = Pick<Change, "diff" | "files" | "loss">;
@@ -27,6 +28,8 @@ export interface Target {
   disowned?: boolean;
   /** An empty folder that we may fill, and must leave behind. */
   underlay?: Receipt["replaced"];
+  /** After a forced `write`: the user's files inside it that made way, and come back when it goes. */
+  displaced?: Record<string, SavedNode>;
   /** Takes what stands there for safekeeping, ahead of a `write` or `revert`. */
   save(): Receipt["replaced"];
   write(): Effect;

@@ -5,6 +5,8 @@ export interface Present {
   digest: string;
   /** Set when the disk itself marks it as ours: whether it is still as some kitbag wrote it. */
   intact?: boolean;
+  /** It holds a comment of the user's: a hand edit that matters only once the entry has to change. */
+  annotated?: boolean;
 }
 
 export interface Situation {
@@ -41,7 +43,8 @@ export function judge({ wanted, present, receipt, shared, force }: Situation): V
   const asWritten = present.digest === receipt?.digest;
   const intact = present.intact || asWritten;
   if (!wanted) {
-    if (intact) return shared && !asWritten ? "release" : "remove";
+    if (intact && shared && !asWritten) return "release";
+    if (intact && !present.annotated) return "remove";
     if (receipt?.ifAbsent) return "release";
     return force ? "overwrite" : "edited";
   }
@@ -53,7 +56,7 @@ export function judge({ wanted, present, receipt, shared, force }: Situation): V
   }
   if (wanted.ifAbsent && !asWritten) return "release";
   if (!receipt && !marked) return force ? "overwrite" : "conflict";
-  if (!intact) return force ? "overwrite" : "edited";
+  if (!intact || present.annotated) return force ? "overwrite" : "edited";
   const teammateMovedOn = shared && !asWritten && wanted.digest === receipt?.digest;
   return teammateMovedOn && !force ? "leave" : "update";
 }

@@ -1,9 +1,11 @@
 import type { FileArtifact, LinkArtifact } from "../artifact.ts";
 import { encode, toLf, tryDecode } from "../bytes.ts";
 import type { Node } from "../disk.ts";
+import { describeNode } from "../draft.ts";
 import { hash } from "../hash.ts";
-import { loadNode } from "../journal.ts";
-import { byText } from "../paths.ts";
+import { backupPath, loadNode } from "../journal.ts";
+import { sameJson } from "../json.ts";
+import { byText, isWithin } from "../paths.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
@@ -52,9 +54,19 @@ function inspect(node: Node): Present {
 /** Puts back what `Draft.evict` took. */
 export function restoreNodes(space: Workspace, path: string, replaced: Receipt["replaced"]): void {
   if (typeof replaced !== "object") return;
+  const blocked: string[] = [];
   for (const [relative, saved] of Object.entries(replaced).sort(([a], [b]) => byText(a, b))) {
-    if (space.draft.read(path + relative)) continue;
-    space.put(path + relative, loadNode(space.draft.home, saved), { durable: true });
+    const [place, present] = [path + relative, space.draft.read(path + relative)];
+    const isBlocked = present || blocked.some((folder) => isWithin(folder, place));
+    if (!isBlocked) space.put(place, loadNode(space.draft.home, saved), { durable: true });
+    else if (saved.type === "folder") {
+      if (present?.type !== "folder") blocked.push(place);
+    } else if (!present || !sameJson(describeNode(present), saved)) {
+      const was = saved.type === "file"
+        ? `is kept as ${backupPath(space.draft.home, saved.hash)}`
+        : `was a link to ${saved.target}`;
+      space.warn(place, `something newer is in the way of what you had here, which ${was}`);
+    }
   }
 }
 
