@@ -17,12 +17,13 @@ case "${1-}" in
     ;;
 esac
 
-if [ -n "$kitbag_entry" ] && [ -f "$root/runtime/$kitbag_entry/main.ts" ]; then
+if [ -n "$kitbag_entry" ]; then
   shift "$kitbag_words"
   set -- "$root/runtime/$kitbag_entry/main.ts" "$@"
-  [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm "$@"
+  [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --unstable-lazy-dynamic-imports "$@"
 else
-  set -- "$root/cli/main.ts" "$@"
+  # By default V8 lets its young generation grow to a quarter of a large install's memory, and is no faster for it.
+  set -- --v8-flags=--max-semi-space-size=4 "$root/cli/main.ts" "$@"
 fi
 
 # --config hides the working folder's deno.json and package.json. With the lock, the first run fetches the packages of

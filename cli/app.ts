@@ -18,7 +18,7 @@ function asFailure(error: unknown): KitbagError {
 /** Runs one command line, and gives its exit code. */
 export async function runApp(argv: readonly string[]): Promise<number> {
   // A line that cannot be parsed still says how it wants its error.
-  let flags: Flags = { json: argv.includes("--json"), quiet: argv.includes("--quiet") };
+  let flags: Flags = { json: argv.includes("--json"), quiet: argv.includes("--quiet") || argv.includes("-q") };
   let context: Context | undefined;
   try {
     context = contextOfProcess();

@@ -65,6 +65,7 @@ export class Disk {
   /** The files and folders whose content was read, not only their type. */
   readonly opened: Set<string> = new Set();
   readonly #real = new Map<string, string>();
+  readonly #names = new Map<string, string[]>();
 
   /** Does not follow a link at `path`. */
   status(path: string): Status | null {
@@ -131,7 +132,9 @@ export class Disk {
     if (this.status(real)?.type !== "folder") return [];
     this.opened.add(real);
     try {
-      return Array.from(Deno.readDirSync(real), (entry) => entry.name).sort(byText);
+      const names = this.#names.get(real) ?? Array.from(Deno.readDirSync(real), (entry) => entry.name).sort(byText);
+      this.#names.set(real, names);
+      return [...names];
     } catch (error) {
       throw unreadable(path, error);
     }

@@ -19,8 +19,8 @@ export function kitFolder(context: Context, kit: string): string {
 
 function manifestFiles(disk: Disk, folder: string): Map<string, string> {
   return new Map(
-    disk.list(`${folder}/profiles`).filter((file) => /^[^.].*\.ya?ml$/.test(file)).reverse()
-      .map((file) => [file.replace(/\.ya?ml$/, ""), `${folder}/profiles/${file}`]),
+    disk.list(`${folder}/profiles`).filter((file) => /^[^.].*\.ya?ml$/i.test(file)).reverse()
+      .map((file) => [file.replace(/\.ya?ml$/i, ""), `${folder}/profiles/${file}`]),
   );
 }
 

@@ -25,7 +25,8 @@ function unresolved(mode: Mode, profiles: readonly Profile[]): { key: string; na
 
 function checkMode(inspection: Inspection, name: string, profiles: readonly Profile[]): Mode | undefined {
   const { world: { disk, context }, folder } = inspection;
-  const path = `${folder}/modes/${name}.md`;
+  const file = disk.list(`${folder}/modes`).find((each) => each.replace(/\.md$/i, "") === name);
+  const path = `${folder}/modes/${file ?? `${name}.md`}`;
   const text = inspection.attempt({ path }, () => disk.text(path, Exit.usage)) ?? "";
   const hidden = findHidden(text);
   if (hidden) inspection.add("error", { path, ...hidden }, `hidden character ${hidden.codePoint}`, "Remove it.");

@@ -156,12 +156,12 @@ test("--list and --dryrun write and start nothing, and speak JSON", async (home)
 
 test("a remembered choice gives the same launch, and gives way to any change in the kit", async (home) => {
   recordKit(home, { "profiles/work.yaml": "claude: { mode: quick }", "modes/mine.md": "---\ndriver: opus\n---\nOld." });
-  const cache = ".agents/kitbag/cache/launch.json";
+  const cached = () => Object.values(home.snapshot({ under: ".agents/kitbag/cache" })).join();
   // Files that have only just changed are not trusted.
   await new Promise((resolve) => setTimeout(resolve, 2100));
   for (const line of ["work", "work --mode mine"]) {
     const first = await launch(home, line);
-    assert.ok(home.read(cache).includes(`"name":"${first.env.CLAUDE_MODE}"`));
+    assert.ok(cached().includes(`"name":"${first.env.CLAUDE_MODE}"`));
     const again = await launch(home, line);
     assert.deepEqual([again.args, again.env], [first.args, first.env]);
   }
@@ -169,6 +169,6 @@ test("a remembered choice gives the same launch, and gives way to any change in 
   assert.equal((await launch(home, "work --mode mine")).flag("--append-system-prompt"), "New.");
   home.write({ "kit/modes/quick.md": "---\ndriver: sonnet\n---\n" });
   assert.equal((await launch(home, "work")).env.CLAUDE_DRIVER, "Sonnet");
-  home.write({ [cache]: "[null" });
+  for (const name of home.list(".agents/kitbag/cache")) home.write({ [`.agents/kitbag/cache/${name}`]: "[null" });
   assert.ok((await launch(home, "work")).started);
 });

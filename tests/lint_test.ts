@@ -19,7 +19,8 @@ async function expectLint(home, expected, { code = 3, flags = [] } = {}) {
 
 test("the starter kit is strictly clean, and the program around it is not read", async (home) => {
   const { ok, problems, checked } = await home.runJson("lint . --strict", { cwd: ROOT });
-  const items = ["rules", "skills"].flatMap((folder) => home.list(`${ROOT}/templates/${folder}`)).length;
+  const items =
+    ["rules", "skills", "prompts/session-start"].flatMap((folder) => home.list(`${ROOT}/templates/${folder}`)).length;
   assert.deepEqual({ ok, problems, items: checked.items }, { ok: true, problems: [], items });
   assert.deepEqual(home.list("."), []);
 });

@@ -1,0 +1,176 @@
+import { type Contender, type Figures, race, runUntimed } from "./measure.ts";
+import { exists, remove } from "./tools.ts";
+import { LAYOUTS, USUAL, write } from "./workload.ts";
+
+export interface Row {
+  work: string;
+  ours: Figures;
+  /** What it is held against, and the most that the ratio may be. */
+  against?: { name: string; figures: Figures; target?: number };
+}
+
+const SETTLE_MS = 2200;
+
+function expect(holds: boolean, what: string): void {
+  if (!holds) throw new Error(`a contender did not ${what}`);
+}
+
+/** Each tool with its own source and home. The home is emptied before every run. */
+function installers(work: string, scale: number, names: readonly (keyof typeof LAYOUTS)[]) {
+  const [kit, source, rulerHome] = [`${work}/kit`, `${work}/chezmoi-source`, `${work}/ruler`];
+  const folders = { kitbag: kit, chezmoi: source, ruler: `${rulerHome}/.ruler` };
+  for (const name of names) LAYOUTS[name](folders[name], scale);
+  const contender = (home: string, argv: string[]): Contender => ({
+    home,
+    argv,
+    prepare() {
+      Deno.mkdirSync(home, { recursive: true });
+      for (const { name } of [...Deno.readDirSync(home)]) if (name !== ".ruler") remove(`${home}/${name}`);
+      // What the last run left to be written must not be paid for by this one.
+      new Deno.Command("sync").outputSync();
+    },
+    verify: () =>
+      expect(
+        [".claude", ".agents"].every((agent) =>
+          exists(`${home}/${agent}/skills/s${USUAL.skills * scale - 1}/assets/data.txt`)
+        ),
+        "install the skills",
+      ),
+  });
+  return {
+    // Past about 450 skills not even their names fit Codex's list, which kitbag would rightly refuse.
+    kitbag: contender(`${work}/kitbag`, [
+      "kitbag",
+      "install",
+      "--kit",
+      kit,
+      ...scale > 1 ? ["--skill-budget", "off"] : [],
+    ]),
+    chezmoi: contender(`${work}/chezmoi`, ["chezmoi", "-S", source, "--no-tty", "apply"]),
+    ruler: contender(rulerHome, ["ruler", "apply", "--project-root", rulerHome]),
+  };
+}
+
+/** kitbag remembers a run only once the files that it read are over a second old. */
+function settled(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+}
+
+function idleSync({ home }: Contender): Contender {
+  return {
+    home,
+    argv: ["kitbag", "sync"],
+    verify: (stdout) => expect(stdout.includes("Nothing to do"), "find nothing to do"),
+  };
+}
+
+export async function syncRows(work: string, scale: 1 | 10): Promise<Row[]> {
+  const size = scale === 1 ? "usual" : "10x";
+  const tools = installers(work, scale, ["kitbag", "chezmoi", "ruler"]);
+  const first = await race(scale === 1 ? 9 : 3, tools);
+  const faster = first.chezmoi.ms < first.ruler.ms ? "chezmoi" : "ruler";
+  await settled();
+  const uncached = { ...idleSync(tools.kitbag), prepare: () => remove(`${tools.kitbag.home}/.agents/kitbag/cache`) };
+  const cold = await race(5, { uncached });
+  const idle = await race(scale === 1 ? 31 : 11, {
+    kitbag: idleSync(tools.kitbag),
+    chezmoi: { ...tools.chezmoi, prepare: undefined },
+  });
+  return [
+    {
+      work: `first install, ${size}`,
+      ours: first.kitbag,
+      against: { name: faster, figures: first[faster], target: 0.6 },
+    },
+    {
+      work: `sync with nothing to do, ${size}`,
+      ours: idle.kitbag,
+      against: { name: "chezmoi", figures: idle.chezmoi, target: scale === 1 ? 0.8 : 0.35 },
+    },
+    {
+      work: `the same with no cache, ${size}`,
+      ours: cold.uncached,
+      against: { name: "chezmoi", figures: idle.chezmoi },
+    },
+  ];
+}
+
+export async function growthRows(work: string): Promise<Row[]> {
+  const [large, huge] = [10, 100].map((scale) => installers(`${work}/${scale}`, scale, ["kitbag"]).kitbag) as [
+    Contender,
+    Contender,
+  ];
+  const first = await race(3, { large, huge });
+  await settled();
+  const idle = await race(7, { large: idleSync(large), huge: idleSync(huge) });
+  return [
+    { work: "first install, 100x", ours: first.huge, against: { name: "10x", figures: first.large, target: 12 } },
+    {
+      work: "sync with nothing to do, 100x",
+      ours: idle.huge,
+      against: { name: "10x", figures: idle.large, target: 12 },
+    },
+  ];
+}
+
+/** What runs beside an agent, called as the agent calls it: the registered command line, through `sh -c`. */
+export async function runtimeRows(work: string): Promise<Row[]> {
+  const { kitbag } = installers(work, 1, ["kitbag"]);
+  await runUntimed(kitbag);
+  const { home } = kitbag;
+  const { statusLine, hooks } = JSON.parse(Deno.readTextFileSync(`${home}/.claude/settings.json`));
+  write(`${work}/empty.ts`, "");
+  write(`${work}/stub/claude`, '#!/bin/sh\necho "stub claude $*"\n', 0o755);
+  write(`${work}/ccs/.ccs/config.json`, JSON.stringify({ profiles: { work: "~/.ccs/work.settings.json" } }));
+  write(
+    `${work}/ccs/.ccs/work.settings.json`,
+    JSON.stringify({
+      env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9", ANTHROPIC_AUTH_TOKEN: "made-up", ANTHROPIC_MODEL: "m" },
+    }),
+  );
+  const agent = (command: string, input: object, expected: string): Contender => ({
+    home,
+    argv: ["sh", "-c", command],
+    stdin: JSON.stringify({ session_id: "s", cwd: home, ...input }),
+    verify: (stdout) => expect(stdout.includes(expected), `print "${expected}"`),
+  });
+  const status = {
+    model: { id: "claude-sonnet-5-6", display_name: "Sonnet 5.6" },
+    workspace: { current_dir: home },
+    context_window: { used_percentage: 11 },
+  };
+  const launcher = (at: string, argv: string[]): Contender => ({
+    home: at,
+    argv,
+    env: { PATH: `${work}/stub:${Deno.env.get("PATH")}` },
+    verify: (stdout) => expect(stdout.includes("stub claude"), "start claude"),
+  });
+  await settled();
+  const quick = await race(61, {
+    empty: { home, argv: [Deno.execPath(), "run", `${work}/empty.ts`] },
+    statusline: agent(statusLine.command, status, "Sonnet"),
+    guard: agent(hooks.PreToolUse[0].hooks[0].command, {
+      tool_name: "Bash",
+      tool_input: { command: "npm test && git reset --hard" },
+    }, '"ask"'),
+    start: agent(hooks.SessionStart[0].hooks[0].command, { source: "startup" }, "additionalContext"),
+  });
+  const slow = await race(11, {
+    statusline: agent(statusLine.command, status, "Sonnet"),
+    ccstatusline: agent("ccstatusline", status, "Sonnet"),
+    launch: launcher(home, ["claude-profile", "--mode", "deep-work"]),
+    ccs: launcher(`${work}/ccs`, ["ccs", "work"]),
+  });
+  const empty = (target: number): Row["against"] => ({ name: "empty Deno script", figures: quick.empty, target });
+  return [
+    { work: "statusline", ours: quick.statusline, against: empty(1.4) },
+    {
+      work: "statusline",
+      ours: slow.statusline,
+      against: { name: "ccstatusline", figures: slow.ccstatusline, target: 0.1 },
+    },
+    { work: "guard hook", ours: quick.guard, against: empty(1.5) },
+    { work: "session-start hook, nothing to do", ours: quick.start, against: empty(2.5) },
+    { work: "claude-profile --mode M", ours: slow.launch, against: { name: "ccs", figures: slow.ccs, target: 0.25 } },
+  ];
+}

@@ -1,0 +1,63 @@
+import { dirname } from "node:path";
+
+/** The usual workload, for two agents. A skill has 4 files of 3 KB. */
+export const USUAL = { rules: 25, skills: 50 } as const;
+
+export function write(path: string, text: string, mode = 0o644): void {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  Deno.writeTextFileSync(path, text, { mode });
+}
+
+function prose(seed: string, bytes: number): string {
+  let text = `# ${seed}\n\n`;
+  for (let line = 1; text.length < bytes; line++) {
+    text += `${line}. When working on ${seed}, check step ${line} before you go on to the next one.\n`;
+  }
+  return text;
+}
+
+function skillFiles(scale: number): [string, string][] {
+  return Array.from({ length: USUAL.skills * scale }, (_, index): [string, string][] => {
+    const name = `s${index}`;
+    return [
+      [
+        `${name}/SKILL.md`,
+        `---\nname: ${name}\ndescription: Does task ${index}. Use when the user asks for task ${index}.\n---\n${
+          prose(name, 3000)
+        }`,
+      ],
+      ...["references/guide.md", "references/examples.md", "assets/data.txt"].map((
+        file,
+      ): [string, string] => [`${name}/${file}`, prose(`${name}/${file}`, 3000)]),
+    ];
+  }).flat();
+}
+
+function rules(scale: number): [string, string][] {
+  return Array.from({ length: USUAL.rules * scale }, (_, index) => [`r${index}.md`, prose(`rule ${index}`, 300)]);
+}
+
+/** The same rules and skills, for Claude Code and Codex, in each tool's own layout. */
+export const LAYOUTS = {
+  kitbag(folder: string, scale: number): void {
+    for (const [name, text] of skillFiles(scale)) write(`${folder}/skills/${name}`, text);
+    for (const [name, text] of rules(scale)) write(`${folder}/rules/${name}`, text);
+    write(`${folder}/prompts/session-start/10-start.md`, prose("start", 300));
+    write(
+      `${folder}/profiles/default.yaml`,
+      "installers: [claude, codex, statusline]\nsources: [{from: ., rule: true}]\nhooks: [session-start, guard]\n",
+    );
+  },
+  chezmoi(folder: string, scale: number): void {
+    for (const [name, text] of skillFiles(scale)) {
+      for (const agent of ["claude", "agents"]) write(`${folder}/dot_${agent}/skills/${name}`, text);
+    }
+    const joined = rules(scale).map(([, text]) => text).join("\n");
+    for (const path of ["dot_claude/rules/all.md", "dot_codex/AGENTS.md"]) write(`${folder}/${path}`, joined);
+  },
+  ruler(folder: string, scale: number): void {
+    for (const [name, text] of skillFiles(scale)) write(`${folder}/skills/${name}`, text);
+    for (const [name, text] of rules(scale)) write(`${folder}/${name}`, text);
+    write(`${folder}/ruler.toml`, 'default_agents = ["claude", "codex"]\n');
+  },
+};
