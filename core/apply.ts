@@ -7,7 +7,7 @@ import * as journal from "./journal.ts";
 import { ATTEMPTS, checkFresh, perform, removeTemps, StalePlan } from "./perform.ts";
 import type { Report } from "./plan.ts";
 import { reverse } from "./reverse.ts";
-import { flushFolder } from "./write.ts";
+import { flushFolder, unwritable } from "./write.ts";
 
 /** The changes that bring the disk to what is wanted. Plain data. */
 export interface Plan extends Report {
@@ -114,12 +114,7 @@ export function applyPlan(plan: Plan, { command, attended, time }: Provenance): 
 }
 
 function rollBack(home: string, cause: unknown): never {
-  const failure = cause instanceof KitbagError
-    ? cause
-    : new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(cause)}`, {
-      path: `${home}/journal`,
-      remedy: "Mend that, and run this again.",
-    });
+  const failure = cause instanceof KitbagError ? cause : unwritable(`${home}/journal`, cause);
   try {
     repair(home);
   } catch (error) {

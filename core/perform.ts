@@ -1,9 +1,9 @@
 import { basename, dirname } from "node:path";
-import { Disk, isMissing, type Node, reasonOf, statusOf } from "./disk.ts";
+import { Disk, isMissing, type Node, statusOf } from "./disk.ts";
 import { sameNode, type Step } from "./draft.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { hash } from "./hash.ts";
-import { flushFolder, removeIfPresent, writeBytes } from "./write.ts";
+import { flushFolder, removeIfPresent, unwritable, writeBytes } from "./write.ts";
 
 /** How often a plan is made again for a file that keeps changing. */
 export const ATTEMPTS = 5;
@@ -71,10 +71,7 @@ function guarded(step: Step, work: () => void): void {
     if (error instanceof KitbagError) throw error;
     // Something that the plan rests on was removed meanwhile.
     if (isMissing(error)) throw new StalePlan(step.path);
-    throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, {
-      path: step.path,
-      remedy: "Mend that, and run this again.",
-    });
+    throw unwritable(step.path, error);
   }
 }
 

@@ -1,4 +1,12 @@
-import { isMissing } from "./disk.ts";
+import { isMissing, reasonOf } from "./disk.ts";
+import { Exit, KitbagError } from "./errors.ts";
+
+export function unwritable(path: string, cause: unknown): KitbagError {
+  return new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(cause)}`, {
+    path,
+    remedy: "Mend that, and run this again.",
+  });
+}
 
 /** Writes a file with exactly this mode, and with `flush` waits until it is on the disk. */
 export function writeBytes(path: string, bytes: Uint8Array, mode: number, flush: boolean): void {
@@ -48,13 +56,17 @@ export function removeOrphanedTemps(folder: string, depth: number): void {
 /** Replaces a file that is outside any plan, such as a cache, so that a reader sees all of it or none. */
 export function replaceFile(path: string, text: string, mode = 0o600): void {
   const folder = path.slice(0, path.lastIndexOf("/"));
-  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
   const temp = `${folder}/.kitbag-tmp-${Deno.pid}`;
   try {
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     Deno.writeTextFileSync(temp, text, { mode });
     Deno.renameSync(temp, path);
   } catch (error) {
-    removeIfPresent(temp);
-    throw error;
+    try {
+      Deno.removeSync(temp);
+    } catch {
+      // It was never made, and the first error says why.
+    }
+    throw unwritable(path, error);
   }
 }
