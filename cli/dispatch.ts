@@ -11,7 +11,8 @@ const ENTRIES: Record<string, () => Promise<Entry>> = {
 };
 
 /** Sends a command line to the least code that can answer it, and gives the exit code. */
-export async function dispatch(argv: readonly string[]): Promise<number> {
+export async function dispatch(typed: readonly string[]): Promise<number> {
+  const argv = typed[0] === "help" ? [...typed.slice(1), "--help"] : typed;
   const count = argv[0] === "hook" ? 2 : 1;
   const words = argv.slice(0, count).join(" ");
   const entry = Object.hasOwn(ENTRIES, words) ? ENTRIES[words] : undefined;

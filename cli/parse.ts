@@ -2,6 +2,7 @@ import { buildApplication, buildCommand, buildRouteMap, type Command, type Comma
 import { Exit, KitbagError } from "../core/errors.ts";
 import { nearest, unknownName } from "../core/parse/nearest.ts";
 import { type FlagName, FLAGS, type Flags, type FlagSpec, longName } from "./flags.ts";
+import { GROUPS, overview } from "./overview.ts";
 import { COMMON_FLAGS, type Verb, VERBS } from "./verbs.ts";
 
 export type Parsed = { verb: Verb; flags: Flags; args: string[] } | { help: string };
@@ -12,7 +13,7 @@ function flagsOf(verb: Verb): FlagName[] {
   return [...verb.flags, ...COMMON_FLAGS];
 }
 
-export function usageOf({ args }: Verb): string {
+function usageOf({ args }: Verb): string {
   const words = args && args.name + (args.max === undefined ? "..." : "");
   return `${words ? args.min ? `${words} ` : `[${words}] ` : ""}[FLAGS]`;
 }
@@ -65,24 +66,20 @@ function usageError(name: string, verb: Verb, argv: readonly string[], complaint
 
 export async function parse(typed: readonly string[]): Promise<Parsed> {
   const words = typed.map((word) => word.replace(/^--[\w-]+/, (flag) => SYNONYMS[flag] ?? flag));
-  // Flags may stand before the verb, and `help VERB` is `VERB --help`.
+  // Flags may stand before the verb.
   const verbAt = words.findIndex((word) => !/^(?:-n|--dry-run|--json)$/.test(word));
-  const ordered = verbAt < 0 ? ["--help"] : [...words.slice(verbAt), ...words.slice(0, verbAt)];
-  const argv = ordered[0] === "help" ? [...ordered.slice(1, 2), "--help"] : ordered;
+  const argv = verbAt < 0 ? ["--help"] : [...words.slice(verbAt), ...words.slice(0, verbAt)];
   const [name = ""] = argv;
   const verb = Object.hasOwn(VERBS, name) ? VERBS[name] : undefined;
-  const listed = Object.entries(VERBS).filter(([, { hidden }]) => !hidden);
-  if (!verb && name !== "--help" && name !== "-h") {
+  if (name === "--help" || name === "-h") return { help: overview() };
+  if (!verb) {
     throw name.startsWith("-")
       ? unknownName("flag", name, ["--help", "--version"])
-      : unknownName("verb", name, listed.map(([key]) => key));
+      : unknownName("verb", name, Object.values(GROUPS).flat());
   }
   let parsed: Parsed | undefined;
-  const routes = (verb ? [[name, verb] as const] : listed).map((
-    [key, each],
-  ) => [key, commandOf(each, (result) => parsed = result)]);
-  const brief = "Keeps the rules, skills and settings of every coding agent in one folder of dotfiles.";
-  const application = buildApplication(buildRouteMap({ routes: Object.fromEntries(routes), docs: { brief } }), {
+  const routes = { [name]: commandOf(verb, (result) => parsed = result) };
+  const application = buildApplication(buildRouteMap({ routes, docs: { brief: "" } }), {
     name: "kitbag",
     scanner: { allowArgumentEscapeSequence: true },
     documentation: { disableAnsiColor: true, onlyRequiredInUsageLine: true },
@@ -91,6 +88,6 @@ export async function parse(typed: readonly string[]): Promise<Parsed> {
   await run(application, argv, {
     process: { stdout: { write: (text) => help += text }, stderr: { write: (text) => complaint += text } },
   });
-  if (verb && complaint) throw usageError(name, verb, argv, complaint);
+  if (complaint) throw usageError(name, verb, argv, complaint);
   return parsed ?? { help: help.trimEnd() };
 }

@@ -73,7 +73,7 @@ export class References {
     const pattern = new RegExp(`(?<![\\w.-])${RegExp.escape(this.item.plugin.name)}:([a-z][\\w-]*\\w)`, "g");
     return text.replace(pattern, (whole, name: string) => {
       const target = this.#neighbours().find(({ kind, aliases }) => kind !== "rule" && aliases.includes(name));
-      if (!target) this.broken.add(whole);
+      if (!target && this.item.plugin.isDeclared) this.broken.add(whole);
       return target?.name ?? whole;
     });
   }

@@ -6,6 +6,8 @@ import type { Document } from "../core/parse/frontmatter.ts";
 export interface Plugin {
   name: string;
   root: string;
+  /** A manifest names it, so its text may really use `NAME:skill`. */
+  isDeclared?: boolean;
 }
 
 interface Common {

@@ -32,7 +32,11 @@ function declared(tree: SourceTree, root: string, fallbackName: string, listing:
   const pathsOf = (key: string): string[] =>
     [manifest?.[key], listing[key]].flat().flatMap((path) => typeof path === "string" ? resolve(root, path) : []);
   return {
-    plugin: { name: textOf(listing.name) || textOf(manifest?.name) || fallbackName, root },
+    plugin: {
+      name: textOf(listing.name) || textOf(manifest?.name) || fallbackName,
+      root,
+      isDeclared: Boolean(listing.name ?? manifest),
+    },
     paths: { skills: pathsOf("skills"), agents: pathsOf("agents"), commands: pathsOf("commands") },
     listedOnly: !manifest && listing.skills !== undefined,
   };
