@@ -1,7 +1,7 @@
 // Installs kitbag as a user would, and the programs that it is compared with.
 import { resolve } from "node:path";
 
-export const PEERS = {
+const PEERS = {
   chezmoi: "2.70.0",
   "@intellectronica/ruler": "0.3.44",
   ccstatusline: "2.2.30",

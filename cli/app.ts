@@ -1,19 +1,12 @@
-import { Exit, KitbagError, messageOf } from "../core/errors.ts";
+import { Exit } from "../core/errors.ts";
 import { shellQuote } from "../core/paths.ts";
 import { maskText } from "../core/secrets.ts";
 import { type Context, contextOfProcess, programVersion } from "../kit/context.ts";
+import { asFailure } from "./failure.ts";
 import type { Flags } from "./flags.ts";
 import { parse } from "./parse.ts";
 import { show } from "./render.ts";
 import { writeLines } from "./terminal.ts";
-
-function asFailure(error: unknown): KitbagError {
-  if (error instanceof KitbagError) return error;
-  const trace = Deno.env.get("KITBAG_DEBUG") && error instanceof Error ? error.stack : undefined;
-  return new KitbagError(Exit.usage, `internal error: ${trace ?? messageOf(error)}`, {
-    remedy: "This is a fault in kitbag. Please report it, with the output of this command under KITBAG_DEBUG=1.",
-  });
-}
 
 /** Runs one command line, and gives its exit code. */
 export async function runApp(argv: readonly string[]): Promise<number> {

@@ -10,7 +10,7 @@ export function canAsk({ flags }: Call): boolean {
   return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && !flags.json && !flags.quiet && !flags.yes;
 }
 
-export async function confirm(message: string): Promise<boolean> {
+async function confirm(message: string): Promise<boolean> {
   const prompts = await import("@clack/prompts");
   return await prompts.confirm({ message, initialValue: false }) === true;
 }

@@ -1,26 +1,14 @@
-import { tryDecode } from "../core/bytes.ts";
 import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
-import { unknownName } from "../core/parse/nearest.ts";
-import { shellQuote } from "../core/paths.ts";
-import { absolutePath, type Context, findOnPath } from "../kit/context.ts";
+import { absolutePath } from "../kit/context.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type Install, type ScopeIntent, USER } from "../kit/state.ts";
-import { vaultIn, vaultPath } from "../kit/vault.ts";
-import type { Edit } from "./request.ts";
+import { recordChoices } from "./choices.ts";
 import { folderFor, isMoved, movedFolders } from "./folders.ts";
-import {
-  EXTRAS,
-  HOOK,
-  installerId,
-  installerIds,
-  installsOf,
-  listedInstallers,
-  profileOwner,
-  slotOf,
-} from "./installs.ts";
-import type { ScopeContent } from "./wanted.ts";
+import { verifyInstall } from "./install_checks.ts";
+import { EXTRAS, HOOK, installerId, installerIds, installsOf, listedInstallers, slotOf } from "./installs.ts";
+import type { Edit } from "./request.ts";
 import type { ScopeFlags, World } from "./world.ts";
 
 export interface InstallOptions extends ScopeFlags {
@@ -45,38 +33,6 @@ export function chooseKit(world: World, typed: string | undefined, scope: string
     ...Object.values(intent?.installs ?? {}),
   ]).filter(({ kit }) => kit !== BUILTIN);
   return used.find((use) => use.profile === profile)?.kit ?? config.kit ?? used[0]?.kit ?? BUILTIN;
-}
-
-function vaultOfClaude({ disk, context }: World): string | undefined {
-  const folders = [context.env.CLAUDE_CONFIG_DIR || [], "~/.claude"].flat();
-  return folders.map((folder) => `${absolutePath(folder, context.home, context.cwd)}/CLAUDE.md`)
-    .filter((path) => disk.typeOf(path) === "file")
-    .map((path) => vaultIn(tryDecode(disk.bytes(path) ?? new Uint8Array()) ?? "", context.home)).find(Boolean);
-}
-
-function recordChoices(world: World, scope: string, profile: Profile, options: InstallOptions): void {
-  const { home, cwd, env } = world.context;
-  const choices = world.intent(scope).choices[profile.name] ??= {};
-  if (options.vault !== undefined && scope !== USER) {
-    throw new KitbagError(Exit.usage, "a project's files are shared, so they hold no vault", {
-      remedy: "Give --vault without -p.",
-    });
-  }
-  if (options.vault !== undefined) choices.vault = vaultPath(options.vault, home, cwd);
-  if (scope === USER) choices.foundVault = vaultOfClaude(world) ?? choices.foundVault;
-  if (options.rename) choices.rename = { ...choices.rename, ...options.rename };
-  // Renaming what was skipped asks for it again.
-  const skip = [
-    ...choices.skip?.filter((name) => !Object.hasOwn(options.rename ?? {}, name)) ?? [],
-    ...options.skip ?? [],
-  ];
-  choices.skip = skip.length > 0 ? [...new Set(skip)] : undefined;
-  choices.hadManifest = profile.path === undefined ? undefined : true;
-  if (options.allowHidden) choices.allowHidden = true;
-  if (env.KITBAG_INSTALL_INTERNAL === "1") choices.internal = true;
-  if (env.GH_HOST) choices.githubHost = env.GH_HOST;
-  if (options.cap !== undefined) world.config.cap = options.cap;
-  if (options.skillBudget !== undefined) world.config.skillBudget = options.skillBudget;
 }
 
 /** Frees a slot, whether it was taken by name or through a profile's list. */
@@ -129,30 +85,6 @@ function installByName(world: World, intent: ScopeIntent, install: Install, forc
   intent.installs[slot] = { ...install, folder: folderFor(world, install.installer) };
 }
 
-/** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
-function checkNames({ bundles }: ScopeContent, { rename = {}, skip = [] }: InstallOptions): void {
-  const known = bundles.all().flatMap((loaded) => loaded.known);
-  const unknown = [...Object.keys(rename), ...skip].find((name) => !known.includes(name));
-  if (unknown !== undefined) {
-    throw unknownName(
-      "name",
-      unknown,
-      bundles.all().flatMap(({ readable }) => readable.map(({ name }) => name)),
-    );
-  }
-}
-
-/** From a checkout, `claude-profile` is not on PATH yet. We print the step, since we never edit a shell's rc file. */
-function launcherHint(context: Context): Notice[] {
-  if (findOnPath(context, "claude-profile") && !context.program.root.includes("/_npx/")) return [];
-  const { home, kitbagHome, env } = context;
-  const bin = `${shellQuote(kitbagHome)}/bin`;
-  const step = env.PATH?.split(":").includes(`${home}/.local/bin`)
-    ? `run: mkdir -p ~/.local/bin && ln -sf ${bin}/claude-profile ~/.local/bin/`
-    : `add to your shell's profile: export PATH=${bin}:"$PATH"`;
-  return [{ level: "info", message: `to get the claude-profile command, ${step}` }];
-}
-
 function installProfile(world: World, options: InstallOptions): Edit {
   const { profile: name = DEFAULT_PROFILE, force = false } = options;
   const installers = options.installers.map((typed) => installerId(world, typed));
@@ -174,41 +106,7 @@ function installProfile(world: World, options: InstallOptions): Edit {
     scopes: [scope],
     notices,
     announces: (use) => use.profile === name && !use.added,
-    verify(content) {
-      const slots = [...content.installs].filter(([, { installer, profile }]) =>
-        profile === name && (installers.length === 0 || installers.includes(installer))
-      ).map(([slot]) => slot);
-      for (const [owner, error] of content.frozen) {
-        if (owner === profileOwner(name) || slots.includes(owner.split(" < ")[0] ?? "")) throw error;
-      }
-      checkNames(content, options);
-      if (scope === USER && slots.includes(`claude:${name}`)) {
-        content.facts.notices.push(...launcherHint(world.context));
-      }
-      const seats = content.seats.filter(({ owner }) => slots.includes(owner));
-      const {
-        installers: _installers,
-        sources: _sources,
-        name: _name,
-        kit: _kit,
-        path: _path,
-        filesFrom: _filesFrom,
-        ...settings
-      } = profile;
-      const hasSettings = Object.keys(settings).length > 0 ||
-        (name !== DEFAULT_PROFILE && slots.includes(`claude:${name}`));
-      const isEmpty = !hasSettings && seats.length === slots.length && seats.length > 0 &&
-        seats.every(({ bundles, vault }) => !vault?.chosen && bundles.every(({ items }) => items.length === 0));
-      if (!isEmpty || options.skip) return;
-      throw new KitbagError(
-        Exit.refused,
-        `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`,
-        {
-          remedy:
-            "A source holds skills/NAME/SKILL.md and rules/NAME.md, and a profile lists its sources under `sources:`.",
-        },
-      );
-    },
+    verify: (content) => verifyInstall(content, profile, { ...options, installers }),
   };
 }
 

@@ -61,7 +61,7 @@ function sourceLabel({ kit, name, id }: SourceUse): string {
   return kit ? name : id;
 }
 
-export function sourcesOf(content: ScopeContent): ListedSource[] {
+function sourcesOf(content: ScopeContent): ListedSource[] {
   const { scope, intent, bundles, world } = content;
   return content.uses.map((use) => {
     const { key, added, profile, entry: { pin } } = use;

@@ -71,7 +71,7 @@ function readListed(disk: Disk, folder: string): ListedSkill {
 }
 
 /** The skills below these folders, each once however many links lead to it. */
-export function skillsOnDisk(
+function skillsOnDisk(
   disk: Disk,
   roots: readonly string[],
   isLeftOut: (folder: string) => boolean,

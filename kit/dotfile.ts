@@ -2,7 +2,7 @@ import * as z from "zod";
 import { oneOf, strict } from "../core/parse/validate.ts";
 import { words } from "../sources/entry.ts";
 
-export const WAYS = ["copy", "link", "template", "block", "merge"] as const;
+const WAYS = ["copy", "link", "template", "block", "merge"] as const;
 
 const inKit = z.string().min(1);
 const os = oneOf(["linux", "macos", "darwin"]);

@@ -13,7 +13,7 @@ const PERMISSION_MODES = ["acceptEdits", "auto", "bypassPermissions", "default",
 
 const modelName = z.string().regex(/^\S+$/, "expected a model's short name or full id");
 
-export const modeSchema = strict({
+const modeSchema = strict({
   description: z.string().optional().describe("One line for the picker and --list"),
   driver: modelName.describe("The model that runs the session: a short name or a full id"),
   escalates_to: modelName.optional().describe("The model that the driver may consult"),
@@ -28,7 +28,7 @@ export interface Mode extends z.output<typeof modeSchema> {
   body: string;
 }
 
-export function parseMode(text: string, path: string): Mode {
+function parseMode(text: string, path: string): Mode {
   const { data, yaml = "", body } = parseDocument(text, path, Exit.usage);
   if (Object.keys(data).length === 0) {
     throw new KitbagError(Exit.usage, "the mode names no driver", {

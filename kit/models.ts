@@ -21,7 +21,7 @@ export function modelTable(overrides: Readonly<Record<string, string>> = {}): Ma
 }
 
 /** A plain word is a short name or a slip of the keyboard. A suffix such as `[1m]` does not make it an id. */
-export function isFullId(name: string): boolean {
+function isFullId(name: string): boolean {
   return /^[^[]*[\d./:-]/.test(name);
 }
 

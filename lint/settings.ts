@@ -8,7 +8,7 @@ import type { Inspection } from "./inspection.ts";
 
 const limit = (usual: number) => z.number("expected a number").int().nonnegative().default(usual);
 
-export const settingsSchema = strict({
+const settingsSchema = strict({
   budgets: strict({
     rules: limit(8192),
     description: strict({ min: limit(80), max: limit(1024) }).prefault({}),

@@ -14,7 +14,7 @@ export interface FetchJob extends Extent {
   onSkipped?(path: string): void;
 }
 
-export const COMMIT = /^(?:[\da-f]{40}|[\da-f]{64})$/;
+const COMMIT = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 
 /** Outranks the repository's own attributes, so that no filter runs and no byte is converted. */
 const ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";

@@ -6,7 +6,7 @@ import { GITHUB } from "./location.ts";
 import { SOURCE_LIMITS } from "./tree.ts";
 
 /** GitHub's address for a repository's files, if `url` is on GitHub. */
-export function tarballUrl(url: string, ref: string, host: string | undefined, withToken: boolean): string | undefined {
+function tarballUrl(url: string, ref: string, host: string | undefined, withToken: boolean): string | undefined {
   const [, site, repository] = /^https:\/\/([^/]+)\/([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
   if (site === undefined || (site !== GITHUB && site !== host)) return undefined;
   if (!withToken) return `https://${site}/${repository}/archive/${encodeURI(ref)}.tar.gz`;

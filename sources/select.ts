@@ -19,7 +19,7 @@ export interface Selected {
 }
 
 /** Every way to name an item: `NAME` and `PLUGIN/NAME`. */
-export function spellings({ plugin }: Pick<Item, "plugin">, names: readonly string[]): string[] {
+function spellings({ plugin }: Pick<Item, "plugin">, names: readonly string[]): string[] {
   return [...names.map((name) => `${plugin.name}/${name}`), ...names];
 }
 

@@ -1,7 +1,7 @@
 import { Fences, linesOf } from "../fences.ts";
 
 /** Applies `change` to every stretch of Markdown that is neither a fenced block nor a code span. */
-export function mapProse(text: string, change: (prose: string, line: number) => string): string {
+function mapProse(text: string, change: (prose: string, line: number) => string): string {
   const fences = new Fences();
   return linesOf(text).map((line, index) =>
     fences.next(line) ? line : line.replace(

@@ -1,7 +1,7 @@
 // This runs before every command and edit. Each import costs start-up time.
 import { callsOf } from "./calls.ts";
 import { destruction } from "./destruction.ts";
-import { type Fields, fieldsOf, runHook } from "./hook.ts";
+import { type Fields, fieldsOf, runHook } from "../hook.ts";
 import { installation } from "./installs.ts";
 import { secretKind, secretWritten } from "./secrets.ts";
 

@@ -1,6 +1,7 @@
 import type { Notice } from "../../core/change.ts";
 import { Disk } from "../../core/disk.ts";
-import { Exit, KitbagError, messageOf } from "../../core/errors.ts";
+import { Exit } from "../../core/errors.ts";
+import { asFailure } from "../../cli/failure.ts";
 import { type Context, contextOfProcess, programVersion } from "../../kit/context.ts";
 import type { Launchable } from "./catalog.ts";
 import { type Ending, endLike, Interrupted, listen, supervise } from "./child.ts";
@@ -77,14 +78,6 @@ async function run(context: Context, options: Options, notices: Notice[]): Promi
     theme.reset();
   }
   return await endLike(ending);
-}
-
-function asFailure(error: unknown): KitbagError {
-  if (error instanceof KitbagError) return error;
-  const trace = Deno.env.get("KITBAG_DEBUG") && error instanceof Error ? error.stack : undefined;
-  return new KitbagError(Exit.usage, `internal error: ${trace ?? messageOf(error)}`, {
-    remedy: "Please report this, with the output under KITBAG_DEBUG=1. Plain `claude` still works.",
-  });
 }
 
 /** Runs `claude-profile`, and gives its exit code: Claude's own, once that has started. */

@@ -16,7 +16,7 @@ export function themeKey(disk: Disk, { folder, name }: Launchable): string {
   }
 }
 
-export function themeSequence(key: string, inTmux: boolean): string {
+function themeSequence(key: string, inTmux: boolean): string {
   const sequence = `\x1b]1337;SetUserVar=${USER_VARIABLE}=${btoa(String.fromCharCode(...encode(key)))}\x07`;
   return inTmux ? `\x1bPtmux;\x1b${sequence}\x1b\\` : sequence;
 }

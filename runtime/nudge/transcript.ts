@@ -1,5 +1,5 @@
 // Counts the tool calls in Claude Code's transcript: a JSON entry a line, and at times hundreds of megabytes.
-import { fieldsOf } from "../guard/hook.ts";
+import { fieldsOf } from "../hook.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 /** Far more than a model writes in one reply. A longer line is a tool's result or an image, and is passed over. */

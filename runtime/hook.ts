@@ -1,4 +1,5 @@
 // What `guard` and `nudge` share: JSON in, JSON or nothing out, and exit 0 whatever happens.
+import { readInput } from "./stdin.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -8,24 +9,8 @@ export interface Hook {
   answer(payload: Fields, dryRun: boolean): Fields | undefined | Promise<Fields | undefined>;
 }
 
-const INPUT_PATIENCE_MS = 1000;
-
 export function fieldsOf(value: unknown): Fields {
   return typeof value === "object" && value !== null ? value as Fields : {};
-}
-
-/** A terminal is not read, and a pipe that stays open is not waited for. */
-async function readInput(): Promise<string> {
-  if (Deno.stdin.isTerminal()) return "";
-  // The first setTimeout of a process costs about 10 ms. This timer does not.
-  const deadline = AbortSignal.timeout(INPUT_PATIENCE_MS);
-  const patience = new Promise<null>((resolve) => deadline.onabort = () => resolve(null));
-  const [decoder, buffer] = [new TextDecoder(), new Uint8Array(65536)];
-  let text = "";
-  for (let count; (count = await Promise.race([patience, Deno.stdin.read(buffer)]));) {
-    text += decoder.decode(buffer.subarray(0, count), { stream: true });
-  }
-  return text;
 }
 
 function usage({ name, summary }: Hook): string {
