@@ -1,6 +1,9 @@
 // A network namespace whose only interface is loopback, so that a real client can reach nothing but the mock.
 export const UNSHARE = ["unshare", Deno.uid() === 0 ? "--net" : "-rn"];
 
+/** Runs a command in a process namespace, so that whatever it leaves running ends with it. */
+export const WITHOUT_LEFTOVERS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"];
+
 export function isIsolated() {
   if (Deno.build.os !== "linux") return false;
   // A fresh namespace may list tunnel devices that are down, but none has an address or a route.

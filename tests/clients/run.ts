@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { DENO_DIR, ROOT } from "../support/home.ts";
 import { isIsolated, raiseLoopback, UNSHARE } from "./namespace.ts";
-import { CLIENTS } from "./table.ts";
+import { CLIENTS, NODE } from "./table.ts";
 
 const INSIDE = "--inside-namespace";
 const env = Deno.env.toObject();
@@ -27,8 +27,7 @@ async function succeeds([program, ...args], options = {}) {
 }
 
 /** Gives the client's binary. A download that was cut short never takes the final name. */
-async function install(id) {
-  const { packages, binary } = CLIENTS[id];
+async function install({ packages, binary }) {
   const cache = resolve(env.KITBAG_CLIENTS_CACHE || `${env.XDG_CACHE_HOME || `${env.HOME}/.cache`}/kitbag-clients`);
   const folder = `${cache}/${packages[0].replaceAll("/", "+")}`;
   if (!existsSync(folder)) {
@@ -56,7 +55,8 @@ async function prepareAndEnter() {
     );
   }
   const binaries = {};
-  for (const id of ids) binaries[id] = await install(id);
+  for (const id of ids) binaries[id] = await install(CLIENTS[id]);
+  if (ids.some((id) => CLIENTS[id].needsNode)) binaries.node = await install(NODE);
   if (!await succeeds([Deno.execPath(), "cache", "--frozen", "mod.ts"])) stop("cannot fetch kitbag's packages");
 
   const scratch = Deno.makeTempDirSync({ prefix: "kitbag-clients-" });

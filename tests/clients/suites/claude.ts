@@ -1,7 +1,11 @@
 import { MODEL_IDS } from "../../../kit/models.ts";
 import { assert } from "../../support/home.ts";
-import { content, contentTests, KIT } from "../content.ts";
+import { content, contentTests } from "../content.ts";
+import { brokenHomeTest } from "../doctor.ts";
 import { assertSent, clientTest } from "../harness.ts";
+import { KIT } from "../kit.ts";
+import { sessionTests } from "../session.ts";
+import { sharingTests } from "../sharing.ts";
 import { CLIENTS } from "../table.ts";
 import { HAS_TMUX, openTerminal } from "../terminal.ts";
 
@@ -27,7 +31,10 @@ async function installWork(home, manifest = "") {
 
 const credentials = ({ headers }) => [headers.authorization, headers["x-api-key"]];
 
-contentTests("claude");
+contentTests("claude", { readTool: "Read" });
+sharingTests("claude");
+sessionTests("claude");
+brokenHomeTest("claude");
 
 clientTest("claude", "the table of ids is what the aliases resolve to", async (_home, { ask }) => {
   const resolved = {};

@@ -1,3 +1,9 @@
 import { contentTests } from "../content.ts";
+import { brokenHomeTest } from "../doctor.ts";
+import { sessionTests } from "../session.ts";
+import { sharingTests } from "../sharing.ts";
 
 contentTests("codex");
+sharingTests("codex");
+sessionTests("codex");
+brokenHomeTest("codex");

@@ -1,0 +1,9 @@
+import { contentTests } from "../content.ts";
+import { brokenHomeTest } from "../doctor.ts";
+import { sessionTests } from "../session.ts";
+import { sharingTests } from "../sharing.ts";
+
+contentTests("cline");
+sharingTests("cline");
+sessionTests("cline", { isLate: true });
+brokenHomeTest("cline");

@@ -1,0 +1,9 @@
+import { contentTests } from "../content.ts";
+import { brokenHomeTest } from "../doctor.ts";
+import { sessionTests } from "../session.ts";
+import { sharingTests } from "../sharing.ts";
+
+contentTests("opencode", { command: { message: "Alice", args: ["--command", "pour"] } });
+sharingTests("opencode");
+sessionTests("opencode");
+brokenHomeTest("opencode");
