@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Artifact } from "./artifact.ts";
 import { byteLength } from "./bytes.ts";
 import type { Action, Change, Notice } from "./change.ts";
-import type { Draft } from "./draft.ts";
+import { type Draft, sameNode } from "./draft.ts";
 import { readBlock } from "./editors/block.ts";
 import { partName } from "./editors/index.ts";
 import { Exit, KitbagError } from "./errors.ts";
@@ -175,7 +175,10 @@ class ScopePlanner {
     if (!isRight || target.needsRepair) {
       const effect = { ...target.write(), ...loss };
       const action = verdict === "create" ? "create" : effect.loss ? "replace" : "update";
-      if (!isRight || effect.files?.length !== 0) this.#record(claim, action, effect);
+      const isAsBefore = verdict === "adopt"
+        ? sameNode(this.draft.disk.node(path), this.draft.read(path))
+        : isRight && effect.files?.length === 0;
+      if (!isAsBefore) this.#record(claim, action, effect);
     }
     const { kind, label, owners, grants } = artifact;
     const ifAbsent = artifact.kind === "entry" ? artifact.ifAbsent : undefined;
@@ -226,7 +229,9 @@ class ScopePlanner {
     }
     throw new KitbagError(Exit.overBudget, `our block would end at byte ${end}, but ${reader} reads only ${bytes}`, {
       path,
-      remedy: `Shorten the file or the rules by ${end - bytes} bytes, or install fewer rules here.`,
+      remedy: `Shorten the file or the rules by ${
+        end - bytes
+      } bytes, choose fewer with --only NAME, or leave this agent out with -a.`,
     });
   }
 

@@ -2,7 +2,7 @@ import { type Plan, planOf } from "../core/apply.ts";
 import type { Change } from "../core/change.ts";
 import { Disk } from "../core/disk.ts";
 import { Draft } from "../core/draft.ts";
-import { Exit, KitbagError } from "../core/errors.ts";
+import { Exit, KitbagError, messageOf } from "../core/errors.ts";
 import { sameJson } from "../core/json.ts";
 import { storedText } from "../core/stored.ts";
 import { transact } from "../core/transact.ts";
@@ -116,8 +116,13 @@ export async function converge(context: Context, request: Request): Promise<Outc
   if (!dryRun) {
     const inUse = (key: string): string[] =>
       Object.values(state.scopes).flatMap(({ revisions }) => revisions[key] ?? []);
-    for (const [scope, offer] of accepted) refresh.taken(scope, offer, inUse(offer.key));
-    if (request.edit) refresh.discardNew((key) => inUse(key).length > 0);
+    try {
+      for (const [scope, offer] of accepted) refresh.taken(scope, offer, inUse(offer.key));
+      if (request.edit) refresh.discardNew((key) => inUse(key).length > 0);
+    } catch (error) {
+      // The run is committed. Keeping the store tidy is no reason to call it failed.
+      notices.push({ level: "warning", message: messageOf(error) });
+    }
   }
   return { changes, notices, failures, transaction, isIdle: steps.length === 0 && !refresh.hasFetched };
 }

@@ -1,3 +1,5 @@
+import type { FileArtifact } from "../core/artifact.ts";
+import { encode, sameBytes } from "../core/bytes.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { isWithin } from "../core/paths.ts";
 import { absolutePath } from "../kit/context.ts";
@@ -32,6 +34,11 @@ function fromLock(world: World, root: string, { commit, hash: _hash, ...entry }:
   return { ...shared, from, link: true };
 }
 
+function isOnDisk({ disk }: World, { path, content }: FileArtifact): boolean {
+  const node = disk.node(disk.ownPath(path));
+  return node?.type === "file" && sameBytes(node.bytes, encode(content));
+}
+
 /** Makes the project's shared sources exactly those of its lock. */
 export function replayLock(world: World, frozen: boolean): Edit {
   const root = world.editedScope({ project: true });
@@ -60,6 +67,8 @@ export function replayLock(world: World, frozen: boolean): Edit {
   return {
     scopes: [root],
     leavesLock: true,
+    // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
+    adopts: (artifact) => artifact.kind === "file" && !artifact.sealed && isOnDisk(world, artifact),
     announces: ({ added }) => added?.shared === true,
     verify(content) {
       for (const error of content.frozen.values()) throw error;

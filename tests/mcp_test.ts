@@ -137,3 +137,14 @@ for (const [shape, file] of Object.entries({ wrapped: { mcpServers: OFFERED }, b
     assert.ok(!home.exists(".claude.json") && !home.exists(".codex/config.toml"));
   });
 }
+
+test("a .claude.json of megabytes is compared without a syntax tree, and edited like any other", async (home) => {
+  const mine = JSON.stringify({ history: Array(4000).fill("x".repeat(80)), mcpServers: { docs: { command: "mine" } } });
+  home.write({ ".claude.json": mine, "kit/profiles/default.yaml": "mcp: {docs: {command: ours}}\n" });
+  await home.run("install claude --kit kit", { code: 6 });
+  await home.run("install claude --kit kit --force");
+  assert.deepEqual((await home.runJson("sync")).changes, []);
+  assert.equal(home.json(".claude.json").mcpServers.docs.command, "ours");
+  await home.run("uninstall --all");
+  assert.equal(home.read(".claude.json"), mine);
+});

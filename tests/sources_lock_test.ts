@@ -5,6 +5,7 @@ import { assert, Home, skill, test } from "./support/home.ts";
 const LOCK = "shop/.agents/kitbag.lock";
 const team = (version) => ({
   "rules/a.md": `Rule ${version}\n`,
+  "commands/ship.md": `Ship ${version}\n`,
   "memories/m.md": memory("m", `${version}\n`),
   "skills/tea/SKILL.md": skill("tea", `Tea ${version}.`),
 });

@@ -33,7 +33,9 @@ function scan(text: string): Assignment[] {
     const line = whole.replace(/\r?\n$/, "");
     if (!BLANK_OR_COMMENT.test(line)) {
       const [head, lead = "", name = ""] = HEAD.exec(line) ?? [];
-      if (head === undefined || line.includes("\r") || line.includes("\0")) throw malformed("not KEY=value", index + 1);
+      if (head === undefined || line.includes("\r") || line.includes("\0")) {
+        throw malformed(line.includes("\r") ? "its lines end in CR alone" : "not KEY=value", index + 1);
+      }
       const { value, length } = scanValue(line.slice(head.length), index + 1);
       const start = lineStart + lead.length, end = lineStart + head.length + length;
       assignments.push({ name, value, lineStart, start, end, lineEnd: lineStart + line.length });
@@ -48,6 +50,9 @@ function scanValue(rest: string, line: number): { value: string; length: number 
   let length = rest.search(/[^ \t]|$/);
   if (rest[length] !== "'" && rest[length] !== '"') {
     const bare = rest.slice(0, rest.search(/[ \t]#|$/)).replace(/(?<![ \t])[ \t]+$/, "");
+    if (/^[“”‘’\u00A0]|\u00A0$/.test(bare.slice(length))) {
+      throw malformed("a curly quote or no-break space is around the value", line);
+    }
     return { value: bare.slice(length), length: bare.length };
   }
   let value = "";

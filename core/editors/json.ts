@@ -1,4 +1,4 @@
-import { type Json, sameJson } from "../json.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../json.ts";
 import type { EntryEditor, Found, Memo, Slot } from "./editor.ts";
 import { expectKind, locate, type Place, walk } from "./json-locate.ts";
 import { forgetEntry, memoKey } from "./json-memo.ts";
@@ -12,10 +12,49 @@ export function parseJsonText(text: string, format: JsonFormat): Json {
   return root ? valueOf(root) : {};
 }
 
+const LARGE_FILE = 256 * 1024;
+let lastLarge: { text: string; data: unknown } | undefined;
+
+/**
+ * Claude's `.claude.json` grows to megabytes, where a tree with positions takes seconds, and most runs only compare
+ * values. Gives the object that holds `key`, or nothing where the tree is needed after all.
+ */
+function holderInLargeFile(text: string, key: readonly string[]): JsonObject | undefined {
+  if (text.length < LARGE_FILE) return undefined;
+  try {
+    if (lastLarge?.text !== text) lastLarge = { text, data: JSON.parse(text) };
+  } catch {
+    // The tree's parser names the line.
+    return undefined;
+  }
+  const holder = key.slice(0, -1).reduce(
+    (at, name) => isObject(at) && Object.hasOwn(at, name) ? at[name] : undefined,
+    lastLarge.data,
+  );
+  return isObject(holder) ? holder : undefined;
+}
+
 class JsonEditor implements EntryEditor {
   constructor(private readonly format: JsonFormat) {}
 
   read(text: string, slot: Slot): Found | undefined {
+    const holder = this.format === "json" && !slot.item ? holderInLargeFile(text, slot.key) : undefined;
+    if (holder) {
+      const name = slot.key.at(-1) ?? "";
+      const spelling = (): string => this.readFromTree(text, slot)?.raw ?? "";
+      return Object.hasOwn(holder, name)
+        ? {
+          value: holder[name] ?? null,
+          get raw() {
+            return spelling();
+          },
+        }
+        : undefined;
+    }
+    return this.readFromTree(text, slot);
+  }
+
+  private readFromTree(text: string, slot: Slot): Found | undefined {
     const node = this.find(text, slot)?.child.node;
     return node && { value: valueOf(node), raw: text.slice(node.start, node.end) };
   }

@@ -19,6 +19,13 @@ export interface TomlDocument {
   statements: Statement[];
 }
 
+/** What an editor or a paste leaves in a line, and a person would not spot. */
+function unseenCause(line: string): string {
+  if (/\r(?!$)/.test(line)) return ": its lines end in CR alone";
+  if (line.includes("\u00A0")) return ": the line has a no-break space";
+  return line.startsWith("```") ? ": a code fence was pasted with it" : "";
+}
+
 /** Dates, `inf`, `nan` and integers too big for a number come back as strings. */
 export function parseTomlText(text: string): JsonObject {
   let table: unknown;
@@ -27,7 +34,7 @@ export function parseTomlText(text: string): JsonObject {
   } catch (error) {
     // The parser's own message quotes the file, which may hold secrets.
     const line = error instanceof TomlError ? error.line : 1;
-    throw new KitbagError(Exit.badTarget, "not valid TOML", {
+    throw new KitbagError(Exit.badTarget, `not valid TOML${unseenCause(text.split("\n")[line - 1] ?? "")}`, {
       line,
       remedy: "fix the syntax, and define each key and table only once",
     });

@@ -38,7 +38,8 @@ export type Verdict =
 
 /** The ownership rules, for every kind of artifact. */
 export function judge({ wanted, present, receipt, shared, force }: Situation): Verdict {
-  if (!present) return wanted ? "create" : "remove";
+  // In a project, what is gone and unwanted was removed by a teammate, and what it once replaced must not return.
+  if (!present) return wanted ? "create" : shared ? "release" : "remove";
   const marked = present.intact !== undefined;
   const asWritten = present.digest === receipt?.digest;
   const intact = present.intact || asWritten;

@@ -27,7 +27,7 @@ function recordActiveMode({ profile, environment }: Launch): Notice[] {
     replaceFile(path, text);
     return [];
   } catch (error) {
-    return [{ level: "warning", path, message: `cannot be written: ${reasonOf(error)}` }];
+    return [{ level: "warning", path, message: error instanceof KitbagError ? error.message : reasonOf(error) }];
   }
 }
 
