@@ -81,8 +81,8 @@ export class Memo<T> {
         isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`
       );
     const { root } = this.context.program;
-    return [`${root}/deno.lock`, ...CODE_FOLDERS.flatMap((name) => filesIn(`${root}/${name}`))].map((
-      path,
-    ) => [path, statusOf(path)]);
+    // npm replaces a package's folder whole. Only in a checkout does one file change by itself.
+    const files = root.includes("/node_modules/") ? [] : CODE_FOLDERS.flatMap((name) => filesIn(`${root}/${name}`));
+    return [`${root}/deno.json`, `${root}/deno.lock`, ...files].map((path) => [path, statusOf(path)]);
   }
 }
