@@ -1,8 +1,11 @@
+import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { unknownName } from "../core/parse/nearest.ts";
 import { DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";
 import { USER } from "../kit/state.ts";
 import type { EditedWorld } from "./editing.ts";
+import { ownInstructions } from "./import/find_content.ts";
+import { Survey } from "./import/survey.ts";
 import { install } from "./install.ts";
 import { hasKit, startKit } from "./new_kit.ts";
 import type { Edit } from "./request.ts";
@@ -36,6 +39,15 @@ function installEveryProfile(world: EditedWorld, { kit, profile, force }: InitOp
   );
 }
 
+/** They are in nobody's way, so no conflict names them, and yet the kit was most likely made from the same text. */
+function besideTheKit(world: EditedWorld): Notice[] {
+  return ownInstructions(new Survey(world, false)).map((path) => ({
+    level: "warning",
+    path,
+    message: "your own text here loads beside the kit's. `kitbag import` merges it, and equal text then loads once.",
+  }));
+}
+
 export function init(world: EditedWorld, options: InitOptions): Edit {
   const { kit, apply } = options;
   if (!hasKit(world.disk, kit)) startKit(world, kit, true);
@@ -43,7 +55,7 @@ export function init(world: EditedWorld, options: InitOptions): Edit {
   const edits = apply ? installEveryProfile(world, options) : [];
   return {
     scopes: [USER],
-    notices: edits.flatMap(({ notices = [] }) => notices),
+    notices: [...edits.flatMap(({ notices = [] }) => notices), ...apply ? besideTheKit(world) : []],
     announces: () => edits.length > 0,
     verify: (content) => edits.forEach((edit) => edit.verify?.(content)),
   };

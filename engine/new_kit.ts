@@ -20,10 +20,14 @@ export function makesKit({ action, kind, label }: Change): boolean {
   return action === "create" && kind === "folder" && label === KIT_LABEL;
 }
 
+export function isKit(disk: Disk, folder: string): boolean {
+  return disk.list(folder).some((name) => ["profiles", "modes", "SKILL.md", ...CONTENT_FOLDERS].includes(name));
+}
+
 /** Whether a kit is there already. A folder that holds something else cannot become one. */
 export function hasKit(disk: Disk, folder: string): boolean {
   const names = disk.list(folder).filter((name) => !/^(?:\.git|readme|license)/i.test(name));
-  if (names.some((name) => ["profiles", "modes", "SKILL.md", ...CONTENT_FOLDERS].includes(name))) return true;
+  if (isKit(disk, folder)) return true;
   if (names.length === 0 && (disk.typeOf(folder) ?? "folder") === "folder") return false;
   throw new KitbagError(Exit.conflict, "is in use, and is not a kit", {
     path: folder,

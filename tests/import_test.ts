@@ -202,8 +202,10 @@ test("import PATH carries a hand edit back to the file that it belongs in", asyn
 
 test("import PATH refuses a dotfile that holds a credential", async (home) => {
   home.write({ ".npmrc": "fund=false\n//host.invalid/:_authToken=0123456789abcdef\n" });
+  home.write({ ".zshrc": "export PGPASSWORD=hunter\n", "docker.json": '{"auth": "dXNlcjpwYXNz"}' });
   const before = home.snapshot({ all: true });
   assert.match((await home.run("import .npmrc", { code: 3 })).err, /\.npmrc:2/);
+  for (const name of [".zshrc", "docker.json"]) await home.run(`import ${name}`, { code: 3 });
   assert.deepEqual(home.snapshot({ all: true }), before);
 });
 
@@ -222,4 +224,86 @@ test("init starts a git kit that takes over from the starter, and new scaffolds 
   assert.ok(home.exists(".claude-my-profile/skills/my-skill/SKILL.md"));
   home.write({ "taken/notes.txt": "" });
   await home.run("init --kit taken", { code: 6 });
+});
+
+test("no token reaches the kit from a command, header, URL, permission rule or script", async (home) => {
+  const image = `mcp/x@sha256:${"0a".repeat(32)}`;
+  const allow = ["PGPASSWORD=SECRETp psql:*", "curl -u me:SECRETu x", "mysql -pSECRETm", "gh auth token:*"];
+  home.write({
+    ".claude.json": JSON.stringify({
+      mcpServers: {
+        remote: { command: "npx", args: ["https://x.invalid/?apiKey=SECRETq&a=b", "X-Key: SECRETh", image] },
+        shell: { command: "sh", args: ["-c", "A_TOKEN=SECRETa srv --api-key SECRETb"], env: { API_KEY: "SECRET1" } },
+        other: { command: "x", args: ['{"apiKey":"SECRETj"}'], env: { API_KEY: "SECRET2", DB_PASS: "SECRETd" } },
+      },
+    }),
+    ".claude/settings.json": JSON.stringify({
+      env: { HEADERS: "Authorization=Basic SECRETo", ANTHROPIC_MODEL: "Qwen3-Coder-480B-A35B-Instruct" },
+      permissions: { allow: allow.map((rule) => `Bash(${rule})`) },
+    }),
+    ".claude/skills/literal/SKILL.md": skill("literal"),
+    ".claude/skills/literal/run.py": 'API_KEY = "SECRETabc12345"\n',
+    ".claude/skills/hidden/SKILL.md": skill("hidden"),
+    ".claude/skills/hidden/notes": { text: "SECRET\n", mode: 0o600 },
+    ".claude/skills/clean/SKILL.md": skill("clean"),
+    ".claude/skills/clean/run.py": '# export API_KEY=your-key-here\nAPI_KEY=os.environ["S3_KEY"]\n',
+    ".private/a": { text: "Mine.\n", mode: 0o600 },
+  });
+  const { text } = await home.run("import --verbose");
+  assert.doesNotMatch(text + everything(home, KIT), /SECRET/);
+  assert.deepEqual(home.list(`${KIT}/skills`), ["clean"]);
+  const manifest = home.read(`${KIT}/profiles/default.yaml`);
+  for (
+    const kept of [image, "Qwen3", "gh auth token:*", "${REMOTE_TOKEN}&a=b", "} srv --api-key ${", "${OTHER_API_KEY}"]
+  ) assert.ok(manifest.includes(kept), `${kept} in\n${manifest}`);
+  await home.run("import .private");
+  assert.equal(home.mode(`${KIT}/files/private/a`), 0o600);
+  assert.match(home.read(`${KIT}/profiles/default.yaml`), /files\/private\n +mode: "600"/);
+});
+
+test("an original that something else needs stays, and a later edit to it makes no second copy", async (home) => {
+  home.write({
+    ".claude/CLAUDE.md": "Mine.\n",
+    ".gemini/GEMINI.md": { link: "../.claude/CLAUDE.md" },
+    ".claude-a/CLAUDE.md": "Base.\n",
+    ".claude-b/CLAUDE.md": `@../.claude-a/CLAUDE.md\n${TOKEN}\n`,
+    ".claude/skills/old/SKILL.md": skill("new", "Runs.", "Run ~/.claude/skills/old/go.\n"),
+    ".claude/rules/ts.md": "---\npaths: ['*.ts']\n---\n@../typed.md\n",
+    ".claude/typed.md": "Typed.\n",
+  });
+  await home.run("import");
+  assert.equal(home.read(".gemini/GEMINI.md") + home.read(".claude-a/CLAUDE.md"), "Mine.\nBase.\n");
+  assert.deepEqual(home.list(".claude/skills"), ["old"]);
+  assert.match(home.read(".claude/rules/kitbag-kit--typed.md"), /\*\.ts[^]*Typed\./);
+  home.write({ ".claude/CLAUDE.md": "Mine.\nMore.\n" });
+  assert.match((await home.run("import")).out, /differs from .*claude-instructions\.md/);
+  assert.deepEqual([everything(home, KIT), everything(home, ".claude")].map((text) => count(text, "Mine.")), [1, 1]);
+});
+
+test("profiles that share a rules folder do not get each other's instructions", async (home) => {
+  home.write({
+    ".claude/CLAUDE.md": "Mine.\n",
+    ".claude/rules/both.md": "Both.\n",
+    ".claude-work/CLAUDE.md": "Work.\n",
+    ".claude-work/rules": { link: "../.claude/rules" },
+  });
+  await home.run("import");
+  assert.deepEqual(home.list(".claude/rules"), ["both.md"]);
+  await home.run("import --force");
+  const loaded = (folder) => ["Mine.", "Work.", "Both."].map((text) => count(everything(home, folder), text));
+  assert.deepEqual([loaded(".claude"), loaded(".claude-work")], [[1, 0, 1], [0, 1, 1]]);
+});
+
+test("init leaves no clone of what is no kit, and its advice works on a machine that has files", async (home) => {
+  await home.commit("wrong", { "notes.txt": "" });
+  await home.run("init ./wrong", { code: 3 });
+  await home.commit("right", {
+    "profiles/default.yaml": "installers: [claude]\nsources: [{from: ., rule: true}]\n",
+    "skills/tea/SKILL.md": skill("tea"),
+  });
+  home.write({ ".claude/CLAUDE.md": "Mine.\n", ".claude/skills/tea/SKILL.md": skill("tea", "Another tea.") });
+  const { out } = await home.run("init ./right -n");
+  assert.match(out, /--force[^]*right --apply`/);
+  assert.doesNotMatch(out, /--rename/);
+  assert.match((await home.run("init ./right --apply --force")).out, /CLAUDE\.md: your own text here loads beside/);
 });

@@ -205,6 +205,8 @@ test("warnings form one banner a day, can be snoozed, and notes cannot", async (
   assert.match(context, /\n\nThis project's decision records are in docs\/adr\/.*$/);
   home.write({ "shop/.kitbag/config": "hub = Shop Hub\n" });
   assert.deepEqual(await named(), ["vault-hub"]);
+  home.write({ "shop/.kitbag/snooze.json": "{" });
+  assert.match((await start(home, "claude", { cwd: "shop" })).banner, /snooze\.json.*Mend or delete it/);
 });
 
 Deno.test("a check that throws or overruns becomes a warning and stops no other", async () => {

@@ -1,25 +1,37 @@
 import { Disk } from "../../core/disk.ts";
 import { Exit, KitbagError } from "../../core/errors.ts";
+import { isCredential } from "../../core/secrets.ts";
 import { removeIfPresent } from "../../core/write.ts";
 import { locate } from "../../engine/add.ts";
 import { init } from "../../engine/init.ts";
 import { cloneKit, initRepository, isCloneOf } from "../../engine/kit_git.ts";
-import { hasKit, newKitFolder } from "../../engine/new_kit.ts";
+import { isKit, newKitFolder } from "../../engine/new_kit.ts";
 import { loadConfig } from "../../kit/config.ts";
 import { BUILTIN } from "../../kit/kit.ts";
-import { shorthandUrl } from "../../sources/location.ts";
+import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
 import { canAsk, carryOut, showProgress } from "../ask.ts";
 import type { Call, Result } from "../result.ts";
 
-function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = call.flags.dryRun): Promise<Result> {
-  return carryOut(call, { global: true, dryRun, edit: (world) => init(world, { ...call.flags, kit, apply }) });
+async function initAt(
+  call: Call,
+  kit: string,
+  apply: boolean | undefined,
+  dryRun = call.flags.dryRun,
+): Promise<Result> {
+  const result = await carryOut(call, {
+    global: true,
+    dryRun,
+    edit: (world) => init(world, { ...call.flags, kit, apply }),
+  });
+  // This verb has no --rename or --skip, so a conflict must not offer them.
+  for (const { details } of result.failures ?? []) details.remedy &&= details.remedy.replace(/^--rename .*\n?/gm, "");
+  return result;
 }
 
 /** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
 async function fromClone(call: Call, kit: string): Promise<Result> {
-  if (!hasKit(new Disk(), kit)) {
+  if (!isKit(new Disk(), kit)) {
     throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit`, {
-      path: kit,
       remedy: "Push a kit to it first, from where `kitbag init` made one.",
     });
   }
@@ -29,9 +41,10 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
   const foreseen = failures.map((
     { located, details },
   ) => ({ level: "warning", message: `${located}\n${details.remedy ?? ""}`.trim() } as const));
+  const command = call.command.replace(/ (?:-n|--dry-?run)(?= |$)/g, "");
   const next = {
     level: "info",
-    message: `that is what the kit would install. \`kitbag ${call.command} --apply\` installs it.`,
+    message: `that is what the kit would install. \`kitbag ${command} --apply\` installs it.`,
   } as const;
   return { changes, notices: [...notices, ...foreseen, next], failures: recorded.failures, isPreview: true };
 }
@@ -48,6 +61,11 @@ export async function run(call: Call): Promise<Result> {
       notices: [...result.notices ?? [], ...flags.dryRun ? [] : await initRepository(context, result.changes ?? [])],
     };
   }
+  if (isGitUrl(typed) && isCredential(typed)) {
+    throw new KitbagError(Exit.refused, "the URL holds a credential, which git would store in the kit", {
+      remedy: "Take it out, and let git ask for it or use a credential helper.",
+    });
+  }
   const { from } = locate({ disk, context }, typed);
   const url = shorthandUrl(from) ?? from;
   if (await isCloneOf(context, kit, url)) return await fromClone(call, kit);
@@ -56,6 +74,8 @@ export async function run(call: Call): Promise<Result> {
   try {
     showProgress(call)?.([url]);
     await cloneKit(context, url, folder, canAsk(call));
+    // A clone of the wrong repository would be in the way of the right one.
+    if (!isKit(new Disk(), folder)) removeIfPresent(new Disk().real(folder));
     return await fromClone(call, folder);
   } finally {
     if (scratch) removeIfPresent(scratch);

@@ -5,15 +5,15 @@ import { outsideBlocks } from "../../core/editors/block.ts";
 import { Exit, inFile, KitbagError } from "../../core/errors.ts";
 import { findInProse } from "../../core/parse/markdown.ts";
 import { FOLDER_MARKER } from "../../core/reconcile/folder.ts";
-import { credentialLine } from "../../core/secrets.ts";
 import { absolutePath } from "../../kit/context.ts";
 import { vaultIn } from "../../kit/vault.ts";
 import { type Item, type MarkdownItem, type Rule, slug } from "../../sources/item.ts";
 import { readMarkdownItem } from "../../sources/markdown_item.ts";
-import { readSkill, skillFileIn } from "../../sources/skill.ts";
+import { readSkill, SKILL_FILE, skillFileIn } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters } from "../../sources/vet.ts";
 import type { Setup, Survey } from "./survey.ts";
+import { tokenLine } from "./tokens.ts";
 
 export interface Found {
   item: Item;
@@ -30,17 +30,26 @@ export interface Found {
 const MAX_IMPORT_HOPS = 4;
 const NOT_CONTENT = /(?:^|\/)(?:__pycache__|\.DS_Store)(?:\/|$)/;
 
+/** The paths that a text names as `@path`. */
+export function importsIn(text: string, folder: string, home: string): string[] {
+  return findInProse(text, /(?<![\w(])@(\S*[^\s.,;:!?)])/g).map(({ match }) =>
+    absolutePath(match[1] ?? "", home, folder)
+  );
+}
+
 function filesOf(item: Item): ReadonlyMap<string, FolderFile> {
   return item.kind === "skill" ? item.files : new Map([["", { bytes: encode(item.text) }]]);
+}
+
+function kindOfText(path: string): Parameters<typeof tokenLine>[1] {
+  if (/\.example$|\.(?:mdx?|txt|rst|html)$/i.test(path)) return "prose";
+  return /(?:^|\/)\.env|\.(?:env|json|toml|ya?ml|ini|cfg|conf)$/.test(path) ? "settings" : "code";
 }
 
 /** Refuses what an install would refuse, and what must not be pushed. */
 function vetted<T extends Item>(item: T): T {
   for (const [name, { bytes }] of filesOf(item)) {
-    const line = credentialLine(
-      tryDecode(bytes) ?? "",
-      /(?:^|\/)\.env(?!\.example)|\.(?:env|json|toml|ya?ml|ini|cfg|conf)$/.test(name) ? "settings" : "prose",
-    );
+    const line = tokenLine(tryDecode(bytes) ?? "", kindOfText(name || item.origin));
     if (line) {
       throw new KitbagError(Exit.refused, "it holds a credential", {
         path: name ? `${item.origin}/${name}` : item.origin,
@@ -65,13 +74,24 @@ class ContentFinder {
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
       const { path: at = path, line } = error.details;
-      return this.survey.skip(path, at === path && !line ? error.message : error.located);
+      return this.survey.skip(
+        path,
+        at !== path ? error.located : line ? `${error.message}, on line ${line}` : error.message,
+      );
     }
   }
 
-  #plainRule(path: string, name: string): Rule {
+  /** A file that is more private than the one that it belongs to was hidden on purpose, and a kit would show it. */
+  #refusePrivate(path: string, belongsTo: string): void {
+    if (!this.survey.isPrivate(path) || this.survey.isPrivate(belongsTo)) return;
+    throw new KitbagError(Exit.refused, "only you may read it, and a kit is shared. `chmod go+r` lets it in.", {
+      path,
+    });
+  }
+
+  #plainRule(path: string, name: string, data: Rule["document"]["data"] = {}): Rule {
     const text = withoutBom(inFile(path, () => outsideBlocks(this.disk.text(path) ?? "")));
-    const document = { data: {}, yaml: undefined, body: text, repaired: [] };
+    const document = { data, yaml: undefined, body: text, repaired: [] };
     return vetted({
       kind: "rule",
       name,
@@ -83,14 +103,16 @@ class ContentFinder {
     });
   }
 
-  /** A rule's `@path` is made inert, so each file that Claude would have imported becomes a rule of its own. */
+  /** A rule's `@path` is made inert, so each file that it names becomes a rule of its own, for the same `paths`. */
   #importsOf({ origin, document }: Item, original: string, seen: Set<string>, hops = 0): Found[] {
     seen.add(this.disk.real(origin));
     if (this.setup.installer !== "claude" || hops >= MAX_IMPORT_HOPS) return [];
-    return findInProse(document.body, /(?<![\w(])@(\S*[^\s.,;:!?)])/g).flatMap(({ match }) => {
-      const path = absolutePath(match[1] ?? "", this.survey.world.context.home, dirname(this.disk.real(origin)));
+    return importsIn(document.body, dirname(this.disk.real(origin)), this.survey.world.context.home).flatMap((path) => {
       if (this.disk.typeOf(path) !== "file" || seen.has(this.disk.real(path))) return [];
-      const item = this.#plainRule(path, slug(basename(path).replace(/\.md$/i, "")) || "imported");
+      this.#refusePrivate(path, origin);
+      const { paths } = document.data;
+      const name = slug(basename(path).replace(/\.md$/i, "")) || "imported";
+      const item = this.#plainRule(path, name, paths ? { paths } : {});
       return [{ item, setup: this.setup, original }, ...this.#importsOf(item, original, seen, hops + 1)];
     });
   }
@@ -133,7 +155,7 @@ class ContentFinder {
         const original = link ?? path;
         return [
           { item, setup: this.setup, original },
-          ...kind === "rule" && !item.document.data.paths ? this.#importsOf(item, original, new Set()) : [],
+          ...kind === "rule" ? this.#importsOf(item, original, new Set()) : [],
         ]
           .map((each) => ({ ...each, isBehindLink: link !== undefined }));
       });
@@ -157,10 +179,23 @@ class ContentFinder {
             "it holds installed packages, which a kit should not carry and the skill needs",
           );
         }
+        for (const file of files.keys()) {
+          if (file !== SKILL_FILE) this.#refusePrivate(`${path}/${file}`, path);
+        }
         return [{ item: vetted({ ...skill, files }), setup: this.setup, original: path }];
       });
     });
   }
+}
+
+export function instructionsPath({ installer, folder }: Setup): string {
+  return `${folder}/${installer === "claude" ? "CLAUDE.md" : "AGENTS.md"}`;
+}
+
+/** The agents' main instruction files that hold text of the user's own. */
+export function ownInstructions(survey: Survey): string[] {
+  return survey.setups.flatMap((setup) => new ContentFinder(survey, setup).instructions(instructionsPath(setup)))
+    .filter(({ isInstructions }) => isInstructions).map(({ original }) => original);
 }
 
 /** The instructions, rules, skills, subagents and commands that the user made for one agent. */
@@ -169,8 +204,11 @@ export function findContent(survey: Survey, setup: Setup): Found[] {
   const { folder } = setup;
   const { disk, context } = survey.world;
   if (setup.installer === "claude") {
+    for (const path of ["output-styles", "keybindings.json"].map((name) => `${folder}/${name}`)) {
+      if (disk.typeOf(path)) survey.skip(path, "`kitbag import PATH` adds it as a dotfile");
+    }
     return [
-      ...finder.instructions(`${folder}/CLAUDE.md`),
+      ...finder.instructions(instructionsPath(setup)),
       ...finder.markdown("rule", `${folder}/rules`),
       ...finder.skills(`${folder}/skills`),
       ...finder.markdown("subagent", `${folder}/agents`),
@@ -187,7 +225,7 @@ export function findContent(survey: Survey, setup: Setup): Found[] {
   return [
     ...disk.typeOf(override) === "file" && disk.bytes(override)?.length
       ? survey.skip(override, "it hides AGENTS.md. Merge the two, and import again.")
-      : finder.instructions(`${folder}/AGENTS.md`),
+      : finder.instructions(instructionsPath(setup)),
     ...finder.skills(`${context.home}/.agents/skills`),
     ...finder.skills(`${folder}/skills`),
   ];

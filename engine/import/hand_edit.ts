@@ -5,15 +5,17 @@ import { Exit, inFile, KitbagError } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
 import { FOLDER_MARKER } from "../../core/reconcile/folder.ts";
 import { unsealed } from "../../core/reconcile/whole.ts";
-import { credentialLine } from "../../core/secrets.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import type { EditedWorld } from "../editing.ts";
 import { kitsInUse } from "../kit_git.ts";
 import { carryBack } from "./carry_back.ts";
+import { tokenLine } from "./tokens.ts";
 
 export function refuseCredential(path: string, bytes: Uint8Array): void {
-  const line = credentialLine(new TextDecoder().decode(bytes), /\.md$/i.test(path) ? "prose" : "settings");
-  const isVault = /\/(?:\.netrc|\.pgpass|\.git-credentials|\.?credentials(?:\.json)?|auth\.json)$/.test(path);
+  const line = tokenLine(new TextDecoder().decode(bytes), /\.md$/i.test(path) ? "prose" : "settings");
+  const isVault = /\/(?:\.netrc|\.pgpass|\.git-credentials|\.?credentials(?:\.json)?|auth\.json|\.claude\.json)$/.test(
+    path,
+  );
   if (line === undefined && !isVault) return;
   throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
     path,

@@ -34,7 +34,8 @@ function addDotfile(
   const refuse = (message: string, remedy: string): KitbagError =>
     new KitbagError(Exit.usage, message, { path, remedy });
   if (!type) throw refuse("does not exist", "Check the path.");
-  const repository = new Survey(world, force).repositoryOf(path);
+  const survey = new Survey(world, force);
+  const repository = survey.repositoryOf(path);
   const kit = ownKit(world, typed, profile);
   if (
     [kit, kitbagHome].some((own) =>
@@ -62,12 +63,23 @@ function addDotfile(
   for (const [name, { bytes, executable }] of files) {
     refuseCredential(path + name, bytes);
     world.write(`${kit}/${inKit}${name}`, bytes, { label: "dotfile", executable });
+    if (survey.isPrivate(path + name)) {
+      const copy = { type: "file", bytes, mode: executable ? 0o700 : 0o600 } as const;
+      world.draft.write(disk.real(`${kit}/${inKit}${name}`), copy, { durable: true });
+    }
   }
   // Git keeps only the exec bit, so a private file's mode has to be written down.
-  const mode = (disk.status(disk.real(path))?.mode ?? 0) & 0o777;
+  const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
+  const hidden = files.find(([name]) => survey.isPrivate(path + name))?.[0];
+  if (hidden !== undefined && modes.size > 1) {
+    throw new KitbagError(Exit.refused, "is private, and a folder has one mode for all its files on another machine", {
+      path: path + hidden,
+      remedy: "Import the files one by one.",
+    });
+  }
   const editor = openManifest(world, kit, profile);
   const listed = editor.get("files");
-  const entry = { copy: inKit, ...type === "file" && (mode & 0o044) === 0 && { mode: mode.toString(8) } };
+  const entry = { copy: inKit, ...hidden !== undefined && { mode: [...modes][0]?.toString(8) ?? "600" } };
   editor.set("files", { ...isObject(listed) && listed, [abbreviateHome(path, home)]: entry });
   if (new Roster(world, USER).profiles.get(profile)?.kit !== kit) {
     install(world, { installers: ["files"], kit, profile });

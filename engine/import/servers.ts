@@ -2,10 +2,11 @@ import { parseJsonText } from "../../core/editors/json.ts";
 import { parseTomlText } from "../../core/editors/toml.ts";
 import { inFile } from "../../core/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../core/json.ts";
-import { flagBefore, isCredential, maskJson, namesCredential, replaceCredentials } from "../../core/secrets.ts";
+import { flagBefore, maskJson } from "../../core/secrets.ts";
 import { settingsFile } from "../../installers/settings.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
 import type { Setup, Survey } from "./survey.ts";
+import { holdsToken, replaceTokens } from "./tokens.ts";
 
 export interface FoundServer {
   name: string;
@@ -18,9 +19,6 @@ export interface FoundServer {
   /** The variables that stand in for its tokens. */
   variables: string[];
 }
-
-/** A long run of letters and digits is a secret, whatever it is called. */
-const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
 
 function members(value: Json | undefined): [string, Json][] {
   return Object.entries(isObject(value) ? value : {});
@@ -64,24 +62,25 @@ function declaredOf(entry: JsonObject, isCodex: boolean): Pick<FoundServer, "dec
   return { declared: JSON.parse(JSON.stringify(declared)), extra };
 }
 
-/** Puts a `${VAR}` in place of every token, and gives the variables. */
-function withoutTokens(server: string, declared: JsonObject): Pick<FoundServer, "declared" | "variables"> {
-  const variables = new Map<string, string>();
+/** Puts a `${VAR}` in place of every token, and gives the variables. No variable stands for two tokens. */
+function withoutTokens(
+  server: string,
+  declared: JsonObject,
+  tokens: Survey["tokens"],
+): Pick<FoundServer, "declared" | "variables"> {
+  const variables = new Set<string>();
+  const spelled = (words: string): string => words.toUpperCase().replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
   const refer = (token: string, wanted: string): string => {
-    let name = wanted.toUpperCase().replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
-    while ((variables.get(name) ?? token) !== token) name += "_2";
-    variables.set(name, token);
+    let name = spelled(wanted);
+    while ((tokens.get(name) ?? token) !== token) {
+      name = name.startsWith(spelled(server) + "_") ? `${name}_2` : spelled(`${server}_${name}`);
+    }
+    tokens.set(name, token);
+    variables.add(name);
     return `\${${name}}`;
   };
-  const clean = (value: Json, name: string, variable: string): Json => {
-    if (typeof value !== "string") return value;
-    const [, lead = "", rest = ""] = /^((?:Bearer|Basic|token) |--?[\w-]+=|[A-Z][A-Z\d_]*=)?([^]*)$/.exec(value) ?? [];
-    const label = lead.endsWith("=") ? lead.slice(0, -1) : name;
-    if (
-      OPAQUE.test(rest) && /[A-Z]|^[\da-f-]+$|^\w+$/.test(rest) || (namesCredential(label) && isCredential(rest, label))
-    ) return lead + refer(rest, variable);
-    return replaceCredentials(value, (token) => refer(token, variable));
-  };
+  const clean = (value: Json, name: string, variable: string): Json =>
+    typeof value === "string" ? replaceTokens(value, name, (token) => refer(token, variable)) : value;
   const { args, env, headers, url } = declared;
   const cleaned = {
     ...declared,
@@ -91,12 +90,7 @@ function withoutTokens(server: string, declared: JsonObject): Pick<FoundServer, 
     env: members(env).length > 0
       ? Object.fromEntries(members(env).map(([name, value]) => [name, clean(value, name, name)]))
       : undefined,
-    url: typeof url === "string"
-      ? String(clean(url, "", `${server}_TOKEN`)).replace(
-        /(?<=\/)[^/?#]+/g,
-        (part) => OPAQUE.test(part) ? refer(part, `${server}_TOKEN`) : part,
-      )
-      : undefined,
+    url: url && clean(url, "", `${server}_TOKEN`),
     headers: members(headers).length > 0
       ? Object.fromEntries(
         members(headers).map((
@@ -105,7 +99,7 @@ function withoutTokens(server: string, declared: JsonObject): Pick<FoundServer, 
       )
       : undefined,
   };
-  return { declared: JSON.parse(JSON.stringify(cleaned)), variables: [...variables.keys()] };
+  return { declared: JSON.parse(JSON.stringify(cleaned)), variables: [...variables] };
 }
 
 export function findServers(survey: Survey, setup: Setup): FoundServer[] {
@@ -119,14 +113,24 @@ export function findServers(survey: Survey, setup: Setup): FoundServer[] {
   if (place.format === "toml" && members(data).some(([key]) => key !== place.key[0])) {
     survey.skip(path, "all but its MCP servers, which stays as it is");
   }
+  const ofProjects = members(isObject(data) ? data.projects : undefined).flatMap(([, project]) =>
+    members(isObject(project) ? project.mcpServers : undefined).map(([name]) => name)
+  );
+  if (ofProjects.length > 0) {
+    survey.skip(
+      path,
+      `the MCP servers of single projects (${[...new Set(ofProjects)].join(", ")}), which stay as they are`,
+    );
+  }
   return members(isObject(data) ? data[place.key[0] ?? ""] : undefined).flatMap(([name, entry]): FoundServer[] => {
     if (survey.isOurEntry(path, [...place.key, name])) return [];
     const { declared, extra } = declaredOf(isObject(entry) ? entry : {}, place.shape === "codex");
-    const found = { name, setup, path, extra, ...withoutTokens(name, declared) };
+    const found = { name, setup, path, extra, ...withoutTokens(name, declared, survey.tokens) };
     if (!mcpServerSchema.safeParse(found.declared).success) {
       return survey.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
     }
-    const isClean = sameJson(maskJson(extra), extra) && sameJson(maskJson(found.declared), found.declared);
+    const isClean = !holdsToken(extra) && !holdsToken(found.declared.command ?? "") &&
+      sameJson(maskJson(found.declared), found.declared);
     return isClean
       ? [found]
       : survey.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);

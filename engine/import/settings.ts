@@ -2,9 +2,9 @@ import { parseEnv } from "../../core/editors/env.ts";
 import { parseJsonText } from "../../core/editors/json.ts";
 import { inFile } from "../../core/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../core/json.ts";
-import { maskJson } from "../../core/secrets.ts";
 import { leavesOf } from "../../installers/claude.ts";
 import type { Setup, Survey } from "./survey.ts";
+import { holdsToken } from "./tokens.ts";
 
 /** Preferences that mean the same on every machine. Hooks, the statusline and helpers name this machine's scripts. */
 const CHOSEN = [
@@ -51,7 +51,7 @@ export function withSettings(
       const [top = ""] = key;
       if (survey.isOurEntry(path, key, item) || survey.isOurEntry(path, [top]) || top === "$schema") continue;
       if (section === "settings" && !CHOSEN.includes(top)) left.add(top);
-      else if (!sameJson(maskJson(value, key.at(-1)), value)) secret.add(key.join("."));
+      else if (holdsToken(value, key.at(-1))) secret.add(key.join("."));
       else {
         setLeaf(claude, [section, ...key], value, item !== undefined);
         paths.add(path);

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { Exit, KitbagError } from "../../core/errors.ts";
 import { sameJson } from "../../core/json.ts";
 import { takeOriginals } from "../../core/originals.ts";
@@ -13,8 +14,9 @@ import type { ManifestEditor } from "../saving.ts";
 import { findContent, type Found } from "./find_content.ts";
 import { findServers, withServers } from "./servers.ts";
 import { withSettings } from "./settings.ts";
+import { reasonsToStay, sharesRules } from "./staying.ts";
 import { type Setup, Survey } from "./survey.ts";
-import { ContentWriter } from "./write_content.ts";
+import { ContentWriter, type Placed } from "./write_content.ts";
 
 class SetupImport {
   /** By path, the slots that will stand in for it. */
@@ -22,7 +24,7 @@ class SetupImport {
   /** The files whose imported entries become ours. */
   readonly adopted = new Set<string>();
 
-  constructor(readonly survey: Survey, readonly kit: string) {}
+  constructor(readonly survey: Survey, readonly kit: string, readonly reasons: ReadonlyMap<Found, string>) {}
 
   #setLeftInPlace({ slot }: Setup, what: string, isLeft: boolean): void {
     const { leftInPlace } = this.survey.world.intent(USER);
@@ -31,23 +33,32 @@ class SetupImport {
     else delete leftInPlace[slot];
   }
 
-  #takeOver({ item, setup, original, isBehindLink }: Found, name: string | undefined): void {
+  #take(original: string, { slot }: Setup): void {
+    const path = this.survey.world.disk.ownPath(original);
+    this.originals.set(path, [...new Set([...this.originals.get(path) ?? [], slot])]);
+  }
+
+  /** An original and the files that it imports go or stay together. */
+  #takeOver(parts: readonly [Found, Placed][]): void {
     const { survey } = this;
-    const repository = survey.repositoryOf(original);
-    const why = repository ? `it lives in the git work tree ${repository}` : isBehindLink && "it is a link to a folder";
-    const stays = name === undefined || (Boolean(why) && !survey.force);
-    this.#setLeftInPlace(setup, `${item.kind} ${name ?? item.name}`, stays);
-    if (name === undefined) survey.skip(original, `the kit has another ${item.kind} named ${item.name}`);
-    else if (stays) {
-      survey.notices.push({
-        level: "warning",
-        path: original,
-        message: `copied, and left in place, since ${why}. \`kitbag import --force\` takes it over.`,
-      });
+    const [first] = parts;
+    if (!first) return;
+    const [{ item, setup, original }] = first;
+    const rival = parts.find(([, { rival }]) => rival)?.[1].rival;
+    const why = parts.map(([each]) => this.reasons.get(each)).find(Boolean);
+    const say = (message: string) => survey.notices.push({ level: "warning", path: original, message });
+    for (const [each, { name }] of parts) {
+      this.#setLeftInPlace(setup, `${each.item.kind} ${name}`, Boolean(rival ?? why));
     }
-    if (stays) return;
-    const path = survey.world.disk.ownPath(original);
-    this.originals.set(path, [...new Set([...this.originals.get(path) ?? [], setup.slot])]);
+    if (rival) {
+      survey.skip(original, `it differs from ${rival}. Delete the one that you do not want, and import again.`);
+    } else if (why) say(`copied, and left in place, since ${why}. \`kitbag import --force\` takes it over.`);
+    else {
+      this.#take(original, setup);
+      if (item.kind === "skill" && item.name !== basename(original)) {
+        say(`moves to a folder called ${item.name}, after its name. Mend any path that leads to the old one.`);
+      }
+    }
   }
 
   #content(editor: ManifestEditor, found: readonly Found[]): void {
@@ -56,7 +67,8 @@ class SetupImport {
     if (vault && editor.get("vault") === undefined) editor.set("vault", abbreviateHome(vault, world.context.home));
     if (found.length === 0) return;
     const writer = new ContentWriter(this.survey, contentFolder(world, this.kit, editor.profile));
-    for (const [each, name] of writer.writeAll(found)) this.#takeOver(each, name);
+    const byOriginal = Map.groupBy(writer.writeAll(found), ([{ setup, original }]) => `${setup.slot} ${original}`);
+    for (const parts of byOriginal.values()) this.#takeOver(parts);
     world.settle();
   }
 
@@ -80,6 +92,10 @@ class SetupImport {
       const { name, setup, path, variables } = server;
       const stays = !this.#mayAdopt(path) || (!survey.force && (variables.length > 0 || !fresh.includes(server)));
       this.#setLeftInPlace(setup, `server ${name}`, stays);
+      if (fresh.includes(server) && JSON.stringify(server.declared).includes(`${survey.world.context.home}/`)) {
+        const message = `MCP server ${name} names a path in this home folder, which another machine may not have`;
+        survey.notices.push({ level: "warning", path, message });
+      }
       if (variables.length === 0) continue;
       const here = stays ? "Here your entry stays as it is, until `kitbag import --force`." : "Set it here too.";
       survey.notices.push({
@@ -102,6 +118,10 @@ class SetupImport {
     editor.set("installers", [...new Set([...listed, ...installers])]);
     this.#content(editor, found);
     for (const setup of setups.filter(({ installer }) => installer === "claude")) {
+      const rules = `${setup.folder}/rules`;
+      if (survey.force && sharesRules(survey, setup) && world.disk.status(world.disk.ownPath(rules))?.type === "link") {
+        this.#take(rules, setup);
+      }
       const { claude, paths } = withSettings(survey, setup, editor.get("claude"));
       if (paths.length > 0 && !sameJson(claude, editor.get("claude"))) editor.set("claude", claude);
       paths.forEach((path) => this.#mayAdopt(path));
@@ -129,7 +149,7 @@ export function importSetup(world: EditedWorld, options: { kit?: string; force?:
   const found = survey.setups.flatMap((setup) => findContent(survey, setup)).filter(({ original }) =>
     !isWithin(world.disk.real(kit), world.disk.real(original))
   );
-  const job = new SetupImport(survey, kit);
+  const job = new SetupImport(survey, kit, reasonsToStay(survey, found));
   const edits = [...Map.groupBy(survey.setups, ({ profile }) => profile)].map(([name, setups]) =>
     job.profile(name, setups, found.filter(({ setup }) => setups.includes(setup)))
   );

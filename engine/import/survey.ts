@@ -34,6 +34,8 @@ const SIGNS_OF_CLAUDE = [
 export class Survey {
   readonly notices: Notice[] = [];
   readonly setups: Setup[];
+  /** By variable, the token that it stands in for. */
+  readonly tokens = new Map<string, string>();
   readonly #written: Set<string>;
 
   constructor(readonly world: EditedWorld, readonly force: boolean) {
@@ -81,6 +83,12 @@ export class Survey {
   skip(path: string, reason: string): [] {
     this.notices.push({ level: "warning", path, message: `skipped: ${reason}` });
     return [];
+  }
+
+  /** Whether nobody but its owner may read it. */
+  isPrivate(path: string): boolean {
+    const { disk } = this.world;
+    return ((disk.status(disk.real(path))?.mode ?? 0) & 0o044) === 0;
   }
 
   isOurs(path: string): boolean {

@@ -3,6 +3,7 @@ import { hash } from "../../core/hash.ts";
 import { canonicalJson } from "../../core/json.ts";
 import { renderDocument } from "../../core/parse/frontmatter.ts";
 import { folderDigest } from "../../core/reconcile/folder.ts";
+import { USER } from "../../kit/state.ts";
 import { discover } from "../../sources/discover.ts";
 import type { Item } from "../../sources/item.ts";
 import { select } from "../../sources/select.ts";
@@ -41,12 +42,20 @@ function withAgents({ document, kind }: Item, agents: readonly string[]): string
   return yaml === undefined && text === body && /^\s*---/.test(body) ? `---\n---\n${body}` : text;
 }
 
+/** An item's name in the kit. With `rival`, the path of another text that has that name, and nothing was written. */
+export interface Placed {
+  name: string;
+  rival?: string;
+}
+
 /** Writes what was found into one content folder of the kit, each distinct item once. */
 export class ContentWriter {
   readonly #held: Item[];
+  readonly #leftBefore: Readonly<Record<string, readonly string[]>>;
 
   constructor(readonly survey: Survey, readonly folder: string) {
     const tree = new SourceTree(survey.world.disk, "/", true);
+    this.#leftBefore = survey.world.intent(USER).leftInPlace;
     const entry = { from: folder, rule: true, internal: true };
     this.#held = tree.typeOf(folder) ? select(discover(tree, folder, "kit", entry).candidates, entry).items : [];
   }
@@ -76,21 +85,32 @@ export class ContentWriter {
     world.changes.push({ action: "create", kind: "folder", path: item.origin, label });
   }
 
-  /** Gives the kit's name for the item; nothing if the kit has another item of that name for the same agent. */
-  #write(group: readonly Found[], { item }: Found): string | undefined {
+  /** The copy of a rule that was left in place. One of the two has changed since, and nothing tells which. */
+  #earlierCopy({ item, setup, isInstructions }: Found): Item | undefined {
+    const left = this.#leftBefore[setup.slot] ?? [];
+    const names = [item.name, ...isInstructions ? [`${setup.installer}-${item.name}`] : []];
+    return this.#held.find(({ kind, name }) =>
+      kind === "rule" && names.includes(name) && left.includes(`rule ${name}`)
+    );
+  }
+
+  #write(group: readonly Found[], first: Found): Placed {
+    const { item } = first;
     const agents = [...new Set(group.map(({ setup }) => setup.installer))].sort();
     const twin = this.#held.find((held) => essence(held) === essence(item));
     if (twin) {
       if (twin.agents && agents.some((id) => !twin.agents?.includes(id))) {
         this.#put(twin, [...new Set([...twin.agents, ...agents])].sort(), false);
       }
-      return twin.name;
+      return { name: twin.name };
     }
-    const rival = this.#held.find((held) =>
-      held.kind === item.kind && held.name === item.name &&
-      (held.agents?.some((id) => agents.some((own) => own === id)) ?? true)
-    );
-    if (rival && item.kind !== "rule") return undefined;
+    const rival = item.kind === "rule"
+      ? this.#earlierCopy(first)
+      : this.#held.find((held) =>
+        held.kind === item.kind && held.name === item.name &&
+        (held.agents?.some((id) => agents.some((own) => own === id)) ?? true)
+      );
+    if (rival) return { name: rival.name, rival: rival.origin };
     const place = this.#freeName(item, agents, group.some(({ isInstructions }) => isInstructions));
     const origin = `${this.folder}/${FOLDERS[item.kind]}/${place}${item.kind === "skill" ? "" : ".md"}`;
     const isNamedByPlace = item.kind === "rule" || item.kind === "command";
@@ -102,15 +122,14 @@ export class ContentWriter {
     const placed = { ...item, document, origin, agents, name: isNamedByPlace ? place : item.name };
     this.#put(placed, agents, true);
     this.#held.push(placed);
-    return placed.name;
+    return { name: placed.name };
   }
 
-  /** By what was found, its name in the kit. */
-  writeAll(found: readonly Found[]): Map<Found, string | undefined> {
+  writeAll(found: readonly Found[]): Map<Found, Placed> {
     return new Map([...Map.groupBy(found, ({ item }) => essence(item)).values()].flatMap((group) => {
       const first = group.find(({ isInstructions }) => isInstructions) ?? group[0];
-      const name = first && this.#write(group, first);
-      return group.map((each) => [each, name] as const);
+      const placed = first && this.#write(group, first);
+      return placed ? group.map((each) => [each, placed] as const) : [];
     }));
   }
 }

@@ -39,6 +39,16 @@ export class Snoozes {
     }
   }
 
+  /** Why nothing can be snoozed here, and the banner comes at every start. */
+  fault(): string | undefined {
+    try {
+      this.#read();
+    } catch (error) {
+      if (!(error instanceof KitbagError)) throw error;
+      return `${error.located}. Mend or delete it, or this banner comes at every start.`;
+    }
+  }
+
   has(check: string): boolean {
     const { checks } = this.#peek();
     const until = isObject(checks) ? checks[check] : undefined;

@@ -64,9 +64,9 @@ async function answer(started: Context, agent: string, dryRun: boolean): Promise
     ? results.filter(({ status, name }) => status === "warn" && !snoozes.has(name))
     : [];
   const lines = warnings.flatMap(({ name, message }) => message.split("\n").map((line) => `- ${name}: ${line}`));
-  const banner = lines.length === 0
-    ? ""
-    : inert(local(["kitbag:", ...lines, "`kitbag snooze CHECK --forever` silences one."].join("\n")));
+  const banner = lines.length === 0 ? "" : inert(
+    local(["kitbag:", ...lines, snoozes.fault() ?? "`kitbag snooze CHECK --forever` silences one."].join("\n")),
+  );
   // Nobody sees a headless run's banner, so it does not use up the day's.
   if (banner && !dryRun && context.env.CLAUDE_CODE_SESSION_ATTENDED !== "0") snoozes.bannerShown();
   const notes = results.filter(({ status }) => status === "note").map(({ message }) => message);

@@ -1,0 +1,69 @@
+// A finer net than the one that vets a kit: what an import mistakes for a token merely stays on this machine.
+import type { Json } from "../../core/json.ts";
+import { credentialLine, isCredential, maskJson, namesCredential, replaceCredentials } from "../../core/secrets.ts";
+
+const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
+const SCHEME = /^(?:Bearer|Basic|token) /i;
+/** `NAME=VALUE`, `Name: VALUE`, `"name": "VALUE"` or `--name VALUE` inside a command, a header, a URL or JSON. */
+const NAMED_VALUE =
+  /(?<=(?<![\w.-]|\$\{)(?:([\w.-]{1,80})\\?["']?[ \t]?[:=][ \t]?|(--[\w-]{1,80}) )\\?["']?(?:(?:Bearer|Basic|token) )?)(?!(?:Bearer|Basic|token) )[^\s"'\\&;,)*:-][^\s"'\\&;,)]{3,}/g;
+const PASSWORD_ARGUMENT =
+  /(?<=(?:\s-u|--user) ["']?[^\s:]{1,80}:|\b(?:mysql\w*|mariadb|sshpass)\b.{0,200} -p ?)[^\s"')*$][^\s"')]+/g;
+const QUOTED_VALUE = /(?<![\w.-])([\w.-]{1,80})["']?\s*[:=]\s*["']([\w+/=.-]{12,})["']/g;
+const SHELL_VARIABLE = /(?<![\w{])([A-Z][A-Z\d_]{0,80})=["']?([^\s"'`()[\]<>]{6,})(?=$|[\s"'`)])/g;
+
+function isNamedToken(name: string, value: string): boolean {
+  return (namesCredential(name) ||
+    /(?:pass(?:word|wd|phrase)|secret|token)$|(?:^|[_.-])(?:pass|pwd|key)$/i.test(name)) &&
+    isCredential(value, "token");
+}
+
+/** A long run of letters and digits is a secret, unless it is called a model or a revision. */
+function isToken(name: string, value: string): boolean {
+  const isOpaque = (OPAQUE.test(value) && /[A-Z]|^[\da-f-]+$|^\w+$/.test(value)) ||
+    (/^\w[\w+=./-]*$/.test(value) && /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}/i.test(value));
+  return isNamedToken(name, value) || (isOpaque && !/model|^-*(?:sha\d*|ref|rev|commit)$/i.test(name));
+}
+
+/** A value that is no token may hold further names, as the rest of a URL does after `https:`. */
+function replaceNamed(text: string, replacement: (token: string) => string): string {
+  return text.replace(
+    NAMED_VALUE,
+    (value, key: string | undefined, flag: string | undefined) =>
+      isToken(key ?? flag ?? "", value) ? replacement(value) : replaceNamed(value, replacement),
+  );
+}
+
+/** Replaces each token in the value of a variable, header or argument, which is called `name`. */
+export function replaceTokens(value: string, name: string, replacement: (token: string) => string): string {
+  const scheme = SCHEME.exec(value)?.[0] ?? "";
+  const rest = value.slice(scheme.length);
+  if (isToken(name, rest) || value.includes("PRIVATE KEY-----")) return scheme + replacement(rest);
+  const named = replaceNamed(value, replacement);
+  return replaceCredentials(named, replacement).replace(PASSWORD_ARGUMENT, (token) => replacement(token)).replace(
+    /\bhttps?:\/\/\S+/g,
+    (url) => url.replace(/(?<=\/)[^/?#]+/g, (part) => isToken("", part) ? replacement(part) : part),
+  );
+}
+
+export function holdsToken(value: Json, name = ""): boolean {
+  if (typeof value === "string") {
+    return maskJson(value, name) !== value || replaceTokens(value, name, () => "") !== value;
+  }
+  return typeof value === "object" && value !== null &&
+    Object.entries(value).some(([key, member]) => holdsToken(member, Array.isArray(value) ? name : key));
+}
+
+function assignsToken(line: string, isCode: boolean): boolean {
+  return [...line.matchAll(QUOTED_VALUE)].some(([, name = "", value = ""]) =>
+    namesCredential(name) && isCredential(value, name) && /\d|[a-z][A-Z]/.test(value)
+  ) || [...line.matchAll(SHELL_VARIABLE)].some(([, name = "", value = ""]) =>
+    isNamedToken(name, value) && (!isCode || /\d/.test(value))
+  );
+}
+
+/** The first line of a file that holds a token. In code a name counts only with a literal, and in prose not at all. */
+export function tokenLine(text: string, kind: "prose" | "code" | "settings"): number | undefined {
+  const assigned = kind === "prose" ? 0 : text.split("\n").findIndex((line) => assignsToken(line, kind === "code")) + 1;
+  return credentialLine(text, kind === "settings" ? kind : "prose") ?? (assigned || undefined);
+}
