@@ -200,6 +200,18 @@ test("import PATH carries a hand edit back to the file that it belongs in", asyn
   assert.match((await home.run("import .codex/AGENTS.md", { code: 3 })).err, /rules\/a\.md/);
 });
 
+test("import PATH never takes back a change that was made in the kit", async (home) => {
+  const files = (text) => ({ "rules/a.md": text, "skills/tea/notes": text, "commands/c.md": text });
+  home.write({ ...files("One.\n"), "skills/tea/SKILL.md": skill("tea") }, "kit");
+  await home.run("install claude codex --kit kit");
+  home.write(files("One.\nTwo.\n"), "kit");
+  const kit = home.snapshot({ under: "kit" });
+  home.edit(".codex/AGENTS.md", (text) => text.replace("One.", "Uno."));
+  await home.run("import .claude");
+  assert.match((await home.run("import .codex/AGENTS.md", { code: 6 })).err, /changed too[^]*rules\/a\.md/);
+  assert.deepEqual(home.snapshot({ under: "kit" }), kit);
+});
+
 test("import PATH refuses a dotfile that holds a credential", async (home) => {
   home.write({ ".npmrc": "fund=false\n//host.invalid/:_authToken=0123456789abcdef\n" });
   home.write({ ".zshrc": "export PGPASSWORD=hunter\n", "docker.json": '{"auth": "dXNlcjpwYXNz"}' });
@@ -270,11 +282,12 @@ test("an original that something else needs stays, and a later edit to it makes 
     ".claude/skills/old/SKILL.md": skill("new", "Runs.", "Run ~/.claude/skills/old/go.\n"),
     ".claude/rules/ts.md": "---\npaths: ['*.ts']\n---\n@../typed.md\n",
     ".claude/typed.md": "Typed.\n",
+    ".claude/rules/TYPED.md": "Loud.\n",
   });
   await home.run("import");
   assert.equal(home.read(".gemini/GEMINI.md") + home.read(".claude-a/CLAUDE.md"), "Mine.\nBase.\n");
   assert.deepEqual(home.list(".claude/skills"), ["old"]);
-  assert.match(home.read(".claude/rules/kitbag-kit--typed.md"), /\*\.ts[^]*Typed\./);
+  assert.match(home.read(".claude/rules/kitbag-kit--typed-claude.md"), /\*\.ts[^]*Typed\./);
   home.write({ ".claude/CLAUDE.md": "Mine.\nMore.\n" });
   assert.match((await home.run("import")).out, /differs from .*claude-instructions\.md/);
   assert.deepEqual([everything(home, KIT), everything(home, ".claude")].map((text) => count(text, "Mine.")), [1, 1]);

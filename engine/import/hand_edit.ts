@@ -2,9 +2,14 @@ import type { Artifact, FolderArtifact } from "../../core/artifact.ts";
 import { encode, sameBytes, tryDecode } from "../../core/bytes.ts";
 import { blockContent, readBlock } from "../../core/editors/block.ts";
 import { Exit, inFile, KitbagError } from "../../core/errors.ts";
+import { partDigest } from "../../core/editors/index.ts";
+import { hash } from "../../core/hash.ts";
+import { isObject } from "../../core/json.ts";
 import { isWithin } from "../../core/paths.ts";
+import { readLedgers } from "../../core/receipts.ts";
 import { FOLDER_MARKER } from "../../core/reconcile/folder.ts";
 import { unsealed } from "../../core/reconcile/whole.ts";
+import { parseStored } from "../../core/stored.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import type { EditedWorld } from "../editing.ts";
 import { kitsInUse } from "../kit_git.ts";
@@ -30,6 +35,26 @@ class HandEdit {
   found = false;
 
   constructor(readonly world: EditedWorld, readonly path: string) {}
+
+  /** Compares digests. The kit may have changed since the last sync, and the older text must not be carried over that. */
+  #isEdited(written: unknown, wanted: string | undefined, present: string, origins: readonly string[]): boolean {
+    if (present === written || present === wanted) return false;
+    if (written === undefined || written === wanted) return true;
+    throw new KitbagError(Exit.conflict, "was edited, and the kit has changed too since this was installed", {
+      path: this.path,
+      remedy: `Make your edit in ${origins.join(" or ") || "the kit"}, then run \`kitbag sync --force\`.`,
+    });
+  }
+
+  #writtenDigest(artifact: Artifact): string | undefined {
+    const { disk, draft } = this.world;
+    const [path, name] = artifact.kind === "block"
+      ? [disk.real(artifact.path), artifact.name]
+      : [disk.ownPath(artifact.path)];
+    return Object.values(readLedgers(draft)).flatMap(({ artifacts }) => Object.values(artifacts)).find((receipt) =>
+      receipt.path === path && (receipt.part?.kind === "block" ? receipt.part.name : undefined) === name
+    )?.digest;
+  }
 
   #write(origin: string, bytes: Uint8Array, executable?: boolean): void {
     if (!kitsInUse(this.world).some((kit) => isWithin(kit, origin))) {
@@ -77,9 +102,15 @@ class HandEdit {
 
   folder({ path, files, origin = "" }: FolderArtifact): void {
     const root = this.world.disk.real(path);
+    const marker = `${root}/${FOLDER_MARKER}`;
+    const text = this.world.disk.text(marker);
+    const written = text ? parseStored(text, marker).files : undefined;
     for (const [name, { bytes, executable }] of new SourceTree(this.world.disk, root, true).files(root)) {
-      if (name !== FOLDER_MARKER && isWithin(this.path, `${root}/${name}`)) {
-        this.file(`${origin}/${name}`, files.get(name)?.bytes, bytes, executable);
+      if (name === FOLDER_MARKER || !isWithin(this.path, `${root}/${name}`)) continue;
+      const [wanted, inKit] = [files.get(name)?.bytes, `${origin}/${name}`];
+      const before = isObject(written) ? written[name] : undefined;
+      if (this.#isEdited(before, wanted && hash(wanted), hash(bytes), [inKit])) {
+        this.file(inKit, wanted, bytes, executable);
       }
     }
   }
@@ -87,14 +118,22 @@ class HandEdit {
   artifact(artifact: Artifact): void {
     const { disk } = this.world;
     const origins = artifact.origins ?? [artifact.origin ?? []].flat();
+    const isEdited = (wanted: string, present: string): boolean =>
+      this.#isEdited(this.#writtenDigest(artifact), wanted, present, origins);
     if (artifact.kind === "folder") this.folder(artifact);
     else if (artifact.kind === "block") {
       const block = inFile(this.path, () => readBlock(disk.text(artifact.path) ?? "", artifact));
-      if (block && !block.intact) this.text(origins, blockContent(artifact.text, artifact.comment), block.content);
+      if (block && !block.intact && isEdited(partDigest(artifact), partDigest({ ...artifact, text: block.content }))) {
+        this.text(origins, blockContent(artifact.text, artifact.comment), block.content);
+      }
     } else if (artifact.kind === "file" && disk.typeOf(artifact.path) === "file") {
       if (artifact.sealed) {
-        this.text(origins, unsealed(String(artifact.content)), unsealed(disk.text(artifact.path) ?? ""));
-      } else this.file(origins[0] ?? "", encode(artifact.content), disk.bytes(artifact.path) ?? new Uint8Array());
+        const [wanted, present] = [unsealed(String(artifact.content)), unsealed(disk.text(artifact.path) ?? "")];
+        if (isEdited(hash(wanted), hash(present))) this.text(origins, wanted, present);
+      } else {
+        const [wanted, present] = [encode(artifact.content), disk.bytes(artifact.path) ?? new Uint8Array()];
+        if (isEdited(hash(wanted), hash(present))) this.file(origins[0] ?? "", wanted, present);
+      }
     }
   }
 }

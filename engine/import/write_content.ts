@@ -68,7 +68,9 @@ export class ContentWriter {
       ...Array.from({ length: this.#held.length }, (_, index) => `${base}-${index + 2}`),
     ];
     return candidates.find((each) =>
-      !this.#held.some(({ origin }) => origin.replace(/\.mdc?$/, "") === `${this.folder}/${FOLDERS[kind]}/${each}`)
+      !this.#held.some(({ origin }) =>
+        origin.replace(/\.mdc?$/, "").toLowerCase() === `${this.folder}/${FOLDERS[kind]}/${each}`.toLowerCase()
+      )
     ) ?? base;
   }
 
