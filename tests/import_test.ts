@@ -282,11 +282,13 @@ test("an original that something else needs stays, and a later edit to it makes 
     ".claude/skills/old/SKILL.md": skill("new", "Runs.", "Run ~/.claude/skills/old/go.\n"),
     ".claude/rules/ts.md": "---\npaths: ['*.ts']\n---\n@../typed.md\n",
     ".claude/typed.md": "Typed.\n",
+    ".agents/skills/tea/SKILL.md": skill("tea"),
+    ".codex/skills/tea/SKILL.md": skill("tea", "Another tea."),
     ".claude/rules/TYPED.md": "Loud.\n",
   });
   await home.run("import");
   assert.equal(home.read(".gemini/GEMINI.md") + home.read(".claude-a/CLAUDE.md"), "Mine.\nBase.\n");
-  assert.deepEqual(home.list(".claude/skills"), ["old"]);
+  assert.deepEqual([home.list(".claude/skills"), home.list(".agents/skills")], [["old"], ["tea"]]);
   assert.match(home.read(".claude/rules/kitbag-kit--typed-claude.md"), /\*\.ts[^]*Typed\./);
   home.write({ ".claude/CLAUDE.md": "Mine.\nMore.\n" });
   assert.match((await home.run("import")).out, /differs from .*claude-instructions\.md/);

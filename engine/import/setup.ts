@@ -39,7 +39,7 @@ class SetupImport {
   }
 
   /** An original and the files that it imports go or stay together. */
-  #takeOver(parts: readonly [Found, Placed][]): void {
+  #takeOver(parts: readonly [Found, Placed][], isHeldBack: boolean): void {
     const { survey } = this;
     const [first] = parts;
     if (!first) return;
@@ -48,11 +48,12 @@ class SetupImport {
     const why = parts.map(([each]) => this.reasons.get(each)).find(Boolean);
     const say = (message: string) => survey.notices.push({ level: "warning", path: original, message });
     for (const [each, { name }] of parts) {
-      this.#setLeftInPlace(setup, `${each.item.kind} ${name}`, Boolean(rival ?? why));
+      this.#setLeftInPlace(setup, `${each.item.kind} ${name}`, isHeldBack);
     }
     if (rival) {
       survey.skip(original, `it differs from ${rival}. Delete the one that you do not want, and import again.`);
     } else if (why) say(`copied, and left in place, since ${why}. \`kitbag import --force\` takes it over.`);
+    else if (isHeldBack) say(`copied, and left in place, since another ${item.kind} of its name or text stays.`);
     else {
       this.#take(original, setup);
       if (item.kind === "skill" && item.name !== basename(original)) {
@@ -68,7 +69,17 @@ class SetupImport {
     if (found.length === 0) return;
     const writer = new ContentWriter(this.survey, contentFolder(world, this.kit, editor.profile));
     const byOriginal = Map.groupBy(writer.writeAll(found), ([{ setup, original }]) => `${setup.slot} ${original}`);
-    for (const parts of byOriginal.values()) this.#takeOver(parts);
+    // The kit's copy of what stays is not installed here, so every other original that it stands for must stay too.
+    const nameOf = ([{ setup, item }, { name }]: [Found, Placed]): string => `${setup.slot} ${item.kind} ${name}`;
+    const originals = [...byOriginal.values()];
+    const heldBack = new Set(
+      originals.filter((parts) => parts.some(([each, { rival }]) => rival ?? this.reasons.has(each))),
+    );
+    for (const parts of heldBack) {
+      const names = parts.map(nameOf);
+      for (const other of originals) if (other.some((part) => names.includes(nameOf(part)))) heldBack.add(other);
+    }
+    for (const parts of originals) this.#takeOver(parts, heldBack.has(parts));
     world.settle();
   }
 
