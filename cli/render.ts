@@ -64,8 +64,8 @@ async function planLines(
   return lines;
 }
 
-function totals({ changes = [], failures = [], transaction }: Result, flags: Flags): string[] {
-  if (changes.length === 0) return failures.length > 0 ? [] : ["Nothing to do."];
+function totals({ changes = [], failures = [], transaction, isPreview }: Result, flags: Flags): string[] {
+  if (changes.length === 0) return failures.length > 0 || isPreview ? [] : ["Nothing to do."];
   const preview = flags.dryRun || flags.check;
   const counts = ACTIONS.flatMap((action) => {
     const count = changes.filter((change) => change.action === action).length;

@@ -21,7 +21,7 @@ const CREDENTIAL_SHAPES = new RegExp(
 /** Whether a variable, header, flag or key of this name holds a credential. */
 export function namesCredential(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, "$1_$2");
-  return /^[A-Z\d_]+_KEY$/.test(name) ||
+  return /^[A-Z\d_]+_KEY$/.test(name) || /(?:password|passwd|passphrase|_pass)$/i.test(name) ||
     /(?:^|[_.-])(?:token|secret|password|passwd|pat|auth|authorization|credentials?|cookie)$/i.test(words) ||
     /(?:api|access|secret|private|license|app)[_.-]?key$|^--?key$/i.test(words);
 }

@@ -6,7 +6,7 @@ import { Exit, inFile, KitbagError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { parseYaml, yamlText } from "../core/parse/yaml.ts";
 import { storedText } from "../core/stored.ts";
-import { findOnPath } from "../kit/context.ts";
+import { placesOnPath } from "../kit/context.ts";
 import { type Facts, loadingOf, placePath, type Seat } from "./seat.ts";
 
 const BRIDGE = "@deepseek-ai/dsh-hooks-claude-code";
@@ -15,7 +15,10 @@ const COMMENT = { open: "#" };
 /** A row that names a missing package stops dsh from starting, so the bridge is used only where it is found. */
 export function hasHookBridge(seat: Pick<Seat, "agent" | "folder">, facts: Facts): boolean {
   if (!loadingOf(seat, facts).pluginRows) return false;
-  const command = findOnPath(facts.context, seat.agent.command ?? seat.agent.id);
+  // Through the disk view, so that a remembered sync notices when dsh arrives.
+  const command = placesOnPath(facts.context, seat.agent.command ?? seat.agent.id).find((path) =>
+    facts.disk.typeOf(path) === "file"
+  );
   const folders = [seat.folder, `${seat.folder}/profiles`];
   for (let folder = command ? facts.disk.real(command) : "/"; folder !== "/";) folders.push(folder = dirname(folder));
   return folders.some((folder) => facts.disk.typeOf(`${folder}/node_modules/${BRIDGE}/package.json`));

@@ -50,16 +50,19 @@ export function programVersion({ program }: Context): string {
   return JSON.parse(Deno.readTextFileSync(`${program.root}/deno.json`)).version;
 }
 
+export function placesOnPath({ env }: Context, command: string): string[] {
+  return (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/")).map((folder) => `${folder}/${command}`);
+}
+
 /** The executable that a shell would run for `command`. */
 export function findOnPath(context: Context, command: string): string | undefined {
-  return (context.env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/"))
-    .map((folder) => `${folder}/${command}`).find((path) => {
-      try {
-        const { isFile, mode } = Deno.statSync(path);
-        return isFile && ((mode ?? 0) & 0o111) !== 0;
-      } catch {
-        // PATH may name folders that are missing or closed to us.
-        return false;
-      }
-    });
+  return placesOnPath(context, command).find((path) => {
+    try {
+      const { isFile, mode } = Deno.statSync(path);
+      return isFile && ((mode ?? 0) & 0o111) !== 0;
+    } catch {
+      // PATH may name folders that are missing or closed to us.
+      return false;
+    }
+  });
 }
