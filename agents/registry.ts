@@ -17,7 +17,8 @@ import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 import { pi } from "./pi.ts";
 import { qwen } from "./qwen.ts";
-import { agentSchema } from "./schema.ts";
+// Building the schema takes 10 ms, and few users have an agents.json.
+import defer * as declarations from "./schema.ts";
 import { warp } from "./warp.ts";
 import { windsurf } from "./windsurf.ts";
 import { zed } from "./zed.ts";
@@ -53,7 +54,7 @@ export function loadAgents(disk: Disk, { kitbagHome }: Context): readonly Agent[
   }
   const schema = strict({
     version: z.number(),
-    agents: z.array(agentSchema.refine(({ id }) => !RESERVED.includes(id), "that id is taken")),
+    agents: z.array(declarations.agentSchema.refine(({ id }) => !RESERVED.includes(id), "that id is taken")),
   });
   const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
   return [...new Map([...BUILT_IN_AGENTS, ...agents].map((agent) => [agent.id, agent])).values()];

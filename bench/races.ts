@@ -1,6 +1,6 @@
 import { type Contender, type Figures, race, runUntimed } from "./measure.ts";
 import { exists, remove } from "./tools.ts";
-import { LAYOUTS, USUAL, write } from "./workload.ts";
+import { addRuntime, LAYOUTS, USUAL, write } from "./workload.ts";
 
 export interface Row {
   work: string;
@@ -116,6 +116,7 @@ export async function growthRows(work: string): Promise<Row[]> {
 /** What runs beside an agent, called as the agent calls it: the registered command line, through `sh -c`. */
 export async function runtimeRows(work: string): Promise<Row[]> {
   const { kitbag } = installers(work, 1, ["kitbag"]);
+  addRuntime(`${work}/kit`);
   await runUntimed(kitbag);
   const { home } = kitbag;
   const { statusLine, hooks } = JSON.parse(Deno.readTextFileSync(`${home}/.claude/settings.json`));

@@ -3,6 +3,8 @@ import { dirname } from "node:path";
 /** The usual workload, for two agents. A skill has 4 files of 3 KB. */
 export const USUAL = { rules: 25, skills: 50 } as const;
 
+const PROFILE = "installers: [claude, codex]\nsources: [{from: ., rule: true}]\n";
+
 export function write(path: string, text: string, mode = 0o644): void {
   Deno.mkdirSync(dirname(path), { recursive: true });
   Deno.writeTextFileSync(path, text, { mode });
@@ -42,10 +44,9 @@ export const LAYOUTS = {
   kitbag(folder: string, scale: number): void {
     for (const [name, text] of skillFiles(scale)) write(`${folder}/skills/${name}`, text);
     for (const [name, text] of rules(scale)) write(`${folder}/rules/${name}`, text);
-    write(`${folder}/prompts/session-start/10-start.md`, prose("start", 300));
     write(
       `${folder}/profiles/default.yaml`,
-      "installers: [claude, codex, statusline]\nsources: [{from: ., rule: true}]\nhooks: [session-start, guard]\n",
+      PROFILE,
     );
   },
   chezmoi(folder: string, scale: number): void {
@@ -61,3 +62,12 @@ export const LAYOUTS = {
     write(`${folder}/ruler.toml`, 'default_agents = ["claude", "codex"]\n');
   },
 };
+
+/** Adds to a kit what runs beside an agent, which the other installers have no counterpart of. */
+export function addRuntime(kit: string): void {
+  write(`${kit}/prompts/session-start/10-start.md`, prose("start", 300));
+  write(
+    `${kit}/profiles/default.yaml`,
+    `${PROFILE.replace("codex", "codex, statusline")}hooks: [session-start, guard]\n`,
+  );
+}

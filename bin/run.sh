@@ -4,7 +4,8 @@
 # the programs it starts.
 export DENO_NO_UPDATE_CHECK="${DENO_NO_UPDATE_CHECK-kitbag}"
 
-# What runs beside an agent skips the CLI. A bare entry imports no package, so it also skips the config and the lock.
+# What runs beside an agent skips the CLI. A bare entry imports no package, so it skips the config, the lock, and
+# the code cache, which takes longer to open than so little code takes to compile.
 kitbag_entry= kitbag_words=0 kitbag_bare=
 case "${1-}" in
   launch) kitbag_entry=launch kitbag_words=1 ;;
@@ -17,13 +18,17 @@ case "${1-}" in
     ;;
 esac
 
+# By default V8 lets its young generation grow to a quarter of a large install's memory, and is no faster for it.
+kitbag_heap=--v8-flags=--max-semi-space-size=4
+
 if [ -n "$kitbag_entry" ]; then
   shift "$kitbag_words"
   set -- "$root/runtime/$kitbag_entry/main.ts" "$@"
-  [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --unstable-lazy-dynamic-imports "$@"
+  [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --no-code-cache --unstable-lazy-dynamic-imports "$@"
+elif [ "${1-}" = sync ]; then
+  set -- "$kitbag_heap" "$root/cli/quick_sync.ts" "$@"
 else
-  # By default V8 lets its young generation grow to a quarter of a large install's memory, and is no faster for it.
-  set -- --v8-flags=--max-semi-space-size=4 "$root/cli/main.ts" "$@"
+  set -- "$kitbag_heap" "$root/cli/main.ts" "$@"
 fi
 
 # --config hides the working folder's deno.json and package.json. With the lock, the first run fetches the packages of

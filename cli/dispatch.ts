@@ -17,6 +17,6 @@ export async function dispatch(typed: readonly string[]): Promise<number> {
   const words = argv.slice(0, count).join(" ");
   const entry = Object.hasOwn(ENTRIES, words) ? ENTRIES[words] : undefined;
   if (entry) return await (await entry()).main(argv.slice(count));
-  const remembered = argv[0] === "sync" ? await (await import("./quick_sync.ts")).answerSync(argv) : undefined;
-  return remembered ?? await (await import("./app.ts")).runApp(argv);
+  if (argv[0] === "sync") return await (await import("./quick_sync.ts")).runSync(argv);
+  return await (await import("./app.ts")).runApp(argv);
 }

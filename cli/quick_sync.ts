@@ -12,11 +12,13 @@ function contextIfValid(): Context | undefined {
   }
 }
 
-/** Gives the exit code of a `sync` that is known to have nothing to do, and nothing if it has to be run. */
-export async function answerSync(argv: readonly string[]): Promise<number | undefined> {
+/** Runs `sync`, from memory when it is known to have nothing to do, and gives the exit code. */
+export async function runSync(argv: readonly string[]): Promise<number> {
   const [flags, context] = [plainSyncFlags(argv), contextIfValid()];
   const notices = flags && context && recallSync(context, flags);
-  if (!notices) return undefined;
+  if (!notices) return await (await import("./app.ts")).runApp(argv);
   const isDebounced = flags.quiet && !flags.check && !flags.dryRun && !claimQuietSync(context);
   return await show({ changes: [], notices: isDebounced ? [] : notices }, flags, context);
 }
+
+if (import.meta.main) Deno.exit(await runSync(Deno.args));

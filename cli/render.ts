@@ -16,14 +16,32 @@ const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
 const ACTIONS = Object.keys(LOOKS) as Action[];
 const DIFF_LINES = 12;
 
+interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+  lines: string[];
+}
+
+async function hunksOf(before: string, after: string): Promise<Hunk[]> {
+  const context = { context: 2, maxEditLength: 5000 };
+  const patch = before && after
+    ? (await import("diff")).structuredPatch("", "", before, after, "", "", context)
+    : undefined;
+  if (patch) return patch.hunks;
+  // Text that is all new or all gone needs no comparing, and one that is too different is shown the same way.
+  const [old = [], fresh = []] = [before, after].map((text) => text === "" ? [] : text.replace(/\n$/, "").split("\n"));
+  const lines = [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
+  return lines.length === 0 ? [] : [{ oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines }];
+}
+
 async function diffLines(
   { before, after }: NonNullable<Change["diff"]>,
   paint: Paint,
   verbose: boolean,
 ): Promise<string[]> {
-  const { structuredPatch } = await import("diff");
-  const patch = structuredPatch("", "", before, after, "", "", { context: 2, maxEditLength: 5000 });
-  const lines = (patch?.hunks ?? []).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+  const lines = (await hunksOf(before, after)).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${oldLines ? oldStart : 0},${oldLines} +${newLines ? newStart : 0},${newLines} @@`,
     ...lines.filter((line) => !line.startsWith("\\")),
   ]);

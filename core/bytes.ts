@@ -15,9 +15,9 @@ export function byteLength(text: string): number {
 
 /** The text, BOM included, or nothing when the bytes are not UTF-8 text. */
 export function tryDecode(bytes: Uint8Array): string | undefined {
-  if (bytes.includes(0)) return undefined;
   try {
-    return strictDecoder.decode(bytes);
+    const text = strictDecoder.decode(bytes);
+    return text.includes("\0") ? undefined : text;
   } catch {
     return undefined;
   }

@@ -15,6 +15,14 @@ export function canonicalJson(value: unknown, indent?: number): string {
   );
 }
 
+/** Whether two values would be the same JSON: key order, and members that are undefined, do not count. */
 export function sameJson(a: unknown, b: unknown): boolean {
-  return a === b || canonicalJson(a) === canonicalJson(b);
+  if (a === b) return true;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
+  }
+  if (!isObject(a) || !isObject(b)) return Number.isNaN(a) && Number.isNaN(b);
+  const member = (object: JsonObject, key: string): unknown => Object.hasOwn(object, key) ? object[key] : undefined;
+  return Object.keys(a).every((key) => sameJson(a[key], member(b, key))) &&
+    Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key));
 }

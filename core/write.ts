@@ -1,6 +1,13 @@
 import { isMissing, reasonOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
 
+let umask: number | undefined;
+
+export function defaultMode(executable = false): number {
+  umask ??= Deno.umask();
+  return (executable ? 0o777 : 0o666) & ~umask;
+}
+
 export function unwritable(path: string, cause: unknown): KitbagError {
   return new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(cause)}`, {
     path,
@@ -8,9 +15,10 @@ export function unwritable(path: string, cause: unknown): KitbagError {
   });
 }
 
-/** Writes a file with exactly this mode, and with `flush` waits until it is on the disk. */
+/** Writes a new file with exactly this mode, and with `flush` waits until it is on the disk. */
 export function writeBytes(path: string, bytes: Uint8Array, mode: number, flush: boolean): void {
-  Deno.writeFileSync(path, bytes, { mode });
+  // Naming the mode costs a chmod, which thousands of ordinary files can do without.
+  Deno.writeFileSync(path, bytes, mode === defaultMode() ? {} : { mode });
   if (!flush) return;
   using file = Deno.openSync(path);
   file.syncSync();

@@ -1,7 +1,7 @@
 import { encode, sameBytes, tryDecode } from "../core/bytes.ts";
 import type { Change } from "../core/change.ts";
 import type { Draft } from "../core/draft.ts";
-import { defaultMode } from "../core/reconcile/whole.ts";
+import { defaultMode } from "../core/write.ts";
 import { maskText } from "../core/secrets.ts";
 import type { Context } from "../kit/context.ts";
 import { World } from "./world.ts";

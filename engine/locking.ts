@@ -6,7 +6,7 @@ import type { Draft } from "../core/draft.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { sameJson } from "../core/json.ts";
 import { isWithin, shellQuote } from "../core/paths.ts";
-import { defaultMode } from "../core/reconcile/whole.ts";
+import { defaultMode } from "../core/write.ts";
 import { sourceOwner } from "../installers/seat.ts";
 import { type Locked, type LockFile, lockPath, lockText, readLock } from "../kit/lock_file.ts";
 import type { ScopeIntent } from "../kit/state.ts";

@@ -42,7 +42,7 @@ export function contextOfProcess(): Context {
     now: new Date(),
     os: Deno.build.os === "darwin" ? "macos" : "linux",
     hostname: Deno.hostname(),
-    program: { root: absolutePath(`${import.meta.dirname}/..`, home, cwd), deno: Deno.execPath() },
+    program: { root: Deno.realPathSync(`${import.meta.dirname}/..`), deno: Deno.execPath() },
   };
 }
 

@@ -25,8 +25,7 @@ function legitimateUses(): RegExp {
 
 /** The first character that a model would read and a person would not see. */
 export function findHidden(text: string): { line: number; codePoint: string } | undefined {
-  // Most text is plain ASCII, which is far quicker to recognise.
-  if (!/[^\t\n\r -~]/.test(text) || !SUSPECT.test(text)) return undefined;
+  if (!SUSPECT.test(text)) return undefined;
   const match = SUSPECT.exec(text.replace(legitimateUses(), (use) => " ".repeat(use.length)));
   if (!match) return undefined;
   const codePoint = `U+${(match[0].codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;

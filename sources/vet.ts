@@ -16,12 +16,21 @@ function isUtf8(bytes: Uint8Array): boolean {
   return sameBytes(encode(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes)), bytes);
 }
 
+/** Most files are, and then need no decoding to be cleared. */
+function isPlainAscii(bytes: Uint8Array): boolean {
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index] ?? 0;
+    if (byte > 126 || (byte < 32 && byte !== 10 && byte !== 9 && byte !== 13)) return false;
+  }
+  return true;
+}
+
 function textsOf(item: Item): [path: string, text: string][] {
   if (item.kind !== "skill") return [[item.origin, item.text]];
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   return ([[item.origin, item.files], [item.plugin.root, item.pluginFiles]] as const).flatMap(([root, files]) =>
     [...files].filter(([name]) => FOR_A_MODEL.test(name)).flatMap(([name, { bytes }]): [string, string][] =>
-      isAsset(bytes) ? [] : [[`${root}/${name}`, decoder.decode(bytes)]]
+      isPlainAscii(bytes) || isAsset(bytes) ? [] : [[`${root}/${name}`, decoder.decode(bytes)]]
     )
   );
 }

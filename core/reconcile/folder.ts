@@ -12,7 +12,8 @@ import type { Receipt } from "../receipts.ts";
 import { corrupt, parseStored } from "../stored.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
-import { defaultMode, isExecutable, restoreNodes } from "./whole.ts";
+import { defaultMode } from "../write.ts";
+import { isExecutable, restoreNodes } from "./whole.ts";
 
 export const FOLDER_MARKER = ".kitbag";
 

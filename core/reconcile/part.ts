@@ -6,7 +6,7 @@ import type { Memo } from "../editors/editor.ts";
 import { Exit, inFile, KitbagError } from "../errors.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
-import { defaultMode } from "./whole.ts";
+import { defaultMode } from "../write.ts";
 
 /** A block or an entry, in a file that stays the user's. `path` is the file's real path. */
 export function partTarget(

@@ -7,16 +7,11 @@ import { backupPath, loadNode } from "../journal.ts";
 import { sameJson } from "../json.ts";
 import { byText, isWithin } from "../paths.ts";
 import type { Receipt } from "../receipts.ts";
+import { defaultMode } from "../write.ts";
 import type { Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
 
 const SEAL = /^<!-- kitbag:file sha=(\w+) -->$/m;
-let umask: number | undefined;
-
-export function defaultMode(executable = false): number {
-  umask ??= Deno.umask();
-  return (executable ? 0o777 : 0o666) & ~umask;
-}
 
 export function isExecutable(mode: number): boolean {
   return (mode & 0o100) !== 0;
