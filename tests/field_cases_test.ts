@@ -138,8 +138,8 @@ test("a marker quoted in a code fence is text, also in a user's file past 32 KiB
 test("doctor names a SKILL.md that is a link, which Codex would skip", async (home) => {
   home.write({
     "kit/rules/a.md": "Rule.\n",
-    "shared/tea.md": skill("brew-tea"),
-    ".agents/skills/brew-tea/SKILL.md": { link: "../../../shared/tea.md" },
+    "common/tea.md": skill("brew-tea"),
+    ".agents/skills/brew-tea/SKILL.md": { link: "../../../common/tea.md" },
   });
   await home.run("install codex --kit kit");
   assert.match((await home.run("doctor -a codex", { code: "any" })).text, /brew-tea\/SKILL\.md.*link/);

@@ -7,8 +7,8 @@ const frontmatter = (home, name) => load(home.read(`${SKILLS}/${name}/SKILL.md`)
 test("a skill is copied whole: bytes, exec bits, dotfiles, and links as files", async (home) => {
   const bytes = Uint8Array.from({ length: 256 }, (_, byte) => byte);
   home.write({
-    "shared/tea.md": skill("tea"),
-    "skills/tea/SKILL.md": { link: "../../shared/tea.md" },
+    "common/tea.md": skill("tea"),
+    "skills/tea/SKILL.md": { link: "../../common/tea.md" },
     "skills/tea/blob": bytes,
     "skills/tea/latin.md": new Uint8Array([0xe9]),
     "skills/tea/lib/__init__.py": "",

@@ -171,8 +171,8 @@ test("hidden characters are refused by file, line and code point, and ordinary w
 test("a link that leaves the source, or a name that leaves its folder, is refused until it is skipped", async (home) => {
   home.write({ "private.md": "Private" });
   await publish(home, "acme/team", {
-    "shared/tea.md": skill("tea"),
-    "skills/tea/SKILL.md": { link: "../../shared/tea.md" },
+    "common/tea.md": skill("tea"),
+    "skills/tea/SKILL.md": { link: "../../common/tea.md" },
     "skills/evil/SKILL.md": skill("../../evil"),
     "rules/leak.md": { link: home.path("private.md") },
   });
