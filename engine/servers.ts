@@ -3,7 +3,8 @@ import { isObject, type Json } from "../core/json.ts";
 import { unknownName } from "../core/parse/nearest.ts";
 import { validate } from "../core/parse/validate.ts";
 import { refuseCredentials } from "../kit/credentials.ts";
-import { type McpServer, mcpServerSchema } from "../kit/mcp.ts";
+import type { McpServer } from "../kit/mcp.ts";
+import defer * as mcp from "../kit/mcp.ts";
 import type { Plugin } from "../sources/item.ts";
 import { readJsonFile } from "../sources/plugins.ts";
 import type { SourceTree } from "../sources/tree.ts";
@@ -55,5 +56,5 @@ export function chosenServer(offered: readonly OfferedServer[], name: string, in
   const known = Object.entries(isObject(resolved) ? resolved : {}).filter(([key]) =>
     ["type", "command", "args", "env", "url", "headers"].includes(key)
   );
-  return validate(mcpServerSchema, Object.fromEntries(known), { path, exit: Exit.refused });
+  return validate(mcp.mcpServerSchema, Object.fromEntries(known), { path, exit: Exit.refused });
 }

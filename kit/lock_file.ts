@@ -10,16 +10,19 @@ import { refuseCredentials } from "./credentials.ts";
 // A lock comes with a clone, so it can name no command.
 const { mcp: _mcp, ...lockableShape } = sourceEntryShape;
 
-const lockedSchema = strict({
-  ...lockableShape,
-  commit: z.string().regex(/^[\da-f]{40,64}$/, "expected a full commit id").optional(),
-  hash: z.string(),
-});
+// Functions, since most runs read no lock and need not build these.
+const lockedSchema = () =>
+  strict({
+    ...lockableShape,
+    commit: z.string().regex(/^[\da-f]{40,64}$/, "expected a full commit id").optional(),
+    hash: z.string(),
+  });
 
-const lockSchema = strict({ version: z.number(), sources: z.record(z.string(), lockedSchema).default(() => ({})) });
+const lockSchema = () =>
+  strict({ version: z.number(), sources: z.record(z.string(), lockedSchema()).default(() => ({})) });
 
-export type Locked = z.output<typeof lockedSchema>;
-export type LockFile = z.output<typeof lockSchema>;
+export type Locked = z.output<ReturnType<typeof lockedSchema>>;
+export type LockFile = z.output<ReturnType<typeof lockSchema>>;
 
 export function lockPath(root: string): string {
   return `${root}/.agents/kitbag.lock`;
@@ -34,7 +37,7 @@ export function readLock(disk: Disk, root: string): LockFile | undefined {
   }
   const data = parseStored(text, path);
   refuseCredentials(data.sources && { sources: data.sources }, path, text);
-  return validate(lockSchema, data, { path, text, exit: Exit.badTarget });
+  return validate(lockSchema(), data, { path, text, exit: Exit.badTarget });
 }
 
 export function lockText(lock: LockFile): string {

@@ -1,8 +1,6 @@
-import * as z from "zod";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { suggestion } from "../core/parse/nearest.ts";
-import { strict } from "../core/parse/validate.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../core/parse/yaml.ts";
 import { credentialFaults } from "./credentials.ts";
 import { type Manifest, profileSchema } from "./profile.ts";
@@ -33,11 +31,7 @@ function respelled(value: Json, asText: () => unknown, key: readonly string[] = 
 }
 
 /** The keys that are not merged, or whose errors a merge would move, are checked in their own file. */
-const ownKeysSchema = strict({
-  ...Object.fromEntries(Object.keys(profileSchema.shape).map((key) => [key, z.unknown().optional()])),
-  extends: profileSchema.shape.extends.nullable(),
-  sources: profileSchema.shape.sources.nullable(),
-});
+const OWN_KEYS = ["extends", "sources"];
 
 function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
   const { path, text } = file;
@@ -47,7 +41,13 @@ function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
     onFault(fault);
   }
   const data = respelled(parsed, () => parseYamlAsText(text));
-  salvage(ownKeysSchema, data, { path, text, exit: Exit.usage }, onFault);
+  const given = isObject(data) ? Object.keys(data).filter((key) => data[key] !== null) : [];
+  salvage(
+    profileSchema(OWN_KEYS.filter((key) => given.includes(key))),
+    data,
+    { path, text, exit: Exit.usage },
+    onFault,
+  );
   return { ...file, data: isObject(data) ? data : {} };
 }
 
@@ -138,7 +138,8 @@ export function readManifest(
   const chain = chainOf(file, open, names, onFault);
   const holder = (keys: readonly PropertyKey[]): ManifestFile =>
     chain.toSorted((a, b) => depthIn(b.data, keys) - depthIn(a.data, keys))[0] ?? file;
-  const manifest = salvage(profileSchema, chain.reduceRight(extend, {}), { exit: Exit.usage, holder }, onFault);
+  const merged = chain.reduceRight(extend, {});
+  const manifest = salvage(profileSchema(Object.keys(merged)), merged, { exit: Exit.usage, holder }, onFault);
   return {
     ...manifest,
     filesFrom: Object.fromEntries(

@@ -58,7 +58,7 @@ export class Memo<T> {
     const { kitbagHome, now } = this.context;
     try {
       // Remembering is no reason to create kitbag's home.
-      if (!statusOf(`${kitbagHome}/lock`)) return;
+      if (!statusOf(`${kitbagHome}/state.json`)) return;
       const isSettled = (status: Status | null): boolean => (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
       const seen = new Map([...disk.seen, ...this.#code()]);
       const wasRead = (path: string): boolean =>

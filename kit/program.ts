@@ -38,7 +38,14 @@ export function copyProgramOutOfCache(context: Context): void {
     fill();
     Deno.renameSync(temp, target);
   }
-  copy(lasting.deno, () => Deno.copyFileSync(program.deno, temp));
+  copy(lasting.deno, () => {
+    try {
+      // A hard link outlives the cache as well as a copy does, and saves 100 MB.
+      Deno.linkSync(program.deno, temp);
+    } catch {
+      Deno.copyFileSync(program.deno, temp);
+    }
+  });
   copy(lasting.root, () => {
     for (const name of packageFiles(program.root)) {
       Deno.mkdirSync(`${temp}/${name}`.replace(/\/[^/]+$/, ""), { recursive: true });

@@ -32,7 +32,10 @@ function asWritten(node: Json | undefined, inList: boolean): JsonObject {
 }
 
 export function schemaText(): string {
-  const { $schema, definitions: _anyJson, ...root } = z.toJSONSchema(profileSchema, { io: "input", target: "draft-7" });
+  const { $schema, definitions: _anyJson, ...root } = z.toJSONSchema(profileSchema(), {
+    io: "input",
+    target: "draft-7",
+  });
   // A manifest may be empty.
   const schema = { $schema, title: "A kitbag profile", ...orNull(asWritten(root as JsonObject, false)) };
   return `${JSON.stringify(schema, null, 2)}\n`;

@@ -175,19 +175,31 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
   home.write({ "path/deno": FAKE_DENO });
   const at = (file) => home.path(join(PACKAGE, file));
   const full = ["run", "-q", "-A", "--config", at("deno.json"), "--frozen"];
-  const bare = ["run", "-q", "-A", "--no-config", "--no-lock", "--no-npm"];
+  const bare = [
+    "run",
+    "-q",
+    "-A",
+    "--no-config",
+    "--no-lock",
+    "--no-npm",
+    "--no-code-cache",
+    "--unstable-lazy-dynamic-imports",
+  ];
+  const cli = (entry) => [...full, "--v8-flags=--max-semi-space-size=4", at(entry)];
   const rest = ["two words", "", "*"];
 
   for (const verb of ["launch", "statusline", "hook guard", "hook nudge", "hook session-start"]) {
     const words = verb.split(" ");
-    const entry = at(`runtime/${words.at(-1)}/main.ts`);
-    const started = async () => (await start("kitbag", [...words, ...rest])).words;
-    assert.deepEqual(await started(), [...full, at("cli/main.ts"), ...words, ...rest]);
-    home.write({ "main.ts": "" }, dirname(entry));
-    assert.deepEqual(await started(), [...(/launch|session-start/.test(verb) ? full : bare), entry, ...rest]);
+    const started = (await start("kitbag", [...words, ...rest])).words;
+    assert.deepEqual(started, [
+      ...(/launch|session-start/.test(verb) ? full : bare),
+      at(`runtime/${words.at(-1)}/main.ts`),
+      ...rest,
+    ]);
   }
-  assert.deepEqual((await start("kitbag")).words, [...full, at("cli/main.ts")]);
-  assert.deepEqual((await start("kitbag", ["hook"])).words, [...full, at("cli/main.ts"), "hook"]);
+  assert.deepEqual((await start("kitbag")).words, cli("cli/main.ts"));
+  assert.deepEqual((await start("kitbag", ["hook"])).words, [...cli("cli/main.ts"), "hook"]);
+  assert.deepEqual((await start("kitbag", ["sync", "-n"])).words, [...cli("cli/quick_sync.ts"), "sync", "-n"]);
   assert.deepEqual((await start("claude-profile", rest)).words, [...full, at("runtime/launch/main.ts"), ...rest]);
 });
 

@@ -73,6 +73,9 @@ export class Home {
       else if (stat.isDirectory) {
         if (all || path !== ".agents") seen[path] = "folder";
         for (const name of this.list(path)) visit(join(path, name));
+      } else if (path.includes("/kitbag/runtime/")) {
+        // Under npx this holds Deno itself.
+        seen[path] = `${stat.size} ${stat.mtime.getTime()}`;
       } else {
         const bytes = Array.from(Deno.readFileSync(this.path(path)), (byte) => String.fromCharCode(byte)).join("");
         seen[path] = `${stat.mode.toString(8)} ${all ? `${stat.mtime.getTime()} ${stat.ino} ` : ""}${bytes}`;
