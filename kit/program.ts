@@ -1,7 +1,7 @@
-import { statusOf } from "../core/disk.ts";
+import { Disk, statusOf } from "../core/disk.ts";
 import { hash } from "../core/hash.ts";
 import { byText } from "../core/paths.ts";
-import { removeIfPresent } from "../core/write.ts";
+import { removeIfPresent, unwritable } from "../core/write.ts";
 import type { Context } from "./context.ts";
 
 /** Where package runners keep what they may delete at any time. */
@@ -26,6 +26,16 @@ export function lastingProgram({ program: { root, deno }, kitbagHome }: Context)
   };
 }
 
+/** Keeps what the present shim runs too: a hook may be running it, and an undo would bring that shim back. */
+function removeOldCopies(kitbagHome: string, lasting: Context["program"]): void {
+  const disk = new Disk();
+  const shim = disk.text(`${kitbagHome}/bin/kitbag`) ?? "";
+  const inUse = [lasting.deno, lasting.root, shim].join();
+  for (const name of disk.list(`${kitbagHome}/runtime`)) {
+    if (!inUse.includes(`/runtime/${name}`)) removeIfPresent(`${kitbagHome}/runtime/${name}`);
+  }
+}
+
 /** Makes those copies. Like the store they are kitbag's own stock, named by content, and too large to journal. */
 export function copyProgramOutOfCache(context: Context): void {
   const { program, kitbagHome } = context;
@@ -33,11 +43,16 @@ export function copyProgramOutOfCache(context: Context): void {
   const temp = `${kitbagHome}/runtime/partial`;
   function copy(target: string, fill: () => void): void {
     if (statusOf(target)) return;
-    Deno.mkdirSync(`${kitbagHome}/runtime`, { recursive: true });
-    removeIfPresent(temp);
-    fill();
-    Deno.renameSync(temp, target);
+    try {
+      Deno.mkdirSync(`${kitbagHome}/runtime`, { recursive: true });
+      fill();
+      Deno.renameSync(temp, target);
+    } catch (error) {
+      removeIfPresent(temp);
+      throw unwritable(target, error);
+    }
   }
+  removeOldCopies(kitbagHome, lasting);
   copy(lasting.deno, () => {
     try {
       // A hard link outlives the cache as well as a copy does, and saves 100 MB.

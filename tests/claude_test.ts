@@ -1,4 +1,5 @@
-import { assert, DENO_DIR, ROOT, skill, test } from "./support/home.ts";
+import { assert, skill, test } from "./support/home.ts";
+import { inNpxCache } from "./support/npx_cache.ts";
 
 const CONTENT = {
   "rules/b.md": "Rule B.\n",
@@ -121,17 +122,16 @@ test("a credential in a manifest is refused, and not repeated", async (home) => 
   assert.doesNotMatch(err, /made-up-value/);
 });
 
-test("the shims outlive the npx cache that kitbag and Deno ran from", async (home) => {
-  const cache = home.path(".npm/_npx/1/node_modules");
-  Deno.mkdirSync(`${cache}/kitbag`, { recursive: true });
-  const shipped = [...JSON.parse(Deno.readTextFileSync(`${ROOT}/package.json`)).files, "package.json"].filter((name) =>
-    home.exists(`${ROOT}/${name}`)
-  );
-  await home.exec("cp", ["-R", ...shipped, `${cache}/kitbag`], { cwd: ROOT });
-  Deno.copyFileSync(Deno.execPath(), `${cache}/deno`);
-  const run = ["run", "-A", "--config", `${cache}/kitbag/deno.json`, `${cache}/kitbag/mod.ts`];
-  assert.equal((await home.exec(`${cache}/deno`, [...run, "install", "claude", "statusline"])).code, 0);
+test("the shims outlive the npx cache that kitbag and Deno ran from, and old copies go", async (home) => {
+  const { root, deno, args } = await inNpxCache(home);
+  const copies = [];
+  for (const release of [1, 2, 3]) {
+    home.write({ "README.md": `Release ${release}` }, root);
+    assert.equal((await home.exec(deno, [...args, "install", "claude", "statusline"])).code, 0);
+    copies.push(/kitbag-\w{12}/.exec(home.read(".agents/kitbag/bin/kitbag").split("/runtime/").at(-1))[0]);
+  }
+  assert.deepEqual(home.list(".agents/kitbag/runtime"), [`deno-${Deno.version.deno}`, ...copies.slice(1).sort()]);
   home.remove(".npm");
-  const check = await home.exec(home.path(".agents/kitbag/bin/kitbag"), ["sync", "--check"], { env: { DENO_DIR } });
+  const check = await home.exec(home.path(".agents/kitbag/bin/kitbag"), ["sync", "--check"]);
   assert.equal(check.code, 0, check.text);
 });

@@ -1,4 +1,5 @@
 import { assert, ROOT, test } from "../support/home.ts";
+import { inNpxCache } from "../support/npx_cache.ts";
 import { assertNothingLeft, leadUpTo, stateOf, VERBS, withSpareFolder } from "./support/journey.ts";
 import { QUICK } from "./support/settings.ts";
 
@@ -25,10 +26,39 @@ const canMount = await withSpareFolder((folder) => works([...onSmallDisk(folder)
 testIf(canMount, "no tmpfs can be mounted here", "a full disk fails a run whole, and says so", async (home) => {
   Deno.mkdirSync(home.path("small"));
   const [program, ...args] = onSmallDisk(home.path("small"));
-  const script = [Deno.execPath(), "run", "-A", `${import.meta.dirname}/support/fill_disk.ts`, home.dir, ...Deno.args];
+  // A Deno in npx's cache would be copied to the small disk.
+  Deno.copyFileSync(Deno.execPath(), home.path("deno"));
+  const script = [
+    home.path("deno"),
+    "run",
+    "-A",
+    `${import.meta.dirname}/support/fill_disk.ts`,
+    home.dir,
+    ...Deno.args,
+  ];
   const { code, text } = await home.exec(program, [...args, ...script], { env: { TMPDIR: home.path("small") } });
   assert.equal(code, 0, text);
   console.log(text.trimEnd());
+});
+
+testIf(canMount, "no tmpfs can be mounted here", "no room for a copy of npx's Deno is a clear error", async (home) => {
+  const { deno, args } = await inNpxCache(home);
+  Deno.mkdirSync(home.path("small"));
+  const [program, ...prefix] = onSmallDisk(home.path("small"));
+  const listsLeftovers = ["sh", "-c", '"$@"; code=$?; cd "$HOME" && find . -type f; exit $code', "sh"];
+  const { code, out, err } = await home.exec(program, [
+    ...prefix,
+    ...listsLeftovers,
+    deno,
+    ...args,
+    "install",
+    "claude",
+  ], {
+    env: { HOME: home.path("small") },
+  });
+  assert.equal(code, 4, err);
+  assert.match(err, /runtime\/deno-.*no space left/);
+  assert.equal(out, "./.agents/kitbag/lock\n");
 });
 
 /** Permissions do not bind root, so root runs as an ordinary user who owns the same files. */
