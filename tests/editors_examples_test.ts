@@ -43,6 +43,10 @@ Deno.test("a comment keeps a container that we made", () => {
 Deno.test("JSON that cannot take the entry is refused with its line", () => {
   const read = (text) => () => jsonEditor.read(text, at("a", "b"));
   assertRefused(read('{\n"a": {} // c\n}'), /^not valid JSON$/, 2);
+  assertRefused(read('```json\n{"a": {}}\n```\n'), /code fence/, 1);
+  assertRefused(read("{\n\u201Ca\u201D: {}\n}"), /curly quotes/, 2);
+  assertRefused(read('{\n"a":\u00A0{}\n}'), /no-break/, 2);
+  assertRefused(read('{\n"a": "\u201C\u00A0" 1\n}'), /^not valid JSON$/, 2);
   assertRefused(read("\n[]"), /top level is not an object/, 2);
   assertRefused(read('{\n"a": null}'), /"a" is not an object/, 2);
   assertRefused(read('{"a": {},\n"a": {}}'), /appears twice/, 2);

@@ -1,6 +1,7 @@
 import { parse, type ValueNode } from "@humanwhocodes/momoa";
 import { Exit, KitbagError } from "../errors.ts";
 import type { Json } from "../json.ts";
+import { pastedIntoJson } from "../parse/pasted.ts";
 import { MAX_DEPTH, type Span } from "./json-text.ts";
 
 export type JsonFormat = "json" | "jsonc";
@@ -33,11 +34,13 @@ function buildTree(text: string, format: JsonFormat): JsonNode | undefined {
   const source = text.replace(/^\uFEFF/, " ");
   if (format === "json" ? /^[ \t\r\n]*$/.test(source) : skipTrivia(source, 0) === source.length) return undefined;
 
-  const invalid = (line: number) =>
-    new KitbagError(Exit.badTarget, "not valid JSON", {
+  function invalid(line: number): KitbagError {
+    const pasted = pastedIntoJson(source.split(/\r\n?|\n/)[line - 1] ?? "");
+    return new KitbagError(Exit.badTarget, `not valid JSON${pasted ? `: this line has ${pasted}` : ""}`, {
       line,
       remedy: `fix the syntax${format === "json" ? " (this file allows no comments or trailing commas)" : ""}`,
     });
+  }
   const tooDeep = (line: number) =>
     new KitbagError(Exit.badTarget, `nested more than ${MAX_DEPTH} levels deep`, { line, remedy: "flatten the file" });
 

@@ -1,4 +1,4 @@
-// What a copy from a web page or a chat does to YAML, where the parser's own message would not name the cause.
+// What a copy from a web page or a chat does to YAML or JSON, where the parser's own message would not name the cause.
 import { type ExitCode, KitbagError } from "../errors.ts";
 
 const ODD_SPACES = /[\u00A0\u2007\u202F\u3000]/g;
@@ -42,4 +42,12 @@ export function refuseOddSpaces(
 /** The index of the line on which a Markdown code fence opens around the YAML, or -1. */
 export function fenceLine(text: string): number {
   return text.split(/\r\n?|\n/).findIndex((line) => line.startsWith("```"));
+}
+
+/** What a paste left outside the strings of a line of JSON. */
+export function pastedIntoJson(line: string): string | undefined {
+  const syntax = line.replace(/"(?:[^"\\]|\\.)*"/g, "");
+  if (fenceLine(syntax) === 0) return "a Markdown code fence";
+  if (/[\u201C\u201D]/.test(syntax)) return "curly quotes";
+  return syntax.search(ODD_SPACES) >= 0 ? "a no-break or wide space" : undefined;
 }
