@@ -20,7 +20,9 @@ const ROUTES = {
     {
       type: "content_block_start",
       index: 0,
-      content_block: call ? { type: "tool_use", id: "call", name: call.name, input: {} } : { type: "text", text: "" },
+      content_block: call
+        ? { type: "tool_use", id: `toolu_${crypto.randomUUID()}`, name: call.name, input: {} }
+        : { type: "text", text: "" },
     },
     {
       type: "content_block_delta",

@@ -103,16 +103,64 @@ for (
   );
 }
 
-if (!HAS_TMUX) Deno.test.ignore("claude: the picker and the statusline need tmux", () => {});
+clientTest(
+  "claude",
+  "the guard stops a destructive command in a headless run, and no other",
+  async (home, { ask, mock }) => {
+    const launch = await installWork(home, "hooks: [guard]\n");
+    home.write({ "shop/build/out": "" });
+    const tries = (command) => {
+      mock.toolCalls.push({ name: "Bash", input: { command } });
+      return ask({ command: launch("work", "--"), args: ["--allowedTools", "Bash"] });
+    };
+    assert.match((await tries("true && rm -rf build")).text, /kitbag guard/);
+    assert.ok(home.exists("shop/build/out"));
+    assert.doesNotMatch((await tries("echo 'rm -rf build' > said")).text, /kitbag guard/);
+    assert.equal(home.read("shop/said"), "rm -rf build\n");
+  },
+);
+
+/** The first-run wizard needs the network. */
+function skipWizard(home) {
+  const state = { hasCompletedOnboarding: true, projects: { [home.cwd]: { hasTrustDialogAccepted: true } } };
+  home.write({ ".claude-work/.claude.json": JSON.stringify(state) });
+}
+
+if (!HAS_TMUX) Deno.test.ignore("claude: the picker, the statusline and the nudge need tmux", () => {});
 else {
+  clientTest(
+    "claude",
+    "the nudge comes after 30 tool calls, but not in a headless run",
+    async (home, { ask, mock }) => {
+      const launch = await installWork(home, "hooks: [nudge]\n");
+      const NUDGE = "kitbag nudge:";
+      const makeBusy = () =>
+        mock.toolCalls.push(...Array.from({ length: 30 }, (_, index) => {
+          home.write({ [`shop/${index}.txt`]: "" });
+          return { name: "Read", input: { file_path: home.path(`shop/${index}.txt`) } };
+        }));
+      makeBusy();
+      assertSent(await ask({ command: launch("work", "--") }), { [NUDGE]: 0 });
+      assert.equal(mock.toolCalls.length, 0);
+
+      skipWizard(home);
+      makeBusy();
+      await using terminal = await openTerminal(
+        home,
+        launch("work", "--mode", "quick", "--", "hi"),
+        CLIENTS.claude.env(mock.url),
+      );
+      await terminal.shows(/kitbag nudge:[^]*\bok\b/);
+      assert.ok(mock.requests.some(({ text }) => text.includes(NUDGE)));
+    },
+  );
+
   clientTest(
     "claude",
     "the picker starts a mode that the statusline shows, and a plain session does not",
     async (home, { mock }) => {
       const launch = await installWork(home);
-      // The first-run wizard needs the network.
-      const state = { hasCompletedOnboarding: true, projects: { [home.cwd]: { hasTrustDialogAccepted: true } } };
-      home.write({ ".claude-work/.claude.json": JSON.stringify(state) });
+      skipWizard(home);
       const env = CLIENTS.claude.env(mock.url);
       {
         await using terminal = await openTerminal(home, launch(), env);
