@@ -49,7 +49,7 @@ export const VERBS: Record<string, Verb> = {
   uninstall: {
     brief: "Remove what an installer wrote, and put back what it replaced",
     args: { name: "INSTALLER", brief: "What to uninstall" },
-    flags: ["all", "profile", "allProjects", ...PLANNING],
+    flags: ["all", "profile", "gone", "allProjects", ...PLANNING],
     example: "uninstall codex -y",
     load: () => import("./verbs/uninstall.ts"),
   },
@@ -80,6 +80,7 @@ export const VERBS: Record<string, Verb> = {
       "all",
       "rename",
       "pin",
+      "unpin",
       "from",
       "paths",
       "out",

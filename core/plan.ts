@@ -26,6 +26,10 @@ export interface ScopeOptions {
   frozen?: ReadonlySet<string>;
   /** The artifacts that take over what is there, equal or not, because it was just imported into them. */
   adopts?(artifact: Artifact): boolean;
+  /** The artifacts that take charge of a teammate's unedited output. `isMarked`: it shows that a kitbag wrote it. */
+  inherits?(artifact: Artifact, isMarked: boolean): boolean;
+  /** What was inherited and is no longer wanted stays on the disk, for the team. */
+  keepsInherited?: boolean;
 }
 
 export interface Report {
@@ -129,7 +133,8 @@ class ScopePlanner {
       this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
       return undefined;
     }
-    const receipt = target.disowned ? undefined : claim.receipt;
+    if (!artifact && claim.receipt?.inherited && this.options.keepsInherited) return undefined;
+    const receipt = target.disowned ? undefined : claim.receipt ?? this.#inheritance(claim, target);
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
     const adopts = artifact !== undefined && this.options.adopts?.(artifact);
@@ -147,6 +152,12 @@ class ScopePlanner {
     if (verdict === "leave" || verdict === "edited" || verdict === "conflict") return receipt;
     if (this.#mustWait(claim, target, verdict)) return receipt;
     return this.#carryOut({ ...claim, receipt }, target, verdict);
+  }
+
+  #inheritance({ artifact, path, part }: Claim, { present, digest }: Target): Receipt | undefined {
+    if (!artifact || !present || !(present.intact ?? present.digest === digest)) return undefined;
+    if (!this.options.inherits?.(artifact, present.intact === true)) return undefined;
+    return { kind: artifact.kind, path, part, digest: present.digest, inherited: true };
   }
 
   #mustWait({ id, path, artifact, receipt }: Claim, target: Target, verdict: Verdict): boolean {
@@ -191,6 +202,7 @@ class ScopePlanner {
       owners,
       grants,
       ifAbsent,
+      inherited: receipt?.inherited,
       replaced: withDisplaced(replaced, target),
     };
   }

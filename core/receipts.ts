@@ -17,6 +17,8 @@ export interface Receipt {
   owners?: readonly string[];
   grants?: true | string;
   ifAbsent?: boolean;
+  /** A teammate's kitbag wrote it first, and it came with the project. */
+  inherited?: true;
   /** What stood there before, and comes back: a part's spelling, or nodes by relative path. */
   replaced?: string | Record<string, SavedNode>;
 }

@@ -1,22 +1,22 @@
-import { relative } from "node:path";
 import { isDetected } from "../agents/registry.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { unknownName } from "../core/parse/nearest.ts";
 import { validate } from "../core/parse/validate.ts";
-import { abbreviateHome, byText, isWithin } from "../core/paths.ts";
+import { byText } from "../core/paths.ts";
 import { isCredential } from "../core/secrets.ts";
+import { claudeFolder } from "../kit/claude_folder.ts";
 import { absolutePath } from "../kit/context.ts";
-import { DEFAULT_PROFILE } from "../kit/kit.ts";
-import { type AddedSource, USER } from "../kit/state.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../kit/kit.ts";
+import { USER } from "../kit/state.ts";
 import { type SourceEntry, sourceEntrySchema } from "../sources/entry.ts";
 import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl } from "../sources/location.ts";
 import type { EditedWorld } from "./editing.ts";
-import { movedFolders } from "./folders.ts";
 import { chooseKit } from "./install.ts";
+import { recordHere, saveToKit } from "./recording.ts";
 import type { Edit } from "./request.ts";
 import { Roster } from "./roster.ts";
-import { ManifestEditor, savingHint } from "./saving.ts";
-import { checkSelection, merged, narrowedNotice } from "./selection.ts";
+import { savingHint } from "./saving.ts";
+import { checkSelection, narrowedNotice } from "./selection.ts";
 import { addedKey, sourceId, type SourceUse } from "./uses.ts";
 import type { ScopeFlags, World } from "./world.ts";
 
@@ -27,6 +27,7 @@ export interface AddOptions extends ScopeFlags {
   out?: string;
   /** Everything, whatever was selected before. */
   all?: boolean;
+  unpin?: boolean;
   share?: boolean;
   addHook?: boolean;
   save?: boolean;
@@ -106,29 +107,6 @@ export function typedEntry(world: Pick<World, "disk" | "context">, { from, ...gi
   return entry;
 }
 
-function saveToKit(world: EditedWorld, scope: string, profile: string, entry: SourceEntry, all: boolean): string {
-  const editor = new ManifestEditor(world, scope, profile);
-  const intent = world.intent(scope);
-  const { profile: _profile, folders: _folders, out: _out, shared: _shared, ...recorded } =
-    intent.sources[addedKey(entry, profile)] ?? {};
-  delete intent.sources[addedKey(entry, profile)];
-  const inKit = isWithin(editor.kit, entry.from) &&
-    (relative(editor.kit, entry.from) ? `./${relative(editor.kit, entry.from)}` : ".");
-  // The manifest may spell the same folder in another way.
-  const listed = world.profile(editor.kit, profile).sources?.find(({ from }) =>
-    absolutePath(from, world.context.home, editor.kit) === entry.from
-  );
-  const saved = {
-    ...recorded,
-    ...merged(recorded as SourceEntry, entry, all),
-    from: listed?.from ?? (inKit || abbreviateHome(entry.from, world.context.home)),
-    ...inKit && { link: undefined },
-  };
-  editor.editSource(sourceId(saved), (old) => merged(old, saved, all));
-  delete intent.choices[profile]?.agents?.[sourceId(saved)];
-  return sourceId(saved);
-}
-
 function scopeOf(world: World, options: AddOptions): string {
   return world.editedScope({ ...options, project: options.project || (options.share && !options.global) });
 }
@@ -141,8 +119,25 @@ export function presentEntry(world: World, options: AddOptions): SourceEntry | u
   )?.entry;
 }
 
+/** A profile needs no manifest, but one that nothing knows of is a slip, and would get a Claude folder of its own. */
+function checkProfile(world: World, scope: string, profile: string): void {
+  const isInUse = Object.values(world.intent(scope).sources).some((added) => added.profile === profile);
+  if (
+    profile === DEFAULT_PROFILE || isInUse ||
+    world.disk.typeOf(claudeFolder(world.context, { name: profile }, undefined))
+  ) return;
+  const kit = chooseKit(world, undefined, scope, profile);
+  if (kit !== BUILTIN) world.profile(kit, profile);
+}
+
+function outputFolder({ disk, context }: World, typed: string): string {
+  const path = absolutePath(typed, context.home, context.cwd);
+  if ((disk.typeOf(path) ?? "folder") === "folder") return path;
+  throw new KitbagError(Exit.badTarget, "is not a folder", { path, remedy: "Give -o a folder, which need not exist." });
+}
+
 export function add(world: EditedWorld, options: AddOptions): Edit {
-  const { profile = DEFAULT_PROFILE, all = false, save, share } = options;
+  const { profile = DEFAULT_PROFILE, all = false, unpin = false, save, share } = options;
   const scope = scopeOf(world, options);
   if ((share && scope === USER) || (save && (share || options.out))) {
     throw new KitbagError(
@@ -151,44 +146,30 @@ export function add(world: EditedWorld, options: AddOptions): Edit {
       { remedy: "Give one of them." },
     );
   }
+  checkProfile(world, scope, profile);
   const intent = world.intent(scope);
   const typed = typedEntry(world, options.entry);
   const entry = {
     ...typed,
     agents: typed.agents && agentIds(world, typed.agents),
-    rule: typed.rule || options.out !== undefined || undefined,
+    rule: options.out !== undefined || typed.rule,
   };
   if (options.addHook) intent.hook = true;
   if (options.cap !== undefined) world.config.cap = options.cap;
   if (options.cooldown !== undefined) world.config.cooldown = options.cooldown;
-  let id = sourceId(entry);
-  if (save) id = saveToKit(world, scope, profile, entry, all);
-  else {
-    const old = intent.sources[addedKey(entry, profile)];
-    const out = options.out === undefined ? old?.out : absolutePath(options.out, world.context.home, world.context.cwd);
-    const agents = entry.agents ?? (old ? old.agents : out === undefined ? defaultAgents(world, scope, profile) : []);
-    const folders = scope === USER ? { ...old?.folders, ...movedFolders(world) } : {};
-    const shared = share || old?.shared;
-    // A kit's own folder is edited in place, and teammates read a shared one from their own clone.
-    const isLive = entry.from.startsWith("/") &&
-      (shared || isWithin(chooseKit(world, undefined, scope, profile), entry.from));
-    const added: AddedSource = {
-      ...merged(old, entry, all),
-      ...isLive && { link: true },
-      agents,
-      profile,
-      out,
-      shared,
-      ...Object.keys(folders).length > 0 && { folders },
-    };
-    intent.sources[addedKey(entry, profile)] = added;
-    if (share) world.relocks.add(addedKey(entry, profile));
+  for (const [old, renamed] of Object.entries(entry.rename ?? {})) {
+    if (intent.disabled[old]) intent.disabled[renamed] = true;
+    delete intent.disabled[old];
   }
+  const addition = { world, scope, profile, all, unpin };
+  const id = save ? saveToKit(addition, entry) : sourceId(entry);
+  const out = options.out === undefined ? undefined : outputFolder(world, options.out);
+  if (!save) recordHere(addition, entry, { out, share }, () => defaultAgents(world, scope, profile));
   const record = save ? undefined : intent.sources[addedKey(entry, profile)];
   const isIt = (use: SourceUse): boolean => use.id === id && use.profile === profile && use.added === record;
   return {
     scopes: [scope],
-    notices: save ? [] : savingHint(world, scope, profile),
+    notices: record ? savingHint(world, scope, profile) : [],
     requires: isIt,
     announces: isIt,
     verify(content) {

@@ -162,6 +162,7 @@ export class Bundles {
       show,
       isAdded: use.added !== undefined,
       copiesMemories: entry.copy ?? false,
+      isLive: use.key === undefined,
     };
   }
 

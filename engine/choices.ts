@@ -5,6 +5,7 @@ import type { Profile } from "../kit/profile.ts";
 import { USER } from "../kit/state.ts";
 import { vaultIn, vaultPath } from "../kit/vault.ts";
 import type { InstallOptions } from "./install.ts";
+import { withRenames } from "./selection.ts";
 import type { World } from "./world.ts";
 
 function vaultOfClaude({ disk, context }: World): string | undefined {
@@ -25,7 +26,7 @@ export function recordChoices(world: World, scope: string, profile: Profile, opt
   }
   if (options.vault !== undefined) choices.vault = vaultPath(options.vault, home, cwd);
   if (scope === USER) choices.foundVault = vaultOfClaude(world) ?? choices.foundVault;
-  if (options.rename) choices.rename = { ...choices.rename, ...options.rename };
+  if (options.rename) choices.rename = withRenames(choices.rename, options.rename);
   // Renaming what was skipped asks for it again.
   const skip = [
     ...choices.skip?.filter((name) => !Object.hasOwn(options.rename ?? {}, name)) ?? [],

@@ -9,12 +9,18 @@ import type { Profile } from "../kit/profile.ts";
 import { USER } from "../kit/state.ts";
 import type { InstallOptions } from "./install.ts";
 import { profileOwner, slotOf } from "./installs.ts";
+import { freshRenames } from "./selection.ts";
 import type { ScopeContent } from "./wanted.ts";
 
 /** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
-function checkNames({ bundles }: ScopeContent, { rename = {}, skip = [] }: InstallOptions): void {
+function checkNames(
+  { bundles, intent }: ScopeContent,
+  { rename, skip = [], profile = DEFAULT_PROFILE }: InstallOptions,
+): void {
   const known = bundles.all().flatMap((loaded) => loaded.known);
-  const unknown = [...Object.keys(rename), ...skip].find((name) => !known.includes(name));
+  const unknown = [...freshRenames(rename, intent.choices[profile]?.rename), ...skip].find((name) =>
+    !known.includes(name)
+  );
   if (unknown !== undefined) {
     throw unknownName(
       "name",

@@ -13,7 +13,7 @@ import type { ScopeIntent } from "../kit/state.ts";
 import type { SourceEntry } from "../sources/entry.ts";
 import { contentHash } from "./bundles.ts";
 import type { EditedWorld } from "./editing.ts";
-import type { FetchPolicy } from "./refresh.ts";
+import type { Request } from "./request.ts";
 import { addedUse, sourceId, type SourceUse } from "./uses.ts";
 import type { ScopeContent } from "./wanted.ts";
 
@@ -49,7 +49,7 @@ function agrees({ hash: _hash, ...locked }: Locked, ours: Omit<Locked, "hash"> |
 function notFollowed(path: string, id: string): KitbagError {
   return new KitbagError(Exit.conflict, `has an entry for ${id} that this machine has not followed`, {
     path,
-    remedy: "Run `kitbag install` first, and then this again.",
+    remedy: "Run `kitbag install` first, and then this again. If that entry is of no use, --force overrules it.",
   });
 }
 
@@ -75,7 +75,7 @@ function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
 export function reviewLock(
   content: ScopeContent<EditedWorld>,
   recorded: ScopeIntent,
-  renews: FetchPolicy["renews"],
+  { renews, force }: Pick<Request, "renews" | "force">,
 ): LockReview {
   const { intent, scope: root, world } = content;
   const path = lockPath(root);
@@ -88,7 +88,7 @@ export function reviewLock(
   const warn = (message: string): number => report.notices.push({ level: "warning", path, message });
   const unfollowed = new Set(Object.keys(found.sources));
   for (const [key, added] of sources) {
-    const use = addedUse(added);
+    const use = addedUse(added, root);
     const id = sourceId(portable(use, root));
     const [was, is, locked] = [standing(recorded, key, root), standing(intent, key, root), found.sources[id]];
     const isRequested = world.relocks.has(key);
@@ -96,9 +96,9 @@ export function reviewLock(
     const isDropped = !locked && was !== undefined && !isRequested;
     const isBehind = locked !== undefined && !agrees(locked, was) && !agrees(locked, is);
     unfollowed.delete(id);
+    if (isBehind && isEdited && !force) throw notFollowed(path, id);
     if (!is) delete lock.sources[id];
-    else if (isBehind && isEdited) throw notFollowed(path, id);
-    else if (isBehind || isDropped) {
+    else if ((isBehind && !isEdited) || isDropped) {
       if (!isEdited) report.behind.push(...[...content.posts.keys()].map((slot) => sourceOwner(slot, use.id)));
       const name = shellQuote(id);
       warn(
@@ -107,6 +107,11 @@ export function reviewLock(
           : `no longer has ${id}; \`kitbag remove ${name} -p\` drops it here too, and \`kitbag unshare ${name}\` keeps it`,
       );
     } else if (isEdited || (use.key === undefined && renews?.(use) && content.frozen.size === 0)) {
+      if (added.out !== undefined && content.agentsOf(use).length === 0) {
+        throw new KitbagError(Exit.usage, `${id} goes only to the folder of -o, which a lock cannot name`, {
+          remedy: "Name its agents with -a, or commit that folder and do not share the source.",
+        });
+      }
       // A live folder has no revision to move, so an update records its content.
       lock.sources[id] = { ...is, agents: content.agentsOf(use), hash: contentHash(content.bundles.load(use)) };
     }

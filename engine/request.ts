@@ -13,8 +13,8 @@ export interface Edit {
   /** The scopes that it changed. If one of them fails, the edit is dropped. */
   scopes: string[];
   notices?: Notice[];
-  /** It changes this machine alone, though shared sources come or go. */
-  leavesLock?: boolean;
+  /** It follows the lock or stops doing so, and changes this machine alone, though shared sources come or go. */
+  lock?: "replay" | "leave";
   /** The sources whose newest revision it needs. */
   requires?(use: SourceUse): boolean;
   /** The sources that it brings in, all of whose remarks are news. */

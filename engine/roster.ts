@@ -63,7 +63,7 @@ export class Roster<W extends World = World> {
       const profile = this.orFreeze(filesOwner(install.profile), () => recordedProfile(world, this.intent, install));
       if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
-    for (const added of Object.values(this.intent.sources)) this.#postAdded(addedUse(added));
+    for (const added of Object.values(this.intent.sources)) this.#postAdded(addedUse(added, scope));
   }
 
   freeze(owner: string, error: unknown): undefined {

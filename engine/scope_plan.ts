@@ -11,6 +11,7 @@ import { reviewLock } from "./locking.ts";
 import type { Offer, Refresh } from "./refresh.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
 import { Roster } from "./roster.ts";
+import { addedKey } from "./uses.ts";
 import { ScopeContent } from "./wanted.ts";
 
 export interface ScopeRun {
@@ -51,6 +52,14 @@ function checkSources(content: ScopeContent, offers: readonly Offer[], refresh: 
   }
 }
 
+/** An address that cannot be fetched must not take the place of one that could. */
+function checkNewAddresses({ uses }: ScopeContent, { recorded, refresh }: ScopeRun): void {
+  for (const { entry, profile, key, added } of uses) {
+    const [before, failure] = [recorded.sources[addedKey(entry, profile)], refresh.failures.get(key ?? "")];
+    if (added && failure && before && before.from !== entry.from) throw failure;
+  }
+}
+
 /** Remarks on a source are news when it is added or changes. Faults in the user's own files are always worth a word. */
 function remarksFor(
   { facts, uses }: ScopeContent,
@@ -85,18 +94,20 @@ function failuresOf({ frozen, uses }: ScopeContent, refresh: Refresh): KitbagErr
 
 /** Plans the scope as it would be with these revisions. */
 async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: readonly Offer[]): Promise<Outcome> {
-  const { draft, world, scope, request: { force, unattended, renews }, edit, refresh } = run;
+  const { draft, world, scope, request: { force, unattended }, edit, refresh } = run;
   const intent = world.intent(scope);
   intent.revisions = { ...base, ...Object.fromEntries(offers.map(({ key, to }) => [key, to])) };
   const content = new ScopeContent(world, scope, refresh.store);
   checkSources(content, offers, refresh);
+  checkNewAddresses(content, run);
   edit?.verify?.(content);
   const artifacts = await content.artifacts();
   // A person can mend an invalid file now. Unattended, the rest goes on without it.
   const fatal = unattended ? undefined : [...content.frozen.values()].find(({ exit }) => exit !== Exit.unreachable);
   if (fatal) throw fatal;
   const { root } = content.facts;
-  const lock = root === undefined || edit?.leavesLock ? undefined : reviewLock(content, run.recorded, renews);
+  const lock = root === undefined || edit?.lock ? undefined : reviewLock(content, run.recorded, run.request);
+  const shared = content.uses.filter(({ added }) => added?.shared).map(({ id }) => sourceOwner("", id));
   const reports: Report[] = [
     planScope(draft, artifacts, {
       scope,
@@ -105,6 +116,10 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
       unattended,
       frozen: new Set([...content.frozen.keys(), ...lock?.behind ?? []]),
       adopts: edit?.adopts,
+      // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
+      inherits: ({ owners = [] }, isMarked) =>
+        (isMarked || edit?.lock === "replay") && owners.some((owner) => shared.some((end) => owner.endsWith(end))),
+      keepsInherited: edit?.lock === "leave",
     }),
   ];
   if (lock) reports.push({ changes: lock.write(draft), notices: lock.notices });
@@ -151,8 +166,7 @@ function refusalOf({ use, from, to }: Offer, error: KitbagError): KitbagError {
 export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
   const { draft, world, scope, edit, refresh } = run;
   if (scope !== USER && draft.disk.typeOf(scope) !== "folder") {
-    const message =
-      "this project is gone, so it was left alone. `kitbag uninstall --all --all-projects -p` forgets all projects.";
+    const message = "this project is gone, so it was left alone. `kitbag uninstall --gone` forgets it.";
     return {
       changes: [],
       notices: edit ? [] : [{ level: "warning", path: scope, message }],

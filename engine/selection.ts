@@ -6,8 +6,20 @@ import { byText } from "../core/paths.ts";
 import type { SourceEntry } from "../sources/entry.ts";
 import type { Loaded } from "./bundles.ts";
 
-function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
-  return old || added ? [...new Set([...old ?? [], ...added ?? []])].sort(byText) : undefined;
+/** What was there keeps its order, which in a manifest is the user's. */
+export function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
+  return old || added ? [...new Set([...old ?? [], ...added?.toSorted(byText) ?? []])] : undefined;
+}
+
+/** An item that was renamed before can be named as it is called now. */
+export function withRenames(old: SourceEntry["rename"], added: SourceEntry["rename"]): SourceEntry["rename"] {
+  const original = (name: string): string => Object.entries(old ?? {}).find(([, now]) => now === name)?.[0] ?? name;
+  return added ? { ...old, ...Object.fromEntries(Object.entries(added).map(([was, is]) => [original(was), is])) } : old;
+}
+
+/** The typed old names that `withRenames` did not trace to an earlier rename. */
+export function freshRenames(typed: SourceEntry["rename"], recorded: SourceEntry["rename"]): string[] {
+  return Object.keys(typed ?? {}).filter((name) => Object.hasOwn(recorded ?? {}, name));
 }
 
 /** Adding a source again adds to what was chosen, and changes only the options that are given. `all` chooses anew. */
@@ -29,17 +41,25 @@ export function merged<Entry extends SourceEntry>(
     mcp: union(old?.mcp, entry.mcp),
     plugin: union(all && !entry.plugin ? undefined : old?.plugin, entry.plugin),
     skip: skip?.length ? skip : undefined,
-    rename: old?.rename || entry.rename ? { ...old?.rename, ...entry.rename } : undefined,
+    rename: withRenames(old?.rename, entry.rename),
   };
 }
 
-export function checkSelection(loaded: Loaded, { only = [], skip = [], rename = {} }: SourceEntry): void {
+export function checkSelection(loaded: Loaded, { only = [], skip = [], rename }: SourceEntry): void {
   const { known, discovery, items, heldBack, servers, offered, readable, use } = loaded;
-  const unknown = [...only, ...skip, ...Object.keys(rename)].find((name) => !known.includes(name));
-  if (unknown !== undefined && discovery.candidates.length > 0) {
+  const unknown = [...only, ...skip, ...freshRenames(rename, use.entry.rename)].find((name) => !known.includes(name));
+  if (unknown !== undefined && known.length > 0) {
     throw unknownName("name", unknown, [...new Set(readable.map(({ name }) => name))]);
   }
   if (items.length + heldBack.length + servers.size > 0) return;
+  if (discovery.candidates.length > 0) {
+    const isInternal = known.length === 0;
+    throw new KitbagError(
+      Exit.refused,
+      `nothing to install: every item of ${use.id} is ${isInternal ? "marked internal" : "left out"}`,
+      { remedy: isInternal ? "KITBAG_INSTALL_INTERNAL=1 takes those too." : "--all takes them all." },
+    );
+  }
   throw new KitbagError(Exit.refused, `nothing to install: ${use.id} has no skills, rules or other content`, {
     remedy: offered[0]
       ? `It has MCP servers, which are installed only by name: --mcp ${offered[0].name}`

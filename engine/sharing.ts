@@ -1,5 +1,4 @@
-import type { FileArtifact } from "../core/artifact.ts";
-import { encode, sameBytes } from "../core/bytes.ts";
+import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { isWithin } from "../core/paths.ts";
 import { absolutePath } from "../kit/context.ts";
@@ -10,7 +9,7 @@ import { isGitUrl, shorthandUrl } from "../sources/location.ts";
 import { contentHash } from "./bundles.ts";
 import type { Edit } from "./request.ts";
 import { addedKey, addedUse, sourceId } from "./uses.ts";
-import type { World } from "./world.ts";
+import type { ScopeFlags, World } from "./world.ts";
 
 /** A lock comes with a clone, so it may name a repository or a folder of the project, and nothing else. */
 function fromLock(world: World, root: string, { commit, hash: _hash, ...entry }: Locked): AddedSource {
@@ -34,13 +33,27 @@ function fromLock(world: World, root: string, { commit, hash: _hash, ...entry }:
   return { ...shared, from, link: true };
 }
 
-function isOnDisk({ disk }: World, { path, content }: FileArtifact): boolean {
-  const node = disk.node(disk.ownPath(path));
-  return node?.type === "file" && sameBytes(node.bytes, encode(content));
+/** A lock comes with a clone, so it is followed without a yes only after one, or where it brings nothing new. */
+export function isLockTrusted(world: World): boolean {
+  const root = world.projectRoot();
+  const { replayed, sources } = world.intent(root);
+  const ours = Object.values(sources).filter(({ shared }) => shared).map(sourceId);
+  return replayed ||
+    Object.values(readLock(world.disk, root)?.sources ?? {}).every((locked) =>
+      ours.includes(sourceId(fromLock(world, root, locked)))
+    );
+}
+
+/** A clone's lock does nothing until it is replayed, which is worth a word where its sources would be expected. */
+export function unfollowedLockNotice(world: World, { global }: ScopeFlags): Notice[] {
+  const root = world.projectRoot();
+  const isFollowed = Object.values(world.state.scopes[root]?.sources ?? {}).some(({ shared }) => shared);
+  if (global || isFollowed || !world.disk.typeOf(lockPath(root))) return [];
+  return [{ level: "info", path: lockPath(root), message: "is not installed here; `kitbag install` follows it" }];
 }
 
 /** Makes the project's shared sources exactly those of its lock. */
-export function replayLock(world: World, frozen: boolean): Edit {
+export function replayLock(world: World, frozen: boolean, skip: readonly string[] = []): Edit {
   const root = world.editedScope({ project: true });
   const path = lockPath(root);
   const lock = readLock(world.disk, root);
@@ -51,6 +64,9 @@ export function replayLock(world: World, frozen: boolean): Edit {
     });
   }
   const intent = world.intent(root);
+  intent.replayed = true;
+  // The selection is the team's, so what this machine leaves out is only switched off.
+  for (const name of skip) intent.disabled[name] = true;
   const before = Object.values(intent.sources);
   for (const [key, { shared }] of Object.entries(intent.sources)) if (shared) delete intent.sources[key];
   const earlier = (entry: AddedSource): AddedSource | undefined =>
@@ -60,15 +76,13 @@ export function replayLock(world: World, frozen: boolean): Edit {
     // These are this machine's own choices, which no lock carries.
     const { profile = DEFAULT_PROFILE, mcp, out } = earlier(shared) ?? {};
     const added = intent.sources[addedKey(shared, profile)] = { ...shared, profile, mcp, out };
-    const use = addedUse(added);
+    const use = addedUse(added, root);
     if (use.key !== undefined && locked.commit) intent.revisions[use.key] = locked.commit;
     return { use, hash: locked.hash };
   });
   return {
     scopes: [root],
-    leavesLock: true,
-    // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
-    adopts: (artifact) => artifact.kind === "file" && !artifact.sealed && isOnDisk(world, artifact),
+    lock: "replay",
     announces: ({ added }) => added?.shared === true,
     verify(content) {
       for (const error of content.frozen.values()) throw error;

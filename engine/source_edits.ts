@@ -2,13 +2,15 @@ import { Exit, KitbagError } from "../core/errors.ts";
 import { unknownName } from "../core/parse/nearest.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { USER } from "../kit/state.ts";
+import { isCalled } from "../sources/select.ts";
 import { agentIds, locate } from "./add.ts";
-import type { Loaded } from "./bundles.ts";
+import { Bundles, type Loaded } from "./bundles.ts";
 import type { EditedWorld } from "./editing.ts";
 import { movedFolders } from "./folders.ts";
 import type { Edit } from "./request.ts";
 import { Roster } from "./roster.ts";
 import { ManifestEditor, savingHint } from "./saving.ts";
+import { union } from "./selection.ts";
 import { addedKey, sourceId, type SourceUse } from "./uses.ts";
 import { ScopeContent } from "./wanted.ts";
 import type { ScopeFlags, World } from "./world.ts";
@@ -135,8 +137,9 @@ function removeItem(
   name: string,
   save: boolean | undefined,
 ): void {
-  const skipping = (skip: readonly string[] | undefined): string[] => [...new Set([...skip ?? [], name])].sort();
+  const skipping = (skip: readonly string[] | undefined): string[] | undefined => union(skip, [name]);
   if (use.added && items.every((item) => item.name === name)) removeSource(roster, use, save);
+  else if (use.added && save) throw notInKit(use);
   else if (use.added) use.added.skip = skipping(use.added.skip);
   else if (save) {
     new ManifestEditor(roster.world, roster.scope, use.profile).editSource(
@@ -168,17 +171,23 @@ export function remove(world: EditedWorld, options: EditOptions & { all?: boolea
   const uses = options.all ? content.uses.filter((use) => use.added && inProfile(use)) : [];
   for (const typed of options.names) {
     const sources = sourcesNamed(content, typed, options.profile);
-    const holders = sources.length > 0
+    // A name that both an item and a source go by means the smaller of the two.
+    const holders = sources.some(({ id }) => id === typed)
       ? []
-      : content.bundles.all().filter(({ use, items }) => inProfile(use) && items.some(({ name }) => name === typed));
+      : content.bundles.all().flatMap((loaded) =>
+        loaded.items.filter((item) => inProfile(loaded.use) && isCalled(item, typed)).map(({ name }) => ({
+          loaded,
+          name,
+        }))
+      );
     if (sources.length + holders.length === 0) {
       throw unknownIn(content, "source or item", typed, [
         ...content.uses.map(({ id }) => id),
         ...content.bundles.all().flatMap(({ items }) => items.map(({ name }) => name)),
       ]);
     }
-    uses.push(...sources);
-    for (const holder of holders) removeItem(content, holder, typed, options.save);
+    if (holders.length === 0) uses.push(...sources);
+    for (const { loaded, name } of holders) removeItem(content, loaded, name, options.save);
   }
   for (const use of uses) removeSource(content, use, options.save);
   forgetDisabled(content);
@@ -187,15 +196,34 @@ export function remove(world: EditedWorld, options: EditOptions & { all?: boolea
     : editOf(world, content.scope, options);
 }
 
+/** The fetched revisions that were not taken. Switching an item off may be what gets one past its refusal. */
+function latestRevisions({ world, intent, uses, bundles: { store } }: ScopeContent): Loaded[] {
+  return uses.flatMap((use) => {
+    const { latest } = use.key === undefined ? {} : store.record(world.disk, use.key);
+    if (use.key === undefined || latest === undefined || latest === intent.revisions[use.key]) return [];
+    try {
+      const bundles = new Bundles(world, { ...intent, revisions: { [use.key]: latest } }, store, {
+        root: undefined,
+        remarks: [],
+      });
+      return [bundles.load(use)];
+    } catch (error) {
+      if (error instanceof KitbagError) return [];
+      throw error;
+    }
+  });
+}
+
 /** Switches items off or on in one scope. Their selection stays as it is. */
 export function setEnabled(world: EditedWorld, options: EditOptions, enabled: boolean): Edit {
   const content = new ScopeContent(world, world.editedScope(options));
   const { disabled } = content.intent;
-  const known = [
-    ...Object.keys(disabled),
-    ...content.bundles.all().flatMap(({ items }) => items.map(({ name }) => name)),
-  ];
-  for (const name of options.names) {
+  const items = [...content.bundles.all(), ...latestRevisions(content)].flatMap(({ items }) => items);
+  const known = [...Object.keys(disabled), ...items.map(({ name }) => name)];
+  const names = options.names.map((typed) =>
+    known.includes(typed) ? typed : items.find((item) => isCalled(item, typed))?.name ?? typed
+  );
+  for (const name of names) {
     if (!known.includes(name) && content.frozen.size === 0) throw unknownIn(content, "item", name, known);
     const holder = content.active.find(({ profile }) => profile.disabled?.includes(name))?.profile;
     if (enabled && holder && !options.save) {
@@ -211,9 +239,7 @@ export function setEnabled(world: EditedWorld, options: EditOptions, enabled: bo
     const editor = new ManifestEditor(world, content.scope, options.profile ?? DEFAULT_PROFILE);
     // A list replaces the one that it inherits, so it starts from that one, and an empty one may have to stay.
     const { disabled: before = [], extends: parent } = world.profile(editor.kit, editor.profile);
-    const list = enabled
-      ? before.filter((name) => !options.names.includes(name))
-      : [...new Set([...before, ...options.names])];
+    const list = enabled ? before.filter((name) => !names.includes(name)) : [...new Set([...before, ...names])];
     const inherits = parent !== undefined && world.profile(editor.kit, parent).disabled?.length;
     editor.set("disabled", list.length > 0 || inherits ? list : undefined);
   }

@@ -1,7 +1,7 @@
 import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
-import { emptyIntent, type ScopeIntent } from "../kit/state.ts";
+import { emptyIntent, type ScopeIntent, USER } from "../kit/state.ts";
 import type { Edit } from "./request.ts";
 import { vacate } from "./install.ts";
 import { HOOK, installerId, installsOf, slotOf } from "./installs.ts";
@@ -10,6 +10,7 @@ import type { ScopeFlags, World } from "./world.ts";
 export interface UninstallOptions extends ScopeFlags {
   installers: readonly string[];
   all?: boolean;
+  gone?: boolean;
   profile?: string;
 }
 
@@ -55,8 +56,18 @@ function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile
   return [];
 }
 
+function forgetGoneProjects(world: World): Edit {
+  const scopes = Object.keys(world.state.scopes).filter((scope) => scope !== USER && !world.disk.typeOf(scope));
+  for (const scope of scopes) world.state.scopes[scope] = emptyIntent();
+  return { scopes, notices: scopes.map((path) => ({ level: "info", path, message: "forgotten" })) };
+}
+
 export function uninstall(world: World, options: UninstallOptions): Edit {
-  const { installers, all, profile } = options;
+  const { installers, all, gone, profile } = options;
+  if (gone && (all || installers.length > 0)) {
+    throw new KitbagError(Exit.usage, "--gone uninstalls nothing else", { remedy: "Give it alone." });
+  }
+  if (gone) return forgetGoneProjects(world);
   if (Boolean(all) === installers.length > 0) {
     throw new KitbagError(Exit.usage, "name the installers to uninstall, or give --all, but not both", {
       remedy: "`kitbag list` shows what is installed.",
@@ -75,5 +86,5 @@ export function uninstall(world: World, options: UninstallOptions): Edit {
     }
     return missed;
   });
-  return { scopes, notices, leavesLock: true };
+  return { scopes, notices, lock: "leave" };
 }

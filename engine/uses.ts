@@ -55,14 +55,17 @@ function useOf(entry: SourceEntry, location: Location, profile: string): SourceU
   return { id: sourceId(entry), name, block: `source-${name}`, profile, entry, location, key };
 }
 
-export function addedUse(added: AddedSource): SourceUse {
+export function addedUse(added: AddedSource, scope?: string): SourceUse {
   const { profile, folders: _folders, out: _out, shared: _shared, ...entry } = added;
   refuseOddSource(entry.from);
   const url = isGitUrl(entry.from) ? entry.from : shorthandUrl(entry.from);
   const location: Location = url
     ? { type: "git", url }
     : { type: "folder", path: entry.from, live: entry.link ?? false };
-  return { ...useOf(entry, location, profile), added };
+  const use = { ...useOf(entry, location, profile), added };
+  // Each clone of a project has a folder name of its own.
+  const name = entry.from === scope ? asciiName(`project ${entry.subdir ?? ""}`) : use.name;
+  return { ...use, name, block: `source-${name}` };
 }
 
 function listedLocation(

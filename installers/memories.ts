@@ -29,7 +29,7 @@ export function memoryPassages(seats: readonly Seat[], facts: Facts): Passage[] 
 
 /** A body is linked from the store, and copied where a link would not travel or was not wanted. */
 export function memoryArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
-  return wantedOf(seats, "memory").map((wanted) => {
+  return wantedOf(seats, "memory").flatMap((wanted): Artifact | Artifact[] => {
     const { item, bundle } = wanted;
     const path = facts.root === undefined ? pointer(item, facts) : `${facts.root}/${pointer(item, facts)}`;
     const remedy = `--rename ${
@@ -44,8 +44,13 @@ export function memoryArtifacts(seats: readonly Seat[], facts: Facts): Artifact[
     };
     // A teammate has no receipt for a committed copy, so it has to show by itself that it is ours.
     if (facts.root !== undefined) return { kind: "file", content: item.text, sealed: true, ...common };
-    return bundle.copiesMemories
-      ? { kind: "file", content: item.text, ...common }
-      : { kind: "link", target: item.origin, ...common };
+    if (bundle.copiesMemories) return { kind: "file", content: item.text, ...common };
+    if (bundle.isLive) return { kind: "link", target: item.origin, ...common };
+    // An edit through the link must land in a file that the plan watches, never in a revision.
+    const body = `${facts.context.kitbagHome}/store/memories/${item.name}.md`;
+    return [
+      { kind: "file", content: item.text, ...common, path: body, label: `body of ${item.name}` },
+      { kind: "link", target: body, ...common },
+    ];
   });
 }

@@ -35,6 +35,8 @@ export interface Bundle {
   /** It was added by a command, not listed in a manifest. */
   isAdded: boolean;
   copiesMemories: boolean;
+  /** It is read where the user keeps it, not from the store. */
+  isLive: boolean;
   /** A path inside it as a person knows it, which for a fetched source is not its place in the store. */
   show(path: string): string;
 }

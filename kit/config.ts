@@ -15,8 +15,11 @@ export const configSchema = strict({
     .optional(),
   /** This machine's values for templates, over those of any profile. */
   vars: z.record(z.string(), z.json()).optional(),
-  cap: z.number("expected a number").int().positive().optional(),
-  skillBudget: z.union([z.literal("off"), z.number("expected a number of bytes, or off").int().positive()]).optional(),
+  cap: z.number("expected a whole number above 0").int().positive().optional(),
+  skillBudget: z.custom<number | "off">(
+    (value) => value === "off" || (Number.isInteger(value) && Number(value) > 0),
+    "expected a whole number of bytes above 0, or off",
+  ).optional(),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -148,8 +148,14 @@ class Splicer {
     const wanted = Array.isArray(value) ? value : [];
     const differing = node.items.findIndex((item, at) => !sameJson(this.valueOf(item), wanted[at]));
     const index = differing < 0 ? node.items.length : differing;
-    if (node.items.length < wanted.length) return this.#insert(node, index, wanted.slice(index, index + 1));
-    return this.#change(node, index, node.items.length > wanted.length ? undefined : wanted[index]);
+    const present = node.items.slice(index).map((item) => this.valueOf(item));
+    // An item that stays is never written over, so that its comments stay with it.
+    const stays = wanted.slice(index).some((item) => sameJson(item, present[0]));
+    const comesLater = present.some((item) => sameJson(item, wanted[index]));
+    if (stays ? !comesLater || node.items.length < wanted.length : node.items.length < wanted.length && !comesLater) {
+      return this.#insert(node, index, wanted.slice(index, index + 1));
+    }
+    return this.#change(node, index, comesLater || node.items.length > wanted.length ? undefined : wanted[index]);
   }
 }
 

@@ -65,6 +65,8 @@ const scopeSchema = z.object({
   leftInPlace: map(z.array(z.string())),
   /** Every agent of the scope gets the session-start hook, whatever its profile says. */
   hook: z.boolean().optional(),
+  /** A person has agreed to install from this project's lock. */
+  replayed: z.boolean().optional(),
   disabled: map(z.literal(true)),
   /** By place in the store, the revision that is installed. */
   revisions: map(z.string().regex(/^[\da-f]+$/)),

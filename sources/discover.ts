@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { isWithin } from "../core/paths.ts";
+import { isSealed } from "../core/reconcile/whole.ts";
 import type { SourceEntry } from "./entry.ts";
 import type { Item, MarkdownItem, Plugin } from "./item.ts";
 import { readMarkdownItem } from "./markdown_item.ts";
@@ -65,6 +66,10 @@ class Finder {
   file(kind: MarkdownItem["kind"], path: string, relative = basename(path)): Candidate[] {
     const name = /^(.+)\.mdc?$/i.exec(relative)?.[1];
     if (/^(?:readme(?:\.|$)|\.)/i.test(basename(path)) || (kind === "memory" && basename(path) === "MEMORY.md")) {
+      return [];
+    }
+    // A source may hold a folder that we install into.
+    if (kind === "rule" && name && basename(name).startsWith("kitbag-") && isSealed(this.tree.text(path) ?? "")) {
       return [];
     }
     if (name !== undefined) {

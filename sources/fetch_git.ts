@@ -65,7 +65,9 @@ export async function fetchGit(url: string, job: FetchJob, options: RunOptions):
     (id) => id.trim(),
     (error) => {
       throw error instanceof KitbagError
-        ? new KitbagError(Exit.unreachable, `it has no commit ${ref}`, { remedy: "Check --pin." })
+        ? new KitbagError(Exit.unreachable, `it has no commit ${ref}`, {
+          remedy: "Check --pin. If a lock names it, `kitbag add SOURCE --share --force` locks the source anew.",
+        })
         : error;
     },
   );

@@ -28,6 +28,10 @@ export function placeOf(plugin: Item["plugin"], path: string): string {
   return relative(plugin.root, path) || ".";
 }
 
+export function isCalled(item: Item, typed: string): boolean {
+  return spellings(item, [item.name, placeOf(item.plugin, item.origin)]).includes(typed);
+}
+
 export function isAlwaysLoaded({ kind }: Pick<Item, "kind">): boolean {
   return kind === "rule" || kind === "memory" || kind === "prompt";
 }

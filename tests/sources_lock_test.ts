@@ -147,3 +147,80 @@ test("share and unshare edit the lock alone, which holds no path of one machine"
   assert.deepEqual([home.exists(LOCK), home.read("shop/AGENTS.md")], [false, rules]);
   await home.run("add ./team -g --share", { code: 1 });
 });
+
+story(
+  "committed output follows a teammate's verbs, and outlives their uninstall",
+  { commitsOutput: true },
+  async (ann, bob) => {
+    const cloned = project(bob);
+    await bob.run("install -y");
+    await bob.run("uninstall --all -p");
+    assert.deepEqual(project(bob), cloned);
+    await bob.run("install -y");
+    await bob.run("disable tea -p");
+    assert.ok(!bob.exists("shop/.agents/skills/tea"));
+    await bob.run("enable tea -p");
+    ann.remove("hub/acme/team/commands");
+    await publish(ann, "acme/team", { "rules/a.md": "Rule two\n" });
+    await bob.run("update");
+    assert.ok(!bob.exists("shop/.claude/commands/ship.md"));
+    await bob.run("remove acme/team -p -y");
+    assert.deepEqual(Object.entries(project(bob)).filter(([, seen]) => seen !== "folder").map(([path]) => path), [
+      "shop/.gitignore",
+    ]);
+  },
+);
+
+story(
+  "only update moves a lock, and an old checkout cannot unshare it",
+  { commitsOutput: true },
+  async (ann, bob, first) => {
+    await bob.run("install -y");
+    await publish(ann, "acme/team", team("two"));
+    await ann.run("add acme/team -p --full-depth");
+    assert.equal(locked(ann).commit, first);
+    await ann.commit("shop");
+    await pull(bob, ann);
+    await bob.run("unshare", { code: 6 });
+    assert.deepEqual(project(bob), project(ann));
+  },
+);
+
+story(
+  "a clone is told of its lock, asked once, and has ways past a refusal",
+  { commitsOutput: false },
+  async (ann, bob) => {
+    for (const verb of ["list", "update"]) {
+      assert.match(
+        (await bob.run(verb)).out,
+        /kitbag\.lock: is not installed here/,
+      );
+    }
+    await publish(ann, "acme/other", { "skills/pot/SKILL.md": skill("pot") });
+    await bob.run("add acme/other --share -a codex");
+    await bob.run("install", { code: 1 });
+    bob.write({ "shop/.claude/skills/tea/SKILL.md": "mine" });
+    await bob.run("install -y", { code: 6 });
+    await bob.run("install -y --rename tea=chai", { code: 1 });
+    await bob.run("install -y --skip tea");
+    assert.deepEqual([bob.read("shop/.claude/skills/tea/SKILL.md"), locked(bob)], ["mine", locked(ann)]);
+  },
+);
+
+story("a lock whose commit is gone can be written anew", { commitsOutput: false }, async (_ann, bob, first) => {
+  bob.edit(LOCK, (text) => text.replace(first, "b".repeat(40)));
+  assert.match((await bob.run("install -y", { code: 2 })).err, /--share --force/);
+  await bob.run("add acme/team --share -a codex", { code: 6 });
+  await bob.run("add acme/team --share -a codex --force");
+  assert.equal(locked(bob).commit, first);
+});
+
+test("a project that shares itself is the same under any folder name, and -o alone cannot be shared", async (home) => {
+  await home.commit("shop", { "rules/r.md": "Rule R\n" });
+  await home.run("add . --share -o out", { cwd: "shop", code: 1 });
+  await home.run("add . --share --rule -a codex,cursor", { cwd: "shop" });
+  await home.commit("shop");
+  await home.git(".", "clone", "-q", "shop", "other");
+  await home.run("install -y --frozen", { cwd: "other" });
+  assert.equal(await home.git("other", "status", "--porcelain"), "");
+});

@@ -128,6 +128,34 @@ Deno.test("a manifest edit follows the layout that it finds", () => {
   ) assert.equal(withKey(before, "sources", value), after);
 });
 
+Deno.test("a list item keeps its comments while others come and go", () => {
+  const text = "only:\n  - b # bee\n  # above a\n  - a # ay\n";
+  assert.equal(withKey(text, "only", ["a", "c"]), "only:\n  # above a\n  - a # ay\n  - c\n");
+  assert.equal(withKey(text, "only", ["c", "b"]), "only:\n  - c\n  - b # bee\n  # above a\n");
+});
+
+test("adding a source of the manifest starts from its entry, and can bring back what was removed here", async (home) => {
+  await withKit(home);
+  await publish(home, "acme/old", {
+    "skills/cup/SKILL.md": skill("cup", "Newer."),
+    "skills/jug/SKILL.md": skill("jug"),
+  });
+  assert.deepEqual((await home.runJson("add acme/old")).changes, []);
+  await home.run("add acme/old --unpin --only jug --save");
+  assert.match(home.read(PATH), /"acme\/old"\n +only: \[cup, jug\]\n/);
+  const saved = home.read(PATH);
+  for (const back of ["--only jug", "--all", "--only jug --save"]) {
+    await home.run("remove jug -y");
+    assert.deepEqual(home.list(SKILLS), ["cup"]);
+    await home.run(`add acme/old ${back}`);
+    assert.deepEqual([home.list(SKILLS), home.read(PATH)], [["cup", "jug"], saved], back);
+    if (back === "--all") await home.run("undo").then(() => home.run("undo"));
+  }
+  await home.commit("shop");
+  assert.match((await home.run("add acme/team -p --save", { cwd: "shop", code: 1 })).err, /this project does not have/);
+  await home.run("add acme/team --profile defualt", { code: 1 });
+});
+
 Deno.test("a manifest edit turns any value into any other, and leaves the other keys' text", async () => {
   const word = fc.constantFrom("a", "b", "-c", "1.10", "x: y", "a,b", "*", "", "two\nlines", "#", "true");
   const { value } = fc.letrec((tie) => ({

@@ -92,3 +92,55 @@ test("config gets, sets and unsets, and refuses what it cannot use", async (home
   await home.run("config unset agents");
   assert.deepEqual(home.json(".agents/kitbag/config.json"), { version: 1 });
 });
+
+test("an edit through a memory's link is kept, and never reaches a revision", async (home) => {
+  await publish(home, "acme/team", { "memories/m.md": memory("m", "One.\n") });
+  await home.run("add acme/team --rule -a claude");
+  home.edit(".agents/memories/m.md", (text) => `${text}My note.\n`);
+  await home.commit("shop");
+  await home.run("add acme/team -p --rule -a claude", { cwd: "shop" });
+  assert.doesNotMatch(home.read("shop/.agents/memories/m.md"), /My note/);
+  await publish(home, "acme/team", { "memories/m.md": memory("m", "Two.\n") });
+  assert.match((await home.run("update")).out, /kept your edit/);
+  assert.match(home.read(".agents/memories/m.md"), /My note/);
+});
+
+test("an item is named by any of its spellings, and outranks a source of its name", async (home) => {
+  home.write(TEAM, "tea");
+  await home.run("add ./tea -a codex");
+  await home.run("disable tea/pot");
+  await home.run("add ./tea --rename pot=jug");
+  await home.run("add ./tea --rename jug=urn");
+  assert.deepEqual(home.list(SKILLS), ["tea"]);
+  await home.run("enable skills/pot");
+  await home.run("remove tea -y");
+  assert.deepEqual(home.list(SKILLS), ["urn"]);
+});
+
+test("an option can be switched off again, and a bad one changes nothing", async (home) => {
+  await publish(home, "acme/team", TEAM);
+  await home.run("add acme/team --rule --pin main -a codex -o out");
+  await home.run("add acme/team --unpin");
+  assert.equal((await home.runJson("list")).sources[0].pin, undefined);
+  home.write({ file: "" });
+  const before = home.snapshot();
+  await home.run("add acme/team -o file", { code: 4 });
+  await home.run("add https://github.com/acme/team.git --only tea", { code: 2 });
+  assert.deepEqual(home.snapshot(), before);
+  await home.run("update");
+  await home.run("add acme/team --rule=false");
+  assert.ok(!home.exists(RULES));
+});
+
+test("an item of a refused revision can be disabled, which lets the revision in", async (home) => {
+  await publish(home, "acme/team", TEAM);
+  await home.run("add acme/team --rule --add-hook -a codex");
+  await publish(home, "acme/team", {
+    "rules/a.md": "Rule A2\n",
+    "prompts/session-start/long.md": "Line.\n".repeat(300),
+  });
+  await home.run("update", { code: 2 });
+  await home.run("disable long");
+  await home.run("sync");
+  assert.match(home.read(RULES), /Rule A2/);
+});

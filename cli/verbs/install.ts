@@ -1,21 +1,26 @@
 import { Disk } from "../../core/disk.ts";
 import { Exit, KitbagError } from "../../core/errors.ts";
 import { install } from "../../engine/install.ts";
-import { replayLock } from "../../engine/sharing.ts";
+import { isLockTrusted, replayLock } from "../../engine/sharing.ts";
 import { World } from "../../engine/world.ts";
 import { lockPath } from "../../kit/lock_file.ts";
 import { carryOut, carryOutIfAgreed } from "../ask.ts";
 import type { Call, Result } from "../result.ts";
 import { commaList, configValue, renames } from "../values.ts";
 
-/** A lock comes with a clone, so the first replay needs a yes, before anything that it names is even fetched. */
+/** The first replay needs a yes, before anything that the lock names is even fetched. */
 function replay(call: Call, world: World, cap: number | undefined): Promise<Result> {
+  const { frozen = false, rename, skip } = call.flags;
+  if (rename) {
+    throw new KitbagError(Exit.usage, "the lock's names are the team's, so --rename cannot change them here", {
+      remedy: "--skip NAME leaves an item out on this machine.",
+    });
+  }
   const edit = (fresh: World) => {
     if (cap !== undefined) fresh.config.cap = cap;
-    return replayLock(fresh, call.flags.frozen ?? false);
+    return replayLock(fresh, frozen, commaList(skip));
   };
-  const isTrusted = Object.values(world.intent(world.projectRoot()).sources).some(({ shared }) => shared);
-  if (isTrusted) return carryOut(call, { project: true, edit });
+  if (isLockTrusted(world)) return carryOut(call, { project: true, edit });
   return carryOutIfAgreed(
     call,
     { project: true, edit },

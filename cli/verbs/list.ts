@@ -1,6 +1,7 @@
 import { Disk } from "../../core/disk.ts";
 import { hasSessionHook } from "../../diagnosis/hooks.ts";
 import { listing } from "../../engine/listing.ts";
+import { unfollowedLockNotice } from "../../engine/sharing.ts";
 import { World } from "../../engine/world.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { USER } from "../../kit/state.ts";
@@ -68,7 +69,10 @@ export function run({ context, flags }: Call): Result {
 
   return {
     data: { installs, sources, items, hooks },
-    notices: problems.map((message) => ({ level: "warning", message })),
+    notices: [
+      ...problems.map((message) => ({ level: "warning", message }) as const),
+      ...unfollowedLockNotice(world, flags),
+    ],
     lines(paint) {
       const lines = scopes.flatMap((scope) => scopeLines(scope, paint));
       return lines.length > 0

@@ -2,6 +2,7 @@ import { Disk } from "../../core/disk.ts";
 import { unknownName } from "../../core/parse/nearest.ts";
 import { kitsInUse, pullKits } from "../../engine/kit_git.ts";
 import { Roster } from "../../engine/roster.ts";
+import { unfollowedLockNotice } from "../../engine/sharing.ts";
 import { namesSource } from "../../engine/source_edits.ts";
 import { World } from "../../engine/world.ts";
 import { carryOut } from "../ask.ts";
@@ -20,7 +21,7 @@ export async function run(call: Call): Promise<Result> {
   });
   return {
     ...result,
-    notices: [...pulled.notices, ...result.notices ?? []],
+    notices: [...pulled.notices, ...result.notices ?? [], ...unfollowedLockNotice(world, flags)],
     failures: [...pulled.failures, ...result.failures ?? []],
   };
 }

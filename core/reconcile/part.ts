@@ -38,7 +38,9 @@ export function partTarget(
       });
     }
     const mode = node?.type === "file" ? node.mode : (artifact?.kind === "entry" && artifact.mode) || defaultMode();
-    const after = edited === "" && file.made ? null : { type: "file" as const, bytes: encode(edited), mode };
+    const after = edited === "" && (file.made || receipt?.inherited)
+      ? null
+      : { type: "file" as const, bytes: encode(edited), mode };
     space.put(path, after, { durable: true, parts: [part], memo: { ...file.memo } });
     return { diff: { before: found?.shown ?? "", after: readPart(edited, part)?.shown ?? "" } };
   }

@@ -23,6 +23,10 @@ function seal(content: string | Uint8Array): string {
   return `${body}<!-- kitbag:file sha=${hash(body).slice(0, 8)} -->\n`;
 }
 
+export function isSealed(text: string): boolean {
+  return SEAL.test(toLf(text));
+}
+
 /** A sealed file's own text. */
 export function unsealed(text: string): string {
   return toLf(text).replace(/\n?^<!-- kitbag:file sha=\w+ -->$\n?/m, "").trimEnd();
