@@ -27,7 +27,9 @@ export async function runApp(argv: readonly string[]): Promise<number> {
     flags = parsed.flags;
     const command = maskText(argv.map(shellQuote).join(" "));
     const { run } = await parsed.verb.load();
-    return await show(await run({ context, flags, args: parsed.args, command }), flags, context);
+    const result = await run({ context, flags, args: parsed.args, command });
+    for (const failure of result.failures ?? []) (await import("./remedy.ts")).sayWhereFlagsGo(failure, parsed.verb);
+    return await show(result, flags, context);
   } catch (error) {
     return await show({ failures: [asFailure(error)] }, flags, context);
   }

@@ -11,7 +11,7 @@ export function canAsk({ flags }: Call): boolean {
 }
 
 async function confirm(message: string): Promise<boolean> {
-  const prompts = await import("@clack/prompts");
+  const prompts = await import("./prompts.ts");
   return await prompts.confirm({ message, initialValue: false }) === true;
 }
 

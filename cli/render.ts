@@ -89,7 +89,8 @@ function totals({ changes = [], failures = [], transaction, isPreview }: Result,
     const count = changes.filter((change) => change.action === action).length;
     return count === 0 ? [] : preview ? `${count} to ${action}` : `${count} ${LOOKS[action].done}`;
   }).join(", ");
-  return [preview ? `${counts}. Nothing was written.` : `${counts}. \`kitbag undo ${transaction}\` takes it back.`];
+  if (preview || transaction === undefined) return [`${counts}. Nothing was written.`];
+  return [`${counts}. \`kitbag undo ${transaction}\` takes it back.`];
 }
 
 function noticeLine({ level, path, message }: Notice, paint: Paint, local: (text: string) => string): string {

@@ -97,12 +97,14 @@ class ScopePlanner {
       conflict: (path) => this.#conflicts.push({ path, claim }),
       warn: (path, message) => this.#notice("warning", path, message),
       keptEdit: (path) => {
-        const { artifact, part } = claim;
+        const { artifact, part, receipt } = claim;
         const what = part ? `kept your edit to ${partName(part)}` : "kept your edit";
         const origin = artifact?.origin && artifact.origin + path.slice(claim.path.length);
         const next = artifact
           ? `${origin ? `It belongs in ${origin}. ` : ""}\`kitbag sync --force\` replaces it`
-          : "It is no longer installed. `kitbag sync --force` removes it";
+          : `It is no longer installed. \`kitbag sync --force\` ${
+            receipt?.replaced ? "puts back what you had before" : "removes it"
+          }`;
         this.#notice("edited", path, `${what}. ${next}, with a backup.`);
       },
     };
@@ -243,7 +245,7 @@ class ScopePlanner {
       path,
       remedy: `Shorten the file or the rules by ${
         end - bytes
-      } bytes, choose fewer with --only NAME, or leave this agent out with -a.`,
+      } bytes, or choose fewer rules with --only NAME or --skip NAME.`,
     });
   }
 

@@ -20,6 +20,7 @@ export function checkProvider(
   try {
     const provider = loadProvider(
       disk,
+      context.kitbagHome,
       { name, kit: "", path: undefined, ...profile, folder, isClaudesDefault },
       notices,
     );

@@ -137,7 +137,9 @@ export class Bundles {
         ? [
           {
             level: "info",
-            message: `MCP servers of ${id} that --mcp NAME would install: ${unchosen.join(", ")}`,
+            message: `MCP servers of ${id} that ${use.added ? "--mcp NAME" : '"mcp: [NAME]"'} would install: ${
+              unchosen.join(", ")
+            }`,
           } as const,
         ]
         : [],

@@ -59,9 +59,8 @@ export function refuseUnmetLinks(bundles: readonly Bundle[]): void {
       throw new KitbagError(Exit.unmetDependency, `needs [[${unmet.name}]], which is not installed`, {
         path: bundle.show(item.origin),
         line: unmet.line,
-        remedy: `Select it too with --only ${
-          shellQuote(unmet.name)
-        }, enable it or add its source, or leave this out with --skip ${item.name}.`,
+        remedy: `Select it too with --only ${shellQuote(unmet.name)}, enable it or add its source, ` +
+          `or leave this out with --skip ${item.name} or \`kitbag disable ${item.name}\`.`,
       });
     }
   }

@@ -4,6 +4,7 @@ import type { Draft } from "../core/draft.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { returnOriginals } from "../core/originals.ts";
 import { planScope, type Report } from "../core/plan.ts";
+import { strandedCredentials } from "../installers/claude.ts";
 import { sourceOwner } from "../installers/seat.ts";
 import { type ScopeIntent, USER } from "../kit/state.ts";
 import type { EditedWorld } from "./editing.ts";
@@ -138,6 +139,7 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
   const notices = [
     ...remarksFor(content, artifacts, changes, run),
     ...content.facts.notices,
+    ...strandedCredentials(content.facts, changes),
     ...reports.flatMap((report) => report.notices),
   ];
   edit?.verifyPlan?.({ changes, notices });

@@ -1,7 +1,8 @@
+import { tryDecode } from "../core/bytes.ts";
 import type { Draft } from "../core/draft.ts";
 import { planScope, type Report } from "../core/plan.ts";
 import { readLedgers } from "../core/receipts.ts";
-import { shimArtifacts } from "../installers/shims.ts";
+import { shimArtifacts, shimPath } from "../installers/shims.ts";
 import { USER } from "../kit/state.ts";
 import { Roster } from "./roster.ts";
 import type { World } from "./world.ts";
@@ -15,10 +16,19 @@ function callsShims({ scope, installs, intent, profiles }: Roster): boolean {
   return hasLauncher || intent.hook === true || [...profiles.values()].some(({ hooks }) => hooks?.length);
 }
 
+/** An entry that was edited by hand outlives its uninstall. */
+function isCalledByKeptEntry(draft: Draft, { context }: World): boolean {
+  return Object.values(readLedgers(draft)[USER]?.artifacts ?? {}).some(({ kind, path }) => {
+    const node = kind === "entry" ? draft.read(path) : null;
+    return node?.type === "file" && tryDecode(node.bytes)?.includes(shimPath(context));
+  });
+}
+
 export function planShims(draft: Draft, world: World, force: boolean | undefined): Report {
   const rosters = Object.keys(world.state.scopes).map((scope) => new Roster(world, scope));
   const isInstalled = SCOPE in readLedgers(draft);
   // What cannot be read may well have a hook.
-  const isWanted = rosters.some((roster) => callsShims(roster) || (isInstalled && roster.frozen.size > 0));
+  const isWanted = rosters.some((roster) => callsShims(roster) || (isInstalled && roster.frozen.size > 0)) ||
+    (isInstalled && isCalledByKeptEntry(draft, world));
   return planScope(draft, isWanted ? shimArtifacts(world.context) : [], { scope: SCOPE, force, adopts: () => true });
 }

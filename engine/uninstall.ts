@@ -1,5 +1,6 @@
 import type { Notice } from "../core/change.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
+import { sameJson } from "../core/json.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { emptyIntent, type ScopeIntent, USER } from "../kit/state.ts";
 import type { Edit } from "./request.ts";
@@ -56,6 +57,12 @@ function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile
   return [];
 }
 
+function notInstalledHere(path: string): Notice {
+  const message = "this machine has installed nothing here. What kitbag wrote for a teammate, or before the folder " +
+    "moved, stays; installing it again with --force makes it yours to uninstall.";
+  return { level: "info", path, message };
+}
+
 function forgetGoneProjects(world: World): Edit {
   const scopes = Object.keys(world.state.scopes).filter((scope) => scope !== USER && !world.disk.typeOf(scope));
   for (const scope of scopes) world.state.scopes[scope] = emptyIntent();
@@ -75,6 +82,7 @@ export function uninstall(world: World, options: UninstallOptions): Edit {
   }
   const scopes = options.allProjects ? world.coveredScopes(options) : [world.editedScope(options)];
   const notices = scopes.flatMap((scope) => {
+    if (all && scope !== USER && sameJson(world.intent(scope), emptyIntent())) return [notInstalledHere(scope)];
     if (all && profile === undefined) world.state.scopes[scope] = emptyIntent();
     const intent = world.intent(scope);
     if (all && profile !== undefined) dropProfile(intent, profile);

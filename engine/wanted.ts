@@ -6,11 +6,12 @@ import { claudeArtifacts } from "../installers/claude.ts";
 import type { WantedServer } from "../installers/mcp.ts";
 import { checkPromptBudget } from "../installers/prompts.ts";
 import { RuleLayout } from "../installers/rules.ts";
-import { type Facts, type Seat, sourceOwner } from "../installers/seat.ts";
-import { statuslineArtifacts } from "../installers/statusline.ts";
+import { type Facts, loadingOf, type Seat, sourceOwner } from "../installers/seat.ts";
+import { isStatuslineOption, statuslineArtifacts } from "../installers/statusline.ts";
 import { weztermArtifacts } from "../installers/wezterm.ts";
 import { USER } from "../kit/state.ts";
 import { vaultPath } from "../kit/vault.ts";
+import type { Item } from "../sources/item.ts";
 import { Store } from "../sources/store.ts";
 import { Bundles, type Loaded } from "./bundles.ts";
 import { refuseClashes, refuseUnmetLinks } from "./coherence.ts";
@@ -75,7 +76,13 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
   }
 
   #ownArtifacts({ installer, profile, folder, slot }: Active): Artifact[] {
-    if (installer === "claude") return claudeArtifacts(profile, folder, slot, this.facts);
+    if (installer === "claude") {
+      const hasStatusline = this.scope === USER &&
+        this.active.some((each) => each.installer === "statusline" && each.folder === folder);
+      return claudeArtifacts(profile, folder, slot, this.facts).filter((each) =>
+        !(hasStatusline && isStatuslineOption(each))
+      );
+    }
     if (this.scope !== USER) return [];
     if (installer === "statusline") return statuslineArtifacts(profile, folder, slot, this.facts);
     if (installer !== "wezterm") return [];
@@ -135,7 +142,10 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
           (agents?.some((id) => this.world.agent(id) === agent) ?? true)
         ),
       }));
-    refuseClashes(bundles);
+    const { subagents, commands } = loadingOf(post, this.facts);
+    const isSkipped = ({ kind }: Item): boolean =>
+      (kind === "subagent" && !subagents) || (kind === "command" && !commands);
+    refuseClashes(bundles.map((bundle) => ({ ...bundle, items: bundle.items.filter((item) => !isSkipped(item)) })));
     // A link may well lead into the source that is out of reach.
     if (bundles.length === uses.length) refuseUnmetLinks(bundles);
     const hooks = [...new Set([...profile?.hooks ?? [], ...this.intent.hook ? ["session-start" as const] : []])];

@@ -1,4 +1,6 @@
 import type { Artifact, EntryArtifact } from "../core/artifact.ts";
+import type { Change, Notice } from "../core/change.ts";
+import { parseEnv } from "../core/editors/env.ts";
 import { isObject, type Json } from "../core/json.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
@@ -18,6 +20,17 @@ export function leavesOf(value: Json, key: readonly string[] = [], splitLists = 
 
 export function claudeSettingsPath(folder: string, { root }: Pick<Facts, "root">): string {
   return root === undefined ? `${folder}/settings.json` : `${root}/.claude/settings.json`;
+}
+
+/** The credential in provider.env is the user's, so it stays when the server beside it changes or goes. */
+export function strandedCredentials({ disk }: Facts, changes: readonly Change[]): Notice[] {
+  return changes.filter(({ label }) => label === "provider ANTHROPIC_BASE_URL").flatMap(({ path, action }) => {
+    const variables = parseEnv(disk.text(path) ?? "");
+    const name = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"].find((each) => variables.get(each));
+    const party = action === "remove" ? "Anthropic" : "the new base URL";
+    const message = `a launch now sends its ${name} to ${party}. If it is for another server, delete it first.`;
+    return name ? [{ level: "warning", path, message }] : [];
+  });
 }
 
 /** What Claude gets beyond any other agent: settings, and at user scope the profile's own files. */

@@ -27,7 +27,10 @@ export class References {
 
   rewrite(text: string): string {
     let result = text;
-    if (result.includes("CLAUDE_")) result = this.#skillDir(this.#pluginRoot(result));
+    if (result.includes("CLAUDE_")) {
+      result = this.#skillDir(this.#pluginRoot(result));
+      if (/\$\{?CLAUDE_PLUGIN_DATA\b/.test(result)) this.broken.add("${CLAUDE_PLUGIN_DATA}");
+    }
     if (result.includes(`${this.item.plugin.name}:`)) result = this.#prefixes(result);
     if (this.item.kind === "skill" && result.includes("../")) result = this.#siblings(this.item, result);
     return result;

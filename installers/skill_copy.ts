@@ -32,6 +32,7 @@ const GRANTING_KEYS = ["allowed-tools", "hooks", "permissionMode", "mcpServers"]
 const SCRIPT = /\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|ps1|[cm]?[jt]s)$/;
 /** Some agents run this when the text is loaded. */
 const INLINE_COMMAND = /(?<!\S)!`[^`\n]+`/g;
+const CLAUDE_VARIABLE = /CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR)/g;
 const CODEX_POLICY_FILE = "agents/openai.yaml";
 
 export interface SkillCopy {
@@ -101,17 +102,18 @@ export function copyOfSkill(
   const withText = (file: FolderFile, text: string, original: string | undefined): FolderFile =>
     text === original ? file : { ...file, bytes: encode(text) };
   for (const [name, file] of skill.files) {
-    const text = /\.md$/i.test(name) || SCRIPT.test(name) ? tryDecode(file.bytes) : undefined;
+    const text = tryDecode(file.bytes);
     if (name === SKILL_FILE) {
       const data = frontmatterOf(skill, references.rewrite(description), forClaude);
       files.set(
         name,
         withText(file, renderDocument(skill.document, data, references.rewrite(skill.document.body)), text),
       );
-    } else if (text !== undefined && !SCRIPT.test(name)) {
+    } else if (text !== undefined && /\.md$/i.test(name)) {
       files.set(name, withText(file, references.rewrite(text), text));
     } else {
-      if (text?.includes("CLAUDE_PLUGIN_ROOT")) references.broken.add(`CLAUDE_PLUGIN_ROOT in ${name}`);
+      // Other files are not rewritten, since their quoting is unknown.
+      for (const variable of text?.match(CLAUDE_VARIABLE) ?? []) references.broken.add(`${variable} in ${name}`);
       files.set(name, file);
     }
   }

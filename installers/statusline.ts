@@ -1,12 +1,18 @@
 import type { Artifact } from "../core/artifact.ts";
+import { isObject } from "../core/json.ts";
 import type { Profile } from "../kit/profile.ts";
 import { claudeSettingsPath } from "./claude.ts";
 import type { Facts } from "./seat.ts";
 import { shimCommand } from "./shims.ts";
 
+/** A setting such as `statusLine.padding`, which the statusline's own entry carries. */
+export function isStatuslineOption(artifact: Artifact): boolean {
+  return artifact.kind === "entry" && artifact.key[0] === "statusLine" && artifact.key[1] !== "command";
+}
+
 /** The profile's choices travel as flags, so that drawing the line never has to read a manifest. */
 export function statuslineArtifacts(
-  { statusline, path }: Profile,
+  { statusline, claude, path }: Profile,
   folder: string,
   owner: string,
   facts: Facts,
@@ -15,12 +21,17 @@ export function statuslineArtifacts(
     ...statusline?.segments ? ["--segments", statusline.segments.join(",")] : [],
     ...statusline?.ascii ? ["--ascii"] : [],
   ];
+  const options = claude?.settings?.statusLine;
   return [{
     kind: "entry",
     format: "json",
     path: claudeSettingsPath(folder, facts),
     key: ["statusLine"],
-    value: { type: "command", command: shimCommand(facts.context, "statusline", ...flags) },
+    value: {
+      type: "command",
+      ...isObject(options) && options,
+      command: shimCommand(facts.context, "statusline", ...flags),
+    },
     label: "statusline",
     origin: path,
     owners: [owner],

@@ -71,11 +71,17 @@ function addedUp(inherited: Json | undefined, own: readonly Json[]): Json[] {
   ];
 }
 
+function baseUrlOf({ claude }: JsonObject): Json | undefined {
+  return isObject(claude) && isObject(claude.provider) ? claude.provider.ANTHROPIC_BASE_URL : undefined;
+}
+
 function extend(parent: JsonObject, { data }: Layer): JsonObject {
+  // A credential is for one server.
+  const isElsewhere = baseUrlOf(overlay(parent, data) as JsonObject) !== baseUrlOf(parent);
   // Two profiles cannot share a folder, and a file's entry is one choice, not a map of them.
   const inherited = overlay(parent, {
     installers: null,
-    ...isObject(parent.claude) && { claude: { dir: null } },
+    ...isObject(parent.claude) && { claude: { dir: null, ...isElsewhere && { keyCommand: null } } },
     ...isObject(data.files) && { files: Object.fromEntries(Object.keys(data.files).map((path) => [path, null])) },
   });
   const merged = overlay(inherited, {

@@ -86,7 +86,7 @@ export function pluginsOf(
       level: "info",
       message: `${
         counted(remote.length, "plugin")
-      } of ${name} in other repositories are not fetched; --list names them`,
+      } of ${name} in other repositories are not fetched; \`kitbag add SOURCE --list\` names them`,
     });
   }
   return { plugins, remote: remote.map((listing) => textOf(listing.name)) };

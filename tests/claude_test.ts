@@ -135,3 +135,42 @@ test("the shims outlive the npx cache that kitbag and Deno ran from, and old cop
   const check = await home.exec(home.path(".agents/kitbag/bin/kitbag"), ["sync", "--check"]);
   assert.equal(check.code, 0, check.text);
 });
+
+test("the statusline carries the profile's other statusLine settings, and a second command is a clear conflict", async (home) => {
+  home.write({ "kit/profiles/default.yaml": "claude: { settings: { statusLine: { padding: 0 } } }\n" });
+  await home.run("install claude --kit kit");
+  await home.run("install statusline");
+  const { command, ...options } = home.json(".claude/settings.json").statusLine;
+  assert.deepEqual([options, command.endsWith(" statusline")], [{ type: "command", padding: 0 }, true]);
+  assert.deepEqual((await home.runJson("sync")).changes, []);
+  home.edit("kit/profiles/default.yaml", (text) => text.replace("padding: 0", "command: mine"));
+  assert.match((await home.run("sync", { code: 6 })).err, /by statusline and by setting statusLine\.command/);
+});
+
+test("a statusline that was edited by hand keeps its shim until it goes too", async (home) => {
+  const mine = '{"statusLine": {"type": "command", "command": "mine"}}';
+  home.write({ ".claude/settings.json": mine });
+  await home.run("install statusline --force");
+  home.edit(".claude/settings.json", (text) => text.replace('"type"', '"padding": 2, "type"'));
+  assert.match((await home.run("uninstall statusline -y")).out, /puts back what you had/);
+  assert.ok(home.exists(".agents/kitbag/bin/kitbag"));
+  await home.run("sync --force");
+  assert.deepEqual([home.read(".claude/settings.json"), home.exists(".agents/kitbag/bin")], [mine, false]);
+});
+
+test("undoing a run that a later one built on says how to mend that", async (home) => {
+  await home.run("install claude");
+  await home.run("install statusline");
+  assert.match((await home.run("undo 1")).out, /in line with what is still installed.*sync`/);
+  await home.run("sync");
+  assert.ok(home.exists(".agents/kitbag/bin/kitbag"));
+});
+
+test("a kit that holds its own target does not read kitbag's rule file as a rule", async (home) => {
+  home.write({ ".claude/rules/a.md": "Rule A.\n" });
+  const before = home.snapshot();
+  await home.run("install claude codex --kit .claude");
+  assert.deepEqual((await home.runJson("sync")).changes, []);
+  await home.run("uninstall --all");
+  assert.deepEqual(home.snapshot(), before);
+});

@@ -179,6 +179,43 @@ test("scopes fail on their own, and a project that is gone is not made again", a
   home.remove("shop");
   assert.match((await home.run("sync --all-projects")).out, /project is gone/);
   assert.ok(!home.exists("shop"));
+  await home.commit("other");
+  await home.run("install codex -p", { cwd: "other" });
+  await home.run("uninstall --gone");
+  assert.deepEqual(Object.keys(home.json(".agents/kitbag/state.json").scopes), ["user", home.path("other")]);
+  assert.ok(home.exists("other/AGENTS.md"));
+});
+
+test("in a project that moved, --force takes charge of the old output", async (home) => {
+  home.write(KIT, "kit");
+  await home.commit("shop", { "AGENTS.md": "Mine.\n" });
+  await home.run("install codex -p --kit ~/kit", { cwd: "shop" });
+  Deno.renameSync(home.path("shop"), home.path("moved"));
+  home.cwd = "moved";
+  assert.match((await home.run("uninstall --all -p")).out, /installed nothing here.*--force/);
+  await home.run("install codex -p --kit ~/kit --force");
+  await home.run("uninstall --all -p");
+  assert.equal(await home.git("moved", "status", "--porcelain"), "");
+});
+
+test("a refusal says which verb takes the flags that it offers", async (home) => {
+  home.write(KIT, "kit");
+  await home.run("install codex --kit kit");
+  home.write({ "kit/skills/pot/SKILL.md": skill("pot"), ".agents/skills/pot/SKILL.md": "mine" });
+  assert.match((await home.run("sync", { code: 6 })).err, /--skip, --rename: use `.* install` for your kit/);
+  assert.doesNotMatch((await home.run("install codex", { code: 6 })).err, /: use `/);
+  assert.match((await home.run("install codex --skill-budget 8k", { code: 1 })).err, /number of bytes above 0, or off/);
+});
+
+test("names that clash only among what an agent does not take are no clash for it", async (home) => {
+  home.write({
+    ...KIT,
+    "a/commands/help.md": "A\n",
+    "b/commands/help.md": "B\n",
+    "profiles/default.yaml": "sources: [., ./a, ./b]\n",
+  }, "kit");
+  await home.run("install codex --kit kit");
+  await home.run("install claude", { code: 6 });
 });
 
 test("a teammate's committed output is neither a hand edit nor ours to delete", async (home) => {

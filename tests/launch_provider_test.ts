@@ -142,3 +142,47 @@ test("every provider template launches once it has a token and a model", async (
     assert.notEqual(env.CLAUDE_PROVIDER, "");
   }
 });
+
+const workAt = (url, token) =>
+  `installers: [claude]\nclaude: ${
+    JSON.stringify({ provider: url && { ANTHROPIC_BASE_URL: url }, keyCommand: token && ["echo", token] })
+  }\n`;
+
+test("a kit that moved to another provider launches only once the file has followed", async (home) => {
+  home.write({ "kit/profiles/work.yaml": workAt("https://a.invalid", "made-up-a") });
+  await home.run("install --profile work --kit kit");
+  for (const url of [undefined, "https://b.invalid"]) {
+    home.write({ "kit/profiles/work.yaml": workAt(url, "made-up-b") });
+    await refused(home, "work", /another ANTHROPIC_BASE_URL/);
+  }
+  await home.run("sync");
+  const { env } = await launch(home, "work");
+  assert.deepEqual([env.ANTHROPIC_BASE_URL, env.ANTHROPIC_AUTH_TOKEN], ["https://b.invalid", "made-up-b"]);
+});
+
+test("a token that is left beside a changed or removed base URL gets a warning", async (home) => {
+  home.write({ "kit/profiles/work.yaml": workAt("https://a.invalid") });
+  assert.doesNotMatch((await home.run("install --profile work --kit kit")).out, /now sends/);
+  home.edit(".claude-work/provider.env", (text) => text + TOKEN_LINE);
+  home.write({ "kit/profiles/work.yaml": workAt("https://b.invalid") });
+  assert.match((await home.run("sync")).out, /now sends its ANTHROPIC_AUTH_TOKEN to the new base URL/);
+  assert.match((await home.run("uninstall --all")).out, /now sends its ANTHROPIC_AUTH_TOKEN to Anthropic/);
+});
+
+test("a keyCommand is inherited only together with its base URL", async (home) => {
+  home.write({
+    "profiles/default.yaml": workAt("https://a.invalid", "made-up-a"),
+    "profiles/same.yaml": "extends: default\n",
+    "profiles/work.yaml": `extends: default\n${workAt("https://b.invalid")}`,
+  }, "kit");
+  for (const name of ["same", "work"]) await home.run(`install claude --profile ${name} --kit kit`);
+  assert.equal((await launch(home, "same")).env.ANTHROPIC_AUTH_TOKEN, "made-up-a");
+  await refused(home, "work", /no credential/);
+});
+
+test("a dry run masks a token wherever that word stands in its name, and no count of tokens", async (home) => {
+  provide(home, "AWS_BEARER_TOKEN_BEDROCK=made-up-bedrock\nCLAUDE_CODE_MAX_OUTPUT_TOKENS=8192\n");
+  const { out } = await launch(home, "work -n");
+  assert.doesNotMatch(out, /made-up/);
+  assert.match(out, /OUTPUT_TOKENS=8192/);
+});

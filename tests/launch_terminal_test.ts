@@ -103,6 +103,15 @@ terminalTest(
   },
 );
 
+terminalTest("Ctrl-D cancels the picker, and gives the cursor back", async (home, { tmux, keys, sees, type }) => {
+  recordKit(home, { "profiles/work.yaml": "{}" });
+  await type(`'${LAUNCHER}'; echo code=$?`);
+  await sees(/○ work/);
+  await keys("C-d");
+  await sees(/code=130/);
+  assert.equal((await tmux("display-message", "-p", "#{cursor_flag}")).out, "1\n");
+});
+
 terminalTest(
   "Ctrl-C and a resize reach Claude once, and do not end the launcher",
   async (home, { tmux, keys, sees, type }) => {

@@ -148,3 +148,19 @@ test("old transactions are pruned, but not the only copy of a user's text", asyn
   await converge(home, []);
   assert.equal(home.read("taken"), "only copy");
 });
+
+test("a block moves to a new comment syntax, and what cannot work is refused or left", async (home) => {
+  home.write({ "notes": "mine\n", "dots/f": "mine", "cfg": { link: "dots" } });
+  const before = home.snapshot();
+  const block = { kind: "block", path: home.path("notes"), name: "demo", text: "Hi." };
+  await converge(home, [block]);
+  await converge(home, [{ ...block, comment: { open: "#" } }]);
+  assert.match(home.read("notes"), /^mine\n\n# kitbag:begin[^<]*$/);
+  await converge(home, [{ kind: "link", path: home.path("cfg/f"), target: home.path("dots/f") }], true);
+  assert.deepEqual(home.snapshot(), before);
+  await assert.rejects(converge(home, [{ ...block, above: "(" }]), { exit: 1 });
+  const entry = { kind: "entry", path: home.path("a.json"), format: "json" };
+  await assert.rejects(converge(home, [{ ...entry, key: ["a"], value: {} }, { ...entry, key: ["a", "b"], value: 1 }]), {
+    exit: 6,
+  });
+});

@@ -217,3 +217,15 @@ test("a link that leaves the source is refused", async (home) => {
   });
   assert.match((await home.run("install codex --kit kit", { code: 3 })).err, /outside its source/);
 });
+
+test("a Claude variable that is not rewritten is named, in whatever file it stands", async (home) => {
+  home.write({
+    "SKILL.md": skill("tea", "Tea.", "Keep notes in ${CLAUDE_PLUGIN_DATA}.\n"),
+    "scripts/pour": "#!/bin/sh\ncd ${CLAUDE_SKILL_DIR}\n",
+    "pot.json": '{"at": "${CLAUDE_PLUGIN_ROOT}"}',
+  }, "kit/skills/tea");
+  const { out } = await home.run("install codex --kit kit");
+  for (const said of ["${CLAUDE_PLUGIN_DATA}", "CLAUDE_SKILL_DIR in scripts/pour", "CLAUDE_PLUGIN_ROOT in pot.json"]) {
+    assert.ok(out.includes(said), out);
+  }
+});

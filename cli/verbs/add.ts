@@ -70,7 +70,7 @@ async function pick({ items }: Offering, rule: boolean): Promise<string[] | "all
   const shown = items.filter((item) => rule || !isAlwaysLoaded(item));
   if (shown.length < 2) return "unasked";
   const isNew = !items.some(({ selected }) => selected);
-  const { isCancel, multiselect } = await import("@clack/prompts");
+  const { isCancel, multiselect } = await import("../prompts.ts");
   const picked = await multiselect({
     message: "What should be installed? (space ticks, a ticks all)",
     options: shown.map((item) => {

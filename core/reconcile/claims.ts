@@ -1,8 +1,8 @@
-import { isAbsolute, normalize } from "node:path";
+import { dirname, isAbsolute, normalize, resolve } from "node:path";
 import { type Artifact, type Part, partOf } from "../artifact.ts";
 import type { Disk } from "../disk.ts";
 import { partDigest } from "../editors/index.ts";
-import { Exit, KitbagError } from "../errors.ts";
+import { Exit, KitbagError, messageOf } from "../errors.ts";
 import { hash } from "../hash.ts";
 import { canonicalJson } from "../json.ts";
 import { isWithin, staysBelow } from "../paths.ts";
@@ -23,9 +23,19 @@ function locate(disk: Disk, path: string, part: Part | undefined): Claim {
   if (!part) return { id: disk.ownPath(path), path: disk.ownPath(path), part };
   const item = part.kind === "entry" && part.item;
   const name = part.kind === "block"
-    ? part.name
+    ? part.name + (part.comment ? ` ${part.comment.open}` : "")
     : canonicalJson(part.key) + (item ? hash(canonicalJson("matches" in item ? item.matches : item.equals)) : "");
   return { id: `${disk.real(path)}#${name}`, path: disk.real(path), part };
+}
+
+/** The ids of what would have this part inside it: the whole file, and each outer key. */
+function holdersOf(path: string, part: Part): string[] {
+  const key = part.kind === "entry" ? part.key : [];
+  const outer = key.map((_, index) => key.slice(0, index + 1)).slice(
+    0,
+    part.kind === "entry" && part.item ? undefined : -1,
+  );
+  return [path, ...outer.map((each) => `${path}#${canonicalJson(each)}`)];
 }
 
 function contentOf(artifact: Artifact): string {
@@ -46,6 +56,13 @@ function check(artifact: Artifact): void {
   if (artifact.kind === "entry" && artifact.key.length === 0) {
     throw new KitbagError(Exit.usage, "an entry needs a key", { path: artifact.path });
   }
+  if (artifact.kind === "block" && artifact.above !== undefined) {
+    try {
+      new RegExp(artifact.above);
+    } catch (error) {
+      throw new KitbagError(Exit.usage, messageOf(error), { path: artifact.path });
+    }
+  }
   if (artifact.kind !== "folder") return;
   for (const name of artifact.files.keys()) {
     if (staysBelow(name) && name !== FOLDER_MARKER) continue;
@@ -54,7 +71,9 @@ function check(artifact: Artifact): void {
 }
 
 function wantedTwice(first: Artifact, second: Artifact): KitbagError {
-  const [a, b] = [first, second].map((artifact) => artifact.origin ?? artifact.label ?? artifact.kind);
+  const nameOf = ({ origin, label, kind }: Artifact): string =>
+    (first.origin === second.origin ? label ?? origin : origin ?? label) ?? kind;
+  const [a, b] = [first, second].map(nameOf);
   return new KitbagError(Exit.conflict, `is wanted with different content by ${a} and by ${b}`, {
     path: second.path,
     remedy: second.remedy ?? "Keep one of the two.",
@@ -75,8 +94,8 @@ export function claimsOf(disk: Disk, artifacts: readonly Artifact[], receipts: r
     claims.set(claim.id, { ...claim, artifact: { ...twin ?? artifact, owners } });
   }
   for (const { path, part, artifact } of claims.values()) {
-    const whole = part && claims.get(path)?.artifact;
-    if (whole && artifact) throw wantedTwice(whole, artifact);
+    const holder = part && holdersOf(path, part).map((id) => claims.get(id)?.artifact).find(Boolean);
+    if (holder && artifact) throw wantedTwice(holder, artifact);
   }
   // What goes is handled first, and newest first, so that removals mirror the order of installation.
   const gone: Claim[] = [];
@@ -91,5 +110,6 @@ export function claimsOf(disk: Disk, artifacts: readonly Artifact[], receipts: r
 }
 
 export function isOwnOrigin(disk: Disk, { path, artifact }: Claim): boolean {
+  if (artifact?.kind === "link" && disk.ownPath(resolve(dirname(path), artifact.target)) === path) return true;
   return artifact?.origin !== undefined && isAbsolute(artifact.origin) && isWithin(disk.real(artifact.origin), path);
 }

@@ -52,7 +52,7 @@ export function judge({ wanted, present, receipt, shared, force }: Situation): V
   if (!receipt && wanted.yields && !force) return "leave";
   if (!receipt && wanted.adopts) return "adopt";
   if (present.digest === wanted.digest) {
-    if (!receipt && (shared || !marked)) return "leave";
+    if (!receipt && ((shared && !force) || !marked)) return "leave";
     return present.intact === false ? "update" : "current";
   }
   if (wanted.ifAbsent && !asWritten) return "release";

@@ -7,7 +7,7 @@ import { AUTH_TOKEN, CUSTOM_HEADERS } from "./variables.ts";
 const MASK = "***";
 
 function holdsSecret(name: string): boolean {
-  return namesCredential(name) || name === CUSTOM_HEADERS || /SECRET|PASSWORD|_HEADERS$/.test(name);
+  return namesCredential(name) || name === CUSTOM_HEADERS || /SECRET|PASSWORD|TOKEN(?!S)|API_KEY|_HEADERS$/.test(name);
 }
 
 /** The command and how its environment differs from the shell's, with every credential masked. */

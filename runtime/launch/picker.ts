@@ -1,4 +1,4 @@
-import { isCancel, select } from "@clack/prompts";
+import { isCancel, select } from "../../cli/prompts.ts";
 import { inert } from "../../cli/terminal.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Catalog, Launchable } from "./catalog.ts";

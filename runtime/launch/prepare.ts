@@ -34,7 +34,7 @@ export function prepare(
   notices: Notice[],
 ): Launch {
   const { profile, mode, project: cwd = context.cwd } = choice;
-  const provider = loadProvider(disk, profile, notices);
+  const provider = loadProvider(disk, context.kitbagHome, profile, notices);
   const models = resolveModels(choice, provider, flagValue(given, "--model"), notices);
   const args = claudeArguments(given, mode, models.driver, notices);
   const environment = environmentFor(context, choice, provider, models, notices);

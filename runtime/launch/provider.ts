@@ -3,6 +3,7 @@ import type { Disk } from "../../core/disk.ts";
 import { parseEnv } from "../../core/editors/env.ts";
 import { Exit, inFile, KitbagError } from "../../core/errors.ts";
 import { shellQuote } from "../../core/paths.ts";
+import { parseLedgers } from "../../core/receipts.ts";
 import type { Launchable } from "./catalog.ts";
 import { API_KEY, AUTH_TOKEN, BASE_URL, foreignHost, isAuth, type Variables } from "./variables.ts";
 
@@ -35,12 +36,41 @@ function checkBaseUrl(profile: Launchable, path: string, baseUrl: string | undef
   throw refusal(
     path,
     `lacks the ${BASE_URL} of the profile's claude.provider, so its credential and prompts would go to Anthropic`,
-    `Run \`kitbag install claude --profile ${shellQuote(profile.name)} --kit ${shellQuote(profile.kit)}\`.`,
+    `Run ${reinstall(profile)}.`,
+  );
+}
+
+function reinstall({ name, kit }: Launchable): string {
+  return `\`kitbag install claude --profile ${shellQuote(name)} --kit ${shellQuote(kit)}\``;
+}
+
+function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {
+  const receipts = `${kitbagHome}/journal/receipts.json`;
+  return Object.values(parseLedgers(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
+    Object.values(artifacts).some(({ path: at, part }) =>
+      at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
+    )
+  );
+}
+
+/** The command is read from the kit as it is now, while the file's URL waits for a person's sync. */
+function checkCommandsParty(disk: Disk, kitbagHome: string, profile: Launchable, path: string, baseUrl: string): void {
+  const declared = profile.claude?.provider?.[BASE_URL];
+  if (declared === baseUrl || (declared === undefined && !wasWrittenByKitbag(disk, kitbagHome, path))) return;
+  throw refusal(
+    path,
+    `has another ${BASE_URL} than the profile, so the token from claude.keyCommand could reach the wrong party`,
+    `Run ${reinstall(profile)}. If you edited that line, make the profile agree with it.`,
   );
 }
 
 /** The profile's own provider or credential. Anthropic with a login needs none. */
-export function loadProvider(disk: Disk, profile: Launchable, notices: Notice[]): Provider | undefined {
+export function loadProvider(
+  disk: Disk,
+  kitbagHome: string,
+  profile: Launchable,
+  notices: Notice[],
+): Provider | undefined {
   const path = `${profile.folder}/provider.env`;
   const variables = Object.fromEntries(inFile(path, () => parseEnv(disk.text(path) ?? "")));
   const warn = (message: string) => notices.push({ level: "warning", path, message });
@@ -52,6 +82,7 @@ export function loadProvider(disk: Disk, profile: Launchable, notices: Notice[])
   }
   const inFileName = [AUTH_TOKEN, API_KEY].find((name) => variables[name]?.trim());
   const keyCommand = inFileName ? undefined : profile.claude?.keyCommand;
+  if (keyCommand && variables[BASE_URL]) checkCommandsParty(disk, kitbagHome, profile, path, variables[BASE_URL]);
   const credential = keyCommand ? AUTH_TOKEN : inFileName;
   const host = foreignHost(variables[BASE_URL]);
   if (host && !credential) {
