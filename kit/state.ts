@@ -63,6 +63,8 @@ const scopeSchema = z.object({
   sources: map(addedSchema),
   /** By slot, what was imported while its original stayed the user's, each as "KIND NAME". */
   leftInPlace: map(z.array(z.string())),
+  /** By "SLOT KIND NAME", the paths of those originals. */
+  leftAt: z.record(z.string(), z.array(z.string())).optional(),
   /** Every agent of the scope gets the session-start hook, whatever its profile says. */
   hook: z.boolean().optional(),
   /** A person has agreed to install from this project's lock. */
