@@ -79,9 +79,9 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
     if (installer === "claude") {
       const hasStatusline = this.scope === USER &&
         this.active.some((each) => each.installer === "statusline" && each.folder === folder);
-      return claudeArtifacts(profile, folder, slot, this.facts).filter((each) =>
-        !(hasStatusline && isStatuslineOption(each))
-      );
+      return claudeArtifacts(profile, folder, slot, this.facts)
+        .filter((each) => !(hasStatusline && isStatuslineOption(each)))
+        .map((each) => ({ ...each, yields: this.intent.leftInPlace[slot]?.includes(each.label ?? "") }));
     }
     if (this.scope !== USER) return [];
     if (installer === "statusline") return statuslineArtifacts(profile, folder, slot, this.facts);
