@@ -175,7 +175,8 @@ class ScopePlanner {
     const takesTeammates = verdict === "update" && !receipt && this.options.root !== undefined;
     const saved = verdict === "overwrite" || verdict === "adopt" || takesTeammates ? target.save() : target.underlay;
     const replaced = receipt ? receipt.replaced : saved;
-    const loss = verdict === "overwrite" ? { loss: true } : {};
+    const adoptsOtherFile = verdict === "adopt" && !part && target.present?.digest !== target.digest;
+    const loss = verdict === "overwrite" || adoptsOtherFile ? { loss: true } : {};
     if (!artifact || target.digest === undefined) {
       const effect = target.revert(replaced);
       if (effect && (target.present || replaced)) {
