@@ -82,14 +82,17 @@ async function planLines(
   return lines;
 }
 
-function totals({ changes = [], failures = [], transaction, isPreview }: Result, flags: Flags): string[] {
+function totals(
+  { changes = [], failures = [], transaction, isPreview, previewEnding }: Result,
+  flags: Flags,
+): string[] {
   if (changes.length === 0) return failures.length > 0 || isPreview ? [] : ["Nothing to do."];
   const preview = flags.dryRun || flags.check;
   const counts = ACTIONS.flatMap((action) => {
     const count = changes.filter((change) => change.action === action).length;
     return count === 0 ? [] : preview ? `${count} to ${action}` : `${count} ${LOOKS[action].done}`;
   }).join(", ");
-  if (preview || transaction === undefined) return [`${counts}. Nothing was written.`];
+  if (preview || transaction === undefined) return [`${counts}. ${previewEnding ?? "Nothing was written."}`];
   return [`${counts}. \`kitbag undo ${transaction}\` takes it back.`];
 }
 

@@ -25,6 +25,8 @@ export interface Result {
   lines?(paint: Paint): string[];
   /** The changes were not made, whatever the flags say. */
   isPreview?: boolean;
+  /** In place of "Nothing was written", for a preview that follows other work. */
+  previewEnding?: string;
   /** The lines are for a script, so paths are not abbreviated. */
   verbatim?: boolean;
   /** For a verb that ends as another program did. */
