@@ -1,17 +1,15 @@
 import type { Artifact } from "../core/artifact.ts";
 import { decode, withoutBom } from "../core/bytes.ts";
-import { parseJsonText } from "../core/editors/json.ts";
-import { parseTomlText } from "../core/editors/toml.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
-import { isObject, type Json } from "../core/json.ts";
-import { lineOfKey, parseYaml } from "../core/parse/yaml.ts";
+import { isObject, type Json, sameJson } from "../core/json.ts";
+import { lineOfKey } from "../core/parse/yaml.ts";
 import { absolutePath } from "../kit/context.ts";
 import type { Dotfile } from "../kit/dotfile.ts";
 import type { Profile } from "../kit/profile.ts";
 import { slug } from "../sources/item.ts";
 import { SourceTree } from "../sources/tree.ts";
-import { leavesOf } from "./claude.ts";
 import { commentSyntaxOf } from "./comments.ts";
+import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
 import type { Facts } from "./seat.ts";
 
 export function applies({ when }: Dotfile, { os, hostname }: Facts["context"]): boolean {
@@ -65,27 +63,27 @@ class DotfileInstaller {
     if (!comment) throw this.#invalid("JSON has no comments to mark a block with", "Use merge, or give comment.");
     const origin = block.includes("\n") ? undefined : this.#origin(block);
     const text = origin === undefined ? block : withoutBom(this.facts.disk.text(origin, Exit.usage) ?? "");
-    const name = slug(this.profile.filesFrom[this.destination] ?? "").replace(/[^\w.]+/g, "-");
+    const name = `files-${slug(this.profile.filesFrom[this.destination] ?? "")}`.replace(/[^\w.]+/g, "-");
     return {
       kind: "block",
       path: this.path,
-      name: `files-${name}`.replace(/-+/g, "-"),
+      name,
+      label: `block ${name}`,
       text,
       comment,
       origin: origin ?? this.manifest,
     };
   }
 
-  #keysIn(origin: string): Json {
-    const text = this.facts.disk.text(origin, Exit.usage) ?? "";
-    if (/\.ya?ml$/.test(origin)) return (parseYaml(text, origin, Exit.usage) ?? {}) as Json;
-    try {
-      return origin.endsWith(".toml") ? parseTomlText(text) : parseJsonText(text, "jsonc");
-    } catch (error) {
-      throw error instanceof KitbagError
-        ? new KitbagError(Exit.usage, error.message, { ...error.details, path: origin })
-        : error;
-    }
+  /** The map that the manifest holds, with its numbers as they are spelled there. */
+  #inlineKeys(values: Json): Keys {
+    const text = this.manifest && this.facts.disk.text(this.manifest);
+    const declared = ["files", this.destination].reduce(keysBelow, parseKeys(text ?? "", ".yaml"));
+    const entries = Array.isArray(declared.values)
+      ? Object.keys(declared.values).map((index) => keysBelow(declared, index))
+      : [declared];
+    const own = entries.map((entry) => keysBelow(entry, "merge")).find((keys) => sameJson(keys.values, values));
+    return own ?? { values: {}, written: {} };
   }
 
   #merge(merge: NonNullable<Dotfile["merge"]>): Artifact[] {
@@ -94,14 +92,25 @@ class DotfileInstaller {
       throw this.#invalid("only JSON and TOML can be merged into", "Use block or template.");
     }
     const origin = typeof merge === "string" ? this.#origin(merge) : undefined;
-    const keys = origin === undefined ? merge as Json : this.#keysIn(origin);
-    if (!isObject(keys)) throw this.#invalid(`${origin} is not a map of keys`, "Use copy for a whole file.");
-    return leavesOf(keys, [], false).map((leaf) => ({
+    const keys = origin === undefined
+      ? this.#inlineKeys(merge as Json)
+      : parseKeys(this.facts.disk.text(origin, Exit.usage) ?? "", origin);
+    const values = origin === undefined ? merge as Json : keys.values;
+    if (!isObject(values)) throw this.#invalid(`${origin} is not a map of keys`, "Use copy for a whole file.");
+    const changed = firstChanged(keys, format === "toml");
+    if (changed) {
+      throw this.#invalid(
+        `${changed.key}${origin ? ` in ${origin}` : ""} ${changed.how}`,
+        "Write it as an integer or in quotes, if its program accepts that. Or use block, copy or template, which keep any text.",
+      );
+    }
+    return entriesOf(values).map((entry) => ({
       kind: "entry",
       path: this.path,
       format,
+      label: `key ${entry.key.join(".")}`,
       origin: origin ?? this.manifest,
-      ...leaf,
+      ...entry,
     }));
   }
 
@@ -130,7 +139,7 @@ export async function fileArtifacts(
     for (const entry of entries.filter((each) => applies(each, facts.context))) {
       const made = await new DotfileInstaller(destination, entry, profile, facts).artifacts();
       artifacts.push(
-        ...made.map((artifact): Artifact => ({ ...artifact, label: "dotfile", owners: [owner], grants: true })),
+        ...made.map((artifact): Artifact => ({ label: "dotfile", ...artifact, owners: [owner], grants: true })),
       );
     }
   }

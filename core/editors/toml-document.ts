@@ -42,6 +42,11 @@ export function parseTomlText(text: string): JsonObject {
   return toJson(table, 0) as JsonObject;
 }
 
+/** Valid TOML with its own types: an integer is a bigint, a float a number, and a date a `Date`. */
+export function parseTomlExactly(text: string): unknown {
+  return parse(text.replace(/^\uFEFF/, ""), { integersAsBigInt: true });
+}
+
 function toJson(value: unknown, depth: number): Json {
   if (depth > MAX_DEPTH) {
     throw new KitbagError(Exit.badTarget, `nested more than ${MAX_DEPTH} levels deep`, {
