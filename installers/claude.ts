@@ -12,10 +12,10 @@ const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
 type Leaf = Pick<EntryArtifact, "key" | "item" | "value">;
 
 /** Each scalar and each list item is an entry of its own, so that the user's can stand beside ours. */
-export function leavesOf(value: Json, key: readonly string[] = [], splitLists = true): Leaf[] {
-  if (Array.isArray(value) && splitLists) return value.map((item) => ({ key, item: { equals: item }, value: item }));
+export function leavesOf(value: Json, key: readonly string[] = []): Leaf[] {
+  if (Array.isArray(value)) return value.map((item) => ({ key, item: { equals: item }, value: item }));
   if (!isObject(value)) return value === null ? [] : [{ key, value }];
-  return Object.entries(value).flatMap(([name, member]) => leavesOf(member, [...key, name], splitLists));
+  return Object.entries(value).flatMap(([name, member]) => leavesOf(member, [...key, name]));
 }
 
 export function claudeSettingsPath(folder: string, { root }: Pick<Facts, "root">): string {
