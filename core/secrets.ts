@@ -23,13 +23,18 @@ export function namesCredential(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, "$1_$2");
   return /^[A-Z\d_]+_KEY$/.test(name) || /(?:password|passwd|passphrase|_pass)$/i.test(name) ||
     /(?:^|[_.-])(?:token|secret|password|passwd|pat|auth|authorization|credentials?|cookie)$/i.test(words) ||
-    /(?:api|access|secret|private|license|app)[_.-]?key$|^--?key$/i.test(words);
+    /(?:api|access|secret|private|license|app)[_.-]?key$|^--?key$|key[_-]data$/i.test(words);
 }
+
+const REFERENCE = /\$\{\w|\{env:|\{\{|^\$(?:$|[(@*]|\d$|(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+)(?:$|[\s/:.$["'`;)]))/;
+const PATH = /^~\w*(?:$|\/)|^\/[a-z._-]*$|^\/(?:[a-z.][a-z\d._-]*|[A-Z][a-z]+)\//;
 
 /** Whether `value` is a credential itself, as opposed to a `${VAR}` reference to one, a path or a switch. */
 export function isCredential(value: string, name = ""): boolean {
   if (value.search(CREDENTIAL_SHAPES) >= 0) return true;
-  return namesCredential(name) && !/^$|\$\{\w|\{env:|\{\{|^[~/$]|^(?:true|false|\d{1,6})$/.test(value);
+  // A number may count tokens, but it is never a count of passwords.
+  const setting = /pass|secret/i.test(name) ? /^(?:true|false|\d{0,3})$/ : /^(?:true|false|\d{0,6})$/;
+  return namesCredential(name) && ![REFERENCE, PATH, setting].some((form) => form.test(value));
 }
 
 /** The first line that holds a credential: by its shape, or in settings also by a name such as `token`. */

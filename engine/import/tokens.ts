@@ -11,11 +11,15 @@ const PASSWORD_ARGUMENT =
   /(?<=(?:\s-u|--user) ["']?[^\s:]{1,80}:|\b(?:mysql\w*|mariadb|sshpass)\b.{0,200} -p ?)[^\s"')*$][^\s"')]+/g;
 const QUOTED_VALUE = /(?<![\w.-])([\w.-]{1,80})["']?\s*[:=]\s*["']([\w+/=.-]{12,})["']/g;
 const SHELL_VARIABLE = /(?<![\w{])([A-Z][A-Z\d_]{0,80})=["']?([^\s"'`()[\]<>]{6,})(?=$|[\s"'`)])/g;
+/** A whole line that sets one word with no `=`: in YAML, fish or csh, or as `.msmtprc` and `.authinfo` do. */
+const BARE_SETTING =
+  /^\s*(?:set(?:env|(?: -\S+)*) +|- +|machine .*? (?=password ))?([\w.-]{1,80}):?[ \t]+["']?([^\s"'`()[\]<>{}]{6,})["']?(?:\s+(?:#|port ).*)?\s*$/;
+const PLACEHOLDER = /^(?:required|optional|prompt|string|keychain|keyring)$|your|example|changeme|xxx|[,;]$/i;
 
 function isNamedToken(name: string, value: string): boolean {
   return (namesCredential(name) ||
     /(?:pass(?:word|wd|phrase)|secret|token)$|(?:^|[_.-])(?:pass|pwd|key)$/i.test(name)) &&
-    isCredential(value, "token");
+    isCredential(value, /pass|secret/i.test(name) ? "password" : "token");
 }
 
 /** A long run of letters and digits is a secret, unless it is called a model or a revision. */
@@ -62,8 +66,18 @@ function assignsToken(line: string, isCode: boolean): boolean {
   );
 }
 
+function setsBareToken(line: string): boolean {
+  const [, name = "", value = ""] = BARE_SETTING.exec(line) ?? [];
+  // Under `auth` or `key` a plain word is a method or a key of the keyboard.
+  const isTelling = /(?:pass(?:word|wd|phrase)|secret|token|api.?key|key-data)$/i.test(name) ||
+    (namesCredential(name) && /\d/.test(value) && value.length >= 12);
+  return isTelling && isNamedToken(name, value) && !PLACEHOLDER.test(value);
+}
+
 /** The first line of a file that holds a token. In code a name counts only with a literal, and in prose not at all. */
 export function tokenLine(text: string, kind: "prose" | "code" | "settings"): number | undefined {
-  const assigned = kind === "prose" ? 0 : text.split("\n").findIndex((line) => assignsToken(line, kind === "code")) + 1;
+  const isAssignment = (line: string): boolean =>
+    assignsToken(line, kind === "code") || (kind === "settings" && setsBareToken(line));
+  const assigned = kind === "prose" ? 0 : text.split("\n").findIndex(isAssignment) + 1;
   return credentialLine(text, kind === "settings" ? kind : "prose") ?? (assigned || undefined);
 }
