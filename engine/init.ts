@@ -7,8 +7,10 @@ import type { EditedWorld } from "./editing.ts";
 import { ownInstructions } from "./import/find_content.ts";
 import { Survey } from "./import/survey.ts";
 import { install } from "./install.ts";
+import { NothingToInstall } from "./install_checks.ts";
 import { hasKit, startKit } from "./new_kit.ts";
 import type { Edit } from "./request.ts";
+import type { ScopeContent } from "./wanted.ts";
 
 export interface InitOptions {
   kit: string;
@@ -39,6 +41,20 @@ function installEveryProfile(world: EditedWorld, { kit, profile, force }: InitOp
   );
 }
 
+/** An empty profile is no fault while another has something. */
+function verifyAll(edits: readonly Edit[], content: ScopeContent): void {
+  const empty: NothingToInstall[] = [];
+  for (const edit of edits) {
+    try {
+      edit.verify?.(content);
+    } catch (error) {
+      if (!(error instanceof NothingToInstall)) throw error;
+      empty.push(error);
+    }
+  }
+  if (empty[0] && empty.length === edits.length) throw empty[0];
+}
+
 /** They are in nobody's way, so no conflict names them, and yet the kit was most likely made from the same text. */
 function besideTheKit(world: EditedWorld): Notice[] {
   return ownInstructions(new Survey(world, false)).map((path) => ({
@@ -57,6 +73,6 @@ export function init(world: EditedWorld, options: InitOptions): Edit {
     scopes: [USER],
     notices: [...edits.flatMap(({ notices = [] }) => notices), ...apply ? besideTheKit(world) : []],
     announces: () => edits.length > 0,
-    verify: (content) => edits.forEach((edit) => edit.verify?.(content)),
+    verify: (content) => verifyAll(edits, content),
   };
 }

@@ -12,6 +12,9 @@ import { profileOwner, slotOf } from "./installs.ts";
 import { freshRenames } from "./selection.ts";
 import type { ScopeContent } from "./wanted.ts";
 
+/** A profile has nothing for the installers that were asked for. */
+export class NothingToInstall extends KitbagError {}
+
 /** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
 function checkNames(
   { bundles, intent }: ScopeContent,
@@ -72,7 +75,7 @@ export function verifyInstall(content: ScopeContent, profile: Profile, options: 
     content.facts.notices.push(...launcherHint(content.world.context));
   }
   if (options.skip || !comesToNothing(content, profile, slots)) return;
-  throw new KitbagError(
+  throw new NothingToInstall(
     Exit.refused,
     `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`,
     {

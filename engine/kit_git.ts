@@ -3,10 +3,11 @@ import type { Change, Notice } from "../core/change.ts";
 import { Disk, statusOf } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { workTreeOf } from "../core/git_folder.ts";
+import { isWithin } from "../core/paths.ts";
 import { removeIfPresent } from "../core/write.ts";
 import type { Context } from "../kit/context.ts";
 import { BUILTIN } from "../kit/kit.ts";
-import { CLONED_SETTING, fastForward } from "../kit/repository.ts";
+import { CLONED_SETTING, fastForward, ignoredFiles } from "../kit/repository.ts";
 import { git } from "../sources/git.ts";
 import { repositoryId } from "../sources/location.ts";
 import { makesKit } from "./new_kit.ts";
@@ -45,6 +46,22 @@ export async function isCloneOf({ env }: Context, folder: string, url: string): 
   });
 }
 
+/** A bare repository's HEAD may name a branch that nobody pushed, and git then checks out nothing. */
+async function checkOutOnlyBranch({ env }: Context, clone: string, url: string): Promise<void> {
+  const branchesIn = async (refs: string, depth: number): Promise<string[]> =>
+    (await git(["for-each-ref", `--format=%(refname:strip=${depth})`, refs], { env, cwd: clone })).split("\n")
+      .filter(Boolean);
+  if (new Disk().list(clone).some((name) => name !== ".git")) return;
+  if ((await branchesIn("refs/heads", 2)).length > 0) return;
+  const branches = await branchesIn("refs/remotes/origin", 3);
+  if (branches.length > 1) {
+    throw new KitbagError(Exit.refused, `${url} has no default branch, and several others: ${branches.join(", ")}`, {
+      remedy: "Make one the default: in the host's settings, or there with `git symbolic-ref HEAD refs/heads/NAME`.",
+    });
+  }
+  if (branches[0]) await git(["checkout", "-q", "--track", `origin/${branches[0]}`], { env, cwd: clone });
+}
+
 /** The clone arrives whole or not at all. On a terminal git may ask, since a new machine knows no host or password yet. */
 export async function cloneKit(context: Context, url: string, folder: string, mayPrompt: boolean): Promise<void> {
   const target = new Disk().real(folder);
@@ -68,9 +85,11 @@ export async function cloneKit(context: Context, url: string, folder: string, ma
     else if (!(await new Deno.Command("git", { args }).spawn().status).success) {
       throw new KitbagError(Exit.unreachable, "git failed");
     }
+    await checkOutOnlyBranch(context, partial, url);
     Deno.renameSync(partial, target);
   } catch (error) {
     removeIfPresent(partial);
+    if (error instanceof KitbagError && error.exit === Exit.refused) throw error;
     const reason = signal.aborted && !mayPrompt
       ? "no answer in time"
       : error instanceof Error
@@ -88,6 +107,20 @@ export function kitsInUse({ state, config }: World): string[] {
     { installs, follows },
   ) => [...Object.values(installs), ...Object.values(follows)]);
   return [...new Set([...recorded.map(({ kit }) => kit), config.kit ?? BUILTIN])].filter((kit) => kit !== BUILTIN);
+}
+
+/** Names what a run wrote to a kit, and git will not carry to another machine. */
+export async function ignoredByGit(world: World, changes: readonly Change[]): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  for (const kit of kitsInUse(world)) {
+    const ignored = (await ignoredFiles(world.disk, kit, { env: world.context.env }))
+      .filter((name) => changes.some(({ path }) => isWithin(path, `${kit}/${name}`)));
+    if (ignored.length === 0) continue;
+    const named = ignored.slice(0, 5).join(", ") + (ignored.length > 5 ? ` and ${ignored.length - 5} more` : "");
+    const message = `git ignores ${named}, which no other machine will get. \`git add -f\` adds such a file.`;
+    notices.push({ level: "warning", path: kit, message });
+  }
+  return notices;
 }
 
 export async function pullKits(

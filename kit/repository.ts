@@ -39,6 +39,16 @@ export async function kitStatus(disk: Disk, kit: string, options: RunOptions): P
   };
 }
 
+const LITTER = /(?:^|\/)(?:\.DS_Store|__pycache__|node_modules|\.venv)(?:\/|$)|(?:\.sw[op]|~)$/;
+
+/** The kit's files that git would not commit, less the litter of editors and tools. None if git cannot tell. */
+export async function ignoredFiles(disk: Disk, kit: string, options: RunOptions): Promise<string[]> {
+  if (disk.typeOf(kit) !== "folder" || !workTreeOf(disk, kit)) return [];
+  const listed = await git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard"], { ...options, cwd: kit })
+    .catch((error) => error instanceof KitbagError ? "" : Promise.reject(error));
+  return listed.split("\0").filter((name) => name && !LITTER.test(name));
+}
+
 /** Fast-forwards a clean kit, and says in a few words what happened, if anything did. */
 export async function fastForward(
   disk: Disk,

@@ -46,7 +46,13 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
     level: "info",
     message: `that is what the kit would install. \`kitbag ${command} --apply\` installs it.`,
   } as const;
-  return { changes, notices: [...notices, ...foreseen, next], failures: recorded.failures, isPreview: true };
+  return {
+    changes,
+    notices: [...notices, ...foreseen, next],
+    failures: recorded.failures,
+    isPreview: true,
+    previewEnding: call.flags.dryRun ? undefined : `The kit is in ${kit}, and nothing was installed.`,
+  };
 }
 
 export async function run(call: Call): Promise<Result> {
