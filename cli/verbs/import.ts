@@ -1,8 +1,10 @@
 import type { Artifact } from "../../core/artifact.ts";
+import type { Notice } from "../../core/change.ts";
 import { Disk } from "../../core/disk.ts";
 import { importPaths } from "../../engine/import/paths.ts";
 import { importSetup } from "../../engine/import/setup.ts";
-import { initRepository } from "../../engine/kit_git.ts";
+import { selectsProfile } from "../../engine/import/survey.ts";
+import { ignoredByGit, initRepository } from "../../engine/kit_git.ts";
 import { ScopeContent } from "../../engine/wanted.ts";
 import { World } from "../../engine/world.ts";
 import { carryOut } from "../ask.ts";
@@ -13,7 +15,7 @@ async function installedArtifacts({ context }: Call): Promise<Artifact[]> {
   return (await Promise.all(world.coveredScopes({}).map((scope) => new ScopeContent(world, scope).artifacts()))).flat();
 }
 
-export async function run(call: Call): Promise<Result> {
+async function importInto(call: Call): Promise<Result> {
   const { flags, args: paths, context } = call;
   const installed = paths.length > 0 ? await installedArtifacts(call) : undefined;
   const result = await carryOut(call, {
@@ -21,8 +23,25 @@ export async function run(call: Call): Promise<Result> {
     force: false,
     edit: (world) => installed ? importPaths(world, installed, { ...flags, paths }) : importSetup(world, flags),
   });
+  for (const { details } of result.failures ?? []) {
+    if (!(installed || flags.force) || !/^--force backs up/m.test(details.remedy ?? "")) continue;
+    details.remedy = "Move what is in the way, and import again.";
+  }
+  if (flags.dryRun) return result;
+  const { changes = [], notices = [] } = result;
+  const started = await initRepository(context, changes);
   return {
     ...result,
-    notices: [...result.notices ?? [], ...flags.dryRun ? [] : await initRepository(context, result.changes ?? [])],
+    notices: [...notices, ...started, ...await ignoredByGit(new World(new Disk(), context), changes)],
   };
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { context, args } = call;
+  if (args.length > 0 || !selectsProfile(new Disk(), context)) return await importInto(call);
+  const { CLAUDE_CONFIG_DIR: path, ...env } = context.env;
+  const result = await importInto({ ...call, context: { ...context, env } });
+  const message = "is read as the profile of its name, beside ~/.claude. " +
+    "Unset CLAUDE_CONFIG_DIR before `kitbag install`, which would move the default profile there.";
+  return { ...result, notices: [...result.notices ?? [], { level: "warning", path, message } satisfies Notice] };
 }

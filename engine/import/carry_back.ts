@@ -25,16 +25,51 @@ function trace(sources: readonly string[], installed: readonly string[]): (Line 
   return traced;
 }
 
+const BLOCK_TAG = /\{%-?\s*(end)?(?:if|unless|case|for|tablerow|capture|comment|raw)\b/g;
+
+/** Whether the end of this start of a Liquid template lies in a tag's body. */
+function endsInBody(text: string): boolean {
+  return [...text.matchAll(BLOCK_TAG)].reduce((depth, [, end]) => depth + (end ? -1 : 1), 0) > 0;
+}
+
+interface Slot {
+  line: string;
+  above: string[];
+  below: string[];
+  gone: boolean;
+}
+
+/**
+ * Where lines that were added after the first `at` of a template's output go. Only a replacement, or two neighbours
+ * in one body, shows that they are meant for that body.
+ */
+function placeInTemplate(
+  lines: readonly Slot[],
+  traced: readonly (Line | undefined)[],
+  at: number,
+): string[] | undefined {
+  const [previous, next] = [traced[at - 1]?.index, traced[at]?.index];
+  const isOutside = (count: number): boolean => !endsInBody(lines.slice(0, count).map(({ line }) => line).join(""));
+  if (previous !== undefined && (lines[previous]?.gone || next === previous + 1 || isOutside(previous + 1))) {
+    return lines[previous]?.below;
+  }
+  if (next !== undefined && isOutside(next)) return lines[next]?.above;
+  return at === traced.length ? lines.at(-1)?.below : at === 0 ? lines[0]?.above : undefined;
+}
+
 /**
  * Makes to the kit's files the edit that turned `installed` into `edited`. Gives nothing if the edit touches a line
  * that kitbag made or rewrote, since no line of the kit is that line.
  */
-export function carryBack(sources: readonly string[], installed: string, edited: string): string[] | undefined {
+export function carryBack(
+  sources: readonly string[],
+  installed: string,
+  edited: string,
+  isTemplate: boolean,
+): string[] | undefined {
   const before = bare(installed);
   const traced = trace(sources, before);
-  const files = sources.map((text) =>
-    linesOf(text).map((line) => ({ line, above: [] as string[], below: [] as string[], gone: false }))
-  );
+  const files = sources.map((text) => linesOf(text).map((line): Slot => ({ line, above: [], below: [], gone: false })));
   const slot = (line: Line | undefined) => line && files[line.file]?.[line.index];
   let at = 0;
   for (const { added, removed, count, value } of diffArrays(before, bare(edited))) {
@@ -46,7 +81,9 @@ export function carryBack(sources: readonly string[], installed: string, edited:
       }
     } else if (added) {
       const [previous, next] = [slot(traced[at - 1]), slot(traced[at])];
-      const target = previous?.below ?? next?.above ?? slot(traced.slice(0, at).findLast(Boolean))?.below;
+      const target = isTemplate
+        ? placeInTemplate(files[0] ?? [], traced, at)
+        : previous?.below ?? next?.above ?? slot(traced.slice(0, at).findLast(Boolean))?.below;
       if (!target) return undefined;
       target.push(...value);
     }

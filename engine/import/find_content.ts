@@ -169,6 +169,7 @@ class ContentFinder {
       const path = `${folder}/${name}`;
       return this.#orSkip(path, () => {
         if (this.disk.typeOf(`${path}/${FOLDER_MARKER}`)) return [];
+        if (this.survey.isOurs(path) || this.survey.isOurs(`${path}/${SKILL_FILE}`)) return [];
         const tree = new SourceTree(this.disk, "/", true);
         if (!skillFileIn(tree, path)) return this.survey.skip(path, "it has no SKILL.md");
         const skill = readSkill(tree, { name: "", root: path }, path);
@@ -186,6 +187,10 @@ class ContentFinder {
       });
     });
   }
+}
+
+export function skillFolders({ installer, folder }: Setup, home: string): string[] {
+  return [...installer === "codex" ? [`${home}/.agents/skills`] : [], `${folder}/skills`];
 }
 
 export function instructionsPath({ installer, folder }: Setup): string {
@@ -226,7 +231,6 @@ export function findContent(survey: Survey, setup: Setup): Found[] {
     ...disk.typeOf(override) === "file" && disk.bytes(override)?.length
       ? survey.skip(override, "it hides AGENTS.md. Merge the two, and import again.")
       : finder.instructions(instructionsPath(setup)),
-    ...finder.skills(`${context.home}/.agents/skills`),
-    ...finder.skills(`${folder}/skills`),
+    ...skillFolders(setup, context.home).flatMap((each) => finder.skills(each)),
   ];
 }

@@ -6,6 +6,7 @@ import { partDigest } from "../../core/editors/index.ts";
 import { hash } from "../../core/hash.ts";
 import { isObject } from "../../core/json.ts";
 import { isWithin } from "../../core/paths.ts";
+import type { Report } from "../../core/plan.ts";
 import { readLedgers } from "../../core/receipts.ts";
 import { FOLDER_MARKER } from "../../core/reconcile/folder.ts";
 import { unsealed } from "../../core/reconcile/whole.ts";
@@ -13,26 +14,15 @@ import { parseStored } from "../../core/stored.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import type { EditedWorld } from "../editing.ts";
 import { kitsInUse } from "../kit_git.ts";
+import type { Edit } from "../request.ts";
 import { carryBack } from "./carry_back.ts";
-import { tokenLine } from "./tokens.ts";
-
-export function refuseCredential(path: string, bytes: Uint8Array): void {
-  const line = tokenLine(new TextDecoder().decode(bytes), /\.md$/i.test(path) ? "prose" : "settings");
-  const isVault = /\/(?:\.netrc|\.pgpass|\.git-credentials|\.?credentials(?:\.json)?|auth\.json|\.claude\.json)$/.test(
-    path,
-  );
-  if (line === undefined && !isVault) return;
-  throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
-    path,
-    line,
-    remedy:
-      "Move it to the environment, or make the file a template whose variable is set with `kitbag config set vars.NAME VALUE`.",
-  });
-}
+import { isDotfile, refuseCredential } from "./dotfiles.ts";
 
 class HandEdit {
   /** Whether anything differed from what is installed. */
   found = false;
+  /** The dotfiles whose edit was carried back. */
+  readonly dotfiles: Artifact[] = [];
 
   constructor(readonly world: EditedWorld, readonly path: string) {}
 
@@ -67,17 +57,19 @@ class HandEdit {
     this.world.write(origin, bytes, { label: "your edit", executable });
   }
 
-  text(origins: readonly string[], installed: string, edited: string): void {
+  text(origins: readonly string[], installed: string, edited: string, isTemplate = false): void {
     if (installed === edited) return;
     this.found = true;
     const sources = origins.map((origin) => origin.startsWith("/") ? this.world.disk.text(origin) : undefined);
     const missing = origins.find((_, index) => sources[index] === undefined);
     if (missing !== undefined) this.#write(missing, new Uint8Array());
-    const carried = carryBack(sources.map((text) => text ?? ""), installed, edited);
+    const carried = carryBack(sources.map((text) => text ?? ""), installed, edited, isTemplate);
     if (!carried) {
       throw new KitbagError(
         Exit.refused,
-        "your edit touches a line that kitbag generated, which no line of the kit equals",
+        `your edit touches a line that kitbag generated${
+          isTemplate ? ", or the edge of a tag's body" : ""
+        }, so it has no one place in the kit`,
         {
           path: this.path,
           remedy: `Make it in ${origins.join(" or ") || "the kit"}, then run \`kitbag sync --force\`.`,
@@ -89,12 +81,17 @@ class HandEdit {
     }
   }
 
-  file(origin: string, installed: Uint8Array | undefined, edited: Uint8Array, executable?: boolean): void {
+  file(
+    origin: string,
+    installed: Uint8Array | undefined,
+    edited: Uint8Array,
+    { executable, mayBeTemplate }: { executable?: boolean; mayBeTemplate?: boolean },
+  ): void {
     if (installed && sameBytes(installed, edited)) return;
     const source = origin.startsWith("/") ? this.world.disk.bytes(origin) : undefined;
     const [before, after] = [installed && tryDecode(installed), tryDecode(edited)];
     if (source && installed && !sameBytes(source, installed) && before !== undefined && after !== undefined) {
-      return this.text([origin], before, after);
+      return this.text([origin], before, after, mayBeTemplate);
     }
     this.found = true;
     this.#write(origin, edited, executable);
@@ -110,7 +107,7 @@ class HandEdit {
       const [wanted, inKit] = [files.get(name)?.bytes, `${origin}/${name}`];
       const before = isObject(written) ? written[name] : undefined;
       if (this.#isEdited(before, wanted && hash(wanted), hash(bytes), [inKit])) {
-        this.file(inKit, wanted, bytes, executable);
+        this.file(inKit, wanted, bytes, { executable });
       }
     }
   }
@@ -132,7 +129,9 @@ class HandEdit {
         if (isEdited(hash(wanted), hash(present))) this.text(origins, wanted, present);
       } else {
         const [wanted, present] = [encode(artifact.content), disk.bytes(artifact.path) ?? new Uint8Array()];
-        if (isEdited(hash(wanted), hash(present))) this.file(origins[0] ?? "", wanted, present);
+        if (!isEdited(hash(wanted), hash(present))) return;
+        this.file(origins[0] ?? "", wanted, present, { mayBeTemplate: isDotfile(artifact) });
+        if (isDotfile(artifact)) this.dotfiles.push(artifact);
       }
     }
   }
@@ -147,10 +146,21 @@ export function artifactsAt(world: EditedWorld, artifacts: readonly Artifact[], 
   });
 }
 
-/** Carries the hand edits of these artifacts back to the kit, and tells whether there were any. */
-export function carryEditsBack(world: EditedWorld, artifacts: readonly Artifact[], path: string): boolean {
+/** A template that gives the edited text leaves no hand edit for the plan to keep. */
+function refuseUnfaithful(world: EditedWorld, dotfiles: readonly Artifact[], { notices }: Report): void {
+  const kept = notices.filter(({ level }) => level === "edited").map(({ path }) => path);
+  const unfaithful = dotfiles.find(({ path }) => kept.includes(world.disk.ownPath(path)));
+  if (!unfaithful) return;
+  throw new KitbagError(Exit.refused, "with your edit in it, the template would not give this text", {
+    path: unfaithful.path,
+    remedy: `Make the edit in ${unfaithful.origin}, then run \`kitbag sync --force\`.`,
+  });
+}
+
+/** Carries the hand edits of these artifacts back to the kit. If there were any, it gives a check for the plan. */
+export function carryEditsBack(world: EditedWorld, artifacts: readonly Artifact[], path: string): Edit["verifyPlan"] {
   const edit = new HandEdit(world, world.disk.real(path));
   for (const artifact of artifacts) edit.artifact(artifact);
   world.settle();
-  return edit.found;
+  return edit.found ? (report) => refuseUnfaithful(world, edit.dotfiles, report) : undefined;
 }

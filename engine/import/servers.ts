@@ -18,10 +18,16 @@ export interface FoundServer {
   path: string;
   /** The variables that stand in for its tokens. */
   variables: string[];
+  /** The variables that the user's own entry refers to. */
+  references: string[];
 }
 
 function members(value: Json | undefined): [string, Json][] {
   return Object.entries(isObject(value) ? value : {});
+}
+
+export function variablesIn(text: string): string[] {
+  return [...new Set([...text.matchAll(/\$\{(\w+)/g)].map(([, name = ""]) => name))];
 }
 
 function declaredOf(entry: JsonObject, isCodex: boolean): Pick<FoundServer, "declared" | "extra"> {
@@ -81,6 +87,9 @@ function withoutTokens(
   };
   const clean = (value: Json, name: string, variable: string): Json =>
     typeof value === "string" ? replaceTokens(value, name, (token) => refer(token, variable)) : value;
+  // Whoever sets a variable of an entry's own name expects to give all of its value.
+  const cleanWhole = (value: Json, name: string): Json =>
+    replaceTokens(String(value), name, () => "") === String(value) ? value : refer(String(value), name);
   const { args, env, headers, url } = declared;
   const cleaned = {
     ...declared,
@@ -88,7 +97,7 @@ function withoutTokens(
       ? args.map((arg, index) => clean(arg, flagBefore(args, index), `${server}_TOKEN`))
       : undefined,
     env: members(env).length > 0
-      ? Object.fromEntries(members(env).map(([name, value]) => [name, clean(value, name, name)]))
+      ? Object.fromEntries(members(env).map(([name, value]) => [name, cleanWhole(value, name)]))
       : undefined,
     url: url && clean(url, "", `${server}_TOKEN`),
     headers: members(headers).length > 0
@@ -102,13 +111,14 @@ function withoutTokens(
   return { declared: JSON.parse(JSON.stringify(cleaned)), variables: [...variables] };
 }
 
-export function findServers(survey: Survey, setup: Setup): FoundServer[] {
+/** The user's own servers that a kit can declare, and the names of all their own. */
+export function findServers(survey: Survey, setup: Setup): { found: FoundServer[]; names: string[] } {
   const { disk, context } = survey.world;
   const agent = survey.world.agent(setup.installer);
   const place = agent?.user.mcp;
-  if (!agent || !place) return [];
+  if (!agent || !place) return { found: [], names: [] };
   const path = settingsFile(place, { agent, folder: setup.folder }, { disk, context, root: undefined });
-  const text = disk.text(path) ?? "";
+  const text = survey.isOurs(path) ? "" : disk.text(path) ?? "";
   const data = inFile(path, () => place.format === "toml" ? parseTomlText(text) : parseJsonText(text, "json"));
   if (place.format === "toml" && members(data).some(([key]) => key !== place.key[0])) {
     survey.skip(path, "all but its MCP servers, which stays as it is");
@@ -122,10 +132,12 @@ export function findServers(survey: Survey, setup: Setup): FoundServer[] {
       `the MCP servers of single projects (${[...new Set(ofProjects)].join(", ")}), which stay as they are`,
     );
   }
-  return members(isObject(data) ? data[place.key[0] ?? ""] : undefined).flatMap(([name, entry]): FoundServer[] => {
-    if (survey.isOurEntry(path, [...place.key, name])) return [];
+  const own = members(isObject(data) ? data[place.key[0] ?? ""] : undefined)
+    .filter(([name]) => !survey.isOurEntry(path, [...place.key, name]));
+  const found = own.flatMap(([name, entry]): FoundServer[] => {
     const { declared, extra } = declaredOf(isObject(entry) ? entry : {}, place.shape === "codex");
-    const found = { name, setup, path, extra, ...withoutTokens(name, declared, survey.tokens) };
+    const references = variablesIn(JSON.stringify(declared));
+    const found = { name, setup, path, extra, references, ...withoutTokens(name, declared, survey.tokens) };
     if (!mcpServerSchema.safeParse(found.declared).success) {
       return survey.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
     }
@@ -135,6 +147,7 @@ export function findServers(survey: Survey, setup: Setup): FoundServer[] {
       ? [found]
       : survey.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);
   });
+  return { found, names: own.map(([name]) => name) };
 }
 
 /** The manifest's `mcp` with the found servers added. One that both agents have is declared once. */

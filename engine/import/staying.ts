@@ -39,10 +39,20 @@ function otherReaders({ world, setups }: Survey, found: readonly Found[]): Map<s
   );
 }
 
-/** Instructions are installed as rules, so in a shared folder each profile would get the other's too. */
-export function sharesRules({ world: { disk }, setups }: Survey, setup: Setup): boolean {
-  const rulesOf = ({ installer, folder }: Setup) => installer === "claude" && disk.real(`${folder}/rules`);
-  return setup.installer === "claude" && setups.some((other) => other !== setup && rulesOf(other) === rulesOf(setup));
+const FOLDERS = { rule: "rules", skill: "skills", subagent: "agents", command: "commands" } as const;
+
+function contentFolders({ world }: Survey, { installer, folder }: Setup): string[] {
+  return installer === "claude"
+    ? Object.values(FOLDERS).map((name) => `${folder}/${name}`)
+    : [`${world.context.home}/.agents/skills`];
+}
+
+/** Each profile gets its own copy in the kit, and a folder that two of them share can hold only one. */
+export function sharedFolders(survey: Survey, setup: Setup): string[] {
+  const { disk } = survey.world;
+  const others = survey.setups.filter(({ profile }) => profile !== setup.profile)
+    .flatMap((other) => contentFolders(survey, other)).map((folder) => disk.real(folder));
+  return contentFolders(survey, setup).filter((folder) => others.includes(disk.real(folder)));
 }
 
 /** A skill is installed under its name, and Codex's in the folder that all agents share. */
@@ -62,7 +72,10 @@ export function reasonsToStay(survey: Survey, found: readonly Found[]): Map<Foun
     if (repository) return `it lives in the git work tree ${repository}`;
     if (each.isBehindLink) return "it is a link to a folder";
     if (reader) return `${reader} reads it too`;
-    if (each.item.kind === "rule" && sharesRules(survey, each.setup)) return "two profiles share one rules folder";
+    const folder = Object.entries(FOLDERS).find(([kind]) => kind === each.item.kind)?.[1];
+    if (sharedFolders(survey, each.setup).some((shared) => basename(shared) === folder)) {
+      return `two profiles share one ${folder} folder`;
+    }
     return namesFolderThatMoves(each) ? "it names its own folder, and would be installed in another" : undefined;
   };
   const reasons = new Map<Found, string>();

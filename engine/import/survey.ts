@@ -1,7 +1,9 @@
 import { relative } from "node:path";
 import type { Notice } from "../../core/change.ts";
+import type { Disk } from "../../core/disk.ts";
 import { workTreeOf } from "../../core/git_folder.ts";
 import { readLedgers } from "../../core/receipts.ts";
+import { absolutePath, type Context } from "../../kit/context.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { USER } from "../../kit/state.ts";
 import { slug } from "../../sources/item.ts";
@@ -18,6 +20,9 @@ export interface Setup {
   folder: string;
 }
 
+/** The way on from an original and a copy that differ. */
+export const CHOOSE = "Delete the one that you do not want, and import again.";
+
 /** Other tools keep `~/.claude-*` folders too. One of these shows that Claude itself uses the folder. */
 const SIGNS_OF_CLAUDE = [
   "CLAUDE.md",
@@ -30,11 +35,27 @@ const SIGNS_OF_CLAUDE = [
   "commands",
 ];
 
+function isUsedByClaude(disk: Disk, folder: string): boolean {
+  return SIGNS_OF_CLAUDE.some((sign) => disk.typeOf(`${folder}/${sign}`));
+}
+
+/** The profile that a folder of this name in the home folder would be. */
+function profileCalled(name: string): string | undefined {
+  const profile = /^\.claude-([^/]+)$/.exec(name)?.[1];
+  return profile && profile === slug(profile) && profile !== DEFAULT_PROFILE ? profile : undefined;
+}
+
+/** Whether `CLAUDE_CONFIG_DIR` merely selects one `~/.claude-NAME` beside `~/.claude`, and does not move Claude. */
+export function selectsProfile(disk: Disk, { env, home, cwd }: Context): boolean {
+  const selected = env.CLAUDE_CONFIG_DIR && relative(home, absolutePath(env.CLAUDE_CONFIG_DIR, home, cwd));
+  return Boolean(selected && profileCalled(selected)) && isUsedByClaude(disk, `${home}/.claude`);
+}
+
 /** What an import knows of the machine, and what it has to say. */
 export class Survey {
   readonly notices: Notice[] = [];
   readonly setups: Setup[];
-  /** By variable, the token that it stands in for. */
+  /** By variable, the token that it stands in for. It is empty for one that is in use for an unknown token. */
   readonly tokens = new Map<string, string>();
   readonly #written: Set<string>;
 
@@ -60,15 +81,15 @@ export class Survey {
     const [claude, codex] = (["claude", "codex"] as const).map((installer) =>
       setup(installer, DEFAULT_PROFILE, folderFor(world, installer) ?? "")
     );
-    const named = disk.list(home).flatMap((name) => {
-      const profile = /^\.claude-(.+)$/.exec(name)?.[1];
-      const folder = `${home}/${name}`;
-      if (!profile || disk.typeOf(folder) !== "folder" || disk.real(folder) === disk.real(claude?.folder ?? "")) {
-        return [];
-      }
-      const isProfile = profile === slug(profile) && profile !== DEFAULT_PROFILE &&
-        SIGNS_OF_CLAUDE.some((sign) => disk.typeOf(`${folder}/${sign}`));
-      return isProfile
+    for (const each of [claude, codex]) {
+      const usual = each && folderFor(world, each.installer, {});
+      if (!usual || disk.list(usual).length === 0 || disk.real(usual) === disk.real(each.folder)) continue;
+      this.skip(usual, `the default profile's folder is ${each.folder}`);
+    }
+    const named = disk.list(home).filter((name) => /^\.claude-./.test(name)).flatMap((name) => {
+      const [profile, folder] = [profileCalled(name), `${home}/${name}`];
+      if (disk.typeOf(folder) !== "folder" || disk.real(folder) === disk.real(claude?.folder ?? "")) return [];
+      return profile && isUsedByClaude(disk, folder)
         ? [setup("claude", profile, folder)]
         : this.skip(folder, "it does not look like a Claude profile");
     });
@@ -81,8 +102,16 @@ export class Survey {
   }
 
   skip(path: string, reason: string): [] {
-    this.notices.push({ level: "warning", path, message: `skipped: ${reason}` });
+    this.warn(path, `skipped: ${reason}`);
     return [];
+  }
+
+  warn(path: string, message: string): void {
+    this.notices.push({ level: "warning", path, message });
+  }
+
+  warnOfHomePath(path: string, what: string): void {
+    this.warn(path, `${what} names a path in this home folder, which another machine may not have`);
   }
 
   /** Whether nobody but its owner may read it. */

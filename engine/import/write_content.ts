@@ -42,10 +42,11 @@ function withAgents({ document, kind }: Item, agents: readonly string[]): string
   return yaml === undefined && text === body && /^\s*---/.test(body) ? `---\n---\n${body}` : text;
 }
 
-/** An item's name in the kit. With `rival`, the path of another text that has that name, and nothing was written. */
+/** An item's name and path in the kit. With `isRival`, another text has that name and path, and nothing was written. */
 export interface Placed {
   name: string;
-  rival?: string;
+  origin: string;
+  isRival?: boolean;
 }
 
 /** Writes what was found into one content folder of the kit, each distinct item once. */
@@ -104,7 +105,7 @@ export class ContentWriter {
       if (twin.agents && agents.some((id) => !twin.agents?.includes(id))) {
         this.#put(twin, [...new Set([...twin.agents, ...agents])].sort(), false);
       }
-      return { name: twin.name };
+      return { name: twin.name, origin: twin.origin };
     }
     const rival = item.kind === "rule"
       ? this.#earlierCopy(first)
@@ -112,7 +113,7 @@ export class ContentWriter {
         held.kind === item.kind && held.name === item.name &&
         (held.agents?.some((id) => agents.some((own) => own === id)) ?? true)
       );
-    if (rival) return { name: rival.name, rival: rival.origin };
+    if (rival) return { name: rival.name, origin: rival.origin, isRival: true };
     const place = this.#freeName(item, agents, group.some(({ isInstructions }) => isInstructions));
     const origin = `${this.folder}/${FOLDERS[item.kind]}/${place}${item.kind === "skill" ? "" : ".md"}`;
     const isNamedByPlace = item.kind === "rule" || item.kind === "command";
@@ -124,7 +125,7 @@ export class ContentWriter {
     const placed = { ...item, document, origin, agents, name: isNamedByPlace ? place : item.name };
     this.#put(placed, agents, true);
     this.#held.push(placed);
-    return { name: placed.name };
+    return { name: placed.name, origin };
   }
 
   writeAll(found: readonly Found[]): Map<Found, Placed> {
