@@ -1,14 +1,31 @@
+import type { Setting } from "../agents/agent.ts";
+import { isObject, sameJson } from "../core/json.ts";
 import { FOLDER_MARKER } from "../core/reconcile/folder.ts";
+import { leavesOf } from "../installers/claude.ts";
 import { placePath } from "../installers/seat.ts";
+import { readSetting } from "../installers/settings.ts";
 import { USER } from "../kit/state.ts";
 import { SKILL_FILE } from "../sources/skill.ts";
+import { replaceTokens } from "./import/tokens.ts";
 import type { Listing } from "./listing.ts";
 import { Roster } from "./roster.ts";
 import type { World } from "./world.ts";
 
 /** Something that a new machine would not get from the kit. */
 export interface LocalThing {
-  kind: "source" | "installer" | "skill" | "disabled" | "skipped" | "renamed" | "vault" | "variable" | "original";
+  kind:
+    | "source"
+    | "installer"
+    | "skill"
+    | "disabled"
+    | "skipped"
+    | "renamed"
+    | "vault"
+    | "variable"
+    | "original"
+    | "server"
+    | "permission"
+    | "ignored";
   name: string;
 }
 
@@ -28,6 +45,32 @@ function handMadeSkills({ world: { disk, context }, posts }: Roster, { items }: 
   return paths.filter((path) => disk.typeOf(`${path}/${SKILL_FILE}`) && !disk.typeOf(`${path}/${FOLDER_MARKER}`));
 }
 
+/** MCP servers in the installed agents' files that nothing declares. */
+function ownServers(roster: Roster): string[] {
+  const { world: { disk, context }, posts } = roster;
+  return [...posts].flatMap(([slot, post]) => {
+    const place = post.agent.user.mcp;
+    const present = place && roster.orFreeze(slot, () => readSetting(place, post, { disk, context, root: undefined }));
+    const declared = [
+      ...Object.entries(post.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
+      ...post.uses.flatMap(({ entry }) => entry.mcp ?? []),
+    ];
+    return Object.keys(isObject(present) ? present : {}).filter((name) => !declared.includes(name));
+  });
+}
+
+/** Claude's permission rules that its profile does not have. */
+function ownPermissions(roster: Roster): string[] {
+  const { world: { disk, context }, posts } = roster;
+  const place: Setting = { file: "{home}/settings.json", format: "json", key: ["permissions"] };
+  return [...posts].filter(([, { agent }]) => agent.id === "claude").flatMap(([slot, post]) => {
+    const present = roster.orFreeze(slot, () => readSetting(place, post, { disk, context, root: undefined }));
+    const declared = leavesOf(post.profile?.claude?.settings?.permissions ?? {});
+    return leavesOf(present ?? {}).filter((leaf) => !declared.some((each) => sameJson(each, leaf)))
+      .map(({ key, value }) => `${key.join(".")} ${replaceTokens(String(value), "", () => "***")}`);
+  });
+}
+
 function ofScope(world: World, scope: string, listed: Listing): LocalThing[] {
   const roster = new Roster(world, scope);
   const { intent, active } = roster;
@@ -40,6 +83,8 @@ function ofScope(world: World, scope: string, listed: Listing): LocalThing[] {
     ...things("source", added.map(({ source }) => source)),
     ...things("installer", unlisted.map(({ slot }) => slot)),
     ...things("skill", scope === USER ? handMadeSkills(roster, listed) : []),
+    ...things("server", scope === USER ? ownServers(roster) : []),
+    ...things("permission", scope === USER ? ownPermissions(roster) : []),
     ...things("disabled", Object.keys(intent.disabled)),
     ...things("skipped", choices.flatMap(({ skip = [] }) => skip)),
     ...things("renamed", choices.flatMap(({ rename = {} }) => Object.entries(rename).map((pair) => pair.join("=")))),

@@ -1,13 +1,17 @@
 import type { Change, Notice } from "../core/change.ts";
+import { Draft } from "../core/draft.ts";
 import { KitbagError } from "../core/errors.ts";
+import { readLedgers } from "../core/receipts.ts";
 import { cooldownMs } from "../kit/config.ts";
 import { BUILTIN } from "../kit/kit.ts";
-import { type KitStatus, kitStatus } from "../kit/repository.ts";
+import { ignoredFiles, type KitStatus, kitStatus } from "../kit/repository.ts";
 import { USER } from "../kit/state.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { converge } from "./converge.ts";
+import { goneOriginals } from "./import/left_in_place.ts";
 import { type ListedInstall, type ListedSource, listing } from "./listing.ts";
 import { localOnly, type LocalThing } from "./local_only.ts";
+import { isKit, newKitFolder } from "./new_kit.ts";
 import type { Outcome } from "./request.ts";
 import type { ScopeFlags, World } from "./world.ts";
 
@@ -25,7 +29,8 @@ export interface Status {
   items: Record<string, number>;
   /** What a sync would change. */
   drift: Omit<Change, "diff">[];
-  edited: Notice[];
+  /** `isEntry` marks a key of a JSON, TOML or env file. */
+  edited: (Notice & { isEntry?: true })[];
   stale: { source: string; reason: string }[];
   localOnly: LocalThing[];
   kits: KitState[];
@@ -54,7 +59,38 @@ function kitsInUse(world: World, scopes: readonly string[]): string[] {
   const recorded = scopes.map((scope) => world.intent(scope))
     .flatMap(({ follows, installs }) => [...Object.values(follows), ...Object.values(installs)]).map(({ kit }) => kit);
   const usual = scopes.includes(USER) ? world.config.kit ?? [] : [];
-  return [...new Set([usual, recorded].flat())].filter((kit) => kit !== BUILTIN);
+  const kits = [...new Set([usual, recorded].flat())];
+  // An `init GIT-URL --apply` that failed has left its clone, and recorded nothing.
+  const clone = newKitFolder(world.context, undefined);
+  if (kits.length === 0 && scopes.includes(USER) && isKit(world.disk, clone)) return [clone];
+  return kits.filter((kit) => kit !== BUILTIN);
+}
+
+function handEdits({ disk, context }: World, notices: readonly Notice[]): Status["edited"] {
+  const edited = notices.filter(({ level }) => level === "edited");
+  if (edited.length === 0) return [];
+  const entries = Object.values(readLedgers(new Draft(disk, context.kitbagHome)))
+    .flatMap(({ artifacts }) => Object.values(artifacts)).filter(({ kind }) => kind === "entry");
+  return edited.map((edit) => entries.some(({ path }) => path === edit.path) ? { ...edit, isEntry: true } : edit);
+}
+
+/** What leaves the kit and yet not the agent, and what the kit has and yet no agent gets. */
+function surprises(world: World, scopes: readonly string[], changes: readonly Change[]): Notice[] {
+  const restored = changes.filter(({ action, kind }) => action === "restore" && kind === "entry");
+  const gone = scopes.includes(USER) ? goneOriginals(world.disk, world.intent(USER)) : [];
+  return [
+    ...restored.map(({ path, label = "an entry" }) => ({
+      path,
+      message: `${label} has left the kit, and what you had there before stays in force. Sync, then delete it there.`,
+    })),
+    ...gone.flatMap(({ what, paths }) =>
+      paths.map((path) => ({ path, message: `is gone, and the kit's ${what} waits. \`kitbag import\` installs it.` }))
+    ),
+  ].map((notice) => ({ level: "warning", ...notice }));
+}
+
+async function ignoredIn({ disk, context: { env } }: World, kit: string): Promise<LocalThing[]> {
+  return (await ignoredFiles(disk, kit, { env })).map((name) => ({ kind: "ignored", name: `${kit}/${name}` }));
 }
 
 async function kitState({ disk, context: { env } }: World, kit: string): Promise<KitState> {
@@ -79,8 +115,10 @@ async function previewSync({ context }: World, { global, project, allProjects }:
 /** It takes no lock and asks no remote, so "unpushed" and "behind" are as of the kit's last fetch. */
 export async function status(world: World, flags: ScopeFlags): Promise<Status> {
   const scopes = world.coveredScopes(flags);
-  const [kits, { changes, notices, failures }] = await Promise.all([
-    Promise.all(kitsInUse(world, scopes).map((kit) => kitState(world, kit))),
+  const inUse = kitsInUse(world, scopes);
+  const [kits, ignored, { changes, notices, failures }] = await Promise.all([
+    Promise.all(inUse.map((kit) => kitState(world, kit))),
+    Promise.all(inUse.map((kit) => ignoredIn(world, kit))),
     previewSync(world, flags),
   ]);
   const listed = listing(world, scopes);
@@ -90,14 +128,14 @@ export async function status(world: World, flags: ScopeFlags): Promise<Status> {
     sources: listed.sources,
     items: Object.fromEntries([...given].map(([kind, { length }]) => [kind, length])),
     drift: changes.filter(({ kind }) => kind !== "record").map(({ diff: _diff, ...change }) => change),
-    edited: notices.filter(({ level }) => level === "edited"),
+    edited: handEdits(world, notices),
     stale: listed.sources.flatMap((source) => {
       const reason = staleness(source, world);
       return reason === undefined ? [] : { source: source.source, reason };
     }),
-    localOnly: localOnly(world, scopes, listed),
+    localOnly: [...localOnly(world, scopes, listed), ...ignored.flat()],
     kits,
     problems: failures.map(({ located, details: { remedy } }) => ({ message: located, remedy })),
-    warnings: notices.filter(({ level }) => level === "warning"),
+    warnings: [...notices.filter(({ level }) => level === "warning"), ...surprises(world, scopes, changes)],
   };
 }

@@ -23,6 +23,9 @@ const LOCAL_LABELS: Record<LocalThing["kind"], string> = {
   source: "added sources",
   installer: "installers that the profile does not list",
   skill: "skills of your own",
+  server: "MCP servers of your own",
+  permission: "permissions of your own",
+  ignored: "ignored by git",
   disabled: "disabled",
   skipped: "skipped",
   renamed: "renamed",
@@ -70,8 +73,14 @@ function sectionsOf(found: Status, verbose: boolean): Section[] {
   const installed = installRows(found);
   const isInSync = drift.length + edited.length + problems.length === 0;
   const isUnused = installed.length + found.sources.length === 0 && isInSync;
+  const start = kits.length > 0 ? "`kitbag init --apply` installs your kit." : "`kitbag init` starts a kit.";
+  const editedPaths = (areEntries: boolean): string[] => [
+    ...new Set(
+      edited.filter(({ isEntry = false }) => isEntry === areEntries).map(({ path, message }) => path ?? message),
+    ),
+  ];
   return [
-    { title: "Installed", rows: isUnused ? ["nothing. `kitbag init` starts a kit."] : installed },
+    { title: "Installed", rows: isUnused ? [`nothing. ${start}`] : installed },
     { title: "Kit", rows: kits.map(kitRow) },
     { title: "Disk", style: "green", rows: isInSync && !isUnused ? ["in sync"] : [] },
     {
@@ -88,8 +97,14 @@ function sectionsOf(found: Status, verbose: boolean): Section[] {
     {
       title: "Edited",
       style: "yellow",
-      rows: [...new Set(edited.map(({ path, message }) => path ?? message))],
+      rows: editedPaths(false),
       next: "`kitbag import PATH` carries an edit to the kit, and `kitbag sync --force` replaces it.",
+    },
+    {
+      title: "Edited",
+      style: "yellow",
+      rows: editedPaths(true),
+      next: "Make the same change to that key in the kit, or `kitbag sync --force` replaces it.",
     },
     {
       title: "Stale",
