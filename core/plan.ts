@@ -30,6 +30,7 @@ export interface ScopeOptions {
   inherits?(artifact: Artifact, isMarked: boolean): boolean;
   /** What was inherited and is no longer wanted stays on the disk, for the team. */
   keepsInherited?: boolean;
+  isInstalled?(owner: string): boolean;
 }
 
 export interface Report {
@@ -130,13 +131,16 @@ class ScopePlanner {
     }
     const space = this.#workspace(claim);
     const target = targetOf(space, claim);
-    if (target.disowned && !artifact) return undefined;
     if (!artifact && claim.receipt?.kind === "file" && claim.receipt.path !== path && isUnmarked(target)) {
       this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
       return undefined;
     }
     if (!artifact && claim.receipt?.inherited && this.options.keepsInherited) return undefined;
-    const receipt = target.disowned ? undefined : claim.receipt ?? this.#inheritance(claim, target);
+    const isWithdrawn = claim.receipt?.adopted === "withdrawn";
+    const isUsers = target.disowned || (isWithdrawn && target.present !== undefined);
+    if (!artifact && isUsers) return undefined;
+    if (!artifact && isWithdrawn && this.#standsIn(claim.receipt)) return claim.receipt;
+    const receipt = isUsers ? undefined : claim.receipt ?? this.#inheritance(claim, target);
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
     const adopts = artifact !== undefined && this.options.adopts?.(artifact);
@@ -154,6 +158,11 @@ class ScopePlanner {
     if (verdict === "leave" || verdict === "edited" || verdict === "conflict") return receipt;
     if (this.#mustWait(claim, target, verdict)) return receipt;
     return this.#carryOut({ ...claim, receipt }, target, verdict);
+  }
+
+  /** Whether the install that adopted an entry is still there, so that dropping the entry means losing it. */
+  #standsIn(receipt: Receipt | undefined): boolean {
+    return receipt?.adopted !== undefined && (receipt.owners ?? []).some((owner) => this.options.isInstalled?.(owner));
   }
 
   #inheritance({ artifact, path, part }: Claim, { present, digest }: Target): Receipt | undefined {
@@ -177,6 +186,11 @@ class ScopePlanner {
     const replaced = receipt ? receipt.replaced : saved;
     const adoptsOtherFile = verdict === "adopt" && !part && target.present?.digest !== target.digest;
     const loss = verdict === "overwrite" || adoptsOtherFile ? { loss: true } : {};
+    if (!artifact && receipt && this.#standsIn(receipt)) {
+      const effect = target.revert(undefined);
+      if (target.present) this.#record(claim, "remove", { ...effect, ...loss });
+      return { ...receipt, adopted: "withdrawn" };
+    }
     if (!artifact || target.digest === undefined) {
       const effect = target.revert(replaced);
       if (effect && (target.present || replaced)) {
@@ -206,6 +220,7 @@ class ScopePlanner {
       grants,
       ifAbsent,
       inherited: receipt?.inherited,
+      adopted: (receipt ? receipt.adopted !== undefined : verdict === "adopt" && kind === "entry") || undefined,
       replaced: withDisplaced(replaced, target),
     };
   }

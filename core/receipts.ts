@@ -19,6 +19,8 @@ export interface Receipt {
   ifAbsent?: boolean;
   /** A teammate's kitbag wrote it first, and it came with the project. */
   inherited?: true;
+  /** An entry of the user's that became ours. Once `withdrawn` it is off the disk, until its owners are uninstalled. */
+  adopted?: true | "withdrawn";
   /** What stood there before, and comes back: a part's spelling, or nodes by relative path. */
   replaced?: string | Record<string, SavedNode>;
 }

@@ -121,6 +121,7 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
       inherits: ({ owners = [] }, isMarked) =>
         (isMarked || edit?.lock === "replay") && owners.some((owner) => shared.some((end) => owner.endsWith(end))),
       keepsInherited: edit?.lock === "leave",
+      isInstalled: (slot) => content.installs.has(slot),
     }),
   ];
   if (lock) reports.push({ changes: lock.write(draft), notices: lock.notices });

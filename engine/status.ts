@@ -74,19 +74,16 @@ function handEdits({ disk, context }: World, notices: readonly Notice[]): Status
   return edited.map((edit) => entries.some(({ path }) => path === edit.path) ? { ...edit, isEntry: true } : edit);
 }
 
-/** What leaves the kit and yet not the agent, and what the kit has and yet no agent gets. */
-function surprises(world: World, scopes: readonly string[], changes: readonly Change[]): Notice[] {
-  const restored = changes.filter(({ action, kind }) => action === "restore" && kind === "entry");
+/** What the kit has and yet no agent gets. */
+function waitingCopies(world: World, scopes: readonly string[]): Notice[] {
   const gone = scopes.includes(USER) ? goneOriginals(world.disk, world.intent(USER)) : [];
-  return [
-    ...restored.map(({ path, label = "an entry" }) => ({
+  return gone.flatMap(({ what, paths }) =>
+    paths.map((path): Notice => ({
+      level: "warning",
       path,
-      message: `${label} has left the kit, and what you had there before stays in force. Sync, then delete it there.`,
-    })),
-    ...gone.flatMap(({ what, paths }) =>
-      paths.map((path) => ({ path, message: `is gone, and the kit's ${what} waits. \`kitbag import\` installs it.` }))
-    ),
-  ].map((notice) => ({ level: "warning", ...notice }));
+      message: `is gone, and the kit's ${what} waits. \`kitbag import\` installs it.`,
+    }))
+  );
 }
 
 async function ignoredIn({ disk, context: { env } }: World, kit: string): Promise<LocalThing[]> {
@@ -136,6 +133,6 @@ export async function status(world: World, flags: ScopeFlags): Promise<Status> {
     localOnly: [...localOnly(world, scopes, listed), ...ignored.flat()],
     kits,
     problems: failures.map(({ located, details: { remedy } }) => ({ message: located, remedy })),
-    warnings: [...notices.filter(({ level }) => level === "warning"), ...surprises(world, scopes, changes)],
+    warnings: [...notices.filter(({ level }) => level === "warning"), ...waitingCopies(world, scopes)],
   };
 }

@@ -89,17 +89,31 @@ test("profiles that share a folder of skills or commands keep it, until --force 
   assert.equal(home.read(".claude-work/skills/tea/SKILL.md"), skill("tea"));
 });
 
-test("status tells of an imported entry that outlives its line in the manifest", async (home) => {
+test("an imported entry leaves with its line in the manifest, and is back after the uninstall", async (home) => {
+  const SETTINGS = ".claude/settings.json";
   home.write({
-    ...servers({ hub: { command: "hub" } }),
-    ".claude/settings.json": '{"permissions":{"allow":["Bash"]}}',
+    ...servers({ hub: { command: "hub" }, mine: { command: "old" } }),
+    ".codex/config.toml": '[mcp_servers.pot]\ncommand = "pot" # brown\n',
+    [SETTINGS]: '{"permissions":{"allow":["Read","Bash"]}}',
   });
+  const before = home.snapshot();
   await home.run("import");
+  const imported = home.read(MANIFEST);
+  const emptied = "installers: [claude, codex]\nclaude: { settings: { permissions: { allow: [Read] } } }\n";
+  for (const manifest of [emptied, imported, emptied]) {
+    home.write({ [MANIFEST]: manifest });
+    await home.run("sync");
+    const text = [SETTINGS, ".claude.json", ".codex/config.toml"].map(home.read).join();
+    assert.deepEqual(["Bash", "hub", "pot"].map((word) => text.includes(word)), Array(3).fill(manifest === imported));
+    assert.deepEqual((await home.runJson("sync")).changes, []);
+  }
   assert.doesNotMatch((await home.run("status")).out, /of your own/);
-  home.write({ [MANIFEST]: "installers: [claude]\n" });
-  assert.match((await home.run("status")).out, /settings\.json: setting permissions\.allow.*stays in force/);
-  await home.run("sync");
-  assert.match((await home.run("status")).out, /MCP servers of your own: hub\n.*permissions of your own: allow Bash/);
+  home.write(servers({ mine: { command: "new" } }));
+  assert.match((await home.run("status")).out, /MCP servers of your own: mine/);
+  await home.run("uninstall --all");
+  assert.deepEqual(home.json(".claude.json").mcpServers, { hub: { command: "hub" }, mine: { command: "new" } });
+  assert.equal(home.snapshot()[SETTINGS], before[SETTINGS]);
+  for (const text of ['command = "pot"', "# brown"]) assert.ok(home.read(".codex/config.toml").includes(text));
 });
 
 test("an env value becomes one whole variable, and no variable stands for two secrets", async (home) => {
