@@ -9,7 +9,8 @@ const VERSIONS = [...Deno.readDirSync(`${ROOT}/tests/fixtures`)].flatMap(({ name
   /^v(\d+)$/.exec(name)?.[1] ?? []
 );
 /** kitbag's own folder, the kit, and what a snooze and a launch write outside any transaction. */
-const NOT_RESTORED = /^(?:\.agents\/kitbag|kit|shop\/\.kitbag)(?:\/|$)|\/active-mode\.env$/;
+const NOT_RESTORED =
+  /^(?:\.agents\/kitbag|\.config\/kitbag|kit|shop\/\.kitbag)(?:\/|$)|^\.(?:agents|config)$|\/active-mode\.env$/;
 const usersOwn = (files) => Object.fromEntries(Object.entries(files).filter(([path]) => !NOT_RESTORED.test(path)));
 const hookCommands = (settings) =>
   Object.values(settings.hooks).flat().flatMap(({ hooks }) => hooks.map(({ command }) => command));
@@ -86,6 +87,16 @@ for (const version of VERSIONS) {
     await home.run("remove https://forge.invalid/acme/team -p -y");
     await home.run("uninstall --all");
     assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("original")));
+  });
+
+  test(`version ${version}: an import stays as it is, and uninstall puts its originals back`, async (home) => {
+    const saved = savedStates(home, version);
+    restore(home, saved("imported"));
+    await home.run("sync");
+    assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("imported")));
+    assert.ok(!home.exists(".claude/CLAUDE.md") && !home.json(".claude/settings.json").cleanupPeriodDays);
+    await home.run("uninstall --all");
+    assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("handmade")));
   });
 }
 

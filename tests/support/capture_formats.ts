@@ -18,6 +18,12 @@ vars: { email: me@example.invalid }
 files:
   ~/.config/tea.conf: { template: templates/tea.conf }
 `;
+const HANDMADE = {
+  ".claude/CLAUDE.md": "Milk first.\n",
+  ".claude/skills/tea/SKILL.md": skill("tea", "My own tea."),
+  ".claude/settings.json": '{"permissions": {"allow": ["Read"]}, "cleanupPeriodDays": 7}\n',
+  ".claude.json": '{"mcpServers": {"urn": {"command": "urn", "env": {"API_KEY": "made-up-1"}}}}\n',
+};
 const ACME = { id: "acme", name: "Acme", home: { default: "~/.acme" }, user: { rules: [{ file: "{home}/RULES.md" }] } };
 const DIE_BEFORE_COMMIT = `const rename = Deno.renameSync;
 Deno.renameSync = (from, to) => from.endsWith("/pending.json") ? Deno.kill(Deno.pid, "SIGKILL") : rename(from, to);`;
@@ -75,7 +81,16 @@ try {
   assert.equal(killed.code, 137, killed.text);
   const interrupted = changesBetween(installed, filesOf(home));
 
-  for (const [name, state] of Object.entries(portable(home, { original, installed, interrupted }))) {
+  for (const name of home.list(".")) home.remove(name);
+  home.write(HANDMADE);
+  const handmade = filesOf(home);
+  await home.run("import");
+  home.edit(".config/kitbag/profiles/default.yaml", (text) => text.replace(/\n *cleanupPeriodDays: 7/, ""));
+  await home.run("sync");
+  const imported = filesOf(home);
+
+  const states = portable(home, { original, installed, interrupted, handmade, imported });
+  for (const [name, state] of Object.entries(states)) {
     Deno.writeTextFileSync(`${folder}/${name}.json`, `${JSON.stringify(state, null, 2)}\n`);
   }
 } finally {
