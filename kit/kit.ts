@@ -5,6 +5,7 @@ import { requireUsable } from "../sources/tree.ts";
 import type { Context } from "./context.ts";
 import { type ManifestFile, readManifest } from "./manifest.ts";
 import type { Profile } from "./profile.ts";
+import type { OnFault } from "./salvage.ts";
 
 /** How the starter kit is recorded: its path changes with every upgrade. */
 export const BUILTIN = "builtin";
@@ -30,7 +31,7 @@ export function profileNames(disk: Disk, folder: string): string[] {
 
 export class MissingProfile extends KitbagError {}
 
-export function loadProfile(disk: Disk, context: Context, kit: string, name: string): Profile {
+export function loadProfile(disk: Disk, context: Context, kit: string, name: string, onFault?: OnFault): Profile {
   const folder = kitFolder(context, kit);
   if (kit !== BUILTIN) requireUsable(disk, folder, "kit");
   const names = profileNames(disk, folder);
@@ -43,6 +44,6 @@ export function loadProfile(disk: Disk, context: Context, kit: string, name: str
     const path = files.get(each);
     return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };
   };
-  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names);
+  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, onFault);
   return { ...manifest, name, kit: folder, path: files.get(name) };
 }
