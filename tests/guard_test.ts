@@ -25,7 +25,8 @@ const INSTALLS = cases`
   python -mpip install x · uv add x · uv sync · uv pip install x · uv run pip install x · poetry add x · pipx install x
   cargo +nightly install x · go get ./... · go mod download · gem install x · bundle · composer require x
   apt-get -o A=b -y install jq · brew install jq · apk add jq · pacman -Syu jq · dpkg -i x.deb · conda env create
-  dotnet add app.csproj package X · npx -y pnpm@9 install · corepack yarn add x`;
+  dotnet add app.csproj package X · npx -y pnpm@9 install · corepack yarn add x
+  go mod tidy · brew bundle · brew bundle --file Brewfile · conda run pip install x · mamba run -n web pip install x`;
 const DESTROYS = cases`
   rm -rf build · rm -fr build · rm -R build · rm build -r · rm --recursive build · rm -f a · rm *.log · /bin/rm -rf x
   find . -name '*.o' -delete · find . -exec rm {} + · find . -exec echo {} \; -exec rm {} \; · ls | xargs rm
@@ -33,7 +34,9 @@ const DESTROYS = cases`
   git reset --hard · git reset HEAD~ --hard · git -C web -c a=b --no-pager reset --hard · git --git-dir .git clean -fdx
   git clean -f -e -n · git push -f · git push -uf origin main · git push --force-with-lease=main · git push origin +main
   git push origin :old · git push --delete origin old · git push --mirror · git checkout . · git checkout -- a
-  git checkout src/a.ts · git checkout src/
+  git checkout src/a.ts · git checkout src/ · git checkout src/h1.tsx · git checkout App.svelte
+  git checkout -B main origin/main · git switch -C main origin/main · git branch -f main HEAD~3
+  git submodule foreach git reset --hard · git submodule -q foreach --recursive 'git clean -fd'
   git checkout HEAD a · git checkout -f main · git restore a · git restore -SW a · git switch --discard-changes main
   git branch -D old · git branch -d --force old · git stash drop · git stash clear · git rm -f a · git gc --prune=now
   git worktree remove -f w · git reflog expire --all · git update-ref -d refs/heads/a · git filter-branch --all`;
@@ -42,6 +45,7 @@ const WRITES = cases`
   cat > .env <<EOF⏎A=1⏎EOF · { echo a; } > .env · (echo a) > .env · echo a | tee -a notes .env · cp .env.example .env
   mv new server.key · cp ../.env . · cp -t web .env · cp work ~/.ssh · install -m 600 a ~/.aws/credentials · rm .env
   sed -i s/a/b/ .env · sed -i.bak -e s/a/b/ .env · sed -i '' s/a/b/ .env · perl -pi -e s/a/b/ .env · ln -sf a .env
+  openssl genrsa -out server.key · openssl req -new -keyout a.key · ssh-keygen -f ~/.ssh/id_rsa · ssh-keygen -t ed25519
   curl -so .env example.invalid · echo k >> "$HOME/.ssh/authorized_keys" · echo k > "＄{HOME}/.netrc"`;
 const HARMLESS = cases`
   npm test · npm run install-docs · npm run install · npm ls install · npm view add · npm install --dry-run · npm audit
@@ -54,6 +58,8 @@ const HARMLESS = cases`
   git push · git push -u origin main · git push origin a:b · git push --follow-tags · git push -nf · git push -o -f
   git clean -n · git clean -fdn · git clean --dry-run -f · git reset · git reset --soft HEAD~ · git reset -- --hard
   git checkout main · git checkout - · git checkout -b fix origin/main · git checkout -bfix · git checkout v1.2 --
+  git submodule foreach git status · git submodule update · brew bundle check · conda run pytest · go mod graph
+  openssl rsa -in server.key -noout · ssh-keygen -lf ~/.ssh/id_rsa · ssh-keygen -R host
   git checkout release/1.x · git checkout feature/login
   git switch -c fix · git restore --staged a · git branch -d old · git branch -M main · git stash · git stash pop
   git stash -m drop · git rm --cached -f a · git gc · git reflog · git add -f a · git -C clean status · git help clean
@@ -202,6 +208,21 @@ test("the hook answers ask, and writes nothing", async (home) => {
   assert.deepEqual(JSON.parse(await guard(home, stdin, "--json")), { ok: true, changes: [], notices: [], answer });
   assert.match(await guard(home, undefined, "--help"), /kitbag hook guard/);
   assert.deepEqual(home.list("."), []);
+});
+
+test("the working folder tells a file from a branch, until the command leaves it", async (home) => {
+  home.write({ "Makefile": "", "docs/a.md": "", ".git/refs/heads/docs": "" });
+  const expected = {
+    "git checkout Makefile": true,
+    "git checkout docs": false,
+    "git checkout feature/next.js": false,
+    "git checkout dependabot/npm_and_yarn/chart.js": false,
+    "cd docs && git checkout a.md": true,
+    "git -C docs checkout a.md": true,
+  };
+  for (const [command, asks] of Object.entries(expected)) {
+    assert.equal(await guard(home, payload(command, { cwd: home.dir })) !== "", asks, command);
+  }
 });
 
 test("the hook is silent on a harmless call, another event and garbage", async (home) => {

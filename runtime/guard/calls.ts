@@ -10,6 +10,8 @@ export interface Call {
   writes: readonly string[];
   /** Whether `xargs` or `find` hands it files that the script does not name. */
   inBulk: boolean;
+  /** The folder that it runs in, where that is known. */
+  folder?: string;
 }
 
 interface Wrapper {
@@ -25,6 +27,8 @@ interface Wrapper {
 
 const MAX_DEPTH = 16;
 const SHELL = /^(?:ba|da|z|k|a)?sh$/;
+export const GIT_VALUED = "-C -c --git-dir --work-tree --namespace --config-env";
+const CONDA_RUN: Wrapper = { verb: "run", valued: "-n -p -r --name --prefix --cwd" };
 const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   sudo: {
     valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --chroot --role --type",
@@ -49,6 +53,10 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   uv: { verb: "run", valued: "-p --python --with --project --directory" },
   poetry: { verb: "run" },
   pipenv: { verb: "run" },
+  pdm: { verb: "run" },
+  conda: CONDA_RUN,
+  mamba: CONDA_RUN,
+  micromamba: CONDA_RUN,
   bundle: { verb: "exec" },
 };
 
@@ -60,9 +68,17 @@ function inputOf({ input, pipedFrom }: Command): string | undefined {
   return program === "cat" && args.length === 0 ? pipedFrom.input : undefined;
 }
 
+function submoduleScript(args: readonly string[]): string | undefined {
+  const [verb, ...rest] = readOptions(args, GIT_VALUED, "leading").operands;
+  if (verb !== "submodule") return undefined;
+  const [action, ...script] = readOptions(rest, "", "leading").operands;
+  return action === "foreach" ? readOptions(script, "", "leading").operands.join(" ") : undefined;
+}
+
 /** The script that a program is given to run. */
 function scriptOf({ program, args }: Call, command: Command): string | undefined {
   if (program === "eval") return args.join(" ");
+  if (program === "git") return submoduleScript(args);
   if (program === "su") return readOptions(args, "-c").flags.get("-c");
   if (!SHELL.test(program)) return undefined;
   const dashed = args.map((arg) => arg.replace(/^\+(?=[a-zA-Z]+$)/, "-"));
@@ -109,6 +125,14 @@ function unwrap(command: Command, inBulk: boolean, depth: number): Call[] {
   return [call].concat(inner.flatMap((started) => unwrap(started, handsOut, depth + 1)));
 }
 
-export function callsOf(script: string): Call[] {
-  return commandsOf(script).flatMap((command) => unwrap(command, false, 0));
+function changesFolder({ program, args }: Call): boolean {
+  if (program === "git") return args.includes("foreach");
+  return ["cd", "pushd", "popd", "find"].includes(program) ||
+    (Object.hasOwn(WRAPPERS, program) && args.some((arg) => /^(?:-[CD]|--(?:chdir|cwd|directory))/.test(arg)));
+}
+
+/** `folder` is where the script starts. */
+export function callsOf(script: string, folder?: string): Call[] {
+  const calls = commandsOf(script).flatMap((command) => unwrap(command, false, 0));
+  return folder === undefined || calls.some(changesFolder) ? calls : calls.map((call) => ({ ...call, folder }));
 }

@@ -1,5 +1,5 @@
 // Rule table: git and file commands whose loss is hard to take back.
-import type { Call } from "./calls.ts";
+import { type Call, GIT_VALUED } from "./calls.ts";
 import { lookUp, type Options, readOptions } from "./options.ts";
 
 interface Rule {
@@ -17,9 +17,27 @@ const flagged = (names: string) => ({ has }: Options) => has(names);
 const verb = (...names: string[]) => ({ operands }: Options) => names.includes(operands[0] ?? "");
 
 const REHEARSAL = "-n --dry-run";
-/** A lone operand of `git checkout` may be a branch. This takes `.`, `src/` and `a.ts` for paths, but not `v1.x`. */
-const LIKE_A_PATH = /^[./:]|\*|\/$|\D\.[a-z]{1,5}$/;
-const GIT_VALUED = "-C -c --git-dir --work-tree --namespace --config-env";
+/** No branch can have such a name. */
+const ONLY_A_PATH = /^[./:]|\*|\/$/;
+/** `a.ts`, but not `v1.x`. */
+const LIKE_A_FILE = /\.(?!x$)[a-z][a-z\d]*$/;
+
+function exists(path: string): boolean {
+  try {
+    return Boolean(Deno.lstatSync(path));
+  } catch {
+    // What cannot be reached cannot be overwritten.
+    return false;
+  }
+}
+
+/** A lone operand of `git checkout` may be a branch, which git prefers. The disk tells, or else its spelling. */
+function isPath(operand: string, { folder }: Call): boolean {
+  if (ONLY_A_PATH.test(operand)) return true;
+  if (folder === undefined || /[$~?[{]/.test(operand)) return LIKE_A_FILE.test(operand);
+  return operand !== "" && exists(`${folder}/${operand}`) && !exists(`${folder}/.git/refs/heads/${operand}`);
+}
+
 const GIT: Readonly<Record<string, Rule>> = {
   reset: { name: "git reset --hard", destroys: flagged("--hard") },
   clean: { name: "git clean", valued: "-e --exclude", harmless: REHEARSAL, destroys: always },
@@ -32,22 +50,26 @@ const GIT: Readonly<Record<string, Rule>> = {
       operands.some((refspec) => /^[+:]./.test(refspec)),
   },
   checkout: {
-    name: "git checkout over changed files",
+    name: "git checkout over changed files or a branch",
     valued: "-b -B --orphan --conflict",
-    destroys: ({ has, operands }, { args }) =>
-      has("-f --force --ours --theirs --pathspec-from-file") || args.slice(0, -1).includes("--") ||
-      operands.length > 1 || operands.some((operand) => LIKE_A_PATH.test(operand)),
+    destroys: ({ has, operands }, call) =>
+      has("-f --force -B --ours --theirs --pathspec-from-file") || call.args.slice(0, -1).includes("--") ||
+      operands.length > 1 || operands.some((operand) => isPath(operand, call)),
   },
-  switch: { name: "git switch --force", valued: "-c -C", destroys: flagged("-f --force --discard-changes") },
+  switch: {
+    name: "a forced git switch",
+    valued: "-c -C",
+    destroys: flagged("-f --force --discard-changes -C --force-create"),
+  },
   restore: {
     name: "git restore",
     valued: "-s --source",
     destroys: ({ has }) => has("-W --worktree") || !has("-S --staged"),
   },
   branch: {
-    name: "git branch -D",
+    name: "git branch -D or --force",
     valued: "-u",
-    destroys: ({ has }) => has("-D") || (has("-d --delete") && has("-f --force")),
+    destroys: flagged("-D -f --force"),
   },
   stash: { name: "dropping a git stash", valued: "-m --message", destroys: verb("drop", "clear") },
   rm: { name: "git rm --force", harmless: `--cached ${REHEARSAL}`, destroys: flagged("-f --force") },
@@ -103,6 +125,7 @@ export function destruction(call: Call): string | undefined {
   if (call.program !== "git") {
     return judge(FILES, { ...call, program: call.program.replace(/^mkfs\..*/, "mkfs") }, "--help --version");
   }
-  const { has, operands: [program = "", ...args] } = readOptions(call.args, GIT_VALUED, "leading");
-  return has("--help -h") ? undefined : judge(GIT, { ...call, program, args }, "--help -h");
+  const { has, flags, operands: [program = "", ...args] } = readOptions(call.args, GIT_VALUED, "leading");
+  const folder = flags.has("-C") || flags.has("--work-tree") ? undefined : call.folder;
+  return has("--help -h") ? undefined : judge(GIT, { ...call, program, args, folder }, "--help -h");
 }

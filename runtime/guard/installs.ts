@@ -40,7 +40,7 @@ const MANAGERS: Readonly<Record<string, Manager>> = {
   mamba: CONDA,
   micromamba: CONDA,
   cargo: { verbs: "add,install,binstall,update", valued: "-C -Z --config --color", idle: "--list" },
-  go: { verbs: "get,install,mod download", valued: "-C" },
+  go: { verbs: "get,install,mod download,mod tidy,mod vendor", valued: "-C" },
   gem: { verbs: "install,update" },
   bundle: { verbs: "install,add,update", bare: true },
   composer: { verbs: "install,require,update,global require", valued: "-d --working-dir" },
@@ -49,7 +49,7 @@ const MANAGERS: Readonly<Record<string, Manager>> = {
   pod: { verbs: "install,update" },
   dart: { verbs: "pub add,pub get,pub upgrade" },
   flutter: { verbs: "pub add,pub get,pub upgrade" },
-  brew: { verbs: "install,reinstall,upgrade,bundle install" },
+  brew: { verbs: "install,reinstall,upgrade,bundle install,bundle upgrade", valued: "--file" },
   port: { verbs: "install,upgrade" },
   apt: APT,
   "apt-get": APT,
@@ -67,9 +67,10 @@ const BY_FLAG: Readonly<Record<string, readonly [string, string]>> = {
   dpkg: ["-i --install", "--simulate --no-act"],
 };
 
-/** Drops what stands between a manager and its subcommand: a toolchain, a workspace, a project. */
+/** The subcommand, spelled out, and without the toolchain, workspace or project that stands before it. */
 function subcommandOf(name: string, operands: readonly string[]): readonly string[] {
   if (name === "cargo" && operands[0]?.startsWith("+")) return operands.slice(1);
+  if (name === "brew" && operands.join(" ") === "bundle") return ["bundle", "install"];
   if (name === "yarn" && operands[0] === "workspace") return operands.slice(2);
   return name === "dotnet" && operands[2] === "package" ? operands.toSpliced(1, 1) : operands;
 }

@@ -9,11 +9,11 @@ const FILE_TOOLS: readonly unknown[] = ["Write", "Edit", "MultiEdit", "NotebookE
 
 const writing = (kind: string | undefined) => kind && `writes to a secret file (${kind})`;
 
-function concernsOf(tool: unknown, input: Fields): (string | undefined)[] {
+function concernsOf(tool: unknown, input: Fields, folder: string | undefined): (string | undefined)[] {
   const path = input.file_path ?? input.notebook_path;
   if (FILE_TOOLS.includes(tool) && typeof path === "string") return [writing(secretKind(path))];
   if (tool !== "Bash" || typeof input.command !== "string") return [];
-  return callsOf(input.command).flatMap((call) => {
+  return callsOf(input.command, folder).flatMap((call) => {
     const [installs, destroys] = [installation(call), destruction(call)];
     return [
       installs && `installs dependencies (${installs})`,
@@ -24,13 +24,16 @@ function concernsOf(tool: unknown, input: Fields): (string | undefined)[] {
 }
 
 /** Why to ask, if at all. Every word comes from the rule tables, so a tool call cannot speak through it. */
-export function reasonToAsk(tool: unknown, input: unknown): string | undefined {
-  const concerns = new Set(concernsOf(tool, fieldsOf(input)).filter(Boolean));
+export function reasonToAsk(tool: unknown, input: unknown, cwd?: unknown): string | undefined {
+  const folder = typeof cwd === "string" && cwd.startsWith("/") ? cwd : undefined;
+  const concerns = new Set(concernsOf(tool, fieldsOf(input), folder).filter(Boolean));
   return concerns.size > 0 ? `kitbag guard: this ${[...concerns].join(" and ")}.` : undefined;
 }
 
-function answer({ hook_event_name: hookEventName = "PreToolUse", tool_name, tool_input }: Fields): Fields | undefined {
-  const reason = hookEventName === "PreToolUse" && reasonToAsk(tool_name, tool_input);
+function answer(
+  { hook_event_name: hookEventName = "PreToolUse", tool_name, tool_input, cwd }: Fields,
+): Fields | undefined {
+  const reason = hookEventName === "PreToolUse" && reasonToAsk(tool_name, tool_input, cwd);
   if (!reason) return undefined;
   return { hookSpecificOutput: { hookEventName, permissionDecision: "ask", permissionDecisionReason: reason } };
 }

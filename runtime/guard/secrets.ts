@@ -20,7 +20,7 @@ const SECRETS: readonly (readonly [kind: string, path: RegExp])[] = [
 interface Writer {
   /** Its flags that take a value. */
   valued?: string;
-  targets(options: Options): readonly (string | undefined)[];
+  targets(options: Options, args: readonly string[]): readonly (string | undefined)[];
 }
 
 const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
@@ -41,6 +41,16 @@ function editedInPlace({ has, operands }: Options): string[] {
   return operands.filter(Boolean).slice(has("-e -f --expression --file") ? 0 : 1);
 }
 
+/** Its long flags have one dash, so they cannot be read as options are. */
+function opensslOutputs(_: Options, args: readonly string[]): string[] {
+  return args.filter((_, at) => /^--?(?:key)?out$/.test(args[at - 1] ?? ""));
+}
+
+function generatedKeys({ has, flags }: Options): string[] {
+  const onlyReads = has("-l -y -e -i -B -F -L -Q -R -r -Y --help");
+  return onlyReads ? [] : [flags.get("-f") ?? "~/.ssh/id_ed25519"];
+}
+
 const COPIER: Writer = { valued: "-t -S --target-directory --suffix", targets: destinations };
 const WRITERS: Readonly<Record<string, Writer>> = {
   tee: { targets: everyOperand },
@@ -57,6 +67,8 @@ const WRITERS: Readonly<Record<string, Writer>> = {
   dd: { targets: ({ operands }) => operands.map((arg) => /^of=(.*)/.exec(arg)?.[1]) },
   curl: { valued: "-o --output -X -H -d -u", targets: valuesOf("-o", "--output") },
   wget: { valued: "-O --output-document", targets: valuesOf("-O", "--output-document") },
+  openssl: { targets: opensslOutputs },
+  "ssh-keygen": { valued: "-a -b -f -m -t -C -E -F -N -O -P -R -Y -r", targets: generatedKeys },
 };
 
 /** What kind of secret a file of this name holds, if any. */
@@ -74,6 +86,6 @@ export function secretKind(path: string): string | undefined {
 /** The kind of the first secret file that a call writes to. */
 export function secretWritten({ program, args, writes }: Call): string | undefined {
   const writer = lookUp(WRITERS, program);
-  const targets = writer?.targets(readOptions(args, writer.valued)) ?? [];
+  const targets = writer?.targets(readOptions(args, writer.valued), args) ?? [];
   return [...writes, ...targets].map((path) => secretKind(path ?? "")).find(Boolean);
 }
