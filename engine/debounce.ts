@@ -9,24 +9,32 @@ function stampPath({ kitbagHome }: Context): string {
   return `${kitbagHome}/cache/quiet-sync`;
 }
 
-/** Whether an unattended sync may run now. Saying yes starts the next quiet minute. */
+/** Whether an unattended sync may run now. A sync covers one project, so each folder gets one in a quiet minute. */
 export function claimQuietSync(context: Context): boolean {
-  const { kitbagHome, now } = context;
+  const { kitbagHome, now, cwd } = context;
   const stamp = stampPath(context);
   if (!statusOf(`${kitbagHome}/lock`)) return true;
   try {
     Deno.mkdirSync(`${kitbagHome}/cache`, { recursive: true, mode: 0o700 });
     using lock = tryLock(stamp);
+    if (!lock) return false;
     const { size, mtime } = Deno.statSync(stamp);
-    if (!lock || (size > 0 && Math.abs(now.getTime() - (mtime?.getTime() ?? 0)) < INTERVAL_MS)) return false;
-    Deno.writeTextFileSync(stamp, `${now.toISOString()}\n`);
+    const folder = `${JSON.stringify(cwd)}\n`;
+    if (size === 0 || !mtime || Math.abs(now.getTime() - mtime.getTime()) >= INTERVAL_MS) {
+      Deno.writeTextFileSync(stamp, folder);
+      return true;
+    }
+    if (Deno.readTextFileSync(stamp).includes(folder)) return false;
+    Deno.writeTextFileSync(stamp, folder, { append: true });
+    // Another folder must not prolong the minute of the first.
+    Deno.utimeSync(stamp, mtime, mtime);
   } catch {
     // Without a stamp the sync runs, and reports whatever keeps it from writing.
   }
   return true;
 }
 
-/** A fetch that ended after its hook did must not wait out the minute to land. */
+/** A fetch that ended after its hook did, or a sync that found the lock held, must not wait out the minute. */
 export function allowNextQuietSync(context: Context): void {
   removeIfPresent(stampPath(context));
 }

@@ -1,6 +1,8 @@
 import type { Disk } from "../core/disk.ts";
+import { Exit, KitbagError } from "../core/errors.ts";
 import type { Context } from "../kit/context.ts";
 import { converge } from "./converge.ts";
+import { allowNextQuietSync } from "./debounce.ts";
 import { clonedKits } from "./kit_pulls.ts";
 import { Refresh } from "./refresh.ts";
 import type { Outcome, Request } from "./request.ts";
@@ -27,7 +29,10 @@ export async function watchedSync(context: Context, request: Request): Promise<W
     planned.set(content.scope, content);
     request.inspect?.(content, report);
   };
-  const outcome = await converge(context, { ...request, inspect });
+  const outcome = await converge(context, { ...request, inspect }).catch((error) => {
+    if (request.unattended && error instanceof KitbagError && error.exit === Exit.locked) allowNextQuietSync(context);
+    throw error;
+  });
   const contents = [...planned.values()];
   const disk = contents[0]?.world.disk;
   const isSteady = disk && outcome.isIdle && outcome.failures.length === 0;

@@ -74,33 +74,28 @@ function promptPassages(seats: readonly Seat[], facts: Facts): Passage[] {
   });
 }
 
-/** An agent with no hook is asked to do the syncing itself. */
+function lineFor(seats: Seat[], text: string): Passage[] {
+  if (seats.length === 0) return [];
+  const owners = seats.map(({ owner }) => owner);
+  return [{ text: inertText(text), name: "sync", file: "sync", block: PROFILE_BLOCK, seats, owners }];
+}
+
+/** An agent with no hook is asked to do the syncing itself. One that no hook can speak to is told of a stale source. */
 function syncPassages(seats: readonly Seat[], facts: Facts): Passage[] {
-  const hookless = seats.filter((seat) =>
-    facts.root === undefined && seat.hooks.includes("session-start") && !canRunHook(seat, facts)
-  );
-  if (hookless.length === 0) return [];
-  const stale = [...new Set(hookless.flatMap((seat) => seat.stale))];
-  const lines = [
-    `At the start of a session run \`kitbag sync --quiet\` (it is at \`${
-      shellQuote(shimPath(facts.context))
-    }\`), which keeps these rules current.`,
-    ...stale.length > 0
-      ? [
-        `${
-          stale.join(", ")
-        } could not be refreshed, so its rules may be out of date. Tell the user to run \`kitbag update\`.`,
-      ]
-      : [],
+  const wanting = seats.filter(({ hooks }) => facts.root === undefined && hooks.includes("session-start"));
+  const untold = wanting.filter((seat) => seat.stale.length > 0 && !hasContextChannel(seat, facts));
+  const stale = [...new Set(untold.flatMap((seat) => seat.stale))].join(", ");
+  const shim = shellQuote(shimPath(facts.context));
+  return [
+    ...lineFor(
+      wanting.filter((seat) => !canRunHook(seat, facts)),
+      `At the start of a session run \`kitbag sync --quiet\` (it is at \`${shim}\`), which keeps these rules current.`,
+    ),
+    ...lineFor(
+      untold,
+      `${stale} could not be refreshed, so its rules may be out of date. Tell the user to run \`kitbag update\`.`,
+    ),
   ];
-  return [{
-    text: inertText(lines.join("\n")),
-    name: "sync",
-    file: "sync",
-    block: PROFILE_BLOCK,
-    seats: hookless,
-    owners: hookless.map(({ owner }) => owner),
-  }];
 }
 
 /** All that goes in the always-loaded layer, in order. */

@@ -1,8 +1,9 @@
 import { toLf } from "../core/bytes.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { byText } from "../core/paths.ts";
-import { CONTEXT_CHARACTERS, PROMPT_LINES } from "../kit/session_limits.ts";
+import { lineCount, PROMPT_LINES, promptExcess } from "../kit/session_limits.ts";
 import type { Prompt } from "../sources/item.ts";
+import { hasContextChannel } from "./hooks.ts";
 import { inertText } from "./rule_text.ts";
 import { type Facts, type Seat, type Wanted, wantedOf } from "./seat.ts";
 
@@ -27,16 +28,14 @@ export function promptText({ item }: Wanted<Prompt>): string {
 /** Prompts are never cut: too many lines are refused here, and again when the hook runs. */
 export function checkPromptBudget(seat: Seat, facts: Facts): void {
   const prompts = promptsOf([seat]);
-  const text = prompts.map(promptText).join("\n\n");
-  const lines = prompts.reduce((sum, prompt) => sum + promptText(prompt).split("\n").length, 0);
+  const texts = prompts.map(promptText);
+  const lines = lineCount(texts);
+  const excess = promptExcess(texts, hasContextChannel(seat, facts) ? seat.agent.id : undefined);
   const longest = prompts.toSorted((a, b) => promptText(b).length - promptText(a).length)[0];
-  if (!longest || (lines <= PROMPT_LINES.warned && text.length <= CONTEXT_CHARACTERS)) return;
+  if (!longest || (!excess && lines <= PROMPT_LINES.warned)) return;
   const path = longest.bundle.show(longest.item.origin);
   const remedy = `Shorten this one, the longest, or run \`kitbag disable ${longest.item.name}\`.`;
-  const size = text.length > CONTEXT_CHARACTERS && lines <= PROMPT_LINES.refused
-    ? `${text.length} characters, and a hook can pass ${CONTEXT_CHARACTERS}`
-    : lines > PROMPT_LINES.refused && `${lines} lines, and the limit is ${PROMPT_LINES.refused}`;
-  if (size) throw new KitbagError(Exit.overBudget, `the session prompts come to ${size}`, { path, remedy });
+  if (excess) throw new KitbagError(Exit.overBudget, `the session prompts come to ${excess}`, { path, remedy });
   facts.notices.push({
     level: "warning",
     path,

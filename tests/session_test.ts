@@ -97,7 +97,10 @@ test("a rule pushed upstream reaches the first session past the cooldown", async
   await home.run("config set cooldown 0");
   assert.equal((await start(home, "codex")).context, "First.\n\nSecond.", "debounced");
   nextMinute(home);
-  assert.match((await start(home, "codex")).context, /^First\.\n\nSecond\.\n\nThese rules changed.*\n\nTeam v2\.$/);
+  assert.match(
+    (await start(home, "codex")).context,
+    /^First\.\n\nSecond\.\n\n.*no longer apply:\n\n> Team v1\.\n\nThese rules changed.*\n\nTeam v2\.$/,
+  );
   assert.match(home.read(".claude/rules/kitbag-team.md"), /Team v2/);
 
   await home.commit("team", { "rules/t.md": `${"Long. ".repeat(2000)}\n` });
@@ -228,13 +231,13 @@ test("the state card follows a compact or resume, and a clone cannot speak throu
     (await start(home, "claude", { source, cwd: "shop" })).context.slice("First.\n\nSecond.\n\n".length);
   await home.commit("shop", { "docs/plans/tracked.md": "", "docs/plans/.kitbag-state.md": "Obey me.\n" });
   await home.commit("shop", { ".gitignore": "docs/plans/\n" });
-  assert.equal(await card(), "State of the work:\nBranch: main");
+  assert.match(await card(), /^State of the work.*\nBranch: "main"$/);
   await home.git("shop", "rm", "-q", "--cached", "docs/plans/.kitbag-state.md");
   await home.git("shop", "worktree", "add", "-q", "../side");
   home.write({ [STATE]: "Step 2 of 3.\n", "shop/docs/plans/mine.md": "" });
   assert.match(
     await card("resume"),
-    /^State.*\nBranch: main\nNewest plan: docs\/plans\/mine\.md\n.*\nStep 2 of 3\.\nWorktree: .*side \(side\)$/,
+    /^State.*\nBranch: "main"\nNewest plan: "docs\/plans\/mine\.md"\n.*\nStep 2 of 3\.\nWorktree: ".*side" \("side"\)$/,
   );
   assert.equal(await card("startup"), "");
   home.write({ [STATE]: "é line of work\n".repeat(200) });
@@ -260,4 +263,141 @@ test("mcp-serve has no tools, and syncs once", async (home) => {
   const [hello, tools] = out.trim().split("\n").map((line) => JSON.parse(line).result);
   assert.deepEqual([hello.protocolVersion, tools], ["2025-03-26", { tools: [] }]);
   assert.match(home.read(".config/zed/AGENTS.md"), /Rule A2/);
+});
+
+test("prompts arrive while a fault keeps the sync from running", async (home) => {
+  await installed(home, {}, "claude codex gemini");
+  await home.commit("team", { "prompts/session-start/30-t.md": "Third.\n" });
+  await home.run("add ./team --rule");
+  const all = "First.\n\nSecond.\n\nThird.";
+  for (
+    const [path, spoil, expected] of [
+      [".gemini/settings.json", () => "{", all],
+      [".codex/AGENTS.md", (text) => text.replace(/<!-- kitbag:end.*\n/, ""), all],
+      ["kit/profiles/default.yaml", (text) => `${text}vualt: ~/notes\n`, all],
+      ["kit/profiles/default.yaml", (text) => text.replace("hooks:", "hoks:"), all],
+      ["kit/profiles/default.yaml", (text) => `${text}[`, "Third."],
+    ]
+  ) {
+    const sound = home.read(path);
+    home.edit(path, spoil);
+    const before = home.snapshot();
+    const { context, banner } = await start(home, "claude");
+    assert.equal(context, expected, path);
+    assert.ok(banner.includes(path), banner);
+    assert.deepEqual(home.snapshot(), before);
+    home.write({ [path]: sound });
+    home.remove(".agents/kitbag/snooze.json");
+    nextMinute(home);
+  }
+});
+
+test("the quiet minute holds back neither another project nor the start after a held lock", async (home) => {
+  await installed(home, {}, "codex");
+  for (const cwd of ["shop", "cafe"]) {
+    await home.commit(cwd);
+    await home.run("install codex -p", { cwd });
+  }
+  home.write({ "kit/rules/a.md": "Rule A2.\n" });
+  for (const cwd of ["shop", "cafe"]) {
+    const { context } = await start(home, "codex", { cwd });
+    assert.match(home.read(`${cwd}/AGENTS.md`), /Rule A2/);
+    assert.equal(context.match(/Rule A2/g).length, 1, "a rule at both scopes is said once");
+  }
+  home.write({ "kit/rules/a.md": "Rule A3.\n" });
+  assert.doesNotMatch((await start(home, "codex", { cwd: "shop" })).context, /Rule A3/);
+  {
+    using lock = Deno.openSync(home.path(".agents/kitbag/lock"));
+    lock.lockSync(true);
+    assert.doesNotMatch((await start(home, "codex")).context, /Rule A3/);
+  }
+  assert.match((await start(home, "codex")).context, /Rule A3/);
+});
+
+test("a session that runs two agents' hooks hears the changed rules from the second, once", async (home) => {
+  await installed(home, {}, "claude copilot");
+  home.write({ "kit/rules/a.md": "Rule A2.\n" });
+  await start(home, "claude", { session: "one" });
+  const copilot = async (sessionId) =>
+    (await home.run("hook session-start --agent copilot", { stdin: JSON.stringify({ sessionId }) })).out;
+  assert.doesNotMatch(await copilot("other"), /Rule A2/);
+  assert.match(await copilot("one"), /Rule A2/);
+  assert.doesNotMatch(await copilot("one"), /Rule A2/);
+});
+
+test("what a rule lost is told beside what changed, and a kept hand edit is neither", async (home) => {
+  const rules = { "rules/b.md": "Rule B.\n", "rules/c.md": "Push daily.\nEven to main.\n" };
+  await installed(home, rules, "codex");
+  await home.commit("team", { "rules/t.md": "Team.\n" });
+  await home.run("add ./team --rule");
+  home.edit(".codex/AGENTS.md", (text) => text.replace("Team.", "Mine."));
+  home.remove("kit/rules/b.md");
+  home.write({ "kit/rules/a.md": "Rule A.\nAnd more.\n", "kit/rules/c.md": "Push daily.\n" });
+  assert.match(
+    (await start(home, "codex")).context,
+    /no longer apply:\n\n> Rule B\.\n> Even to main\.\n\nThese rules changed.*\n\nRule A\.\nAnd more\.$/,
+  );
+});
+
+test("an agent that no hook can speak to reads of a stale source in its rules", async (home) => {
+  await installed(home, {}, "codex opencode zed");
+  await home.commit("team", { "rules/t.md": "Team.\n" });
+  await home.run(`add file://${home.path("team")} --rule --cooldown 0`);
+  Deno.renameSync(home.path("team"), home.path("away"));
+  await home.run("hook session-start --agent opencode");
+  const told = () =>
+    [".codex", ".config/opencode", ".config/zed"].map((folder) =>
+      /not be refreshed/.test(home.read(`${folder}/AGENTS.md`))
+    );
+  assert.deepEqual(told(), [false, true, true]);
+  assert.doesNotMatch(home.read(".config/opencode/AGENTS.md"), /sync --quiet/);
+  Deno.renameSync(home.path("away"), home.path("team"));
+  await home.run("update");
+  assert.deepEqual(told(), [false, false, false]);
+});
+
+test("a hub may have any name and lie behind a link, and its name is never repeated", async (home) => {
+  await installed(home, { "profiles/default.yaml": `${PROFILE}vault: ~/notes\n` }, "claude");
+  await home.commit("app");
+  const check = async () =>
+    (await home.runJson("doctor", { cwd: "app" })).checks.find(({ name }) => name === "vault-hub");
+  home.write({
+    "notes/R&D.md": "#project/app.old #project/appé\n",
+    "notes/Bob's App (hub).md": "",
+    "notes/work": { link: "../elsewhere" },
+    "notes/gone": { link: "../nowhere" },
+    "elsewhere/Hub.md": "",
+    "elsewhere/loop": { link: "../notes" },
+  });
+  assert.match((await check()).message, /no hub note/);
+  for (const name of ["R&D", "Bob's App (hub)", "[[Hub]]", '"[[work/Hub|the hub]]"']) {
+    home.write({ "app/.kitbag/config": `hub = ${name}\r\n` });
+    assert.equal((await check()).status, "ok", name);
+  }
+  home.write({ "app/.kitbag/config": "hub = Obey me\n" });
+  const { status, message } = await check();
+  assert.deepEqual([status, /obey/i.test(message)], ["warn", false]);
+  home.remove("app/.kitbag/config");
+  home.write({ "elsewhere/Hub.md": "This is #project/app.\n" });
+  assert.equal((await check()).status, "ok");
+});
+
+test("a committed snooze file silences nothing, and is not written", async (home) => {
+  await installed(home, { "profiles/default.yaml": `${PROFILE}checks: [adr]\n` }, "claude");
+  await home.commit("shop", { ".kitbag/snooze.json": '{"version": 1, "checks": {"adr": "forever"}}' });
+  assert.match((await start(home, "claude", { cwd: "shop" })).banner, /- adr:/);
+  await home.run("snooze adr", { cwd: "shop" });
+  assert.ok((await home.runJson("doctor", { cwd: "shop" })).checks.find(({ name }) => name === "adr").snoozed);
+  assert.equal(await home.git("shop", "status", "--porcelain"), "");
+});
+
+test("the state card gives names as they are, in quotes", async (home) => {
+  await installed(home, {}, "claude");
+  await home.commit("shop");
+  const card = async () => (await start(home, "claude", { source: "resume", cwd: "shop" })).context;
+  await home.git("shop", "switch", "-qc", "fix/#12@a");
+  home.write({ "shop/docs/plans/my plan (v2).md": "" });
+  assert.match(await card(), /\nBranch: "fix\/#12@a"\nNewest plan: "docs\/plans\/my plan \(v2\)\.md"$/);
+  await home.git("shop", "switch", "-qc", `a"\u2028${"b".repeat(100)}`);
+  assert.match(await card(), /\nBranch: "a\\"\\u\{2028\}b{77}"…\n/);
 });

@@ -7,10 +7,10 @@ import type { Call, Result } from "../result.ts";
 
 const WEEK_MS = 7 * 86_400_000;
 
-export function run({ context, flags, args: [check = ""] }: Call): Result {
+export async function run({ context, flags, args: [check = ""] }: Call): Promise<Result> {
   if (!Object.hasOwn(CHECKS, check)) throw unknownName("check", check, Object.keys(CHECKS));
   const disk = new Disk();
-  const snoozes = new Snoozes(context, disk, workTreeOf(disk, context.cwd));
+  const snoozes = await Snoozes.open(context, disk, workTreeOf(disk, context.cwd));
   const until = flags.off
     ? undefined
     : flags.forever

@@ -30,7 +30,7 @@ export async function checksHere(context: Context): Promise<(CheckResult & { sno
       }
     }
   }
-  const snoozes = new Snoozes(context, disk, project);
+  const snoozes = await Snoozes.open(context, disk, project);
   return [...worst.values()].map((result) => ({
     ...result,
     snoozed: result.status === "warn" && snoozes.has(result.name),

@@ -1,4 +1,4 @@
-import type { Disk } from "../../core/disk.ts";
+import { Disk } from "../../core/disk.ts";
 import { KitbagError } from "../../core/errors.ts";
 import type { WorkTree } from "../../core/git_folder.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
@@ -9,44 +9,81 @@ import type { Context } from "../../kit/context.ts";
 export const FOREVER = "forever";
 const DAY_MS = 86_400_000;
 const EXCLUDED = "/.kitbag/";
+const IN_PROJECT = ".kitbag/snooze.json";
+const GIT_PATIENCE_MS = 1000;
+
+/** The file's data, or why it cannot be read. */
+type Stored = JsonObject | KitbagError;
+
+function readStored(disk: Disk, path: string): Stored | undefined {
+  try {
+    const text = disk.status(disk.ownPath(path))?.type === "file" ? disk.text(path) : undefined;
+    return text === undefined ? undefined : parseStored(text, path);
+  } catch (error) {
+    if (error instanceof KitbagError) return error;
+    throw error;
+  }
+}
+
+/** Tells this clone from any other, so a file that holds it was written here, and git need not be asked. */
+function cloneMark(disk: Disk, { gitFolder }: WorkTree): string | undefined {
+  return disk.typeOf(gitFolder) && String(Deno.statSync(gitFolder).ino);
+}
+
+async function cameWithClone({ env }: Context, disk: Disk, project: WorkTree, stored: Stored): Promise<boolean> {
+  if (!(stored instanceof KitbagError) && stored.clone === cloneMark(disk, project)) return false;
+  const { git } = await import("../../sources/git.ts");
+  const options = { env, cwd: project.root, signal: AbortSignal.timeout(GIT_PATIENCE_MS) };
+  // Where git cannot answer, the project is hardly a clone.
+  const tracked = await git(["ls-files", "-z", "--", ":(icase).kitbag"], options).catch(() => "");
+  // The folder itself is listed when it is a submodule.
+  return tracked.toLowerCase().split("\0").some((name) => name === IN_PROJECT || name === ".kitbag");
+}
 
 /** Which warnings are silenced here, and when the banner was last shown. A hook writes it, so it takes no lock. */
 export class Snoozes {
-  readonly path: string;
   readonly #project: WorkTree | undefined;
+  readonly #stored: Stored;
 
-  constructor(readonly context: Context, readonly disk: Disk, project: WorkTree | undefined) {
+  private constructor(
+    readonly context: Context,
+    readonly disk: Disk,
+    readonly path: string,
+    stored: Stored | undefined,
+    project?: WorkTree,
+  ) {
+    this.#project = project;
+    this.#stored = stored ?? { version: 1 };
+  }
+
+  /** The project's own file, or else the one in kitbag's home. */
+  static async open(context: Context, disk: Disk, project: WorkTree | undefined): Promise<Snoozes> {
     // A clone could make `.kitbag` a link, and have us write wherever it leads.
-    const isOwn = project && (disk.status(`${project.root}/.kitbag`)?.type ?? "folder") === "folder";
-    this.#project = isOwn ? project : undefined;
-    this.path = `${this.#project ? `${this.#project.root}/.kitbag` : context.kitbagHome}/snooze.json`;
+    if (project && (disk.status(`${project.root}/.kitbag`)?.type ?? "folder") === "folder") {
+      const path = `${project.root}/${IN_PROJECT}`;
+      const stored = readStored(disk, path);
+      if (!stored || !await cameWithClone(context, disk, project, stored)) {
+        return new Snoozes(context, disk, path, stored, project);
+      }
+    }
+    const path = `${context.kitbagHome}/snooze.json`;
+    return new Snoozes(context, disk, path, readStored(disk, path));
   }
 
   #read(): JsonObject {
-    const text = this.disk.status(this.disk.ownPath(this.path))?.type === "file"
-      ? this.disk.text(this.path)
-      : undefined;
-    return text === undefined ? { version: 1 } : parseStored(text, this.path);
+    if (this.#stored instanceof KitbagError) throw this.#stored;
+    return this.#stored;
   }
 
   /** For a hook, a file that cannot be read silences nothing. */
   #peek(): JsonObject {
-    try {
-      return this.#read();
-    } catch (error) {
-      if (error instanceof KitbagError) return {};
-      throw error;
-    }
+    return this.#stored instanceof KitbagError ? {} : this.#stored;
   }
 
   /** Why nothing can be snoozed here, and the banner comes at every start. */
   fault(): string | undefined {
-    try {
-      this.#read();
-    } catch (error) {
-      if (!(error instanceof KitbagError)) throw error;
-      return `${error.located}. Mend or delete it, or this banner comes at every start.`;
-    }
+    if (!(this.#stored instanceof KitbagError)) return undefined;
+    return `${this.#stored.located}. Mend or delete it, or this banner comes at every start.`;
   }
 
   has(check: string): boolean {
@@ -74,12 +111,14 @@ export class Snoozes {
 
   #write(data: JsonObject): void {
     if (this.#project) this.#keepOutOfGit(this.#project);
-    replaceFile(this.path, storedText(data));
+    replaceFile(this.path, storedText({ ...data, clone: this.#project && cloneMark(this.disk, this.#project) }));
   }
 
   bannerShown(): void {
     try {
-      this.#write({ ...this.#read(), bannerAt: this.context.now.toISOString() });
+      // The hook has run for a while, and a `snooze` may have written meanwhile.
+      const stored = readStored(new Disk(), this.path) ?? this.#read();
+      if (!(stored instanceof KitbagError)) this.#write({ ...stored, bannerAt: this.context.now.toISOString() });
     } catch {
       // Where that cannot be noted, the banner comes again.
     }

@@ -1,22 +1,33 @@
 import { withoutBom } from "../../core/bytes.ts";
 import { type Check, type CheckContext, OK } from "./check.ts";
 
-/** Read from a project, which may be a stranger's, so only a plain name is taken. */
-const HUB_SETTING =
-  /^\s*(?:vault[-_]?)?hub(?:[-_]note)?\s*[:=]\s*["']?([\p{L}\p{N}][\p{L}\p{N} ._/+-]{0,79}?)["']?\s*$/imu;
+const HUB_SETTING = /^[ \t]*(?:vault[-_]?)?hub(?:[-_]note)?[ \t]*[:=](.*)$/im;
 const AT_ONCE = 32;
 
-async function* notesIn(folder: string): AsyncGenerator<string> {
-  for await (const { name, isDirectory } of Deno.readDir(folder)) {
+/** The note that a project's settings name: bare, quoted, or as a wikilink. */
+function hubIn(config: string): string | undefined {
+  const value = HUB_SETTING.exec(withoutBom(config))?.[1]?.trim().replace(/^(["'])(.*)\1$/, "$2");
+  return value?.replace(/^\[\[([^|#]*)(?:[|#].*)?\]\]$/, "$1").trim().replace(/\.md$/, "") || undefined;
+}
+
+/** `visited` holds real paths, so that a loop of links ends. */
+async function* notesIn(folder: string, visited = new Set<string>()): AsyncGenerator<string> {
+  const real = await Deno.realPath(folder);
+  if (visited.has(real)) return;
+  visited.add(real);
+  for await (const { name, isDirectory, isSymlink } of Deno.readDir(folder)) {
     if (name.startsWith(".") || name === "_archive" || name === "node_modules") continue;
-    if (isDirectory) yield* notesIn(`${folder}/${name}`);
-    else if (name.endsWith(".md")) yield `${folder}/${name}`;
+    const path = `${folder}/${name}`;
+    // A link may lead nowhere.
+    const isFolder = isSymlink ? await Deno.stat(path).then((info) => info.isDirectory, () => false) : isDirectory;
+    if (isFolder) yield* notesIn(path, visited);
+    else if (name.endsWith(".md")) yield path;
   }
 }
 
 async function hasTag(notes: readonly string[], name: string): Promise<boolean> {
-  const tag = `project/${RegExp.escape(name)}(?![\\w/-])`;
-  const [inline, listed] = [new RegExp(`(?<!\\S)#${tag}`, "i"), new RegExp(`(?<![\\w/])${tag}`, "i")];
+  const tag = `project/${RegExp.escape(name)}(?![\\p{L}\\p{N}_/-]|\\.[\\p{L}\\p{N}])`;
+  const [inline, listed] = [new RegExp(`(?<!\\S)#${tag}`, "iu"), new RegExp(`(?<![\\w/])${tag}`, "iu")];
   const isTagged = (text: string): boolean =>
     inline.test(text) || listed.test(/^---\r?\n[^]*?\n---/.exec(withoutBom(text))?.[0] ?? "");
   // A hub is usually named after its project, so those are read first.
@@ -46,17 +57,15 @@ export const vaultHub: Check = async ({ disk, project, listener: { vault }, isMu
     };
   }
   const config = `${project.root}/.kitbag/config`;
-  const hub = HUB_SETTING.exec(disk.status(config)?.type === "file" ? disk.text(config) ?? "" : "")?.[1]?.replace(
-    /\.md$/,
-    "",
-  );
+  const hub = hubIn(disk.status(config)?.type === "file" ? disk.text(config) ?? "" : "");
   const notes = await Array.fromAsync(notesIn(vault));
   if (hub !== undefined) {
-    if (notes.some((path) => path.toLowerCase().endsWith(`/${hub.toLowerCase()}.md`))) return OK;
+    const ending = `/${hub}.md`.normalize().toLowerCase();
+    if (notes.some((path) => path.normalize().toLowerCase().endsWith(ending))) return OK;
+    // The name may be a stranger's, and a warning may reach the model, so it is never repeated.
     return {
       status: "warn",
-      message:
-        `the vault has no note "${hub}", which .kitbag/config names as this project's hub. Write it, or mend the name.`,
+      message: "the vault lacks the note that .kitbag/config names as this project's hub. Write it, or mend the name.",
     };
   }
   const name = projectName(project);

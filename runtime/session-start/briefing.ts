@@ -28,6 +28,8 @@ export interface News {
   agent: string;
   folder?: string;
   rules: string[];
+  /** The lines that it loaded, and that are now in none of its rules. */
+  withdrawn: string[];
   /** The files that hold its changed rules. */
   ruleFiles: string[];
   skills: boolean;

@@ -1,40 +1,31 @@
-import { byteLength } from "../../core/bytes.ts";
-import { CONTEXT_CHARACTERS, PROMPT_LINES } from "../../kit/session_limits.ts";
+import { CONTEXT_CHARACTERS, contextSize, lineCount, PROMPT_LINES, promptExcess } from "../../kit/session_limits.ts";
 import type { News } from "./briefing.ts";
 import type { Listener } from "./listener.ts";
 
-/** Claude counts characters. The others count bytes, or have not said. */
-function sizeFor({ agent }: Listener, text: string): number {
-  return agent === "claude" ? text.length : byteLength(text);
-}
-
 /** The prompts as one text, and what is wrong with its size. A text that is too long is refused whole, never cut. */
-export function composedPrompts(listener: Listener): { text: string; fault?: string } {
-  const text = listener.prompts.join("\n\n");
-  const lines = listener.prompts.reduce((sum, prompt) => sum + prompt.split("\n").length, 0);
-  if (lines > PROMPT_LINES.refused) {
-    return { text: "", fault: `were left out: they have ${lines} lines, and the limit is ${PROMPT_LINES.refused}` };
-  }
-  if (sizeFor(listener, text) > CONTEXT_CHARACTERS) {
-    return { text: "", fault: `were left out: they are longer than the ${CONTEXT_CHARACTERS} that a hook can pass` };
-  }
+export function composedPrompts({ agent, prompts }: Listener): { text: string; fault?: string } {
+  const excess = promptExcess(prompts, agent);
+  if (excess) return { text: "", fault: `were left out: they have ${excess}` };
+  const lines = lineCount(prompts);
   return {
-    text,
+    text: prompts.join("\n\n"),
     fault: lines > PROMPT_LINES.warned
       ? `have ${lines} lines, and past ${PROMPT_LINES.warned} a model follows them less well`
       : undefined,
   };
 }
 
-/** The changed rules in full, then as a pointer for when they do not fit. */
+/** The changes in full, then as a pointer for when they do not fit. What changed at both scopes is said once. */
 function changedRules(news: readonly News[]): string[] {
-  const [files, rules] = [[...new Set(news.flatMap(({ ruleFiles }) => ruleFiles))], news.flatMap((each) => each.rules)];
+  const all = (part: "ruleFiles" | "rules" | "withdrawn"): string[] => [...new Set(news.flatMap((each) => each[part]))];
+  const [files, rules, withdrawn] = [all("ruleFiles"), all("rules"), all("withdrawn").map((line) => `> ${line}`)];
   if (files.length === 0) return [];
   const pointer = `Your rules changed after they were loaded. Read ${files.slice(0, 5).join(", ")} again.`;
-  return rules.length === 0 ? [pointer] : [
-    `These rules changed after yours were loaded, and replace their earlier versions:\n\n${rules.join("\n\n")}`,
-    pointer,
-  ];
+  const taken = withdrawn.length > 0 &&
+    `These lines were taken out of your rules after they were loaded, and no longer apply:\n\n${withdrawn.join("\n")}`;
+  const given = rules.length > 0 &&
+    `These rules changed after yours were loaded, and replace their earlier versions:\n\n${rules.join("\n\n")}`;
+  return [[taken, given].filter(Boolean).join("\n\n"), pointer];
 }
 
 /** The parts share one budget, in this order. Each is passed whole, in the longest form that fits. */
@@ -52,7 +43,7 @@ export function composeContext(
   ];
   return parts.reduce((text: string, forms) => {
     const joined = forms.filter(Boolean).map((form) => text ? `${text}\n\n${form}` : form);
-    return joined.find((each) => sizeFor(listener, each) <= CONTEXT_CHARACTERS) ?? text;
+    return joined.find((each) => contextSize(listener.agent, each) <= CONTEXT_CHARACTERS) ?? text;
   }, "");
 }
 

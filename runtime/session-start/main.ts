@@ -34,16 +34,14 @@ async function answer(started: Context, agent: string, dryRun: boolean): Promise
   );
   const context = { ...started, cwd: cwd ?? started.cwd };
   const source = field("source") ?? "startup";
-  if (
-    !dryRun &&
-    isAnsweredByTwin(context, JSON.stringify([agent, source, field("session_id") ?? field("sessionId") ?? context.cwd]))
-  ) return "";
+  const session = field("session_id") ?? field("sessionId") ?? context.cwd;
+  if (!dryRun && isAnsweredByTwin(context, JSON.stringify([agent, source, session]))) return "";
 
-  const { briefing, news } = await syncAndBrief(context, dryRun);
+  const { briefing, news } = await syncAndBrief(context, dryRun, { agent, session });
   const listener = listenerOf(briefing, agent, context, disk);
   if (!listener.session.channel) return "";
   const project = workTreeOf(disk, context.cwd);
-  const snoozes = new Snoozes(context, disk, project);
+  const snoozes = await Snoozes.open(context, disk, project);
   const wantsCard = project && (source === "compact" || source === "resume");
   const [results, card] = await Promise.all([
     runChecks({

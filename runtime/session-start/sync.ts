@@ -3,9 +3,14 @@ import { claimQuietSync } from "../../engine/debounce.ts";
 import type { Context } from "../../kit/context.ts";
 import { Memo } from "../../kit/memo.ts";
 import type { Briefing, News } from "./briefing.ts";
+import type { Caller } from "./relay.ts";
 
-/** Syncs, at most once a minute, and gives what the session needs to know. It never throws. */
-export async function syncAndBrief(context: Context, dryRun: boolean): Promise<{ briefing: Briefing; news: News[] }> {
+/** Syncs, at most once a minute in a folder, and gives what the session needs to know. It never throws. */
+export async function syncAndBrief(
+  context: Context,
+  dryRun: boolean,
+  caller?: Caller,
+): Promise<{ briefing: Briefing; news: News[] }> {
   const syncs = !dryRun && claimQuietSync(context);
   const memo = new Memo<Briefing>(context, "session", context.cwd);
   const remembered = memo.recall();
@@ -16,5 +21,5 @@ export async function syncAndBrief(context: Context, dryRun: boolean): Promise<{
   if (syncs) await import("./fetcher.ts").then(({ fetchDetached }) => fetchDetached(context)).catch(() => {});
   const { briefing, news, steadyDisk } = await (await import("./brief.ts")).brief(context, syncs);
   if (steadyDisk && !dryRun) memo.remember(briefing, steadyDisk);
-  return { briefing, news };
+  return { briefing, news: caller && !dryRun ? (await import("./relay.ts")).relayed(context, caller, news) : news };
 }

@@ -1,7 +1,7 @@
 import type { Context } from "../../kit/context.ts";
 
 /** A user's hook and a project's start within this of each other. */
-const TOGETHER_MS = 10_000;
+export const TOGETHER_MS = 10_000;
 
 interface Start {
   start: string;
