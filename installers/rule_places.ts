@@ -113,9 +113,18 @@ export class RulePlaces {
     );
   }
 
+  /** Where the agent wants a file, another's folder may stand or be made: `.clinerules` is both. */
+  #isFolderForFile({ place, real }: Spot): boolean {
+    if (place.file === undefined) return false;
+    const type = this.facts.disk.typeOf(real);
+    return type === undefined ? place.write !== undefined && !real.endsWith(".md") : type === "folder";
+  }
+
   /** Which of `places` the agent loads, while `others` are written too. */
   reads(places: readonly string[], others: readonly string[] = []): string[] {
-    const open = this.spots.filter((spot) => !spot.place.legacy && !this.hiderOf(spot, [...places, ...others]));
+    const open = this.spots.filter((spot) =>
+      !spot.place.legacy && !this.#isFolderForFile(spot) && !this.hiderOf(spot, [...places, ...others])
+    );
     return places.filter((real) => open.some(({ loads }) => loads.includes(real)));
   }
 

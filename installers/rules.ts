@@ -1,11 +1,10 @@
 import { basename } from "node:path";
 import type { Artifact } from "../core/artifact.ts";
-import { slug } from "../sources/item.ts";
+import { copiesOfHidden, warnOfBystanders } from "./hidden_files.ts";
 import { passagesOf } from "./passages.ts";
 import { choosePlaces } from "./placement.ts";
 import { artifactsAt, type Limit, type Passage } from "./rule_files.ts";
 import { RulePlaces } from "./rule_places.ts";
-import { inertText } from "./rule_text.ts";
 import type { Facts, Seat } from "./seat.ts";
 
 /** Where every passage of one scope goes, chosen across all of its agents at once. */
@@ -70,31 +69,6 @@ export class RuleLayout {
     }
   }
 
-  /** Where one agent needs a file that hides the user's own from another, that file carries a copy of the hidden text. */
-  #mirrors(): Artifact[] {
-    return [...this.readers].flatMap(([{ agent, owner }, places]) =>
-      places.lostTo(this.written).flatMap((spot): Artifact[] => {
-        const [path, name] = [places.hiderOf(spot, this.written), basename(spot.path)];
-        if (path === undefined) return [];
-        this.facts.notices.push({
-          level: "info",
-          path,
-          message: `hides ${name} from ${agent.name}, so it holds a copy that each sync renews`,
-        });
-        const text = inertText(places.usersText(spot.real) ?? "");
-        return [{
-          kind: "block",
-          path,
-          name: `copy-of-${slug(name)}`,
-          text,
-          label: `copy of ${name}`,
-          origin: spot.path,
-          owners: [owner],
-        }];
-      })
-    );
-  }
-
   #limitAt(real: string): Limit | undefined {
     return [...this.readers].flatMap(([{ agent }, places]) =>
       places.spots.flatMap((spot) => {
@@ -106,12 +80,14 @@ export class RuleLayout {
 
   artifacts(): Artifact[] {
     this.#warnOfUnread();
+    warnOfBystanders([...this.readers.keys()], this.written, this.facts);
+    const copies = [...this.readers].flatMap(([seat, places]) => copiesOfHidden(seat, places, this.written));
     const spots = [...this.readers.values()].flatMap((places) => places.writable());
     const ours = this.written.flatMap((real) => {
       const passages = [...this.placed].filter(([, reals]) => reals.includes(real)).map(([passage]) => passage);
       const spot = spots.find((each) => each.real === real);
       return spot ? artifactsAt(spot, passages, this.#limitAt(real), this.facts) : [];
     });
-    return [...this.#mirrors(), ...ours];
+    return [...copies, ...ours];
   }
 }
