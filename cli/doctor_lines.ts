@@ -98,12 +98,14 @@ function liveLine({ command, status, reason }: LiveAnswer, paint: Paint): string
   return paint(status === "agrees" ? "green" : "yellow", "live:") + paint(undefined, ` \`${command}\` ${outcome}`);
 }
 
-function lastLine({ diagnoses, findings, checks, project }: Examination, verbose: boolean): string {
+function lastLine({ diagnoses, findings, checks, project, expectations }: Examination, verbose: boolean): string {
   if (diagnoses.length === 0) return "No agent was found here. `kitbag install codex` sets one up.";
   const problems =
     new Set(findings.filter(({ level }) => level === "problem").map(({ path, reason }) => `${path} ${reason}`)).size;
   const warnings = checks.filter(({ status, snoozed }) => status === "warn" && !snoozed).length;
-  return (problems === 0 ? "No problems" : counted(problems, "problem")) +
+  const unmet = expectations.filter(({ met }) => !met).length;
+  const faults = [unmet > 0 && counted(unmet, "unmet expectation"), problems > 0 && counted(problems, "problem")];
+  return (faults.filter(Boolean).join(", ") || "No problems") +
     (warnings === 0 ? "" : `, and ${counted(warnings, "warning")} at start-up`) +
     (project ? `, for sessions in ${project}.` : ".") + (verbose ? "" : " --verbose lists every file.");
 }

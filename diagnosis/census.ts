@@ -138,11 +138,16 @@ export class Census {
     const named = typed.flatMap((each) => each.split(",")).map((each) => each.trim()).filter(Boolean).flatMap(
       (word) => {
         const agent = this.world.agent(word);
+        const [id = "", profile] = word.split(/:(.*)/);
         if (agent && !this.#find(agent)) return [this.#subject(agent)];
         const found = this.subjects.filter((each) =>
-          each.agent === agent || each.profile !== undefined && `${each.agent.id}:${each.profile}` === word
+          each.agent === agent ||
+          each.profile !== undefined && each.agent === this.world.agent(id) && each.profile === profile
         );
         if (found.length > 0) return found;
+        if (profile !== undefined && this.world.agent(id)?.id === "claude") {
+          throw unknownName("Claude profile", profile, this.subjects.flatMap((each) => each.profile ?? []));
+        }
         throw unknownName("agent", word, [
           ...new Set([
             ...this.world.agents.map(({ id }) => id),

@@ -2,8 +2,10 @@
 import { basename, dirname } from "node:path";
 import { byteLength } from "../core/bytes.ts";
 import { hasContextChannel } from "../installers/hooks.ts";
+import { promptsOf, promptText } from "../installers/prompts.ts";
 import { inertText } from "../installers/rule_text.ts";
 import { loadingOf } from "../installers/seat.ts";
+import { promptExcess } from "../kit/session_limits.ts";
 import { SESSION_START } from "./hooks.ts";
 import {
   type Delivery,
@@ -19,6 +21,7 @@ import {
   type Wanted,
 } from "./model.ts";
 import type { Probe } from "./probe.ts";
+import { projectCommand } from "./remedies.ts";
 import { SYNC } from "./wording.ts";
 
 export type Loads = Pick<Diagnosis, "subject" | "rules" | "skills" | "hooks">;
@@ -75,7 +78,7 @@ function missed(held: Found | undefined, otherwise: Verdict): Outcome {
 function absence(probe: Probe, rules: readonly RuleFile[], { bundle, scope }: Wanted): Outcome {
   const { agent } = probe.seat;
   if (loadingOf(probe.seat, probe.facts(scope)).rules.length === 0) {
-    const remedy = `Install them in a project: \`kitbag install ${agent.id} -p\`.`;
+    const remedy = `Install them in a project${bundle.use ? `: ${projectCommand(bundle.use, agent.id)}` : ""}.`;
     return missed(undefined, skipped("no-place", `${agent.name} has no file for rules at this scope`, remedy));
   }
   const home = rules.find(({ whole, path, scope: at }) =>
@@ -109,12 +112,28 @@ function deliverText(probe: Probe, { rules }: Loads, wanted: Wanted): Outcome {
   return outcomeOf(arrived, byteLength(passageIn(first.text, wanted) ?? ""));
 }
 
+/** The hook passes the prompts of both scopes together, or none of them. */
+function hookExcess(probe: Probe, { agent, seats }: Subject): string | undefined {
+  const texts = probe.scopes.flatMap((scope) => {
+    const seat = seats[scope];
+    return seat && probe.attempt(() => hasContextChannel(seat, probe.facts(scope)))
+      ? promptsOf([seat]).map(promptText)
+      : [];
+  });
+  return promptExcess([...new Set(texts)], agent.id);
+}
+
 function deliverPrompt(probe: Probe, loads: Loads, wanted: Wanted): Outcome {
   const inFile = deliverText(probe, loads, wanted);
   const seat = loads.subject.seats[wanted.scope];
   if (
     inFile.status !== "skipped" || !seat || !probe.attempt(() => hasContextChannel(seat, probe.facts(wanted.scope)))
   ) return inFile;
+  const excess = hookExcess(probe, loads.subject);
+  if (excess) {
+    const remedy = "Shorten them, or run `kitbag disable NAME`.";
+    return { ...skipped("limit", `the session prompts come to ${excess}`, remedy), ...NOWHERE };
+  }
   const hooks = loads.hooks.filter(({ name }) => name === SESSION_START);
   const running = hooks.filter(isCarried).slice(0, 1);
   if (running.length > 0) return outcomeOf(running, byteLength(inertText(wanted.item.document.body)));

@@ -2,9 +2,11 @@ import type { Census } from "./census.ts";
 import { claudeSettings } from "./claude.ts";
 import { isCodex, projectTrust } from "./codex.ts";
 import { deliver, wantedBy } from "./delivery.ts";
+import { displacement } from "./displaced.ts";
 import { reportLosses } from "./findings.ts";
 import { hooksFound, SESSION_START } from "./hooks.ts";
 import type { Diagnosis, Finding, Subject, Verdict } from "./model.ts";
+import { movedFinding, otherFolder } from "./moved.ts";
 import { Probe } from "./probe.ts";
 import { checkProvider } from "./provider.ts";
 import { ruleFiles } from "./rules.ts";
@@ -31,7 +33,7 @@ export function diagnose(subject: Subject, census: Census): Diagnosis {
   claudeSettings(probe);
   const loads = {
     subject,
-    rules: ruleFiles(probe),
+    rules: ruleFiles(probe).map((file) => ({ ...file, ...displacement(probe, file, subject, census) })),
     skills: skillsFound(probe),
     servers: serversFound(probe),
     hooks: hooksFound(probe),
@@ -51,6 +53,8 @@ export function diagnose(subject: Subject, census: Census): Diagnosis {
     return { ...loads, tier: 2, fatal, builtInBytes: 0, items, gauges: [], findings: [fatal] };
   }
   reportLosses(probe, { ...loads, items });
+  const current = otherFolder(probe, subject);
+  if (current) probe.report(movedFinding(subject, current, census));
   if (subject.profile !== undefined) {
     checkProvider(probe, subject, census.contents.get("user")?.profiles.get(subject.profile));
   }

@@ -4,8 +4,21 @@ import { shellQuote } from "../core/paths.ts";
 import { absolutePath } from "../kit/context.ts";
 import type { Census } from "./census.ts";
 import { deliver, memoryLine, sourceLabel, wantedBy } from "./delivery.ts";
-import { type Diagnosis, type Fault, isCarried, LOADED, skipped, type Verdict, type Wanted } from "./model.ts";
+import { diagnose } from "./diagnose.ts";
+import {
+  type Delivery,
+  type Diagnosis,
+  type Fault,
+  isCarried,
+  LOADED,
+  skipped,
+  type Subject,
+  type Verdict,
+  type Wanted,
+} from "./model.ts";
+import { movedFinding, otherFolder } from "./moved.ts";
 import { Probe } from "./probe.ts";
+import { linkCommand } from "./remedies.ts";
 
 export interface Expectation {
   name: string;
@@ -36,14 +49,13 @@ function onDisk(name: string, { rules, skills }: Diagnosis): Verdict[] {
 }
 
 function whyUnknown(name: string, census: Census): Fault {
-  for (const [scope, { bundles }] of census.contents) {
+  for (const [scope, { bundles, intent, profiles }] of census.contents) {
     for (const { items, heldBack, id, use } of bundles.all()) {
       const flag = scope === "project" ? " -p" : "";
       if (items.some((item) => item.name === name)) {
-        return {
-          reason: "it is disabled, or meant for other agents",
-          remedy: `Run \`kitbag enable ${shellQuote(name)}${flag}\`.`,
-        };
+        return intent.disabled[name] || profiles.get(use.profile)?.disabled?.includes(name)
+          ? { reason: "it is disabled", remedy: `Run \`kitbag enable ${shellQuote(name)}${flag}\`.` }
+          : { reason: "it is meant for other agents", remedy: "`kitbag list` shows who gets its source." };
       }
       if (heldBack.some((item) => item.name === name)) {
         const remedy = use.added
@@ -59,6 +71,26 @@ function whyUnknown(name: string, census: Census): Fault {
     reason: "no agent has a rule, memory, skill or source of that name",
     remedy: `${hint}\`kitbag list\` shows what is installed.`,
   };
+}
+
+/** What becomes of each item in a session started from this shell, which may point the agent at another folder. */
+function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, census: Census): Delivery[] {
+  const { subject } = diagnosis;
+  const probe = new Probe(subject, census.here);
+  const installed = wanted.map((each) => deliver(probe, diagnosis, each));
+  const folder = otherFolder(probe, subject);
+  if (folder === undefined) return installed;
+  const started = diagnose({ ...subject, folder }, census);
+  const [there, fault] = [new Probe(started.subject, census.here), movedFinding(subject, folder, census)];
+  return wanted.map((each, index) => {
+    const delivery = deliver(there, started, each);
+    return delivery.status === "skipped" && installed[index]?.status !== "skipped" ? { ...delivery, fault } : delivery;
+  });
+}
+
+function notInstalled({ bundle: { use }, scope }: Wanted, { agent }: Subject): Verdict {
+  const remedy = use ? `Run ${linkCommand(use, agent.id, scope)}.` : "`kitbag list` shows who gets its source.";
+  return skipped("missing", "it is not installed for this agent", remedy);
 }
 
 function verdictsFor(name: string, diagnosis: Diagnosis, census: Census, isRequired: boolean): Verdict[] {
@@ -79,18 +111,14 @@ function verdictsFor(name: string, diagnosis: Diagnosis, census: Census, isRequi
     return found.length > 0 || !isRequired ? found : [skipped("missing", reason, remedy)];
   }
   if (fatal) return [{ status: "skipped", fault: fatal }];
-  const probe = new Probe(subject, census.here);
-  return (own.length > 0 ? own : others).map((wanted) => deliver(probe, diagnosis, wanted))
-    .filter(({ fault }) => isRequired || fault?.code !== "no-place")
-    .map(({ status, fault, kind, name: item, source }) =>
-      status !== "skipped" || !fault ? LOADED : own.length === 0
-        ? skipped(
-          "missing",
-          "it is not installed for this agent",
-          `Run \`kitbag install ${subject.agent.id}\` or \`kitbag link ${shellQuote(source)} -a ${subject.agent.id}\`.`,
-        )
-        : { status, fault: { ...fault, reason: item === name ? fault.reason : `${kind} ${item}: ${fault.reason}` } }
-    );
+  const wanted = own.length > 0 ? own : others;
+  return deliveries(wanted, diagnosis, census).flatMap(({ status, fault, kind, name: item }, index) => {
+    if (status !== "skipped" || !fault) return LOADED;
+    if (fault.code === "no-place" && !isRequired) return [];
+    const foreign = own.length === 0 && wanted[index];
+    if (foreign) return notInstalled(foreign, subject);
+    return { status, fault: { ...fault, reason: item === name ? fault.reason : `${kind} ${item}: ${fault.reason}` } };
+  });
 }
 
 /** Whether `name` loads for every agent that should get it. With `areNamed`, each of these agents should. */
@@ -114,7 +142,12 @@ export function expect(name: string, diagnoses: readonly Diagnosis[], census: Ce
     const fault = verdicts.find((each) => !isCarried(each))?.fault;
     return fault ? { agent, reason: fault.reason, remedy: fault.remedy } : [];
   });
-  if (results.length === 0) misses.push(whyUnknown(name, census));
+  if (results.length === 0) {
+    // Agents with no place for it are passed over only while another gets it.
+    const meant = diagnoses.filter(({ subject }) => wantedBy(subject).some((each) => isCalled(name, each, census)));
+    if (meant.length > 0 && !areNamed) return expect(name, meant, census, true);
+    misses.push(whyUnknown(name, census));
+  }
   const agents = results.map(({ agent }) => agent).filter((agent) => !misses.some((miss) => miss.agent === agent));
   return { name, met: misses.length === 0, agents, misses };
 }

@@ -1,6 +1,4 @@
 // Turns what does not load into findings, one for each cause.
-import { currentFolder } from "../agents/registry.ts";
-
 import { canRunHook } from "../installers/hooks.ts";
 import { loadingOf } from "../installers/seat.ts";
 import { claudeSettings } from "./claude.ts";
@@ -24,7 +22,7 @@ interface Case extends Verdict {
 /** Causes that a person chose, or that nothing can mend. */
 const HARMLESS = ["switched-off", "no-place", "empty", "needs-trust"];
 /** Causes that are a fault in anyone's file. */
-const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable"];
+const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable", "displaced"];
 
 function casesOf({ subject, rules, skills, servers, hooks, items }: Seen): Case[] {
   // A prompt that waits for its hook is told of with that hook.
@@ -94,25 +92,16 @@ function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] 
   });
 }
 
-function reportSurroundings(probe: Probe, { subject: { agent, folder, installed, label, seats } }: Seen): void {
+function reportStatusline(probe: Probe): void {
   const statusline = claudeSettings(probe).map(({ data }) => valueAt(data, ["statusLine", "command"])).find(Boolean);
   if (typeof statusline === "string" && /\/bin\/kitbag'? statusline/.test(statusline)) {
     const { fault } = shimVerdict(probe, statusline);
     if (fault) probe.report({ ...fault, level: "problem", reason: `the statusline stays blank: ${fault.reason}` });
   }
-  const current = currentFolder(agent, probe.here.context);
-  const hasOwnDir = agent.id === "claude" && (label !== agent.id || !probe.here.context.env.CLAUDE_CONFIG_DIR);
-  if (!installed || !seats.user || hasOwnDir || probe.real(current) === probe.real(folder)) return;
-  probe.report({
-    level: "problem",
-    code: "moved",
-    reason: `it is installed in ${folder}, but started from this shell it reads ${current}`,
-    remedy: `Set ${agent.home.variables?.[0]?.name} as it was, or run \`kitbag install ${agent.id}\` to move it.`,
-  });
 }
 
 export function reportLosses(probe: Probe, seen: Seen): void {
   reportCases(probe, [...casesOf(seen), ...absentEntries(probe, seen)]);
   reportDoubles(probe, seen);
-  reportSurroundings(probe, seen);
+  reportStatusline(probe);
 }

@@ -95,10 +95,25 @@ function offSwitch(probe: Probe): Verdict | undefined {
   );
 }
 
+/** A matcher is a list of sources such as `startup|resume`, or else a pattern. */
+function matchesStartup(matcher: Json | undefined): boolean {
+  if (typeof matcher !== "string" || matcher === "" || matcher === "*") return true;
+  if (/^[\w|]+$/.test(matcher)) return matcher.split("|").includes("startup");
+  try {
+    return new RegExp(matcher).test("startup");
+  } catch {
+    // A pattern that does not parse matches nothing.
+    return false;
+  }
+}
+
 function permission(probe: Probe, scope: Scope, { name, path, entry }: Handler): Verdict {
   const { hook } = loadingOf(probe.seat, probe.facts(scope));
   if (hook && "template" in hook && hook.executable && !probe.isExecutable(path)) {
     return skipped("not-executable", "it is not executable", `Run \`chmod +x ${shellQuote(path)}\`.`);
+  }
+  if (name === SESSION_START && !matchesStartup(entry?.matcher)) {
+    return skipped("matcher", "its matcher leaves out new sessions", edit(path, 'Remove "matcher" from its group'));
   }
   if (!isCodex(probe)) return probe.seat.agent.session?.approval?.[scope] ? unreadTrust(probe) : LOADED;
   if (scope === "project" && projectTrust(probe) !== "trusted") return untrustedProject(probe);

@@ -1,5 +1,6 @@
 // What one agent loads from the disk here. `doctor` and `budget` are views of it.
 import type { Agent } from "../agents/agent.ts";
+import type { SourceUse } from "../engine/uses.ts";
 import type { Bundle, Seat } from "../installers/seat.ts";
 import type { Item } from "../sources/item.ts";
 
@@ -51,6 +52,8 @@ export interface RuleFile extends Found {
   /** How much of that we did not write. */
   ownBytes: number;
   importedBy?: string;
+  /** The file that the agent reads in its place. */
+  hider?: string;
 }
 
 export interface FoundSkill extends Found {
@@ -75,7 +78,7 @@ export interface Gauge {
 
 export interface Wanted {
   item: Item;
-  bundle: Bundle & { use?: { kit?: string } };
+  bundle: Bundle & { use?: SourceUse };
   scope: Scope;
 }
 

@@ -12,6 +12,7 @@ import { copyOverLink, edit, moveAside, rename, SYNC } from "./wording.ts";
 
 export interface Candidate extends Found {
   place: RulePlace;
+  hider?: string;
 }
 
 const MAX_DEPTH = 8;
@@ -114,7 +115,7 @@ function namedFiles(probe: Probe, place: RulePlace, scope: Scope, resolve: (decl
     }
     return place.legacy ? verdict("scoped", "legacy", "only older releases read it", "") : LOADED;
   };
-  return [...new Set([...paths, usual])].map((path) => ({ place, scope, path, ...judge(path) }));
+  return [...new Set([...paths, usual])].map((path) => ({ place, scope, path, hider, ...judge(path) }));
 }
 
 function codexFallbacks(probe: Probe, places: readonly RulePlace[]): RulePlace[] {

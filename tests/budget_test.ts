@@ -70,3 +70,11 @@ test("past its limit dsh drops the user's file whole", async (home) => {
   const { bytes, limits } = await budget(home, "dsh");
   assert.deepEqual([bytes, limits], [40_000, [{ name: "rules", used: 70_000, limit: 65_536 }]]);
 });
+
+test("the figure by which an install warns of Codex's skill list is shown too", async (home) => {
+  home.write(manySkills(24, 1000), ".agents/skills");
+  home.write({ "team/skills/tea/SKILL.md": skill("tea") });
+  const [, warned] = /skill list: (\d+) of/.exec((await home.run("add ./team -a codex")).out);
+  const { limits: [sent, described] } = await budget(home, "codex");
+  assert.deepEqual([sent.used < sent.limit, described.used], [true, Number(warned)]);
+});

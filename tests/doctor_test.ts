@@ -270,3 +270,60 @@ test("--live compares with the client, and gives up on one that hangs", async (h
   stub("copilot", "echo oops");
   assert.deepEqual(await live("--expect tabs", 0), ["no answer in 2 s", "its answer is not a list"]);
 });
+
+const miss = async (home, words, options = {}) =>
+  (await doctor(home, `--expect ${words}`, { code: 1, ...options })).expectations[0].misses[0];
+
+test("prompts are measured as the hook measures them, and both scopes together", async (home) => {
+  const lines = (count, letter) => `${letter.repeat(50)}\n`.repeat(count);
+  home.write({ "big/prompts/session-start/10-a.md": lines(80, "茶"), "shop/.git/HEAD": "" });
+  assert.match((await home.run("add ./big --rule --add-hook -a gemini", { code: 8 })).err, /12079 bytes/);
+  home.write({
+    "big/prompts/session-start/10-a.md": lines(40, "茶"),
+    "more/prompts/session-start/20-b.md": lines(40, "水"),
+  });
+  await home.run("add ./big --rule --add-hook -a gemini");
+  await home.run("add ../more --rule --add-hook -a gemini -p", { cwd: "shop" });
+  await doctor(home, "--expect 10-a");
+  assert.match((await miss(home, "10-a", { cwd: "shop" })).reason, /12080 bytes/);
+});
+
+test("--expect fails for what lies in a folder that this shell's agent does not read", async (home) => {
+  home.write(KIT, "team");
+  const env = { CODEX_HOME: home.path("cx") };
+  await home.run("add ./team --rule -a codex", { env });
+  await doctor(home, "--expect tabs", { env });
+  await doctor(home, "--expect ship");
+  const { reason, remedy } = await miss(home, "tabs");
+  assert.match(reason, /installed in .*cx/);
+  assert.doesNotMatch(remedy, /kitbag install/);
+  assert.match((await home.run("doctor --expect tabs", { code: 1 })).out, /^1 unmet expectation, 1 problem\./m);
+});
+
+test("a matcher that leaves out new sessions blocks the hook", async (home) => {
+  home.write({ "team/prompts/session-start/10-a.md": "First.\n" });
+  await home.run("add ./team --rule --add-hook -a claude");
+  const [group] = home.json(".claude/settings.json").hooks.SessionStart;
+  const match = (matcher) =>
+    home.write({ ".claude/settings.json": JSON.stringify({ hooks: { SessionStart: [{ ...group, matcher }] } }) });
+  match("startup|resume");
+  await doctor(home, "--expect 10-a");
+  match("resume");
+  assert.deepEqual(codes(await doctor(home, "--expect 10-a", { code: 1 })), ["claude matcher"]);
+});
+
+test("for an agent with no rule file, the remedy brings that source and no other", async (home) => {
+  home.write({ ...KIT, "prompts/session-start/10-a.md": "First.\n" }, "team");
+  enterProject(home);
+  await home.run("add ../team --rule -a cursor");
+  const { reason, remedy } = await miss(home, "10-a");
+  assert.match(reason, /Cursor has no file for rules/);
+  await home.run(/`kitbag ([^`]+)`/.exec(remedy)[1]);
+  await doctor(home, "--expect 10-a --expect tabs -a cursor");
+  assert.deepEqual(home.list("shop/.cursor/rules").filter((name) => !name.startsWith("kitbag-team")), []);
+});
+
+test("an unknown Claude profile is answered with the profiles", async (home) => {
+  home.write({ ".claude-work/CLAUDE.md": "" });
+  assert.match((await home.run("doctor -a claude:nope", { code: 1 })).err, /profile "nope"[^]*Valid: work\./);
+});

@@ -180,3 +180,36 @@ test("Windsurf's project rules are split to fit, and what cannot fit is refused"
   home.write({ "kit/rules/a.md": long("a", 12_000) });
   assert.match((await home.run("sync", { code: 8 })).err, /a.md.*12,?000 characters that Windsurf reads/);
 });
+
+test("text that git does not share is never copied into a file that it does", async (home) => {
+  await install(home, "codex pi -p", { files: { "shop/CLAUDE.md": OWN } });
+  home.write({ "shop/.git/info/exclude": "CLAUDE.md\n" });
+  assert.match((await home.run("sync")).out, /warning: .*hides CLAUDE\.md from Pi, and holds no copy/);
+  assert.deepEqual(holding(home, OWN), ["shop/CLAUDE.md"]);
+  assert.match((await home.runJson("doctor")).problems[0].remedy, /makes no copy/);
+  home.write({ "shop/.git/info/exclude": "CLAUDE.md\nAGENTS.md\n" });
+  await home.run("sync");
+  assert.deepEqual(holding(home, OWN), ["shop/AGENTS.md", "shop/CLAUDE.md"]);
+  home.remove("shop/CLAUDE.md");
+  home.write({ "shop/.git/info/exclude": "", "private.md": OWN, "shop/CLAUDE.md": { link: "../private.md" } });
+  await home.run("sync --quiet");
+  assert.deepEqual(holding(home, OWN), ["private.md"]);
+});
+
+test("Cline's folder is not taken for Zed's file of that name", async (home) => {
+  await install(home, "cline zed -p");
+  assert.deepEqual(holding(home, RULE), ["shop/AGENTS.md"]);
+  home.write({ "shop/.clinerules/mine.md": OWN });
+  assert.deepEqual((await home.runJson("sync")).changes, []);
+});
+
+test("a new file that hides the user's from an agent outside the project is told of, and can be mended", async (home) => {
+  await install(home, "opencode pi", { files: { "shop/CLAUDE.md": OWN, "team/rules/t.md": "Team.\n" } });
+  const { out } = await home.run("add ../team --rule -p -a codex");
+  for (const name of ["OpenCode", "Pi"]) assert.match(out, new RegExp(`warning: .*hides CLAUDE.md from ${name}`));
+  const { problems } = await home.runJson("doctor");
+  assert.deepEqual(problems.map(({ agent, code }) => `${agent} ${code}`), ["opencode displaced", "pi displaced"]);
+  await home.run(/`kitbag ([^`]+)`/.exec(problems[1].remedy)[1]);
+  assert.deepEqual(holding(home, OWN), ["shop/AGENTS.md", "shop/CLAUDE.md"]);
+  assert.deepEqual((await home.runJson("doctor --expect t")).problems, []);
+});
