@@ -5,6 +5,7 @@ import { Exit, KitbagError } from "../core/errors.ts";
 import { returnOriginals } from "../core/originals.ts";
 import { planScope, type Report } from "../core/plan.ts";
 import { strandedCredentials } from "../installers/claude.ts";
+import { movedHookNotices } from "../installers/hook_order.ts";
 import { sourceOwner } from "../installers/seat.ts";
 import { type ScopeIntent, USER } from "../kit/state.ts";
 import type { EditedWorld } from "./editing.ts";
@@ -141,6 +142,7 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
     ...remarksFor(content, artifacts, changes, run),
     ...content.facts.notices,
     ...strandedCredentials(content.facts, changes),
+    ...movedHookNotices(changes, content.facts.disk),
     ...reports.flatMap((report) => report.notices),
   ];
   edit?.verifyPlan?.({ changes, notices });

@@ -401,3 +401,15 @@ test("the state card gives names as they are, in quotes", async (home) => {
   await home.git("shop", "switch", "-qc", `a"\u2028${"b".repeat(100)}`);
   assert.match(await card(), /\nBranch: "a\\"\\u\{2028\}b{77}"…\n/);
 });
+
+test("taking our Codex hook out warns of the hooks that move up", async (home) => {
+  await installed(home, { "profiles/default.yaml": "sources: [{from: ., rule: true}]\n" });
+  await home.run("install hook");
+  assert.doesNotMatch((await home.run("uninstall hook -y -n")).out, /approve/);
+  const { hooks: { SessionStart: groups } } = home.json(SETTINGS.codex);
+  const mine = { hooks: [{ type: "command", command: "echo hi" }] };
+  home.write({ [SETTINGS.codex]: JSON.stringify({ hooks: { SessionStart: [...groups, mine] } }) });
+  for (const line of ["uninstall codex -y -n", "uninstall hook -y"]) {
+    assert.match((await home.run(line)).out, /hooks\.json: your later .* approve them/);
+  }
+});
