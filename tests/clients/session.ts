@@ -34,7 +34,8 @@ export function sessionTests(id, { isLate = false } = {}) {
       const script = `"$@" && until grep -rq "goes in last" ${agent.home.default}/rules; do sleep 0.2; done`;
       await ask({ command: ["sh", "-c", script, "sh", agent.id] });
     }
-    const old = agent.session?.readsRulesFirst ? 1 : 0;
+    // It has loaded the old line, and the hook quotes that as withdrawn.
+    const old = agent.session?.readsRulesFirst ? 2 : 0;
     assertSent(await ask(), { "Milk goes in last.": 1, "Milk goes in first.": old });
   });
 }
