@@ -1,4 +1,5 @@
-import { statusOf } from "../core/disk.ts";
+import { Disk, statusOf } from "../core/disk.ts";
+import { workTreeOf } from "../core/git_folder.ts";
 import { tryLock } from "../core/lock.ts";
 import { removeIfPresent } from "../core/write.ts";
 import type { Context } from "../kit/context.ts";
@@ -9,7 +10,12 @@ function stampPath({ kitbagHome }: Context): string {
   return `${kitbagHome}/cache/quiet-sync`;
 }
 
-/** Whether an unattended sync may run now. A sync covers one project, so each folder gets one in a quiet minute. */
+/** Looks for the root as a key of the state's text, since parsing that would load packages. */
+function isRecorded({ kitbagHome }: Context, quotedRoot: string): boolean {
+  return Deno.readTextFileSync(`${kitbagHome}/state.json`).includes(`${quotedRoot}: {`);
+}
+
+/** Whether an unattended sync may run now. A sync covers one project, so each that is recorded gets one in a minute. */
 export function claimQuietSync(context: Context): boolean {
   const { kitbagHome, now, cwd } = context;
   const stamp = stampPath(context);
@@ -19,14 +25,15 @@ export function claimQuietSync(context: Context): boolean {
     using lock = tryLock(stamp);
     if (!lock) return false;
     const { size, mtime } = Deno.statSync(stamp);
-    const folder = `${JSON.stringify(cwd)}\n`;
+    const disk = new Disk();
+    const root = JSON.stringify(workTreeOf(disk, cwd)?.root ?? disk.real(cwd));
     if (size === 0 || !mtime || Math.abs(now.getTime() - mtime.getTime()) >= INTERVAL_MS) {
-      Deno.writeTextFileSync(stamp, folder);
+      Deno.writeTextFileSync(stamp, `${root}\n`);
       return true;
     }
-    if (Deno.readTextFileSync(stamp).includes(folder)) return false;
-    Deno.writeTextFileSync(stamp, folder, { append: true });
-    // Another folder must not prolong the minute of the first.
+    if (Deno.readTextFileSync(stamp).includes(root) || !isRecorded(context, root)) return false;
+    Deno.writeTextFileSync(stamp, `${root}\n`, { append: true });
+    // Another project must not prolong the minute of the first.
     Deno.utimeSync(stamp, mtime, mtime);
   } catch {
     // Without a stamp the sync runs, and reports whatever keeps it from writing.

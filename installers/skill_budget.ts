@@ -141,7 +141,7 @@ export function fitSkillList(seat: Seat, ours: readonly ListedSkill[], facts: Fa
   facts.notices.push(
     used <= allowed ? { level: "info", message: figures } : {
       level: "warning",
-      message: `${figures}. That is over budget, so it will cut descriptions; --skip NAME leaves a skill out.`,
+      message: `${figures}. That is over budget, so descriptions may be cut; --skip NAME leaves a skill out.`,
     },
   );
 }

@@ -305,7 +305,8 @@ test("the quiet minute holds back neither another project nor the start after a 
     assert.equal(context.match(/Rule A2/g).length, 1, "a rule at both scopes is said once");
   }
   home.write({ "kit/rules/a.md": "Rule A3.\n" });
-  assert.doesNotMatch((await start(home, "codex", { cwd: "shop" })).context, /Rule A3/);
+  for (const cwd of ["shop", "kit"]) assert.doesNotMatch((await start(home, "codex", { cwd })).context, /Rule A3/);
+  nextMinute(home);
   {
     using lock = Deno.openSync(home.path(".agents/kitbag/lock"));
     lock.lockSync(true);
