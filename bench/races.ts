@@ -10,6 +10,15 @@ export interface Row {
 }
 
 const SETTLE_MS = 2200;
+/** What Claude Code and the launcher set for a hook or a statusline. */
+const LAUNCHED_SESSION = {
+  CLAUDECODE: "1",
+  CLAUDE_PROFILE: "default",
+  CLAUDE_MODE: "deep-work",
+  CLAUDE_DRIVER: "Sonnet",
+  CLAUDE_MODEL_ID: "claude-sonnet-5-6",
+  CLAUDE_ESCALATES_TO: "Opus",
+};
 
 function expect(holds: boolean, what: string): void {
   if (!holds) throw new Error(`a contender did not ${what}`);
@@ -132,6 +141,7 @@ export async function runtimeRows(work: string): Promise<Row[]> {
   const agent = (command: string, input: object, expected: string): Contender => ({
     home,
     argv: ["sh", "-c", command],
+    env: LAUNCHED_SESSION,
     stdin: JSON.stringify({ session_id: "s", cwd: home, ...input }),
     verify: (stdout) => expect(stdout.includes(expected), `print "${expected}"`),
   });

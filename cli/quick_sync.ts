@@ -1,4 +1,3 @@
-import { claimQuietSync } from "../engine/debounce.ts";
 import { type Context, contextOfProcess } from "../kit/context.ts";
 import { show } from "./render.ts";
 import { plainSyncFlags, recallSync } from "./steady_sync.ts";
@@ -17,7 +16,8 @@ export async function runSync(argv: readonly string[]): Promise<number> {
   const [flags, context] = [plainSyncFlags(argv), contextIfValid()];
   const notices = flags && context && recallSync(context, flags);
   if (!notices) return await (await import("./app.ts")).runApp(argv);
-  const isDebounced = flags.quiet && !flags.check && !flags.dryRun && !claimQuietSync(context);
+  const isDebounced = flags.quiet && !flags.check && !flags.dryRun &&
+    !(await import("../engine/debounce.ts")).claimQuietSync(context);
   return await show({ changes: [], notices: isDebounced ? [] : notices }, flags, context);
 }
 

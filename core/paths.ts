@@ -1,3 +1,6 @@
+/** The file that lists what is ours in a copied folder. */
+export const FOLDER_MARKER = ".kitbag";
+
 /** Whether `path` is `folder` or lies below it. Both are absolute and normal. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);

@@ -3,7 +3,7 @@ import { BOM } from "../core/bytes.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { type Document, parseDocument } from "../core/parse/frontmatter.ts";
 import { parseYaml } from "../core/parse/yaml.ts";
-import { FOLDER_MARKER } from "../core/reconcile/folder.ts";
+import { FOLDER_MARKER } from "../core/paths.ts";
 import { MAX_DESCRIPTION_LENGTH } from "../installers/description.ts";
 import { skillFolders } from "../installers/seat.ts";
 import { isTrue, textOf } from "../sources/document.ts";

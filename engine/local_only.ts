@@ -1,6 +1,6 @@
 import type { Setting } from "../agents/agent.ts";
 import { isObject, sameJson } from "../core/json.ts";
-import { FOLDER_MARKER } from "../core/reconcile/folder.ts";
+import { FOLDER_MARKER } from "../core/paths.ts";
 import { leavesOf } from "../installers/claude.ts";
 import { placePath } from "../installers/seat.ts";
 import { readSetting } from "../installers/settings.ts";

@@ -1,6 +1,7 @@
 // Start-up is most of a run, so a result can be remembered in `cache/` with the state of every path that it rests on.
 // While all of those are as they were, working it out again would give the same.
 import { type Disk, type Status, statusOf } from "../core/disk.ts";
+import { FOLDER_MARKER } from "../core/paths.ts";
 import { replaceFile } from "../core/write.ts";
 import type { Context } from "./context.ts";
 
@@ -62,12 +63,20 @@ export class Memo<T> {
       const isSettled = (status: Status | null): boolean => (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
       const seen = new Map([...disk.seen, ...this.#code()]);
       const wasRead = (path: string): boolean =>
-        disk.opened.has(path) || !disk.seen.has(path) || seen.get(path)?.type === "file";
+        disk.opened.has(path) || !disk.seen.has(path) || seen.get(path)?.type === "file" ||
+        // A copied folder seldom changes, so its signature can stand for its subfolders.
+        disk.opened.has(`${path}/${FOLDER_MARKER}`);
       if ([...seen].some(([path, status]) => wasRead(path) && !isSettled(status))) return;
-      const states = [...seen].map(([path, status]) => (wasRead(path) ? status?.signature : status?.type) ?? "");
+      // Nothing appears in a folder, leaves it or changes its type without changing the folder's signature.
+      const isCovered = (path: string): boolean => {
+        const folder = path.slice(0, path.lastIndexOf("/"));
+        return seen.get(folder)?.type === "folder" && wasRead(folder);
+      };
+      const paths = [...seen.keys()].filter((path) => wasRead(path) || !isCovered(path));
+      const states = paths.map((path) => seen.get(path)?.[wasRead(path) ? "signature" : "type"] ?? "");
       replaceFile(
         this.#path,
-        JSON.stringify({ key: this.#key, value, paths: [...seen.keys()], states } satisfies Entry<T>),
+        JSON.stringify({ key: this.#key, value, paths, states } satisfies Entry<T>),
       );
     } catch {
       // With a read-only home or a full disk, each run works it out.

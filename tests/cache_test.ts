@@ -16,6 +16,7 @@ async function remembered(home, run = (line) => home.run(line)) {
   home.write({
     "rules/a.md": "Rule A.\n",
     "skills/tea/SKILL.md": skill("tea"),
+    "skills/tea/notes/a.md": "A.\n",
     "profiles/default.yaml": "sources: [{from: ., rule: true}]\n",
   }, "kit");
   await run("install codex --kit kit");
@@ -43,6 +44,13 @@ for (const [name, change] of Object.entries(CHANGES)) {
     await home.run("sync --check", { code: 1 });
   });
 }
+
+test("a remembered sync gives way to a copy's subfolder that moved behind a link", async (home) => {
+  await remembered(home);
+  Deno.renameSync(home.path(".agents/skills/tea/notes"), home.path("notes"));
+  home.write({ ".agents/skills/tea/notes": { link: home.path("notes") } });
+  assert.doesNotMatch((await home.run("sync", { code: "any" })).text, /REMEMBERED/);
+});
 
 test("what changed within the last second is never remembered, so a second edit in that instant is seen", async (home) => {
   await remembered(home);

@@ -5,9 +5,9 @@ import { partDigest } from "../editors/index.ts";
 import { Exit, KitbagError, messageOf } from "../errors.ts";
 import { hash } from "../hash.ts";
 import { canonicalJson } from "../json.ts";
-import { isWithin, staysBelow } from "../paths.ts";
+import { FOLDER_MARKER, isWithin, staysBelow } from "../paths.ts";
 import type { Receipt } from "../receipts.ts";
-import { FOLDER_MARKER, folderDigest } from "./folder.ts";
+import { folderDigest } from "./folder.ts";
 
 /** One place on the disk, with what is wanted there and what we last wrote there. */
 export interface Claim {

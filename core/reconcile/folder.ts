@@ -7,15 +7,13 @@ import { describeNode, type SavedNode } from "../draft.ts";
 import { Exit } from "../errors.ts";
 import { hash } from "../hash.ts";
 import { canonicalJson, isObject } from "../json.ts";
-import { byText, staysBelow } from "../paths.ts";
+import { byText, FOLDER_MARKER, staysBelow } from "../paths.ts";
 import type { Receipt } from "../receipts.ts";
 import { corrupt, parseStored } from "../stored.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
 import { defaultMode } from "../write.ts";
 import { isExecutable, restoreNodes } from "./whole.ts";
-
-export const FOLDER_MARKER = ".kitbag";
 
 /** The hash of each file that we wrote, by relative path. */
 type Listing = Map<string, string>;

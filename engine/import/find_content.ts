@@ -4,7 +4,7 @@ import { encode, tryDecode, withoutBom } from "../../core/bytes.ts";
 import { outsideBlocks } from "../../core/editors/block.ts";
 import { Exit, inFile, KitbagError } from "../../core/errors.ts";
 import { findInProse } from "../../core/parse/markdown.ts";
-import { FOLDER_MARKER } from "../../core/reconcile/folder.ts";
+import { FOLDER_MARKER } from "../../core/paths.ts";
 import { absolutePath } from "../../kit/context.ts";
 import { vaultIn } from "../../kit/vault.ts";
 import { type Item, type MarkdownItem, type Rule, slug } from "../../sources/item.ts";
