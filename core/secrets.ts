@@ -9,7 +9,9 @@ const CREDENTIAL_SHAPES = new RegExp(
     /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|AIza)(?=[\w-]*[\dA-Z])[\w-]{20,}/,
     /\bAKIA[0-9A-Z]{16}\b/,
     /\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/,
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----/,
+    /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/,
+    /\bAGE-SECRET-KEY-1[0-9A-Z]{20,}/,
+    /(?<=\/services\/T\w{1,20}\/B\w{1,20}\/|\/api\/webhooks\/\d{1,30}\/)(?=[\w-]*[a-z])[\w-]{20,}/,
     /(?<=:\/\/[^\s/:@]{0,200}:)(?!\$\{)[^\s/@]+(?=@)/,
     /(?<=https?:\/\/)[\w-]{20,}(?=@)/,
     /(?<=[?&][\w-]{0,40}(?:token|key|secret|password)=)(?!\$\{)[^\s&"']+/,
@@ -21,7 +23,7 @@ const CREDENTIAL_SHAPES = new RegExp(
 /** Whether a variable, header, flag or key of this name holds a credential. */
 export function namesCredential(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, "$1_$2");
-  return /^[A-Z\d_]+_KEY$/.test(name) || /(?:password|passwd|passphrase|_pass)$/i.test(name) ||
+  return /^[A-Z\d_]+_KEY$|^AWS_BEARER_TOKEN_/.test(name) || /(?:password|passwd|passphrase|_pass)$/i.test(name) ||
     /(?:^|[_.-])(?:token|secret|password|passwd|pat|auth|authorization|credentials?|cookie)$/i.test(words) ||
     /(?:api|access|secret|private|license|app)[_.-]?key$|^--?key$|key[_-]data$/i.test(words);
 }

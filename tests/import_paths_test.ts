@@ -32,6 +32,15 @@ test("a credential is refused in each common spelling, and so is a history", asy
     ".msmtprc": "auth plain\npassword hunter22x\n",
     ".authinfo": "machine mail.invalid login me password hunter22x\n",
     "hosts.yml": "host:\n  oauth_token: madeupabcdefghijkl\n",
+    "curl": "alias api='curl -u me:madeup host.invalid'\n",
+    "mysql": "alias db='mysql -uroot -pmadeup'\n",
+    "flag": "alias t='tool --token madeup12345'\n",
+    "qualified": "export API_KEY_PROD=madeup12345\n",
+    "bedrock": "export AWS_BEARER_TOKEN_BEDROCK=madeupmadeup\n",
+    "webhook": "url https://chat.invalid/services/T000/B000/MadeUpMadeUpMadeUp012345\n",
+    "age": "AGE-SECRET-KEY-1MADEUPMADEUPMADEUPMADEUP\n",
+    "pgp": "-----BEGIN PGP PRIVATE KEY BLOCK-----\n",
+    ".vault-token": "madeup\n",
     ".bash_history": "ls\n",
   };
   const harmless = [
@@ -44,6 +53,12 @@ test("a credential is refused in each common spelling, and so is a history", asy
     "id-token: write",
     "token: your-token-here",
     "password: required",
+    "alias d='docker run -u 1000:1000 image'",
+    "alias db='mysql -p shop'",
+    `alias api='curl -u "me:$PASSWORD" host.invalid'`,
+    "alias t='tool --token $TOKEN'",
+    "export PASSWORD_STORE_DIR=stores/v2-main",
+    "export CLAUDE_CODE_API_KEY_HELPER_TTL_MS=36000000",
   ];
   home.write({ ...refused, harmless: harmless.join("\n") });
   for (const name of Object.keys(refused)) await home.run(`import ${name}`, { code: 3 });

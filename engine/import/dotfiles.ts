@@ -25,7 +25,8 @@ export interface DotfileOptions {
   force?: boolean;
 }
 
-const VAULT = /\/(?:\.netrc|\.pgpass|\.git-credentials|\.?credentials(?:\.json)?|auth\.json|\.claude\.json)$/;
+const VAULT =
+  /\/(?:\.netrc|\.pgpass|\.git-credentials|\.vault-token|\.?credentials(?:\.json)?|auth\.json|\.claude\.json)$/;
 const HISTORY = /\/(?:[^/]*_history|\.z?history|\.histfile|history(?:\.(?:jsonl|db|sqlite3?))?|\.lesshst|\.viminfo)$/;
 
 /** Whether it comes from a profile's `files`. */

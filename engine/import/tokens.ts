@@ -3,12 +3,13 @@ import type { Json } from "../../core/json.ts";
 import { credentialLine, isCredential, maskJson, namesCredential, replaceCredentials } from "../../core/secrets.ts";
 
 const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
+const RANDOM = /^(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{8,}$/;
 const SCHEME = /^(?:Bearer|Basic|token) /i;
 /** `NAME=VALUE`, `Name: VALUE`, `"name": "VALUE"` or `--name VALUE` inside a command, a header, a URL or JSON. */
 const NAMED_VALUE =
   /(?<=(?<![\w.-]|\$\{)(?:([\w.-]{1,80})\\?["']?[ \t]?[:=][ \t]?|(--[\w-]{1,80}) )\\?["']?(?:(?:Bearer|Basic|token) )?)(?!(?:Bearer|Basic|token) )[^\s"'\\&;,)*:-][^\s"'\\&;,)]{3,}/g;
 const PASSWORD_ARGUMENT =
-  /(?<=(?:\s-u|--user) ["']?[^\s:]{1,80}:|\b(?:mysql\w*|mariadb|sshpass)\b.{0,200} -p ?)[^\s"')*$][^\s"')]+/g;
+  /(?<=(?:\s-u|--user) ["']?[^\s:]{1,80}:|\b(?:mysql\w*|mariadb)\b.{0,200} -p|\bsshpass\b.{0,200} -p ?)[^\s"')*$][^\s"')]+/g;
 const QUOTED_VALUE = /(?<![\w.-])([\w.-]{1,80})["']?\s*[:=]\s*["']([\w+/=.-]{12,})["']/g;
 const SHELL_VARIABLE = /(?<![\w{])([A-Z][A-Z\d_]{0,80})=["']?([^\s"'`()[\]<>]{6,})(?=$|[\s"'`)])/g;
 /** A whole line that sets one word with no `=`: in YAML, fish or csh, or as `.msmtprc` and `.authinfo` do. */
@@ -16,8 +17,14 @@ const BARE_SETTING =
   /^\s*(?:set(?:env|(?: -\S+)*) +|- +|machine .*? (?=password ))?([\w.-]{1,80}):?[ \t]+["']?([^\s"'`()[\]<>{}]{6,})["']?(?:\s+(?:#|port ).*)?\s*$/;
 const PLACEHOLDER = /^(?:required|optional|prompt|string|keychain|keyring)$|your|example|changeme|xxx|[,;]$/i;
 
+/** A name such as `API_KEY_PROD` may as well be a setting about a credential, so its value has to look like one. */
+function isQualifiedToken(name: string, value: string): boolean {
+  return /(?:^|_)(?:TOKEN|SECRET|PASSWORD|API_?KEY)_/.test(name) && !/_(?:FILE|PATH|DIR|ID|NAME)$/.test(name) &&
+    RANDOM.test(value);
+}
+
 function isNamedToken(name: string, value: string): boolean {
-  return (namesCredential(name) ||
+  return (namesCredential(name) || isQualifiedToken(name, value) ||
     /(?:pass(?:word|wd|phrase)|secret|token)$|(?:^|[_.-])(?:pass|pwd|key)$/i.test(name)) &&
     isCredential(value, /pass|secret/i.test(name) ? "password" : "token");
 }
@@ -66,6 +73,13 @@ function assignsToken(line: string, isCode: boolean): boolean {
   );
 }
 
+/** In an alias or a script. Only the programs named here are sure to mean a password by `-u` or `-p`. */
+function passesToken(line: string, isCode: boolean): boolean {
+  const passwords = /\b(?:curl|mysql|mariadb|sshpass)/.test(line) ? line.match(PASSWORD_ARGUMENT) ?? [] : [];
+  return passwords.some((value) => isCredential(value, "password") && (!isCode || /\d/.test(value))) ||
+    [...line.matchAll(NAMED_VALUE)].some(([value, , flag]) => flag && isNamedToken(flag, value) && RANDOM.test(value));
+}
+
 function setsBareToken(line: string): boolean {
   const [, name = "", value = ""] = BARE_SETTING.exec(line) ?? [];
   // Under `auth` or `key` a plain word is a method or a key of the keyboard.
@@ -77,7 +91,8 @@ function setsBareToken(line: string): boolean {
 /** The first line of a file that holds a token. In code a name counts only with a literal, and in prose not at all. */
 export function tokenLine(text: string, kind: "prose" | "code" | "settings"): number | undefined {
   const isAssignment = (line: string): boolean =>
-    assignsToken(line, kind === "code") || (kind === "settings" && setsBareToken(line));
+    assignsToken(line, kind === "code") || passesToken(line, kind === "code") ||
+    (kind === "settings" && setsBareToken(line));
   const assigned = kind === "prose" ? 0 : text.split("\n").findIndex(isAssignment) + 1;
   return credentialLine(text, kind === "settings" ? kind : "prose") ?? (assigned || undefined);
 }
