@@ -3,6 +3,7 @@ import type { Disk } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { absolutePath, type Context } from "../kit/context.ts";
 import { BUILTIN } from "../kit/kit.ts";
+import { USER } from "../kit/state.ts";
 import { CONTENT_FOLDERS } from "../sources/sparse.ts";
 import { SourceTree } from "../sources/tree.ts";
 import type { EditedWorld } from "./editing.ts";
@@ -41,8 +42,26 @@ export function writeSchema(world: EditedWorld, kit: string, label?: string): vo
   });
 }
 
+/** A blank in the place of a lost kit or profile would make the next sync remove all that it installed. */
+export function refuseToReplace(world: EditedWorld, kit: string, profile?: string): void {
+  const { installs, follows } = world.intent(USER);
+  const isInstalled = [
+    ...Object.values(installs),
+    ...Object.entries(follows).map(([profile, { kit }]) => ({ profile, kit })),
+  ]
+    .some((each) => each.kit === kit && (profile ?? each.profile) === each.profile);
+  if (!isInstalled) return;
+  const [what, flag] = profile === undefined
+    ? ["is missing", ""]
+    : [`has lost the profile "${profile}"`, ` --profile ${profile}`];
+  throw new KitbagError(Exit.unreachable, `the kit ${kit} ${what}, and what it installed is still in use`, {
+    remedy: `Bring it back. Or start afresh: \`kitbag uninstall --all${flag}\` puts your originals back.`,
+  });
+}
+
 /** Writes a new kit: a copy of the starter, with its content at the root, or an empty one. */
 export function startKit(world: EditedWorld, folder: string, fromStarter: boolean): void {
+  refuseToReplace(world, folder);
   const { disk, context: { program: { root } } } = world;
   const tree = new SourceTree(disk, root, true);
   const copied = fromStarter ? [["modes", "modes"], ...CONTENT_FOLDERS.map((name) => [`templates/${name}`, name])] : [];

@@ -4,7 +4,7 @@ import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";
 import { USER } from "../kit/state.ts";
 import type { EditedWorld } from "./editing.ts";
 import { chooseKit } from "./install.ts";
-import { hasKit, newKitFolder, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
+import { hasKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
 import { ManifestEditor } from "./saving.ts";
 
 /** The user's kit, started if there is none. Whoever has the starter installed keeps its content. */
@@ -23,6 +23,7 @@ export function ownKit(world: EditedWorld, typed: string | undefined, profile: s
 /** Opens a profile's manifest, which starts as `body` if the kit has no such profile. */
 export function openManifest(world: EditedWorld, kit: string, profile: string, body = ""): ManifestEditor {
   if (!profileNames(world.disk, kit).includes(profile)) {
+    refuseToReplace(world, kit, profile);
     // The first manifest ends a kit's implicit profile, so that is written out first.
     if (!world.disk.typeOf(`${kit}/profiles`)) new ManifestEditor(world, USER, DEFAULT_PROFILE, kit);
     world.write(`${kit}/profiles/${profile}.yaml`, SCHEMA_LINE + body, { label: `profile ${profile}` });

@@ -190,3 +190,19 @@ test("nothing gets a second owner", async (home) => {
   assert.deepEqual(home.list(`${KIT}/skills`), ["mine"]);
   assert.doesNotMatch(home.read(MANIFEST), /theme/);
 });
+
+test("nothing blank takes the place of a kit or profile that is lost", async (home) => {
+  home.write({ ".claude/CLAUDE.md": "Mine.\n", ".claude-work/CLAUDE.md": "Work.\n", ".vimrc": "set nu\n" });
+  await home.run("import");
+  home.remove(`${KIT}/profiles/work.yaml`);
+  const installed = home.snapshot();
+  assert.match((await home.run("import", { code: 2 })).err, /uninstall --all --profile work/);
+  assert.deepEqual(home.snapshot(), installed);
+  home.remove(KIT);
+  const lost = home.snapshot();
+  for (const line of ["import", "import .vimrc", "init"]) await home.run(line, { code: 2 });
+  assert.deepEqual(home.snapshot(), lost);
+  await home.run("uninstall --all");
+  await home.run("import");
+  assert.match(home.read(`${KIT}/rules/claude-instructions.md`), /Mine/);
+});
