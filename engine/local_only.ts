@@ -75,8 +75,10 @@ function ofScope(world: World, scope: string, listed: Listing): LocalThing[] {
   const roster = new Roster(world, scope);
   const { intent, active } = roster;
   const choices = Object.values(intent.choices);
+  // A profile's `files` come with any of its installers, listed or not.
   const unlisted = active.filter(({ installer, profile }) =>
-    profile.installers && !profile.installers.some((id) => (world.agent(id)?.id ?? id) === installer)
+    installer !== "files" && profile.installers &&
+    !profile.installers.some((id) => (world.agent(id)?.id ?? id) === installer)
   );
   const added = listed.sources.filter((source) => source.scope === scope && source.recordedIn === "machine");
   return [

@@ -79,3 +79,21 @@ test("importing a folder again adds its new files", async (home) => {
   await home.run("import .tool");
   assert.deepEqual([home.list(`${KIT}/files/tool`), home.read(".tool/sub/b")], [["sub"], "Newer.\n"]);
 });
+
+test("import PATH never replaces an entry of the manifest", async (home) => {
+  const manifest = "files:\n  ~/.tool: { copy: tool, when: { hostname: elsewhere } }\n";
+  home.write({ "kit/profiles/default.yaml": manifest, "kit/tool": "There.\n", ".tool": "Here.\n" });
+  assert.match((await home.run("import .tool --kit kit", { code: 6 })).err, /`when`/);
+  assert.equal(home.read("kit/profiles/default.yaml"), manifest);
+});
+
+test("import PATH says what it does not add", async (home) => {
+  home.write({ ".tool/a": "A.\n", ".tool/b": "B.\n", ".empty/x": "", ".claude/CLAUDE.md": "Mine.\n" });
+  home.remove(".empty/x");
+  assert.match((await home.run("import .empty", { code: 3 })).err, /holds no file/);
+  await home.run("import .tool/a .tool/a");
+  assert.match((await home.run("import .tool")).out, /not added: b\./);
+  await home.run("import --profile work", { code: 1 });
+  await home.run("import");
+  assert.doesNotMatch((await home.run("status")).out, /Only here/);
+});

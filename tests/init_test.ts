@@ -23,3 +23,8 @@ test("init and status tell of a kit that is cloned and not installed", async (ho
   assert.match((await home.run("init ./mine")).out, /is in ~\/\.config\/kitbag, and nothing was installed\.\n$/);
   assert.match((await home.run("init ./mine -n")).out, /Nothing was written/);
 });
+
+test("init makes no folder called builtin", async (home) => {
+  await home.run("init --kit builtin", { code: 1 });
+  assert.ok(!home.exists("builtin"));
+});

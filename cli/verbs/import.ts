@@ -1,6 +1,7 @@
 import type { Artifact } from "../../core/artifact.ts";
 import type { Notice } from "../../core/change.ts";
 import { Disk } from "../../core/disk.ts";
+import { Exit, KitbagError } from "../../core/errors.ts";
 import { importPaths } from "../../engine/import/paths.ts";
 import { importSetup } from "../../engine/import/setup.ts";
 import { selectsProfile } from "../../engine/import/survey.ts";
@@ -37,7 +38,12 @@ async function importInto(call: Call): Promise<Result> {
 }
 
 export async function run(call: Call): Promise<Result> {
-  const { context, args } = call;
+  const { context, args, flags } = call;
+  if (args.length === 0 && flags.profile !== undefined) {
+    throw new KitbagError(Exit.usage, "--profile goes with a PATH", {
+      remedy: "`kitbag import` alone takes in every profile, each under its own name.",
+    });
+  }
   if (args.length > 0 || !selectsProfile(new Disk(), context)) return await importInto(call);
   const { CLAUDE_CONFIG_DIR: path, ...env } = context.env;
   const result = await importInto({ ...call, context: { ...context, env } });

@@ -57,6 +57,11 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
 
 export async function run(call: Call): Promise<Result> {
   const { context, flags, args: [typed] } = call;
+  if (flags.kit === BUILTIN) {
+    throw new KitbagError(Exit.usage, "the starter kit cannot become your own", {
+      remedy: "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.",
+    });
+  }
   const disk = new Disk();
   const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
   const kit = newKitFolder(context, flags.kit ?? (recorded === BUILTIN ? undefined : recorded));

@@ -105,12 +105,29 @@ export function addDotfile(
   const files = type === "folder"
     ? [...tree.files(path)].map(([name, file]) => [`/${name}`, file] as const)
     : [["", tree.file(path)] as const];
+  if (files.length === 0) {
+    throw new KitbagError(Exit.refused, "holds no file", { path, remedy: "Import it once it has one." });
+  }
   const skill = files.map(([name]) => skillHolding(survey, path + name)).find(Boolean);
   if (skill) {
     throw new KitbagError(Exit.usage, "is a skill, which a kit holds as content and not as a dotfile", {
       path: skill,
       remedy: "`kitbag import` with no path takes it in.",
     });
+  }
+  const editor = openManifest(world, kit, profile);
+  const declared = editor.get("files");
+  const listed = isObject(declared) ? declared : {};
+  if (Object.keys(listed).some((destination) => absolutePath(destination, home, "/") === path)) {
+    throw new KitbagError(
+      Exit.conflict,
+      `is in the \`files\` of the profile ${profile} already, but not installed here`,
+      {
+        path,
+        remedy: `\`kitbag install files --profile ${profile}\` installs the kit's. ` +
+          "For a version of this machine's own, give that destination a further entry with `when`.",
+      },
+    );
   }
   const inKit = `files/${(isWithin(home, path) ? relative(home, path) : `root${path}`).replace(/^\./, "")}`;
   if (world.disk.typeOf(`${kit}/${inKit}`)) {
@@ -124,10 +141,8 @@ export function addDotfile(
   const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
   const hidden = files.find(([name]) => survey.isPrivate(path + name))?.[0];
   if (hidden !== undefined && modes.size > 1) throw privateAmongOthers(path + hidden);
-  const editor = openManifest(world, kit, profile);
-  const listed = editor.get("files");
   const entry = { copy: inKit, ...hidden !== undefined && { mode: [...modes][0]?.toString(8) ?? "600" } };
-  editor.set("files", { ...isObject(listed) && listed, [abbreviateHome(path, home)]: entry });
+  editor.set("files", { ...listed, [abbreviateHome(path, home)]: entry });
   if (new Roster(world, USER).profiles.get(profile)?.kit !== kit) {
     install(world, { installers: ["files"], kit, profile });
   }

@@ -12,10 +12,21 @@ export interface PathOptions extends DotfileOptions {
   paths: readonly string[];
 }
 
+/** A folder that holds something installed is not added whole, and nobody should think that the rest of it was. */
+function passedOver({ disk }: EditedWorld, folder: string, taken: readonly string[]): Notice[] {
+  const real = taken.map((path) => disk.real(path));
+  const rest = (disk.typeOf(folder) === "folder" ? disk.list(folder) : []).filter((name) => {
+    const path = disk.real(`${folder}/${name}`);
+    return name !== ".git" && !real.some((each) => isWithin(path, each) || isWithin(each, path));
+  });
+  const message = `holds installed files, so these were not added: ${rest.join(", ")}. Import them by name.`;
+  return rest.length > 0 ? [{ level: "warning", path: folder, message }] : [];
+}
+
 /** Carries a hand edit back to the kit if a path is installed, and else adds it to the kit as a dotfile. */
 export function importPaths(world: EditedWorld, installed: readonly Artifact[], options: PathOptions): Edit {
   const { home, cwd } = world.context;
-  const paths = options.paths.map((typed) => absolutePath(typed, home, cwd));
+  const paths = [...new Set(options.paths.map((typed) => absolutePath(typed, home, cwd)))];
   const added: string[] = [];
   const checks: Edit["verifyPlan"][] = [];
   const notices = paths.flatMap((path): Notice[] => {
@@ -27,7 +38,8 @@ export function importPaths(world: EditedWorld, installed: readonly Artifact[], 
     const [check, fresh] = [carryEditsBack(world, ours, path), addNewFiles(world, installed, path)];
     checks.push(check);
     added.push(...fresh);
-    if (check || fresh.length > 0) return [];
+    const rest = passedOver(world, path, [...ours.map((artifact) => artifact.path), ...fresh]);
+    if (check || fresh.length > 0 || rest.length > 0) return rest;
     const message = ours.some(({ kind }) => kind === "entry")
       ? "its entries come from the manifest, so change them there"
       : "has no hand edit to carry back";
