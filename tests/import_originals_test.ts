@@ -206,3 +206,14 @@ test("nothing blank takes the place of a kit or profile that is lost", async (ho
   await home.run("import");
   assert.match(home.read(`${KIT}/rules/claude-instructions.md`), /Mine/);
 });
+
+test("a server that the manifest has already is taken over, and follows it", async (home) => {
+  const mcpServers = { docs: { type: "stdio", command: "docs", args: ["one"], env: {} } };
+  home.write({ ".claude.json": JSON.stringify({ mcpServers }) });
+  for (const line of ["import", "uninstall --all", "import"]) await home.run(line);
+  home.edit(`${KIT}/profiles/default.yaml`, (text) => text.replace("one", "two"));
+  await home.run("sync");
+  assert.deepEqual(home.json(".claude.json").mcpServers.docs.args, ["two"]);
+  await home.run("uninstall --all");
+  assert.deepEqual(home.json(".claude.json"), { mcpServers });
+});

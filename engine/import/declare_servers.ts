@@ -32,7 +32,8 @@ function stays(survey: Survey, found: FoundServer, declared: McpServer | undefin
   const server = declared ?? own;
   const isUnsayable = agent?.user.mcp !== undefined && translate(server, agent.user.mcp).unsaid.length > 0;
   const variables = variablesIn(canonicalJson(server)).filter((each) => !references.includes(each));
-  const isKept = !mayAdopt || isUnsayable || (!survey.force && (variables.length > 0 || declared !== undefined));
+  const needsVariables = variables.length + found.variables.length > 0;
+  const isKept = !mayAdopt || isUnsayable || (needsVariables && !survey.force);
   if (!declared && JSON.stringify(own).includes(`${survey.world.context.home}/`)) {
     survey.warnOfHomePath(path, `MCP server ${name}`);
   }
