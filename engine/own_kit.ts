@@ -2,6 +2,11 @@ import { isWithin } from "../core/paths.ts";
 import { absolutePath } from "../kit/context.ts";
 import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";
 import { USER } from "../kit/state.ts";
+import { discover } from "../sources/discover.ts";
+import type { SourceEntry } from "../sources/entry.ts";
+import type { Item } from "../sources/item.ts";
+import { select } from "../sources/select.ts";
+import { SourceTree } from "../sources/tree.ts";
 import type { EditedWorld } from "./editing.ts";
 import { chooseKit } from "./install.ts";
 import { hasKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
@@ -47,4 +52,21 @@ export function contentFolder(world: EditedWorld, kit: string, profile: string):
   const editor = new ManifestEditor(world, USER, profile, kit);
   editor.set("sources", [...[editor.get("sources") ?? []].flat(), { from: `./content/${profile}`, rule: true }]);
   return `${kit}/content/${profile}`;
+}
+
+export function itemsIn({ disk }: EditedWorld, folder: string, entry: SourceEntry): Item[] {
+  const tree = new SourceTree(disk, "/", true);
+  return tree.typeOf(folder) ? select(discover(tree, folder, "kit", entry).candidates, entry).items : [];
+}
+
+/** What a profile gets, as it stands, from the folders of the kit that its parent lists. Those names are taken. */
+export function inheritedItems(world: EditedWorld, kit: string, profile: string): Item[] {
+  const { sources = [], extends: parent } = world.profile(kit, profile);
+  const inherited = parent === undefined ? [] : world.profile(kit, parent).sources ?? [];
+  return sources.flatMap((entry) => {
+    const { from, agents, subdir, paths } = entry;
+    const folder = absolutePath(from, world.context.home, kit);
+    const isWhole = inherited.some((each) => each.from === from) && !(agents ?? subdir ?? paths);
+    return isWhole && isWithin(kit, folder) ? itemsIn(world, folder, entry) : [];
+  });
 }

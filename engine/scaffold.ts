@@ -5,7 +5,7 @@ import { USER } from "../kit/state.ts";
 import { slug } from "../sources/item.ts";
 import type { EditedWorld } from "./editing.ts";
 import { chooseKit } from "./install.ts";
-import { contentFolder, openManifest } from "./own_kit.ts";
+import { contentFolder, inheritedItems, openManifest } from "./own_kit.ts";
 import type { Edit } from "./request.ts";
 
 const SCAFFOLDS: Record<string, (name: string) => [path: string, text: string]> = {
@@ -64,12 +64,15 @@ export function scaffold(
   const [relative, text] = make(name);
   const path = `${kind === "mode" ? kit : contentFolder(world, kit, profile)}/${relative}`;
   if (world.disk.status(world.disk.ownPath(path))) throw taken(path);
+  const inherited = kind === "mode" ? [] : inheritedItems(world, kit, profile);
+  const namesake = inherited.find((item) => item.kind === kind && item.name === name);
+  if (namesake) throw taken(namesake.origin);
   world.write(path, text, { label: `${kind} ${name}` });
   return {
     scopes: [],
     notices: [{
       level: "info",
-      message: `edit it, then run ${kind === "mode" ? `claude-profile --mode ${name}` : "`kitbag sync`"}`,
+      message: `edit it, then run ${kind === "mode" ? `\`claude-profile --mode ${name}\`` : "`kitbag sync`"}`,
     }],
   };
 }

@@ -217,3 +217,25 @@ test("a server that the manifest has already is taken over, and follows it", asy
   await home.run("uninstall --all");
   assert.deepEqual(home.json(".claude.json"), { mcpServers });
 });
+
+test("an imported profile can extend another, before the import or after it", async (home) => {
+  const own = (text) => ({
+    "CLAUDE.md": text,
+    "skills/both/SKILL.md": skill("both"),
+    "rules/style.md": `Style ${text}`,
+  });
+  home.write(own("Mine.\n"), ".claude");
+  home.write({ ".claude-late/CLAUDE.md": "Late.\n" });
+  await home.run("import");
+  home.edit(`${KIT}/profiles/late.yaml`, (text) => `${text}extends: default\n`);
+  await home.run("new profile work");
+  await home.run("new skill both --profile work", { code: 6 });
+  home.write(own("Work.\n"), ".claude-work");
+  assert.match((await home.run("import")).out, /style\.md: becomes the rule style-claude, beside the kit's style/);
+  assert.deepEqual(home.list(`${KIT}/content/work`), ["rules"]);
+  assert.ok(home.exists(".claude-work/skills/both/.kitbag"));
+  const loaded = (folder) => home.list(folder).map((name) => home.read(`${folder}/${name}`)).join("");
+  for (const text of [/^Mine/m, /^Work/m, /Style Work/]) assert.match(loaded(".claude-work/rules"), text);
+  assert.match(loaded(".claude-late/rules"), /Late/);
+  assert.doesNotMatch(loaded(".claude/rules"), /Work|Late/);
+});

@@ -9,7 +9,7 @@ import { isInternal } from "../../sources/select.ts";
 import type { EditedWorld } from "../editing.ts";
 import { install } from "../install.ts";
 import { installsOf } from "../installs.ts";
-import { contentFolder, openManifest, ownKit } from "../own_kit.ts";
+import { contentFolder, inheritedItems, openManifest, ownKit } from "../own_kit.ts";
 import type { Edit } from "../request.ts";
 import type { ManifestEditor } from "../saving.ts";
 import { sourceId } from "../uses.ts";
@@ -44,7 +44,8 @@ class SetupImport {
     if (vault && editor.get("vault") === undefined) editor.set("vault", abbreviateHome(vault, world.context.home));
     if (found.length === 0) return;
     const folder = contentFolder(world, this.kit, editor.profile);
-    this.placed.push(...new ContentWriter(this.survey, folder).writeAll(found));
+    const writer = new ContentWriter(this.survey, folder, inheritedItems(world, this.kit, editor.profile));
+    this.placed.push(...writer.writeAll(found));
     world.settle();
     if (found.some(({ item }) => isInternal(item))) this.#admitInternal(editor, folder);
   }
@@ -107,10 +108,10 @@ export function importSetup(world: EditedWorld, options: { kit?: string; force?:
     job.profile(name, setups, found.filter(({ setup }) => setups.includes(setup)))
   );
   takeOver(survey, job.placed, reasons);
-  const never = { level: "info", message: "credentials, history and caches are never copied" } as const;
+  const message = "credentials, history and caches are never copied, and uninstalling puts your originals back";
   return {
     scopes: [USER],
-    notices: [...survey.notices, ...edits.flatMap(({ notices = [] }) => notices), never],
+    notices: [...survey.notices, ...edits.flatMap(({ notices = [] }) => notices), { level: "info", message }],
     adopts: (artifact) => job.adopts(artifact),
   };
 }

@@ -94,13 +94,7 @@ class TakeOver {
     takeOriginals(world.draft, USER, this.#originals);
     world.settle();
     for (const path of this.#originals.keys()) {
-      world.changes.push({
-        action: "remove",
-        kind: "file",
-        path,
-        label: "imported; uninstalling puts it back",
-        loss: true,
-      });
+      world.changes.push({ action: "remove", kind: "file", path, label: "imported", loss: true });
     }
     this.#originals.clear();
   }

@@ -3,12 +3,11 @@ import { hash } from "../../core/hash.ts";
 import { canonicalJson } from "../../core/json.ts";
 import { renderDocument } from "../../core/parse/frontmatter.ts";
 import { folderDigest } from "../../core/reconcile/folder.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { USER } from "../../kit/state.ts";
-import { discover } from "../../sources/discover.ts";
 import type { Item } from "../../sources/item.ts";
-import { select } from "../../sources/select.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import { SourceTree } from "../../sources/tree.ts";
+import { itemsIn } from "../own_kit.ts";
 import type { Found } from "./find_content.ts";
 import type { Survey } from "./survey.ts";
 
@@ -42,6 +41,11 @@ function withAgents({ document, kind }: Item, agents: readonly string[]): string
   return yaml === undefined && text === body && /^\s*---/.test(body) ? `---\n---\n${body}` : text;
 }
 
+/** It names its profile, so that one profile can come to extend another without a clash. */
+function instructionsName({ item, setup: { profile } }: Found, agents: readonly string[]): string {
+  return [...profile === DEFAULT_PROFILE ? [] : [profile], ...agents.length === 1 ? agents : [], item.name].join("-");
+}
+
 /** An item's name and path in the kit. With `isRival`, another text has that name and path, and nothing was written. */
 export interface Placed {
   name: string;
@@ -54,25 +58,18 @@ export class ContentWriter {
   readonly #held: Item[];
   readonly #leftBefore: Readonly<Record<string, readonly string[]>>;
 
-  constructor(readonly survey: Survey, readonly folder: string) {
-    const tree = new SourceTree(survey.world.disk, "/", true);
+  constructor(readonly survey: Survey, readonly folder: string, readonly inherited: readonly Item[]) {
     this.#leftBefore = survey.world.intent(USER).leftInPlace;
-    const entry = { from: folder, rule: true, internal: true };
-    this.#held = tree.typeOf(folder) ? select(discover(tree, folder, "kit", entry).candidates, entry).items : [];
+    this.#held = itemsIn(survey.world, folder, { from: folder, rule: true, internal: true });
   }
 
-  #freeName({ kind, name }: Item, agents: readonly string[], isInstructions: boolean | undefined): string {
-    const base = isInstructions && agents.length === 1 ? `${agents[0]}-${name}` : name;
-    const candidates = [
-      base,
-      `${base}-${agents.join("-")}`,
-      ...Array.from({ length: this.#held.length }, (_, index) => `${base}-${index + 2}`),
-    ];
-    return candidates.find((each) =>
-      !this.#held.some(({ origin }) =>
-        origin.replace(/\.mdc?$/, "").toLowerCase() === `${this.folder}/${FOLDERS[kind]}/${each}`.toLowerCase()
-      )
-    ) ?? base;
+  #freeName(kind: Item["kind"], base: string, agents: readonly string[]): string {
+    const taken = [
+      ...this.#held.map(({ origin }) => origin.replace(/\.mdc?$/, "")),
+      ...this.inherited.map(({ kind, name }) => `${this.folder}/${FOLDERS[kind]}/${name}`),
+    ].map((path) => path.toLowerCase());
+    const candidates = [base, `${base}-${agents.join("-")}`, ...taken.map((_, index) => `${base}-${index + 2}`)];
+    return candidates.find((each) => !taken.includes(`${this.folder}/${FOLDERS[kind]}/${each}`.toLowerCase())) ?? base;
   }
 
   #put(item: Item, agents: readonly string[], isNew: boolean): void {
@@ -91,16 +88,18 @@ export class ContentWriter {
   /** The copy of a rule that was left in place. One of the two has changed since, and nothing tells which. */
   #earlierCopy({ item, setup, isInstructions }: Found): Item | undefined {
     const left = this.#leftBefore[setup.slot] ?? [];
-    const names = [item.name, ...isInstructions ? [`${setup.installer}-${item.name}`] : []];
     return this.#held.find(({ kind, name }) =>
-      kind === "rule" && names.includes(name) && left.includes(`rule ${name}`)
+      kind === "rule" && left.includes(`rule ${name}`) &&
+      (name === item.name || (isInstructions && name.endsWith(`${setup.installer}-${item.name}`)))
     );
   }
 
   #write(group: readonly Found[], first: Found): Placed {
     const { item } = first;
     const agents = [...new Set(group.map(({ setup }) => setup.installer))].sort();
-    const twin = this.#held.find((held) => essence(held) === essence(item));
+    const inherited = this.inherited.filter((each) => agents.every((id) => each.agents?.includes(id) ?? true));
+    const held = [...this.#held, ...inherited];
+    const twin = held.find((each) => essence(each) === essence(item));
     if (twin) {
       if (twin.agents && agents.some((id) => !twin.agents?.includes(id))) {
         this.#put(twin, [...new Set([...twin.agents, ...agents])].sort(), false);
@@ -109,12 +108,18 @@ export class ContentWriter {
     }
     const rival = item.kind === "rule"
       ? this.#earlierCopy(first)
-      : this.#held.find((held) =>
-        held.kind === item.kind && held.name === item.name &&
-        (held.agents?.some((id) => agents.some((own) => own === id)) ?? true)
+      : held.find((each) =>
+        each.kind === item.kind && each.name === item.name &&
+        (each.agents?.some((id) => agents.some((own) => own === id)) ?? true)
       );
     if (rival) return { name: rival.name, origin: rival.origin, isRival: true };
-    const place = this.#freeName(item, agents, group.some(({ isInstructions }) => isInstructions));
+    const base = first.isInstructions ? instructionsName(first, agents) : item.name;
+    const place = this.#freeName(item.kind, base, agents);
+    if (item.kind === "rule" && place !== base) {
+      const message = `becomes the rule ${place}, beside the kit's ${base}, whose text differs. ` +
+        "If one is a version of the other, merge them in the kit.";
+      this.survey.warn(item.origin, message);
+    }
     const origin = `${this.folder}/${FOLDERS[item.kind]}/${place}${item.kind === "skill" ? "" : ".md"}`;
     const isNamedByPlace = item.kind === "rule" || item.kind === "command";
     const document = isNamedByPlace || place === item.name ? item.document : {
