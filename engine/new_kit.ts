@@ -8,7 +8,7 @@ import { CONTENT_FOLDERS } from "../sources/sparse.ts";
 import { SourceTree } from "../sources/tree.ts";
 import type { EditedWorld } from "./editing.ts";
 
-export const SCHEMA_FILE = "schemas/profile.schema.json";
+const SCHEMA_FILE = "schemas/profile.schema.json";
 /** Makes editors complete and check a manifest. */
 export const SCHEMA_LINE = `# yaml-language-server: $schema=../${SCHEMA_FILE}\n`;
 const KIT_LABEL = "kit";

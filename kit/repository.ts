@@ -14,7 +14,7 @@ export interface KitStatus {
   upstream?: { name: string; ahead: number; behind: number };
 }
 
-export function isRepositoryRoot(disk: Disk, kit: string): boolean {
+function isRepositoryRoot(disk: Disk, kit: string): boolean {
   return workTreeOf(disk, kit)?.root === disk.real(kit);
 }
 
