@@ -41,6 +41,17 @@ export function removeIfPresent(path: string): void {
   }
 }
 
+/** A new folder for what a dry run must not write to its real place. */
+export function makeScratch(): string {
+  try {
+    return Deno.makeTempDirSync({ prefix: "kitbag-" });
+  } catch (error) {
+    throw new KitbagError(Exit.badTarget, `cannot make a temporary folder: ${reasonOf(error)}`, {
+      remedy: "Set TMPDIR to a folder that you can write to.",
+    });
+  }
+}
+
 const PROCESS_TEMP = /^\.kitbag-tmp-(\d{1,9})$/;
 
 function isRunning(pid: number): boolean {

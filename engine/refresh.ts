@@ -1,7 +1,7 @@
 import { Disk, statusOf } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import type { Notice } from "../core/change.ts";
-import { removeIfPresent } from "../core/write.ts";
+import { makeScratch, removeIfPresent } from "../core/write.ts";
 import { cooldownMs } from "../kit/config.ts";
 import type { Context } from "../kit/context.ts";
 import { durationMs } from "../kit/duration.ts";
@@ -29,12 +29,14 @@ export interface Offer {
 }
 
 const DEFAULT_TIMEOUT_MS = 60_000;
+/** A timer that is set for longer fires at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 const AT_ONCE = 6;
 
 export function fetchTimeoutMs({ env }: Context): number {
   const typed = env.KITBAG_FETCH_TIMEOUT;
   const ms = typed ? durationMs(/^[\d.]+$/.test(typed) ? `${typed}s` : typed) : DEFAULT_TIMEOUT_MS;
-  if (ms) return Math.ceil(ms);
+  if (ms) return Math.min(Math.ceil(ms), MAX_TIMEOUT_MS);
   throw new KitbagError(Exit.usage, `KITBAG_FETCH_TIMEOUT cannot be "${typed}"`, {
     remedy: "Give seconds, or a duration such as 2m.",
   });
@@ -105,9 +107,7 @@ export class Refresh implements Disposable {
     if (orders.length === 0) return;
     const { kitbagHome, env, now } = this.context;
     const timeoutMs = fetchTimeoutMs(this.context);
-    if (this.policy.dryRun) {
-      this.store = new Store(kitbagHome, this.#scratch ??= Deno.makeTempDirSync({ prefix: "kitbag-" }));
-    }
+    if (this.policy.dryRun && !this.#scratch) this.store = new Store(kitbagHome, this.#scratch = makeScratch());
     for (const { key } of orders) {
       for (let path = this.store.folderFor(key); !statusOf(path); path = path.slice(0, path.lastIndexOf("/"))) {
         this.#made.push(path);
@@ -163,12 +163,13 @@ export class Refresh implements Disposable {
     for (const path of this.#made.toSorted((a, b) => b.length - a.length)) {
       const key = path.slice(path.lastIndexOf("/") + 1);
       if (path === this.store.folderFor(key)) {
-        if (!isKept(key)) removeIfPresent(path);
+        if (!isKept(key)) this.store.discard(key);
       } else if (new Disk().list(path).length === 0) removeIfPresent(path);
     }
   }
 
   [Symbol.dispose](): void {
+    this.store[Symbol.dispose]();
     if (this.#scratch) removeIfPresent(this.#scratch);
   }
 }

@@ -1,5 +1,5 @@
 import { Disk, reasonOf } from "../core/disk.ts";
-import { Exit, KitbagError } from "../core/errors.ts";
+import { Exit, KitbagError, messageOf } from "../core/errors.ts";
 import { makeHome, tryLock } from "../core/lock.ts";
 import { isWithin } from "../core/paths.ts";
 import { removeIfPresent } from "../core/write.ts";
@@ -41,27 +41,33 @@ async function download(location: Location, job: FetchJob, options: RunOptions, 
   }
 }
 
+const CLOSED = /could not read (?:Username|Password)|Authentication failed|not found|answered 40[134]|error: 40[13]/i;
+
+function remedyFor(reason: string, { auth }: SourceEntry): string {
+  if (/Permission denied \(|Host key verification/.test(reason)) {
+    return "ssh is never let prompt: load your key with `ssh-add`, and connect once by hand to accept the host's key.";
+  }
+  if (!CLOSED.test(reason)) return "Check its address and the network, then run this again.";
+  return auth
+    ? "Check its name, and that your token can read it. For GitHub, set GH_TOKEN or run `gh auth login`; " +
+      "any other host needs a git credential helper."
+    : "Check its name. If it is private, add it with --auth.";
+}
+
 function explain(
   error: unknown,
-  { entry, location }: FetchOrder,
-  { timeoutMs }: Fetcher,
+  { key, entry, location }: FetchOrder,
+  { store, timeoutMs }: Fetcher,
   timedOut: boolean,
 ): KitbagError {
   const known = error instanceof KitbagError ? error : undefined;
   if (known && location.type === "folder") return known;
   const reason = timedOut ? `no answer in ${timeoutMs / 1000} s` : known?.message ?? reasonOf(error);
-  const isClosed = /could not read Username|Authentication failed|not found|answered 40[134]|error: 40[13]/i.test(
-    reason,
-  );
   const remedy = timedOut
     ? "Check the network, or raise KITBAG_FETCH_TIMEOUT (seconds)."
-    : /Permission denied \(|Host key verification/.test(reason)
-    ? "ssh is never let prompt: load your key with `ssh-add`, and connect once by hand to accept the host's key."
-    : isClosed
-    ? entry.auth
-      ? "Check its name, and that your token can read it."
-      : "Check its name. If it is private, add it with --auth."
-    : "Check its address and the network, then run this again.";
+    : /\(os error \d+\)/.test(messageOf(error)) && !known
+    ? `Check that ${store.folderFor(key)} can be written.`
+    : remedyFor(reason, entry);
   return new KitbagError(known?.exit ?? Exit.unreachable, `cannot fetch ${entry.from}: ${reason}`, {
     remedy: known?.details.remedy ?? remedy,
   });
@@ -78,7 +84,7 @@ export async function fetchSource(order: FetchOrder, fetcher: Fetcher): Promise<
   let lock: Disposable | undefined;
   try {
     if (isWithin(kitbagHome, folder)) makeHome(kitbagHome);
-    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    store.hold(key);
     while (!(lock = tryLock(`${folder}/lock`))) {
       if (!fetcher.waits) return false;
       signal.throwIfAborted();

@@ -28,8 +28,23 @@ const SETTINGS = [
   ["maintenance.auto", "false"],
 ] as const;
 
+/** How a server refuses to hand out an object by its id. */
+const NOT_BY_ID = /unadvertised|not our ref|not allow/;
+
 /** Fetches one commit's files, and gives the commit. */
 export async function fetchGit(url: string, job: FetchJob, options: RunOptions): Promise<string> {
+  try {
+    return await checkOut(url, job, options, ["--filter=blob:none"]);
+  } catch (error) {
+    // A server may agree to leave the files out, and then refuse to send them.
+    if (!(error instanceof KitbagError && NOT_BY_ID.test(error.message))) throw error;
+    Deno.removeSync(job.into, { recursive: true });
+    Deno.mkdirSync(job.into);
+    return await checkOut(url, job, options, []);
+  }
+}
+
+async function checkOut(url: string, job: FetchJob, options: RunOptions, filter: readonly string[]): Promise<string> {
   const { ref = "HEAD", into } = job;
   const { env, settings } = await accessTo(url, job.auth ?? false, { ...options, cwd: into });
   const run = (...args: string[]): Promise<string> =>
@@ -48,14 +63,15 @@ export async function fetchGit(url: string, job: FetchJob, options: RunOptions):
     });
   }
 
-  await run("init", "-q", "--template=", ".");
+  // The remote decides the kind of hash, whatever the user's own repositories get.
+  await run("init", "-q", "--template=", `--object-format=${known?.length === 64 ? "sha256" : "sha1"}`, ".");
   await run("remote", "add", "--", "origin", url);
   const fetch = (...args: string[]): Promise<string> =>
-    run("fetch", "-q", "--no-tags", "--no-recurse-submodules", "--filter=blob:none", ...args);
+    run("fetch", "-q", "--no-tags", "--no-recurse-submodules", ...filter, ...args);
   const wanted = fullName?.replace("^{}", "") ?? known;
   const isShallow = wanted !== undefined && await fetch("--depth=1", "origin", wanted).then(() => true, (error) => {
     // A plain HTTP server cannot be shallow, and some servers hand out no commit by its id.
-    if (error instanceof KitbagError && /dumb http|unadvertised|not our ref|not allow/.test(error.message)) {
+    if (error instanceof KitbagError && (error.message.includes("dumb http") || NOT_BY_ID.test(error.message))) {
       return false;
     }
     throw error;

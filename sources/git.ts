@@ -23,6 +23,14 @@ function killGroup(pid: number): void {
   }
 }
 
+/** A server's own words come first, but only git's line holds the status that tells what to do. */
+function reasonIn(stderr: string): string {
+  const lines = stderr.split(/\r?\n/).filter((line) => line.trim() && !/^(?:warning|hint):/i.test(line));
+  const own = lines.find((line) => !line.startsWith("remote:"))?.replace(/^(?:fatal|error): /, "");
+  const remote = lines.find((line) => /^remote: *\S/.test(line))?.trim();
+  return own && remote ? `${own} (${remote})` : own ?? remote ?? "";
+}
+
 /**
  * Runs a program and gives its output. It gets a session of its own: with no terminal neither git nor ssh can prompt,
  * and a timeout ends all that it started.
@@ -64,13 +72,8 @@ export async function run(program: string, args: readonly string[], { env, cwd, 
     const { success, code, stdout, stderr } = await child.output();
     signal?.throwIfAborted();
     if (success) return new TextDecoder().decode(stdout);
-    const lines = new TextDecoder().decode(stderr).split(/\r?\n/).filter((line) =>
-      line.trim() && !/^(?:warning|hint):/i.test(line)
-    );
-    throw new KitbagError(
-      Exit.unreachable,
-      maskText(lines[0]?.replace(/^(?:fatal|error): /, "") ?? `${program} exited with ${code}`),
-    );
+    const reason = reasonIn(new TextDecoder().decode(stderr)) || `${program} exited with ${code}`;
+    throw new KitbagError(Exit.unreachable, maskText(reason));
   } finally {
     signal?.removeEventListener("abort", stop);
     for (const [name, listener] of listeners) Deno.removeSignalListener(name, listener);

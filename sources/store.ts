@@ -1,6 +1,8 @@
 import { type Disk, statusOf } from "../core/disk.ts";
+import { KitbagError } from "../core/errors.ts";
 import { hash } from "../core/hash.ts";
 import { canonicalJson, isObject } from "../core/json.ts";
+import { tryLock } from "../core/lock.ts";
 import { corrupt, parseStored, storedText } from "../core/stored.ts";
 import { removeIfPresent, replaceFile } from "../core/write.ts";
 import type { SourceEntry } from "./entry.ts";
@@ -28,9 +30,21 @@ export function storeKey(location: Location, { pin, subdir, fullDepth }: SourceE
   return `${name}-${hash(canonicalJson({ where, pin, subdir, fullDepth: fullDepth || undefined })).slice(0, 12)}`;
 }
 
+function parseRecord(text: string, path: string): FetchRecord {
+  const { version: _version, taken = {}, ...record } = parseStored(text, path);
+  if (
+    !isObject(taken) ||
+    ![...Object.values(record), ...Object.values(taken)].every((value) => typeof value === "string")
+  ) {
+    throw corrupt(path, "not a fetch record");
+  }
+  return { ...record, taken: taken as Record<string, string> };
+}
+
 /** Fetched sources: `KEY/REVISION/` never changes once it is there. With `scratch`, all writes go there instead. */
-export class Store {
+export class Store implements Disposable {
   readonly #roots: string[];
+  readonly #held = new Map<string, Deno.FsFile>();
 
   constructor(kitbagHome: string, scratch?: string) {
     this.#roots = [...scratch === undefined ? [] : [scratch], `${kitbagHome}/store`];
@@ -41,6 +55,25 @@ export class Store {
     return `${this.#roots[0]}/${key}`;
   }
 
+  /** Makes the source's folder, and keeps other runs from discarding it until this store is disposed of. */
+  hold(key: string): void {
+    if (this.#held.has(key)) return;
+    const folder = this.folderFor(key);
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const file = Deno.openSync(`${folder}/held`, { create: true, read: true, write: true, mode: 0o600 });
+    this.#held.set(key, file);
+    file.lockSync(false);
+  }
+
+  /** Removes all that is stored of a source, unless another run holds it. */
+  discard(key: string): void {
+    const folder = this.folderFor(key);
+    this.#held.get(key)?.close();
+    this.#held.delete(key);
+    using lock = statusOf(folder) ? tryLock(`${folder}/held`) : undefined;
+    if (lock) removeIfPresent(folder);
+  }
+
   revision(disk: Disk, key: string, revision: string): string | undefined {
     return this.#roots.map((root) => `${root}/${key}/${revision}`).findLast((path) => disk.typeOf(path) === "folder");
   }
@@ -48,14 +81,12 @@ export class Store {
   record(disk: Disk, key: string): FetchRecord {
     const path = this.#roots.map((root) => `${root}/${key}/fetch.json`).find((each) => disk.typeOf(each));
     if (path === undefined) return {};
-    const { version: _version, taken = {}, ...record } = parseStored(disk.text(path) ?? "", path);
-    if (
-      !isObject(taken) ||
-      ![...Object.values(record), ...Object.values(taken)].every((value) => typeof value === "string")
-    ) {
-      throw corrupt(path, "not a fetch record");
+    try {
+      return parseRecord(disk.text(path) ?? "", path);
+    } catch (error) {
+      if (error instanceof KitbagError) error.details.remedy = "Delete it. The next fetch writes it anew.";
+      throw error;
     }
-    return { ...record, taken: taken as Record<string, string> };
   }
 
   saveRecord(key: string, record: FetchRecord): void {
@@ -76,5 +107,10 @@ export class Store {
       Deno.renameSync(`${folder}/${name}`, `${folder}/pruned`);
       removeIfPresent(`${folder}/pruned`);
     }
+  }
+
+  [Symbol.dispose](): void {
+    for (const file of this.#held.values()) file.close();
+    this.#held.clear();
   }
 }

@@ -1,4 +1,4 @@
-import { gitServer, publish, redirectGitHub, tarballServer } from "./support/git_server.ts";
+import { gitServer, publish, redirectGitHub, runAfter, tarballServer } from "./support/git_server.ts";
 import { assert, skill, test } from "./support/home.ts";
 
 const RULES = ".codex/AGENTS.md";
@@ -227,4 +227,66 @@ test("what cannot be a source is refused, and leaves no trace", async (home) => 
     ]
   ) assert.match((await home.run(`add ${line}`, { code })).err, said, line);
   assert.deepEqual(home.snapshot({ all: true }), before);
+});
+
+test("a refused add leaves the store to another run that is fetching the same source", async (home) => {
+  await publish(home, "acme/team", { "rules/a.md": "one\n" });
+  const [asked, answer] = [Promise.withResolvers(), Promise.withResolvers()];
+  await using server = gitServer(home, { before: () => (asked.resolve(), answer.promise) });
+  redirectGitHub(home, server.url);
+  const refused = home.run("add acme/team --rule -a codex --only typo", { code: 1 });
+  await asked.promise;
+  // The second run says when it has begun to wait for the first one's fetch.
+  const waits = `const { tryLockSync } = Deno.FsFile.prototype;
+    Deno.FsFile.prototype.tryLockSync = function (exclusive) {
+      Deno.writeTextFileSync(${JSON.stringify(home.path("waiting"))}, "");
+      return tryLockSync.call(this, exclusive);
+    };`;
+  const second = runAfter(home, waits, "add", "acme/team", "--rule", "-a", "codex");
+  while (!home.exists("waiting")) await new Promise((resolve) => setTimeout(resolve, 20));
+  answer.resolve();
+  const [, { code, text }] = await Promise.all([refused, second]);
+  assert.equal(code, 0, text);
+  await home.run("sync --check --no-fetch");
+});
+
+test("a server that filters but sends no file by its id is fetched from whole", async (home) => {
+  await publish(home, "acme/team", { "rules/a.md": "one\n" });
+  await using server = gitServer(home);
+  redirectGitHub(home, server.url, "[protocol]\nversion = 0\n");
+  await home.run("add acme/team --rule -a codex");
+  assert.match(home.read(RULES), /one/);
+});
+
+test("a repository's own kind of hash is used, whatever the user's default", async (home) => {
+  await home.git(".", "init", "-q", "-b", "main", "--object-format=sha256", "hub/acme/new");
+  assert.equal((await publish(home, "acme/new", { "rules/a.md": "Long ids.\n" })).length, 64);
+  await publish(home, "acme/old", { "rules/b.md": "Short ids.\n" });
+  await home.run("add acme/new --rule -a codex");
+  await home.run("add acme/old --rule -a codex", { env: { GIT_DEFAULT_HASH: "sha256" } });
+  assert.match(home.read(RULES), /Long ids[^]*Short ids/);
+});
+
+test("a server's own words do not hide that the repository is closed", async (home) => {
+  const refuse = () => new Response("Ask your admin.\n", { status: 403 });
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, refuse);
+  const { err } = await home.run(`add http://127.0.0.1:${server.addr.port}/acme/team -a codex`, { code: 2 });
+  assert.match(err, /403.*Ask your admin[^]*--auth/);
+});
+
+test("a fault of this machine is not blamed on the network or on kitbag", async (home) => {
+  await publish(home, "acme/team", { "rules/a.md": "one\n" });
+  const add = "add acme/team --rule -a codex";
+  assert.match((await home.run(`${add} -n`, { code: 4, env: { TMPDIR: home.path("gone") } })).err, /Set TMPDIR/);
+  home.write({ ".agents/kitbag/store": "" });
+  assert.match((await home.run(add, { code: 2 })).err, /kitbag\/store\/.* can be written/);
+  home.remove(".agents/kitbag/store");
+  await home.run(add, { env: { KITBAG_FETCH_TIMEOUT: "999999999" } });
+
+  const record = `.agents/kitbag/store/${home.list(".agents/kitbag/store")[0]}/fetch.json`;
+  home.write({ [record]: "" });
+  assert.match((await home.run("sync", { code: 4 })).err, /fetch\.json[^]*Delete it/);
+  home.remove(record);
+  await home.run("sync");
+  assert.match(home.read(RULES), /one/);
 });
