@@ -51,9 +51,13 @@ export function transactionIds(home: string): number[] {
     .map((name) => parseInt(name)).sort((a, b) => a - b);
 }
 
+export function readTransaction(home: string, id: number): Transaction | undefined {
+  return read(transactionPath(home, id));
+}
+
 /** Oldest first. */
 export function readTransactions(home: string): Transaction[] {
-  return transactionIds(home).flatMap((id) => read(transactionPath(home, id)) ?? []);
+  return transactionIds(home).flatMap((id) => readTransaction(home, id) ?? []);
 }
 
 /** The transaction that a dead run left unfinished. */

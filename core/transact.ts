@@ -5,6 +5,7 @@ import { Draft } from "./draft.ts";
 import { readPending } from "./journal.ts";
 import { lockHome, PATIENCE_MS } from "./lock.ts";
 import { ATTEMPTS, checkWritable, StalePlan } from "./perform.ts";
+import { refuseCopiedHome } from "./relocation.ts";
 import { removeOrphanedTemps } from "./write.ts";
 
 export interface TransactOptions extends Provenance {
@@ -27,6 +28,7 @@ export async function transact<P extends Plan>(
   async function planned(): Promise<P> {
     const disk = new Disk();
     const plan = await makePlan(new Draft(disk, home));
+    if (plan.steps.length > 0) refuseCopiedHome(home);
     checkWritable(disk, plan.steps, home);
     return { ...plan, notices: [...notices, ...plan.notices] };
   }

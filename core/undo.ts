@@ -5,6 +5,7 @@ import { Exit, KitbagError } from "./errors.ts";
 import { readTransactions, type Transaction } from "./journal.ts";
 import { ABSENT } from "./plan.ts";
 import { emptyLedger, type Ledger, readLedgers, writeLedger } from "./receipts.ts";
+import { refuseMovedTransaction } from "./relocation.ts";
 import { reverse } from "./reverse.ts";
 import { withinProjects } from "./undo_projects.ts";
 
@@ -75,6 +76,7 @@ export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }:
   const chosen = choose(readTransactions(draft.home), id).map((each) => withinProjects(draft, narrow(each), notices));
   const target = chosen.at(-1);
   if (!target) return planOf(draft, { changes: [], notices: [{ level: "info", message: "there is nothing to undo" }] });
+  for (const transaction of chosen) refuseMovedTransaction(draft, transaction);
   const ledgers = readLedgers(draft);
   const edited = [
     ...new Set(chosen.flatMap((transaction) => reverse(draft, transaction, force ? "overwrite" : "leave"))),
