@@ -91,6 +91,7 @@ class ScopePlanner {
       draft: this.draft,
       ledger: this.#ledger,
       force: this.options.force ?? false,
+      shared: this.options.root !== undefined,
       put: (path, node, handling) => {
         for (const folder of this.draft.write(path, node, handling)) this.#ledger.folders[folder] = true;
         if (!node) this.#emptied.add(dirname(path));

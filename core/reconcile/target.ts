@@ -8,6 +8,8 @@ export interface Workspace {
   draft: Draft;
   ledger: Ledger;
   force: boolean;
+  /** A project, whose files git checks out. */
+  shared: boolean;
   /** Like `Draft.write`, and notes the folders it makes so that they go when they are empty again. */
   put(path: string, node: Node | null, handling?: Handling): void;
   keptEdit(path: string): void;

@@ -85,6 +85,12 @@ export function wholeTarget(
     // The user's link to an equal file already gives what we want.
     if (hash(draft.disk.bytes(path) ?? "") === hash(wanted.bytes)) present = { digest: inspect(wanted).digest };
   }
+  if (space.shared && node?.type === "file" && present?.intact === undefined && node.bytes.includes(13)) {
+    // Git may check a committed copy out with CRLF.
+    const text = tryDecode(node.bytes);
+    const asWritten = text && hash(toLf(text));
+    if (asWritten && [digest, receipt?.digest].includes(asWritten)) present = { digest: asWritten };
+  }
   // A power cut can leave an unflushed copy empty.
   if (receipt && node?.type === "file" && node.bytes.length === 0 && present?.digest !== digest) present = undefined;
   const exact = artifact?.kind === "file" && artifact.mode !== undefined;
