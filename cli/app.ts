@@ -7,11 +7,14 @@ import type { Flags } from "./flags.ts";
 import { parse } from "./parse.ts";
 import { show } from "./render.ts";
 import { writeLines } from "./terminal.ts";
+import { VERBS } from "./verbs.ts";
 
 /** Runs one command line, and gives its exit code. */
 export async function runApp(argv: readonly string[]): Promise<number> {
-  // A line that cannot be parsed still says how it wants its error.
-  let flags: Flags = { json: argv.includes("--json"), quiet: argv.includes("--quiet") || argv.includes("-q") };
+  // A line that cannot be parsed still says how it wants its error. A verb without --quiet must not pass for done.
+  const quiet = argv.some((word) => word === "--quiet" || word === "-q") &&
+    VERBS[argv[0] ?? ""]?.flags?.includes("quiet");
+  let flags: Flags = { json: argv.includes("--json"), quiet };
   let context: Context | undefined;
   try {
     context = contextOfProcess();

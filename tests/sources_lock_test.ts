@@ -224,3 +224,20 @@ test("a project that shares itself is the same under any folder name, and -o alo
   await home.run("install -y --frozen", { cwd: "other" });
   assert.equal(await home.git("other", "status", "--porcelain"), "");
 });
+
+story("a clone that git checks out with CRLF follows the lock", { commitsOutput: true }, async (ann, bob) => {
+  bob.remove("shop");
+  await bob.git(".", "clone", "-q", "-c", "core.autocrlf=true", ann.path("shop"), "shop");
+  assert.match(bob.read("shop/.claude/commands/ship.md"), /\r\n/);
+  const cloned = project(bob);
+  await bob.run("install --frozen -y");
+  assert.deepEqual(project(bob), cloned);
+  await publish(ann, "acme/team", team("two"));
+  assert.doesNotMatch((await bob.run("update")).text, /edited/);
+  assert.match(bob.read("shop/.claude/commands/ship.md"), /Ship two/);
+});
+
+story("--quiet cannot make a check pass that never ran", { commitsOutput: true }, async (_ann, bob) => {
+  for (const flag of ["-q", "--quiet"]) await bob.run(`install --frozen -y ${flag}`, { code: 1 });
+  assert.match((await bob.run("sync --quiet --typo")).text, /typo/);
+});
