@@ -43,8 +43,13 @@ export async function accessTo(url: string, auth: boolean, options: RunOptions):
   const isHttp = /^https?:/.test(target);
   if (auth) {
     const token = isHttp && await tokenFor(url, options);
+    if (!token) return { env: options.env, settings: [] };
     const header = `Authorization: Basic ${btoa(`x-access-token:${token}`)}`;
-    return { env: options.env, settings: token ? [[`http.${new URL(target).origin}/.extraHeader`, header]] : [] };
+    // The header hides a helper's password, which git would then erase as wrong if the token is.
+    return {
+      env: options.env,
+      settings: [[`http.${new URL(target).origin}/.extraHeader`, header], ["credential.helper", ""]],
+    };
   }
   const { env, settings } = isHttp && statusOf(`${options.env.HOME}/.netrc`)
     ? await withoutNetrc(options)

@@ -290,3 +290,14 @@ test("a fault of this machine is not blamed on the network or on kitbag", async 
   await home.run("sync");
   assert.match(home.read(RULES), /one/);
 });
+
+test("an expired token does not cost the password that git has stored", async (home) => {
+  await publish(home, "acme/team", { "rules/a.md": "one\n" });
+  await using server = gitServer(home, { password: "made-up" });
+  const stored = `http://me:made-up@${server.host}\n`;
+  home.write({ ".git-credentials": stored });
+  redirectGitHub(home, server.url, "[credential]\nhelper = store\n");
+  await home.run("add acme/team --rule -a codex --auth", { code: 2, env: { GH_TOKEN: "expired" } });
+  assert.equal(home.read(".git-credentials"), stored);
+  await home.run("add acme/team --rule -a codex --auth");
+});
