@@ -8,7 +8,7 @@ import { partName } from "./editors/index.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { isWithin } from "./paths.ts";
 import { emptyLedger, type Ledger, readLedgers, type Receipt, writeLedger } from "./receipts.ts";
-import { type Claim, claimsOf, isOwnOrigin } from "./reconcile/claims.ts";
+import { type Claim, claimsOf, isOwnOrigin, makesWayFor } from "./reconcile/claims.ts";
 import { folderTarget } from "./reconcile/folder.ts";
 import { partTarget } from "./reconcile/part.ts";
 import type { Effect, Target, Workspace } from "./reconcile/target.ts";
@@ -71,15 +71,32 @@ class ScopePlanner {
   }
 
   run(artifacts: readonly Artifact[]): void {
-    const claims = claimsOf(this.draft.disk, artifacts, Object.values(this.#ledger.artifacts));
+    const receipts = Object.values(this.#ledger.artifacts);
+    let claims = claimsOf(this.draft.disk, artifacts, receipts);
+    const inTheWay = claims.filter((claim) => !claim.artifact && makesWayFor(this.draft.disk, claim, artifacts));
+    if (inTheWay.length > 0) {
+      this.#settleAll(inTheWay);
+      this.#removeEmptiedFolders();
+      this.draft.settle();
+      claims = claimsOf(
+        this.draft.disk,
+        artifacts,
+        receipts.filter((each) => !inTheWay.some(({ receipt }) => receipt === each)),
+      );
+    }
+    this.#settleAll(claims);
+    this.#refuseConflicts();
+    for (const claim of claims) this.#checkLimit(claim);
+    this.#removeEmptiedFolders();
+    this.#forgetUnusedFiles();
+    writeLedger(this.draft, this.options.scope, { ...this.#ledger, artifacts: this.#receipts });
+  }
+
+  #settleAll(claims: readonly Claim[]): void {
     for (const claim of claims) {
       const receipt = this.#settle(claim);
       if (receipt) this.#receipts[claim.id] = receipt;
     }
-    this.#refuseConflicts();
-    for (const claim of claims) this.#checkLimit(claim);
-    this.#tidy();
-    writeLedger(this.draft, this.options.scope, { ...this.#ledger, artifacts: this.#receipts });
   }
 
   #notice(level: Notice["level"], path: string, message: string): void {
@@ -266,15 +283,20 @@ class ScopePlanner {
     });
   }
 
-  /** Removes the folders that we made and have emptied, and forgets files that hold nothing of ours. */
-  #tidy(): void {
-    const { folders, files } = this.#ledger;
+  /** Only those that we made. */
+  #removeEmptiedFolders(): void {
+    const { folders } = this.#ledger;
     for (const start of this.#emptied) {
       for (let folder = start; folder !== "/"; folder = dirname(folder)) {
         if (this.draft.read(folder) && !(folders[folder] && this.draft.removeIfEmpty(folder))) break;
         delete folders[folder];
       }
     }
+    this.#emptied.clear();
+  }
+
+  #forgetUnusedFiles(): void {
+    const { files } = this.#ledger;
     const inUse = new Set(Object.values(this.#receipts).map(({ path }) => path));
     for (const path of Object.keys(files)) if (!inUse.has(path)) delete files[path];
   }

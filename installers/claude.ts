@@ -24,13 +24,14 @@ export function claudeSettingsPath(folder: string, { root }: Pick<Facts, "root">
 
 /** The credential in provider.env is the user's, so it stays when the server beside it changes or goes. */
 export function strandedCredentials({ disk }: Facts, changes: readonly Change[]): Notice[] {
-  return changes.filter(({ label }) => label === "provider ANTHROPIC_BASE_URL").flatMap(({ path, action }) => {
-    const variables = parseEnv(disk.text(path) ?? "");
-    const name = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"].find((each) => variables.get(each));
-    const party = action === "remove" ? "Anthropic" : "the new base URL";
-    const message = `a launch now sends its ${name} to ${party}. If it is for another server, delete it first.`;
-    return name ? [{ level: "warning", path, message }] : [];
-  });
+  return changes.filter(({ label, diff }) => label === "provider ANTHROPIC_BASE_URL" && diff?.before !== diff?.after)
+    .flatMap(({ path, action }) => {
+      const variables = parseEnv(disk.text(path) ?? "");
+      const name = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"].find((each) => variables.get(each));
+      const party = action === "remove" ? "Anthropic" : "the new base URL";
+      const message = `a launch now sends its ${name} to ${party}. If it is for another server, delete it first.`;
+      return name ? [{ level: "warning", path, message }] : [];
+    });
 }
 
 /** What Claude gets beyond any other agent: settings, and at user scope the profile's own files. */

@@ -190,3 +190,23 @@ test("neither a source's own manifest nor a project install writes dotfiles", as
   assert.ok(home.exists(".agents/skills/tea") && home.exists("project/.agents/skills/tea"));
   assert.ok(!home.exists("a"));
 });
+
+test("a folder changes from a link to a copy, and back, in one sync each", async (home) => {
+  const manifest = (how) => `files:\n  ~/.config/tool: {${how}: dots/tool}\n`;
+  await installFiles(home, manifest("link"), { "dots/tool/sub/data": "Data\n" });
+  for (const how of ["copy", "link"]) {
+    const before = home.snapshot();
+    home.write({ "kit/profiles/default.yaml": manifest(how) });
+    await home.run("sync");
+    assert.deepEqual([home.isLink(".config/tool"), home.read(".config/tool/sub/data")], [how === "link", "Data\n"]);
+    assert.deepEqual((await home.runJson("sync")).changes, []);
+    await home.run("undo");
+    assert.deepEqual(
+      home.snapshot({ under: ".config" }),
+      Object.fromEntries(Object.entries(before).filter(([path]) => path.startsWith(".config"))),
+    );
+    await home.run("sync");
+  }
+  await home.run("uninstall --all");
+  assert.deepEqual([home.exists(".config"), home.read("kit/dots/tool/sub/data")], [false, "Data\n"]);
+});

@@ -1,7 +1,7 @@
 import { Disk } from "../../core/disk.ts";
 import { Exit, KitbagError } from "../../core/errors.ts";
 import { isCredential } from "../../core/secrets.ts";
-import { removeIfPresent } from "../../core/write.ts";
+import { makeScratch, removeIfPresent } from "../../core/write.ts";
 import { locate } from "../../engine/add.ts";
 import { init } from "../../engine/init.ts";
 import { cloneKit, initRepository, isCloneOf } from "../../engine/kit_git.ts";
@@ -80,7 +80,7 @@ export async function run(call: Call): Promise<Result> {
   const { from } = locate({ disk, context }, typed);
   const url = shorthandUrl(from) ?? from;
   if (await isCloneOf(context, kit, url)) return await fromClone(call, kit);
-  const scratch = flags.dryRun ? Deno.makeTempDirSync({ prefix: "kitbag-" }) : undefined;
+  const scratch = flags.dryRun ? makeScratch() : undefined;
   const folder = scratch ? `${scratch}/kit` : kit;
   try {
     showProgress(call)?.([url]);

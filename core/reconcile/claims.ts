@@ -113,3 +113,15 @@ export function isOwnOrigin(disk: Disk, { path, artifact }: Claim): boolean {
   if (artifact?.kind === "link" && disk.ownPath(resolve(dirname(path), artifact.target)) === path) return true;
   return artifact?.origin !== undefined && isAbsolute(artifact.origin) && isWithin(disk.real(artifact.origin), path);
 }
+
+/** Whether what goes is a link where a folder of files is now wanted, or such a file where a link is. */
+export function makesWayFor(disk: Disk, { path, receipt }: Claim, artifacts: readonly Artifact[]): boolean {
+  return artifacts.some((artifact) => {
+    if (artifact.kind === "link" && isWithin(disk.ownPath(artifact.path), dirname(path))) return true;
+    if (receipt?.kind !== "link") return false;
+    for (let folder = dirname(artifact.path); folder !== "/"; folder = dirname(folder)) {
+      if (disk.ownPath(folder) === path) return true;
+    }
+    return false;
+  });
+}
