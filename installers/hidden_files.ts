@@ -4,7 +4,7 @@ import { currentFolder, isDetected, loadAgents } from "../agents/registry.ts";
 import type { Artifact } from "../core/artifact.ts";
 import { slug } from "../sources/item.ts";
 import { wouldPublish } from "./private_text.ts";
-import { RulePlaces } from "./rule_places.ts";
+import { COPY_BLOCK, RulePlaces } from "./rule_places.ts";
 import { inertText } from "./rule_text.ts";
 import type { Facts, Seat } from "./seat.ts";
 
@@ -25,8 +25,8 @@ export function copiesOfHidden({ agent, owner }: Seat, places: RulePlaces, writt
     return [{
       kind: "block",
       path,
-      name: `copy-of-${slug(name)}`,
-      text: inertText(places.usersText(spot.real) ?? ""),
+      name: COPY_BLOCK + slug(name),
+      text: inertText(places.usersText(spot.real)),
       label: `copy of ${name}`,
       origin: spot.path,
       owners: [owner],

@@ -13,7 +13,7 @@ import { shimPath } from "./shims.ts";
 function needsVaultLine({ vault }: Seat, places: RulePlaces, { context, notices }: Facts): boolean {
   if (!vault) return false;
   for (const spot of places.spots.filter((each) => !places.hiderOf(each, []))) {
-    const own = vaultIn(places.usersText(spot.real) ?? "", context.home);
+    const own = vaultIn(places.usersText(spot.real), context.home);
     if (own === vault.path || (own && !vault.chosen)) return false;
     if (own) {
       notices.push({

@@ -8,6 +8,9 @@ import { absolutePath } from "../kit/context.ts";
 import { type Facts, loadingOf, placePath, type Seat } from "./seat.ts";
 import { readSetting } from "./settings.ts";
 
+/** Starts the name of a block that holds a copy of a hidden file. */
+export const COPY_BLOCK = "copy-of-";
+
 export type Reading = Pick<Seat, "agent" | "folder">;
 
 /** A place of an agent's declaration, found on this disk. */
@@ -69,47 +72,55 @@ export class RulePlaces {
 
   #importsOf(real: string): string[] {
     const { disk, context } = this.facts;
-    return findInProse(this.usersText(real) ?? "", /(?<!\S)@(\S+\.md)\b/g)
+    return findInProse(this.usersText(real), /(?<!\S)@(\S+\.md)\b/g)
       .map(({ match }) => disk.real(absolutePath(match[1] ?? "", context.home, dirname(real))));
   }
 
-  /** The user's own text in a file; nothing if there is no file, or it holds only blocks of ours. */
-  usersText(path: string): string | undefined {
+  readonly #texts = new Map<string, { whole: string; own: string }>();
+
+  #read(path: string): { whole: string; own: string } {
     const { disk } = this.facts;
-    if (disk.typeOf(path) !== "file") return undefined;
     try {
-      const text = disk.text(path) ?? "";
-      const own = withoutBom(outsideBlocks(text));
-      return own.trim() === "" && own !== withoutBom(text) ? undefined : own;
+      const whole = disk.text(path) ?? "";
+      return { whole: withoutBom(whole), own: withoutBom(outsideBlocks(whole)) };
     } catch (error) {
       // Only a file that we write to has to be well formed, and the plan checks that.
-      if (error instanceof KitbagError) return new TextDecoder().decode(disk.bytes(path));
-      throw error;
+      if (!(error instanceof KitbagError)) throw error;
+      const whole = new TextDecoder().decode(disk.bytes(path));
+      return { whole, own: whole };
     }
   }
 
-  /** The file that keeps the agent from reading a spot. */
-  hiderOf({ hiders, place }: Spot, written: readonly string[]): string | undefined {
-    return hiders.find((path) => {
+  #textAt(path: string): { whole: string; own: string } | undefined {
+    if (!this.#texts.has(path) && this.facts.disk.typeOf(path) === "file") this.#texts.set(path, this.#read(path));
+    return this.#texts.get(path);
+  }
+
+  /** The user's own text in a file. */
+  usersText(path: string): string {
+    return this.#textAt(path)?.own ?? "";
+  }
+
+  /** One that holds only our blocks hides too: it may outlast them, empty, or be a teammate's to remove. */
+  #hiders({ hiders, place }: Spot, written: readonly string[]): string[] {
+    return hiders.filter((path) => {
       // A folder of rule files hides nothing: only a file of that name would.
       if (written.includes(this.facts.disk.real(path)) && /\.md$/.test(path)) return true;
-      const text = this.#cachedText(path);
+      const text = this.#textAt(path)?.whole;
       return text !== undefined && (place.hiddenByEmpty || text.trim() !== "");
     });
   }
 
-  readonly #texts = new Map<string, string | undefined>();
-
-  #cachedText(path: string): string | undefined {
-    if (!this.#texts.has(path)) this.#texts.set(path, this.usersText(path));
-    return this.#texts.get(path);
+  /** The file that keeps the agent from reading a spot. */
+  hiderOf(spot: Spot, written: readonly string[]): string | undefined {
+    return this.#hiders(spot, written)[0];
   }
 
   writable(): Spot[] {
     return this.spots.filter(({ place, real }) =>
       place.write === undefined
         ? place.folder === undefined || this.facts.disk.typeOf(real) !== "file"
-        : place.write === "if-present" && this.#cachedText(real) !== undefined
+        : place.write === "if-present" && this.#textAt(real) !== undefined
     );
   }
 
@@ -128,12 +139,18 @@ export class RulePlaces {
     return places.filter((real) => open.some(({ loads }) => loads.includes(real)));
   }
 
-  /** The user's files that the agent loads today, and would not once `written` exist. */
+  /** Whether a file is there by the user's choice. One that carries a copy stays our doing, whatever they add to it. */
+  #isUsers(path: string): boolean {
+    return this.usersText(path).trim() !== "" && !this.#textAt(path)?.whole.includes(`kitbag:begin ${COPY_BLOCK}`);
+  }
+
+  /** The user's files that the agent would load, but for one of `written`. */
   lostTo(written: readonly string[]): Spot[] {
     return this.spots.filter((spot) => {
-      const hider = spot.place.file && this.#cachedText(spot.real)?.trim() && !this.hiderOf(spot, []) &&
-        this.hiderOf(spot, written);
-      return hider && this.facts.disk.real(hider) !== spot.real;
+      if (!spot.place.file || this.usersText(spot.real).trim() === "") return false;
+      const hiders = this.#hiders(spot, written);
+      const read = hiders[0] && this.facts.disk.real(hiders[0]);
+      return read && read !== spot.real && written.includes(read) && !hiders.some((path) => this.#isUsers(path));
     });
   }
 }

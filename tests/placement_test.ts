@@ -98,8 +98,31 @@ test("where Codex needs an AGENTS.md that hides CLAUDE.md from Pi, it carries a 
   await home.run("sync");
   assert.match(home.read("shop/AGENTS.md"), /Now at six/);
   assert.doesNotMatch(home.read("shop/AGENTS.md"), /five/);
-  await home.run("uninstall codex -p -y");
+  await home.run("uninstall codex pi -p -y");
   assert.ok(!home.exists("shop/AGENTS.md"));
+});
+
+test("the copy stays when the user writes beside it, and ends when they delete it", async (home) => {
+  await install(home, "codex pi -p", { files: { "shop/CLAUDE.md": OWN } });
+  home.edit("shop/AGENTS.md", (text) => `${text}One more line.\n`);
+  await home.run("sync --check");
+  home.edit("shop/AGENTS.md", (text) => text.replace(/<!-- kitbag:begin copy-of[^]*?kitbag:end.*\n/, ""));
+  await home.run("sync --check");
+});
+
+test("a file that would outlast our block keeps it, since it hides the next place even when empty", async (home) => {
+  await install(home, "pi -p", { files: { "shop/AGENTS.md": "", "shop/CLAUDE.md": OWN } });
+  await home.run("sync --check");
+  assert.deepEqual(holding(home, RULE), ["shop/AGENTS.md"]);
+  assert.deepEqual(holding(home, OWN), ["shop/AGENTS.md", "shop/CLAUDE.md"]);
+  await home.run("uninstall pi -p -y");
+  assert.equal(home.read("shop/AGENTS.md"), "");
+
+  await install(home, "zed -p", { files: { "shop/.rules": "Old.\n" } });
+  home.edit("shop/.rules", (text) => text.replace("Old.\n", ""));
+  await home.run("sync");
+  await home.run("doctor --expect tea");
+  await home.run("sync --check");
 });
 
 test("Zed gets the first of its files that exists, and a folder of that name is none", async (home) => {
