@@ -12,6 +12,7 @@ interface Double {
   item: Delivery;
   cause: "own copy" | "both scopes" | "shared places";
   where: string;
+  scope: Scope;
 }
 
 function copiesOf({ subject, rules, skills }: Seen, item: Delivery): { place: string; scope: Scope; ours: boolean }[] {
@@ -32,12 +33,13 @@ function doublesOf(seen: Seen, item: Delivery): Double[] {
   const double = (
     cause: Double["cause"],
     among: typeof copies,
-  ): Double[] => [{ item, cause, where: among.map(({ place }) => place).join(" and ") }];
+    scope = item.scope,
+  ): Double[] => [{ item, cause, scope, where: among.map(({ place }) => place).join(" and ") }];
   if (copies.some(({ ours }) => !ours)) return double("own copy", copies);
   const byScope = [...Map.groupBy(copies, ({ scope }) => scope).values()];
   return [
     ...byScope.length > 1 ? double("both scopes", []) : [],
-    ...byScope.filter((same) => same.length > 1).flatMap((same) => double("shared places", same)),
+    ...byScope.filter((same) => same.length > 1).flatMap((same) => double("shared places", same, same[0]?.scope)),
   ];
 }
 
@@ -51,7 +53,7 @@ export function reportDoubles(probe: Probe, seen: Seen): void {
       .values()
   ) {
     if (!group[0]) continue;
-    const { cause, where, item: { source, scope } } = group[0];
+    const { cause, where, scope, item: { source } } = group[0];
     const names = [...new Set(group.map(({ item }) => shellQuote(item.name)))].join(" ");
     const flag = scope === "project" ? " -p" : "";
     const [reason, remedy] = {

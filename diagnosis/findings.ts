@@ -1,11 +1,14 @@
 // Turns what does not load into findings, one for each cause.
+import { dirname } from "node:path";
 import { canRunHook } from "../installers/hooks.ts";
+import { inertText } from "../installers/rule_text.ts";
 import { loadingOf } from "../installers/seat.ts";
+import { absolutePath } from "../kit/context.ts";
 import { claudeSettings } from "./claude.ts";
 import { usersPart } from "./delivery.ts";
 import { reportDoubles } from "./doubles.ts";
 import { isOurHook, SESSION_START } from "./hooks.ts";
-import { type Diagnosis, isCarried, type Verdict } from "./model.ts";
+import { type Diagnosis, isCarried, type RuleFile, type Verdict } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
 import { some, SYNC } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";
@@ -24,17 +27,25 @@ const HARMLESS = ["switched-off", "no-place", "empty", "needs-trust"];
 /** Causes that are a fault in anyone's file. */
 const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable", "displaced"];
 
-function casesOf({ subject, rules, skills, servers, hooks, items }: Seen): Case[] {
+/** A hidden file loses nothing while it arrives as our copy, or its lines and what they import do by another file. */
+function losesText(probe: Probe, { path, whole }: RuleFile, carried: readonly RuleFile[]): boolean {
+  const [own, loaded] = [usersPart(whole), carried.map(({ text }) => text).join("\n")];
+  const importsCarried = (line: string): boolean =>
+    line.startsWith("@") &&
+    carried.some((file) => file.path === absolutePath(line.slice(1), probe.here.context.home, dirname(path)));
+  return !loaded.includes(inertText(own)) &&
+    own.split("\n").map((line) => line.trim()).some((line) => !loaded.includes(line) && !importsCarried(line));
+}
+
+function casesOf(probe: Probe, { subject, rules, skills, servers, hooks, items }: Seen): Case[] {
   // A prompt that waits for its hook is told of with that hook.
   const lost = items.filter(({ status, fault }) => status === "skipped" && fault?.code !== "no-hook");
   const isTold = (path: string): boolean => lost.some(({ paths }) => paths.includes(path));
-  const loaded = rules.filter(isCarried).map(({ text }) => text).join("\n");
-  // A hidden file loses nothing while its lines arrive by another file.
-  const losesText = (whole: string): boolean =>
-    usersPart(whole).split("\n").some((line) => !loaded.includes(line.trim()));
+  const carried = rules.filter(isCarried);
   return [
     ...lost.map((item) => ({ ...item, what: `${item.kind} ${item.name}`, path: item.paths[0], isMeant: true })),
-    ...rules.filter(({ path, whole, status }) => !isTold(path) && (status === "cut" || losesText(whole)))
+    ...rules.filter((file) => file.fault && !isTold(file.path))
+      .filter((file) => file.status === "cut" || losesText(probe, file, carried))
       .map((file) => ({ ...file, what: "", isMeant: false })),
     ...skills.filter(({ path }) => !isTold(path)).map((skill) => ({
       ...skill,
@@ -101,7 +112,7 @@ function reportStatusline(probe: Probe): void {
 }
 
 export function reportLosses(probe: Probe, seen: Seen): void {
-  reportCases(probe, [...casesOf(seen), ...absentEntries(probe, seen)]);
+  reportCases(probe, [...casesOf(probe, seen), ...absentEntries(probe, seen)]);
   reportDoubles(probe, seen);
   reportStatusline(probe);
 }

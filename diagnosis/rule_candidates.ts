@@ -110,6 +110,9 @@ function namedFiles(probe: Probe, place: RulePlace, scope: Scope, resolve: (decl
     if (hider) {
       const remedy = place.hiddenFromAbove
         ? edit(hider, `To load both, add the line @${relative(dirname(hider), path)}`)
+        // Newer releases read only the hiding file, so that one has to stay.
+        : place.legacy
+        ? edit(hider, "Copy its text there")
         : moveAside(hider, "Merge the two files, then move that one aside");
       return skipped("shadowed", `it is shadowed by ${hider}`, remedy);
     }

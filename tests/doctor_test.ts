@@ -327,3 +327,27 @@ test("an unknown Claude profile is answered with the profiles", async (home) => 
   home.write({ ".claude-work/CLAUDE.md": "" });
   assert.match((await home.run("doctor -a claude:nope", { code: 1 })).err, /profile "nope"[^]*Valid: work\./);
 });
+
+test("a hidden CLAUDE.md is no finding while all that it says arrives", async (home) => {
+  enterProject(home, { "AGENTS.md": "Ours.\n", "CLAUDE.md": "@AGENTS.md\n" });
+  await install(home, "pi opencode -p");
+  const hidden = async () =>
+    (await doctor(home)).agents.flatMap(({ findings }) => findings).filter(({ path }) => path?.endsWith("CLAUDE.md"));
+  assert.deepEqual(await hidden(), []);
+  await home.run("uninstall --all -p");
+  home.write({ "shop/CLAUDE.md": "@AGENTS.md\nMore.\n", ".config/opencode/opencode.json": "{}" });
+  assert.match((await hidden())[0].remedy, /^Copy its text there/);
+
+  for (const name of [".git", "AGENTS.md"]) home.remove(`shop/${name}`);
+  await home.commit("shop", { "CLAUDE.md": "See @docs/style.md for more.\n" });
+  await install(home, "codex pi opencode -p");
+  assert.deepEqual(await hidden(), []);
+});
+
+test("the remedy for a project's double names the project, though the user has the source too", async (home) => {
+  await install(home, "copilot");
+  enterProject(home, { "AGENTS.md": "Ours.\n" });
+  await install(home, "codex gemini copilot -p");
+  const { findings } = (await doctor(home)).of.copilot;
+  assert.match(findings.find(({ reason }) => reason.includes("GEMINI.md")).remedy, /unlink kit -p -a AGENT/);
+});
