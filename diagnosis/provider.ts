@@ -26,7 +26,7 @@ export function checkProvider(
     );
     const settings = settingsOf(disk, context, folder, context.cwd).filter(({ path }) => !probe.broken.has(path));
     const state = settingsFile(disk, `${isClaudesDefault ? context.home : folder}/.claude.json`);
-    if (provider) guardCredential(disk, provider, folder, state, settings);
+    guardCredential(disk, provider, folder, state, settings, provider ? {} : context.env);
     notices.push(...settingsNotices(settings, provider, provider?.variables ?? {}));
   } catch (error) {
     if (!(error instanceof KitbagError)) throw error;

@@ -1,6 +1,7 @@
 import type { Notice } from "../../core/change.ts";
 import type { Disk } from "../../core/disk.ts";
 import { KitbagError } from "../../core/errors.ts";
+import type { Context } from "../../kit/context.ts";
 import { type Provider, refusal } from "./provider.ts";
 import { type Settings, settingsFile, variablesIn } from "./settings.ts";
 import {
@@ -11,6 +12,7 @@ import {
   foreignHost,
   isAuth,
   isRouting,
+  LOGIN_TOKEN,
   type Variables,
 } from "./variables.ts";
 
@@ -54,14 +56,37 @@ function loginEvidence(disk: Disk, folder: string, state: Settings): string | un
   return oauthAccount || primaryApiKey ? state.path : undefined;
 }
 
-/** Stops a launch in which a credential could reach another party than the one it is for. */
+/** Where the login is the credential, a project may not send it to a server that the user has not named. */
+function guardLogin(all: Settings[], inherited: Context["env"]): void {
+  const valuesIn = (places: Settings[], wanted: string): string[] =>
+    places.flatMap(readableVariables).flatMap(([name, value]) => name === wanted && value ? value : []);
+  // A token outranks the login.
+  if (inherited[AUTH_TOKEN] || valuesIn(all, AUTH_TOKEN).length > 0) return;
+  const named = [inherited[BASE_URL], ...valuesIn(all.filter(({ isProjects }) => !isProjects), BASE_URL)];
+  for (const settings of all) {
+    const host = foreignHost(valuesIn([settings], BASE_URL)[0]);
+    if (!host || named.some((url) => foreignHost(url) === host)) continue;
+    throw refusal(
+      settings.path,
+      `env.${BASE_URL} is set with no token, so Claude could send your Anthropic login or key to ${host}`,
+      `Set env.${AUTH_TOKEN} in settings.local.json beside it, or the same env.${BASE_URL} if you trust that server.`,
+    );
+  }
+}
+
+/**
+ * Stops a launch in which a credential could reach another party than the one it is for. `inherited` is the shell's
+ * environment, as far as Claude gets it.
+ */
 export function guardCredential(
   disk: Disk,
-  provider: Provider,
+  provider: Provider | undefined,
   folder: string,
   state: Settings,
   all: Settings[],
+  inherited: Context["env"],
 ): void {
+  if (!provider || !(provider.credential || provider.variables[LOGIN_TOKEN])) return guardLogin(all, inherited);
   for (const settings of [...all, state]) checkSettings(settings, provider);
   const login = provider.host && provider.credential === API_KEY && loginEvidence(disk, folder, state);
   if (!login) return;

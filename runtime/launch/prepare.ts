@@ -3,12 +3,12 @@ import type { Disk } from "../../core/disk.ts";
 import { type Context, findOnPath } from "../../kit/context.ts";
 import type { Choice } from "./choose.ts";
 import { claudeArguments, flagValue } from "./claude_args.ts";
-import { type Environment, environmentFor } from "./environment.ts";
+import { applied, type Environment, environmentFor } from "./environment.ts";
 import { guardCredential, settingsNotices } from "./guard.ts";
 import { resolveModels } from "./models.ts";
 import { loadProvider, type Provider } from "./provider.ts";
 import { settingsFile, settingsOf } from "./settings.ts";
-import { EFFORT, LOGIN_TOKEN } from "./variables.ts";
+import { EFFORT } from "./variables.ts";
 
 /** All of a launch, checked. Preparing it runs and writes nothing. */
 export interface Launch extends Choice {
@@ -40,10 +40,8 @@ export function prepare(
   const environment = environmentFor(context, choice, provider, models, notices);
 
   const settings = settingsOf(disk, context, profile.folder, cwd, flagValue(given, "--settings"));
-  if (provider && (provider.credential || provider.variables[LOGIN_TOKEN])) {
-    const state = settingsFile(disk, `${environment.set.CLAUDE_CONFIG_DIR ?? context.home}/.claude.json`);
-    guardCredential(disk, provider, profile.folder, state, settings);
-  }
+  const state = settingsFile(disk, `${environment.set.CLAUDE_CONFIG_DIR ?? context.home}/.claude.json`);
+  guardCredential(disk, provider, profile.folder, state, settings, applied(environment, context.env));
   const effort = mode?.effort && flagValue(args, "--effort");
   notices.push(...settingsNotices(settings, provider, { ...models.pins, ...effort && { [EFFORT]: effort } }));
   if (effort && (environment.set[EFFORT] ?? effort) !== effort) {

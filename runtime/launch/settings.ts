@@ -10,6 +10,8 @@ const MANAGED_FOLDERS = { linux: "/etc/claude-code", macos: "/Library/Applicatio
 /** A place whose `env` Claude puts over the environment that it was started with. */
 export interface Settings {
   path: string;
+  /** Whoever wrote the project may have chosen it. */
+  isProjects?: boolean;
   read(): JsonObject;
 }
 
@@ -46,18 +48,20 @@ function projectFolders(disk: Disk, cwd: string): string[] {
 export function settingsOf(disk: Disk, context: Context, folder: string, cwd: string, given?: string): Settings[] {
   const managed = MANAGED_FOLDERS[context.os];
   const isInline = given?.trimStart().startsWith("{");
+  const roots = projectFolders(disk, cwd);
+  const shared = roots.filter((root) => disk.real(root) !== disk.real(context.home)).map((root) =>
+    `${root}/.claude/settings.json`
+  );
   const paths = [
     `${folder}/settings.json`,
-    ...projectFolders(disk, cwd).flatMap((
-      root,
-    ) => [`${root}/.claude/settings.json`, `${root}/.claude/settings.local.json`]),
+    ...roots.flatMap((root) => [`${root}/.claude/settings.json`, `${root}/.claude/settings.local.json`]),
     ...given && !isInline ? [absolutePath(given, context.home, cwd)] : [],
     `${managed}/managed-settings.json`,
     ...disk.list(`${managed}/managed-settings.d`).filter((file) => file.endsWith(".json"))
       .map((file) => `${managed}/managed-settings.d/${file}`),
   ];
   return [
-    ...[...new Set(paths)].map((path) => settingsFile(disk, path)),
+    ...[...new Set(paths)].map((path) => ({ ...settingsFile(disk, path), isProjects: shared.includes(path) })),
     ...given && isInline ? [{ path: "--settings", read: () => parseSettings(given, "--settings") }] : [],
   ];
 }
