@@ -414,3 +414,45 @@ test("taking our Codex hook out warns of the hooks that move up", async (home) =
     assert.match((await home.run(line)).out, /hooks\.json: your later .* approve them/);
   }
 });
+
+test("a changed scope and a renewed copy reach the session that synced them", async (home) => {
+  await installed(home, { "rules/a.md": "---\npaths: [src/**]\n---\nRule A.\n" }, "qwen");
+  home.write({ "kit/rules/a.md": "Rule A.\n" });
+  const { context } = await start(home, "qwen", { file: ".qwen/settings.json" });
+  assert.match(context, /earlier versions:\n\nRule A\.$/);
+
+  await home.commit("shop", { "CLAUDE.md": "Open at five.\n" });
+  await home.run("install codex pi -p --kit ../kit", { cwd: "shop" });
+  home.write({ "shop/CLAUDE.md": "Open at six.\n" });
+  nextMinute(home);
+  const renewed = await start(home, "codex", { cwd: "shop", file: "shop/.codex/hooks.json" });
+  assert.match(renewed.context, /> Open at five\.\n\n.*\n\nOpen at six\.$/);
+});
+
+test("a banner is noted whatever the state of the git folder, which is never made", async (home) => {
+  await installed(home);
+  await home.commit("shop");
+  home.write({
+    "shop/.git/info/exclude": new Uint8Array([0xe9, 10]),
+    "orphan/.git": `gitdir: ${home.path("moved/.git/worktrees/orphan")}\n`,
+  });
+  for (const cwd of ["shop", "orphan"]) {
+    const options = { cwd, env: { CLAUDE_CODE_SUBAGENT_MODEL: "haiku" } };
+    assert.match((await start(home, "claude", options)).banner, /subagent-model/);
+    assert.equal((await start(home, "claude", options)).banner, undefined);
+  }
+  assert.ok(!home.exists("moved"));
+  assert.equal(await home.git("shop", "status", "--short"), "");
+});
+
+test("an agent hears of changes in the files that it imports, and not in those hidden from it", async (home) => {
+  home.write({ ".gemini/GEMINI.md": "@AGENTS.md\n", ".codex/AGENTS.md": "" });
+  home.write({ ".gemini/AGENTS.md": { link: "../.codex/AGENTS.md" }, ".codex/AGENTS.override.md": "Mine.\n" });
+  await installed(home, {}, "codex gemini");
+  home.write({ "kit/rules/a.md": "Rule B.\n" });
+  assert.match((await start(home, "gemini", { file: ".gemini/settings.json" })).context, /> Rule A\.[^]*Rule B\.$/);
+  home.write({ "kit/rules/a.md": "Rule C.\n" });
+  nextMinute(home);
+  assert.equal((await start(home, "codex")).context, "First.\n\nSecond.");
+  assert.match(home.read(".codex/AGENTS.md"), /Rule C/);
+});

@@ -26,12 +26,12 @@ function readStored(disk: Disk, path: string): Stored | undefined {
 }
 
 /** Tells this clone from any other, so a file that holds it was written here, and git need not be asked. */
-function cloneMark(disk: Disk, { gitFolder }: WorkTree): string | undefined {
-  return disk.typeOf(gitFolder) && String(Deno.statSync(gitFolder).ino);
+function cloneMark({ gitFolder }: WorkTree): string {
+  return String(Deno.statSync(gitFolder).ino);
 }
 
-async function cameWithClone({ env }: Context, disk: Disk, project: WorkTree, stored: Stored): Promise<boolean> {
-  if (!(stored instanceof KitbagError) && stored.clone === cloneMark(disk, project)) return false;
+async function cameWithClone({ env }: Context, project: WorkTree, stored: Stored): Promise<boolean> {
+  if (!(stored instanceof KitbagError) && stored.clone === cloneMark(project)) return false;
   const { git } = await import("../../sources/git.ts");
   const options = { env, cwd: project.root, signal: AbortSignal.timeout(GIT_PATIENCE_MS) };
   // Where git cannot answer, the project is hardly a clone.
@@ -58,11 +58,14 @@ export class Snoozes {
 
   /** The project's own file, or else the one in kitbag's home. */
   static async open(context: Context, disk: Disk, project: WorkTree | undefined): Promise<Snoozes> {
-    // A clone could make `.kitbag` a link, and have us write wherever it leads.
-    if (project && (disk.status(`${project.root}/.kitbag`)?.type ?? "folder") === "folder") {
+    // A work tree may have lost its repository. A clone could make `.kitbag` a link, to have us write where it leads.
+    if (
+      project && disk.typeOf(project.gitFolder) === "folder" &&
+      (disk.status(`${project.root}/.kitbag`)?.type ?? "folder") === "folder"
+    ) {
       const path = `${project.root}/${IN_PROJECT}`;
       const stored = readStored(disk, path);
-      if (!stored || !await cameWithClone(context, disk, project, stored)) {
+      if (!stored || !await cameWithClone(context, project, stored)) {
         return new Snoozes(context, disk, path, stored, project);
       }
     }
@@ -101,7 +104,8 @@ export class Snoozes {
     const info = `${
       common === undefined ? gitFolder : common.startsWith("/") ? common : `${gitFolder}/${common}`
     }/info`;
-    const text = this.disk.text(`${info}/exclude`) ?? "";
+    // Git takes any encoding here.
+    const text = new TextDecoder().decode(this.disk.bytes(`${info}/exclude`));
     if (text.split(/\r?\n/).some((line) => /^\/?\.kitbag\/?$/.test(line))) return;
     Deno.mkdirSync(info, { recursive: true });
     Deno.writeTextFileSync(`${info}/exclude`, `${text === "" || text.endsWith("\n") ? "" : "\n"}${EXCLUDED}\n`, {
@@ -111,7 +115,7 @@ export class Snoozes {
 
   #write(data: JsonObject): void {
     if (this.#project) this.#keepOutOfGit(this.#project);
-    replaceFile(this.path, storedText({ ...data, clone: this.#project && cloneMark(this.disk, this.#project) }));
+    replaceFile(this.path, storedText({ ...data, clone: this.#project && cloneMark(this.#project) }));
   }
 
   bannerShown(): void {

@@ -30,7 +30,7 @@ export interface News {
   rules: string[];
   /** The lines that it loaded, and that are now in none of its rules. */
   withdrawn: string[];
-  /** The files that hold its changed rules. */
+  /** The changed files that it can read again. */
   ruleFiles: string[];
   skills: boolean;
 }

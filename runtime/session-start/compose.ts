@@ -19,8 +19,10 @@ export function composedPrompts({ agent, prompts }: Listener): { text: string; f
 function changedRules(news: readonly News[]): string[] {
   const all = (part: "ruleFiles" | "rules" | "withdrawn"): string[] => [...new Set(news.flatMap((each) => each[part]))];
   const [files, rules, withdrawn] = [all("ruleFiles"), all("rules"), all("withdrawn").map((line) => `> ${line}`)];
-  if (files.length === 0) return [];
-  const pointer = `Your rules changed after they were loaded. Read ${files.slice(0, 5).join(", ")} again.`;
+  if (rules.length + withdrawn.length === 0) return [];
+  const pointer = files.length > 0
+    ? `Your rules changed after they were loaded. Read ${files.slice(0, 5).join(", ")} again.`
+    : "Some of your rules were removed after they were loaded. Tell the user that a new session will be without them.";
   const taken = withdrawn.length > 0 &&
     `These lines were taken out of your rules after they were loaded, and no longer apply:\n\n${withdrawn.join("\n")}`;
   const given = rules.length > 0 &&

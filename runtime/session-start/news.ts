@@ -21,16 +21,28 @@ const FRONTMATTER = /^---\n[^]*?\n---\n/;
 const NO_RULE = /^<!-- kitbag:|^[^\p{L}\p{N}]*$|^```/u;
 
 function ruleText(disk: Disk, path: string): string {
-  return toLf(disk.typeOf(path) === "file" ? disk.text(path) ?? "" : "").replace(FRONTMATTER, "");
+  return toLf(disk.typeOf(path) === "file" ? disk.text(path) ?? "" : "");
 }
 
-function holds(text: string, lines: string): boolean {
-  return `\n${text}\n`.includes(`\n${lines}\n`);
+/** The frontmatter of each text that holds `lines`. It says when they apply, so a rule changes with it. */
+function scopesOf(lines: string, texts: readonly string[]): string[] {
+  return texts.filter((text) => `\n${text}\n`.includes(`\n${lines}\n`)).map((text) =>
+    FRONTMATTER.exec(text)?.[0] ?? ""
+  );
+}
+
+/** The lines of `texts` that none of `others` has. */
+function linesBeyond(texts: readonly string[], others: readonly string[]): string[] {
+  const known = new Set(others.flatMap((text) => text.split("\n")));
+  return texts.flatMap((text) => text.replace(FRONTMATTER, "").split("\n")).filter((line) =>
+    !known.has(line) && !NO_RULE.test(line)
+  );
 }
 
 function ruleFilesOf(content: ScopeContent, seat: Seat, changed: readonly string[]): string[] {
-  const spots = content.layout().readers.get(seat)?.spots ?? [];
-  return changed.filter((path) => spots.some(({ real }) => isWithin(real, path)));
+  const places = content.layout().readers.get(seat);
+  const loaded = places?.spots.filter((spot) => !places.hiderOf(spot, [])).flatMap(({ loads }) => loads) ?? [];
+  return changed.filter((path) => loaded.some((real) => isWithin(real, path)));
 }
 
 /** Must run before the plan is applied, while the disk still has what the agents loaded. */
@@ -52,19 +64,22 @@ export function newsOf(applied: readonly Pending[]): News[] {
   return applied.flatMap(({ content, changed, before }) =>
     content.seats.map((seat) => {
       const ruleFiles = ruleFilesOf(content, seat, changed);
-      const old = ruleFiles.map((path) => before.get(path)).join("\n");
-      const now = ruleFiles.map((path) => ruleText(disk, path)).join("\n");
+      const old = ruleFiles.map((path) => before.get(path) ?? "");
+      const now = ruleFiles.map((path) => ruleText(disk, path));
       const fresh = content.layout().readBy(seat).filter((passage) =>
-        [passage.text, withScopeInWords(passage)].some((form) => holds(now, form) && !holds(old, form))
-      );
-      const kept = new Set(`${now}\n${standingText(seat, applied)}`.split("\n"));
+        [passage.text, withScopeInWords(passage)].some((form) =>
+          scopesOf(form, now).some((scope) => !scopesOf(form, old).includes(scope))
+        )
+      ).map(withScopeInWords);
+      // The copy of a hidden file is no passage.
+      const added = linesBeyond(now, [...old, ...fresh]).join("\n");
       const skills = skillFolders(seat, content.facts).map((folder) => disk.real(folder));
       return {
         agent: seat.agent.id,
         folder: folderOf(content, seat.folder),
-        rules: fresh.map(withScopeInWords),
-        withdrawn: old.split("\n").filter((line) => !kept.has(line) && !NO_RULE.test(line)),
-        ruleFiles,
+        rules: added ? [...fresh, added] : fresh,
+        withdrawn: linesBeyond(old, [...now, standingText(seat, applied)]),
+        ruleFiles: ruleFiles.filter((_, index) => now[index]),
         skills: changed.some((path) => skills.some((folder) => isWithin(folder, path))),
       };
     })
