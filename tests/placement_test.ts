@@ -236,3 +236,8 @@ test("a new file that hides the user's from an agent outside the project is told
   assert.deepEqual(holding(home, OWN), ["shop/AGENTS.md", "shop/CLAUDE.md"]);
   assert.deepEqual((await home.runJson("doctor --expect t")).problems, []);
 });
+
+test("a comment that a rule leaves open cannot swallow the next rule", async (home) => {
+  await install(home, "claude", { files: { "kit/rules/a.md": "A.\n<!-- to do\n", "kit/rules/b.md": "Use `<!--`.\n" } });
+  assert.match(home.read(".claude/rules/kitbag-kit.md"), /^A\.\n<!-- to do\n-->\n\nUse `<!--`\.\n\nWarm/);
+});
