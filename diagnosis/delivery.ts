@@ -21,7 +21,7 @@ import {
   type Wanted,
 } from "./model.ts";
 import type { Probe } from "./probe.ts";
-import { projectCommand } from "./remedies.ts";
+import { entryRemedy, projectCommand } from "./remedies.ts";
 import { SYNC } from "./wording.ts";
 
 export type Loads = Pick<Diagnosis, "subject" | "rules" | "skills" | "hooks">;
@@ -137,7 +137,8 @@ function deliverPrompt(probe: Probe, loads: Loads, wanted: Wanted): Outcome {
   const hooks = loads.hooks.filter(({ name }) => name === SESSION_START);
   const running = hooks.filter(isCarried).slice(0, 1);
   if (running.length > 0) return outcomeOf(running, byteLength(inertText(wanted.item.document.body)));
-  return { ...skipped("no-hook", "the hook that brings it does not run", hooks[0]?.fault?.remedy ?? SYNC), ...NOWHERE };
+  const remedy = hooks[0]?.fault?.remedy ?? entryRemedy(probe, seat.agent[wanted.scope].hook, wanted.scope);
+  return { ...skipped("no-hook", "the hook that brings it does not run", remedy), ...NOWHERE };
 }
 
 function deliverSkill({ skills }: Loads, { item, scope }: Wanted): Outcome {

@@ -6,7 +6,7 @@ import { displacement } from "./displaced.ts";
 import { reportLosses } from "./findings.ts";
 import { hooksFound, SESSION_START } from "./hooks.ts";
 import type { Diagnosis, Finding, Subject, Verdict } from "./model.ts";
-import { movedFinding, otherFolder } from "./moved.ts";
+import { givenUp, movedFinding, otherFolder } from "./moved.ts";
 import { Probe } from "./probe.ts";
 import { checkProvider } from "./provider.ts";
 import { ruleFiles } from "./rules.ts";
@@ -34,8 +34,8 @@ export function diagnose(subject: Subject, census: Census): Diagnosis {
   const loads = {
     subject,
     rules: ruleFiles(probe).map((file) => ({ ...file, ...displacement(probe, file, subject, census) })),
-    skills: skillsFound(probe),
-    servers: serversFound(probe),
+    skills: skillsFound(probe).map((skill) => ({ ...skill, ...givenUp(probe, skill) })),
+    servers: serversFound(probe).map((server) => ({ ...server, ...givenUp(probe, server) })),
     hooks: hooksFound(probe),
   };
   const builtInBytes = fitList(probe, loads.skills);

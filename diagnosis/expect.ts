@@ -77,7 +77,11 @@ function whyUnknown(name: string, census: Census): Fault {
 function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, census: Census): Delivery[] {
   const { subject } = diagnosis;
   const probe = new Probe(subject, census.here);
-  const installed = wanted.map((each) => deliver(probe, diagnosis, each));
+  const own = wantedBy(subject);
+  const installed = wanted.map((each) =>
+    diagnosis.items[own.findIndex(({ item, scope }) => item === each.item && scope === each.scope)] ??
+      deliver(probe, diagnosis, each)
+  );
   const folder = otherFolder(probe, subject);
   if (folder === undefined) return installed;
   const started = diagnose({ ...subject, folder }, census);

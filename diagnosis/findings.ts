@@ -8,9 +8,10 @@ import { claudeSettings } from "./claude.ts";
 import { usersPart } from "./delivery.ts";
 import { reportDoubles } from "./doubles.ts";
 import { isOurHook, SESSION_START } from "./hooks.ts";
-import { type Diagnosis, isCarried, type RuleFile, type Verdict } from "./model.ts";
+import { type Diagnosis, isCarried, type RuleFile, skipped, type Verdict } from "./model.ts";
 import { type Probe, valueAt } from "./probe.ts";
-import { some, SYNC } from "./wording.ts";
+import { entryRemedy } from "./remedies.ts";
+import { some } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";
 
 type Seen = Pick<Diagnosis, "subject" | "rules" | "skills" | "servers" | "hooks" | "items">;
@@ -85,21 +86,21 @@ function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] 
   return probe.scopes.flatMap((scope) => {
     const [seat, facts] = [subject.seats[scope], probe.facts(scope)];
     if (!seat) return [];
-    const { mcp } = loadingOf(seat, facts);
+    const { hook, mcp } = loadingOf(seat, facts);
     const canHook = probe.attempt(() => canRunHook(seat, facts));
     const lacks = (found: Seen["hooks"]) => (name: string): boolean =>
       !found.some((each) => each.scope === scope && each.name === name);
-    const wantedHooks = seat.hooks.filter((hook) => canHook && (hook === SESSION_START || seat.agent.id === "claude"));
+    const wantedHooks = seat.hooks.filter((name) => canHook && (name === SESSION_START || seat.agent.id === "claude"));
     const reason = "it is in no settings that the agent accepts";
-    return [
-      ...wantedHooks.filter(lacks(hooks)).map((name) => `hook ${name}`),
-      ...(mcp ? seat.servers : []).map(({ name }) => name).filter(lacks(servers)).map((name) => `MCP server ${name}`),
-    ].map((what): Case => ({
-      what,
+    const absent = (kind: string, place: typeof hook | typeof mcp) => (name: string): Case => ({
+      what: `${kind} ${name}`,
       isMeant: true,
-      status: "skipped",
-      fault: { code: "missing", reason, remedy: SYNC },
-    }));
+      ...skipped("missing", reason, entryRemedy(probe, place, scope)),
+    });
+    return [
+      ...wantedHooks.filter(lacks(hooks)).map(absent("hook", hook)),
+      ...(mcp ? seat.servers : []).map(({ name }) => name).filter(lacks(servers)).map(absent("MCP server", mcp)),
+    ];
   });
 }
 

@@ -1,6 +1,8 @@
-import { currentFolder } from "../agents/registry.ts";
+import { currentFolder, defaultFolder } from "../agents/registry.ts";
+import { isWithin } from "../core/paths.ts";
+import { placePath } from "../installers/seat.ts";
 import type { Census } from "./census.ts";
-import type { Finding, Subject } from "./model.ts";
+import { type Finding, type Found, skipped, type Subject, type Verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
 import { installCommand } from "./remedies.ts";
 
@@ -23,4 +25,22 @@ export function movedFinding({ agent, folder, seats }: Subject, current: string,
     reason: `it is installed in ${folder}, but started from this shell it reads ${current}`,
     remedy: `Set ${agent.home.variables?.[0]?.name} as it was, or ${move} to move it.`,
   };
+}
+
+/** With its variable set, even to the default folder, an agent gives up the places that it has outside that folder. */
+export function givenUp(probe: Probe, { scope, path }: Found): Verdict | undefined {
+  const { seat, seat: { agent, folder }, here: { context } } = probe;
+  const [variable] = agent.home.variables ?? [];
+  const isSet = variable && context.env[variable.name] && !context.env[variable.unless ?? ""];
+  if (!isSet || scope !== "user" || folder !== defaultFolder(agent, context)) return undefined;
+  const { mcp, skills, skillsWhenMoved = skills } = agent.user;
+  const places = [mcp?.defaultFile ?? [], skills.filter((each) => !skillsWhenMoved.includes(each))].flat();
+  const place = places.map((each) => placePath(each, seat, probe.facts(scope))).find((each) => isWithin(each, path));
+  if (!place || currentFolder(agent, context) !== folder) return undefined;
+  const reason = `${agent.name} does not read ${place} while ${variable.name} is set`;
+  return skipped(
+    "moved",
+    reason,
+    `It names the default folder, so \`unset ${variable.name}\` in your shell's profile.`,
+  );
 }

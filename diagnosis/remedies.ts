@@ -1,8 +1,11 @@
 // Commands that give an agent what it lacks, and nothing else: a bare `install` would bring a whole profile.
+import type { HookPlace, McpPlace } from "../agents/agent.ts";
 import { shellQuote } from "../core/paths.ts";
 import type { SourceUse } from "../engine/uses.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import type { Scope } from "./model.ts";
+import type { Probe } from "./probe.ts";
+import { SYNC } from "./wording.ts";
 
 function command(words: readonly string[], profile: string, scope: Scope): string {
   const flags = [...profile === DEFAULT_PROFILE ? [] : ["--profile", profile], ...scope === "project" ? ["-p"] : []];
@@ -24,4 +27,9 @@ export function projectCommand({ added, entry, profile }: SourceUse, agent: stri
   const chosen = { from: entry.subdir, pin: entry.pin, only: entry.only?.join(), skip: entry.skip?.join() };
   const flags = Object.entries(chosen).flatMap(([name, value]) => value ? [`--${name}`, value] : []);
   return command(["add", entry.from, ...flags, "--rule", "-a", agent], profile, "project");
+}
+
+/** For an entry that is not found. A sync cannot help while the agent rejects the file that holds it. */
+export function entryRemedy(probe: Probe, place: HookPlace | McpPlace | undefined, scope: Scope): string {
+  return place && "key" in place && probe.broken.get(probe.setting(place, scope).path)?.remedy || SYNC;
 }

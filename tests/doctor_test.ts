@@ -351,3 +351,26 @@ test("the remedy for a project's double names the project, though the user has t
   const { findings } = (await doctor(home)).of.copilot;
   assert.match(findings.find(({ reason }) => reason.includes("GEMINI.md")).remedy, /unlink kit -p -a AGENT/);
 });
+
+const WITH_ENTRIES = "sources: [{from: ., rule: true}]\nhooks: [session-start]\nmcp: {docs: {command: sh}}\n";
+
+test("a variable that names the default folder still hides what lies outside it", async (home) => {
+  home.write({ "kit/profiles/default.yaml": WITH_ENTRIES });
+  await install(home, "claude copilot");
+  assert.deepEqual(codes(await doctor(home, "--expect ship")), []);
+  const env = { CLAUDE_CONFIG_DIR: home.path(".claude"), COPILOT_HOME: home.path(".copilot") };
+  const report = await doctor(home, "--expect ship", { env, code: 1 });
+  assert.deepEqual(codes(report), ["claude moved", "copilot moved"]);
+  assert.match(report.problems[0].remedy, /unset CLAUDE_CONFIG_DIR/);
+});
+
+test("a hook in settings that the agent rejects is mended there, not by a sync", async (home) => {
+  home.write({ "kit/profiles/default.yaml": WITH_ENTRIES, "kit/prompts/session-start/hello.md": "Hello.\n" });
+  home.write({ ".claude/settings.json": '{"model": 3}' });
+  await install(home, "claude");
+  const { problems, expectations } = await doctor(home, "--expect hello", { code: 1 });
+  const remedies = [...problems, ...expectations[0].misses].map(({ remedy }) =>
+    /^Mend it: .*settings\.json/.test(remedy)
+  );
+  assert.deepEqual(remedies, [true, true, true]);
+});
