@@ -22,6 +22,8 @@ esac
 kitbag_heap=--v8-flags=--max-semi-space-size=4
 
 if [ -n "$kitbag_entry" ]; then
+  # Deno does not start in a deleted folder, as a session's work tree may be by now.
+  [ "$kitbag_entry" = launch ] || [ -d "$PWD" ] || cd /
   shift "$kitbag_words"
   set -- "$root/runtime/$kitbag_entry/main.ts" "$@"
   [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --no-code-cache --unstable-lazy-dynamic-imports "$@"

@@ -456,3 +456,10 @@ test("an agent hears of changes in the files that it imports, and not in those h
   assert.equal((await start(home, "codex")).context, "First.\n\nSecond.");
   assert.match(home.read(".codex/AGENTS.md"), /Rule C/);
 });
+
+test("the hook answers in a working folder that was deleted", async (home) => {
+  await installed(home, {}, "claude");
+  const script = `mkdir gone && cd gone && rmdir ../gone && ${commandOf(home, SETTINGS.claude)}`;
+  const { code, out } = await home.exec("sh", ["-c", script], { stdin: "{}" });
+  assert.deepEqual([code, JSON.parse(out).hookSpecificOutput.additionalContext], [0, "First.\n\nSecond."]);
+});
