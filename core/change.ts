@@ -1,4 +1,5 @@
 import type { Artifact } from "./artifact.ts";
+import { firstFew } from "./words.ts";
 
 export type Action = "create" | "update" | "replace" | "restore" | "remove";
 
@@ -27,7 +28,7 @@ export interface Notice {
 export function foldWaiting(notices: readonly Notice[]): Notice[] {
   const waiting = [...new Set(notices.filter(({ level }) => level === "waiting").map(({ message }) => message))];
   if (waiting.length === 0) return [...notices];
-  const named = waiting.slice(0, 5).join(", ") + (waiting.length > 5 ? ` and ${waiting.length - 5} more` : "");
+  const named = firstFew(waiting, 5);
   const message =
     `what can run or grant something waits for you (${named}). Review it with \`kitbag sync -n\`, then run \`kitbag sync\`.`;
   return [...notices.filter(({ level }) => level !== "waiting"), { level: "waiting", message }];

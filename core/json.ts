@@ -5,6 +5,10 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export function valueAt(data: Json | undefined, key: readonly string[]): Json | undefined {
+  return key.reduce((value, name) => isObject(value) ? value[name] : undefined, data);
+}
+
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown, indent?: number): string {
   return JSON.stringify(

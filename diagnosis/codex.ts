@@ -1,8 +1,8 @@
 // Codex's own switches. They are only read.
 import { hash } from "node:crypto";
-import { canonicalJson, type Json, type JsonObject } from "../core/json.ts";
+import { canonicalJson, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import { LOADED, skipped, type Verdict } from "./model.ts";
-import { type Probe, valueAt } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import { edit } from "./wording.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;

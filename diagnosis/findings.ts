@@ -1,5 +1,6 @@
 // Turns what does not load into findings, one for each cause.
 import { dirname } from "node:path";
+import { valueAt } from "../core/json.ts";
 import { canRunHook } from "../installers/hooks.ts";
 import { inertText } from "../installers/rule_text.ts";
 import { loadingOf } from "../installers/seat.ts";
@@ -9,7 +10,7 @@ import { usersPart } from "./delivery.ts";
 import { reportDoubles } from "./doubles.ts";
 import { isOurHook, SESSION_START } from "./hooks.ts";
 import { type Diagnosis, isCarried, type RuleFile, skipped, type Verdict } from "./model.ts";
-import { type Probe, valueAt } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import { entryRemedy } from "./remedies.ts";
 import { some } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";

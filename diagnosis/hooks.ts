@@ -1,12 +1,12 @@
 import type { HookPlace } from "../agents/agent.ts";
-import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import { shellQuote } from "../core/paths.ts";
 import { hookPattern } from "../installers/hooks.ts";
 import { loadingOf, placePath, type Seat } from "../installers/seat.ts";
 import { claudeSettings } from "./claude.ts";
 import { codexSetting, hookTrust, isCodex, projectTrust, trustHash, untrustedProject } from "./codex.ts";
 import { LOADED, type Named, type Scope, skipped, type Verdict } from "./model.ts";
-import { type Here, Probe, valueAt } from "./probe.ts";
+import { type Here, Probe } from "./probe.ts";
 import { edit } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";
 import { unreadTrust } from "./skills.ts";

@@ -3,7 +3,7 @@ import { toLf } from "../core/bytes.ts";
 import { parseJsonText } from "../core/editors/json.ts";
 import { parseTomlText } from "../core/editors/toml.ts";
 import { Exit, inFile, KitbagError } from "../core/errors.ts";
-import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import type { Facts, Seat } from "../installers/seat.ts";
 import { settingsFile } from "../installers/settings.ts";
 import type { Finding, Found, Gauge, Scope } from "./model.ts";
@@ -11,10 +11,6 @@ import { type Quirks, quirksOf } from "./quirks.ts";
 import { edit } from "./wording.ts";
 
 export type Here = Pick<Facts, "disk" | "context" | "config" | "root">;
-
-export function valueAt(data: Json | undefined, key: readonly string[]): Json | undefined {
-  return key.reduce((value, name) => isObject(value) ? value[name] : undefined, data);
-}
 
 /** Reads the disk for one agent. What cannot be read becomes a finding, and counts as absent, as it does for the client. */
 export class Probe {

@@ -1,13 +1,14 @@
 // The files in the places where an agent looks for rules, each with whether it would open it.
 import { basename, dirname, relative } from "node:path";
 import type { RulePlace } from "../agents/agent.ts";
+import { valueAt } from "../core/json.ts";
 import { isWithin } from "../core/paths.ts";
 import { loadingOf, placePath } from "../installers/seat.ts";
 import { absolutePath } from "../kit/context.ts";
 import { claudeSettings } from "./claude.ts";
 import { codexSetting, isCodex, projectTrust, untrustedProject } from "./codex.ts";
 import { type Found, LOADED, type Scope, skipped, type Verdict, verdict } from "./model.ts";
-import { type Probe, valueAt } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import { copyOverLink, edit, moveAside, rename, SYNC } from "./wording.ts";
 
 export interface Candidate extends Found {

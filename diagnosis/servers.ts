@@ -1,12 +1,12 @@
 import { Exit } from "../core/errors.ts";
-import { isObject, type Json } from "../core/json.ts";
+import { isObject, type Json, valueAt } from "../core/json.ts";
 import { parseYaml } from "../core/parse/yaml.ts";
 import { loadingOf, placePath } from "../installers/seat.ts";
 import { absolutePath, findOnPath } from "../kit/context.ts";
 import { claudeSettings } from "./claude.ts";
 import { isCodex, projectTrust, untrustedProject } from "./codex.ts";
 import { LOADED, type Named, type Scope, skipped, type Verdict } from "./model.ts";
-import { type Probe, valueAt } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import { edit } from "./wording.ts";
 import { shimVerdict } from "./shim.ts";
 import { unreadTrust } from "./skills.ts";

@@ -1,13 +1,14 @@
 // The list of skills that the model is sent, and what does not fit in it.
 import { dirname } from "node:path";
 import { byteLength } from "../core/bytes.ts";
+import { valueAt } from "../core/json.ts";
 import { byText } from "../core/paths.ts";
 import { counted } from "../core/words.ts";
 import { type SkillRoom, skillRoom } from "../installers/skill_budget.ts";
 import { claudeSettings } from "./claude.ts";
 import { codexConfig, codexSetting, isCodex } from "./codex.ts";
 import { type FoundSkill, isCarried, skipped } from "./model.ts";
-import { type Probe, valueAt } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import { edit, seeBudget } from "./wording.ts";
 
 const CLAUDE_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET";

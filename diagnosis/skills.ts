@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { BOM } from "../core/bytes.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
+import { valueAt } from "../core/json.ts";
 import { type Document, parseDocument } from "../core/parse/frontmatter.ts";
 import { parseYaml } from "../core/parse/yaml.ts";
 import { FOLDER_MARKER } from "../core/paths.ts";
@@ -10,7 +11,7 @@ import { isTrue, textOf } from "../sources/document.ts";
 import { SKILL_FILE } from "../sources/skill.ts";
 import { codexSetting, isCodex } from "./codex.ts";
 import { type FoundSkill, LOADED, type Scope, skipped, type Verdict, verdict } from "./model.ts";
-import { type Probe, valueAt } from "./probe.ts";
+import type { Probe } from "./probe.ts";
 import type { SkillFlaw } from "./quirks.ts";
 import { copyOverLink, edit, removeLink, rename } from "./wording.ts";
 

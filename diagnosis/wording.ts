@@ -1,4 +1,5 @@
 import { shellQuote } from "../core/paths.ts";
+import { firstFew } from "../core/words.ts";
 
 export const SYNC = "Run `kitbag sync`.";
 
@@ -34,7 +35,5 @@ export function removeLink(path: string): string {
 const NAMES_SHOWN = 3;
 
 export function some(names: readonly string[]): string {
-  const unique = [...new Set(names)];
-  const rest = unique.length - NAMES_SHOWN;
-  return unique.slice(0, NAMES_SHOWN).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return firstFew([...new Set(names)], NAMES_SHOWN);
 }

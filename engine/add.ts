@@ -4,6 +4,7 @@ import { unknownName } from "../core/parse/nearest.ts";
 import { validate } from "../core/parse/validate.ts";
 import { byText } from "../core/paths.ts";
 import { isCredential } from "../core/secrets.ts";
+import { isSourceOwner } from "../installers/seat.ts";
 import { claudeFolder } from "../kit/claude_folder.ts";
 import { absolutePath } from "../kit/context.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/kit.ts";
@@ -174,7 +175,7 @@ export function add(world: EditedWorld, options: AddOptions): Edit {
     announces: isIt,
     verify(content) {
       for (const [owner, error] of content.frozen) {
-        if (owner.endsWith(` < ${id}`) || error.exit !== Exit.unreachable) throw error;
+        if (isSourceOwner(owner, id) || error.exit !== Exit.unreachable) throw error;
       }
       const use = [...content.posts.values()].flatMap(({ uses }) => uses).find(isIt);
       if (use) {

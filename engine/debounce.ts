@@ -1,5 +1,5 @@
 import { Disk, statusOf } from "../core/disk.ts";
-import { workTreeOf } from "../core/git_folder.ts";
+import { projectRootOf } from "../core/git_folder.ts";
 import { tryLock } from "../core/lock.ts";
 import { removeIfPresent } from "../core/write.ts";
 import type { Context } from "../kit/context.ts";
@@ -25,8 +25,7 @@ export function claimQuietSync(context: Context): boolean {
     using lock = tryLock(stamp);
     if (!lock) return false;
     const { size, mtime } = Deno.statSync(stamp);
-    const disk = new Disk();
-    const root = JSON.stringify(workTreeOf(disk, cwd)?.root ?? disk.real(cwd));
+    const root = JSON.stringify(projectRootOf(new Disk(), cwd));
     if (size === 0 || !mtime || Math.abs(now.getTime() - mtime.getTime()) >= INTERVAL_MS) {
       Deno.writeTextFileSync(stamp, `${root}\n`);
       return true;

@@ -3,7 +3,7 @@ import { Exit, KitbagError } from "../core/errors.ts";
 import { absolutePath } from "../kit/context.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
-import { type Install, type ScopeIntent, USER } from "../kit/state.ts";
+import { type Install, recordedProfiles, type ScopeIntent, USER } from "../kit/state.ts";
 import { recordChoices } from "./choices.ts";
 import { folderFor, isMoved, movedFolders } from "./folders.ts";
 import { verifyInstall } from "./install_checks.ts";
@@ -28,10 +28,8 @@ export interface InstallOptions extends ScopeFlags {
 export function chooseKit(world: World, typed: string | undefined, scope: string, profile: string): string {
   const { context, config, state } = world;
   if (typed !== undefined) return typed === BUILTIN ? BUILTIN : absolutePath(typed, context.home, context.cwd);
-  const used = [state.scopes[scope], state.scopes[USER]].flatMap((intent) => [
-    ...Object.entries(intent?.follows ?? {}).map(([name, { kit }]) => ({ profile: name, kit })),
-    ...Object.values(intent?.installs ?? {}),
-  ]).filter(({ kit }) => kit !== BUILTIN);
+  const used = [state.scopes[scope], state.scopes[USER]].flatMap((intent) => intent ? recordedProfiles(intent) : [])
+    .filter(({ kit }) => kit !== BUILTIN);
   return used.find((use) => use.profile === profile)?.kit ?? config.kit ?? used[0]?.kit ?? BUILTIN;
 }
 

@@ -4,6 +4,7 @@ import { Disk, statusOf } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { workTreeOf } from "../core/git_folder.ts";
 import { isWithin } from "../core/paths.ts";
+import { firstFew } from "../core/words.ts";
 import { removeIfPresent } from "../core/write.ts";
 import type { Context } from "../kit/context.ts";
 import { BUILTIN } from "../kit/kit.ts";
@@ -116,7 +117,7 @@ export async function ignoredByGit(world: World, changes: readonly Change[]): Pr
     const ignored = (await ignoredFiles(world.disk, kit, { env: world.context.env }))
       .filter((name) => changes.some(({ path }) => isWithin(path, `${kit}/${name}`)));
     if (ignored.length === 0) continue;
-    const named = ignored.slice(0, 5).join(", ") + (ignored.length > 5 ? ` and ${ignored.length - 5} more` : "");
+    const named = firstFew(ignored, 5);
     const message = `git ignores ${named}, which no other machine will get. \`git add -f\` adds such a file.`;
     notices.push({ level: "warning", path: kit, message });
   }

@@ -3,7 +3,7 @@ import type { Disk } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
 import { absolutePath, type Context } from "../kit/context.ts";
 import { BUILTIN } from "../kit/kit.ts";
-import { USER } from "../kit/state.ts";
+import { recordedProfiles, USER } from "../kit/state.ts";
 import { CONTENT_FOLDERS } from "../sources/sparse.ts";
 import { SourceTree } from "../sources/tree.ts";
 import type { EditedWorld } from "./editing.ts";
@@ -44,11 +44,7 @@ export function writeSchema(world: EditedWorld, kit: string, label?: string): vo
 
 /** A blank in the place of a lost kit or profile would make the next sync remove all that it installed. */
 export function refuseToReplace(world: EditedWorld, kit: string, profile?: string): void {
-  const { installs, follows } = world.intent(USER);
-  const isInstalled = [
-    ...Object.values(installs),
-    ...Object.entries(follows).map(([profile, { kit }]) => ({ profile, kit })),
-  ]
+  const isInstalled = recordedProfiles(world.intent(USER))
     .some((each) => each.kit === kit && (profile ?? each.profile) === each.profile);
   if (!isInstalled) return;
   const [what, flag] = profile === undefined

@@ -6,7 +6,7 @@ import { returnOriginals } from "../core/originals.ts";
 import { planScope, type Report } from "../core/plan.ts";
 import { strandedCredentials } from "../installers/claude.ts";
 import { movedHookNotices } from "../installers/hook_order.ts";
-import { sourceOwner } from "../installers/seat.ts";
+import { isSourceOwner, sourceOwner } from "../installers/seat.ts";
 import { type ScopeIntent, USER } from "../kit/state.ts";
 import type { EditedWorld } from "./editing.ts";
 import { reviewLock } from "./locking.ts";
@@ -76,7 +76,7 @@ function remarksFor(
     ),
   );
   const isNews = (id: string): boolean =>
-    [...owners].some((owner) => owner.endsWith(sourceOwner("", id))) ||
+    [...owners].some((owner) => isSourceOwner(owner, id)) ||
     uses.some((use) => use.id === id && edit?.announces?.(use));
   const news = new Set([...new Set(facts.remarks.map(({ source }) => source))].filter(isNews));
   return facts.remarks.filter(({ source, isFault }) => news.has(source) || (isFault && !request.unattended)).map((
@@ -109,7 +109,7 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
   if (fatal) throw fatal;
   const { root } = content.facts;
   const lock = root === undefined || edit?.lock ? undefined : reviewLock(content, run.recorded, run.request);
-  const shared = content.uses.filter(({ added }) => added?.shared).map(({ id }) => sourceOwner("", id));
+  const shared = content.uses.filter(({ added }) => added?.shared);
   const reports: Report[] = [
     planScope(draft, artifacts, {
       scope,
@@ -120,7 +120,8 @@ async function planWith(run: ScopeRun, base: ScopeIntent["revisions"], offers: r
       adopts: edit?.adopts,
       // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
       inherits: ({ owners = [] }, isMarked) =>
-        (isMarked || edit?.lock === "replay") && owners.some((owner) => shared.some((end) => owner.endsWith(end))),
+        (isMarked || edit?.lock === "replay") &&
+        owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
       keepsInherited: edit?.lock === "leave",
       isInstalled: (slot) => content.installs.has(slot),
     }),

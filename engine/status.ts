@@ -5,7 +5,7 @@ import { readLedgers } from "../core/receipts.ts";
 import { cooldownMs } from "../kit/config.ts";
 import { BUILTIN } from "../kit/kit.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../kit/repository.ts";
-import { USER } from "../kit/state.ts";
+import { recordedProfiles, USER } from "../kit/state.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { converge } from "./converge.ts";
 import { goneOriginals } from "./import/left_in_place.ts";
@@ -56,8 +56,7 @@ function staleness(
 }
 
 function kitsInUse(world: World, scopes: readonly string[]): string[] {
-  const recorded = scopes.map((scope) => world.intent(scope))
-    .flatMap(({ follows, installs }) => [...Object.values(follows), ...Object.values(installs)]).map(({ kit }) => kit);
+  const recorded = scopes.flatMap((scope) => recordedProfiles(world.intent(scope))).map(({ kit }) => kit);
   const usual = scopes.includes(USER) ? world.config.kit ?? [] : [];
   const kits = [...new Set([usual, recorded].flat())];
   // An `init GIT-URL --apply` that failed has left its clone, and recorded nothing.

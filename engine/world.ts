@@ -2,7 +2,7 @@ import type { Agent } from "../agents/agent.ts";
 import { loadAgents } from "../agents/registry.ts";
 import type { Disk } from "../core/disk.ts";
 import { Exit, KitbagError } from "../core/errors.ts";
-import { workTreeOf } from "../core/git_folder.ts";
+import { projectRootOf } from "../core/git_folder.ts";
 import { type Config, loadConfig } from "../kit/config.ts";
 import type { Context } from "../kit/context.ts";
 import { loadProfile } from "../kit/kit.ts";
@@ -48,9 +48,8 @@ export class World {
     this.#profiles.clear();
   }
 
-  /** The git root, else the working folder. */
   projectRoot(): string {
-    return workTreeOf(this.disk, this.context.cwd)?.root ?? this.disk.real(this.context.cwd);
+    return projectRootOf(this.disk, this.context.cwd);
   }
 
   /** The scope that a verb edits. */

@@ -1,21 +1,19 @@
 import type { Change, Notice } from "../core/change.ts";
 import type { Disk } from "../core/disk.ts";
 import { parseJsonText } from "../core/editors/json.ts";
-import { isObject, type Json } from "../core/json.ts";
+import { isObject, type Json, valueAt } from "../core/json.ts";
 import { hookPattern } from "./hooks.ts";
 
 const CODEX_HOOK = new RegExp(`${hookPattern("session-start")} --agent codex\\b`);
 
-function listAt(value: Json | undefined, key: string): Json[] {
-  const member = isObject(value) ? value[key] : undefined;
+function listAt(value: Json | undefined, ...key: string[]): Json[] {
+  const member = valueAt(value, key);
   return Array.isArray(member) ? member : [];
 }
 
 /** Whether a hook moves up when ours goes: one after it in its group, or in a later group if ours had its own. */
 function hasFollowers(settings: Json | undefined): boolean {
-  const groups = listAt(isObject(settings) ? settings.hooks : undefined, "SessionStart").map((group) =>
-    listAt(group, "hooks")
-  );
+  const groups = listAt(settings, "hooks", "SessionStart").map((group) => listAt(group, "hooks"));
   return groups.some((hooks, index) => {
     const ours = hooks.findIndex((hook) => isObject(hook) && CODEX_HOOK.test(String(hook.command)));
     return ours >= 0 && (hooks.length === 1 ? index < groups.length - 1 : ours < hooks.length - 1);

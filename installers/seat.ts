@@ -86,6 +86,10 @@ export function sourceOwner(seatOwner: string, sourceId: string): string {
   return `${seatOwner} < ${sourceId}`;
 }
 
+export function isSourceOwner(owner: string, sourceId: string): boolean {
+  return owner.endsWith(sourceOwner("", sourceId));
+}
+
 export function ownersOf(wanted: readonly Pick<Wanted<Item>, "bundle" | "seats">[]): string[] {
   return [
     ...new Set(

@@ -3,7 +3,7 @@ import { defaultFolder } from "../agents/registry.ts";
 import { parseJsonText } from "../core/editors/json.ts";
 import { parseTomlText } from "../core/editors/toml.ts";
 import { inFile } from "../core/errors.ts";
-import { isObject, type Json } from "../core/json.ts";
+import { type Json, valueAt } from "../core/json.ts";
 import { type Facts, placePath, type Seat } from "./seat.ts";
 
 type Reading = Pick<Seat, "agent" | "folder">;
@@ -27,5 +27,5 @@ export function readSetting(setting: Setting, seat: Reading, facts: Whereabouts)
   if (text === undefined) return undefined;
   const { format, key } = setting;
   const data = inFile(path, () => format === "toml" ? parseTomlText(text) : parseJsonText(text, format));
-  return key.reduce<Json | undefined>((value, name) => isObject(value) ? value[name] : undefined, data);
+  return valueAt(data, key);
 }

@@ -1,5 +1,5 @@
 import { Exit, KitbagError } from "../core/errors.ts";
-import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import { suggestion } from "../core/parse/nearest.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../core/parse/yaml.ts";
 import { credentialFaults } from "./credentials.ts";
@@ -71,13 +71,11 @@ function addedUp(inherited: Json | undefined, own: readonly Json[]): Json[] {
   ];
 }
 
-function baseUrlOf({ claude }: JsonObject): Json | undefined {
-  return isObject(claude) && isObject(claude.provider) ? claude.provider.ANTHROPIC_BASE_URL : undefined;
-}
+const BASE_URL = ["claude", "provider", "ANTHROPIC_BASE_URL"];
 
 function extend(parent: JsonObject, { data }: Layer): JsonObject {
   // A credential is for one server.
-  const isElsewhere = baseUrlOf(overlay(parent, data) as JsonObject) !== baseUrlOf(parent);
+  const isElsewhere = valueAt(overlay(parent, data), BASE_URL) !== valueAt(parent, BASE_URL);
   // Two profiles cannot share a folder, and a file's entry is one choice, not a map of them.
   const inherited = overlay(parent, {
     installers: null,

@@ -86,6 +86,11 @@ export function emptyIntent(): ScopeIntent {
   return scopeSchema.parse({}, { jitless: true });
 }
 
+/** The profiles that were installed, as a whole and then by installer, each with its kit. */
+export function recordedProfiles({ follows, installs }: ScopeIntent): Pick<Install, "profile" | "kit">[] {
+  return [...Object.entries(follows).map(([profile, { kit }]) => ({ profile, kit })), ...Object.values(installs)];
+}
+
 export function statePath(context: Context): string {
   return `${context.kitbagHome}/state.json`;
 }

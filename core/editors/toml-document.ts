@@ -1,4 +1,5 @@
 import { parse, TomlError } from "smol-toml";
+import { withoutBom } from "../bytes.ts";
 import { Exit, KitbagError } from "../errors.ts";
 import type { Json, JsonObject } from "../json.ts";
 import { MAX_DEPTH } from "./json-text.ts";
@@ -30,7 +31,7 @@ function unseenCause(line: string): string {
 export function parseTomlText(text: string): JsonObject {
   let table: unknown;
   try {
-    table = parse(text.replace(/^\uFEFF/, ""), { integersAsBigInt: "asNeeded" });
+    table = parse(withoutBom(text), { integersAsBigInt: "asNeeded" });
   } catch (error) {
     // The parser's own message quotes the file, which may hold secrets.
     const line = error instanceof TomlError ? error.line : 1;
@@ -44,7 +45,7 @@ export function parseTomlText(text: string): JsonObject {
 
 /** Valid TOML with its own types: an integer is a bigint, a float a number, and a date a `Date`. */
 export function parseTomlExactly(text: string): unknown {
-  return parse(text.replace(/^\uFEFF/, ""), { integersAsBigInt: true });
+  return parse(withoutBom(text), { integersAsBigInt: true });
 }
 
 function toJson(value: unknown, depth: number): Json {

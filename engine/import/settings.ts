@@ -1,7 +1,7 @@
 import { parseEnv } from "../../core/editors/env.ts";
 import { parseJsonText } from "../../core/editors/json.ts";
 import { inFile } from "../../core/errors.ts";
-import { isObject, type Json, type JsonObject, sameJson } from "../../core/json.ts";
+import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../core/json.ts";
 import { leavesOf } from "../../installers/claude.ts";
 import { CHOOSE, type Setup, type Survey } from "./survey.ts";
 import { holdsToken } from "./tokens.ts";
@@ -22,10 +22,6 @@ const CHOSEN = [
   "enabledPlugins",
   "extraKnownMarketplaces",
 ];
-
-function valueAt(data: Json | undefined, key: readonly string[]): Json | undefined {
-  return key.reduce((value, name) => isObject(value) ? value[name] ?? undefined : undefined, data);
-}
 
 /** Sets one leaf in nested maps. A list item is added unless it is there. */
 function setLeaf(target: JsonObject, [name = "", ...rest]: readonly string[], value: Json, isItem: boolean): void {
@@ -59,7 +55,7 @@ export function withSettings(survey: Survey, { folder }: Setup, present: Json | 
     for (const { key, item, value } of leavesOf(data)) {
       const [[top = ""], name] = [key, key.join(".")];
       if (survey.isOurEntry(path, key, item) || survey.isOurEntry(path, [top]) || top === "$schema") continue;
-      const declared = item ? undefined : valueAt(present, [section, ...key]);
+      const declared = item ? undefined : valueAt(present, [section, ...key]) ?? undefined;
       if (declared !== undefined && !sameJson(section === "provider" ? String(declared) : declared, value)) {
         other.add(name);
         differing.push(`${section === "settings" ? "setting" : section} ${name}`);
