@@ -8,7 +8,7 @@ import { partName } from "./editors/index.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { isWithin } from "./paths.ts";
 import { emptyLedger, type Ledger, readLedgers, type Receipt, writeLedger } from "./receipts.ts";
-import { type Claim, claimsOf, isOwnOrigin, makesWayFor } from "./reconcile/claims.ts";
+import { type Claim, claimsInTheWay, claimsOf, isOwnOrigin } from "./reconcile/claims.ts";
 import { folderTarget } from "./reconcile/folder.ts";
 import { partTarget } from "./reconcile/part.ts";
 import type { Effect, Target, Workspace } from "./reconcile/target.ts";
@@ -73,7 +73,7 @@ class ScopePlanner {
   run(artifacts: readonly Artifact[]): void {
     const receipts = Object.values(this.#ledger.artifacts);
     let claims = claimsOf(this.draft.disk, artifacts, receipts);
-    const inTheWay = claims.filter((claim) => !claim.artifact && makesWayFor(this.draft.disk, claim, artifacts));
+    const inTheWay = claimsInTheWay(this.draft.disk, claims, artifacts);
     if (inTheWay.length > 0) {
       this.#settleAll(inTheWay);
       this.#removeEmptiedFolders();
@@ -149,15 +149,16 @@ class ScopePlanner {
     }
     const space = this.#workspace(claim);
     const target = targetOf(space, claim);
-    if (!artifact && claim.receipt?.kind === "file" && claim.receipt.path !== path && isUnmarked(target)) {
-      this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
-      return undefined;
-    }
-    if (!artifact && claim.receipt?.inherited && this.options.keepsInherited) return undefined;
     const isWithdrawn = claim.receipt?.adopted === "withdrawn";
     const isUsers = target.disowned || (isWithdrawn && target.present !== undefined);
-    if (!artifact && isUsers) return undefined;
-    if (!artifact && isWithdrawn && this.#standsIn(claim.receipt)) return claim.receipt;
+    if (!artifact) {
+      if (claim.receipt?.kind === "file" && claim.receipt.path !== path && isUnmarked(target)) {
+        this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
+        return undefined;
+      }
+      if (isUsers || (claim.receipt?.inherited && this.options.keepsInherited)) return undefined;
+      if (isWithdrawn && this.#standsIn(claim.receipt)) return claim.receipt;
+    }
     const receipt = isUsers ? undefined : claim.receipt ?? this.#inheritance(claim, target);
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };

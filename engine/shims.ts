@@ -1,7 +1,7 @@
 import { tryDecode } from "../core/bytes.ts";
 import type { Draft } from "../core/draft.ts";
 import { planScope, type Report } from "../core/plan.ts";
-import { readLedgers } from "../core/receipts.ts";
+import { type Ledger, readLedgers } from "../core/receipts.ts";
 import { shimArtifacts, shimPath } from "../installers/shims.ts";
 import { USER } from "../kit/state.ts";
 import { Roster } from "./roster.ts";
@@ -17,18 +17,20 @@ function callsShims({ scope, installs, intent, profiles }: Roster): boolean {
 }
 
 /** An entry that was edited by hand outlives its uninstall. */
-function isCalledByKeptEntry(draft: Draft, { context }: World): boolean {
-  return Object.values(readLedgers(draft)[USER]?.artifacts ?? {}).some(({ kind, path }) => {
-    const node = kind === "entry" ? draft.read(path) : null;
+function isCalledByKeptEntry(draft: Draft, ledger: Ledger | undefined, { context }: World): boolean {
+  const entries = Object.values(ledger?.artifacts ?? {}).filter(({ kind }) => kind === "entry");
+  return [...new Set(entries.map(({ path }) => path))].some((path) => {
+    const node = draft.read(path);
     return node?.type === "file" && tryDecode(node.bytes)?.includes(shimPath(context));
   });
 }
 
 export function planShims(draft: Draft, world: World, force: boolean | undefined): Report {
   const rosters = Object.keys(world.state.scopes).map((scope) => new Roster(world, scope));
-  const isInstalled = SCOPE in readLedgers(draft);
+  const ledgers = readLedgers(draft);
+  const isInstalled = SCOPE in ledgers;
   // What cannot be read may well have a hook.
   const isWanted = rosters.some((roster) => callsShims(roster) || (isInstalled && roster.frozen.size > 0)) ||
-    (isInstalled && isCalledByKeptEntry(draft, world));
+    (isInstalled && isCalledByKeptEntry(draft, ledgers[USER], world));
   return planScope(draft, isWanted ? shimArtifacts(world.context) : [], { scope: SCOPE, force, adopts: () => true });
 }

@@ -218,7 +218,10 @@ function latestRevisions({ world, intent, uses, bundles: { store } }: ScopeConte
 export function setEnabled(world: EditedWorld, options: EditOptions, enabled: boolean): Edit {
   const content = new ScopeContent(world, world.editedScope(options));
   const { disabled } = content.intent;
-  const items = [...content.bundles.all(), ...latestRevisions(content)].flatMap(({ items }) => items);
+  const items = content.bundles.all().flatMap((loaded) => loaded.items);
+  if (!options.names.every((typed) => disabled[typed] || items.some(({ name }) => name === typed))) {
+    items.push(...latestRevisions(content).flatMap((loaded) => loaded.items));
+  }
   const known = [...Object.keys(disabled), ...items.map(({ name }) => name)];
   const names = options.names.map((typed) =>
     known.includes(typed) ? typed : items.find((item) => isCalled(item, typed))?.name ?? typed

@@ -49,9 +49,8 @@ function asciiName(text: string): string {
   return slug(text).replace(/[^\w.]+/g, "-").replace(/^-|-$/g, "") || "source";
 }
 
-function useOf(entry: SourceEntry, location: Location, profile: string): SourceUse {
+function useOf(entry: SourceEntry, location: Location, profile: string, name = nameOf(location, entry)): SourceUse {
   const key = location.type === "folder" && location.live ? undefined : storeKey(location, entry);
-  const name = nameOf(location, entry);
   return { id: sourceId(entry), name, block: `source-${name}`, profile, entry, location, key };
 }
 
@@ -62,10 +61,9 @@ export function addedUse(added: AddedSource, scope?: string): SourceUse {
   const location: Location = url
     ? { type: "git", url }
     : { type: "folder", path: entry.from, live: entry.link ?? false };
-  const use = { ...useOf(entry, location, profile), added };
   // Each clone of a project has a folder name of its own.
-  const name = entry.from === scope ? asciiName(`project ${entry.subdir ?? ""}`) : use.name;
-  return { ...use, name, block: `source-${name}` };
+  const name = entry.from === scope ? asciiName(`project ${entry.subdir ?? ""}`) : undefined;
+  return { ...useOf(entry, location, profile, name), added };
 }
 
 function listedLocation(

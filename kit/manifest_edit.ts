@@ -152,9 +152,8 @@ class Splicer {
     // An item that stays is never written over, so that its comments stay with it.
     const stays = wanted.slice(index).some((item) => sameJson(item, present[0]));
     const comesLater = present.some((item) => sameJson(item, wanted[index]));
-    if (stays ? !comesLater || node.items.length < wanted.length : node.items.length < wanted.length && !comesLater) {
-      return this.#insert(node, index, wanted.slice(index, index + 1));
-    }
+    const inserts = stays === comesLater ? node.items.length < wanted.length : stays;
+    if (inserts) return this.#insert(node, index, wanted.slice(index, index + 1));
     return this.#change(node, index, comesLater || node.items.length > wanted.length ? undefined : wanted[index]);
   }
 }

@@ -30,12 +30,9 @@ function locate(disk: Disk, path: string, part: Part | undefined): Claim {
 
 /** The ids of what would have this part inside it: the whole file, and each outer key. */
 function holdersOf(path: string, part: Part): string[] {
-  const key = part.kind === "entry" ? part.key : [];
-  const outer = key.map((_, index) => key.slice(0, index + 1)).slice(
-    0,
-    part.kind === "entry" && part.item ? undefined : -1,
-  );
-  return [path, ...outer.map((each) => `${path}#${canonicalJson(each)}`)];
+  if (part.kind === "block") return [path];
+  const outer = part.item ? part.key : part.key.slice(0, -1);
+  return [path, ...outer.map((_, index) => `${path}#${canonicalJson(outer.slice(0, index + 1))}`)];
 }
 
 function contentOf(artifact: Artifact): string {
@@ -114,14 +111,23 @@ export function isOwnOrigin(disk: Disk, { path, artifact }: Claim): boolean {
   return artifact?.origin !== undefined && isAbsolute(artifact.origin) && isWithin(disk.real(artifact.origin), path);
 }
 
-/** Whether what goes is a link where a folder of files is now wanted, or such a file where a link is. */
-export function makesWayFor(disk: Disk, { path, receipt }: Claim, artifacts: readonly Artifact[]): boolean {
-  return artifacts.some((artifact) => {
-    if (artifact.kind === "link" && isWithin(disk.ownPath(artifact.path), dirname(path))) return true;
-    if (receipt?.kind !== "link") return false;
-    for (let folder = dirname(artifact.path); folder !== "/"; folder = dirname(folder)) {
-      if (disk.ownPath(folder) === path) return true;
+function foldersAbove(disk: Disk, artifacts: readonly Artifact[]): Set<string> {
+  const folders = new Set<string>();
+  for (const { path } of artifacts) {
+    for (let folder = dirname(path); folder !== "/" && !folders.has(folder); folder = dirname(folder)) {
+      folders.add(folder);
     }
-    return false;
-  });
+  }
+  return new Set([...folders].map((folder) => disk.ownPath(folder)));
+}
+
+/** Of what goes: a link where a folder of files is now wanted, and such a file where a link is. */
+export function claimsInTheWay(disk: Disk, claims: readonly Claim[], artifacts: readonly Artifact[]): Claim[] {
+  const gone = claims.filter(({ artifact }) => !artifact);
+  if (gone.length === 0) return [];
+  const links = artifacts.filter(({ kind }) => kind === "link").map(({ path }) => disk.ownPath(path));
+  const folders = foldersAbove(disk, artifacts);
+  return gone.filter(({ path, receipt }) =>
+    (receipt?.kind === "link" && folders.has(path)) || links.some((link) => isWithin(link, dirname(path)))
+  );
 }

@@ -5,7 +5,7 @@ import { Memo } from "../../kit/memo.ts";
 import type { Briefing, News } from "./briefing.ts";
 import type { Caller } from "./relay.ts";
 
-/** Syncs, at most once a minute in a folder, and gives what the session needs to know. It never throws. */
+/** Syncs, at most once a minute for a project, and gives what the session needs to know. It never throws. */
 export async function syncAndBrief(
   context: Context,
   dryRun: boolean,
