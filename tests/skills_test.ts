@@ -229,3 +229,12 @@ test("a Claude variable that is not rewritten is named, in whatever file it stan
     assert.ok(out.includes(said), out);
   }
 });
+
+test("an empty file that the user filled with binary data is a hand edit", async (home) => {
+  const bytes = new Uint8Array([0xff, 13, 10]);
+  home.write({ "SKILL.md": skill("tea"), "notes": "" }, "kit/skills/tea");
+  await home.run("install codex --kit kit");
+  home.write({ [`${SKILLS}/tea/notes`]: bytes });
+  assert.match((await home.run("uninstall --all")).out, /kept your edit/);
+  assert.deepEqual(Deno.readFileSync(home.path(`${SKILLS}/tea/notes`)), bytes);
+});

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { FolderArtifact, FolderFile } from "../artifact.ts";
-import { decode, encode, sameBytes, toLf, tryDecode } from "../bytes.ts";
+import { decode, encode, sameBytes } from "../bytes.ts";
 import type { Change } from "../change.ts";
 import type { Disk, Node } from "../disk.ts";
 import { describeNode, type SavedNode } from "../draft.ts";
@@ -13,7 +13,7 @@ import { corrupt, parseStored } from "../stored.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
 import { defaultMode } from "../write.ts";
-import { isExecutable, restoreNodes } from "./whole.ts";
+import { hasHash, isExecutable, restoreNodes } from "./whole.ts";
 
 /** The hash of each file that we wrote, by relative path. */
 type Listing = Map<string, string>;
@@ -33,11 +33,6 @@ function readMarker(node: Node | null, path: string): { digest: string; listing:
     throw corrupt(path, "its list of files is malformed");
   }
   return { digest, listing: new Map(Object.entries(files).map(([name, digest]) => [name, String(digest)])) };
-}
-
-/** Git may check a committed copy out with other line endings. */
-function hasHash(bytes: Uint8Array, expected: string | undefined): boolean {
-  return hash(bytes) === expected || (bytes.includes(13) && hash(toLf(tryDecode(bytes) ?? "")) === expected);
 }
 
 function alreadyHolds(disk: Disk, path: string, files: Files): boolean {

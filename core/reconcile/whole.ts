@@ -17,6 +17,13 @@ export function isExecutable(mode: number): boolean {
   return (mode & 0o100) !== 0;
 }
 
+/** Git may check a committed copy out with other line endings. */
+export function hasHash(bytes: Uint8Array, expected: string | undefined): boolean {
+  if (hash(bytes) === expected) return true;
+  const text = bytes.includes(13) ? tryDecode(bytes) : undefined;
+  return text !== undefined && hash(toLf(text)) === expected;
+}
+
 function seal(content: string | Uint8Array): string {
   const text = typeof content === "string" ? content : new TextDecoder().decode(content);
   const body = `${toLf(text).replace(/^(?=<!-- kitbag:)/gm, " ").trimEnd()}\n\n`;
@@ -86,10 +93,8 @@ export function wholeTarget(
     if (hash(draft.disk.bytes(path) ?? "") === hash(wanted.bytes)) present = { digest: inspect(wanted).digest };
   }
   if (space.shared && node?.type === "file" && present?.intact === undefined && node.bytes.includes(13)) {
-    // Git may check a committed copy out with CRLF.
-    const text = tryDecode(node.bytes);
-    const asWritten = text && hash(toLf(text));
-    if (asWritten && [digest, receipt?.digest].includes(asWritten)) present = { digest: asWritten };
+    const asWritten = [digest, receipt?.digest].find((each) => hasHash(node.bytes, each));
+    if (asWritten) present = { digest: asWritten };
   }
   // A power cut can leave an unflushed copy empty.
   if (receipt && node?.type === "file" && node.bytes.length === 0 && present?.digest !== digest) present = undefined;
