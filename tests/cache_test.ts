@@ -1,4 +1,4 @@
-import { assert, ROOT, skill, test } from "./support/home.ts";
+import { assert, knownFault, ROOT, skill, test } from "./support/home.ts";
 
 const CACHE = ".agents/kitbag/cache";
 const COPY = ".agents/skills/tea/SKILL.md";
@@ -90,3 +90,18 @@ test("a remembered sync still waits for the lock, and a damaged cache costs only
   home.write({ [`${CACHE}/${memos(home)[0]}`]: '{"key":' });
   assert.match((await home.run("sync")).out, /skill list[^]*Nothing to do/);
 });
+
+knownFault(
+  "a sync that had to ask git is not remembered, since git reads files that kitbag does not see",
+  async (home) => {
+    home.write({ "kit/rules/tabs.md": "Indent with tabs.\n", "shop/CLAUDE.md": "Private notes.\n" });
+    await home.git("shop", "init", "-q");
+    home.cwd = home.path("shop");
+    await home.run(`install pi codex -p --kit ${home.path("kit")}`);
+    assert.match(home.read("shop/AGENTS.md"), /Private notes/);
+    await settle();
+    await home.run("sync");
+    home.write({ ".config/git/ignore": "CLAUDE.md\n" });
+    await home.run("sync --check", { code: 1 });
+  },
+);

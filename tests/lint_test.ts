@@ -1,4 +1,4 @@
-import { assert, ROOT, skill, test } from "./support/home.ts";
+import { assert, knownFault, ROOT, skill, test } from "./support/home.ts";
 
 const GOOD = "Brews a pot of tea and says when it is ready. Use when the user asks for tea, or for a hot drink.";
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
@@ -227,4 +227,14 @@ test("with no folder it takes --kit, else the user's kit, else the working folde
   assert.deepEqual([ok, error.code, problem.path, problem.line], [false, 3, home.path("other/rules/b.md"), 1]);
   assert.match((await home.run("lint empty", { code: 3 })).err, /nothing to check/);
   assert.match((await home.run("lint gone", { code: 2 })).err, /is not a folder/);
+});
+
+knownFault("lint --strict fails on a credential that import refuses", async (home) => {
+  const aliases = 'alias db="mysql -u root -pmadeup12345"\n';
+  home.write({ ".aliases": aliases });
+  await home.run("import .aliases", { code: 3 });
+  home.write({ "profiles/default.yaml": "files: { ~/.aliases: files/aliases }\n", "files/aliases": aliases }, "kit");
+  assert.match((await home.run("lint kit --strict", { code: 3 })).out, /files\/aliases:1:/);
+  // A kit that passed an earlier release's lint still does.
+  await home.run("lint kit");
 });

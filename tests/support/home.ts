@@ -135,6 +135,11 @@ export class Home {
   }
 }
 
+/** Pins a known fault: it fails as soon as `body` passes. */
+export function knownFault(name, body) {
+  test(name, (home) => assert.rejects(() => body(home), assert.AssertionError));
+}
+
 export function test(name, body) {
   Deno.test(name, async () => {
     const home = new Home();
