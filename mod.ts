@@ -14,9 +14,9 @@
  *
  * @module
  */
-import type { Plan } from "./core/apply.ts";
-import type { Artifact } from "./core/artifact.ts";
-import type { PlanOptions } from "./core/library.ts";
+import type { Plan } from "./src/core/apply/mod.ts";
+import type { Artifact } from "./src/core/artifact.ts";
+import type { PlanOptions } from "./src/core/library.ts";
 
 export type { Artifact, Plan, PlanOptions };
 export type {
@@ -26,16 +26,17 @@ export type {
   FolderArtifact,
   FolderFile,
   LinkArtifact,
-} from "./core/artifact.ts";
-export type { Action, Change, Notice } from "./core/change.ts";
-export type { Json } from "./core/json.ts";
-export { Exit, type ExitCode, KitbagError } from "./core/errors.ts";
+} from "./src/core/artifact.ts";
+export type { Notice } from "./src/base/notice.ts";
+export type { Action, Change } from "./src/core/change.ts";
+export type { Json } from "./src/base/json.ts";
+export { Exit, type ExitCode, KitbagError } from "./src/base/errors.ts";
 
 // The core is imported on use, so that a verb that does not need it does not pay for it.
 
 /** Works out what would bring the disk to `artifacts`, and writes nothing. Rejects with a `KitbagError`. */
 export async function plan(artifacts: readonly Artifact[], options: PlanOptions): Promise<Plan> {
-  return (await import("./core/library.ts")).plan(artifacts, options);
+  return (await import("./src/core/library.ts")).plan(artifacts, options);
 }
 
 /**
@@ -43,10 +44,10 @@ export async function plan(artifacts: readonly Artifact[], options: PlanOptions)
  * `KitbagError` if a file changed since the plan was made. `description` is what `kitbag history` shows.
  */
 export async function apply(planned: Plan, description = "script"): Promise<number | undefined> {
-  return await (await import("./core/library.ts")).apply(planned, description);
+  return await (await import("./src/core/library.ts")).apply(planned, description);
 }
 
 if (import.meta.main) {
   // Not awaited: the CLI may import what imports this module.
-  import("./cli/dispatch.ts").then(async ({ dispatch }) => Deno.exit(await dispatch(Deno.args)));
+  import("./src/cli/dispatch.ts").then(async ({ dispatch }) => Deno.exit(await dispatch(Deno.args)));
 }

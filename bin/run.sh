@@ -13,7 +13,7 @@ case "${1-}" in
   hook)
     case "${2-}" in
       guard | nudge) kitbag_entry=$2 kitbag_words=2 kitbag_bare=1 ;;
-      session-start) kitbag_entry=$2 kitbag_words=2 ;;
+      session-start) kitbag_entry=session_start kitbag_words=2 ;;
     esac
     ;;
 esac
@@ -25,12 +25,12 @@ if [ -n "$kitbag_entry" ]; then
   # Deno does not start in a deleted folder, as a session's work tree may be by now.
   [ "$kitbag_entry" = launch ] || [ -d "$PWD" ] || cd /
   shift "$kitbag_words"
-  set -- "$root/runtime/$kitbag_entry/main.ts" "$@"
+  set -- "$root/src/runtime/$kitbag_entry/main.ts" "$@"
   [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --no-code-cache --unstable-lazy-dynamic-imports "$@"
 elif [ "${1-}" = sync ]; then
-  set -- "$kitbag_heap" "$root/cli/quick_sync.ts" "$@"
+  set -- "$kitbag_heap" "$root/src/cli/sync.ts" "$@"
 else
-  set -- "$kitbag_heap" "$root/cli/main.ts" "$@"
+  set -- "$kitbag_heap" "$root/src/cli/main.ts" "$@"
 fi
 
 # --config hides the working folder's deno.json and package.json. With the lock, the first run fetches the packages of

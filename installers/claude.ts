@@ -1,10 +1,11 @@
-import type { Artifact, EntryArtifact } from "../core/artifact.ts";
-import type { Change, Notice } from "../core/change.ts";
-import { parseEnv } from "../core/editors/env.ts";
-import { isObject, type Json } from "../core/json.ts";
-import { DEFAULT_PROFILE } from "../kit/kit.ts";
-import type { Profile } from "../kit/profile.ts";
-import type { Facts } from "./seat.ts";
+import { isObject, type Json } from "../src/base/json.ts";
+import type { Notice } from "../src/base/notice.ts";
+import type { Artifact, EntryArtifact } from "../src/core/artifact.ts";
+import type { Change } from "../src/core/change.ts";
+import { parseEnv } from "../src/formats/env.ts";
+import { DEFAULT_PROFILE } from "../src/kit/kit.ts";
+import type { Profile } from "../src/kit/profile.ts";
+import type { Facts } from "./installer.ts";
 
 /** Claude saves these by itself, on `/model` and `/effort`. */
 const SELF_SAVED = ["model", "modelSettings", "effortLevel"];

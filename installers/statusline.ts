@@ -1,9 +1,9 @@
-import type { Artifact } from "../core/artifact.ts";
-import { isObject } from "../core/json.ts";
-import type { Profile } from "../kit/profile.ts";
+import { isObject } from "../src/base/json.ts";
+import type { Artifact } from "../src/core/artifact.ts";
+import type { Profile } from "../src/kit/profile.ts";
 import { claudeSettingsPath } from "./claude.ts";
-import type { Facts } from "./seat.ts";
-import { shimCommand } from "./shims.ts";
+import type { Facts } from "./installer.ts";
+import { shimCommand } from "./shims/mod.ts";
 
 /** A setting such as `statusLine.padding`, which the statusline's own entry carries. */
 export function isStatuslineOption(artifact: Artifact): boolean {

@@ -1,5 +1,5 @@
 // Faults that people met in similar tools, where no test of a single feature has the same input.
-import { VERBS } from "../cli/verbs.ts";
+import { VERBS } from "../src/verbs/table.ts";
 import { assert, ROOT, skill, test } from "./support/home.ts";
 import { launch, LAUNCHER, recordKit, stubClaude } from "./support/stub_claude.ts";
 
@@ -191,7 +191,7 @@ test("two open sessions of a profile show their own modes, change no settings an
 test("a hundred statuslines stop no commit, and leave no lock in the repository", async (home) => {
   await home.commit("shop");
   const stdin = JSON.stringify({ workspace: { current_dir: home.path("shop") } });
-  const args = ["run", "-qA", "--no-config", "--deny-net", `${ROOT}/runtime/statusline/main.ts`];
+  const args = ["run", "-qA", "--no-config", "--deny-net", `${ROOT}/src/runtime/statusline/main.ts`];
   for (let round = 0; round < 25; round++) {
     const [, ...lines] = await Promise.all([
       home.commit("shop", { count: String(round) }),

@@ -1,4 +1,4 @@
-import { trustHash } from "../../diagnosis/codex.ts";
+import { trustHash } from "../../src/verbs/doctor/codex.ts";
 
 const CONFIG = ".codex/config.toml";
 

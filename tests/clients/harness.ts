@@ -1,4 +1,4 @@
-import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
+import { BUILT_IN_AGENTS } from "../../src/agents/registry.ts";
 import { assert, test } from "../support/home.ts";
 import { startMock } from "./mock.ts";
 import { isIsolated, WITHOUT_LEFTOVERS } from "./namespace.ts";

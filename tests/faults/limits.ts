@@ -1,6 +1,6 @@
-import { MAX_FILE_BYTES } from "../../core/disk.ts";
-import { YAML_LIMITS } from "../../core/parse/yaml.ts";
-import { SOURCE_LIMITS } from "../../sources/tree.ts";
+import { MAX_FILE_BYTES } from "../../src/base/disk.ts";
+import { YAML_LIMITS } from "../../src/formats/yaml.ts";
+import { SOURCE_LIMITS } from "../../src/sources/tree.ts";
 import { assert, ROOT, skill, test } from "../support/home.ts";
 import { QUICK } from "./support/settings.ts";
 

@@ -1,4 +1,4 @@
-import { MODEL_IDS } from "../../../kit/models.ts";
+import { MODEL_IDS } from "../../../src/kit/models.ts";
 import { assert } from "../../support/home.ts";
 import { content, contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";

@@ -1,0 +1,86 @@
+import { relative } from "node:path";
+import { stringify } from "smol-toml";
+import type { DefinitionPlace } from "../../src/agents/agent.ts";
+import { counted } from "../../src/base/words.ts";
+import type { Artifact } from "../../src/core/artifact.ts";
+import { renderDocument } from "../../src/formats/frontmatter.ts";
+import { yamlText } from "../../src/formats/yaml.ts";
+import { textOf } from "../../src/sources/document.ts";
+import type { Definition } from "../../src/sources/item.ts";
+import { type Facts, loadingOf, ownersOf, placePath, type Seat, skillFolders, wantedOf } from "../installer.ts";
+import { References } from "./references.ts";
+import { grantsOf } from "./skills/copy.ts";
+import { describeBroken } from "./skills/mod.ts";
+
+const PLURAL = { subagent: "subagents", command: "commands" } as const;
+
+function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Artifact[] {
+  const loading = loadingOf(seat, facts);
+  const place = loading[PLURAL[kind]];
+  const wanted = wantedOf([seat], kind);
+  for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ bundle }) => bundle.id)) {
+    const names = skipped.map(({ item }) => item.name).join(", ");
+    const message = `${seat.agent.name} has no ${PLURAL[kind]} here; skipped ${
+      counted(skipped.length, kind)
+    }: ${names}`;
+    facts.remarks.push({ source, notice: { level: "info", message } });
+  }
+  if (!place) return [];
+  const skills = skillFolders(seat, facts)[0] ?? "";
+  return wanted.map((each): Artifact => {
+    const { item, bundle } = each;
+    const references = new References(item, {
+      skillsFolder: facts.root === undefined ? skills : relative(facts.root, skills),
+      neighbours: bundle.items,
+      claudeOnly: place.format === "claude",
+      mayNameSource: facts.root === undefined,
+    });
+    const content = definitionText(item, place, references);
+    describeBroken(each, [...references.broken], facts);
+    return {
+      kind: "file",
+      path: `${placePath(place.folder, seat, facts)}/${item.name}${suffixOf(place)}`,
+      content,
+      label: `${kind} ${item.name}`,
+      origin: bundle.show(item.origin),
+      owners: ownersOf([each]),
+      grants: grantsOf(item.document),
+      remedy: `--rename ${
+        item.aliases[0]
+      }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`,
+    };
+  });
+}
+
+/** Subagents and commands, in each agent's own form. */
+export function definitionArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
+  return seats.flatMap((
+    seat,
+  ) => [...definitionsFor(seat, "subagent", facts), ...definitionsFor(seat, "command", facts)]);
+}
+
+/** Claude's limits on a definition, which name tools and models that no other agent has. */
+const UNTRANSLATABLE = ["tools", "disallowedTools", "allowed-tools", "permissionMode"];
+
+export function suffixOf({ suffix, format }: DefinitionPlace): string {
+  return suffix ?? (format === "toml" ? ".toml" : ".md");
+}
+
+/** A subagent or command in one agent's own form. What that form cannot say is added to `references.broken`. */
+export function definitionText(item: Definition, place: DefinitionPlace, references: References): string {
+  const { document, kind, name } = item;
+  if (place.format === "claude") {
+    return references.rewrite(
+      renderDocument(document, { ...document.data, agents: undefined, ...kind === "subagent" && { name } }),
+    );
+  }
+  for (const key of UNTRANSLATABLE) if (key in document.data) references.broken.add(`its ${key}`);
+  const placeholder = place.arguments ?? "$ARGUMENTS";
+  const text = references.rewrite(document.body).replaceAll("$ARGUMENTS", () => placeholder);
+  // Where {{args}} is the syntax, !{...} would run a command and @{...} would read a file.
+  const body = placeholder === "{{args}}" ? text.replace(/([!@])\{/g, "$1 {") : text;
+  const description = references.rewrite(textOf(document.data.description)) || name;
+  const data = { ...place.named && { name }, description, ...place.with };
+  if (place.format === "toml") return `${stringify({ ...data, [place.bodyKey ?? "prompt"]: body }).trimEnd()}\n`;
+  return place.format === "plain" ? body : `---\n${yamlText(data)}---\n${body}`;
+}

@@ -1,0 +1,97 @@
+import type { HookPlace } from "../../src/agents/agent.ts";
+import { settingsFile } from "../../src/agents/loading/places.ts";
+import type { Json } from "../../src/base/json.ts";
+import type { Artifact } from "../../src/core/artifact.ts";
+import type { Hook } from "../../src/kit/profile.ts";
+import { hasHookBridge } from "../dsh.ts";
+import { type Facts, loadingOf, placePath, type Seat } from "../installer.ts";
+import { shimCommand } from "../shims/mod.ts";
+
+type Reading = Pick<Seat, "agent" | "folder">;
+
+/** Claude's two further hooks: their event, and the tools that they look at. */
+const CLAUDE_HOOKS = {
+  guard: { event: "PreToolUse", group: { matcher: "Bash|Write|Edit|MultiEdit|NotebookEdit" } },
+  nudge: { event: "Stop", group: {} },
+} as const;
+
+export function canRunHook(seat: Reading, facts: Facts): boolean {
+  return loadingOf(seat, facts).hook !== undefined || hasHookBridge(seat, facts);
+}
+
+/** Whether session prompts reach this agent through its hook, and so need no place in its rule file. */
+export function hasContextChannel(seat: Seat, facts: Facts): boolean {
+  return seat.hooks.includes("session-start") && seat.agent.session?.channel !== undefined && canRunHook(seat, facts);
+}
+
+/**
+ * The wording is frozen: Codex ties a hook's trust to its hash. A project's form names no path of one machine, and does
+ * nothing for a teammate without kitbag.
+ */
+export function hookCommand(hook: Hook, { agent }: Reading, { context, root }: Facts): string {
+  const words = ["hook", hook, "--agent", agent.id];
+  if (root === undefined) return shimCommand(context, ...words);
+  const shim = '"${KITBAG_HOME:-$HOME/.agents/kitbag}/bin/kitbag"';
+  return `test ! -x ${shim} || KITBAG_HOOK_SCOPE=project ${shim} ${words.join(" ")}`;
+}
+
+/** A hook is known by its command, since agents drop any other mark when they rewrite their settings. */
+export function hookPattern(hook: Hook): string {
+  return `/bin/kitbag\\S{0,2} hook ${hook}\\b`;
+}
+
+function registration(hook: Hook, place: HookPlace, seat: Seat, facts: Facts): Artifact[] {
+  const command = hookCommand(hook, seat, facts);
+  const common = { label: `${hook} hook`, owners: [seat.owner], grants: true } as const;
+  if ("template" in place) {
+    const content = place.template.replace(
+      /\{\{(command|json)\}\}/g,
+      (_, form) => form === "json" ? JSON.stringify(command) : command,
+    );
+    return [{
+      kind: "file",
+      path: placePath(place.file, seat, facts),
+      content,
+      executable: place.executable,
+      ...common,
+    }];
+  }
+  const own = hook === "session-start" ? undefined : CLAUDE_HOOKS[hook];
+  const entry = { kind: "entry", path: settingsFile(place, seat, facts), format: place.format, ...common } as const;
+  const { type, ...rest } = place.with ?? {};
+  const value: Json = { ...type !== undefined && { type }, command, ...rest };
+  return [
+    ...Object.entries(place.root ?? {}).map(([key, member]) => ({
+      ...entry,
+      key: [key],
+      value: member,
+      ifAbsent: true,
+    })),
+    {
+      ...entry,
+      key: own ? ["hooks", own.event] : place.key,
+      item: { matches: hookPattern(hook), ...place.grouped && { group: { field: "hooks", with: own?.group } } },
+      value,
+    },
+  ];
+}
+
+export function hookArtifacts(seat: Seat, facts: Facts): Artifact[] {
+  const { agent, hooks } = seat;
+  const place = loadingOf(seat, facts).hook;
+  if (!place) return [];
+  const artifacts = hooks.filter((hook) => hook === "session-start" || agent.id === "claude").flatMap((hook) =>
+    registration(hook, place, seat, facts)
+  );
+  const step = agent.session?.approval?.[facts.root === undefined ? "user" : "project"];
+  const [{ path } = { path: undefined }] = artifacts;
+  // Once the hook is there, whether it was approved is for `doctor` to say.
+  if (step && path && !new RegExp(hookPattern("session-start")).test(facts.disk.text(path) ?? "")) {
+    facts.notices.push({
+      level: "warning",
+      path,
+      message: `${agent.name} will not run the new hook until you ${step}`,
+    });
+  }
+  return artifacts;
+}

@@ -1,0 +1,56 @@
+import { byText } from "../../src/base/paths.ts";
+import type { Artifact } from "../../src/core/artifact.ts";
+import { inertText } from "../../src/formats/markdown.ts";
+import type { Memory } from "../../src/sources/item.ts";
+import { type Facts, ownersOf, type Seat, wantedOf } from "../installer.ts";
+import type { Passage } from "./rules/files.ts";
+
+/** Where the model finds a memory's body. The path stays the same from one revision to the next. */
+function pointer({ name }: Memory, { context, root }: Facts): string {
+  return `${root === undefined ? `${context.home}/` : ""}.agents/memories/${name}.md`;
+}
+
+/** One sorted line for each memory. Memories of one source that the same agents get form one list. */
+export function memoryPassages(seats: readonly Seat[], facts: Facts): Passage[] {
+  const sorted = wantedOf(seats, "memory").sort((a, b) => byText(a.item.name, b.item.name));
+  const lists = Map.groupBy(sorted, ({ bundle, seats }) => [bundle.id, ...seats.map(({ owner }) => owner)].join("\n"));
+  return [...lists.values()].flatMap((list) => {
+    const [first] = list;
+    if (!first) return [];
+    const lines = list.map(({ item }) => {
+      const former = item.aliases[0] === item.name ? "" : ` (linked to as [[${item.aliases[0]}]])`;
+      return `- ${item.name}${former}: ${item.description} (${pointer(item, facts)})`;
+    });
+    const { bundle, seats, item: { paths } } = first;
+    const text = inertText(["Memories. When one bears on the work, read its file:", "", ...lines].join("\n"));
+    return { text, paths, name: "memories", file: bundle.name, block: bundle.block, seats, owners: ownersOf(list) };
+  });
+}
+
+/** A body is linked from the store, and copied where a link would not travel or was not wanted. */
+export function memoryArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
+  return wantedOf(seats, "memory").flatMap((wanted): Artifact | Artifact[] => {
+    const { item, bundle } = wanted;
+    const path = facts.root === undefined ? pointer(item, facts) : `${facts.root}/${pointer(item, facts)}`;
+    const remedy = `--rename ${
+      item.aliases[0]
+    }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`;
+    const common = {
+      path,
+      label: `memory ${item.name}`,
+      origin: bundle.show(item.origin),
+      owners: ownersOf([wanted]),
+      remedy,
+    };
+    // A teammate has no receipt for a committed copy, so it has to show by itself that it is ours.
+    if (facts.root !== undefined) return { kind: "file", content: item.text, sealed: true, ...common };
+    if (bundle.copiesMemories) return { kind: "file", content: item.text, ...common };
+    if (bundle.isLive) return { kind: "link", target: item.origin, ...common };
+    // An edit through the link must land in a file that the plan watches, never in a revision.
+    const body = `${facts.context.kitbagHome}/store/memories/${item.name}.md`;
+    return [
+      { kind: "file", content: item.text, ...common, path: body, label: `body of ${item.name}` },
+      { kind: "link", target: body, ...common },
+    ];
+  });
+}

@@ -1,0 +1,137 @@
+import { dirname, relative } from "node:path";
+import type { RulePlace } from "../../../src/agents/agent.ts";
+import { settingsFile } from "../../../src/agents/loading/places.ts";
+import type { Spot } from "../../../src/agents/loading/rules.ts";
+import { Exit, KitbagError } from "../../../src/base/errors.ts";
+import { counted } from "../../../src/base/words.ts";
+import type { Artifact } from "../../../src/core/artifact.ts";
+import { inertText } from "../../../src/formats/markdown.ts";
+import { yamlText } from "../../../src/formats/yaml.ts";
+import { slug } from "../../../src/sources/item.ts";
+import type { Facts, Seat } from "../../installer.ts";
+
+/** One text for the always-loaded layer: a rule, a prompt, or a line of ours. */
+export interface Passage {
+  text: string;
+  /** Globs that it is limited to. */
+  paths?: string[];
+  name: string;
+  /** The rule file and the block that it goes in. */
+  file: string;
+  block: string;
+  origin?: string;
+  kind?: "rule" | "prompt";
+  seats: Seat[];
+  owners: string[];
+}
+
+export interface Limit {
+  bytes: number;
+  reader: string;
+}
+
+/** Room for the seal, and the blank line above it. */
+const SEAL_LENGTH = 40;
+
+/** Where an agent cannot scope a rule, the model is told its scope in words. */
+export function withScopeInWords({ text, paths }: Passage): string {
+  if (!paths) return text;
+  return `${
+    inertText(`The following applies only to files that match ${paths.map((glob) => `\`${glob}\``).join(", ")}.`)
+  }\n\n${text}`;
+}
+
+function common(passages: readonly Passage[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
+  const origins = passages.flatMap(({ origin }) => origin ?? []);
+  const rules = passages.filter(({ kind }) => kind === "rule").length;
+  return {
+    label: rules > 0 ? counted(rules, "rule") : passages[0]?.name,
+    origin: origins.length > 1 ? dirname(origins[0] ?? "") : origins[0],
+    origins,
+    owners: [...new Set(passages.flatMap(({ owners }) => owners))],
+  };
+}
+
+/** A list that is split at commas cannot hold `{a,b}`. */
+function withoutBraces(glob: string): string[] {
+  const [, before, inner, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
+  return inner === undefined
+    ? [glob]
+    : inner.split(",").flatMap((choice) => withoutBraces(`${before}${choice}${after}`));
+}
+
+function frontmatter(scoping: RulePlace["scoping"], paths: string[] | undefined): string {
+  const joined = paths?.flatMap(withoutBraces).join(",").replace(/\s+/g, " ");
+  const lines = {
+    paths: paths && yamlText({ paths }),
+    applyTo: `applyTo: ${JSON.stringify(joined ?? "**")}\n`,
+    // Neither of these two reads quotes around its globs.
+    cursor: joined ? `globs: ${joined}\nalwaysApply: false\n` : "alwaysApply: true\n",
+    windsurf: joined ? `trigger: glob\nglobs: ${joined}\n` : "trigger: always_on\n",
+  };
+  return scoping && lines[scoping] ? `---\n${lines[scoping]}---\n\n` : "";
+}
+
+/** Agents load a folder in no set order, so a source's rules share one file, unless one is scoped or they do not fit. */
+function ruleFiles({ path, place }: Spot, passages: readonly Passage[], limit: Limit | undefined): Artifact[] {
+  const { scoping, prefix = "kitbag-", suffix = ".md" } = place;
+  const contentOf = (group: readonly Passage[]): string => {
+    const paths = scoping && group[0]?.paths;
+    return frontmatter(scoping, paths) +
+      group.map((passage) => paths ? passage.text : withScopeInWords(passage)).join("\n\n");
+  };
+  const fits = (group: readonly Passage[]): boolean => !limit || contentOf(group).length + SEAL_LENGTH <= limit.bytes;
+  const ownName = ({ file, name }: Passage): string => `${file}--${name.split("/").map(slug).join("--")}`;
+  const files = [...Map.groupBy(passages, (passage) => scoping && passage.paths ? ownName(passage) : passage.file)]
+    .flatMap(([name, group]) => fits(group) ? [[name, group] as const] : [...Map.groupBy(group, ownName)]);
+  return files.map(([name, group]) => {
+    if (fits(group)) {
+      return {
+        kind: "file",
+        path: `${path}/${prefix}${name}${suffix}`,
+        content: contentOf(group),
+        sealed: true,
+        ...common(group),
+      };
+    }
+    throw new KitbagError(
+      Exit.overBudget,
+      `is longer than the ${limit?.bytes} characters that ${limit?.reader} reads of a rule`,
+      {
+        path: group[0]?.origin,
+        remedy: `Shorten it, or leave it out with --skip ${group[0]?.name}.`,
+      },
+    );
+  });
+}
+
+/** The entry that makes an agent read a folder. It names only text, so it need not wait for a person. */
+function listing(spot: Spot, passages: readonly Passage[], facts: Facts): Artifact[] {
+  const { listedIn, prefix = "kitbag-", suffix = ".md" } = spot.place;
+  if (!listedIn) return [];
+  const value = `${facts.root === undefined ? spot.path : relative(facts.root, spot.path)}/${prefix}*${suffix}`;
+  const { format, key } = listedIn;
+  return [{
+    kind: "entry",
+    path: settingsFile(listedIn, spot.seat, facts),
+    format,
+    key,
+    item: { equals: value },
+    value,
+    label: "where our rules are",
+    owners: common(passages).owners,
+  }];
+}
+
+/** The blocks or files that put `passages` in one place. */
+export function artifactsAt(
+  spot: Spot,
+  passages: readonly Passage[],
+  limit: Limit | undefined,
+  facts: Facts,
+): Artifact[] {
+  if (spot.place.folder !== undefined) return [...ruleFiles(spot, passages, limit), ...listing(spot, passages, facts)];
+  return [...Map.groupBy(passages, ({ block }) => block)].map(([name, group]) => (
+    { kind: "block", path: spot.path, name, text: group.map(withScopeInWords).join("\n\n"), limit, ...common(group) }
+  ));
+}

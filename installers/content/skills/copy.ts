@@ -1,0 +1,127 @@
+import { Exit } from "../../../src/base/errors.ts";
+import { hash } from "../../../src/base/hash.ts";
+import { canonicalJson, isObject, type Json } from "../../../src/base/json.ts";
+import { encode, tryDecode } from "../../../src/base/text.ts";
+import type { FolderFile } from "../../../src/core/artifact.ts";
+import { type Document, renderDocument } from "../../../src/formats/frontmatter.ts";
+import { parseYaml, yamlText } from "../../../src/formats/yaml.ts";
+import { isTrue, textOf } from "../../../src/sources/document.ts";
+import type { Skill } from "../../../src/sources/item.ts";
+import { SKILL_FILE } from "../../../src/sources/skill.ts";
+import { type Destination, PLUGIN_COPY, References } from "../references.ts";
+
+const CLAUDE_ONLY_KEYS = [
+  "allowed-tools",
+  "disallowed-tools",
+  "tools",
+  "argument-hint",
+  "arguments",
+  "user-invocable",
+  "when_to_use",
+  "model",
+  "effort",
+  "context",
+  "agent",
+  "background",
+  "hooks",
+  "paths",
+  "shell",
+];
+/** Frontmatter that lets a model do something without asking. */
+const GRANTING_KEYS = ["allowed-tools", "hooks", "permissionMode", "mcpServers"];
+const SCRIPT = /\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|ps1|[cm]?[jt]s)$/;
+/** Some agents run this when the text is loaded. */
+const INLINE_COMMAND = /(?<!\S)!`[^`\n]+`/g;
+const CLAUDE_VARIABLE = /CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR)/g;
+const CODEX_POLICY_FILE = "agents/openai.yaml";
+
+export interface SkillCopy {
+  files: Map<string, FolderFile>;
+  /** What could not be made to work from the copy. */
+  broken: string[];
+}
+
+export function isHiddenFromModel(skill: Skill): boolean {
+  return isTrue(skill.document.data["disable-model-invocation"]);
+}
+
+/** Claude appends `when_to_use` to the description; no other agent reads it. */
+export function fullDescription({ description, document }: Skill): string {
+  return `${description} ${textOf(document.data.when_to_use)}`.trim();
+}
+
+/** A digest of what can run or grant something, if anything can. */
+export function grantsOf(
+  { data, body }: Document,
+  files: ReadonlyMap<string, FolderFile> = new Map(),
+): string | undefined {
+  const runs = ([name, { bytes, executable }]: [string, FolderFile]): boolean =>
+    executable || SCRIPT.test(name) || (bytes[0] === 0x23 && bytes[1] === 0x21);
+  const grants = [
+    ...GRANTING_KEYS.filter((key) => key in data).map((key) => [key, data[key]]),
+    ...body.match(INLINE_COMMAND) ?? [],
+    ...[...files].filter(runs).map(([name, { bytes, executable }]) => [name, hash(bytes), executable]),
+  ];
+  return grants.length > 0 ? hash(canonicalJson(grants)) : undefined;
+}
+
+/** Codex ignores `disable-model-invocation`, and has this policy instead. */
+function withCodexPolicy(skill: Skill): FolderFile {
+  const own = skill.files.get(CODEX_POLICY_FILE);
+  const data = own && parseYaml(tryDecode(own.bytes) ?? "", `${skill.origin}/${CODEX_POLICY_FILE}`, Exit.refused);
+  const settings = isObject(data) ? data : {};
+  const policy = isObject(settings.policy) ? settings.policy : {};
+  if (own && policy.allow_implicit_invocation === false) return own;
+  return { bytes: encode(yamlText({ ...settings, policy: { ...policy, allow_implicit_invocation: false } })) };
+}
+
+function frontmatterOf(skill: Skill, description: string, forClaude: boolean): Record<string, Json | undefined> {
+  const { data } = skill.document;
+  const dropped = Object.fromEntries((forClaude ? [] : CLAUDE_ONLY_KEYS).map((key) => [key, undefined]));
+  return {
+    ...data,
+    ...dropped,
+    agents: undefined,
+    name: skill.name,
+    description: typeof data.description === "string" && data.description.trim() === description
+      ? data.description
+      : description,
+    ...isHiddenFromModel(skill) && { "disable-model-invocation": true },
+  };
+}
+
+/** The skill as it is installed. With `forClaude`, Claude is among its readers, and keeps its own frontmatter. */
+export function copyOfSkill(
+  skill: Skill,
+  description: string,
+  forClaude: boolean,
+  destination: Destination,
+): SkillCopy {
+  const references = new References(skill, destination);
+  const files = new Map<string, FolderFile>();
+  const withText = (file: FolderFile, text: string, original: string | undefined): FolderFile =>
+    text === original ? file : { ...file, bytes: encode(text) };
+  for (const [name, file] of skill.files) {
+    const text = tryDecode(file.bytes);
+    if (name === SKILL_FILE) {
+      const data = frontmatterOf(skill, references.rewrite(description), forClaude);
+      files.set(
+        name,
+        withText(file, renderDocument(skill.document, data, references.rewrite(skill.document.body)), text),
+      );
+    } else if (text !== undefined && /\.md$/i.test(name)) {
+      files.set(name, withText(file, references.rewrite(text), text));
+    } else {
+      // Other files are not rewritten, since their quoting is unknown.
+      for (const variable of text?.match(CLAUDE_VARIABLE) ?? []) references.broken.add(`${variable} in ${name}`);
+      files.set(name, file);
+    }
+  }
+  for (const [name, file] of skill.pluginFiles) files.set(`${PLUGIN_COPY}/${name}`, file);
+  if (!destination.claudeOnly) {
+    if (isHiddenFromModel(skill)) files.set(CODEX_POLICY_FILE, withCodexPolicy(skill));
+    if (skill.document.body.includes("$ARGUMENTS")) references.broken.add("$ARGUMENTS");
+    if (skill.document.body.match(INLINE_COMMAND)) references.broken.add("!`command`");
+  }
+  return { files, broken: [...references.broken] };
+}

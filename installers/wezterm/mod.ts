@@ -1,0 +1,111 @@
+import { basename, dirname } from "node:path";
+import { absolutePath, type Context } from "../../src/base/context.ts";
+import type { Disk } from "../../src/base/disk.ts";
+import { inFile } from "../../src/base/errors.ts";
+import { byText } from "../../src/base/paths.ts";
+import { tryDecode, withoutBom } from "../../src/base/text.ts";
+import type { Artifact, BlockArtifact } from "../../src/core/artifact.ts";
+import { outsideBlocks, readBlock } from "../../src/formats/block.ts";
+import type { Facts } from "../installer.ts";
+import { finalReturn, luaCode, luaString } from "./lua.ts";
+
+const MODULE = "kitbag-theme";
+const CONFIG = "wezterm.lua";
+const BUILT_IN_SCHEMES = { personal: "Catppuccin Mocha", work: "Tokyo Night" };
+
+const comment = { open: "--" };
+const HOOK = { name: "wezterm-theme", comment, above: "^return\\b" };
+/** WezTerm refuses a config that returns nothing. */
+const EMPTY_CONFIG = {
+  name: "wezterm-empty-config",
+  comment,
+  text: "-- Replace this block, with its two marker lines, by your own settings and their `return`.\nreturn {}",
+};
+
+type Block = Pick<BlockArtifact, "name" | "comment" | "above" | "text">;
+
+/** Where WezTerm's config is: a folder, or the file itself when it is not called `wezterm.lua`. */
+export function weztermFolder({ env, home, cwd }: Context): string {
+  const named = env.WEZTERM_CONFIG_FILE && absolutePath(env.WEZTERM_CONFIG_FILE, home, cwd);
+  // WezTerm sets the variable for every program in it, also to a file that it found by itself.
+  if (named && named !== `${home}/.wezterm.lua`) return basename(named) === CONFIG ? dirname(named) : named;
+  return absolutePath(`${env.XDG_CONFIG_HOME || "~/.config"}/wezterm`, home, cwd);
+}
+
+/** A config is often shared between machines, so the home folder is left for WezTerm to fill in. */
+function luaPath(path: string, home: string): string {
+  return path.startsWith(`${home}/`)
+    ? `require("wezterm").home_dir .. ${luaString(path.slice(home.length))}`
+    : luaString(path);
+}
+
+function moduleText({ disk, context }: Facts, schemes: Record<string, string>, path: string): string {
+  const rows = Object.entries({ ...BUILT_IN_SCHEMES, ...schemes })
+    .filter(([key, scheme]) => key !== "" && scheme !== "")
+    .sort(([a], [b]) => byText(a, b))
+    .map(([key, scheme]) => `  [${luaString(key)}] = ${luaString(scheme)},\n`);
+  const template = disk.text(`${context.program.root}/installers/wezterm/theme.lua`);
+  if (template === undefined) throw new Error("installers/wezterm/theme.lua is missing from this copy of kitbag");
+  return template.replace(
+    / --\[\[(SCHEMES|PATH)\]\] /g,
+    (_, slot) => slot === "PATH" ? luaPath(path, context.home) : `\n${rows.join("")}`,
+  );
+}
+
+function isReadOnly(disk: Disk, path: string): boolean {
+  const status = disk.status(disk.real(path));
+  return status !== null && (status.mode & 0o222) === 0;
+}
+
+/** The blocks that make a config run `line`, or the reason why none can be added. */
+function blocksFor(disk: Disk, path: string, line: string): Block[] | string {
+  const text = tryDecode(disk.bytes(path) ?? new Uint8Array());
+  if (text === undefined) return "is not UTF-8";
+  const own = withoutBom(inFile(path, () => outsideBlocks(text, comment)));
+  if (luaCode(own, { keepStrings: true }).includes(MODULE)) return [];
+  const hook = { ...HOOK, text: line };
+  const returnAt = finalReturn(own);
+  const hasNoSettings = own.trim() === "" || (returnAt === undefined && readBlock(text, EMPTY_CONFIG));
+  if (isReadOnly(disk, path) && !readBlock(text, HOOK)) return "is read-only";
+  if (hasNoSettings) return [{ ...hook, above: `^-- kitbag:begin ${EMPTY_CONFIG.name} ` }, EMPTY_CONFIG];
+  if (readBlock(text, HOOK)) return [hook];
+  // The block goes above the last line that starts with `return`, which may be in a comment, a string or a function.
+  const anchor = [...own.matchAll(/(?<=^|\n)return\b/g)].at(-1)?.index;
+  return anchor !== undefined && anchor === returnAt ? [hook] : "has no last line that starts with its own `return`";
+}
+
+/** The Lua module, and the line that loads it in each config that WezTerm may read. */
+export function weztermArtifacts(
+  facts: Facts,
+  schemes: Record<string, string>,
+  owner: string,
+  recordedFolder: string,
+): Artifact[] {
+  const { disk, context: { home }, notices } = facts;
+  const isFile = disk.typeOf(recordedFolder) === "file" || recordedFolder.endsWith(".lua");
+  const main = isFile ? recordedFolder : `${recordedFolder}/${CONFIG}`;
+  const folder = isReadOnly(disk, dirname(main)) ? `${home}/.config/wezterm` : dirname(main);
+  const module = `${folder}/${MODULE}.lua`;
+  // pcall: on a machine that shares the config but lacks the module, WezTerm must still start.
+  const line = `pcall(dofile, ${luaPath(module, home)})`;
+  const common = { owners: [owner], grants: true } as const;
+
+  // Which of the two wins differs between versions of WezTerm, so both get the line.
+  const found = [main, `${home}/.wezterm.lua`].filter((path) => disk.typeOf(path) === "file");
+  const hooks = (found.length > 0 ? found : [main]).flatMap((path): Artifact[] => {
+    const blocks = blocksFor(disk, path, line);
+    if (typeof blocks !== "string") {
+      return blocks.map((block) => ({ kind: "block", path, ...block, label: "WezTerm config", ...common }));
+    }
+    notices.push({
+      level: "warning",
+      path,
+      message: `${blocks}, so it was not changed. Add this line at its top: ${line}`,
+    });
+    return [];
+  });
+  return [
+    { kind: "file", path: module, content: moduleText(facts, schemes, module), label: "WezTerm theme", ...common },
+    ...hooks,
+  ];
+}

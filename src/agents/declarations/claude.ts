@@ -1,0 +1,49 @@
+import type { Agent } from "../agent.ts";
+import { CHECKED_ON, groupedHook, MCP_JSON } from "./shapes.ts";
+
+export const claude: Agent = {
+  id: "claude",
+  aliases: ["claude-code"],
+  name: "Claude Code",
+  checked: { date: CHECKED_ON, version: "2.1.358" },
+  command: "claude",
+  home: {
+    default: "~/.claude",
+    // Inside a launched profile CLAUDE_CONFIG_DIR is the launcher's, which keeps the user's own under the second name.
+    variables: [{ name: "CLAUDE_CONFIG_DIR", unless: "CLAUDE_PROFILE" }, { name: "KITBAG_CLAUDE_CONFIG_DIR" }],
+  },
+  user: {
+    rules: [{ folder: "{home}/rules", scoping: "paths" }, { file: "{home}/CLAUDE.md", write: "never", imports: true }],
+    skills: ["{home}/skills"],
+    subagents: { folder: "{home}/agents", format: "claude" },
+    commands: { folder: "{home}/commands", format: "claude" },
+    mcp: { file: "{home}/.claude.json", defaultFile: "~/.claude.json", ...MCP_JSON },
+    hook: groupedHook("{home}/settings.json", "json", 5),
+  },
+  project: {
+    rules: [
+      { folder: ".claude/rules", scoping: "paths" },
+      ...["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].map((file) => ({
+        file,
+        write: "never" as const,
+        imports: true,
+      })),
+      ...["AGENTS.md", ".claude/AGENTS.md"].map((file) => ({
+        file,
+        write: "never" as const,
+        imports: true,
+        hiddenBy: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
+        hiddenByEmpty: true,
+        hiddenFromAbove: true,
+      })),
+    ],
+    skills: [".claude/skills"],
+    subagents: { folder: ".claude/agents", format: "claude" },
+    commands: { folder: ".claude/commands", format: "claude" },
+    mcp: { file: ".mcp.json", ...MCP_JSON },
+    hook: groupedHook(".claude/settings.json", "json", 5),
+  },
+  // On a model with a 1M window. One with 200k has about 8,000.
+  skillList: { bytes: 30_000, builtIn: { described: 6450, named: 6450 } },
+  session: { channel: "hookSpecificOutput", banner: true },
+};

@@ -1,0 +1,46 @@
+import type { Agent } from "../agent.ts";
+import { CHECKED_ON, MCP_JSON } from "./shapes.ts";
+
+const INSTRUCTIONS = { suffix: ".instructions.md", scoping: "applyTo" } as const;
+const SUBAGENTS = { format: "markdown", named: true, suffix: ".agent.md" } as const;
+const HOOK = `{
+  "version": 1,
+  "hooks": { "sessionStart": [{ "type": "command", "bash": {{json}}, "timeoutSec": 5 }] }
+}
+`;
+
+export const copilot: Agent = {
+  id: "copilot",
+  aliases: ["github-copilot"],
+  name: "Copilot CLI",
+  checked: { date: CHECKED_ON, version: "1.0.102" },
+  command: "copilot",
+  home: { default: "~/.copilot", variables: [{ name: "COPILOT_HOME" }] },
+  user: {
+    rules: [{ folder: "{home}/instructions", ...INSTRUCTIONS }, {
+      file: "{home}/copilot-instructions.md",
+      write: "never",
+      imports: true,
+    }],
+    skills: ["~/.agents/skills", "{home}/skills"],
+    skillsWhenMoved: ["{home}/skills"],
+    subagents: { folder: "{home}/agents", ...SUBAGENTS },
+    mcp: { file: "{home}/mcp-config.json", ...MCP_JSON },
+    hook: { file: "{home}/hooks/kitbag-session-start.json", template: HOOK },
+  },
+  project: {
+    rules: [
+      { folder: ".github/instructions", ...INSTRUCTIONS },
+      { file: ".github/copilot-instructions.md", write: "never", imports: true },
+      ...["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((file) => ({ file, write: "never" as const })),
+      { folder: ".claude/rules", write: "never" },
+    ],
+    skills: [".agents/skills", ".github/skills", ".claude/skills"],
+    subagents: { folder: ".github/agents", ...SUBAGENTS },
+    mcp: { file: ".mcp.json", ...MCP_JSON },
+    hook: { file: ".github/hooks/kitbag-session-start.json", template: HOOK },
+  },
+  skillList: { bytes: 15_000 },
+  session: { channel: "additionalContext", readsRulesFirst: true, approval: { project: "trust the folder" } },
+  notes: ["Its editor extension runs no hook of ours, so there it is tier 2."],
+};

@@ -1,0 +1,42 @@
+import type { Agent, Setting } from "../agent.ts";
+import { CHECKED_ON, GEMINI_MCP, groupedHook } from "./shapes.ts";
+
+const fileName = (file: string): Setting => ({ file, format: "jsonc", key: ["context", "fileName"] });
+const COMMANDS = { format: "toml", bodyKey: "prompt", arguments: "{{args}}" } as const;
+
+export const gemini: Agent = {
+  id: "gemini",
+  aliases: ["gemini-cli"],
+  name: "Gemini CLI",
+  checked: { date: CHECKED_ON, version: "0.72.0" },
+  command: "gemini",
+  // The variable stands in for ~, so it moves .agents too.
+  home: { default: "~/.gemini", variables: [{ name: "GEMINI_CLI_HOME", append: "/.gemini" }] },
+  user: {
+    rules: [{ file: "{home}/GEMINI.md", imports: true, namedBy: [fileName("{home}/settings.json")] }],
+    skills: ["{home}/../.agents/skills", "{home}/skills"],
+    subagents: { folder: "{home}/agents", format: "markdown", named: true },
+    commands: { folder: "{home}/commands", ...COMMANDS },
+    mcp: { file: "{home}/settings.json", ...GEMINI_MCP },
+    hook: groupedHook("{home}/settings.json", "jsonc", 5000),
+  },
+  project: {
+    rules: [{
+      file: "GEMINI.md",
+      imports: true,
+      namedBy: [fileName(".gemini/settings.json"), fileName("{home}/settings.json")],
+    }],
+    skills: [".agents/skills", ".gemini/skills"],
+    subagents: { folder: ".gemini/agents", format: "markdown", named: true },
+    commands: { folder: ".gemini/commands", ...COMMANDS },
+    mcp: { file: ".gemini/settings.json", ...GEMINI_MCP },
+    hook: groupedHook(".gemini/settings.json", "jsonc", 5000),
+  },
+  session: {
+    channel: "hookSpecificOutput",
+    banner: true,
+    readsRulesFirst: true,
+    approval: { project: "trust the folder" },
+  },
+  notes: ["A project's settings count only once the folder is trusted, and its subagents once you accept each."],
+};

@@ -1,0 +1,156 @@
+import { dirname } from "node:path";
+import { type Facts, loadingOf, placePath, type Seat } from "../../../installers/installer.ts";
+import { absolutePath } from "../../base/context.ts";
+import { KitbagError } from "../../base/errors.ts";
+import { withoutBom } from "../../base/text.ts";
+import { outsideBlocks } from "../../formats/block.ts";
+import { findInProse } from "../../formats/markdown.ts";
+import type { RulePlace } from "../agent.ts";
+import { readSetting } from "./places.ts";
+
+/** Starts the name of a block that holds a copy of a hidden file. */
+export const COPY_BLOCK = "copy-of-";
+
+export type Reading = Pick<Seat, "agent" | "folder">;
+
+/** A place of an agent's declaration, found on this disk. */
+export interface Spot {
+  place: RulePlace;
+  seat: Reading;
+  path: string;
+  real: string;
+  /** The real paths that the agent loads through it: its own, and what it imports. */
+  loads: string[];
+  hiders: string[];
+}
+
+/** How one agent loads rules at this scope. It answers for the disk as it will be once `written` are written. */
+export class RulePlaces {
+  readonly spots: Spot[];
+
+  constructor(readonly seat: Reading, readonly facts: Facts) {
+    this.spots = loadingOf(seat, facts).rules.flatMap((place) =>
+      this.#pathsOf(place).map((path) => {
+        const real = facts.disk.real(path);
+        return {
+          place,
+          seat,
+          path,
+          real,
+          loads: [real, ...place.imports ? this.#importsOf(real) : []],
+          hiders: this.#hidersOf(place),
+        };
+      })
+    );
+  }
+
+  #pathsOf({ file, folder, namedBy = [] }: RulePlace): string[] {
+    const path = placePath(file ?? folder ?? "", this.seat, this.facts);
+    const named = namedBy.map((setting) => readSetting(setting, this.seat, this.facts)).find((value) =>
+      value !== undefined
+    );
+    const names = [named].flat().filter((name) => typeof name === "string" && /^[^/]+$/.test(name));
+    return names.length > 0 ? names.map((name) => `${dirname(path)}/${name}`) : [path];
+  }
+
+  /** How many bytes of a file there the agent reads. */
+  limitOf({ place: { limit, limitFrom } }: Spot): number | undefined {
+    const configured = limitFrom && readSetting(limitFrom, this.seat, this.facts);
+    return typeof configured === "number" ? configured : limit;
+  }
+
+  #hidersOf({ hiddenBy = [], hiddenFromAbove }: RulePlace): string[] {
+    const hiders = hiddenBy.map((declared) => placePath(declared, this.seat, this.facts));
+    for (let folder = this.facts.root; hiddenFromAbove && folder && folder !== "/";) {
+      folder = dirname(folder);
+      hiders.push(
+        ...hiddenBy.filter((name) => !name.includes("/")).map((name) => `${folder === "/" ? "" : folder}/${name}`),
+      );
+    }
+    return hiders;
+  }
+
+  #importsOf(real: string): string[] {
+    const { disk, context } = this.facts;
+    return findInProse(this.usersText(real), /(?<!\S)@(\S+\.md)\b/g)
+      .map(({ match }) => disk.real(absolutePath(match[1] ?? "", context.home, dirname(real))));
+  }
+
+  readonly #texts = new Map<string, { whole: string; own: string }>();
+
+  #read(path: string): { whole: string; own: string } {
+    const { disk } = this.facts;
+    try {
+      const whole = disk.text(path) ?? "";
+      return { whole: withoutBom(whole), own: withoutBom(outsideBlocks(whole)) };
+    } catch (error) {
+      // Only a file that we write to has to be well formed, and the plan checks that.
+      if (!(error instanceof KitbagError)) throw error;
+      const whole = new TextDecoder().decode(disk.bytes(path));
+      return { whole, own: whole };
+    }
+  }
+
+  #textAt(path: string): { whole: string; own: string } | undefined {
+    if (!this.#texts.has(path) && this.facts.disk.typeOf(path) === "file") this.#texts.set(path, this.#read(path));
+    return this.#texts.get(path);
+  }
+
+  /** The user's own text in a file. */
+  usersText(path: string): string {
+    return this.#textAt(path)?.own ?? "";
+  }
+
+  /** One that holds only our blocks hides too: it may outlast them, empty, or be a teammate's to remove. */
+  #hiders({ hiders, place }: Spot, written: readonly string[]): string[] {
+    return hiders.filter((path) => {
+      // A folder of rule files hides nothing: only a file of that name would.
+      if (written.includes(this.facts.disk.real(path)) && /\.md$/.test(path)) return true;
+      const text = this.#textAt(path)?.whole;
+      return text !== undefined && (place.hiddenByEmpty || text.trim() !== "");
+    });
+  }
+
+  /** The file that keeps the agent from reading a spot. */
+  hiderOf(spot: Spot, written: readonly string[]): string | undefined {
+    return this.#hiders(spot, written)[0];
+  }
+
+  writable(): Spot[] {
+    return this.spots.filter(({ place, real }) =>
+      place.write === undefined
+        ? place.folder === undefined || this.facts.disk.typeOf(real) !== "file"
+        : place.write === "if-present" && this.#textAt(real) !== undefined
+    );
+  }
+
+  /** Where the agent wants a file, another's folder may stand or be made: `.clinerules` is both. */
+  #isFolderForFile({ place, real }: Spot): boolean {
+    if (place.file === undefined) return false;
+    const type = this.facts.disk.typeOf(real);
+    return type === undefined ? place.write !== undefined && !real.endsWith(".md") : type === "folder";
+  }
+
+  /** Which of `places` the agent loads, while `others` are written too. */
+  reads(places: readonly string[], others: readonly string[] = []): string[] {
+    const open = this.spots.filter((spot) =>
+      !spot.place.legacy && !this.#isFolderForFile(spot) && !this.hiderOf(spot, [...places, ...others])
+    );
+    return places.filter((real) => open.some(({ loads }) => loads.includes(real)));
+  }
+
+  /** Whether a file is there by the user's choice. One that carries a copy stays our doing, whatever they add to it. */
+  #isUsers(path: string): boolean {
+    return this.usersText(path).trim() !== "" && !this.#textAt(path)?.whole.includes(`kitbag:begin ${COPY_BLOCK}`);
+  }
+
+  /** The user's files that the agent would load, but for one of `written`. */
+  lostTo(written: readonly string[]): Spot[] {
+    return this.spots.filter((spot) => {
+      if (!spot.place.file || this.usersText(spot.real).trim() === "") return false;
+      const hiders = this.#hiders(spot, written);
+      const read = hiders[0] && this.facts.disk.real(hiders[0]);
+      return read && read !== spot.real && written.includes(read) && !hiders.some((path) => this.#isUsers(path));
+    });
+  }
+}

@@ -1,0 +1,83 @@
+import type { Json, JsonObject } from "../base/json.ts";
+import type { McpServer } from "../kit/mcp.ts";
+import type { McpPlace } from "./agent.ts";
+
+const VARIABLE = /\$\{(\w+)(:-[^}]*)?\}/g;
+const WHOLE_VARIABLE = /^\$\{(\w+)\}$/;
+
+/** A server in one agent's words, and what of it could not be said. */
+export interface Translation {
+  entry: JsonObject;
+  unsaid: string[];
+}
+
+function compact(entry: Record<string, Json | undefined>): JsonObject {
+  const isEmpty = (value: Json): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
+  return Object.fromEntries(
+    Object.entries(entry).flatMap(([key, value]) => value === undefined || isEmpty(value) ? [] : [[key, value]]),
+  );
+}
+
+function hasVariable(text: string): boolean {
+  return text.search(VARIABLE) >= 0;
+}
+
+/** Codex expands nothing. It passes variables on by name, and can fill a header from one. */
+function forCodex({ command, args = [], env = {}, url, headers = {}, type }: McpServer): Translation {
+  const unsaid = [command ?? "", url ?? "", ...args].flatMap((text) => text.match(VARIABLE) ?? []);
+  const literal = (map: Record<string, string>): JsonObject =>
+    Object.fromEntries(Object.entries(map).filter(([, value]) => !hasVariable(value)));
+  const passed = new Set<string>();
+  for (const [name, value] of Object.entries(env)) {
+    for (const [, variable = ""] of value.matchAll(VARIABLE)) passed.add(variable);
+    if (!hasVariable(value) || value === `\${${name}}`) continue;
+    passed.add(name);
+    unsaid.push(`${name}=${value} (set ${name} itself in your environment)`);
+  }
+  const filled: Record<string, string> = {};
+  let bearer: string | undefined;
+  for (const [name, value] of Object.entries(headers).filter(([, each]) => hasVariable(each))) {
+    const [token, whole] = [/^Bearer \$\{(\w+)\}$/.exec(value)?.[1], WHOLE_VARIABLE.exec(value)?.[1]];
+    if (token && name.toLowerCase() === "authorization") bearer = token;
+    else if (whole) filled[name] = whole;
+    else unsaid.push(`the header ${name}: ${value}`);
+  }
+  if (type === "sse") unsaid.push("type: sse");
+  const entry = {
+    command,
+    args,
+    env: literal(env),
+    env_vars: [...passed],
+    url,
+    bearer_token_env_var: bearer,
+    http_headers: literal(headers),
+    env_http_headers: filled,
+  };
+  return { entry: compact(entry), unsaid };
+}
+
+/** `${NAME}` becomes the agent's own reference to that variable, and never its value. */
+export function translate(server: McpServer, { shape, variable, defaults, http }: McpPlace): Translation {
+  if (shape === "codex") return forCodex(server);
+  const unsaid: string[] = [];
+  const say = (text: string): string =>
+    text.replace(VARIABLE, (whole, name: string, fallback: string | undefined) => {
+      if (variable === undefined || (fallback && !defaults)) unsaid.push(whole);
+      return variable === undefined || defaults ? whole : variable.replace("NAME", name);
+    });
+  const sayAll = (map: Record<string, string> = {}): JsonObject =>
+    Object.fromEntries(Object.entries(map).map(([key, value]) => [key, say(value)]));
+  if (server.url !== undefined) {
+    const sse = server.type === "sse" ? http?.sse : undefined;
+    if (sse === false) unsaid.push("type: sse");
+    const { url = "url", type } = sse || http || {};
+    return { entry: compact({ type, [url]: say(server.url), headers: sayAll(server.headers) }), unsaid };
+  }
+  const [command, args, env] = [say(server.command ?? ""), (server.args ?? []).map(say), sayAll(server.env)];
+  return {
+    entry: compact(
+      shape === "opencode" ? { type: "local", command: [command, ...args], environment: env } : { command, args, env },
+    ),
+    unsaid,
+  };
+}

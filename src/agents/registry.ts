@@ -1,0 +1,81 @@
+import * as z from "zod";
+import { absolutePath, type Context, findOnPath } from "../base/context.ts";
+import type { Disk } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { withoutBom } from "../base/text.ts";
+import { parseStored } from "../formats/stored.ts";
+import { strict, validate } from "../formats/validate.ts";
+import type { Agent } from "./agent.ts";
+import { amp } from "./declarations/amp.ts";
+import { claude } from "./declarations/claude.ts";
+import { cline } from "./declarations/cline.ts";
+import { codex } from "./declarations/codex.ts";
+import { copilot } from "./declarations/copilot.ts";
+import { cursor } from "./declarations/cursor.ts";
+import { dsh } from "./declarations/dsh.ts";
+import { gemini } from "./declarations/gemini.ts";
+import { opencode } from "./declarations/opencode.ts";
+import { pi } from "./declarations/pi.ts";
+import { qwen } from "./declarations/qwen.ts";
+import { warp } from "./declarations/warp.ts";
+import { windsurf } from "./declarations/windsurf.ts";
+import { zed } from "./declarations/zed.ts";
+// Building the schema takes 10 ms, and few users have an agents.json.
+import defer * as declarations from "./schema.ts";
+
+export const BUILT_IN_AGENTS: readonly Agent[] = [
+  claude,
+  codex,
+  gemini,
+  copilot,
+  opencode,
+  pi,
+  qwen,
+  cline,
+  dsh,
+  cursor,
+  windsurf,
+  amp,
+  zed,
+  warp,
+];
+
+/** The installers that are not agents. */
+const RESERVED = ["statusline", "wezterm", "files", "hook", "out"];
+
+/** The built-in agents and those of the user's `agents.json`, where one of the same id replaces ours. */
+export function loadAgents(disk: Disk, { kitbagHome }: Context): readonly Agent[] {
+  const path = `${kitbagHome}/agents.json`;
+  const text = disk.text(path);
+  if (text === undefined) return BUILT_IN_AGENTS;
+  const shape = 'The file is {"version": 1, "agents": [...]}.';
+  if (!/"version"\s*:/.test(text)) {
+    throw new KitbagError(Exit.usage, "has no version", { path, line: 1, remedy: shape });
+  }
+  const schema = strict({
+    version: z.number(),
+    agents: z.array(declarations.agentSchema.refine(({ id }) => !RESERVED.includes(id), "that id is taken")),
+  });
+  const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
+  return [...new Map([...BUILT_IN_AGENTS, ...agents].map((agent) => [agent.id, agent])).values()];
+}
+
+export function defaultFolder(agent: Agent, context: Context): string {
+  return absolutePath(agent.home.default, context.home, context.home);
+}
+
+/** The agent's folder by today's environment. Only an install asks; a sync uses what was recorded. */
+export function currentFolder(agent: Agent, context: Context): string {
+  for (const { name, append = "", unless, os = context.os } of agent.home.variables ?? []) {
+    const value = context.env[name];
+    if (value && os === context.os && !(unless && context.env[unless])) {
+      return absolutePath(value + append, context.home, context.cwd);
+    }
+  }
+  return defaultFolder(agent, context);
+}
+
+export function isDetected(agent: Agent, disk: Disk, context: Context): boolean {
+  return disk.typeOf(currentFolder(agent, context)) === "folder" ||
+    (agent.command !== undefined && findOnPath(context, agent.command) !== undefined);
+}

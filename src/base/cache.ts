@@ -1,0 +1,97 @@
+// Start-up is most of a run, so a result can be remembered in `cache/` with the state of every path that it rests on.
+// While all of those are as they were, working it out again would give the same.
+import type { Context } from "./context.ts";
+import { type Disk, type Status, statusOf } from "./disk.ts";
+import { FOLDER_MARKER } from "./paths.ts";
+import { replaceFile } from "./write.ts";
+
+/** Deno gives a file's change time in whole seconds, so a second edit within one could hide behind the first. */
+const SETTLING_MS = 1100;
+/** Keys share this many files, which bounds the cache. */
+const SLOTS = 61;
+const CODE_FOLDERS = ["src", "installers"];
+
+interface Entry<T> {
+  key: string;
+  value: T;
+  paths: string[];
+  /** For each path: its signature if it was read, else only its type. */
+  states: string[];
+}
+
+export class Memo<T> {
+  readonly #key: string;
+  readonly #path: string;
+
+  /** `inputs` is all that the result depends on, apart from the disk and what every run depends on. */
+  constructor(readonly context: Context, name: string, inputs: unknown) {
+    const { home, kitbagHome, hostname, program, env } = context;
+    this.#key = JSON.stringify([
+      inputs,
+      home,
+      hostname,
+      program,
+      Deno.version.deno,
+      env.PATH,
+      env.DENO_DIR,
+      env.KITBAG_INSTALL_INTERNAL,
+    ]);
+    const slot = [...this.#key].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % SLOTS, 0);
+    this.#path = `${kitbagHome}/cache/${name}-${slot}.json`;
+  }
+
+  recall(): T | undefined {
+    try {
+      const { key, value, paths, states }: Entry<T> = JSON.parse(Deno.readTextFileSync(this.#path));
+      const holds = (path: string, index: number): boolean => {
+        const [status, state] = [statusOf(path), states[index]];
+        return status ? state === status.signature || state === status.type : state === "";
+      };
+      return key === this.#key && paths.length > 0 && paths.every(holds) ? value : undefined;
+    } catch {
+      // A cache that is missing or damaged costs only time, and working it out anew names any unreadable path.
+      return undefined;
+    }
+  }
+
+  /** `disk` is the view that the value was worked out through. */
+  remember(value: T, disk: Disk): void {
+    const { kitbagHome, now } = this.context;
+    try {
+      // Remembering is no reason to create kitbag's home.
+      if (!statusOf(`${kitbagHome}/state.json`)) return;
+      const isSettled = (status: Status | null): boolean => (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
+      const seen = new Map([...disk.seen, ...this.#code()]);
+      const wasRead = (path: string): boolean =>
+        disk.opened.has(path) || !disk.seen.has(path) || seen.get(path)?.type === "file" ||
+        // A copied folder seldom changes, so its signature can stand for its subfolders.
+        disk.opened.has(`${path}/${FOLDER_MARKER}`);
+      if ([...seen].some(([path, status]) => wasRead(path) && !isSettled(status))) return;
+      // Nothing appears in a folder, leaves it or changes its type without changing the folder's signature.
+      const isCovered = (path: string): boolean => {
+        const folder = path.slice(0, path.lastIndexOf("/"));
+        return seen.get(folder)?.type === "folder" && wasRead(folder);
+      };
+      const paths = [...seen.keys()].filter((path) => wasRead(path) || !isCovered(path));
+      const states = paths.map((path) => seen.get(path)?.[wasRead(path) ? "signature" : "type"] ?? "");
+      replaceFile(
+        this.#path,
+        JSON.stringify({ key: this.#key, value, paths, states } satisfies Entry<T>),
+      );
+    } catch {
+      // With a read-only home or a full disk, each run works it out.
+    }
+  }
+
+  /** An upgraded kitbag may come to another result. */
+  #code(): [string, Status | null][] {
+    const filesIn = (folder: string): string[] =>
+      [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
+        isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`
+      );
+    const { root } = this.context.program;
+    // npm replaces a package's folder whole. Only in a checkout does one file change by itself.
+    const files = root.includes("/node_modules/") ? [] : CODE_FOLDERS.flatMap((name) => filesIn(`${root}/${name}`));
+    return [`${root}/deno.json`, `${root}/deno.lock`, ...files].map((path) => [path, statusOf(path)]);
+  }
+}

@@ -1,0 +1,68 @@
+import { Exit, KitbagError } from "./errors.ts";
+import { expandHome } from "./paths.ts";
+
+/** Everything that a run takes from its process. */
+export interface Context {
+  home: string;
+  kitbagHome: string;
+  cwd: string;
+  env: Readonly<Record<string, string | undefined>>;
+  now: Date;
+  os: "linux" | "macos";
+  hostname: string;
+  /** Where this kitbag and its Deno are. */
+  program: { root: string; deno: string };
+}
+
+/** A path as a user types it: `~` is expanded, and a relative one starts at `base`. */
+export function absolutePath(typed: string, home: string, base: string): string {
+  const expanded = expandHome(typed, home);
+  const parts: string[] = [];
+  for (const part of (expanded.startsWith("/") ? expanded : `${base}/${expanded}`).split("/")) {
+    if (part === "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  return `/${parts.join("/")}`;
+}
+
+export function contextOfProcess(): Context {
+  const env = Deno.env.toObject();
+  if (!env.HOME?.startsWith("/")) {
+    throw new KitbagError(Exit.usage, "HOME is not set to an absolute path", {
+      remedy: "Set HOME and run this again.",
+    });
+  }
+  const home = absolutePath(env.HOME, "", "");
+  const cwd = Deno.cwd();
+  return {
+    home,
+    kitbagHome: absolutePath(env.KITBAG_HOME || "~/.agents/kitbag", home, cwd),
+    cwd,
+    env,
+    now: new Date(),
+    os: Deno.build.os === "darwin" ? "macos" : "linux",
+    hostname: Deno.hostname(),
+    program: { root: Deno.realPathSync(`${import.meta.dirname}/../..`), deno: Deno.execPath() },
+  };
+}
+
+export function programVersion({ program }: Context): string {
+  return JSON.parse(Deno.readTextFileSync(`${program.root}/deno.json`)).version;
+}
+
+export function placesOnPath({ env }: Context, command: string): string[] {
+  return (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/")).map((folder) => `${folder}/${command}`);
+}
+
+/** The executable that a shell would run for `command`. */
+export function findOnPath(context: Context, command: string): string | undefined {
+  return placesOnPath(context, command).find((path) => {
+    try {
+      const { isFile, mode } = Deno.statSync(path);
+      return isFile && ((mode ?? 0) & 0o111) !== 0;
+    } catch {
+      // PATH may name folders that are missing or closed to us.
+      return false;
+    }
+  });
+}

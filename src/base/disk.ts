@@ -1,0 +1,154 @@
+import { Exit, type ExitCode, KitbagError, messageOf } from "./errors.ts";
+import { byText } from "./paths.ts";
+import { decode } from "./text.ts";
+
+/** What stands at a path. A missing path is `null`. */
+export type Node =
+  | { type: "file"; bytes: Uint8Array; mode: number }
+  | { type: "link"; target: string }
+  | { type: "folder"; mode?: number };
+
+export interface Status {
+  type: Node["type"] | "special";
+  mode: number;
+  size: number;
+  uid: number;
+  /** Differs after any change made in a later second than `changedAt`. */
+  signature: string;
+  changedAt: number;
+}
+
+export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_LINK_HOPS = 40;
+
+export function isMissing(error: unknown): boolean {
+  return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
+}
+
+/** The system's reason, without the call and path that Deno appends. */
+export function reasonOf(error: unknown): string {
+  return messageOf(error).replace(/ \(os error \d+\).*/s, "").toLowerCase();
+}
+
+function unreadable(path: string, error: unknown): KitbagError {
+  return new KitbagError(Exit.badTarget, `cannot be read: ${reasonOf(error)}`, {
+    path,
+    remedy: "Mend its permissions, or move it away.",
+  });
+}
+
+export function statusOf(path: string): Status | null {
+  let info: Deno.FileInfo;
+  try {
+    info = Deno.lstatSync(path);
+  } catch (error) {
+    if (isMissing(error)) return null;
+    throw unreadable(path, error);
+  }
+  const changedAt = info.ctime?.getTime() ?? Infinity;
+  return {
+    type: info.isFile ? "file" : info.isDirectory ? "folder" : info.isSymlink ? "link" : "special",
+    mode: (info.mode ?? 0) & 0o7777,
+    size: info.size,
+    uid: info.uid ?? 0,
+    signature: `${info.ino} ${info.mode} ${info.size} ${info.mtime?.getTime()} ${changedAt}`,
+    changedAt,
+  };
+}
+
+/**
+ * A read-only view of the disk for one plan. Everything that a plan depends on is read through it, so `seen` and
+ * `opened` tell exactly which paths could change the result. Paths are absolute.
+ */
+export class Disk {
+  readonly seen: Map<string, Status | null> = new Map();
+  /** The files and folders whose content was read, not only their type. */
+  readonly opened: Set<string> = new Set();
+  readonly #real = new Map<string, string>();
+  readonly #names = new Map<string, string[]>();
+
+  /** Does not follow a link at `path`. */
+  status(path: string): Status | null {
+    let status = this.seen.get(path);
+    if (status === undefined) this.seen.set(path, status = statusOf(path));
+    return status;
+  }
+
+  /** Does not follow a link at `path`. */
+  node(path: string): Node | null {
+    const status = this.status(path);
+    if (!status) return null;
+    if (status.type === "folder") return { type: "folder", mode: status.mode };
+    if (status.type === "special" || status.size > MAX_FILE_BYTES) {
+      const fault = status.type === "special" ? "not a regular file" : `larger than ${MAX_FILE_BYTES >> 20} MiB`;
+      throw new KitbagError(Exit.badTarget, fault, { path, remedy: "Move it away." });
+    }
+    this.opened.add(path);
+    try {
+      return status.type === "link"
+        ? { type: "link", target: Deno.readLinkSync(path) }
+        : { type: "file", bytes: Deno.readFileSync(path), mode: status.mode };
+    } catch (error) {
+      if (isMissing(error)) return null;
+      throw unreadable(path, error);
+    }
+  }
+
+  /** The path with every link resolved, dangling ones too. It need not exist. */
+  real(path: string, hops = 0): string {
+    if (path === "/" || path === "") return "/";
+    const known = this.#real.get(path);
+    if (known !== undefined) return known;
+    if (hops > MAX_LINK_HOPS) {
+      throw new KitbagError(Exit.badTarget, "is a loop of links", { path, remedy: "Remove the link." });
+    }
+    let real = this.ownPath(path, hops);
+    const node = this.status(real)?.type === "link" ? this.node(real) : null;
+    if (node?.type === "link") {
+      const base = node.target.startsWith("/") ? "" : real.slice(0, real.lastIndexOf("/") + 1);
+      real = this.real(base + node.target, hops + 1);
+    }
+    this.#real.set(path, real);
+    return real;
+  }
+
+  /** The path with its folder resolved, but not a link at the path itself. */
+  ownPath(path: string, hops = 0): string {
+    const cut = path.lastIndexOf("/");
+    const [folder, name] = [this.real(path.slice(0, cut), hops), path.slice(cut + 1)];
+    if (name === "" || name === ".") return folder;
+    if (name === "..") return folder.slice(0, folder.lastIndexOf("/")) || "/";
+    return folder === "/" ? `/${name}` : `${folder}/${name}`;
+  }
+
+  /** What `path` leads to, through links. */
+  typeOf(path: string): Status["type"] | undefined {
+    return this.status(this.real(path))?.type;
+  }
+
+  /** The sorted names in the folder that `path` leads to; none if there is no such folder. */
+  list(path: string): string[] {
+    const real = this.real(path);
+    if (this.status(real)?.type !== "folder") return [];
+    this.opened.add(real);
+    try {
+      const names = this.#names.get(real) ?? Array.from(Deno.readDirSync(real), (entry) => entry.name).sort(byText);
+      this.#names.set(real, names);
+      return [...names];
+    } catch (error) {
+      throw unreadable(path, error);
+    }
+  }
+
+  /** The bytes of the file that `path` leads to. Only a missing file gives nothing. */
+  bytes(path: string): Uint8Array | undefined {
+    const node = this.node(this.real(path));
+    if (node === null || node.type === "file") return node?.bytes;
+    throw new KitbagError(Exit.badTarget, "is a folder, not a file", { path, remedy: "Move it away." });
+  }
+
+  text(path: string, exit: ExitCode = Exit.badTarget): string | undefined {
+    const bytes = this.bytes(path);
+    return bytes && decode(bytes, path, exit);
+  }
+}

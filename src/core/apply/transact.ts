@@ -1,0 +1,75 @@
+import { Disk, statusOf } from "../../base/disk.ts";
+import { lockHome, PATIENCE_MS } from "../../base/lock.ts";
+import type { Notice } from "../../base/notice.ts";
+import { removeOrphanedTemps } from "../../base/write.ts";
+import { Draft } from "../draft.ts";
+import { readPending } from "../journal/mod.ts";
+import { refuseCopiedHome } from "../journal/relocation.ts";
+import { applyPlan, type Plan, type Provenance, repair } from "./mod.ts";
+import { ATTEMPTS, checkWritable, StalePlan } from "./perform.ts";
+
+export interface TransactOptions extends Provenance {
+  home: string;
+  dryRun?: boolean;
+  /** Runs under the lock, before a plan is applied. */
+  prepare?(plan: Plan): void;
+}
+
+/**
+ * Plans and applies under the lock, after repairing what a dead run left. `makePlan` runs again if another program
+ * changes a file meanwhile. A dry run, and a run with nothing to do on a new machine, write nothing at all.
+ */
+export async function transact<P extends Plan>(
+  options: TransactOptions,
+  makePlan: (draft: Draft) => P | Promise<P>,
+): Promise<P & { transaction?: number }> {
+  const home = new Disk().real(options.home);
+  const notices: Notice[] = [];
+  async function planned(): Promise<P> {
+    const disk = new Disk();
+    const plan = await makePlan(new Draft(disk, home));
+    if (plan.steps.length > 0) refuseCopiedHome(home);
+    checkWritable(disk, plan.steps, home);
+    return { ...plan, notices: [...notices, ...plan.notices] };
+  }
+
+  if (options.dryRun) {
+    const pending = readPending(home);
+    if (pending) {
+      notices.push({ level: "warning", message: `\`${pending.command}\` is unfinished; the next run repairs it` });
+    }
+    return await planned();
+  }
+  let first: P | undefined;
+  if (!statusOf(`${home}/lock`)) {
+    const attempt = planned();
+    first = await attempt.catch(() => undefined);
+    // If a lock has appeared, another run was writing while this one read, and its result means nothing.
+    if (!statusOf(`${home}/lock`) && !statusOf(`${home}/journal/pending.json`) && !first?.steps.length) {
+      return await attempt;
+    }
+  }
+  using _lock = await lockHome(home, options.attended ? PATIENCE_MS : 0);
+  if (statusOf(`${home}/journal`)) first = undefined;
+  const repaired = repair(home);
+  try {
+    removeOrphanedTemps(home, 2);
+  } catch {
+    // Fetches make and remove folders without this lock. The next run looks again.
+  }
+  if (repaired) notices.push({ level: "info", message: `rolled back \`${repaired.command}\`, which was interrupted` });
+  for (const { path, backup } of repaired?.stranded ?? []) {
+    const message = `changed since the interrupted run, so it stays. What you had there before is kept as ${backup}`;
+    notices.push({ level: "warning", path, message });
+  }
+  for (let attempt = 1;; attempt++, first = undefined) {
+    const plan = first ?? await planned();
+    if (plan.steps.length === 0) return plan;
+    try {
+      options.prepare?.(plan);
+      return { ...plan, transaction: applyPlan(plan, options) };
+    } catch (error) {
+      if (!(error instanceof StalePlan) || attempt === ATTEMPTS) throw error;
+    }
+  }
+}

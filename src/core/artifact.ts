@@ -1,0 +1,93 @@
+import type { Json } from "../base/json.ts";
+import type { CommentSyntax } from "../formats/block.ts";
+import type { EntryFormat, ListItem } from "../formats/editor.ts";
+
+interface Common {
+  /** Absolute. */
+  path: string;
+  /** What a plan calls it, such as `skill brainstorming`. */
+  label?: string;
+  /** The file or folder that its content comes from, and where a hand edit belongs. */
+  origin?: string;
+  /** For a text that joins several files: those files, in order. */
+  origins?: readonly string[];
+  /** Who wants it. While one of them is frozen, it is neither changed nor removed. */
+  owners?: readonly string[];
+  /**
+   * Set when it can run or grant something, so that unattended runs leave it to a person: `true` for any change, or a
+   * digest of the part that does, for changes to that part alone.
+   */
+  grants?: true | string;
+  /** Ways past a conflict, other than `--force`. */
+  remedy?: string;
+}
+
+export interface FileArtifact extends Common {
+  kind: "file";
+  content: string | Uint8Array;
+  /** Exact permissions. Without them the umask and `executable` decide. */
+  mode?: number;
+  executable?: boolean;
+  /** Ends Markdown with a hash of itself, which proves it ours on a machine that has no receipt. */
+  sealed?: boolean;
+}
+
+export interface FolderFile {
+  bytes: Uint8Array;
+  executable?: boolean;
+}
+
+/** A copied tree, with a `.kitbag` file that lists what is ours in it. */
+export interface FolderArtifact extends Common {
+  kind: "folder";
+  /** By relative path. */
+  files: ReadonlyMap<string, FolderFile>;
+}
+
+export interface LinkArtifact extends Common {
+  kind: "link";
+  target: string;
+}
+
+/** Text between two markers in a file that the user shares. */
+export interface BlockArtifact extends Common {
+  kind: "block";
+  name: string;
+  text: string;
+  /** An HTML comment unless given. */
+  comment?: CommentSyntax;
+  /** A regular expression. A new block goes above the last line that matches, not at the end. */
+  above?: string;
+  /** The file's reader stops after this many bytes. */
+  limit?: { bytes: number; reader: string };
+}
+
+/** One key, or one item of a list, in a file that the user shares. */
+export interface EntryArtifact extends Common {
+  kind: "entry";
+  format: EntryFormat;
+  key: readonly string[];
+  item?: ListItem;
+  value: Json;
+  /** For a setting that its program saves by itself: another value is neither a conflict nor a hand edit. */
+  ifAbsent?: boolean;
+  /** A value of the user's is no conflict, and stays until it is forced out. */
+  yields?: boolean;
+  /** The permissions of the file, if it has to be made. */
+  mode?: number;
+}
+
+export type Artifact = FileArtifact | FolderArtifact | LinkArtifact | BlockArtifact | EntryArtifact;
+
+/** The place of a block or an entry inside its file. */
+export type Part =
+  | Pick<BlockArtifact, "kind" | "name" | "comment" | "above">
+  | Pick<EntryArtifact, "kind" | "format" | "key" | "item">;
+
+export function partOf(artifact: Artifact): Part | undefined {
+  if (artifact.kind === "block") {
+    return { kind: "block", name: artifact.name, comment: artifact.comment, above: artifact.above };
+  }
+  if (artifact.kind !== "entry") return undefined;
+  return { kind: "entry", format: artifact.format, key: artifact.key, item: artifact.item };
+}

@@ -1,0 +1,101 @@
+import { Exit, KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import { type Plan, planOf } from "../apply/mod.ts";
+import type { Action, Change } from "../change.ts";
+import type { Draft } from "../draft.ts";
+import { ABSENT } from "../plan/mod.ts";
+import { emptyLedger, type Ledger, readLedgers, writeLedger } from "../receipts.ts";
+import { readTransactions, type Transaction } from "./mod.ts";
+import { refuseMovedTransaction } from "./relocation.ts";
+import { reverse } from "./reverse.ts";
+import { withinProjects } from "./undo_projects.ts";
+
+const OPPOSITE: Record<Action, Action> = {
+  create: "remove",
+  update: "update",
+  replace: "restore",
+  restore: "replace",
+  remove: "create",
+};
+
+/** An undo that was itself undone no longer counts. */
+export function undoneIds(transactions: readonly Transaction[]): Set<number> {
+  const undone = new Set<number>();
+  for (const { id, undoes = [] } of transactions.toReversed()) {
+    if (!undone.has(id)) undoes.forEach((target) => undone.add(target));
+  }
+  return undone;
+}
+
+/** The transactions to take back, newest first. */
+function choose(all: readonly Transaction[], id: number | undefined): Transaction[] {
+  const undone = undoneIds(all);
+  const standing = all.filter((transaction) => !undone.has(transaction.id) && !transaction.undoes);
+  const newest = standing.findLast(({ attended, changes }) => attended && changes.length > 0);
+  const target = id === undefined ? newest : all.find((transaction) => transaction.id === id);
+  if (id !== undefined && (!target || undone.has(id))) {
+    throw new KitbagError(
+      Exit.usage,
+      target ? `transaction ${id} is already undone` : `there is no transaction ${id}`,
+      {
+        remedy: "`kitbag history` lists them.",
+      },
+    );
+  }
+  if (!target) return [];
+  // Unattended syncs since then only built on it, so they go with it.
+  return target === newest ? standing.filter((later) => later.id >= target.id).reverse() : [target];
+}
+
+function opposite({ action, diff, loss: _loss, ...change }: Change): Change {
+  return { ...change, action: OPPOSITE[action], ...diff && { diff: { before: diff.after, after: diff.before } } };
+}
+
+function holdUndone(draft: Draft, before: Record<string, Ledger>): void {
+  const after = readLedgers(draft);
+  for (const scope of new Set([...Object.keys(before), ...Object.keys(after)])) {
+    const [was, ledger] = [before[scope]?.artifacts ?? {}, after[scope] ?? emptyLedger()];
+    // With nothing installed, no sync has anything to redo.
+    if (Object.keys(ledger.artifacts).length === 0) continue;
+    for (const id of new Set([...Object.keys(was), ...Object.keys(ledger.artifacts)])) {
+      if (was[id]?.digest !== ledger.artifacts[id]?.digest) ledger.held[id] = was[id]?.digest ?? ABSENT;
+    }
+    writeLedger(draft, scope, ledger);
+  }
+}
+
+export interface UndoOptions {
+  id?: number;
+  force?: boolean;
+  /** Gives the part of a transaction that may be taken back. */
+  narrow?(transaction: Transaction): Transaction;
+}
+
+/** Plans taking back transaction `id`, or else the newest one that a person ran. */
+export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }: UndoOptions): Plan {
+  const notices: Notice[] = [];
+  const chosen = choose(readTransactions(draft.home), id).map((each) => withinProjects(draft, narrow(each), notices));
+  const target = chosen.at(-1);
+  if (!target) return planOf(draft, { changes: [], notices: [{ level: "info", message: "there is nothing to undo" }] });
+  for (const transaction of chosen) refuseMovedTransaction(draft, transaction);
+  const ledgers = readLedgers(draft);
+  const edited = [
+    ...new Set(chosen.flatMap((transaction) => reverse(draft, transaction, force ? "overwrite" : "leave"))),
+  ];
+  if (edited.length > 0 && !force) {
+    throw new KitbagError(Exit.conflict, `changed since transaction ${target.id}:\n  ${edited.join("\n  ")}`, {
+      remedy: `\`kitbag undo ${target.id} --force\` backs the later edits up and undoes it all the same.`,
+    });
+  }
+  holdUndone(draft, ledgers);
+  const losses = edited.map((path): Change => ({
+    action: "replace",
+    kind: "file",
+    path,
+    label: "later edit",
+    loss: true,
+  }));
+  const changes = [...losses, ...chosen.flatMap((transaction) => transaction.changes.map(opposite))];
+  notices.unshift({ level: "info", message: `takes back transaction ${target.id}: \`${target.command}\`` });
+  return { ...planOf(draft, { changes, notices }), undoes: chosen.map(({ id }) => id) };
+}

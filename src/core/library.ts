@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { Disk } from "../base/disk.ts";
+import { lockHome, PATIENCE_MS } from "../base/lock.ts";
+import { applyPlan, type Plan, planOf, repair } from "./apply/mod.ts";
+import { checkWritable } from "./apply/perform.ts";
+import type { Artifact } from "./artifact.ts";
+import { Draft } from "./draft.ts";
+import { planScope } from "./plan/mod.ts";
+
+export interface PlanOptions {
+  /** The folder for the lock, the journal and backups. With kitbag's own, `kitbag undo` sees these changes too. */
+  home: string;
+  /** Names this set of artifacts. What an earlier plan of the same name installed, and this one lacks, is removed. */
+  name: string;
+  /** Back up and take over what is someone else's or was edited by hand. */
+  force?: boolean;
+}
+
+export function plan(artifacts: readonly Artifact[], { home, name, force }: PlanOptions): Plan {
+  const draft = new Draft(new Disk(), resolve(home));
+  const planned = planOf(draft, planScope(draft, artifacts, { scope: `script:${name}`, force }));
+  checkWritable(draft.disk, planned.steps, draft.home);
+  return planned;
+}
+
+export async function apply(planned: Plan, description: string): Promise<number | undefined> {
+  if (planned.steps.length === 0) return undefined;
+  using _lock = await lockHome(planned.home, PATIENCE_MS);
+  repair(planned.home);
+  return applyPlan(planned, { command: description, attended: true, time: new Date() });
+}

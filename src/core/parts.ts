@@ -1,0 +1,82 @@
+import { hash } from "../base/hash.ts";
+import { canonicalJson, type Json } from "../base/json.ts";
+import { maskJson, maskText } from "../base/secrets.ts";
+import { toLf } from "../base/text.ts";
+import { blockContent, placeBlock, readBlock, removeBlock, writeBlock } from "../formats/block.ts";
+import type { EntryEditor, EntryFormat, Memo, Slot } from "../formats/editor.ts";
+import { envEditor } from "../formats/env.ts";
+import { jsoncEditor, jsonEditor } from "../formats/json/mod.ts";
+import { tomlEditor } from "../formats/toml/mod.ts";
+import type { BlockArtifact, EntryArtifact, Part } from "./artifact.ts";
+
+const EDITORS: Record<EntryFormat, EntryEditor> = {
+  json: jsonEditor,
+  jsonc: jsoncEditor,
+  toml: tomlEditor,
+  env: envEditor,
+};
+
+export interface FoundPart {
+  digest: string;
+  /** Like `digest`, but it also tells of comments inside an entry. */
+  fingerprint: string;
+  raw: string;
+  /** For a part that carries its own hash: whether it still matches. */
+  intact?: boolean;
+  /** For a diff, with credentials masked. */
+  shown: string;
+}
+
+/** A memo is keyed by the slot, which must therefore be the same from an artifact and from its receipt. */
+function slotOf({ key, item }: Slot): Slot {
+  return { key, item };
+}
+
+function entryDigest(value: Json): string {
+  return hash(canonicalJson(value));
+}
+
+export function partDigest(artifact: BlockArtifact | EntryArtifact): string {
+  return artifact.kind === "block" ? hash(blockContent(artifact.text, artifact.comment)) : entryDigest(artifact.value);
+}
+
+export function partName(part: Part): string {
+  return part.kind === "block" ? `block ${part.name}` : part.key.join(".") + (part.item ? "[]" : "");
+}
+
+export function readPart(text: string, part: Part): FoundPart | undefined {
+  if (part.kind === "block") {
+    const block = readBlock(text, part);
+    if (!block) return undefined;
+    const digest = hash(block.content);
+    return { digest, fingerprint: digest, raw: block.raw, intact: block.intact, shown: maskText(toLf(block.raw)) };
+  }
+  const entry = EDITORS[part.format].read(text, part);
+  if (!entry) return undefined;
+  const shown = `${partName(part)} = ${JSON.stringify(maskJson(entry.value, part.key.at(-1)), null, 2)}\n`;
+  const [digest, comments] = [
+    entryDigest(entry.value),
+    part.format === "json" ? [] : EDITORS[part.format].comments(entry.raw),
+  ];
+  return {
+    digest,
+    fingerprint: comments.length > 0 ? hash(digest + comments.join("\n")) : digest,
+    get raw() {
+      return entry.raw;
+    },
+    shown,
+  };
+}
+
+export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, memo: Memo): string {
+  return artifact.kind === "block"
+    ? writeBlock(text, artifact, artifact.text)
+    : EDITORS[artifact.format].write(text, slotOf(artifact), artifact.value, memo);
+}
+
+/** Gives a part an earlier spelling, or removes it if it had none. */
+export function revertPart(text: string, part: Part, raw: string | undefined, memo: Memo): string {
+  if (part.kind === "block") return raw === undefined ? removeBlock(text, part) : placeBlock(text, part, raw);
+  const editor = EDITORS[part.format];
+  return raw === undefined ? editor.remove(text, slotOf(part), memo) : editor.restore(text, slotOf(part), raw, memo);
+}

@@ -1,0 +1,133 @@
+import { dirname, isAbsolute, normalize, resolve } from "node:path";
+import type { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
+import { canonicalJson } from "../../base/json.ts";
+import { FOLDER_MARKER, isWithin, staysBelow } from "../../base/paths.ts";
+import { type Artifact, type Part, partOf } from "../artifact.ts";
+import { partDigest } from "../parts.ts";
+import type { Receipt } from "../receipts.ts";
+import { folderDigest } from "./folder.ts";
+
+/** One place on the disk, with what is wanted there and what we last wrote there. */
+export interface Claim {
+  id: string;
+  /** Real: a part's file is reached through every link, while a whole artifact owns the link at its path. */
+  path: string;
+  part: Part | undefined;
+  artifact?: Artifact;
+  receipt?: Receipt;
+}
+
+function locate(disk: Disk, path: string, part: Part | undefined): Claim {
+  if (!part) return { id: disk.ownPath(path), path: disk.ownPath(path), part };
+  const item = part.kind === "entry" && part.item;
+  const name = part.kind === "block"
+    ? part.name + (part.comment ? ` ${part.comment.open}` : "")
+    : canonicalJson(part.key) + (item ? hash(canonicalJson("matches" in item ? item.matches : item.equals)) : "");
+  return { id: `${disk.real(path)}#${name}`, path: disk.real(path), part };
+}
+
+/** The ids of what would have this part inside it: the whole file, and each outer key. */
+function holdersOf(path: string, part: Part): string[] {
+  if (part.kind === "block") return [path];
+  const outer = part.item ? part.key : part.key.slice(0, -1);
+  return [path, ...outer.map((_, index) => `${path}#${canonicalJson(outer.slice(0, index + 1))}`)];
+}
+
+function contentOf(artifact: Artifact): string {
+  switch (artifact.kind) {
+    case "file":
+      return hash(artifact.content);
+    case "folder":
+      return folderDigest(artifact.files);
+    case "link":
+      return artifact.target;
+    default:
+      return partDigest(artifact);
+  }
+}
+
+function check(artifact: Artifact): void {
+  if (!isAbsolute(artifact.path)) throw new KitbagError(Exit.usage, `the path "${artifact.path}" is not absolute`);
+  if (artifact.kind === "entry" && artifact.key.length === 0) {
+    throw new KitbagError(Exit.usage, "an entry needs a key", { path: artifact.path });
+  }
+  if (artifact.kind === "block" && artifact.above !== undefined) {
+    try {
+      new RegExp(artifact.above);
+    } catch (error) {
+      throw new KitbagError(Exit.usage, messageOf(error), { path: artifact.path });
+    }
+  }
+  if (artifact.kind !== "folder") return;
+  for (const name of artifact.files.keys()) {
+    if (staysBelow(name) && name !== FOLDER_MARKER) continue;
+    throw new KitbagError(Exit.refused, `"${name}" cannot name a file in this folder`, { path: artifact.path });
+  }
+}
+
+function wantedTwice(first: Artifact, second: Artifact): KitbagError {
+  const nameOf = ({ origin, label, kind }: Artifact): string =>
+    (first.origin === second.origin ? label ?? origin : origin ?? label) ?? kind;
+  const [a, b] = [first, second].map(nameOf);
+  return new KitbagError(Exit.conflict, `is wanted with different content by ${a} and by ${b}`, {
+    path: second.path,
+    remedy: second.remedy ?? "Keep one of the two.",
+  });
+}
+
+/** Pairs artifacts with receipts by real path, so that two ways to one file become one edit. */
+export function claimsOf(disk: Disk, artifacts: readonly Artifact[], receipts: readonly Receipt[]): Claim[] {
+  const claims = new Map<string, Claim>();
+  for (const artifact of artifacts) {
+    check(artifact);
+    const claim = locate(disk, normalize(artifact.path), partOf(artifact));
+    const twin = claims.get(claim.id)?.artifact;
+    if (twin && (twin.kind !== artifact.kind || contentOf(twin) !== contentOf(artifact))) {
+      throw wantedTwice(twin, artifact);
+    }
+    const owners = [...new Set([...twin?.owners ?? [], ...artifact.owners ?? []])];
+    claims.set(claim.id, { ...claim, artifact: { ...twin ?? artifact, owners } });
+  }
+  for (const { path, part, artifact } of claims.values()) {
+    const holder = part && holdersOf(path, part).map((id) => claims.get(id)?.artifact).find(Boolean);
+    if (holder && artifact) throw wantedTwice(holder, artifact);
+  }
+  // What goes is handled first, and newest first, so that removals mirror the order of installation.
+  const gone: Claim[] = [];
+  for (const receipt of receipts) {
+    const claim = locate(disk, receipt.path, receipt.part);
+    const wanted = claims.get(claim.id);
+    const changesShape = (wanted?.artifact?.kind === "folder") !== (receipt.kind === "folder");
+    if (wanted && !changesShape) wanted.receipt = receipt;
+    else gone.unshift({ ...claim, receipt });
+  }
+  return [...gone, ...claims.values()];
+}
+
+export function isOwnOrigin(disk: Disk, { path, artifact }: Claim): boolean {
+  if (artifact?.kind === "link" && disk.ownPath(resolve(dirname(path), artifact.target)) === path) return true;
+  return artifact?.origin !== undefined && isAbsolute(artifact.origin) && isWithin(disk.real(artifact.origin), path);
+}
+
+function foldersAbove(disk: Disk, artifacts: readonly Artifact[]): Set<string> {
+  const folders = new Set<string>();
+  for (const { path } of artifacts) {
+    for (let folder = dirname(path); folder !== "/" && !folders.has(folder); folder = dirname(folder)) {
+      folders.add(folder);
+    }
+  }
+  return new Set([...folders].map((folder) => disk.ownPath(folder)));
+}
+
+/** Of what goes: a link where a folder of files is now wanted, and such a file where a link is. */
+export function claimsInTheWay(disk: Disk, claims: readonly Claim[], artifacts: readonly Artifact[]): Claim[] {
+  const gone = claims.filter(({ artifact }) => !artifact);
+  if (gone.length === 0) return [];
+  const links = artifacts.filter(({ kind }) => kind === "link").map(({ path }) => disk.ownPath(path));
+  const folders = foldersAbove(disk, artifacts);
+  return gone.filter(({ path, receipt }) =>
+    (receipt?.kind === "link" && folders.has(path)) || links.some((link) => isWithin(link, dirname(path)))
+  );
+}

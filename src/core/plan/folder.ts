@@ -1,0 +1,149 @@
+import { dirname } from "node:path";
+import type { Disk, Node } from "../../base/disk.ts";
+import { Exit } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
+import { canonicalJson, isObject } from "../../base/json.ts";
+import { byText, FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
+import { decode, encode, sameBytes } from "../../base/text.ts";
+import { defaultMode } from "../../base/write.ts";
+import { corrupt, parseStored } from "../../formats/stored.ts";
+import type { FolderArtifact, FolderFile } from "../artifact.ts";
+import type { Change } from "../change.ts";
+import { describeNode, type SavedNode } from "../draft.ts";
+import type { Receipt } from "../receipts.ts";
+import type { Effect, Target, Workspace } from "./target.ts";
+import type { Present } from "./verdict.ts";
+import { hasHash, isExecutable, restoreNodes } from "./whole.ts";
+
+/** The hash of each file that we wrote, by relative path. */
+type Listing = Map<string, string>;
+type Files = ReadonlyMap<string, FolderFile>;
+
+export function folderDigest(files: Files): string {
+  const lines = [...files].map(([name, file]) => `${name}\0${hash(file.bytes)}${file.executable ? " x" : ""}`);
+  return hash(lines.sort(byText).join("\n"));
+}
+
+function readMarker(node: Node | null, path: string): { digest: string; listing: Listing } | undefined {
+  if (node?.type !== "file") return undefined;
+  // A power cut can leave an unflushed marker empty. It then vouches for no file.
+  if (node.bytes.length === 0) return { digest: "", listing: new Map() };
+  const { digest, files } = parseStored(decode(node.bytes, path, Exit.badTarget), path);
+  if (typeof digest !== "string" || !isObject(files) || !Object.keys(files).every(staysBelow)) {
+    throw corrupt(path, "its list of files is malformed");
+  }
+  return { digest, listing: new Map(Object.entries(files).map(([name, digest]) => [name, String(digest)])) };
+}
+
+function alreadyHolds(disk: Disk, path: string, files: Files): boolean {
+  return [...files].every(([name, file]) =>
+    disk.typeOf(`${path}/${name}`) === "file" &&
+    sameBytes(disk.bytes(`${path}/${name}`) ?? new Uint8Array(), file.bytes)
+  );
+}
+
+/** Brings our files in a folder to `wanted`, one by one, around whatever the user edited or added. */
+function mergeFiles(
+  space: Workspace,
+  root: string,
+  listed: Listing,
+  wanted: Files,
+  displaced: Record<string, SavedNode> = {},
+): Effect & { listing: Listing } {
+  const { draft } = space;
+  const listing: Listing = new Map();
+  const files: NonNullable<Change["files"]> = [];
+  let loss = false;
+  const dropped = [...listed.keys()].filter((name) => !wanted.has(name));
+  for (const name of [...dropped, ...wanted.keys()]) {
+    const path = `${root}/${name}`;
+    const [node, file, written] = [draft.read(path), wanted.get(name), listed.get(name)];
+    const bytes = node?.type === "file" ? node.bytes : undefined;
+    const equal = bytes && file && (sameBytes(bytes, file.bytes) || hasHash(bytes, hash(file.bytes)));
+    if (equal && written === undefined && listed.size > 0) continue;
+    if (node && !equal && !(bytes && (bytes.length === 0 || hasHash(bytes, written)))) {
+      if (!space.force) {
+        if (written === undefined) space.conflict(path);
+        else {
+          space.keptEdit(path);
+          listing.set(name, written);
+        }
+        continue;
+      }
+      const saved = draft.evict(path, `/${name}`);
+      if (written === undefined) Object.assign(displaced, saved);
+      loss = true;
+    }
+    if (file) {
+      listing.set(name, hash(file.bytes));
+      if (equal && node?.type === "file" && isExecutable(node.mode) === Boolean(file.executable)) continue;
+      draft.write(path, { type: "file", bytes: file.bytes, mode: defaultMode(file.executable) });
+      files.push({ action: node ? "update" : "create", path });
+    } else {
+      if (node) files.push({ action: "remove", path });
+      draft.write(path, null);
+      for (let folder = dirname(path); folder !== root && draft.removeIfEmpty(folder);) folder = dirname(folder);
+    }
+  }
+  return { listing, files, ...loss && { loss } };
+}
+
+/** A copied tree. Its marker, not a receipt, says which files are ours. */
+export function folderTarget(
+  space: Workspace,
+  path: string,
+  artifact: FolderArtifact | undefined,
+  receipt: Receipt | undefined,
+): Target {
+  const { draft } = space;
+  const markerPath = `${path}/${FOLDER_MARKER}`;
+  const node = draft.read(path);
+  let marker = readMarker(draft.read(markerPath), markerPath);
+  const digest = artifact && folderDigest(artifact.files);
+  let present: Present | undefined = marker && { digest: marker.digest, intact: true };
+  if (node && !marker && (node.type !== "folder" || draft.list(path).length > 0)) {
+    present = { digest: artifact && digest && alreadyHolds(draft.disk, path, artifact.files) ? digest : "foreign" };
+  }
+  const writeMarker = (listing: Listing, of: string): void => {
+    const text = `${canonicalJson({ version: 1, digest: of, files: Object.fromEntries(listing) }, 2)}\n`;
+    const unchanged = marker?.digest === of &&
+      canonicalJson([...marker.listing].sort()) === canonicalJson([...listing].sort());
+    if (!unchanged) draft.write(markerPath, { type: "file", bytes: encode(text), mode: defaultMode() });
+  };
+  const displaced: Record<string, SavedNode> = {};
+  return {
+    digest,
+    present,
+    displaced,
+    underlay: node && !present ? { "": describeNode(node) } : undefined,
+    disowned: present !== undefined && !marker,
+    needsRepair: true,
+    save() {
+      if (!marker) return draft.evict(path);
+      // A teammate's copy: save what the marker lists, and leave it to be merged, since they may have added files.
+      const saved = [FOLDER_MARKER, ...marker.listing.keys()].map((name) => draft.keep(`${path}/${name}`, `/${name}`));
+      return Object.assign({}, ...saved);
+    },
+    write() {
+      if (!artifact || digest === undefined) return {};
+      if (!draft.read(path)) {
+        marker = undefined;
+        space.put(path, { type: "folder" });
+      }
+      const { listing, ...effect } = mergeFiles(space, path, marker?.listing ?? new Map(), artifact.files, displaced);
+      writeMarker(listing, digest);
+      return effect;
+    },
+    revert(replaced) {
+      const { listing, ...effect } = mergeFiles(space, path, marker?.listing ?? new Map(), new Map());
+      if (listing.size > 0) {
+        writeMarker(listing, receipt?.digest ?? "");
+        return undefined;
+      }
+      space.put(markerPath, null);
+      draft.removeIfEmpty(path);
+      restoreNodes(space, path, replaced);
+      return effect;
+    },
+  };
+}

@@ -1,0 +1,307 @@
+import { dirname } from "node:path";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import { isWithin } from "../../base/paths.ts";
+import { byteLength } from "../../base/text.ts";
+import { readBlock } from "../../formats/block.ts";
+import type { Artifact } from "../artifact.ts";
+import type { Action, Report } from "../change.ts";
+import { type Draft, sameNode } from "../draft.ts";
+import { partName } from "../parts.ts";
+import { emptyLedger, type Ledger, readLedgers, type Receipt, writeLedger } from "../receipts.ts";
+import { type Claim, claimsInTheWay, claimsOf, isOwnOrigin } from "./claims.ts";
+import { folderTarget } from "./folder.ts";
+import { partTarget } from "./part.ts";
+import type { Effect, Target, Workspace } from "./target.ts";
+import { judge, type Verdict } from "./verdict.ts";
+import { wholeTarget } from "./whole.ts";
+
+export interface ScopeOptions {
+  /** Names the receipts. Whatever they record and `artifacts` lacks is removed. */
+  scope: string;
+  /** A project's root: nothing outside it is written, and other people's output in it is respected. */
+  root?: string;
+  force?: boolean;
+  unattended?: boolean;
+  /** Owners whose artifacts stay as they are. */
+  frozen?: ReadonlySet<string>;
+  /** The artifacts that take over what is there, equal or not, because it was just imported into them. */
+  adopts?(artifact: Artifact): boolean;
+  /** The artifacts that take charge of a teammate's unedited output. `isMarked`: it shows that a kitbag wrote it. */
+  inherits?(artifact: Artifact, isMarked: boolean): boolean;
+  /** What was inherited and is no longer wanted stays on the disk, for the team. */
+  keepsInherited?: boolean;
+  isInstalled?(owner: string): boolean;
+}
+
+/** What `held` records for an artifact whose removal was undone. */
+export const ABSENT = "absent";
+
+function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): Target {
+  if (artifact?.kind === "block" || artifact?.kind === "entry") {
+    return partTarget(space, path, part ?? artifact, artifact, receipt);
+  }
+  if (artifact?.kind === "folder") return folderTarget(space, path, artifact, receipt);
+  if (artifact) return wholeTarget(space, path, artifact, receipt);
+  if (part) return partTarget(space, path, part, undefined, receipt);
+  return (receipt?.kind === "folder" ? folderTarget : wholeTarget)(space, path, undefined, receipt);
+}
+
+function isUnmarked({ present }: Target): boolean {
+  return present !== undefined && present.intact === undefined;
+}
+
+function withDisplaced(replaced: Receipt["replaced"], { displaced = {} }: Target): Receipt["replaced"] {
+  return typeof replaced === "string" || Object.keys(displaced).length === 0 ? replaced : { ...displaced, ...replaced };
+}
+
+class ScopePlanner {
+  readonly report: Report = { changes: [], notices: [] };
+  readonly #ledger: Ledger;
+  readonly #receipts: Record<string, Receipt> = {};
+  readonly #conflicts: { path: string; claim: Claim }[] = [];
+  readonly #emptied = new Set<string>();
+
+  constructor(readonly draft: Draft, readonly options: ScopeOptions) {
+    this.#ledger = readLedgers(draft)[options.scope] ?? emptyLedger();
+  }
+
+  run(artifacts: readonly Artifact[]): void {
+    const receipts = Object.values(this.#ledger.artifacts);
+    let claims = claimsOf(this.draft.disk, artifacts, receipts);
+    const inTheWay = claimsInTheWay(this.draft.disk, claims, artifacts);
+    if (inTheWay.length > 0) {
+      this.#settleAll(inTheWay);
+      this.#removeEmptiedFolders();
+      this.draft.settle();
+      claims = claimsOf(
+        this.draft.disk,
+        artifacts,
+        receipts.filter((each) => !inTheWay.some(({ receipt }) => receipt === each)),
+      );
+    }
+    this.#settleAll(claims);
+    this.#refuseConflicts();
+    for (const claim of claims) this.#checkLimit(claim);
+    this.#removeEmptiedFolders();
+    this.#forgetUnusedFiles();
+    writeLedger(this.draft, this.options.scope, { ...this.#ledger, artifacts: this.#receipts });
+  }
+
+  #settleAll(claims: readonly Claim[]): void {
+    for (const claim of claims) {
+      const receipt = this.#settle(claim);
+      if (receipt) this.#receipts[claim.id] = receipt;
+    }
+  }
+
+  #notice(level: Notice["level"], path: string, message: string): void {
+    this.report.notices.push({ level, path, message });
+  }
+
+  #workspace(claim: Claim): Workspace {
+    return {
+      draft: this.draft,
+      ledger: this.#ledger,
+      force: this.options.force ?? false,
+      shared: this.options.root !== undefined,
+      put: (path, node, handling) => {
+        for (const folder of this.draft.write(path, node, handling)) this.#ledger.folders[folder] = true;
+        if (!node) this.#emptied.add(dirname(path));
+      },
+      conflict: (path) => this.#conflicts.push({ path, claim }),
+      warn: (path, message) => this.#notice("warning", path, message),
+      keptEdit: (path) => {
+        const { artifact, part, receipt } = claim;
+        const what = part ? `kept your edit to ${partName(part)}` : "kept your edit";
+        const origin = artifact?.origin && artifact.origin + path.slice(claim.path.length);
+        const next = artifact
+          ? `${origin ? `It belongs in ${origin}. ` : ""}\`kitbag sync --force\` replaces it`
+          : `It is no longer installed. \`kitbag sync --force\` ${
+            receipt?.replaced ? "puts back what you had before" : "removes it"
+          }`;
+        this.#notice("edited", path, `${what}. ${next}, with a backup.`);
+      },
+    };
+  }
+
+  /** Plans one claim, and gives its receipt from now on. */
+  #settle(claim: Claim): Receipt | undefined {
+    const { artifact, path } = claim;
+    const { root, frozen, force = false } = this.options;
+    if ([...artifact?.owners ?? [], ...claim.receipt?.owners ?? []].some((owner) => frozen?.has(owner))) {
+      return claim.receipt;
+    }
+    if (root !== undefined && !isWithin(this.draft.disk.real(root), path)) {
+      if (!artifact) return undefined;
+      throw new KitbagError(Exit.badTarget, `leads to ${path}, outside the project`, {
+        path: artifact.path,
+        remedy: "Replace the link with a real file or folder, or install for the user with -g.",
+      });
+    }
+    if (isOwnOrigin(this.draft.disk, claim)) {
+      this.#notice("info", path, "is its own source, so it is left as it is");
+      return undefined;
+    }
+    const space = this.#workspace(claim);
+    const target = targetOf(space, claim);
+    const isWithdrawn = claim.receipt?.adopted === "withdrawn";
+    const isUsers = target.disowned || (isWithdrawn && target.present !== undefined);
+    if (!artifact) {
+      if (claim.receipt?.kind === "file" && claim.receipt.path !== path && isUnmarked(target)) {
+        this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
+        return undefined;
+      }
+      if (isUsers || (claim.receipt?.inherited && this.options.keepsInherited)) return undefined;
+      if (isWithdrawn && this.#standsIn(claim.receipt)) return claim.receipt;
+    }
+    const receipt = isUsers ? undefined : claim.receipt ?? this.#inheritance(claim, target);
+    const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
+    const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
+    const adopts = artifact !== undefined && this.options.adopts?.(artifact);
+    const yields = artifact?.kind === "entry" && artifact.yields;
+    const verdict = judge({
+      wanted: wanted && { ...wanted, adopts, yields },
+      present: target.present,
+      receipt,
+      shared: root !== undefined,
+      force,
+    });
+    if (verdict === "edited") space.keptEdit(path);
+    if (verdict === "conflict") space.conflict(path);
+    if (verdict === "release") return undefined;
+    if (verdict === "leave" || verdict === "edited" || verdict === "conflict") return receipt;
+    if (this.#mustWait(claim, target, verdict)) return receipt;
+    return this.#carryOut({ ...claim, receipt }, target, verdict);
+  }
+
+  /** Whether the install that adopted an entry is still there, so that dropping the entry means losing it. */
+  #standsIn(receipt: Receipt | undefined): boolean {
+    return receipt?.adopted !== undefined && (receipt.owners ?? []).some((owner) => this.options.isInstalled?.(owner));
+  }
+
+  #inheritance({ artifact, path, part }: Claim, { present, digest }: Target): Receipt | undefined {
+    if (!artifact || !present || !(present.intact ?? present.digest === digest)) return undefined;
+    if (!this.options.inherits?.(artifact, present.intact === true)) return undefined;
+    return { kind: artifact.kind, path, part, digest: present.digest, inherited: true };
+  }
+
+  #mustWait({ id, path, artifact, receipt }: Claim, target: Target, verdict: Verdict): boolean {
+    if (!this.options.unattended) return false;
+    if (this.#ledger.held[id] === (target.digest ?? ABSENT)) return true;
+    if (artifact?.grants !== true && artifact?.grants === receipt?.grants) return false;
+    if (verdict !== "current") this.#notice("waiting", path, artifact?.label ?? receipt?.label ?? path);
+    return true;
+  }
+
+  #carryOut(claim: Claim, target: Target, verdict: Verdict): Receipt | undefined {
+    const { artifact, receipt, path, part } = claim;
+    const takesTeammates = verdict === "update" && !receipt && this.options.root !== undefined;
+    const saved = verdict === "overwrite" || verdict === "adopt" || takesTeammates ? target.save() : target.underlay;
+    const replaced = receipt ? receipt.replaced : saved;
+    const adoptsOtherFile = verdict === "adopt" && !part && target.present?.digest !== target.digest;
+    const loss = verdict === "overwrite" || adoptsOtherFile ? { loss: true } : {};
+    if (!artifact && receipt && this.#standsIn(receipt)) {
+      const effect = target.revert(undefined);
+      if (target.present) this.#record(claim, "remove", { ...effect, ...loss });
+      return { ...receipt, adopted: "withdrawn" };
+    }
+    if (!artifact || target.digest === undefined) {
+      const effect = target.revert(replaced);
+      if (effect && (target.present || replaced)) {
+        this.#record(claim, replaced ? "restore" : "remove", { ...effect, ...loss });
+      }
+      return effect ? undefined : receipt;
+    }
+    // An adopted part that is already right keeps its spelling and comments.
+    const isRight = verdict === "current" || (verdict === "adopt" && part && target.present?.digest === target.digest);
+    if (!isRight || target.needsRepair) {
+      const effect = { ...target.write(), ...loss };
+      const action = verdict === "create" ? "create" : effect.loss ? "replace" : "update";
+      const isAsBefore = verdict === "adopt"
+        ? sameNode(this.draft.disk.node(path), this.draft.read(path))
+        : isRight && effect.files?.length === 0;
+      if (!isAsBefore) this.#record(claim, action, effect);
+    }
+    const { kind, label, owners, grants } = artifact;
+    const ifAbsent = artifact.kind === "entry" ? artifact.ifAbsent : undefined;
+    return {
+      kind,
+      path,
+      part,
+      digest: target.digest,
+      label,
+      owners,
+      grants,
+      ifAbsent,
+      inherited: receipt?.inherited,
+      adopted: (receipt ? receipt.adopted !== undefined : verdict === "adopt" && kind === "entry") || undefined,
+      replaced: withDisplaced(replaced, target),
+    };
+  }
+
+  #record({ id, path, artifact, receipt }: Claim, action: Action, effect: Effect): void {
+    const { kind = "file", label } = artifact ?? receipt ?? {};
+    this.report.changes.push({ action, kind, path, ...label && { label }, ...effect });
+    delete this.#ledger.held[id];
+  }
+
+  #refuseConflicts(): void {
+    const [first] = this.#conflicts;
+    if (!first) return;
+    const lines = this.#conflicts.map(({ path, claim: { part } }) => `${path}${part ? ` (${partName(part)})` : ""}`);
+    const remedies = new Set(this.#conflicts.flatMap(({ claim }) => claim.artifact?.remedy ?? []));
+    const message = lines.length === 1
+      ? `${lines[0]} is not kitbag's, and differs from what would be installed`
+      : `these are not kitbag's, and differ from what would be installed:\n  ${lines.join("\n  ")}`;
+    throw new KitbagError(Exit.conflict, message, {
+      remedy: [...remedies, "--force backs up what is there and takes it over; uninstalling puts it back."].join("\n"),
+    });
+  }
+
+  #checkLimit({ path, artifact }: Claim): void {
+    if (artifact?.kind !== "block" || !artifact.limit) return;
+    const node = this.draft.read(path);
+    if (node?.type !== "file" || node.bytes.length <= artifact.limit.bytes) return;
+    const { bytes, reader } = artifact.limit;
+    const end = byteLength(readBlock(new TextDecoder().decode(node.bytes), artifact)?.through ?? "");
+    if (end <= bytes) {
+      return this.#notice(
+        "warning",
+        path,
+        `has ${node.bytes.length} bytes, and ${reader} reads only the first ${bytes}`,
+      );
+    }
+    throw new KitbagError(Exit.overBudget, `our block would end at byte ${end}, but ${reader} reads only ${bytes}`, {
+      path,
+      remedy: `Shorten the file or the rules by ${
+        end - bytes
+      } bytes, or choose fewer rules with --only NAME or --skip NAME.`,
+    });
+  }
+
+  /** Only those that we made. */
+  #removeEmptiedFolders(): void {
+    const { folders } = this.#ledger;
+    for (const start of this.#emptied) {
+      for (let folder = start; folder !== "/"; folder = dirname(folder)) {
+        if (this.draft.read(folder) && !(folders[folder] && this.draft.removeIfEmpty(folder))) break;
+        delete folders[folder];
+      }
+    }
+    this.#emptied.clear();
+  }
+
+  #forgetUnusedFiles(): void {
+    const { files } = this.#ledger;
+    const inUse = new Set(Object.values(this.#receipts).map(({ path }) => path));
+    for (const path of Object.keys(files)) if (!inUse.has(path)) delete files[path];
+  }
+}
+
+/** Adds to the draft what brings one scope to `artifacts`. */
+export function planScope(draft: Draft, artifacts: readonly Artifact[], options: ScopeOptions): Report {
+  const planner = new ScopePlanner(draft, options);
+  planner.run(artifacts);
+  return planner.report;
+}

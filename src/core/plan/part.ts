@@ -1,0 +1,69 @@
+import { dirname } from "node:path";
+import { Exit, inFile, KitbagError } from "../../base/errors.ts";
+import { decode, encode } from "../../base/text.ts";
+import { defaultMode } from "../../base/write.ts";
+import type { Memo } from "../../formats/editor.ts";
+import type { BlockArtifact, EntryArtifact, Part } from "../artifact.ts";
+import { partDigest, readPart, revertPart, writePart } from "../parts.ts";
+import type { Receipt } from "../receipts.ts";
+import type { Effect, Target, Workspace } from "./target.ts";
+
+/** A block or an entry, in a file that stays the user's. `path` is the file's real path. */
+export function partTarget(
+  space: Workspace,
+  path: string,
+  part: Part,
+  artifact: BlockArtifact | EntryArtifact | undefined,
+  receipt: Receipt | undefined,
+): Target {
+  const { draft, ledger } = space;
+  const node = draft.read(path);
+  if (node && node.type !== "file") {
+    throw new KitbagError(Exit.badTarget, `is a ${node.type}, not a file`, { path, remedy: "Move it away." });
+  }
+  const text = node ? decode(node.bytes, path, Exit.badTarget) : "";
+  const found = inFile(path, () => readPart(text, part));
+
+  function edit(change: (memo: Memo) => string): Effect {
+    const file = ledger.files[path] = node ? ledger.files[path] ?? { memo: {} } : { made: true, memo: {} };
+    const edited = inFile(path, () => change(file.memo));
+    if (edited === text) return {};
+    if (node?.type === "file" && (node.mode & 0o222) === 0) {
+      throw new KitbagError(Exit.badTarget, "is read-only", { path, remedy: "Make it writable with chmod u+w." });
+    }
+    if (!node && artifact && draft.disk.ownPath(artifact.path) !== path && !draft.read(dirname(path))) {
+      throw new KitbagError(Exit.badTarget, `links to ${path}, whose folder is missing`, {
+        path: artifact.path,
+        remedy: "Bring that folder back, or remove the link.",
+      });
+    }
+    const mode = node?.type === "file" ? node.mode : (artifact?.kind === "entry" && artifact.mode) || defaultMode();
+    const after = edited === "" && (file.made || receipt?.inherited)
+      ? null
+      : { type: "file" as const, bytes: encode(edited), mode };
+    space.put(path, after, { durable: true, parts: [part], memo: { ...file.memo } });
+    return { diff: { before: found?.shown ?? "", after: readPart(edited, part)?.shown ?? "" } };
+  }
+
+  // An item that is recognised by its content, such as a hook's command, is ours on that proof alone.
+  const recognised = part.kind === "entry" && part.item !== undefined && "matches" in part.item;
+  return {
+    digest: artifact && partDigest(artifact),
+    present: found && {
+      digest: found.digest,
+      intact: recognised && !(artifact && receipt) ? true : found.intact,
+      // The comments that an adopted entry came with are saved, and come back with it.
+      annotated: found.fingerprint !== found.digest && found.raw !== receipt?.replaced,
+    },
+    save() {
+      draft.keep(path);
+      return found?.raw;
+    },
+    write: () => artifact ? edit((memo) => writePart(text, artifact, memo)) : {},
+    revert(replaced) {
+      const raw = typeof replaced === "string" ? replaced : undefined;
+      // Even when the part is gone, the containers that we made for it may be left.
+      return node ? edit((memo) => revertPart(text, part, raw, memo)) : {};
+    },
+  };
+}

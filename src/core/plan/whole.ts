@@ -1,0 +1,120 @@
+import type { Node } from "../../base/disk.ts";
+import { hash } from "../../base/hash.ts";
+import { sameJson } from "../../base/json.ts";
+import { byText, isWithin } from "../../base/paths.ts";
+import { encode, toLf, tryDecode } from "../../base/text.ts";
+import { defaultMode } from "../../base/write.ts";
+import type { FileArtifact, LinkArtifact } from "../artifact.ts";
+import { describeNode } from "../draft.ts";
+import { backupPath, loadNode } from "../journal/mod.ts";
+import type { Receipt } from "../receipts.ts";
+import type { Target, Workspace } from "./target.ts";
+import type { Present } from "./verdict.ts";
+
+const SEAL = /^<!-- kitbag:file sha=(\w+) -->$/m;
+
+export function isExecutable(mode: number): boolean {
+  return (mode & 0o100) !== 0;
+}
+
+/** Git may check a committed copy out with other line endings. */
+export function hasHash(bytes: Uint8Array, expected: string | undefined): boolean {
+  if (hash(bytes) === expected) return true;
+  const text = bytes.includes(13) ? tryDecode(bytes) : undefined;
+  return text !== undefined && hash(toLf(text)) === expected;
+}
+
+function seal(content: string | Uint8Array): string {
+  const text = typeof content === "string" ? content : new TextDecoder().decode(content);
+  const body = `${toLf(text).replace(/^(?=<!-- kitbag:)/gm, " ").trimEnd()}\n\n`;
+  return `${body}<!-- kitbag:file sha=${hash(body).slice(0, 8)} -->\n`;
+}
+
+export function isSealed(text: string): boolean {
+  return SEAL.test(toLf(text));
+}
+
+/** A sealed file's own text. */
+export function unsealed(text: string): string {
+  return toLf(text).replace(/\n?^<!-- kitbag:file sha=\w+ -->$\n?/m, "").trimEnd();
+}
+
+function nodeOf(artifact: FileArtifact | LinkArtifact): Node {
+  if (artifact.kind === "link") return { type: "link", target: artifact.target };
+  const bytes = encode(artifact.sealed ? seal(artifact.content) : artifact.content);
+  return { type: "file", bytes, mode: artifact.mode ?? defaultMode(artifact.executable) };
+}
+
+function inspect(node: Node): Present {
+  if (node.type !== "file") return { digest: node.type === "link" ? hash(`link ${node.target}`) : "folder" };
+  const text = toLf(tryDecode(node.bytes) ?? "");
+  const match = SEAL.exec(text);
+  if (!match) return { digest: hash(node.bytes) };
+  const sealIsLast = text.slice(match.index).trimEnd() === match[0];
+  return {
+    digest: hash(unsealed(text)),
+    intact: sealIsLast && hash(text.slice(0, match.index)).slice(0, 8) === match[1],
+  };
+}
+
+/** Puts back what `Draft.evict` took. */
+export function restoreNodes(space: Workspace, path: string, replaced: Receipt["replaced"]): void {
+  if (typeof replaced !== "object") return;
+  const blocked: string[] = [];
+  for (const [relative, saved] of Object.entries(replaced).sort(([a], [b]) => byText(a, b))) {
+    const [place, present] = [path + relative, space.draft.read(path + relative)];
+    const isBlocked = present || blocked.some((folder) => isWithin(folder, place));
+    if (!isBlocked) space.put(place, loadNode(space.draft.home, saved), { durable: true });
+    else if (saved.type === "folder") {
+      if (present?.type !== "folder") blocked.push(place);
+    } else if (!present || !sameJson(describeNode(present), saved)) {
+      const was = saved.type === "file"
+        ? `is kept as ${backupPath(space.draft.home, saved.hash)}`
+        : `was a link to ${saved.target}`;
+      space.warn(place, `something newer is in the way of what you had here, which ${was}`);
+    }
+  }
+}
+
+/** A file or a link, which owns its own path. */
+export function wholeTarget(
+  space: Workspace,
+  path: string,
+  artifact: FileArtifact | LinkArtifact | undefined,
+  receipt: Receipt | undefined,
+): Target {
+  const { draft } = space;
+  const wanted = artifact && nodeOf(artifact);
+  const digest = wanted && inspect(wanted).digest;
+  const node = draft.read(path);
+  let present = node ? inspect(node) : undefined;
+  if (node?.type === "link" && wanted?.type === "file" && !receipt && draft.disk.typeOf(path) === "file") {
+    // The user's link to an equal file already gives what we want.
+    if (hash(draft.disk.bytes(path) ?? "") === hash(wanted.bytes)) present = { digest: inspect(wanted).digest };
+  }
+  if (space.shared && node?.type === "file" && present?.intact === undefined && node.bytes.includes(13)) {
+    const asWritten = [digest, receipt?.digest].find((each) => hasHash(node.bytes, each));
+    if (asWritten) present = { digest: asWritten };
+  }
+  // A power cut can leave an unflushed copy empty.
+  if (receipt && node?.type === "file" && node.bytes.length === 0 && present?.digest !== digest) present = undefined;
+  const exact = artifact?.kind === "file" && artifact.mode !== undefined;
+  return {
+    digest,
+    present,
+    needsRepair: node?.type === "file" && wanted?.type === "file" &&
+      (exact ? node.mode !== wanted.mode : isExecutable(node.mode) !== isExecutable(wanted.mode)),
+    save: () => draft.evict(path),
+    write() {
+      const keepsMode = !exact && node?.type === "file" && wanted?.type === "file" &&
+        isExecutable(node.mode) === isExecutable(wanted.mode);
+      if (wanted) space.put(path, keepsMode ? { ...wanted, mode: node.mode } : wanted);
+      return {};
+    },
+    revert(replaced) {
+      space.put(path, null);
+      restoreNodes(space, path, replaced);
+      return {};
+    },
+  };
+}

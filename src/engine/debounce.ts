@@ -1,0 +1,50 @@
+import type { Context } from "../base/context.ts";
+import { Disk, statusOf } from "../base/disk.ts";
+import { projectRootOf } from "../base/git_folder.ts";
+import { tryLock } from "../base/lock.ts";
+import { removeIfPresent } from "../base/write.ts";
+
+const INTERVAL_MS = 60_000;
+
+function stampPath({ kitbagHome }: Context): string {
+  return `${kitbagHome}/cache/quiet-sync`;
+}
+
+/** Looks for the root as a key of the state's text, since parsing that would load packages. */
+function isRecorded({ kitbagHome }: Context, quotedRoot: string): boolean {
+  return Deno.readTextFileSync(`${kitbagHome}/state.json`).includes(`${quotedRoot}: {`);
+}
+
+/** Whether an unattended sync may run now. A sync covers one project, so each that is recorded gets one in a minute. */
+export function claimQuietSync(context: Context): boolean {
+  const { kitbagHome, now, cwd } = context;
+  const stamp = stampPath(context);
+  if (!statusOf(`${kitbagHome}/lock`)) return true;
+  try {
+    Deno.mkdirSync(`${kitbagHome}/cache`, { recursive: true, mode: 0o700 });
+    using lock = tryLock(stamp);
+    if (!lock) return false;
+    const { size, mtime } = Deno.statSync(stamp);
+    const root = JSON.stringify(projectRootOf(new Disk(), cwd));
+    if (size === 0 || !mtime || Math.abs(now.getTime() - mtime.getTime()) >= INTERVAL_MS) {
+      Deno.writeTextFileSync(stamp, `${root}\n`);
+      return true;
+    }
+    if (Deno.readTextFileSync(stamp).includes(root) || !isRecorded(context, root)) return false;
+    Deno.writeTextFileSync(stamp, `${root}\n`, { append: true });
+    // Another project must not prolong the minute of the first.
+    Deno.utimeSync(stamp, mtime, mtime);
+  } catch {
+    // Without a stamp the sync runs, and reports whatever keeps it from writing.
+  }
+  return true;
+}
+
+/** A fetch that ended after its hook did, or a sync that found the lock held, must not wait out the minute. */
+export function allowNextQuietSync(context: Context): void {
+  removeIfPresent(stampPath(context));
+}
+
+export function restartQuietMinute(context: Context): void {
+  claimQuietSync({ ...context, now: new Date() });
+}

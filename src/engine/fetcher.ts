@@ -1,0 +1,175 @@
+import type { Context } from "../base/context.ts";
+import { Disk, statusOf } from "../base/disk.ts";
+import { durationMs } from "../base/duration.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import type { Notice } from "../base/notice.ts";
+import { makeScratch, removeIfPresent } from "../base/write.ts";
+import type { FetchOrder } from "../sources/fetch/mod.ts";
+import { Store } from "../sources/store.ts";
+import { cooldownMs } from "../state/config.ts";
+import type { Roster } from "./scope_installs.ts";
+import type { SourceUse } from "./source_refs.ts";
+
+export interface FetchPolicy {
+  /** `missing`: only what the store lacks. `due`: also what is past the cooldown. */
+  fetch?: "never" | "missing" | "due";
+  /** The sources to fetch in any case, and to move even if they are pinned or locked. */
+  renews?(use: SourceUse): boolean;
+  unattended?: boolean;
+  dryRun?: boolean;
+  onFetch?(sources: readonly string[]): void;
+}
+
+/** A revision in the store that a scope could move to. */
+export interface Offer {
+  use: SourceUse;
+  key: string;
+  from: string | undefined;
+  to: string;
+}
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+/** A timer that is set for longer fires at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+const AT_ONCE = 6;
+
+export function fetchTimeoutMs({ env }: Context): number {
+  const typed = env.KITBAG_FETCH_TIMEOUT;
+  const ms = typed ? durationMs(/^[\d.]+$/.test(typed) ? `${typed}s` : typed) : DEFAULT_TIMEOUT_MS;
+  if (ms) return Math.min(Math.ceil(ms), MAX_TIMEOUT_MS);
+  throw new KitbagError(Exit.usage, `KITBAG_FETCH_TIMEOUT cannot be "${typed}"`, {
+    remedy: "Give seconds, or a duration such as 2m.",
+  });
+}
+
+/** Whether only `update` moves it. */
+export function isFixed({ entry, added }: SourceUse): boolean {
+  return entry.pin !== undefined || added?.shared === true;
+}
+
+/** The stored sources that some agent gets. One that was added and then unlinked is fetched only on request. */
+function stored(roster: Roster, { renews }: FetchPolicy): (SourceUse & { key: string })[] {
+  const posted = [...roster.posts.values()].flatMap(({ uses }) => uses);
+  const requested = roster.uses.filter((use) => use.added && renews?.(use));
+  return [...new Set([...posted, ...requested])].flatMap((use) =>
+    use.key === undefined ? [] : { ...use, key: use.key }
+  );
+}
+
+/** One run's dealings with the store: what it fetches, outside the lock, and what that offers each scope. */
+export class Refresh implements Disposable {
+  store: Store;
+  readonly failures: Map<string, KitbagError> = new Map();
+  readonly notices: Notice[] = [];
+  readonly #fetched = new Set<string>();
+  /** Folders that did not exist before this run, outermost last. */
+  readonly #made: string[] = [];
+  #scratch: string | undefined;
+
+  constructor(readonly context: Context, readonly policy: FetchPolicy) {
+    this.store = new Store(context.kitbagHome);
+  }
+
+  get hasFetched(): boolean {
+    return this.#fetched.size > 0;
+  }
+
+  /** When a source is next due. Unattended, a failed attempt counts too, so that a dead remote is not asked each time. */
+  dueAt(roster: Roster, use: SourceUse): number {
+    if (use.key === undefined || isFixed(use)) return Infinity;
+    const { fetchedAt, attemptedAt, error } = this.store.record(roster.world.disk, use.key);
+    if (error !== undefined && !this.policy.unattended) return 0;
+    const last = Date.parse(attemptedAt ?? fetchedAt ?? "");
+    // A time in the future was written under a wrong clock.
+    return last <= this.context.now.getTime() + 60_000 ? last + cooldownMs(roster.world.config) : 0;
+  }
+
+  orders(rosters: readonly Roster[]): FetchOrder[] {
+    const { fetch = "missing", renews } = this.policy;
+    const orders = rosters.flatMap((roster) =>
+      stored(roster, this.policy).flatMap((use): FetchOrder[] => {
+        const { key, location, entry } = use;
+        const revision = roster.intent.revisions[key];
+        const order = { key, location, entry };
+        if (renews?.(use)) return [order];
+        if (revision === undefined || !this.store.revision(roster.world.disk, key, revision)) {
+          return [
+            revision !== undefined && location.type === "git" && isFixed(use) ? { ...order, commit: revision } : order,
+          ];
+        }
+        return fetch === "due" && this.dueAt(roster, use) <= this.context.now.getTime() ? [order] : [];
+      })
+    );
+    return fetch === "never" ? [] : [...new Map(orders.map((order) => [order.key + order.commit, order])).values()];
+  }
+
+  async fetch(orders: readonly FetchOrder[]): Promise<void> {
+    if (orders.length === 0) return;
+    const { kitbagHome, env, now } = this.context;
+    const timeoutMs = fetchTimeoutMs(this.context);
+    if (this.policy.dryRun && !this.#scratch) this.store = new Store(kitbagHome, this.#scratch = makeScratch());
+    for (const { key } of orders) {
+      for (let path = this.store.folderFor(key); !statusOf(path); path = path.slice(0, path.lastIndexOf("/"))) {
+        this.#made.push(path);
+      }
+    }
+    this.policy.onFetch?.(orders.map(({ entry }) => entry.from));
+    const { fetchSource } = await import("../sources/fetch/mod.ts");
+    const onSkipped = (path: string): number =>
+      this.notices.push({ level: "warning", path, message: "skipped: not a regular file" });
+    const fetcher = { store: this.store, kitbagHome, env, now, timeoutMs, waits: !this.policy.unattended, onSkipped };
+    const queue = [...orders];
+    await Promise.all(Array.from({ length: AT_ONCE }, async () => {
+      for (let order = queue.shift(); order; order = queue.shift()) {
+        try {
+          if (await fetchSource(order, fetcher) && !order.commit) this.#fetched.add(order.key);
+        } catch (error) {
+          if (!(error instanceof KitbagError)) throw error;
+          this.failures.set(order.key, error);
+        }
+      }
+    }));
+  }
+
+  offers(roster: Roster): Offer[] {
+    const { disk } = roster.world;
+    const offers = stored(roster, this.policy).flatMap((use): Offer[] => {
+      const { key } = use;
+      const from = roster.intent.revisions[key];
+      const { latest: to, taken } = this.store.record(disk, key);
+      if (to === undefined || to === from || !this.store.revision(disk, key, to)) return [];
+      const isFresh = this.#fetched.has(key);
+      if (from === undefined) return this.failures.has(key) ? [] : [{ use, key, from, to }];
+      if (this.policy.renews?.(use)) return isFresh ? [{ use, key, from, to }] : [];
+      if (isFixed(use)) return [];
+      if (!this.store.revision(disk, key, from)) return [{ use, key, from, to }];
+      const isNews = taken?.[roster.scope] !== to || (isFresh && !this.policy.unattended);
+      return this.policy.fetch !== undefined && this.policy.fetch !== "missing" && isNews
+        ? [{ use, key, from, to }]
+        : [];
+    });
+    return [...new Map(offers.map((offer) => [offer.key, offer])).values()];
+  }
+
+  /** Notes what a scope accepted, and drops old revisions. */
+  taken(scope: string, { key, to }: Offer, inUse: readonly string[]): void {
+    const record = this.store.record(new Disk(), key);
+    this.store.saveRecord(key, { ...record, taken: { ...record.taken, [scope]: to } });
+    this.store.prune(key, [...inUse, to]);
+  }
+
+  /** After a run that changed nothing, a source that it fetched for the first time leaves no trace. */
+  discardNew(isKept: (key: string) => boolean): void {
+    for (const path of this.#made.toSorted((a, b) => b.length - a.length)) {
+      const key = path.slice(path.lastIndexOf("/") + 1);
+      if (path === this.store.folderFor(key)) {
+        if (!isKept(key)) this.store.discard(key);
+      } else if (new Disk().list(path).length === 0) removeIfPresent(path);
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.store[Symbol.dispose]();
+    if (this.#scratch) removeIfPresent(this.#scratch);
+  }
+}

@@ -1,0 +1,85 @@
+import type { Context } from "../base/context.ts";
+import { Disk } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { hash } from "../base/hash.ts";
+import { tryLock } from "../base/lock.ts";
+import type { Notice } from "../base/notice.ts";
+import { BUILTIN } from "../kit/kit.ts";
+import { fastForward, wasCloned } from "../kit/repository.ts";
+import { Store } from "../sources/store.ts";
+import { cooldownMs } from "../state/config.ts";
+import { fetchTimeoutMs } from "./fetcher.ts";
+import type { World } from "./machine.ts";
+
+/** A kit that `init GIT-URL` cloned, which is pulled unattended, on the same cooldown as a source. */
+export interface ClonedKit {
+  kit: string;
+  /** Its fetch record's place in the store. */
+  key: string;
+  dueAt: number;
+  /** Why it was last not pulled. */
+  error?: string;
+}
+
+export function clonedKits(world: World): ClonedKit[] {
+  const store = new Store(world.context.kitbagHome);
+  return kitsInUse(world).filter((kit) => wasCloned(world.disk, kit)).map((kit) => {
+    const key = `kit-${hash(kit).slice(0, 12)}`;
+    const { attemptedAt, error } = store.record(world.disk, key);
+    return {
+      kit,
+      key,
+      error,
+      dueAt: attemptedAt === undefined ? 0 : Date.parse(attemptedAt) + cooldownMs(world.config),
+    };
+  });
+}
+
+export async function pullDueKits(world: World): Promise<void> {
+  const { context } = world;
+  const store = new Store(context.kitbagHome);
+  for (const { kit, key } of clonedKits(world).filter(({ dueAt }) => dueAt <= context.now.getTime())) {
+    Deno.mkdirSync(store.folderFor(key), { recursive: true, mode: 0o700 });
+    using lock = tryLock(`${store.folderFor(key)}/lock`);
+    if (!lock) continue;
+    const { failures: [failure] } = await pullKits(context, [kit], false);
+    store.saveRecord(key, {
+      ...store.record(new Disk(), key),
+      attemptedAt: context.now.toISOString(),
+      error: failure?.located,
+    });
+  }
+}
+
+/** The user's own kits that something is installed from, and their default one. */
+export function kitsInUse({ state, config }: World): string[] {
+  const recorded = Object.values(state.scopes).flatMap((
+    { installs, follows },
+  ) => [...Object.values(installs), ...Object.values(follows)]);
+  return [...new Set([...recorded.map(({ kit }) => kit), config.kit ?? BUILTIN])].filter((kit) => kit !== BUILTIN);
+}
+
+export async function pullKits(
+  context: Context,
+  kits: readonly string[],
+  dryRun: boolean,
+): Promise<{ notices: Notice[]; failures: KitbagError[] }> {
+  const [notices, failures]: [Notice[], KitbagError[]] = [[], []];
+  for (const kit of kits) {
+    const signal = AbortSignal.timeout(fetchTimeoutMs(context));
+    try {
+      const message = await fastForward(new Disk(), kit, { env: context.env, signal }, dryRun);
+      if (message) notices.push({ level: message.includes("not pulled") ? "warning" : "info", path: kit, message });
+    } catch (error) {
+      if (!(error instanceof KitbagError) && !signal.aborted) throw error;
+      const reason = error instanceof KitbagError ? error.message : "no answer in time";
+      failures.push(
+        new KitbagError(Exit.unreachable, `cannot be pulled: ${reason}`, {
+          path: kit,
+          remedy: "Check that `git pull` works there.",
+        }),
+      );
+    }
+  }
+  return { notices, failures };
+}

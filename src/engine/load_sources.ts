@@ -1,0 +1,190 @@
+import { basename } from "node:path";
+import type { Bundle, Facts } from "../../installers/installer.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { hash } from "../base/hash.ts";
+import { canonicalJson } from "../base/json.ts";
+import type { Notice } from "../base/notice.ts";
+import { byText, isWithin } from "../base/paths.ts";
+import { counted } from "../base/words.ts";
+import { folderDigest } from "../core/plan/folder.ts";
+import type { McpServer } from "../kit/mcp.ts";
+import { discover, type Discovery } from "../sources/discover.ts";
+import type { Item } from "../sources/item.ts";
+import { repositoryId } from "../sources/location.ts";
+import { isInternal, select, type Selected } from "../sources/select.ts";
+import type { Store } from "../sources/store.ts";
+import { requireUsable, SourceTree } from "../sources/tree.ts";
+import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
+import { DEFAULTS } from "../state/config.ts";
+import type { ScopeIntent } from "../state/state.ts";
+import type { World } from "./machine.ts";
+import type { SourceUse } from "./source_refs.ts";
+import { chosenServer, type OfferedServer, offeredServers } from "./source_servers.ts";
+
+/** A source, read. Its `items` still include the disabled ones. */
+export interface Loaded extends Bundle, Selected {
+  use: SourceUse;
+  discovery: Discovery;
+  offered: OfferedServer[];
+  /** Those of them that were asked for by name. */
+  servers: Map<string, McpServer>;
+}
+
+export function itemDigest(item: Item): string {
+  return item.kind === "skill" ? folderDigest(new Map([...item.pluginFiles, ...item.files])) : hash(item.text);
+}
+
+/** What a lock vouches for: the selected items, whatever this machine's environment adds. */
+export function contentHash({ items, use }: Loaded): string {
+  const lasting = items.filter((item) => use.entry.internal || !isInternal(item));
+  return hash(lasting.map((item) => `${item.kind} ${item.name} ${itemDigest(item)}`).sort(byText).join("\n"));
+}
+
+/** Reads each source once for a scope, however many agents get it. */
+export class Bundles {
+  readonly #loaded = new Map<string, Loaded>();
+
+  constructor(
+    readonly world: World,
+    readonly intent: ScopeIntent,
+    readonly store: Store,
+    readonly facts: Pick<Facts, "root" | "remarks">,
+  ) {}
+
+  all(): Loaded[] {
+    return [...this.#loaded.values()];
+  }
+
+  load(use: SourceUse): Loaded {
+    const key = canonicalJson([use.location, use.entry, use.block]);
+    const loaded = this.#loaded.get(key) ?? this.#read(use);
+    this.#loaded.set(key, loaded);
+    return loaded;
+  }
+
+  #folder({ location, key, entry, kit }: SourceUse): string {
+    const { disk, context } = this.world;
+    if (key === undefined && location.type === "folder") {
+      if (kit !== context.program.root) requireUsable(disk, location.path, "source");
+      return location.path;
+    }
+    const revision = this.intent.revisions[key ?? ""];
+    const folder = revision && this.store.revision(disk, key ?? "", revision);
+    if (folder) return folder;
+    const message = this.store.record(disk, key ?? "").error ?? `${entry.from} is not in the store`;
+    throw new KitbagError(Exit.unreachable, message, {
+      remedy: "Run this without --no-fetch, or run `kitbag update`.",
+    });
+  }
+
+  /** A store path means nothing to a person, so it is shown as a path inside the source. */
+  #shown(use: SourceUse, folder: string, path: string | undefined): string | undefined {
+    if (path === undefined || use.key === undefined || !isWithin(folder, path)) return path;
+    return (use.location.type === "git" ? repositoryId(use.location.url) : use.location.path) +
+      path.slice(folder.length);
+  }
+
+  #read(use: SourceUse): Loaded {
+    const folder = this.#folder(use);
+    const show = (path: string): string => this.#shown(use, folder, path) ?? path;
+    try {
+      return this.#readFrom(use, folder, show);
+    } catch (error) {
+      if (error instanceof KitbagError) error.details.path = this.#shown(use, folder, error.details.path);
+      throw error;
+    }
+  }
+
+  #readFrom(use: SourceUse, folder: string, show: (path: string) => string): Loaded {
+    const { id, name, block, entry, location } = use;
+    const { disk, context } = this.world;
+    const tree = new SourceTree(disk, use.kit ?? folder, use.key === undefined);
+    const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
+    if (tree.typeOf(root) !== "folder") {
+      throw new KitbagError(use.key ? Exit.refused : Exit.unreachable, `${entry.from} has no folder ${entry.subdir}`, {
+        remedy: "Check --from.",
+      });
+    }
+    const ownName = basename(
+      entry.subdir ?? (location.type === "git" ? repositoryId(location.url).replace(":", "/") : location.path),
+    );
+    const discovery = discover(tree, root, ownName, entry);
+    const selected = select(discovery.candidates, {
+      ...entry,
+      internal: entry.internal || context.env.KITBAG_INSTALL_INTERNAL === "1",
+    });
+    const items = selected.items.map((item) =>
+      entry.paths && (item.kind === "rule" || item.kind === "memory") ? { ...item, paths: entry.paths } : item
+    );
+    const enabled = items.filter((item) => !this.intent.disabled[item.name]);
+    const [hidden] = entry.allowHidden ? [] : enabled.flatMap(hiddenCharacters);
+    if (hidden) throw hidden;
+    if (!use.kit) this.#checkCap(use, enabled);
+    // Of what was read only to learn its name, nothing needs saying.
+    const leftOut = discovery.candidates.filter(({ path }) => !items.some(({ origin }) => origin === path));
+    const said = [...tree.notices, ...enabled.flatMap(htmlComments)].filter(({ path }) =>
+      !leftOut.some((each) => path && isWithin(each.path, path))
+    );
+    const offered = offeredServers(tree, discovery.plugins, entry.mcp !== undefined);
+    const servers = new Map(
+      entry.mcp?.map((each) => [each, chosenServer(offered, each, this.facts.root !== undefined)]),
+    );
+    const unchosen = offered.map((each) => each.name).filter((each) => !servers.has(each));
+    const notices: Notice[] = [
+      ...said.map((notice) => ({ ...notice, path: notice.path && show(notice.path) })),
+      ...heldBackNotice(use, selected),
+      ...unchosen.length > 0
+        ? [
+          {
+            level: "info",
+            message: `MCP servers of ${id} that ${use.added ? "--mcp NAME" : '"mcp: [NAME]"'} would install: ${
+              unchosen.join(", ")
+            }`,
+          } as const,
+        ]
+        : [],
+    ];
+    this.facts.remarks.push(
+      ...notices.map((notice) => ({
+        source: id,
+        notice,
+        isFault: use.kit !== undefined && /^skipped/.test(notice.message),
+      })),
+    );
+    return {
+      id,
+      name,
+      block,
+      ...selected,
+      items,
+      use,
+      discovery,
+      offered,
+      servers,
+      show,
+      isAdded: use.added !== undefined,
+      copiesMemories: entry.copy ?? false,
+      isLive: use.key === undefined,
+    };
+  }
+
+  #checkCap({ id }: SourceUse, items: readonly Item[]): void {
+    const { cap = DEFAULTS.cap } = this.world.config;
+    const count = items.filter(({ kind }) => kind === "rule" || kind === "memory").length;
+    if (count <= cap) return;
+    throw new KitbagError(Exit.overBudget, `${id} has ${count} rules and memories, and the cap is ${cap}`, {
+      remedy: `Choose some with --only NAME, or raise the cap with --cap ${count}.`,
+    });
+  }
+}
+
+function heldBackNotice({ id, added }: SourceUse, { heldBack }: Selected): Notice[] {
+  if (heldBack.length === 0) return [];
+  const counts = [...Map.groupBy(heldBack, ({ kind }) => kind)].map(([kind, group]) =>
+    counted(group.length, kind, kind === "memory" ? "memories" : undefined)
+  );
+  return [{
+    level: "info",
+    message: `${counts.join(" and ")} of ${id} held back; ${added ? "--rule" : '"rule: true"'} publishes them`,
+  }];
+}

@@ -1,0 +1,118 @@
+import type { Agent } from "../agents/agent.ts";
+import { loadAgents } from "../agents/registry.ts";
+import type { Context } from "../base/context.ts";
+import type { Disk } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { projectRootOf } from "../base/git_folder.ts";
+import { maskText } from "../base/secrets.ts";
+import { encode, sameBytes, tryDecode } from "../base/text.ts";
+import { defaultMode } from "../base/write.ts";
+import type { Change } from "../core/change.ts";
+import type { Draft } from "../core/draft.ts";
+import { loadProfile } from "../kit/kit.ts";
+import type { Profile } from "../kit/profile.ts";
+import { type Config, loadConfig } from "../state/config.ts";
+import { emptyIntent, loadState, type ScopeIntent, type State, USER } from "../state/state.ts";
+
+export interface ScopeFlags {
+  global?: boolean;
+  project?: boolean;
+  allProjects?: boolean;
+}
+
+/** The intent, the defaults and the kits of one run, read through one view of the disk. */
+export class World {
+  readonly state: State;
+  readonly config: Config;
+  readonly agents: readonly Agent[];
+  readonly #profiles = new Map<string, Profile>();
+
+  constructor(public disk: Disk, readonly context: Context) {
+    this.state = loadState(disk, context);
+    this.config = loadConfig(disk, context);
+    this.agents = loadAgents(disk, context);
+  }
+
+  agent(id: string): Agent | undefined {
+    return this.agents.find((agent) => agent.id === id || agent.aliases?.includes(id));
+  }
+
+  intent(scope: string): ScopeIntent {
+    return this.state.scopes[scope] ??= emptyIntent();
+  }
+
+  profile(kit: string, name: string): Profile {
+    const key = `${kit}\0${name}`;
+    const profile = this.#profiles.get(key) ?? loadProfile(this.disk, this.context, kit, name);
+    this.#profiles.set(key, profile);
+    return profile;
+  }
+
+  protected look(disk: Disk): void {
+    this.disk = disk;
+    this.#profiles.clear();
+  }
+
+  projectRoot(): string {
+    return projectRootOf(this.disk, this.context.cwd);
+  }
+
+  /** The scope that a verb edits. */
+  editedScope({ global, project }: ScopeFlags): string {
+    if (global && project) {
+      throw new KitbagError(Exit.usage, "-g and -p exclude each other", { remedy: "Give one of them." });
+    }
+    if (!project) return USER;
+    if (this.projectRoot() !== this.disk.real(this.context.home)) return this.projectRoot();
+    throw new KitbagError(Exit.usage, "your home folder cannot be a project: its files are the user scope", {
+      remedy: "Run this inside a project, or without -p.",
+    });
+  }
+
+  /** The scopes that a plan covers: the one that was named, else the user's and the current project's. */
+  coveredScopes(flags: ScopeFlags): string[] {
+    const projects = Object.keys(this.state.scopes).filter((scope) => scope !== USER);
+    if (flags.allProjects) return flags.project ? projects : [USER, ...projects];
+    if (flags.global || flags.project) return [this.editedScope(flags)];
+    return [USER, ...projects.length > 0 && projects.includes(this.projectRoot()) ? [this.projectRoot()] : []];
+  }
+}
+
+/** The world as a verb edits it. Besides the intent it may write the kit's files, which are then part of the plan. */
+export class EditedWorld extends World {
+  readonly changes: Change[] = [];
+  /** Shared sources whose entry in the lock is to be written anew, though they have not changed. */
+  readonly relocks: Set<string> = new Set();
+
+  constructor(readonly draft: Draft, context: Context) {
+    super(draft.disk, context);
+  }
+
+  /** Writes a file of the kit, through a link if it is one. Without a label, it is one of many that have one line. */
+  write(
+    path: string,
+    content: string | Uint8Array,
+    { label, executable }: { label?: string; executable?: boolean } = {},
+  ): void {
+    const real = this.disk.real(path);
+    const [present, bytes] = [this.draft.read(real), encode(content)];
+    if (present?.type === "file" && sameBytes(present.bytes, bytes)) return;
+    this.draft.write(real, {
+      type: "file",
+      bytes,
+      mode: present?.type === "file" ? present.mode : defaultMode(executable),
+    }, { durable: true });
+    const shown = (of: Uint8Array): string => maskText(tryDecode(of) ?? "");
+    const earlier = this.changes.find((change) => change.path === path);
+    if (earlier?.diff) earlier.diff.after = shown(bytes);
+    if (earlier || label === undefined) return;
+    const diff = present?.type === "file" ? { before: shown(present.bytes), after: shown(bytes) } : undefined;
+    this.changes.push({ action: present ? "update" : "create", kind: "file", path, label, ...diff && { diff } });
+  }
+
+  /** From here on, reads see what was written. */
+  settle(): void {
+    this.draft.settle();
+    this.look(this.draft.disk);
+  }
+}

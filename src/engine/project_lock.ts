@@ -1,0 +1,122 @@
+// Keeps a project's lock in step with the sources that this machine shares.
+import { relative } from "node:path";
+import { sourceOwner } from "../../installers/installer.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { sameJson } from "../base/json.ts";
+import type { Notice } from "../base/notice.ts";
+import { isWithin, shellQuote } from "../base/paths.ts";
+import { encode } from "../base/text.ts";
+import { defaultMode } from "../base/write.ts";
+import type { Change } from "../core/change.ts";
+import type { Draft } from "../core/draft.ts";
+import type { SourceEntry } from "../sources/entry.ts";
+import { type Locked, type LockFile, lockPath, lockText, readLock } from "../state/project_lock.ts";
+import type { ScopeIntent } from "../state/state.ts";
+import { contentHash } from "./load_sources.ts";
+import type { EditedWorld } from "./machine.ts";
+import type { Request } from "./request.ts";
+import type { ScopeContent } from "./resolve.ts";
+import { addedUse, sourceId, type SourceUse } from "./source_refs.ts";
+
+export interface LockReview {
+  notices: Notice[];
+  /** The owners of sources that the lock has moved on from. Their files may be a teammate's newer ones. */
+  behind: string[];
+  write(draft: Draft): Change[];
+}
+
+/** An entry as every teammate can read it. */
+function portable({ entry: { mcp: _mcp, ...entry }, location }: SourceUse, root: string): SourceEntry {
+  if (location.type === "git") return entry;
+  if (isWithin(root, location.path)) return { ...entry, from: `./${relative(root, location.path)}`, link: true };
+  throw new KitbagError(Exit.refused, `${entry.from} is a folder of this machine, so teammates cannot have it`, {
+    remedy: "Move it into the project, or push it and share its git URL.",
+  });
+}
+
+/** A source's entry and commit, if it is shared. */
+function standing(intent: ScopeIntent, key: string, root: string): Omit<Locked, "hash"> | undefined {
+  const added = intent.sources[key];
+  if (!added?.shared) return undefined;
+  const use = addedUse(added);
+  return { ...portable(use, root), commit: use.location.type === "git" ? intent.revisions[use.key ?? ""] : undefined };
+}
+
+/** Whether the lock says what this machine has. A source that follows the installed agents matches any list of them. */
+function agrees({ hash: _hash, ...locked }: Locked, ours: Omit<Locked, "hash"> | undefined): boolean {
+  return ours !== undefined && sameJson(locked, { ...ours, agents: ours.agents ?? locked.agents });
+}
+
+function notFollowed(path: string, id: string): KitbagError {
+  return new KitbagError(Exit.conflict, `has an entry for ${id} that this machine has not followed`, {
+    path,
+    remedy: "Run `kitbag install` first, and then this again. If that entry is of no use, --force overrules it.",
+  });
+}
+
+function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
+  const path = lockPath(root);
+  const before = draft.disk.text(path);
+  const after = Object.keys(lock.sources).length > 0 ? lockText(lock) : undefined;
+  const real = draft.disk.real(path);
+  if (!isWithin(root, real)) {
+    throw new KitbagError(Exit.badTarget, `leads to ${real}, outside the project`, {
+      path,
+      remedy: "Replace the link with a real file.",
+    });
+  }
+  const mode = draft.disk.status(real)?.mode ?? defaultMode();
+  draft.write(real, after === undefined ? null : { type: "file", bytes: encode(after), mode }, { durable: true });
+  if (after === undefined) draft.removeIfEmpty(`${root}/.agents`);
+  const action = before === undefined ? "create" : after === undefined ? "remove" : "update";
+  return [{ action, kind: "file", path, label: "lock", diff: { before: before ?? "", after: after ?? "" } }];
+}
+
+/** Works out the lock's entries for the shared sources that this run changed, and never over a teammate's change. */
+export function reviewLock(
+  content: ScopeContent<EditedWorld>,
+  recorded: ScopeIntent,
+  { renews, force }: Pick<Request, "renews" | "force">,
+): LockReview {
+  const { intent, scope: root, world } = content;
+  const path = lockPath(root);
+  const sources = Object.entries({ ...recorded.sources, ...intent.sources }).filter(([key, { shared }]) =>
+    shared || recorded.sources[key]?.shared
+  );
+  const found = (sources.length > 0 ? readLock(world.disk, root) : undefined) ?? { version: 1, sources: {} };
+  const lock = structuredClone(found);
+  const report: Omit<LockReview, "write"> = { notices: [], behind: [] };
+  const warn = (message: string): number => report.notices.push({ level: "warning", path, message });
+  const unfollowed = new Set(Object.keys(found.sources));
+  for (const [key, added] of sources) {
+    const use = addedUse(added, root);
+    const id = sourceId(portable(use, root));
+    const [was, is, locked] = [standing(recorded, key, root), standing(intent, key, root), found.sources[id]];
+    const isRequested = world.relocks.has(key);
+    const isEdited = isRequested || !sameJson(was, is);
+    const isDropped = !locked && was !== undefined && !isRequested;
+    const isBehind = locked !== undefined && !agrees(locked, was) && !agrees(locked, is);
+    unfollowed.delete(id);
+    if (isBehind && isEdited && !force) throw notFollowed(path, id);
+    if (!is) delete lock.sources[id];
+    else if ((isBehind && !isEdited) || isDropped) {
+      if (!isEdited) report.behind.push(...[...content.posts.keys()].map((slot) => sourceOwner(slot, use.id)));
+      const name = shellQuote(id);
+      warn(
+        isBehind
+          ? `has changed for ${id}; \`kitbag install\` follows it`
+          : `no longer has ${id}; \`kitbag remove ${name} -p\` drops it here too, and \`kitbag unshare ${name}\` keeps it`,
+      );
+    } else if (isEdited || (use.key === undefined && renews?.(use) && content.frozen.size === 0)) {
+      if (added.out !== undefined && content.agentsOf(use).length === 0) {
+        throw new KitbagError(Exit.usage, `${id} goes only to the folder of -o, which a lock cannot name`, {
+          remedy: "Name its agents with -a, or commit that folder and do not share the source.",
+        });
+      }
+      // A live folder has no revision to move, so an update records its content.
+      lock.sources[id] = { ...is, agents: content.agentsOf(use), hash: contentHash(content.bundles.load(use)) };
+    }
+  }
+  for (const id of unfollowed) warn(`has the new source ${id}; \`kitbag install\` follows it`);
+  return { ...report, write: (draft) => sameJson(lock, found) ? [] : writeLock(draft, root, lock) };
+}

@@ -1,0 +1,45 @@
+import type { KitbagError } from "../base/errors.ts";
+import type { Notice } from "../base/notice.ts";
+import type { Artifact } from "../core/artifact.ts";
+import type { Report } from "../core/change.ts";
+import type { FetchPolicy } from "./fetcher.ts";
+import type { EditedWorld, ScopeFlags } from "./machine.ts";
+import type { ScopeContent } from "./resolve.ts";
+import type { SourceUse } from "./source_refs.ts";
+
+/** What a verb did to the intent. */
+export interface Edit {
+  /** The scopes that it changed. If one of them fails, the edit is dropped. */
+  scopes: string[];
+  notices?: Notice[];
+  /** It follows the lock or stops doing so, and changes this machine alone, though shared sources come or go. */
+  lock?: "replay" | "leave";
+  /** The sources whose newest revision it needs. */
+  requires?(use: SourceUse): boolean;
+  /** The sources that it brings in, all of whose remarks are news. */
+  announces?(use: SourceUse): boolean;
+  adopts?(artifact: Artifact): boolean;
+  /** These throw if what the edit asked for came to nothing, or to something else. */
+  verify?(content: ScopeContent): void;
+  verifyPlan?(report: Report): void;
+}
+
+export interface Request extends ScopeFlags, FetchPolicy {
+  /** What the history shows. */
+  command: string;
+  force?: boolean;
+  /** Sees each scope as it was planned, before anything is applied. The last call for a scope is the one that counts. */
+  inspect?(content: ScopeContent, report: Report): void;
+  /** It plans the edit alone, and no scope. */
+  editOnly?: boolean;
+  /** It may run more than once, each time on a fresh world. */
+  edit?(world: EditedWorld): Edit;
+}
+
+export interface Outcome extends Report {
+  /** A scope that failed is unchanged, unless the failure only held back a part of it (exit 2). */
+  failures: KitbagError[];
+  transaction?: number;
+  /** It found nothing to write, not even a receipt, and fetched nothing. */
+  isIdle?: boolean;
+}

@@ -1,0 +1,168 @@
+import { claudeArtifacts } from "../../installers/claude.ts";
+import type { WantedServer } from "../../installers/content/mcp.ts";
+import { agentArtifacts } from "../../installers/content/mod.ts";
+import { checkPromptBudget } from "../../installers/content/prompts.ts";
+import { RuleLayout } from "../../installers/content/rules/mod.ts";
+import { type Facts, loadingOf, type Seat, sourceOwner } from "../../installers/installer.ts";
+import { isStatuslineOption, statuslineArtifacts } from "../../installers/statusline.ts";
+import { weztermArtifacts } from "../../installers/wezterm/mod.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { byText } from "../base/paths.ts";
+import type { Artifact } from "../core/artifact.ts";
+import { vaultPath } from "../kit/vault.ts";
+import type { Item } from "../sources/item.ts";
+import { Store } from "../sources/store.ts";
+import { USER } from "../state/state.ts";
+import { filesOwner, profileOwner } from "./installs.ts";
+import { Bundles, type Loaded } from "./load_sources.ts";
+import type { World } from "./machine.ts";
+import { refuseClashes, refuseUnmetLinks } from "./name_checks.ts";
+import { type Active, type Post, Roster } from "./scope_installs.ts";
+
+/** What one scope's intent comes to. It is worked out anew by every run. */
+export class ScopeContent<W extends World = World> extends Roster<W> {
+  readonly facts: Facts;
+  readonly bundles: Bundles;
+  readonly seats: Seat[];
+
+  constructor(world: W, scope: string, store = new Store(world.context.kitbagHome)) {
+    super(world, scope);
+    const { disk, context, config } = world;
+    this.facts = { disk, context, config, root: scope === USER ? undefined : scope, notices: [], remarks: [] };
+    this.bundles = new Bundles(world, this.intent, store, this.facts);
+    this.seats = [...this.posts].sort(([a], [b]) => byText(a, b)).flatMap(([slot, post]) =>
+      this.orFreeze(slot, () => this.#seat(slot, post)) ?? []
+    );
+  }
+
+  #layout: RuleLayout | undefined;
+
+  layout(): RuleLayout {
+    return this.#layout ??= new RuleLayout(this.seats, this.facts);
+  }
+
+  /** It may freeze more owners. */
+  async artifacts(): Promise<Artifact[]> {
+    const artifacts = [
+      ...agentArtifacts(this.seats, this.layout(), this.facts),
+      ...this.active.flatMap((active) => this.#ownArtifacts(active)),
+      ...this.scope === USER ? await this.#dotfiles() : [],
+    ];
+    // An unreadable profile lists no installers, so what it followed must be known by the profile's own name.
+    const followed = (owner: string): string[] => {
+      const install = this.installs.get(owner);
+      return install && !this.intent.installs[owner] ? [profileOwner(install.profile)] : [];
+    };
+    return artifacts.map((artifact) => ({
+      ...artifact,
+      owners: [...new Set(artifact.owners?.flatMap((owner) => [owner, ...followed(owner)]))].sort(byText),
+    }));
+  }
+
+  async #dotfiles(): Promise<Artifact[]> {
+    const profiles = [...this.profiles.values()].filter(({ files }) => files);
+    if (profiles.length === 0) return [];
+    const { fileArtifacts } = await import("../../installers/files/mod.ts");
+    const artifacts: Artifact[] = [];
+    for (const profile of profiles) {
+      const owner = filesOwner(profile.name);
+      artifacts.push(
+        ...await fileArtifacts(profile, owner, [...this.profiles.keys()], this.facts).catch((error) =>
+          this.freeze(owner, error) ?? []
+        ),
+      );
+    }
+    return artifacts;
+  }
+
+  #ownArtifacts({ installer, profile, folder, slot }: Active): Artifact[] {
+    if (installer === "claude") {
+      const hasStatusline = this.scope === USER &&
+        this.active.some((each) => each.installer === "statusline" && each.folder === folder);
+      return claudeArtifacts(profile, folder, slot, this.facts)
+        .filter((each) => !(hasStatusline && isStatuslineOption(each)))
+        .map((each) => ({ ...each, yields: this.intent.leftInPlace[slot]?.includes(each.label ?? "") }));
+    }
+    if (this.scope !== USER) return [];
+    if (installer === "statusline") return statuslineArtifacts(profile, folder, slot, this.facts);
+    if (installer !== "wezterm") return [];
+    // One WezTerm shows every profile, so each adds its schemes, and the installing profile has the last word.
+    const profiles = [...this.profiles.values(), profile];
+    return weztermArtifacts(
+      this.facts,
+      Object.assign({}, ...profiles.map(({ wezterm }) => wezterm?.schemes)),
+      slot,
+      folder,
+    );
+  }
+
+  #vault({ profile }: Post): Seat["vault"] {
+    if (!profile || this.scope !== USER) return undefined;
+    const choices = this.intent.choices[profile.name];
+    const chosen = choices?.vault ?? (profile.vault && vaultPath(profile.vault, this.world.context.home, profile.kit));
+    const path = chosen ?? choices?.foundVault;
+    return path ? { path, chosen: chosen !== undefined } : undefined;
+  }
+
+  #servers(slot: string, { agent, profile }: Post, bundles: readonly Loaded[]): WantedServer[] {
+    const kept = this.intent.leftInPlace[slot];
+    const servers = [
+      ...Object.entries(profile?.mcp ?? {}).filter(([, { agents }]) => this.includes(agents, agent, profile?.path)).map(
+        ([key, server]) => (
+          {
+            name: server.name ?? key,
+            server,
+            origin: profile?.path,
+            owners: [slot],
+            yields: kept?.includes(`server ${server.name ?? key}`) || undefined,
+          }
+        ),
+      ),
+      ...bundles.flatMap(({ servers, id }) =>
+        [...servers].map(([name, server]) => ({ name, server, origin: id, owners: [slot, sourceOwner(slot, id)] }))
+      ),
+    ];
+    const twice = servers.find(({ name }, index) => servers.findIndex((each) => each.name === name) !== index);
+    if (!twice) return servers;
+    const origins = servers.filter(({ name }) => name === twice.name).map(({ origin }) => origin);
+    throw new KitbagError(Exit.conflict, `the MCP server "${twice.name}" comes from both ${origins.join(" and ")}`, {
+      remedy: "Keep one of them.",
+    });
+  }
+
+  #seat(slot: string, post: Post): Seat {
+    const { agent, folder, profile, uses } = post;
+    const kept = this.intent.leftInPlace[slot];
+    const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
+    const bundles = uses.flatMap((use) => this.orFreeze(sourceOwner(slot, use.id), () => this.bundles.load(use)) ?? [])
+      .map((loaded) => ({
+        ...loaded,
+        items: loaded.items.filter(({ kind, name, agents }) =>
+          isOn(name) && !(loaded.use.kit && kept?.includes(`${kind} ${name}`)) &&
+          (agents?.some((id) => this.world.agent(id) === agent) ?? true)
+        ),
+      }));
+    const { subagents, commands } = loadingOf(post, this.facts);
+    const isSkipped = ({ kind }: Item): boolean =>
+      (kind === "subagent" && !subagents) || (kind === "command" && !commands);
+    refuseClashes(bundles.map((bundle) => ({ ...bundle, items: bundle.items.filter((item) => !isSkipped(item)) })));
+    // A link may well lead into the source that is out of reach.
+    if (bundles.length === uses.length) refuseUnmetLinks(bundles);
+    const hooks = [...new Set([...profile?.hooks ?? [], ...this.intent.hook ? ["session-start" as const] : []])];
+    const stale = uses.filter(({ key }) => key && this.bundles.store.record(this.world.disk, key).error).map(({ id }) =>
+      id
+    );
+    const seat = {
+      agent,
+      folder,
+      owner: slot,
+      bundles,
+      vault: this.#vault(post),
+      servers: this.#servers(slot, post, bundles),
+      hooks,
+      stale,
+    };
+    checkPromptBudget(seat, this.facts);
+    return seat;
+  }
+}

@@ -1,0 +1,103 @@
+import { basename, relative } from "node:path";
+import { PROFILE_BLOCK } from "../../installers/installer.ts";
+import { absolutePath } from "../base/context.ts";
+import { isWithin } from "../base/paths.ts";
+import type { Profile } from "../kit/profile.ts";
+import type { SourceEntry } from "../sources/entry.ts";
+import { slug } from "../sources/item.ts";
+import { isGitUrl, type Location, refuseOddSource, repositoryId, shorthandUrl } from "../sources/location.ts";
+import { storeKey } from "../sources/store.ts";
+import type { AddedSource, Choices, ScopeIntent } from "../state/state.ts";
+import type { World } from "./machine.ts";
+
+/** A source as one profile uses it, wherever it was written down. */
+export interface SourceUse {
+  /** Names it to a person. It does not depend on the disk, so a source that vanishes is still the same source. */
+  id: string;
+  /** Names its rule files, and is the same on every machine. */
+  name: string;
+  block: string;
+  profile: string;
+  entry: SourceEntry;
+  location: Location;
+  /** Its place in the store, unless it is read live. */
+  key: string | undefined;
+  /** The kit, for a folder inside it. Links may then lead anywhere in the kit, and no cap applies. */
+  kit?: string;
+  /** Set for a source that `add` recorded. */
+  added?: AddedSource;
+}
+
+export function sourceId({ from, subdir }: Pick<SourceEntry, "from" | "subdir">): string {
+  const base = isGitUrl(from) ? repositoryId(from) : repositoryId(from.replace(/^@/, "")) || "/";
+  return subdir ? `${base}#${subdir}` : base;
+}
+
+export function addedKey(entry: Pick<SourceEntry, "from" | "subdir">, profile: string): string {
+  return `${profile}:${sourceId(entry)}`;
+}
+
+function nameOf(location: Location, { subdir = "" }: SourceEntry): string {
+  // A repository's owner is part of its name. A local path's parent differs from machine to machine.
+  const base = location.type === "folder" || location.url.startsWith("file:")
+    ? basename(location.type === "folder" ? location.path : repositoryId(location.url))
+    : repositoryId(location.url).split(/[/:]/).slice(-2).join("-");
+  return asciiName(`${base} ${subdir}`);
+}
+
+function asciiName(text: string): string {
+  return slug(text).replace(/[^\w.]+/g, "-").replace(/^-|-$/g, "") || "source";
+}
+
+function useOf(entry: SourceEntry, location: Location, profile: string, name = nameOf(location, entry)): SourceUse {
+  const key = location.type === "folder" && location.live ? undefined : storeKey(location, entry);
+  return { id: sourceId(entry), name, block: `source-${name}`, profile, entry, location, key };
+}
+
+export function addedUse(added: AddedSource, scope?: string): SourceUse {
+  const { profile, folders: _folders, out: _out, shared: _shared, ...entry } = added;
+  refuseOddSource(entry.from);
+  const url = isGitUrl(entry.from) ? entry.from : shorthandUrl(entry.from);
+  const location: Location = url
+    ? { type: "git", url }
+    : { type: "folder", path: entry.from, live: entry.link ?? false };
+  // Each clone of a project has a folder name of its own.
+  const name = entry.from === scope ? asciiName(`project ${entry.subdir ?? ""}`) : undefined;
+  return { ...useOf(entry, location, profile, name), added };
+}
+
+function listedLocation(
+  { disk, context }: World,
+  { from, link }: SourceEntry,
+  kit: string,
+  host: string | undefined,
+): Location {
+  refuseOddSource(from);
+  const isKitFolder = !from.startsWith("@") && disk.typeOf(`${kit}/${from.split("/")[0]}`) === "folder";
+  const url = isGitUrl(from) ? from : isKitFolder ? undefined : shorthandUrl(from, host);
+  if (url) return { type: "git", url };
+  const path = absolutePath(from, context.home, kit);
+  return { type: "folder", path, live: link ?? (!/^[~/]/.test(from) || isWithin(kit, path)) };
+}
+
+/** A manifest's sources, with this machine's choices laid over them. One that `add` recorded too gives way. */
+export function listedUses(world: World, profile: Profile, intent: ScopeIntent): SourceUse[] {
+  const choices: Choices = intent.choices[profile.name] ?? {};
+  return (profile.sources ?? []).filter((listed) => !intent.sources[addedKey(listed, profile.name)]).map((listed) => {
+    const entry = {
+      ...listed,
+      rename: { ...listed.rename, ...choices.rename },
+      skip: [...listed.skip ?? [], ...choices.skip ?? []],
+      allowHidden: listed.allowHidden || choices.allowHidden,
+      internal: listed.internal || choices.internal,
+      agents: choices.agents?.[sourceId(listed)] ?? listed.agents,
+    };
+    const location = listedLocation(world, listed, profile.kit, choices.githubHost);
+    const use = { ...useOf(entry, location, profile.name), block: PROFILE_BLOCK };
+    if (location.type !== "folder" || !isWithin(profile.kit, location.path)) return use;
+    const name = profile.kit === world.context.program.root
+      ? "starter"
+      : asciiName(`kit ${relative(profile.kit, location.path)} ${listed.subdir ?? ""}`);
+    return { ...use, name, kit: profile.kit };
+  });
+}

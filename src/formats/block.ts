@@ -1,0 +1,169 @@
+import { Exit, KitbagError } from "../base/errors.ts";
+import { hash } from "../base/hash.ts";
+import { BOM, lineEndingOf, toLf, withoutBom } from "../base/text.ts";
+import { Fences, linesOf } from "./markdown.ts";
+
+export interface CommentSyntax {
+  open: string;
+  close?: string;
+}
+
+export interface BlockPlace {
+  name: string;
+  comment?: CommentSyntax;
+  above?: string;
+}
+
+export interface FoundBlock {
+  content: string;
+  /** The block as it stands, markers included. */
+  raw: string;
+  /** Whether the content still has the hash that its marker names. */
+  intact: boolean;
+  /** The text up to the end of the block. */
+  through: string;
+}
+
+interface Span {
+  name: string;
+  sha: string | undefined;
+  begin: number;
+  end: number;
+}
+
+interface Scan {
+  bom: string;
+  lines: string[];
+  spans: Span[];
+  /** The line of a code fence that is never closed. */
+  openFence: number | undefined;
+}
+
+const HTML_COMMENT: CommentSyntax = { open: "<!--", close: "-->" };
+
+function markerPattern({ open, close = "" }: CommentSyntax): RegExp {
+  const [opening, closing] = [RegExp.escape(open), RegExp.escape(close)];
+  return new RegExp(`^${opening} ?kitbag:(begin|end)(?: +(\\S+?)(?: +sha=(\\w*))? *${closing}\\s*$|\\b)`);
+}
+
+function malformed(message: string, index: number): KitbagError {
+  return new KitbagError(Exit.badTarget, message, {
+    line: index + 1,
+    remedy: "Mend or delete that marker line. Each kitbag:begin needs one kitbag:end of the same name below it.",
+  });
+}
+
+function scan(text: string, comment: CommentSyntax = HTML_COMMENT): Scan {
+  const lines = linesOf(withoutBom(text));
+  const pattern = markerPattern(comment);
+  const fences = comment.open === HTML_COMMENT.open ? new Fences() : undefined;
+  const spans: Span[] = [];
+  let begun: Omit<Span, "end"> | undefined;
+  let fenceStart = 0;
+  for (const [index, line] of lines.entries()) {
+    // Fences count only outside a block, so that a stray one in our text cannot hide the end marker.
+    if (fences && !begun) {
+      if (fences.open === undefined) fenceStart = index;
+      if (fences.next(line)) continue;
+    }
+    const [, word, name, sha] = pattern.exec(line) ?? [];
+    if (word === undefined) continue;
+    if (name === undefined) throw malformed(`this kitbag:${word} marker is malformed`, index);
+    if (word === "begin") {
+      if (begun) throw malformed(`block "${begun.name}" has no end before the begin on line ${index + 1}`, begun.begin);
+      const twin = spans.find((span) => span.name === name);
+      if (twin) throw malformed(`block "${name}" is already on line ${twin.begin + 1}`, index);
+      begun = { name, sha, begin: index };
+    } else {
+      if (begun?.name !== name) throw malformed(`block "${name}" ends here but has not begun`, index);
+      spans.push({ ...begun, end: index });
+      begun = undefined;
+    }
+  }
+  if (begun) throw malformed(`block "${begun.name}" begins here but never ends`, begun.begin);
+  const openFence = fences?.open === undefined ? undefined : fenceStart;
+  return { bom: text.startsWith(BOM) ? BOM : "", lines, spans, openFence };
+}
+
+/** Content as it is compared and hashed: blind to line endings, and to blank lines that a formatter adds. */
+function normal(content: string): string {
+  return toLf(content).replace(/^\n+/, "").trimEnd();
+}
+
+/** What `readBlock` gives once `text` is written. A line that looks like a marker is indented, which disarms it. */
+export function blockContent(text: string, comment: CommentSyntax = HTML_COMMENT): string {
+  const pattern = markerPattern(comment);
+  return normal(text).split("\n").map((line) => pattern.test(line) ? ` ${line}` : line).join("\n");
+}
+
+export function readBlock(text: string, place: BlockPlace): FoundBlock | undefined {
+  const { bom, lines, spans } = scan(text, place.comment);
+  const span = spans.find(({ name }) => name === place.name);
+  if (!span) return undefined;
+  const content = normal(lines.slice(span.begin + 1, span.end).join(""));
+  return {
+    content,
+    raw: lines.slice(span.begin, span.end + 1).join(""),
+    intact: span.sha ? hash(content).slice(0, 8) === span.sha : content === "",
+    through: bom + lines.slice(0, span.end + 1).join(""),
+  };
+}
+
+export function writeBlock(text: string, place: BlockPlace, wanted: string): string {
+  if (!/^[\w.@/+-]+$/.test(place.name) || place.name.includes("--")) {
+    throw new KitbagError(Exit.usage, `"${place.name}" cannot name a block`, {
+      remedy: "Use letters, digits and single - . _ / characters.",
+    });
+  }
+  const { open, close } = place.comment ?? HTML_COMMENT;
+  const marker = (words: string): string => `${open} kitbag:${words}${close ? ` ${close}` : ""}\n`;
+  const content = blockContent(wanted, place.comment);
+  const block = marker(`begin ${place.name} sha=${hash(content).slice(0, 8)}`) + (content && `${content}\n`) +
+    marker(`end ${place.name}`);
+  // After a lone CR, an LF would make one line ending of the user's byte and ours.
+  const lastEnding = text.endsWith("\r") || text[text.lastIndexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+  const eol = lineEndingOf(readBlock(text, place)?.raw ?? lastEnding);
+  return placeBlock(text, place, block.replaceAll("\n", eol));
+}
+
+/** Puts a block, markers included, where the old one stands, or else at its place. */
+export function placeBlock(text: string, place: BlockPlace, block: string): string {
+  const { bom, lines, spans, openFence } = scan(text, place.comment);
+  const eol = lineEndingOf(block);
+  const span = spans.find(({ name }) => name === place.name);
+  const ended = block.endsWith("\n") ? block : block + eol;
+  if (span) {
+    const fitted = lines[span.end]?.endsWith("\n") ? ended : ended.replace(/\r?\n$/, "");
+    return bom + lines.toSpliced(span.begin, span.end - span.begin + 1, fitted).join("");
+  }
+  const above = place.above === undefined ? undefined : new RegExp(place.above);
+  const anchor = lines.findLastIndex((line) => above?.test(line));
+  const at = anchor >= 0 ? anchor : openFence ?? lines.length;
+  const head = lines.slice(0, at).join("");
+  // One line ending: a blank line after a complete line, else the ending that the last line lacks. Removal takes it
+  // back either way. The block always ends its line, so that `echo >>` cannot break the marker.
+  return bom + head + (head && eol) + ended + lines.slice(at).join("");
+}
+
+export function removeBlock(text: string, place: BlockPlace): string {
+  const { bom, lines, spans } = scan(text, place.comment);
+  const span = spans.find(({ name }) => name === place.name);
+  if (!span) return text;
+  const [head, tail] = [lines.slice(0, span.begin), lines.slice(span.end + 1)];
+  const eol = lineEndingOf(lines[span.begin] ?? "");
+  const isBlank = (line: string | undefined): boolean => line === "\n" || line === "\r\n";
+  if (head.at(-1) === eol) head.pop();
+  else if (isBlank(tail[0]) && spans.some(({ begin }) => begin === span.end + 2)) tail.shift();
+  else if (tail.length === 0 && head.at(-1)?.endsWith(eol)) return bom + head.join("").slice(0, -eol.length);
+  return bom + head.join("") + tail.join("");
+}
+
+/** The user's own text: the file less every block of ours. */
+export function outsideBlocks(text: string, comment?: CommentSyntax): string {
+  return scan(text, comment).spans.reduce((rest, { name }) => removeBlock(rest, { name, comment }), text);
+}
+
+export function onlyBlocks(text: string, comment?: CommentSyntax): string {
+  const { lines, spans } = scan(text, comment);
+  return spans.map(({ begin, end }) => lines.slice(begin, end + 1).join("")).join(lineEndingOf(text));
+}

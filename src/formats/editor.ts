@@ -1,0 +1,87 @@
+import { canonicalJson, type Json } from "../base/json.ts";
+
+/** `json` is strict: a comment or a trailing comma makes the file unparsable. */
+export type EntryFormat = "json" | "jsonc" | "toml" | "env";
+
+/** Where one entry lives in a structured file. */
+export interface Slot {
+  key: readonly string[];
+  /** Present when `key` names a list and the entry is one item of it. */
+  item?: ListItem;
+}
+
+export type ListItem =
+  /** The item that deep-equals this value. */
+  | { equals: Json }
+  /**
+   * The item whose JSON text matches this regular expression. With `group`, the list holds groups, the item is in some
+   * group's `field` list, and a new item is appended in a group of its own that also has the `with` members.
+   */
+  | { matches: string; group?: { field: string; with?: Record<string, Json> } };
+
+export interface Found {
+  value: Json;
+  /** The entry's own spelling in the file; `restore` puts it back. */
+  raw: string;
+}
+
+/**
+ * What an editor must remember about one file to leave no trace in it: containers that it made, and how empty ones
+ * were spelled. Editors mutate it; the caller stores it between runs. It is empty once every entry is removed.
+ */
+export type Memo = Record<string, string | null>;
+
+/**
+ * Splices one entry and leaves every other byte alone. A missing file is the empty text. Text that cannot be parsed,
+ * or cannot take the edit, throws a `KitbagError` with exit 4 and a line.
+ */
+export interface EntryEditor {
+  read(text: string, slot: Slot): Found | undefined;
+  /** The comments inside an entry's spelling, which writing or removing it would drop. */
+  comments(raw: string): string[];
+  write(text: string, slot: Slot, value: Json, memo: Memo): string;
+  restore(text: string, slot: Slot, raw: string, memo: Memo): string;
+  remove(text: string, slot: Slot, memo: Memo): string;
+}
+
+/**
+ * - `added`: an entry that we inserted, as opposed to one that we wrote over.
+ * - `made`: a container that we made; the empty path is the document itself.
+ * - `padding`: the white space in a container that was empty.
+ * - `places`: where the pieces of a replaced TOML table stood.
+ */
+const FACTS = ["added", "made", "padding", "places"] as const;
+
+export function memoKey(fact: typeof FACTS[number], subject: Slot | readonly string[]): string {
+  return `${fact}:${canonicalJson(subject)}`;
+}
+
+/** Once our last entry is gone, whatever still stands is the user's, so every other note goes too. */
+export function forgetEntry(memo: Memo, slot: Slot): void {
+  delete memo[memoKey("added", slot)];
+  const keys = Object.keys(memo);
+  if (keys.some((key) => key.startsWith("added:"))) return;
+  for (const key of keys) if (FACTS.some((fact) => key.startsWith(`${fact}:`))) delete memo[key];
+}
+
+// Offsets and line endings, for the JSON and TOML editors alike.
+
+/** Far beyond any configuration, and far below what overflows the stack. */
+export const MAX_DEPTH = 200;
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export function splice(text: string, { start, end }: Span, replacement = ""): string {
+  return text.slice(0, start) + replacement + text.slice(end);
+}
+
+export function eolOf(text: string): string {
+  return /\r?\n/.exec(text)?.[0] ?? "\n";
+}
+
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split("\n").length;
+}

@@ -1,0 +1,145 @@
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { type EntryEditor, forgetEntry, type Found, lineAt, type Memo, memoKey, type Slot, splice } from "../editor.ts";
+import { commentsIn, parseDocument, startsWith } from "./document.ts";
+import { spellPair, spellPath, spellTable } from "./spell.ts";
+import { appendTable, insertEntry, removeRuns, runsOf, tableLineBreak, tidy } from "./splice.ts";
+
+export { parseTomlText } from "./document.ts";
+
+/** Where the runs of a replaced entry stood, as offset and length, in a text that had this length without them. */
+interface Places {
+  length: number;
+  runs: [number, number][];
+}
+
+function read(text: string, { key, item }: Slot): Found | undefined {
+  if (item) throw refusal(text, key, `cannot edit one item of the TOML list "${key.join(".")}"`, "set the whole list");
+  const value = valueAt(text, key);
+  if (value === undefined) return undefined;
+  // Inside an inline table, an entry has no statement of its own.
+  const raw = runsOf(text, key).map(({ start, end }) => text.slice(start, end)).join("\n");
+  return { value: structuredClone(value), raw: raw || spellPair(key.slice(-1), value) };
+}
+
+function write(text: string, slot: Slot, value: Json, memo: Memo): string {
+  const { key } = slot;
+  if (sameJson(read(text, slot)?.value, value)) return text;
+  const runs = runsOf(text, key);
+  const only = runs.length === 1 ? runs[0] : undefined;
+  const notes: Memo = {};
+  let edited: string;
+  if (only?.kind === "pair") {
+    edited = splice(text, only, spellPair(key.slice(only.table.length), value));
+  } else if (only && isObject(value)) {
+    edited = splice(text, only, spellTable(key, value, tableLineBreak(text)));
+  } else {
+    // The entry is new, or is scattered, or stops being a table: there is no one place to write over.
+    const rest = runs.reduceRight((text, run) => splice(text, run), text);
+    const places: Places = { length: rest.length, runs: runs.map(({ start, end }) => [start, end - start]) };
+    if (runs.length) notes[memoKey("places", slot)] = JSON.stringify(places);
+    notes[memoKey("added", slot)] = null;
+    edited = insertEntry(rest, key, value, notes);
+  }
+  if (!keepsTheRest(text, edited, key) || !sameJson(valueAt(edited, key), value)) throw cannotEdit(text, key);
+  Object.assign(memo, notes);
+  return edited;
+}
+
+function restore(text: string, slot: Slot, raw: string, memo: Memo): string {
+  const { key } = slot;
+  const unchanged = read(text, slot)?.raw === raw;
+  const restored = unchanged ? text : waysToRestore(text, slot, raw, memo)
+    .find((edited) => keepsTheRest(text, edited, key) && valueAt(edited, key) !== undefined);
+  if (restored === undefined) throw cannotEdit(text, key);
+  delete memo[memoKey("places", slot)];
+  forgetEntry(memo, slot);
+  return restored;
+}
+
+/** The most faithful first. What a statement means depends on where it stands, so the caller checks each. */
+function* waysToRestore(text: string, slot: Slot, raw: string, memo: Memo): Generator<string, undefined> {
+  const { key } = slot;
+  const runs = runsOf(text, key);
+  const rest = tidy(removeRuns(text, runs), key.slice(0, -1), { ...memo });
+  const places: Places | null = JSON.parse(memo[memoKey("places", slot)] ?? "null");
+  if (places?.length === rest.length) {
+    let taken = 0;
+    yield places.runs.reduce((text, [start, length]) => {
+      const run = raw.slice(taken, taken + length);
+      taken += length + 1;
+      return splice(text, { start, end: start }, run);
+    }, rest);
+  }
+  if (runs[0] && runs.length === 1) yield splice(text, runs[0], raw);
+  if (raw.startsWith("[")) yield appendTable(rest, raw);
+  for (let depth = key.length - 1; depth >= 0; depth--) {
+    const alone = depth ? `[${spellPath(key.slice(0, depth))}]\n${raw}` : raw;
+    const value = keepsTheRest("", alone, key) ? valueAt(alone, key) : undefined;
+    if (value !== undefined) yield insertEntry(rest, key, value, {});
+  }
+}
+
+function remove(text: string, slot: Slot, memo: Memo): string {
+  const { key } = slot;
+  const edited = tidy(read(text, slot) ? removeRuns(text, runsOf(text, key)) : text, key.slice(0, -1), memo);
+  if (!keepsTheRest(text, edited, key) || valueAt(edited, key) !== undefined) throw cannotEdit(text, key);
+  delete memo[memoKey("places", slot)];
+  forgetEntry(memo, slot);
+  return edited;
+}
+
+function valueAt(text: string, key: readonly string[]): Json | undefined {
+  let value: Json | undefined = parseDocument(text).value;
+  for (const [depth, name] of key.entries()) {
+    if (!isObject(value)) {
+      const path = key.slice(0, depth);
+      throw refusal(text, path, `"${path.join(".")}" is not a table`, "make it a table, or remove it");
+    }
+    if (!Object.hasOwn(value, name)) return undefined;
+    value = value[name];
+  }
+  return value;
+}
+
+/** Whether `edited` is valid, and means the same as `text` apart from `key`. */
+function keepsTheRest(text: string, edited: string, key: readonly string[]): boolean {
+  const before = without(parseDocument(text).value, key);
+  try {
+    return sameJson(before, without(parseDocument(edited).value, key));
+  } catch (error) {
+    if (error instanceof KitbagError) return false;
+    throw error;
+  }
+}
+
+/** Tables on the way that end up empty go too, since they come and go with the entry. */
+function without(table: JsonObject, [first, ...below]: readonly string[]): JsonObject {
+  return Object.fromEntries(
+    Object.entries(table).flatMap(([name, value]): [string, Json][] => {
+      if (name !== first) return [[name, value]];
+      if (!below.length) return [];
+      if (!isObject(value)) return [[name, value]];
+      const rest = without(value, below);
+      return Object.keys(rest).length ? [[name, rest]] : [];
+    }),
+  );
+}
+
+function cannotEdit(text: string, key: readonly string[]): KitbagError {
+  const inline = parseDocument(text).statements
+    .find(({ kind, path }) => kind === "pair" && path.length < key.length && startsWith(key, path))?.path;
+  if (!inline) return refusal(text, key, `cannot edit "${key.join(".")}" safely`, "make this change by hand");
+  const cause = `cannot edit "${key.join(".")}": "${inline.join(".")}" is an inline table`;
+  return refusal(text, inline, cause, `rewrite it as a [${spellPath(inline)}] table`);
+}
+
+function refusal(text: string, path: readonly string[], cause: string, remedy: string): KitbagError {
+  const statement = parseDocument(text).statements.find((statement) =>
+    startsWith(statement.path, path) || (statement.kind === "pair" && startsWith(path, statement.path))
+  );
+  return new KitbagError(Exit.badTarget, cause, { line: lineAt(text, statement?.start ?? 0), remedy });
+}
+
+/** An object is a whole table, any other value one key. Each edit is parsed again and compared before it is returned. */
+export const tomlEditor: EntryEditor = { read, comments: commentsIn, write, restore, remove };

@@ -1,0 +1,130 @@
+import * as z from "zod";
+import { type ExitCode, KitbagError } from "../base/errors.ts";
+import { suggestion } from "../base/nearest.ts";
+import { lineOfKey } from "./yaml.ts";
+
+/** An object whose unknown keys are errors that name the nearest valid one. */
+export function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `unknown key "${issue.keys[0]}"\n${suggestion(issue.keys[0] ?? "", Object.keys(shape))}`
+        : undefined,
+  });
+}
+
+/** One of a few words, with the nearest offered for any other. */
+export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodEnum<{ [Key in Word]: Key }> {
+  return z.enum(words, {
+    error: ({ input }) =>
+      `${input === undefined ? "missing" : `unknown value "${input}"`}\n${suggestion(String(input), words)}`,
+  });
+}
+
+/** In a union, the complaint of the branch that the value came closest to. */
+function mostTelling(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code !== "invalid_union") return issue;
+  const [inner] = issue.errors.find(([first]) => first && (first.path.length > 0 || first.code !== "invalid_type")) ??
+    issue.errors.at(-1) ?? [];
+  return inner ? mostTelling({ ...inner, path: [...issue.path, ...inner.path] }) : issue;
+}
+
+export interface Whence {
+  path?: string;
+  exit: ExitCode;
+  /** The YAML or JSON that the value was read from, and the line that it starts on. */
+  text?: string;
+  firstLine?: number;
+  remedy?: string;
+  /** For a value that was merged from several files: the one that has this key. */
+  holder?(keys: readonly PropertyKey[]): { path: string; text: string };
+}
+
+export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, whence: Whence): z.output<Schema> {
+  const result = schema.safeParse(value, { jitless: true });
+  if (result.success) return result.data;
+  const issues = result.error.issues.map(mostTelling);
+  // A misspelt key also shows up as a missing one, and the misspelling is the cause.
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  if (!issue) throw result.error;
+  const keys = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+  const detail = issue.code === "invalid_key" ? issue.issues[0]?.message ?? issue.message : issue.message;
+  const [reason = "", remedy] = detail.replace(/^Invalid input: /, "").replace(
+    /, received undefined$/,
+    ", but it is missing",
+  ).split("\n");
+  const where = issue.path.map((key) => typeof key === "number" ? `[${key}]` : `.${String(key)}`).join("").replace(
+    /^\./,
+    "",
+  );
+  const { path, text } = whence.holder?.(keys) ?? whence;
+  throw new KitbagError(whence.exit, where ? `${where}: ${reason}` : reason, {
+    path,
+    line: text === undefined ? undefined : safeLine(text, keys) + (whence.firstLine ?? 1) - 1,
+    remedy: whence.remedy ?? remedy ?? "Mend that value.",
+  });
+}
+
+function safeLine(text: string, keys: readonly PropertyKey[]): number {
+  try {
+    return lineOfKey(text, keys);
+  } catch {
+    // Repaired frontmatter, and JSON indented with tabs, are not YAML.
+    return 1;
+  }
+}
+
+export type OnFault = (fault: KitbagError) => void;
+
+interface Fault {
+  error: KitbagError;
+  keys: readonly PropertyKey[];
+}
+
+/** `validate` words only one issue, so it is shown each in turn. */
+function faultsOf(issues: readonly z.core.$ZodIssue[], whence: Whence): Fault[] {
+  return issues.flatMap((issue) => {
+    let keys: readonly PropertyKey[] = [];
+    const holder = (at: readonly PropertyKey[]): { path: string; text: string } => {
+      keys = at;
+      return whence.holder?.(at) ?? { path: whence.path ?? "", text: whence.text ?? "" };
+    };
+    const failing = z.unknown().check((parsed) => void parsed.issues.push({ ...issue } as z.core.$ZodRawIssue));
+    try {
+      validate(failing, undefined, { ...whence, holder });
+      return [];
+    } catch (error) {
+      if (error instanceof KitbagError) return { error, keys };
+      throw error;
+    }
+  });
+}
+
+/** Removes the deepest member on the way to `keys`, and says whether there was one. */
+function removeAt(node: unknown, [key, ...rest]: readonly PropertyKey[]): boolean {
+  if (key === undefined || typeof node !== "object" || node === null || !Object.hasOwn(node, key)) return false;
+  if (removeAt(Reflect.get(node, key), rest)) return true;
+  return Array.isArray(node) ? node.splice(Number(key), 1).length > 0 : Reflect.deleteProperty(node, key);
+}
+
+/**
+ * As `validate`. With `onFault` it reports every fault and takes each out of `value`, so that the rest can still be
+ * checked; it then throws only if nothing can be kept.
+ */
+export function salvage<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  whence: Whence,
+  onFault?: OnFault,
+): z.output<Schema> {
+  // Once a value is gone, what else fails is a consequence. An unknown key has none, and hides the next unknown one.
+  for (let isIntact = true; onFault;) {
+    const faults = faultsOf(schema.safeParse(value, { jitless: true }).error?.issues ?? [], whence);
+    const unknown = faults.find(({ error }) => /(?:^|: )unknown key "/.test(error.message));
+    if (isIntact) (unknown ? [unknown] : faults).forEach(({ error }) => onFault(error));
+    isIntact &&= unknown !== undefined;
+    const next = unknown ?? faults[0];
+    if (!next || !removeAt(value, next.keys)) break;
+  }
+  return validate(schema, value, whence);
+}

@@ -1,0 +1,116 @@
+import {
+  CORE_SCHEMA,
+  dump,
+  EVENT_ID,
+  FAILSAFE_SCHEMA,
+  getScalarValue,
+  loadAll,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from "js-yaml";
+import { type ExitCode, KitbagError } from "../base/errors.ts";
+import { lineAt, withoutBom } from "../base/text.ts";
+import { fenceLine, refuseOddSpaces } from "./pasted.ts";
+
+export const YAML_LIMITS = { bytes: 1024 * 1024, depth: 64, aliases: 100, values: 100_000 } as const;
+
+const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+
+/** A few aliases can stand for billions of values, or for a cycle, so the size is counted as expanded. */
+function isTooLarge(root: unknown): boolean {
+  const pending = [root];
+  for (let count = 0; pending.length > 0; count++) {
+    if (count + pending.length > YAML_LIMITS.values) return true;
+    const value = pending.pop();
+    if (typeof value === "object" && value !== null) {
+      for (const member of Object.values(value)) pending.push(member);
+    }
+  }
+  return false;
+}
+
+function load(text: string, path: string, exit: ExitCode, firstLine: number): unknown {
+  const fail = (reason: string, line = 0): KitbagError =>
+    new KitbagError(exit, `invalid YAML: ${reason}`, {
+      path,
+      line: firstLine + line,
+      remedy: /\btab\b/.test(reason) ? "Indent with spaces." : "Mend that line. Quote a value that holds : or #.",
+    });
+  if (text.length > YAML_LIMITS.bytes) throw fail("larger than 1 MiB");
+  let documents: unknown[];
+  try {
+    documents = loadAll(withoutBom(text), {
+      schema: SCHEMA,
+      maxDepth: YAML_LIMITS.depth,
+      maxAliases: YAML_LIMITS.aliases,
+    });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const fence = fenceLine(withoutBom(text));
+    if (fence < 0) throw fail(error.reason, error.mark?.line);
+    throw new KitbagError(exit, "invalid YAML: a Markdown code fence was copied with it", {
+      path,
+      line: firstLine + fence,
+      remedy: "Delete the ``` lines.",
+    });
+  }
+  const [document, ...others] = documents.filter((value) => value !== null);
+  if (others.length > 0) throw fail("more than one document");
+  if (isTooLarge(document)) throw fail(`its aliases expand to more than ${YAML_LIMITS.values} values`);
+  return document;
+}
+
+export function checkSpaces(text: string, path: string, exit: ExitCode, firstLine: number): void {
+  refuseOddSpaces(withoutBom(text), (each) => load(each, path, exit, firstLine) ?? null, { path, exit, firstLine });
+}
+
+/** One YAML document; nothing for a file that is empty or all comments. `firstLine` is where `text` starts. */
+export function parseYaml(text: string, path: string, exit: ExitCode, firstLine = 1): unknown {
+  checkSpaces(text, path, exit, firstLine);
+  return load(text, path, exit, firstLine);
+}
+
+/** Valid YAML again, with every scalar as it is spelled. */
+export function parseYamlAsText(text: string): unknown {
+  return loadAll(withoutBom(text), { schema: FAILSAFE_SCHEMA.withTags(mergeTag) })[0];
+}
+
+export function yamlText(value: unknown): string {
+  return dump(value, { lineWidth: -1, noRefs: true, skipInvalid: true });
+}
+
+/** The line of the deepest key on `path` that valid YAML, or JSON, has. */
+export function lineOfKey(text: string, path: readonly PropertyKey[]): number {
+  const source = withoutBom(text);
+  const events = parseEvents(source, {});
+  const skip = (start: number): number => {
+    let [index, depth] = [start, 0];
+    do {
+      const type = events[index++]?.type;
+      if (type === EVENT_ID.MAPPING || type === EVENT_ID.SEQUENCE) depth++;
+      else if (type === EVENT_ID.POP || type === undefined) depth--;
+    } while (depth > 0);
+    return index;
+  };
+  let [at, offset] = [1, 0];
+  for (const key of path) {
+    const isMap = events[at]?.type === EVENT_ID.MAPPING;
+    if (!isMap && events[at]?.type !== EVENT_ID.SEQUENCE) break;
+    let found = false;
+    at++;
+    for (let position = 0; !found; position++) {
+      const event = events[at];
+      if (!event || event.type === EVENT_ID.POP) return lineAt(source, offset);
+      found = isMap
+        ? event.type === EVENT_ID.SCALAR && getScalarValue(source, event) === String(key)
+        : position === key;
+      if (found) {
+        offset = Math.max(offset, "start" in event ? event.start : "valueStart" in event ? event.valueStart : 0);
+      }
+      if (isMap) at = skip(at);
+      if (!found) at = skip(at);
+    }
+  }
+  return lineAt(source, offset);
+}

@@ -1,0 +1,49 @@
+import type { Context } from "../base/context.ts";
+import type { Disk } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { suggestion } from "../base/nearest.ts";
+import type { OnFault } from "../formats/validate.ts";
+import { requireUsable } from "../sources/tree.ts";
+import { type ManifestFile, readManifest } from "./manifest.ts";
+import type { Profile } from "./profile.ts";
+
+/** How the starter kit is recorded: its path changes with every upgrade. */
+export const BUILTIN = "builtin";
+export const DEFAULT_PROFILE = "default";
+
+/** The one profile of a kit that has no `profiles/`. */
+export const IMPLICIT_MANIFEST = "sources:\n  - from: .\n    rule: true\n";
+
+export function kitFolder(context: Context, kit: string): string {
+  return kit === BUILTIN ? context.program.root : kit;
+}
+
+function manifestFiles(disk: Disk, folder: string): Map<string, string> {
+  return new Map(
+    disk.list(`${folder}/profiles`).filter((file) => /^[^.].*\.ya?ml$/i.test(file)).reverse()
+      .map((file) => [file.replace(/\.ya?ml$/i, ""), `${folder}/profiles/${file}`]),
+  );
+}
+
+export function profileNames(disk: Disk, folder: string): string[] {
+  return disk.typeOf(`${folder}/profiles`) ? [...manifestFiles(disk, folder).keys()].reverse() : [DEFAULT_PROFILE];
+}
+
+export class MissingProfile extends KitbagError {}
+
+export function loadProfile(disk: Disk, context: Context, kit: string, name: string, onFault?: OnFault): Profile {
+  const folder = kitFolder(context, kit);
+  if (kit !== BUILTIN) requireUsable(disk, folder, "kit");
+  const names = profileNames(disk, folder);
+  if (!names.includes(name)) {
+    const where = kit === BUILTIN ? "the starter kit" : `the kit ${folder}`;
+    throw new MissingProfile(Exit.usage, `${where} has no profile "${name}"`, { remedy: suggestion(name, names) });
+  }
+  const files = manifestFiles(disk, folder);
+  const open = (each: string): ManifestFile | undefined => {
+    const path = files.get(each);
+    return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };
+  };
+  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, onFault);
+  return { ...manifest, name, kit: folder, path: files.get(name) };
+}

@@ -1,0 +1,153 @@
+import { Exit, KitbagError } from "../base/errors.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../base/json.ts";
+import { suggestion } from "../base/nearest.ts";
+import { type OnFault, salvage } from "../formats/validate.ts";
+import { lineOfKey, parseYaml, parseYamlAsText } from "../formats/yaml.ts";
+import { credentialFaults } from "./credentials.ts";
+import { type Manifest, profileSchema } from "./profile.ts";
+
+export interface ManifestFile {
+  name: string;
+  path: string;
+  text: string;
+}
+
+interface Layer extends ManifestFile {
+  data: JsonObject;
+}
+
+/** Where a number is really text, whose spelling matters: `0600`, `1.10`. */
+const SPELLED =
+  /^(?:sources\0\d+\0pin|files\0.*\0mode|claude\0(?:provider|keyCommand)\0.*|mcp\0[^\0]*\0(?:args|env|headers)\0.*)$/;
+
+function respelled(value: Json, asText: () => unknown, key: readonly string[] = []): Json {
+  if (typeof value === "number" && SPELLED.test(key.join("\0"))) {
+    return String(key.reduce((node, name) => (node as Record<string, unknown> | undefined)?.[name], asText()) ?? value);
+  }
+  if (Array.isArray(value)) return value.map((item, index) => respelled(item, asText, [...key, String(index)]));
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, respelled(item, asText, [...key, name])]))
+    : value;
+}
+
+/** The keys that are not merged, or whose errors a merge would move, are checked in their own file. */
+const OWN_KEYS = ["extends", "sources"];
+
+function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
+  const { path, text } = file;
+  const parsed = (parseYaml(text, path, Exit.usage) ?? {}) as Json;
+  for (const fault of credentialFaults(parsed, path, text)) {
+    if (!onFault) throw fault;
+    onFault(fault);
+  }
+  const data = respelled(parsed, () => parseYamlAsText(text));
+  const given = isObject(data) ? Object.keys(data).filter((key) => data[key] !== null) : [];
+  salvage(
+    profileSchema(OWN_KEYS.filter((key) => given.includes(key))),
+    data,
+    { path, text, exit: Exit.usage },
+    onFault,
+  );
+  return { ...file, data: isObject(data) ? data : {} };
+}
+
+/** Maps merge and null removes. Anything else, a list too, replaces. */
+function overlay(base: Json | undefined, over: Json): Json {
+  if (!isObject(over)) return over;
+  const merged = new Map(Object.entries(isObject(base) ? base : {}));
+  for (const [key, value] of Object.entries(over)) {
+    if (value === null) merged.delete(key);
+    else merged.set(key, overlay(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
+}
+
+/** Sources add up. One that the child lists again is the child's. */
+function addedUp(inherited: Json | undefined, own: readonly Json[]): Json[] {
+  const idOf = (entry: Json): string => isObject(entry) ? `${entry.from}#${entry.subdir ?? ""}` : `${entry}#`;
+  return [
+    ...(Array.isArray(inherited) ? inherited : []).filter((entry) => !own.some((each) => idOf(each) === idOf(entry))),
+    ...own,
+  ];
+}
+
+const BASE_URL = ["claude", "provider", "ANTHROPIC_BASE_URL"];
+
+function extend(parent: JsonObject, { data }: Layer): JsonObject {
+  // A credential is for one server.
+  const isElsewhere = valueAt(overlay(parent, data), BASE_URL) !== valueAt(parent, BASE_URL);
+  // Two profiles cannot share a folder, and a file's entry is one choice, not a map of them.
+  const inherited = overlay(parent, {
+    installers: null,
+    ...isObject(parent.claude) && { claude: { dir: null, ...isElsewhere && { keyCommand: null } } },
+    ...isObject(data.files) && { files: Object.fromEntries(Object.keys(data.files).map((path) => [path, null])) },
+  });
+  const merged = overlay(inherited, {
+    ...data,
+    ...Array.isArray(data.sources) && { sources: addedUp(parent.sources, data.sources) },
+  });
+  return isObject(merged) ? merged : {};
+}
+
+/** The manifest and those that it extends, itself first. */
+function chainOf(
+  first: ManifestFile,
+  open: (name: string) => ManifestFile | undefined,
+  names: readonly string[],
+  onFault: OnFault | undefined,
+): Layer[] {
+  const chain: Layer[] = [];
+  for (let file: ManifestFile | undefined = first; file;) {
+    const layer = readLayer(file, onFault);
+    chain.push(layer);
+    const parent = layer.data.extends;
+    if (typeof parent !== "string") break;
+    const where = { path: layer.path, line: lineOfKey(layer.text, ["extends"]) };
+    if (chain.some(({ name }) => name === parent)) {
+      throw new KitbagError(
+        Exit.usage,
+        `extends runs in a circle: ${[...chain.map(({ name }) => name), parent].join(" -> ")}`,
+        { ...where, remedy: "Take one of those out." },
+      );
+    }
+    file = open(parent);
+    if (!file) {
+      throw new KitbagError(Exit.usage, `extends: unknown profile "${parent}"`, {
+        ...where,
+        remedy: suggestion(parent, names),
+      });
+    }
+  }
+  return chain;
+}
+
+function depthIn(data: Json | undefined, keys: readonly PropertyKey[]): number {
+  const [key, ...rest] = keys;
+  const member = key !== undefined && typeof data === "object" && data !== null
+    ? (data as Record<PropertyKey, Json>)[key]
+    : undefined;
+  return member === undefined ? 0 : 1 + depthIn(member, rest);
+}
+
+/**
+ * Reads a manifest with all that it inherits. `filesFrom` names the profile that declares each of its `files`. With
+ * `onFault`, an invalid key is reported and left out.
+ */
+export function readManifest(
+  file: ManifestFile,
+  open: (name: string) => ManifestFile | undefined,
+  names: readonly string[],
+  onFault?: OnFault,
+): Manifest & { filesFrom: Record<string, string> } {
+  const chain = chainOf(file, open, names, onFault);
+  const holder = (keys: readonly PropertyKey[]): ManifestFile =>
+    chain.toSorted((a, b) => depthIn(b.data, keys) - depthIn(a.data, keys))[0] ?? file;
+  const merged = chain.reduceRight(extend, {});
+  const manifest = salvage(profileSchema(Object.keys(merged)), merged, { exit: Exit.usage, holder }, onFault);
+  return {
+    ...manifest,
+    filesFrom: Object.fromEntries(
+      Object.keys(manifest.files ?? {}).map((path) => [path, holder(["files", path]).name]),
+    ),
+  };
+}

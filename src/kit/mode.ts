@@ -1,0 +1,63 @@
+import * as z from "zod";
+import type { Context } from "../base/context.ts";
+import type { Disk } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { unknownName } from "../base/nearest.ts";
+import { byText } from "../base/paths.ts";
+import { toLf } from "../base/text.ts";
+import { parseDocument } from "../formats/frontmatter.ts";
+import { oneOf, strict, validate } from "../formats/validate.ts";
+
+const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
+const PERMISSION_MODES = ["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan"] as const;
+
+const modelName = z.string().regex(/^\S+$/, "expected a model's short name or full id");
+
+const modeSchema = strict({
+  description: z.string().optional().describe("One line for the picker and --list"),
+  driver: modelName.describe("The model that runs the session: a short name or a full id"),
+  escalates_to: modelName.optional().describe("The model that the driver may consult"),
+  effort: oneOf(EFFORTS).optional().describe("Claude's --effort"),
+  permission_mode: oneOf(PERMISSION_MODES).optional().describe("Claude's --permission-mode"),
+});
+
+export interface Mode extends z.output<typeof modeSchema> {
+  name: string;
+  path: string;
+  /** Appended to the system prompt. */
+  body: string;
+}
+
+function parseMode(text: string, path: string): Mode {
+  const { data, yaml = "", body } = parseDocument(text, path, Exit.usage);
+  if (Object.keys(data).length === 0) {
+    throw new KitbagError(Exit.usage, "the mode names no driver", {
+      path,
+      line: 1,
+      remedy: "Start the file with the three lines ---, driver: sonnet and ---.",
+    });
+  }
+  const given = Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
+  const fields = validate(modeSchema, given, { path, text: yaml, firstLine: 2, exit: Exit.usage });
+  return { ...fields, name: path.replace(/^.*\/|\.md$/gi, ""), path, body: toLf(body).trim() };
+}
+
+/** The starter's modes by name, under the kit's own. */
+function modeFiles(disk: Disk, context: Context, kitFolder: string): Map<string, string> {
+  return new Map(
+    [context.program.root, kitFolder].flatMap((folder) =>
+      disk.list(`${folder}/modes`).filter((file) => /^(?!readme\.md$)[^.].*\.md$/i.test(file))
+        .map((file) => [file.slice(0, -".md".length), `${folder}/modes/${file}`] as const)
+    ),
+  );
+}
+
+export function modeNames(disk: Disk, context: Context, kitFolder: string): string[] {
+  return [...modeFiles(disk, context, kitFolder).keys()].sort(byText);
+}
+
+export function loadMode(disk: Disk, context: Context, kitFolder: string, name: string): Mode {
+  const path = modeFiles(disk, context, kitFolder).get(name);
+  if (path === undefined) throw unknownName("mode", name, modeNames(disk, context, kitFolder));
+  return parseMode(disk.text(path, Exit.usage) ?? "", path);
+}

@@ -1,0 +1,61 @@
+import { Exit, KitbagError } from "../base/errors.ts";
+import { suggestion } from "../base/nearest.ts";
+import type { Mode } from "./mode.ts";
+
+/** What Claude Code's aliases stand for. A launch passes the id, so a client update cannot change a mode's model. */
+export const MODEL_IDS = {
+  sonnet: "claude-sonnet-5-6",
+  opus: "claude-opus-5-6",
+  haiku: "claude-haiku-5-5",
+} as const;
+
+/** The aliases that a subagent can ask for, and that a variable can redefine. */
+export const MODEL_ALIASES: readonly string[] = ["sonnet", "opus", "haiku", "fable"];
+
+/** Full ids by short name. */
+export type ModelTable = ReadonlyMap<string, string>;
+
+/** The built-in table under a profile's `claude.models`. */
+export function modelTable(overrides: Readonly<Record<string, string>> = {}): Map<string, string> {
+  return new Map(Object.entries({ ...MODEL_IDS, ...overrides }).map(([name, id]) => [name.toLowerCase(), id]));
+}
+
+/** A plain word is a short name or a slip of the keyboard. A suffix such as `[1m]` does not make it an id. */
+function isFullId(name: string): boolean {
+  return /^[^[]*[\d./:-]/.test(name);
+}
+
+export function modelId(table: ModelTable, name: string): string | undefined {
+  return table.get(name.toLowerCase()) ?? (isFullId(name) ? name : undefined);
+}
+
+/** The alias that a short name is, or that an Anthropic id belongs to. */
+export function aliasOf(name: string): string | undefined {
+  const word = name.toLowerCase();
+  return MODEL_ALIASES.find((alias) => word === alias || word.includes(`claude-${alias}`));
+}
+
+export function aliasVariable(alias: string): string {
+  return `ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`;
+}
+
+/** `Sonnet` for any Sonnet. Another maker's model keeps its id, whichever alias it stands in for. */
+export function shortName(id: string): string {
+  return aliasOf(id)?.replace(/^./, (initial) => initial.toUpperCase()) ?? id;
+}
+
+/** The full ids of a mode's models. Which short names are valid depends on the profile, so parsing cannot tell. */
+export function modelsOfMode(mode: Mode, table: ModelTable): { driver: string; escalatesTo: string | undefined } {
+  const resolve = (key: string, name: string): string => {
+    const id = modelId(table, name);
+    if (id !== undefined) return id;
+    throw new KitbagError(Exit.usage, `${key}: unknown model "${name}"`, {
+      path: mode.path,
+      remedy: `${suggestion(name, [...table.keys()])} Or give a full id, or add the name to claude.models.`,
+    });
+  };
+  return {
+    driver: resolve("driver", mode.driver),
+    escalatesTo: mode.escalates_to && resolve("escalates_to", mode.escalates_to),
+  };
+}

@@ -1,0 +1,84 @@
+import { inFile } from "../../base/errors.ts";
+import { tryDecode } from "../../base/text.ts";
+import { parseEnv } from "../../formats/env.ts";
+import { composedPrompts } from "../session_start/compose.ts";
+import { type Check, OK } from "./check.ts";
+
+const SUBAGENT_VARIABLES = ["CLAUDE_CODE_SUBAGENT_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE"];
+const DECISION_FOLDERS = [
+  "docs/adr",
+  "docs/adrs",
+  "docs/decisions",
+  "docs/architecture/decisions",
+  "docs/architecture/adr",
+  "doc/adr",
+  "adr",
+  "decisions",
+];
+const SHOWN_DRIFT = 4;
+
+function settingsEnv(bytes: Uint8Array | undefined): Record<string, unknown> {
+  try {
+    return JSON.parse(tryDecode(bytes ?? new Uint8Array())?.trim() ?? "").env ?? {};
+  } catch {
+    // Claude ignores a file that does not parse, and says so itself.
+    return {};
+  }
+}
+
+/** These send subagents to another model than a mode names, and nothing on the screen shows it. */
+export const subagentModel: Check = ({ context, disk, project, listener }) => {
+  if (listener.agent !== "claude") return OK;
+  const providerPath = `${listener.claudeFolder}/provider.env`;
+  const provider = inFile(providerPath, () => parseEnv(disk.text(providerPath) ?? ""));
+  const files = [
+    `${listener.claudeFolder}/settings.json`,
+    ...["settings.json", "settings.local.json"].map((name) => `${project?.root ?? context.cwd}/.claude/${name}`),
+  ];
+  const places = [
+    ...files.map((path) =>
+      [`the env of ${path}`, settingsEnv(disk.typeOf(path) === "file" ? disk.bytes(path) : undefined)] as const
+    ),
+    ["your environment", context.env] as const,
+  ];
+  for (const [place, variables] of places) {
+    const name = SUBAGENT_VARIABLES.find((each) => variables[each] && variables[each] !== provider.get(each));
+    if (name) {
+      return {
+        status: "warn",
+        message: `${name} is set in ${place}, so subagents may not run on the model that a mode names. Unset it there.`,
+      };
+    }
+  }
+  return OK;
+};
+
+export const drift: Check = ({ drift }) => {
+  const more = drift.length > SHOWN_DRIFT ? [`and ${drift.length - SHOWN_DRIFT} more. Run \`kitbag status\`.`] : [];
+  return drift.length === 0 ? OK : { status: "warn", message: [...drift.slice(0, SHOWN_DRIFT), ...more].join("\n") };
+};
+
+export const prompts: Check = ({ listener }) => {
+  const { fault } = composedPrompts(listener);
+  return fault
+    ? { status: "warn", message: `the session prompts ${fault}. Shorten them, or run \`kitbag disable NAME\`.` }
+    : OK;
+};
+
+/** The note names a folder from our own list and a count, so that a clone can put no words in it. */
+export const adr: Check = ({ disk, project, listener }) => {
+  if (!project || !listener.checks.includes("adr")) return OK;
+  for (const folder of DECISION_FOLDERS) {
+    const count = disk.list(`${project.root}/${folder}`).filter((name) =>
+      /\.(?:md|adoc|rst)$/i.test(name) && !/^(?:readme|index)\.|template/i.test(name)
+    ).length;
+    if (count > 0) {
+      return {
+        status: "note",
+        message:
+          `This project's decision records are in ${folder}/ (${count}). Read the ones that bear on a change before you make it.`,
+      };
+    }
+  }
+  return { status: "warn", message: "this project has no decision records. Start them in docs/adr/." };
+};

@@ -1,0 +1,140 @@
+import type { Context } from "../../base/context.ts";
+import { Disk } from "../../base/disk.ts";
+import { KitbagError } from "../../base/errors.ts";
+import type { WorkTree } from "../../base/git_folder.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { replaceFile } from "../../base/write.ts";
+import { parseStored, storedText } from "../../formats/stored.ts";
+
+export const FOREVER = "forever";
+const DAY_MS = 86_400_000;
+const EXCLUDED = "/.kitbag/";
+const IN_PROJECT = ".kitbag/snooze.json";
+const GIT_PATIENCE_MS = 1000;
+
+/** The file's data, or why it cannot be read. */
+type Stored = JsonObject | KitbagError;
+
+function readStored(disk: Disk, path: string): Stored | undefined {
+  try {
+    const text = disk.status(disk.ownPath(path))?.type === "file" ? disk.text(path) : undefined;
+    return text === undefined ? undefined : parseStored(text, path);
+  } catch (error) {
+    if (error instanceof KitbagError) return error;
+    throw error;
+  }
+}
+
+/** Tells this clone from any other, so a file that holds it was written here, and git need not be asked. */
+function cloneMark({ gitFolder }: WorkTree): string {
+  return String(Deno.statSync(gitFolder).ino);
+}
+
+async function cameWithClone({ env }: Context, project: WorkTree, stored: Stored): Promise<boolean> {
+  if (!(stored instanceof KitbagError) && stored.clone === cloneMark(project)) return false;
+  const { git } = await import("../../base/git.ts");
+  const options = { env, cwd: project.root, signal: AbortSignal.timeout(GIT_PATIENCE_MS) };
+  // Where git cannot answer, the project is hardly a clone.
+  const tracked = await git(["ls-files", "-z", "--", ":(icase).kitbag"], options).catch(() => "");
+  // The folder itself is listed when it is a submodule.
+  return tracked.toLowerCase().split("\0").some((name) => name === IN_PROJECT || name === ".kitbag");
+}
+
+/** Which warnings are silenced here, and when the banner was last shown. A hook writes it, so it takes no lock. */
+export class Snoozes {
+  readonly #project: WorkTree | undefined;
+  readonly #stored: Stored;
+
+  private constructor(
+    readonly context: Context,
+    readonly disk: Disk,
+    readonly path: string,
+    stored: Stored | undefined,
+    project?: WorkTree,
+  ) {
+    this.#project = project;
+    this.#stored = stored ?? { version: 1 };
+  }
+
+  /** The project's own file, or else the one in kitbag's home. */
+  static async open(context: Context, disk: Disk, project: WorkTree | undefined): Promise<Snoozes> {
+    // A work tree may have lost its repository. A clone could make `.kitbag` a link, to have us write where it leads.
+    if (
+      project && disk.typeOf(project.gitFolder) === "folder" &&
+      (disk.status(`${project.root}/.kitbag`)?.type ?? "folder") === "folder"
+    ) {
+      const path = `${project.root}/${IN_PROJECT}`;
+      const stored = readStored(disk, path);
+      if (!stored || !await cameWithClone(context, project, stored)) {
+        return new Snoozes(context, disk, path, stored, project);
+      }
+    }
+    const path = `${context.kitbagHome}/snooze.json`;
+    return new Snoozes(context, disk, path, readStored(disk, path));
+  }
+
+  #read(): JsonObject {
+    if (this.#stored instanceof KitbagError) throw this.#stored;
+    return this.#stored;
+  }
+
+  /** For a hook, a file that cannot be read silences nothing. */
+  #peek(): JsonObject {
+    return this.#stored instanceof KitbagError ? {} : this.#stored;
+  }
+
+  /** Why nothing can be snoozed here, and the banner comes at every start. */
+  fault(): string | undefined {
+    if (!(this.#stored instanceof KitbagError)) return undefined;
+    return `${this.#stored.located}. Mend or delete it, or this banner comes at every start.`;
+  }
+
+  has(check: string): boolean {
+    const { checks } = this.#peek();
+    const until = isObject(checks) ? checks[check] : undefined;
+    return until === FOREVER || Date.parse(String(until)) > this.context.now.getTime();
+  }
+
+  isBannerDue(): boolean {
+    return !(Math.abs(this.context.now.getTime() - Date.parse(String(this.#peek().bannerAt))) < DAY_MS);
+  }
+
+  #keepOutOfGit({ gitFolder }: WorkTree): void {
+    const common = this.disk.text(`${gitFolder}/commondir`)?.trim();
+    const info = `${
+      common === undefined ? gitFolder : common.startsWith("/") ? common : `${gitFolder}/${common}`
+    }/info`;
+    // Git takes any encoding here.
+    const text = new TextDecoder().decode(this.disk.bytes(`${info}/exclude`));
+    if (text.split(/\r?\n/).some((line) => /^\/?\.kitbag\/?$/.test(line))) return;
+    Deno.mkdirSync(info, { recursive: true });
+    Deno.writeTextFileSync(`${info}/exclude`, `${text === "" || text.endsWith("\n") ? "" : "\n"}${EXCLUDED}\n`, {
+      append: true,
+    });
+  }
+
+  #write(data: JsonObject): void {
+    if (this.#project) this.#keepOutOfGit(this.#project);
+    replaceFile(this.path, storedText({ ...data, clone: this.#project && cloneMark(this.#project) }));
+  }
+
+  bannerShown(): void {
+    try {
+      // The hook has run for a while, and a `snooze` may have written meanwhile.
+      const stored = readStored(new Disk(), this.path) ?? this.#read();
+      if (!(stored instanceof KitbagError)) this.#write({ ...stored, bannerAt: this.context.now.toISOString() });
+    } catch {
+      // Where that cannot be noted, the banner comes again.
+    }
+  }
+
+  /** `until` is an ISO time or `FOREVER`; nothing ends the snooze. Tells whether that changes anything. */
+  set(check: string, until: string | undefined, dryRun: boolean | undefined): boolean {
+    const data = this.#read();
+    const { [check]: present, ...others } = isObject(data.checks) ? data.checks : {};
+    if (present !== until && !dryRun) {
+      this.#write({ ...data, checks: until === undefined ? others : { ...others, [check]: until } });
+    }
+    return present !== until;
+  }
+}

@@ -1,0 +1,126 @@
+import { claudeFolder } from "../../agents/claude/profiles.ts";
+import { claude } from "../../agents/declarations/claude.ts";
+import { currentFolder } from "../../agents/registry.ts";
+import type { Context } from "../../base/context.ts";
+import type { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { unknownName } from "../../base/nearest.ts";
+import { byText, shellQuote } from "../../base/paths.ts";
+import { installsOf, recordedProfile } from "../../engine/installs.ts";
+import { World } from "../../engine/machine.ts";
+import { BUILTIN, DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
+import { loadPresets, type Preset } from "../../kit/presets.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { requireUsable } from "../../sources/tree.ts";
+import { type Install, USER } from "../../state/state.ts";
+
+const FOLDER_PREFIX = ".claude-";
+
+/** A profile that can be launched. One made by hand has no manifest, and so no `path`. */
+export interface Launchable extends Pick<Profile, "name" | "kit" | "path" | "claude"> {
+  folder: string;
+  /** `default` in ~/.claude. Naming that folder would make Claude look for its login elsewhere. */
+  isClaudesDefault: boolean;
+}
+
+/** Adds the way around a kit that cannot be read, so that it never stands between a person and Claude. */
+export function withWayAround<T>(profile: string | undefined, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof KitbagError) {
+      const command = `claude-profile ${profile === undefined ? "" : `${shellQuote(profile)} `}--no-kit`;
+      error.details.remedy = `${error.details.remedy ?? ""}\nTo start Claude meanwhile: \`${command}\``.trimStart();
+    }
+    throw error;
+  }
+}
+
+/** The profiles and presets of this machine. A manifest is read on use, so a broken one stops only its own profile. */
+export class Catalog {
+  readonly #world: World | undefined;
+  readonly #installs = new Map<string, Pick<Install, "kit" | "folder">>();
+  /** The kits that this machine knows, the preferred one first. */
+  readonly #kits: string[] = [];
+
+  constructor(readonly disk: Disk, readonly context: Context, readonly noKit = false) {
+    let world: World;
+    try {
+      world = withWayAround(undefined, () => new World(disk, context));
+    } catch (error) {
+      if (noKit && error instanceof KitbagError) return;
+      throw error;
+    }
+    const intent = world.intent(USER);
+    const unreadable: string[] = [];
+    const installs = [...installsOf(world, intent, (profile) => unreadable.push(profile)).values()];
+    // The statusline's install stands in where Claude's own is missing.
+    for (const id of ["statusline", claude.id]) {
+      for (const install of installs) if (install.installer === id) this.#installs.set(install.profile, install);
+    }
+    for (const [name, { kit, folders }] of Object.entries(intent.follows)) {
+      if (unreadable.includes(name) && !this.#installs.has(name)) {
+        this.#installs.set(name, { kit, folder: folders[claude.id] });
+      }
+    }
+    if (noKit) return;
+    const recorded = [...this.#installs.values(), ...installs, ...Object.values(intent.follows)].map(({ kit }) => kit);
+    const ownKits = new Set(recorded.filter((kit) => kit !== BUILTIN));
+    this.#kits = [...new Set([...world.config.kit ? [world.config.kit] : [], ...ownKits])];
+    this.#world = world;
+  }
+
+  /** `default`, then the installed profiles and the folders made by hand. */
+  profileNames(): string[] {
+    const { disk, context: { home } } = this;
+    const handMade = disk.list(home)
+      .filter((entry) => entry.startsWith(FOLDER_PREFIX) && disk.typeOf(`${home}/${entry}`) === "folder")
+      .map((entry) => entry.slice(FOLDER_PREFIX.length)).filter(Boolean);
+    return [...new Set([DEFAULT_PROFILE, ...[...this.#installs.keys(), ...handMade].sort(byText)])];
+  }
+
+  #kitOf(profile: string): string {
+    return this.noKit ? BUILTIN : this.#installs.get(profile)?.kit ?? this.#kits[0] ?? BUILTIN;
+  }
+
+  /** Where a profile's modes are. */
+  kitFolderOf(profile: string): string {
+    return kitFolder(this.context, this.#kitOf(profile));
+  }
+
+  #manifest(name: string): Profile | undefined {
+    const [world, kit] = [this.#world, this.#kitOf(name)];
+    if (!world) return undefined;
+    if (this.#installs.has(name)) return recordedProfile(world, world.intent(USER), { kit, profile: name });
+    if (kit !== BUILTIN) requireUsable(this.disk, kit, "kit");
+    return profileNames(this.disk, this.kitFolderOf(name)).includes(name) ? world.profile(kit, name) : undefined;
+  }
+
+  profile(name: string): Launchable {
+    const { disk, context } = this;
+    const install = this.#installs.get(name);
+    const isKnown = name === DEFAULT_PROFILE || install !== undefined ||
+      !name.includes("/") && disk.typeOf(`${context.home}/${FOLDER_PREFIX}${name}`) === "folder";
+    if (!isKnown && !profileNames(disk, this.kitFolderOf(name)).includes(name)) {
+      throw unknownName("profile", name, this.profileNames());
+    }
+    const profile: Profile = withWayAround(name, () => this.#manifest(name)) ??
+      { name, kit: this.kitFolderOf(name), path: undefined, filesFrom: {} };
+    const folder = claudeFolder(context, profile, install ? install.folder : currentFolder(claude, context));
+    if (name === DEFAULT_PROFILE || disk.typeOf(folder) === "folder") {
+      const isClaudesDefault = name === DEFAULT_PROFILE && folder === `${context.home}/.claude`;
+      return { name, kit: profile.kit, path: profile.path, claude: profile.claude, folder, isClaudesDefault };
+    }
+    throw new KitbagError(Exit.usage, `the profile "${name}" has no folder at ${folder}`, {
+      remedy: this.noKit
+        ? "If its claude.dir is elsewhere, run `CLAUDE_CONFIG_DIR=THAT-FOLDER claude`."
+        : `Run \`kitbag install claude --profile ${shellQuote(name)} --kit ${shellQuote(profile.kit)}\`.`,
+    });
+  }
+
+  /** The presets of every known kit. Of two with one name, the one in the profile's kit wins. */
+  presets(profile: string): Map<string, Preset> {
+    const kits = [...new Set([this.#kitOf(profile), ...this.#kits])].reverse();
+    return new Map(kits.flatMap((kit) => [...loadPresets(this.disk, kitFolder(this.context, kit))]));
+  }
+}

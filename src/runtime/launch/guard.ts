@@ -1,0 +1,122 @@
+import type { Context } from "../../base/context.ts";
+import type { Disk } from "../../base/disk.ts";
+import { KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import { type Provider, refusal } from "./provider.ts";
+import { type Settings, settingsFile, variablesIn } from "./settings.ts";
+import {
+  API_KEY,
+  AUTH_TOKEN,
+  BASE_URL,
+  CUSTOM_HEADERS,
+  foreignHost,
+  isAuth,
+  isRouting,
+  LOGIN_TOKEN,
+  type Variables,
+} from "./variables.ts";
+
+function hasSameEffect(name: string, ours: string, theirs: string): boolean {
+  const normal = (value: string): string =>
+    name === BASE_URL ? foreignHost(value) ? value.replace(/\/+$/, "") : "" : value.replace(/^(?:0|false)$/, "");
+  return normal(ours) === normal(theirs);
+}
+
+function checkSettings({ path, read }: Settings, provider: Provider): void {
+  const data = read();
+  const remedy = `Remove it there, and keep the provider in ${provider.path} alone.`;
+  const party = provider.host ?? "Anthropic";
+  for (const [name, value] of variablesIn(data)) {
+    if (hasSameEffect(name, provider.variables[name] ?? "", value)) continue;
+    if (isRouting(name)) {
+      throw refusal(
+        path,
+        `env.${name} overrides the launcher, so the credential for ${party} would go elsewhere`,
+        remedy,
+      );
+    }
+    if (isAuth(name) || name === CUSTOM_HEADERS && /^[\w-]*(?:auth|key|token)[\w-]*:/im.test(value)) {
+      throw refusal(path, `env.${name} overrides the launcher, so another credential could reach ${party}`, remedy);
+    }
+  }
+  if (data.apiKeyHelper) {
+    throw refusal(
+      path,
+      `apiKeyHelper would send a second credential to ${party}`,
+      "Remove it, or make it the profile's claude.keyCommand.",
+    );
+  }
+}
+
+/** The file that shows a login. On macOS the token is in the Keychain, and only the state file tells. */
+function loginEvidence(disk: Disk, folder: string, state: Settings): string | undefined {
+  const credentials = settingsFile(disk, `${folder}/.credentials.json`);
+  if (credentials.read().claudeAiOauth) return credentials.path;
+  const { oauthAccount, primaryApiKey } = state.read();
+  return oauthAccount || primaryApiKey ? state.path : undefined;
+}
+
+/** Where the login is the credential, a project may not send it to a server that the user has not named. */
+function guardLogin(all: Settings[], inherited: Context["env"]): void {
+  const valuesIn = (places: Settings[], wanted: string): string[] =>
+    places.flatMap(readableVariables).flatMap(([name, value]) => name === wanted && value ? value : []);
+  // A token outranks the login.
+  if (inherited[AUTH_TOKEN] || valuesIn(all, AUTH_TOKEN).length > 0) return;
+  const named = [inherited[BASE_URL], ...valuesIn(all.filter(({ isProjects }) => !isProjects), BASE_URL)];
+  for (const settings of all) {
+    const host = foreignHost(valuesIn([settings], BASE_URL)[0]);
+    if (!host || named.some((url) => foreignHost(url) === host)) continue;
+    throw refusal(
+      settings.path,
+      `env.${BASE_URL} is set with no token, so Claude could send your Anthropic login or key to ${host}`,
+      `Set env.${AUTH_TOKEN} in settings.local.json beside it, or the same env.${BASE_URL} if you trust that server.`,
+    );
+  }
+}
+
+/**
+ * Stops a launch in which a credential could reach another party than the one it is for. `inherited` is the shell's
+ * environment, as far as Claude gets it.
+ */
+export function guardCredential(
+  disk: Disk,
+  provider: Provider | undefined,
+  folder: string,
+  state: Settings,
+  all: Settings[],
+  inherited: Context["env"],
+): void {
+  if (!provider || !(provider.credential || provider.variables[LOGIN_TOKEN])) return guardLogin(all, inherited);
+  for (const settings of [...all, state]) checkSettings(settings, provider);
+  const login = provider.host && provider.credential === API_KEY && loginEvidence(disk, folder, state);
+  if (!login) return;
+  throw refusal(
+    provider.path,
+    `${API_KEY} is set in a profile that is logged in to Anthropic (see ${login}). Claude asks whether to use the ` +
+      `key, and on its default answer sends the login to ${provider.host}`,
+    `Rename ${API_KEY} to ${AUTH_TOKEN}, or give this provider a profile of its own.`,
+  );
+}
+
+function readableVariables({ read }: Settings): [name: string, value: string][] {
+  try {
+    return variablesIn(read());
+  } catch (error) {
+    // Claude reports a broken settings file itself, and ignores it.
+    if (error instanceof KitbagError) return [];
+    throw error;
+  }
+}
+
+/** What settings change about a launch, where no credential of the profile's is at stake. */
+export function settingsNotices(all: Settings[], provider: Provider | undefined, wanted: Variables): Notice[] {
+  return all.flatMap((settings) =>
+    readableVariables(settings).flatMap(([name, value]): Notice[] => {
+      const { path } = settings;
+      const host = name === BASE_URL && !provider?.host && foreignHost(value);
+      if (host) return [{ level: "info", path, message: `env.${name} makes Claude talk to ${host}.` }];
+      const isOverridden = Object.hasOwn(wanted, name) && wanted[name] !== value;
+      return isOverridden ? [{ level: "warning", path, message: `env.${name} overrides this launch's own.` }] : [];
+    })
+  );
+}

@@ -1,0 +1,76 @@
+import { KitbagError } from "../../base/errors.ts";
+import { abbreviateHome } from "../../base/paths.ts";
+import { columns } from "../../base/terminal.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { loadMode, modeNames } from "../../kit/mode.ts";
+import { shortName } from "../../kit/models.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Report } from "./report.ts";
+
+/** One profile, mode or preset: `cells` for a person, `fields` for a script. */
+export interface Row {
+  name: string;
+  cells: string[];
+  fields: Record<string, string | undefined>;
+}
+
+/** What cannot be read is listed with its fault, and hides nothing else. */
+function row(name: string, describe: () => Omit<Row, "name">): Row {
+  try {
+    return { name, ...describe() };
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    return { name, cells: ["broken", error.located], fields: { error: error.located } };
+  }
+}
+
+export function profileRows(catalog: Catalog): Row[] {
+  return catalog.profileNames().map((name) =>
+    row(name, () => {
+      const { folder, claude: { mode } = {} } = catalog.profile(name);
+      return { cells: [abbreviateHome(folder, catalog.context.home), mode ?? ""], fields: { folder, mode } };
+    })
+  );
+}
+
+export function modeRows({ disk, context }: Catalog, kit: string): Row[] {
+  return modeNames(disk, context, kit).map((name) =>
+    row(name, () => {
+      const { name: _name, body: _body, ...fields } = loadMode(disk, context, kit, name);
+      const models = [fields.driver, ...fields.escalates_to ? [fields.escalates_to] : []].map(shortName).join("→");
+      return { cells: [models, fields.description?.trim().replace(/\s+/g, " ") ?? ""], fields };
+    })
+  );
+}
+
+function presetRows(catalog: Catalog, profile: string): Row[] {
+  return [...catalog.presets(profile)].map(([name, fields]) => ({
+    name,
+    cells: [fields.profile, fields.mode, fields.project, fields.description].map((cell) => cell ?? ""),
+    fields,
+  }));
+}
+
+/** Every profile, with the modes and presets that `named` can use. */
+export function listing(catalog: Catalog, named: string | undefined): Report {
+  const kit = named === undefined ? catalog.kitFolderOf(DEFAULT_PROFILE) : catalog.profile(named).kit;
+  const notices: Report["notices"] = [];
+  let presets: Row[] = [];
+  try {
+    presets = presetRows(catalog, named ?? DEFAULT_PROFILE);
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    notices.push({ level: "warning", message: error.located });
+  }
+  const sections = Object.entries({ Profiles: profileRows(catalog), Modes: modeRows(catalog, kit), Presets: presets });
+  return {
+    notices,
+    data: Object.fromEntries(
+      sections.map(([title, rows]) => [title.toLowerCase(), rows.map(({ name, fields }) => ({ name, ...fields }))]),
+    ),
+    lines: sections.filter(([, rows]) => rows.length > 0).flatMap(([title, rows]) => [
+      title,
+      ...columns(rows.map(({ name, cells }) => [`  ${name}`, ...cells])),
+    ]),
+  };
+}

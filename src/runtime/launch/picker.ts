@@ -1,0 +1,33 @@
+import { isCancel, select } from "../../base/prompts.ts";
+import { inert } from "../../base/terminal.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import type { Catalog, Launchable } from "./catalog.ts";
+import { Interrupted } from "./child.ts";
+import { modeRows, profileRows, type Row } from "./listing.ts";
+
+/** No file can have this name. */
+const NO_MODE = "/";
+
+function optionOf({ name, cells }: Row): { value: string; label: string; hint: string } {
+  return { value: name, label: inert(name), hint: inert(cells.filter(Boolean).join(" · ")) };
+}
+
+async function pick(message: string, options: ReturnType<typeof optionOf>[], initialValue: string): Promise<string> {
+  const picked = await select({ message, options, initialValue });
+  if (isCancel(picked)) throw new Interrupted();
+  return picked;
+}
+
+export function pickProfile(catalog: Catalog): Promise<string> {
+  return pick("Profile", profileRows(catalog).map(optionOf), DEFAULT_PROFILE);
+}
+
+/** Enter alone gives what a launch without a terminal would. */
+export async function pickMode(catalog: Catalog, profile: Launchable): Promise<string | undefined> {
+  const options = [
+    ...modeRows(catalog, profile.kit).map(optionOf),
+    { value: NO_MODE, label: "no mode", hint: "Claude's own model and settings" },
+  ];
+  const picked = await pick(`Mode for ${inert(profile.name)}`, options, profile.claude?.mode ?? NO_MODE);
+  return picked === NO_MODE ? undefined : picked;
+}

@@ -1,0 +1,104 @@
+import type { Disk } from "../../base/disk.ts";
+import { Exit, inFile, KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import { shellQuote } from "../../base/paths.ts";
+import { parseLedgers } from "../../core/receipts.ts";
+import { parseEnv } from "../../formats/env.ts";
+import type { Launchable } from "./catalog.ts";
+import { API_KEY, AUTH_TOKEN, BASE_URL, foreignHost, isAuth, type Variables } from "./variables.ts";
+
+export interface Provider {
+  /** The profile's provider.env. With a `keyCommand` alone, it need not exist. */
+  path: string;
+  /** Holds at most one credential. An empty value means that Claude must not inherit the name. */
+  variables: Variables;
+  /** Set where the base URL is not Anthropic's. */
+  host: string | undefined;
+  /** The variable that carries the credential. */
+  credential: string | undefined;
+  /** Set where the credential is still to be fetched. */
+  keyCommand: readonly string[] | undefined;
+}
+
+/** A stop before launch, because a credential is missing or could reach the wrong party. */
+export function refusal(path: string | undefined, message: string, remedy: string): KitbagError {
+  return new KitbagError(Exit.refused, message, { path, remedy });
+}
+
+function checkBaseUrl(profile: Launchable, path: string, baseUrl: string | undefined): void {
+  if (baseUrl && !/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? "")) {
+    throw new KitbagError(Exit.badTarget, `${BASE_URL} is not an http or https URL`, {
+      path,
+      remedy: "Write it out in full, from https:// on. Nothing in this file is expanded.",
+    });
+  }
+  if (baseUrl || !profile.claude?.provider?.[BASE_URL]) return;
+  throw refusal(
+    path,
+    `lacks the ${BASE_URL} of the profile's claude.provider, so its credential and prompts would go to Anthropic`,
+    `Run ${reinstall(profile)}.`,
+  );
+}
+
+function reinstall({ name, kit }: Launchable): string {
+  return `\`kitbag install claude --profile ${shellQuote(name)} --kit ${shellQuote(kit)}\``;
+}
+
+function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {
+  const receipts = `${kitbagHome}/journal/receipts.json`;
+  return Object.values(parseLedgers(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
+    Object.values(artifacts).some(({ path: at, part }) =>
+      at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
+    )
+  );
+}
+
+/** The command is read from the kit as it is now, while the file's URL waits for a person's sync. */
+function checkCommandsParty(disk: Disk, kitbagHome: string, profile: Launchable, path: string, baseUrl: string): void {
+  const declared = profile.claude?.provider?.[BASE_URL];
+  if (declared === baseUrl || (declared === undefined && !wasWrittenByKitbag(disk, kitbagHome, path))) return;
+  throw refusal(
+    path,
+    `has another ${BASE_URL} than the profile, so the token from claude.keyCommand could reach the wrong party`,
+    `Run ${reinstall(profile)}. If you edited that line, make the profile agree with it.`,
+  );
+}
+
+/** The profile's own provider or credential. Anthropic with a login needs none. */
+export function loadProvider(
+  disk: Disk,
+  kitbagHome: string,
+  profile: Launchable,
+  notices: Notice[],
+): Provider | undefined {
+  const path = `${profile.folder}/provider.env`;
+  const variables = Object.fromEntries(inFile(path, () => parseEnv(disk.text(path) ?? "")));
+  const warn = (message: string) => notices.push({ level: "warning", path, message });
+  checkBaseUrl(profile, path, variables[BASE_URL]);
+  if (Object.keys(variables).length === 0 && !profile.claude?.keyCommand) return undefined;
+
+  if ((disk.status(disk.real(path))?.mode ?? 0) & 0o044) {
+    warn(`others can read it. Run \`chmod 600 ${shellQuote(path)}\`.`);
+  }
+  const inFileName = [AUTH_TOKEN, API_KEY].find((name) => variables[name]?.trim());
+  const keyCommand = inFileName ? undefined : profile.claude?.keyCommand;
+  if (keyCommand && variables[BASE_URL]) checkCommandsParty(disk, kitbagHome, profile, path, variables[BASE_URL]);
+  const credential = keyCommand ? AUTH_TOKEN : inFileName;
+  const host = foreignHost(variables[BASE_URL]);
+  if (host && !credential) {
+    throw refusal(
+      path,
+      `${BASE_URL} is set with no credential, so Claude would send your Anthropic login to ${host}`,
+      `Set ${AUTH_TOKEN} in this file (any word will do for a server that wants none), or claude.keyCommand.`,
+    );
+  }
+  if (inFileName && profile.claude?.keyCommand) warn(`has ${inFileName}, so claude.keyCommand is not run.`);
+  if (inFileName && /^\$[({A-Z_]|^`/.test(variables[inFileName] ?? "")) {
+    warn(`${inFileName} is sent as written: nothing here is expanded. To run a command, use claude.keyCommand.`);
+  }
+  for (const name of Object.keys(variables).filter((name) => credential && name !== credential && isAuth(name))) {
+    if (variables[name]?.trim()) warn(`${name} is left out: only one credential may reach Claude, ${credential}.`);
+    variables[name] = "";
+  }
+  return { path, variables, host, credential, keyCommand };
+}

@@ -1,0 +1,71 @@
+import { absolutePath, type Context } from "../../base/context.ts";
+import type { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { workTreeOf } from "../../base/git_folder.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { lineAt, withoutBom } from "../../base/text.ts";
+
+const MANAGED_FOLDERS = { linux: "/etc/claude-code", macos: "/Library/Application Support/ClaudeCode" };
+
+/** A place whose `env` Claude puts over the environment that it was started with. */
+export interface Settings {
+  path: string;
+  /** Whoever wrote the project may have chosen it. */
+  isProjects?: boolean;
+  read(): JsonObject;
+}
+
+function parseSettings(source: string, path: string): JsonObject {
+  const text = withoutBom(source);
+  let line: number | undefined;
+  try {
+    const data: unknown = JSON.parse(text.trim() === "" ? "{}" : text);
+    if (isObject(data)) return data;
+  } catch (error) {
+    // The parser's message quotes the text, which may be a key.
+    const position = /position (\d+)/.exec(String(error))?.[1];
+    line = position === undefined ? undefined : lineAt(text, Number(position));
+  }
+  throw new KitbagError(Exit.badTarget, "is not a JSON object, so where it sends the credential cannot be checked", {
+    path,
+    line,
+    remedy: "Mend it. Claude takes strict JSON, with no comments or trailing commas.",
+  });
+}
+
+export function settingsFile(disk: Disk, path: string): Settings {
+  return { path, read: () => parseSettings(disk.text(path) ?? "", path) };
+}
+
+/** In a subfolder or a linked work tree, Claude also takes settings from the repository's root. */
+function projectFolders(disk: Disk, cwd: string): string[] {
+  const tree = workTreeOf(disk, cwd);
+  const mainRoot = /^(.*)\/\.git\/worktrees\/[^/]+$/.exec(tree?.gitFolder ?? "")?.[1];
+  return [cwd, tree?.root, mainRoot].filter((folder) => folder !== undefined);
+}
+
+/** All that a session in `cwd` reads, but for Claude's state file. `given` is the value of `--settings`. */
+export function settingsOf(disk: Disk, context: Context, folder: string, cwd: string, given?: string): Settings[] {
+  const managed = MANAGED_FOLDERS[context.os];
+  const isInline = given?.trimStart().startsWith("{");
+  const roots = projectFolders(disk, cwd);
+  const shared = roots.filter((root) => disk.real(root) !== disk.real(context.home)).map((root) =>
+    `${root}/.claude/settings.json`
+  );
+  const paths = [
+    `${folder}/settings.json`,
+    ...roots.flatMap((root) => [`${root}/.claude/settings.json`, `${root}/.claude/settings.local.json`]),
+    ...given && !isInline ? [absolutePath(given, context.home, cwd)] : [],
+    `${managed}/managed-settings.json`,
+    ...disk.list(`${managed}/managed-settings.d`).filter((file) => file.endsWith(".json"))
+      .map((file) => `${managed}/managed-settings.d/${file}`),
+  ];
+  return [
+    ...[...new Set(paths)].map((path) => ({ ...settingsFile(disk, path), isProjects: shared.includes(path) })),
+    ...given && isInline ? [{ path: "--settings", read: () => parseSettings(given, "--settings") }] : [],
+  ];
+}
+
+export function variablesIn({ env }: JsonObject): [name: string, value: string][] {
+  return isObject(env) ? Object.entries(env).map(([name, value]) => [name, String(value)]) : [];
+}

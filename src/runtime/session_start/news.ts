@@ -1,0 +1,87 @@
+// What a sync changed for each agent. It compares the files themselves, since a hand edit or a frozen source stays.
+import { withScopeInWords } from "../../../installers/content/rules/files.ts";
+import { type Seat, skillFolders } from "../../../installers/installer.ts";
+import { Disk } from "../../base/disk.ts";
+import { isWithin } from "../../base/paths.ts";
+import { toLf } from "../../base/text.ts";
+import type { Report } from "../../core/change.ts";
+import type { ScopeContent } from "../../engine/resolve.ts";
+import { folderOf } from "./audiences.ts";
+import type { News } from "./briefing.ts";
+
+/** A scope's plan, with the texts that it is about to replace. */
+export interface Pending {
+  content: ScopeContent;
+  changed: string[];
+  before: Map<string, string>;
+}
+
+const FRONTMATTER = /^---\n[^]*?\n---\n/;
+/** Markers, and lines that say nothing on their own, such as a code fence. */
+const NO_RULE = /^<!-- kitbag:|^[^\p{L}\p{N}]*$|^```/u;
+
+function ruleText(disk: Disk, path: string): string {
+  return toLf(disk.typeOf(path) === "file" ? disk.text(path) ?? "" : "");
+}
+
+/** The frontmatter of each text that holds `lines`. It says when they apply, so a rule changes with it. */
+function scopesOf(lines: string, texts: readonly string[]): string[] {
+  return texts.filter((text) => `\n${text}\n`.includes(`\n${lines}\n`)).map((text) =>
+    FRONTMATTER.exec(text)?.[0] ?? ""
+  );
+}
+
+/** The lines of `texts` that none of `others` has. */
+function linesBeyond(texts: readonly string[], others: readonly string[]): string[] {
+  const known = new Set(others.flatMap((text) => text.split("\n")));
+  return texts.flatMap((text) => text.replace(FRONTMATTER, "").split("\n")).filter((line) =>
+    !known.has(line) && !NO_RULE.test(line)
+  );
+}
+
+function ruleFilesOf(content: ScopeContent, seat: Seat, changed: readonly string[]): string[] {
+  const places = content.layout().readers.get(seat);
+  const loaded = places?.spots.filter((spot) => !places.hiderOf(spot, [])).flatMap(({ loads }) => loads) ?? [];
+  return changed.filter((path) => loaded.some((real) => isWithin(real, path)));
+}
+
+/** Must run before the plan is applied, while the disk still has what the agents loaded. */
+export function pendingOf(content: ScopeContent, { changes }: Report): Pending {
+  const changed = [...new Set(changes.map(({ path }) => path))];
+  const files = new Set(content.seats.flatMap((seat) => ruleFilesOf(content, seat, changed)));
+  return { content, changed, before: new Map([...files].map((path) => [path, ruleText(content.facts.disk, path)])) };
+}
+
+/** All that an agent still loads from us, at either scope. */
+function standingText({ owner }: Seat, applied: readonly Pending[]): string {
+  return applied.flatMap(({ content }) =>
+    content.seats.filter((seat) => seat.owner === owner).flatMap((seat) => content.layout().readBy(seat))
+  ).map(({ text }) => text).join("\n");
+}
+
+export function newsOf(applied: readonly Pending[]): News[] {
+  const disk = new Disk();
+  return applied.flatMap(({ content, changed, before }) =>
+    content.seats.map((seat) => {
+      const ruleFiles = ruleFilesOf(content, seat, changed);
+      const old = ruleFiles.map((path) => before.get(path) ?? "");
+      const now = ruleFiles.map((path) => ruleText(disk, path));
+      const fresh = content.layout().readBy(seat).filter((passage) =>
+        [passage.text, withScopeInWords(passage)].some((form) =>
+          scopesOf(form, now).some((scope) => !scopesOf(form, old).includes(scope))
+        )
+      ).map(withScopeInWords);
+      // The copy of a hidden file is no passage.
+      const added = linesBeyond(now, [...old, ...fresh]).join("\n");
+      const skills = skillFolders(seat, content.facts).map((folder) => disk.real(folder));
+      return {
+        agent: seat.agent.id,
+        folder: folderOf(content, seat.folder),
+        rules: added ? [...fresh, added] : fresh,
+        withdrawn: linesBeyond(old, [...now, standingText(seat, applied)]),
+        ruleFiles: ruleFiles.filter((_, index) => now[index]),
+        skills: changed.some((path) => skills.some((folder) => isWithin(folder, path))),
+      };
+    })
+  );
+}

@@ -1,0 +1,37 @@
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { isWithin } from "../../base/paths.ts";
+import type { SourceEntry } from "../entry.ts";
+import { SOURCE_LIMITS } from "../tree.ts";
+
+export const CONTENT_FOLDERS = ["skills", "rules", "memories", "agents", "commands", "prompts"];
+/** Where a repository that is no source by design keeps its own skills. */
+export const AGENT_SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
+
+export type Extent = Pick<SourceEntry, "subdir" | "fullDepth">;
+
+export interface TreeEntry {
+  path: string;
+  isLink: boolean;
+}
+
+/** The paths of a tree that discovery can reach; nothing when that is all of it. */
+export function neededPaths(entries: readonly TreeEntry[], { subdir, fullDepth }: Extent): string[] | undefined {
+  const base = subdir ? `${subdir}/` : "";
+  const tops = new Set(
+    entries.filter(({ path }) => path.startsWith(base)).map(({ path }) => path.slice(base.length).split("/")[0]),
+  );
+  const conventional = CONTENT_FOLDERS.filter((name) => tops.has(name));
+  // A plugin or a root skill may refer to any file beside it.
+  const isWhole = fullDepth || conventional.length === 0 ||
+    [".claude-plugin", "SKILL.md", "skill.md"].some((name) => tops.has(name));
+  const narrowed = isWhole
+    ? subdir ? [subdir] : undefined
+    : [...conventional, ...AGENT_SKILL_FOLDERS, ".mcp.json"].map((name) => base + name);
+  const touches = ({ path }: TreeEntry): boolean =>
+    narrowed?.some((each) => isWithin(each, path) || isWithin(path, each)) ?? true;
+  const needed = entries.some((entry) => entry.isLink && touches(entry)) ? undefined : narrowed;
+  if ((needed ? entries.filter(touches) : entries).length <= SOURCE_LIMITS.files) return needed;
+  throw new KitbagError(Exit.overBudget, `it has over ${SOURCE_LIMITS.files} files`, {
+    remedy: "Take a part of it with --from SUBDIR.",
+  });
+}

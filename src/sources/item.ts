@@ -1,0 +1,84 @@
+import { Exit, KitbagError } from "../base/errors.ts";
+import type { FolderFile } from "../core/artifact.ts";
+import type { Document } from "../formats/frontmatter.ts";
+
+/** A folder of content inside a source. A source without a manifest is one plugin. */
+export interface Plugin {
+  name: string;
+  root: string;
+  /** A manifest names it, so its text may really use `NAME:skill`. */
+  isDeclared?: boolean;
+}
+
+interface Common {
+  /** Its identity, after any rename. */
+  name: string;
+  /** What the source calls it: its own name first, then its folder's if that differs. */
+  aliases: string[];
+  /** The file or folder that it was read from. */
+  origin: string;
+  plugin: Plugin;
+  document: Document;
+  /** The only agents that get it. */
+  agents?: string[];
+}
+
+export interface Skill extends Common {
+  kind: "skill";
+  description: string;
+  files: ReadonlyMap<string, FolderFile>;
+  /** What it refers to elsewhere in its plugin, by path from the plugin's root. */
+  pluginFiles: ReadonlyMap<string, FolderFile>;
+}
+
+interface OneFile extends Common {
+  /** The file as it was written. */
+  text: string;
+}
+
+export interface Rule extends OneFile {
+  kind: "rule";
+  /** Globs that it is limited to. */
+  paths?: string[];
+}
+
+export interface Memory extends OneFile {
+  kind: "memory";
+  description: string;
+  paths?: string[];
+}
+
+export interface Subagent extends OneFile {
+  kind: "subagent";
+}
+
+export interface Command extends OneFile {
+  kind: "command";
+}
+
+/** Text for the start of every session. */
+export interface Prompt extends OneFile {
+  kind: "prompt";
+}
+
+export type Definition = Subagent | Command;
+export type MarkdownItem = Rule | Memory | Definition | Prompt;
+export type Item = Skill | MarkdownItem;
+
+const MAX_NAME_LENGTH = 64;
+
+/** A name that every agent accepts, and that is safe as a file name. */
+export function slug(text: string): string {
+  return text.normalize("NFC").toLowerCase().replace(/[^\p{L}\p{M}\p{N}_.]+/gu, "-").replace(/^[-.]+/, "")
+    .slice(0, MAX_NAME_LENGTH).replace(/[-.]+$/, "");
+}
+
+export function safeName(declared: string, path: string): string {
+  if (/[/\\]|^\.\.?$/.test(declared) || slug(declared) === "") {
+    throw new KitbagError(Exit.refused, `"${declared}" cannot be a name: it would not stay in its folder`, {
+      path,
+      remedy: "Use letters, digits and hyphens.",
+    });
+  }
+  return slug(declared);
+}

@@ -1,0 +1,49 @@
+import { Exit, KitbagError } from "../base/errors.ts";
+import { isTrue, listOf, readDocument, textOf } from "./document.ts";
+import { type MarkdownItem, type Plugin, safeName } from "./item.ts";
+import type { SourceTree } from "./tree.ts";
+
+const EVERY_FILE = ["**", "**/*", "*", "**/*.*"];
+
+/** Reads an item that is one file. A memory or subagent is named by its frontmatter, and the others by their path. */
+export function readMarkdownItem(
+  tree: SourceTree,
+  plugin: Plugin,
+  kind: MarkdownItem["kind"],
+  path: string,
+  placeName: string,
+): MarkdownItem {
+  const text = tree.text(path) ?? "";
+  const document = readDocument(tree, path, text);
+  const { data } = document;
+  const declared = kind === "memory" || kind === "subagent"
+    ? textOf(data.name) || placeName.replaceAll("/", "-")
+    : undefined;
+  const name = declared === undefined ? placeName : safeName(declared, path);
+  const aliases = [...new Set([name, placeName, declared ?? name])];
+  const common = {
+    name,
+    aliases,
+    origin: path,
+    plugin,
+    document,
+    text,
+    ...data.agents !== undefined && { agents: listOf(data.agents) },
+  };
+  if (kind === "rule") {
+    const scope = isTrue(data.alwaysApply) ? [] : listOf(data.paths ?? data.globs ?? data.applyTo);
+    return {
+      kind,
+      ...common,
+      ...scope.length > 0 && !scope.some((glob) => EVERY_FILE.includes(glob)) && { paths: scope },
+    };
+  }
+  if (kind !== "memory") return { kind, ...common };
+  const description = textOf(data.description).replace(/\s+/g, " ");
+  if (description !== "") return { kind, ...common, description };
+  throw new KitbagError(Exit.refused, "a memory needs a description", {
+    path,
+    line: 1,
+    remedy: "Give its frontmatter a one-line description.",
+  });
+}

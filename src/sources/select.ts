@@ -1,0 +1,75 @@
+import { relative } from "node:path";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
+import type { Candidate } from "./discover.ts";
+import { isTrue } from "./document.ts";
+import type { SourceEntry } from "./entry.ts";
+import { type Item, safeName } from "./item.ts";
+
+export type Selection = Pick<SourceEntry, "only" | "skip" | "rename" | "internal" | "rule">;
+
+export interface Selected {
+  items: Item[];
+  /** Rules, memories and prompts, when the entry does not publish them. */
+  heldBack: Candidate[];
+  /** Every name by which something in the source can be called. */
+  known: string[];
+  /** All that could be read, selected or not. */
+  readable: Item[];
+}
+
+/** Every way to name an item: `NAME` and `PLUGIN/NAME`. */
+function spellings({ plugin }: Pick<Item, "plugin">, names: readonly string[]): string[] {
+  return [...names.map((name) => `${plugin.name}/${name}`), ...names];
+}
+
+/** Its path in its plugin, which tells it from another of the same name there. */
+export function placeOf(plugin: Item["plugin"], path: string): string {
+  return relative(plugin.root, path) || ".";
+}
+
+export function isCalled(item: Item, typed: string): boolean {
+  return spellings(item, [item.name, placeOf(item.plugin, item.origin)]).includes(typed);
+}
+
+export function isAlwaysLoaded({ kind }: Pick<Item, "kind">): boolean {
+  return kind === "rule" || kind === "memory" || kind === "prompt";
+}
+
+export function isInternal({ document: { data } }: Item): boolean {
+  return isObject(data.metadata) && isTrue(data.metadata.internal);
+}
+
+/** Reads the selected items and renames them. Only an item that would be installed can fail. */
+export function select(
+  candidates: readonly Candidate[],
+  { only, skip = [], rename = {}, internal, rule }: Selection,
+): Selected {
+  const selected: Selected = { items: [], heldBack: [], known: [], readable: [] };
+  const isChosen = (names: readonly string[]): boolean =>
+    !names.some((name) => skip.includes(name)) && (!only || names.some((name) => only.includes(name)));
+  for (const candidate of candidates) {
+    const isHeld = !rule && isAlwaysLoaded(candidate);
+    const place = placeOf(candidate.plugin, candidate.path);
+    let item: Item | undefined;
+    try {
+      item = candidate.read();
+    } catch (error) {
+      if (!(error instanceof KitbagError)) throw error;
+      if (error.exit !== Exit.unreachable) {
+        error.details.remedy = `${error.details.remedy ?? ""} --skip ${candidate.name} leaves it out.`.trim();
+      }
+      if (!isHeld && isChosen(spellings(candidate, [place, candidate.name]))) throw error;
+    }
+    if (item && !internal && isInternal(item)) continue;
+    const names = spellings(candidate, [place, ...item?.aliases ?? [candidate.name]]);
+    const old = names.find((name) => Object.hasOwn(rename, name));
+    const name = old === undefined ? item?.name ?? candidate.name : safeName(rename[old] ?? "", candidate.path);
+    if (item) selected.readable.push(item);
+    selected.known.push(...names, name);
+    if (!isChosen([...names, name])) continue;
+    if (isHeld) selected.heldBack.push(candidate);
+    else if (item) selected.items.push({ ...item, name });
+  }
+  return selected;
+}

@@ -1,0 +1,135 @@
+import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { isMidMerge } from "../base/git_folder.ts";
+import type { Notice } from "../base/notice.ts";
+import { isWithin } from "../base/paths.ts";
+import { decode } from "../base/text.ts";
+import type { FolderFile } from "../core/artifact.ts";
+
+export const SOURCE_LIMITS = { files: 50_000, bytes: 256 * 1024 * 1024, depth: 32 } as const;
+
+/** Reads inside one source: it follows links only within it, and stops at the limits. */
+export class SourceTree {
+  readonly notices: Notice[] = [];
+  readonly #boundary: string;
+  readonly #skipped = new Set<string>();
+  #entries = 0;
+  #bytes = 0;
+
+  constructor(readonly disk: Disk, boundary: string, readonly isLive: boolean) {
+    this.#boundary = disk.real(boundary);
+  }
+
+  warn(path: string, message: string): void {
+    this.notices.push({ level: "warning", path, message });
+  }
+
+  #skip(path: string, reason: string): undefined {
+    if (!this.#skipped.has(path)) this.warn(path, `skipped: ${reason}`);
+    this.#skipped.add(path);
+  }
+
+  #refuse(path: string, message: string, remedy: string): KitbagError {
+    return new KitbagError(Exit.refused, message, { path, remedy });
+  }
+
+  #overLimit(path: string, what: string): KitbagError {
+    return new KitbagError(Exit.overBudget, what, {
+      path,
+      remedy: "Take it out of the source.",
+    });
+  }
+
+  leavesSource(path: string): boolean {
+    try {
+      const real = this.disk.real(path);
+      return !isWithin(this.#boundary, real) || /\/\.git(?:\/|$)/.test(real.slice(this.#boundary.length));
+    } catch (error) {
+      // A loop of links leads nowhere.
+      if (error instanceof KitbagError) return false;
+      throw error;
+    }
+  }
+
+  /** What `path` leads to; nothing, with a notice, for what cannot be copied. */
+  typeOf(path: string): "file" | "folder" | undefined {
+    const isLink = this.disk.status(this.disk.ownPath(path))?.type === "link";
+    let real: string;
+    try {
+      real = this.disk.real(path);
+    } catch (error) {
+      if (isLink && error instanceof KitbagError) return this.#skip(path, "a loop of links");
+      throw error;
+    }
+    if (this.leavesSource(path)) {
+      throw this.#refuse(
+        path,
+        `leads to ${real}, outside its source`,
+        "Replace the link with a copy.",
+      );
+    }
+    const type = this.disk.status(real)?.type;
+    if (type === "file" || type === "folder") return type;
+    if (type === "special") return this.#skip(path, "not a regular file");
+    return isLink ? this.#skip(path, "a link to nothing") : undefined;
+  }
+
+  list(folder: string): string[] {
+    const names = this.typeOf(folder) === "folder" ? this.disk.list(folder).filter((name) => name !== ".git") : [];
+    this.#entries += names.length;
+    if (this.#entries > SOURCE_LIMITS.files) {
+      throw this.#overLimit(folder, `its source has over ${SOURCE_LIMITS.files} files`);
+    }
+    return names;
+  }
+
+  file(path: string): FolderFile {
+    this.typeOf(path);
+    const { size = 0, mode = 0 } = this.disk.status(this.disk.real(path)) ?? {};
+    this.#bytes += size;
+    if (size > MAX_FILE_BYTES) throw this.#overLimit(path, `is larger than ${MAX_FILE_BYTES >> 20} MiB`);
+    if (this.#bytes > SOURCE_LIMITS.bytes) {
+      throw this.#overLimit(path, `its source is over ${SOURCE_LIMITS.bytes >> 20} MiB`);
+    }
+    return { bytes: this.disk.bytes(path) ?? new Uint8Array(), executable: (mode & 0o100) !== 0 };
+  }
+
+  text(path: string): string | undefined {
+    if (this.typeOf(path) !== "file") return undefined;
+    return decode(this.file(path).bytes, path, Exit.refused);
+  }
+
+  /** The relative path of every file below `folder`, in name order. `enter` can pass over a subfolder. */
+  walk(folder: string, enter: (name: string) => boolean = () => true, trail: readonly string[] = []): string[] {
+    const real = this.disk.real(folder);
+    if (trail.some((outer) => isWithin(real, outer))) {
+      return this.#skip(folder, "a link to a folder that holds it") ?? [];
+    }
+    if (trail.length > SOURCE_LIMITS.depth) throw this.#overLimit(folder, `is nested over ${SOURCE_LIMITS.depth} deep`);
+    return this.list(folder).flatMap((name) => {
+      // A link that leaves the source is refused when it is read, so that what holds it can be left out.
+      const type = this.leavesSource(`${folder}/${name}`) ? "file" : this.typeOf(`${folder}/${name}`);
+      if (type !== "folder") return type ? [name] : [];
+      return enter(name)
+        ? this.walk(`${folder}/${name}`, enter, [...trail, real]).map((inner) => `${name}/${inner}`)
+        : [];
+    });
+  }
+
+  files(folder: string): Map<string, FolderFile> {
+    return new Map(this.walk(folder).map((name) => [name, this.file(`${folder}/${name}`)]));
+  }
+}
+
+/** A folder that is gone, empty or mid-merge says nothing of what the user wants, so it must not be read as empty. */
+export function requireUsable(disk: Disk, folder: string, what: "kit" | "source"): void {
+  const fault = disk.typeOf(folder) !== "folder"
+    ? "is missing"
+    : disk.list(folder).length === 0
+    ? "is an empty folder"
+    : isMidMerge(disk, folder) && "is in the middle of a git merge or rebase";
+  if (!fault) return;
+  throw new KitbagError(Exit.unreachable, `the ${what} ${folder} ${fault}`, {
+    remedy: fault.includes("git") ? "Finish or abort it." : "Check the path, or bring the folder back.",
+  });
+}

@@ -1,0 +1,76 @@
+import { Exit, KitbagError } from "../base/errors.ts";
+import type { Notice } from "../base/notice.ts";
+import { encode, sameBytes } from "../base/text.ts";
+import { findInProse, proseLines } from "../formats/markdown.ts";
+import { findHidden } from "./hidden.ts";
+import type { Item } from "./item.ts";
+
+const FOR_A_MODEL = /\.(?:md|mdc|mdx|markdown|txt)$|^agents\/openai\.yaml$/i;
+
+/** UTF-16 and binary files, which no agent puts in a prompt as they are. A NUL alone must not make text one. */
+function isAsset(bytes: Uint8Array): boolean {
+  return bytes.includes(0) && !isUtf8(bytes);
+}
+
+function isUtf8(bytes: Uint8Array): boolean {
+  return sameBytes(encode(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes)), bytes);
+}
+
+/** Most files are, and then need no decoding to be cleared. */
+function isPlainAscii(bytes: Uint8Array): boolean {
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index] ?? 0;
+    if (byte > 126 || (byte < 32 && byte !== 10 && byte !== 9 && byte !== 13)) return false;
+  }
+  return true;
+}
+
+function textsOf(item: Item): [path: string, text: string][] {
+  if (item.kind !== "skill") return [[item.origin, item.text]];
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return ([[item.origin, item.files], [item.plugin.root, item.pluginFiles]] as const).flatMap(([root, files]) =>
+    [...files].filter(([name]) => FOR_A_MODEL.test(name)).flatMap(([name, { bytes }]): [string, string][] =>
+      isPlainAscii(bytes) || isAsset(bytes) ? [] : [[`${root}/${name}`, decoder.decode(bytes)]]
+    )
+  );
+}
+
+export function hiddenCharacters(item: Item): KitbagError[] {
+  const refusal = (path: string, line: number, codePoint: string): KitbagError =>
+    new KitbagError(Exit.refused, `hidden character ${codePoint}, which a model reads and you cannot see`, {
+      path,
+      line,
+      remedy: `Remove it, leave the ${item.kind} out with --skip ${item.name}, or accept it with --allow-hidden.`,
+    });
+  const found = textsOf(item).flatMap(([path, text]) => {
+    const hidden = findHidden(text);
+    return hidden ? refusal(path, hidden.line, hidden.codePoint) : [];
+  });
+  // A YAML escape, or a file's name, can carry one that the text does not show.
+  const escaped = found.length === 0 &&
+    findHidden(` ${item.name} ${Object.values(item.document.data).flat().join(" ")}`);
+  return escaped ? [refusal(item.origin, 1, escaped.codePoint)] : found;
+}
+
+/** A rendered page hides a comment from whoever reviews the rule, while most agents send it to the model. */
+export function htmlComments(item: Item): Notice[] {
+  if (item.kind !== "rule" || !item.text.includes("<!--")) return [];
+  const prose = proseLines(item.document.body).join("\n").replace(/`[^`\n]*`/g, "");
+  return [...prose.matchAll(/<!--[^]*?(?:-->|$)/g)].map(([comment]) => (
+    {
+      level: "warning",
+      path: item.origin,
+      message: `holds a comment that the model will read: ${comment.replace(/\s+/g, " ")}`,
+    }
+  ));
+}
+
+/** The `[[name]]` links of a memory that none of `items` answers to. */
+export function unmetLinks(memory: Item, items: readonly Item[]): { name: string; line: number }[] {
+  if (memory.kind !== "memory" || !memory.text.includes("[[")) return [];
+  const known = new Set(items.flatMap(({ name, aliases }) => [name, ...aliases]).map((name) => name.toLowerCase()));
+  return findInProse(memory.text, /\[\[([^\s[\]|#][^[\]|#]*)(?:[|#][^[\]]*)?\]\]/g)
+    .map(({ match, line }) => ({ name: (match[1] ?? "").trim(), line })).filter(({ name }) =>
+      !known.has(name.toLowerCase())
+    );
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import type { Disk } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { canonicalJson } from "../base/json.ts";
+import { parseStored } from "../formats/stored.ts";
+import { strict, validate } from "../formats/validate.ts";
+import { refuseCredentials } from "../kit/credentials.ts";
+import { sourceEntryShape } from "../sources/entry.ts";
+
+// A lock comes with a clone, so it can name no command.
+const { mcp: _mcp, ...lockableShape } = sourceEntryShape;
+
+// Functions, since most runs read no lock and need not build these.
+const lockedSchema = () =>
+  strict({
+    ...lockableShape,
+    commit: z.string().regex(/^[\da-f]{40,64}$/, "expected a full commit id").optional(),
+    hash: z.string(),
+  });
+
+const lockSchema = () =>
+  strict({ version: z.number(), sources: z.record(z.string(), lockedSchema()).default(() => ({})) });
+
+export type Locked = z.output<ReturnType<typeof lockedSchema>>;
+export type LockFile = z.output<ReturnType<typeof lockSchema>>;
+
+export function lockPath(root: string): string {
+  return `${root}/.agents/kitbag.lock`;
+}
+
+export function readLock(disk: Disk, root: string): LockFile | undefined {
+  const path = lockPath(root);
+  const text = disk.text(path);
+  if (text === undefined) return undefined;
+  if (/^<{7} /m.test(text)) {
+    throw new KitbagError(Exit.badTarget, "has merge conflict markers", { path, remedy: "Finish the merge." });
+  }
+  const data = parseStored(text, path);
+  refuseCredentials(data.sources && { sources: data.sources }, path, text);
+  return validate(lockSchema(), data, { path, text, exit: Exit.badTarget });
+}
+
+export function lockText(lock: LockFile): string {
+  return `${canonicalJson(lock, 2)}\n`;
+}

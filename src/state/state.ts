@@ -1,0 +1,107 @@
+import * as z from "zod";
+import type { Context } from "../base/context.ts";
+import type { Disk } from "../base/disk.ts";
+import { Exit } from "../base/errors.ts";
+import { parseStored } from "../formats/stored.ts";
+import { validate } from "../formats/validate.ts";
+import { sourceEntryShape } from "../sources/entry.ts";
+
+/** The key of the user scope. A project's key is its root. */
+export const USER = "user";
+
+const map = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value).default(() => ({}));
+
+const installSchema = z.object({
+  installer: z.string(),
+  profile: z.string(),
+  kit: z.string(),
+  /** The agent's folder, as it was resolved when the user installed. */
+  folder: z.string().optional(),
+});
+
+/** A bare `install`, which follows the profile's `installers` list as it changes. */
+const followSchema = z.object({
+  kit: z.string(),
+  /** The agents' folders that a variable had moved. */
+  folders: map(z.string()),
+  /** Installers that were since uninstalled by name. */
+  except: z.array(z.string()).default(() => []),
+});
+
+/** What the user chose for one profile on this machine. */
+const choicesSchema = z.object({
+  vault: z.string().optional(),
+  /** The vault that Claude's `CLAUDE.md` named at install time. */
+  foundVault: z.string().optional(),
+  rename: z.record(z.string(), z.string()).optional(),
+  skip: z.array(z.string()).optional(),
+  /** Tells a deleted `profiles/` folder from a kit that never had one. */
+  hadManifest: z.boolean().optional(),
+  allowHidden: z.boolean().optional(),
+  internal: z.boolean().optional(),
+  /** `GH_HOST` at install time, for the manifest's `owner/repo` sources. */
+  githubHost: z.string().optional(),
+  /** By source, the agents that get it here, where that is not what the manifest says. */
+  agents: z.record(z.string(), z.array(z.string())).optional(),
+});
+
+/** A source that `add` recorded, or that a project's lock was followed to. */
+const addedSchema = z.object({
+  ...sourceEntryShape,
+  profile: z.string(),
+  /** The agents' folders that a variable had moved. */
+  folders: z.record(z.string(), z.string()).optional(),
+  /** A folder for a rule file that no agent owns. */
+  out: z.string().optional(),
+  shared: z.boolean().optional(),
+});
+
+const scopeSchema = z.object({
+  installs: map(installSchema),
+  follows: map(followSchema),
+  choices: map(choicesSchema),
+  sources: map(addedSchema),
+  /** By slot, what was imported while its original stayed the user's, each as "KIND NAME". */
+  leftInPlace: map(z.array(z.string())),
+  /** By "SLOT KIND NAME", the paths of those originals. */
+  leftAt: z.record(z.string(), z.array(z.string())).optional(),
+  /** Every agent of the scope gets the session-start hook, whatever its profile says. */
+  hook: z.boolean().optional(),
+  /** A person has agreed to install from this project's lock. */
+  replayed: z.boolean().optional(),
+  disabled: map(z.literal(true)),
+  /** By place in the store, the revision that is installed. */
+  revisions: map(z.string().regex(/^[\da-f]+$/)),
+});
+
+const stateSchema = z.object({ version: z.number(), scopes: map(scopeSchema) });
+
+export type Install = z.output<typeof installSchema>;
+export type AddedSource = z.output<typeof addedSchema>;
+export type Choices = z.output<typeof choicesSchema>;
+export type ScopeIntent = z.output<typeof scopeSchema>;
+export type State = z.output<typeof stateSchema>;
+
+export function emptyIntent(): ScopeIntent {
+  return scopeSchema.parse({}, { jitless: true });
+}
+
+/** The profiles that were installed, as a whole and then by installer, each with its kit. */
+export function recordedProfiles({ follows, installs }: ScopeIntent): Pick<Install, "profile" | "kit">[] {
+  return [...Object.entries(follows).map(([profile, { kit }]) => ({ profile, kit })), ...Object.values(installs)];
+}
+
+export function statePath(context: Context): string {
+  return `${context.kitbagHome}/state.json`;
+}
+
+/** Reads one of the files in kitbag's home. Only a missing one is empty. */
+export function loadRecord<Schema extends z.ZodType>(disk: Disk, path: string, schema: Schema): z.output<Schema> {
+  const text = disk.text(path);
+  const data = text === undefined ? { version: 1 } : parseStored(text, path);
+  return validate(schema, data, { path, text, exit: Exit.badTarget });
+}
+
+export function loadState(disk: Disk, context: Context): State {
+  return loadRecord(disk, statePath(context), stateSchema);
+}

@@ -1,0 +1,117 @@
+import { Disk } from "../../base/disk.ts";
+import { columns, inert } from "../../base/terminal.ts";
+import { counted } from "../../base/words.ts";
+import { isFixed } from "../../engine/fetcher.ts";
+import { World } from "../../engine/machine.ts";
+import type { Edit } from "../../engine/request.ts";
+import { listOf } from "../../sources/document.ts";
+import type { SourceEntry } from "../../sources/entry.ts";
+import { isAlwaysLoaded } from "../../sources/select.ts";
+import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { commaList, configValue, renames } from "../shared/values.ts";
+import { add, type AddOptions, presentEntry } from "./edit.ts";
+import { type Offering, offeringOf } from "./preview.ts";
+
+type OfferedItem = Offering["items"][number];
+
+/** The columns that the prompt takes around a label and its hint. */
+const PICKER_MARGIN = 20;
+
+function entryOf({ flags, args: [from = ""] }: Call): SourceEntry {
+  const { pin, from: subdir, rule, link, copy, auth, fullDepth, allowHidden } = flags;
+  const only = commaList(flags.only);
+  return {
+    ...{ from, pin, subdir, rule, link, copy, auth, fullDepth, allowHidden },
+    only: only?.includes("*") ? undefined : only,
+    skip: commaList(flags.skip),
+    mcp: commaList(flags.mcp),
+    plugin: commaList(flags.plugin),
+    agents: commaList(flags.agent),
+    paths: flags.paths && listOf(flags.paths),
+    rename: renames(flags.rename),
+  };
+}
+
+function shortened(text: string, width: number): string {
+  return text.length > width ? `${text.slice(0, width - 1).trimEnd()}…` : text;
+}
+
+function listed({ items, servers, remote, notices }: Offering): Result {
+  const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
+  const rows = items.map((
+    { kind, name, plugin, description },
+  ) => [
+    kind,
+    several ? `${plugin}/${name}` : name,
+    shortened(description, 70),
+  ]);
+  return {
+    notices,
+    data: { items, servers, remote },
+    lines: (paint) => [
+      ...columns(rows).map((row) => paint(undefined, row)),
+      ...servers.length > 0 ? [paint(undefined, `MCP servers, for --mcp NAME: ${servers.join(", ")}`)] : [],
+      ...remote.length > 0 ? [paint("dim", `In other repositories: ${remote.join(", ")}`)] : [],
+      paint(
+        "bold",
+        `${counted(items.length, "item")}. Choose with --only NAME${
+          several ? " or --plugin NAME" : ""
+        }; rules and memories need --rule.`,
+      ),
+    ],
+  };
+}
+
+/** The names that the user ticks; all of them is no selection, so that what is added upstream arrives too. */
+async function pick({ items }: Offering, rule: boolean): Promise<string[] | "all" | "unasked" | undefined> {
+  const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
+  const nameOf = ({ plugin, name }: OfferedItem): string => several ? `${plugin}/${name}` : name;
+  const shown = items.filter((item) => rule || !isAlwaysLoaded(item));
+  if (shown.length < 2) return "unasked";
+  const isNew = !items.some(({ selected }) => selected);
+  const { isCancel, multiselect } = await import("../../base/prompts.ts");
+  const picked = await multiselect({
+    message: "What should be installed? (space ticks, a ticks all)",
+    options: shown.map((item) => {
+      const label = inert(`${nameOf(item)} (${item.kind})`);
+      const room = Deno.consoleSize().columns - label.length - PICKER_MARGIN;
+      return { value: item, label, hint: room > 10 ? shortened(inert(item.description), room) : undefined };
+    }),
+    maxItems: 15,
+    initialValues: shown.filter(({ selected }) => isNew ? !several : selected),
+  });
+  if (isCancel(picked)) return undefined;
+  // The rules that were not shown stay selected, so that a later --rule publishes them.
+  const unshown = items.filter((item) => !shown.includes(item) && picked.some(({ plugin }) => plugin === item.plugin));
+  return picked.length === shown.length ? "all" : [...picked, ...unshown].map(nameOf);
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { flags, context } = call;
+  const entry = entryOf(call);
+  const options: AddOptions = {
+    ...flags,
+    entry,
+    all: flags.all || flags.only?.includes("*"),
+    cap: configValue("cap", flags.cap),
+    cooldown: configValue("cooldown", flags.cooldown),
+  };
+  if (flags.list || (!options.all && !entry.only && !entry.skip && !entry.plugin && !entry.mcp && canAsk(call))) {
+    const present = presentEntry(new World(new Disk(), context), options);
+    const policy = { onFetch: showProgress(call), fetch: flags.noFetch ? "never" as const : undefined };
+    const offering = await offeringOf(context, entry, policy, present);
+    if (flags.list) return listed(offering);
+    const picked = await pick(offering, Boolean(flags.rule || flags.out || present?.rule));
+    if (picked === undefined) return { lines: () => ["Nothing was changed."] };
+    options.all = picked !== "unasked";
+    if (Array.isArray(picked)) entry.only = picked;
+  }
+  let edit: Edit | undefined;
+  return await carryOut(call, {
+    project: flags.project || flags.share,
+    edit: (world) => edit = add(world, options),
+    // Adding a pinned or shared source again changes its options. Only `update` moves it.
+    renews: (use) => !isFixed(use) && (edit?.requires?.(use) ?? false),
+  });
+}

@@ -1,0 +1,76 @@
+// What is taken from a source, when it is added for the first time or again.
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { unknownName } from "../../base/nearest.ts";
+import type { Notice } from "../../base/notice.ts";
+import { byText } from "../../base/paths.ts";
+import type { Loaded } from "../../engine/load_sources.ts";
+import type { SourceEntry } from "../../sources/entry.ts";
+
+/** What was there keeps its order, which in a manifest is the user's. */
+export function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
+  return old || added ? [...new Set([...old ?? [], ...added?.toSorted(byText) ?? []])] : undefined;
+}
+
+/** An item that was renamed before can be named as it is called now. */
+export function withRenames(old: SourceEntry["rename"], added: SourceEntry["rename"]): SourceEntry["rename"] {
+  const original = (name: string): string => Object.entries(old ?? {}).find(([, now]) => now === name)?.[0] ?? name;
+  return added ? { ...old, ...Object.fromEntries(Object.entries(added).map(([was, is]) => [original(was), is])) } : old;
+}
+
+/** The typed old names that `withRenames` did not trace to an earlier rename. */
+export function freshRenames(typed: SourceEntry["rename"], recorded: SourceEntry["rename"]): string[] {
+  return Object.keys(typed ?? {}).filter((name) => Object.hasOwn(recorded ?? {}, name));
+}
+
+/** Adding a source again adds to what was chosen, and changes only the options that are given. `all` chooses anew. */
+export function merged<Entry extends SourceEntry>(
+  old: Entry | undefined,
+  entry: SourceEntry,
+  all: boolean,
+): Partial<Entry> & SourceEntry {
+  const given = Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined));
+  const askedFor = [...entry.only ?? [], ...Object.keys(entry.rename ?? {})];
+  const skip = union(all ? undefined : old?.skip?.filter((name) => !askedFor.includes(name)), entry.skip);
+  // Naming what was removed from a whole source brings it back, and does not drop the rest.
+  const bringsBack = old && !old.only && entry.only?.every((name) => old.skip?.includes(name));
+  return {
+    ...old ?? {} as Partial<Entry>,
+    ...given,
+    from: entry.from,
+    only: bringsBack && !all ? undefined : union(all ? undefined : old?.only, entry.only),
+    mcp: union(old?.mcp, entry.mcp),
+    plugin: union(all && !entry.plugin ? undefined : old?.plugin, entry.plugin),
+    skip: skip?.length ? skip : undefined,
+    rename: withRenames(old?.rename, entry.rename),
+  };
+}
+
+export function checkSelection(loaded: Loaded, { only = [], skip = [], rename }: SourceEntry): void {
+  const { known, discovery, items, heldBack, servers, offered, readable, use } = loaded;
+  const unknown = [...only, ...skip, ...freshRenames(rename, use.entry.rename)].find((name) => !known.includes(name));
+  if (unknown !== undefined && known.length > 0) {
+    throw unknownName("name", unknown, [...new Set(readable.map(({ name }) => name))]);
+  }
+  if (items.length + heldBack.length + servers.size > 0) return;
+  if (discovery.candidates.length > 0) {
+    const isInternal = known.length === 0;
+    throw new KitbagError(
+      Exit.refused,
+      `nothing to install: every item of ${use.id} is ${isInternal ? "marked internal" : "left out"}`,
+      { remedy: isInternal ? "KITBAG_INSTALL_INTERNAL=1 takes those too." : "--all takes them all." },
+    );
+  }
+  throw new KitbagError(Exit.refused, `nothing to install: ${use.id} has no skills, rules or other content`, {
+    remedy: offered[0]
+      ? `It has MCP servers, which are installed only by name: --mcp ${offered[0].name}`
+      : "--from SUBDIR looks in one of its folders, and --full-depth in all of them.",
+  });
+}
+
+/** An earlier `--only` would otherwise swallow a later `--rule` or `--plugin` in silence. */
+export function narrowedNotice({ id, use, items, readable }: Loaded, typed: SourceEntry): Notice[] {
+  if (typed.only || !use.entry.only || !(typed.rule || typed.plugin) || items.length >= readable.length) return [];
+  const message = `${items.length} of the ${readable.length} items of ${id} are selected; ` +
+    "--only NAME adds one, and --all takes them all";
+  return [{ level: "info", message }];
+}

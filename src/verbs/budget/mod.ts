@@ -1,0 +1,95 @@
+import { columns, type Paint } from "../../base/terminal.ts";
+import { counted } from "../../base/words.ts";
+import { Census } from "../doctor/agent_list.ts";
+import { diagnose } from "../doctor/diagnose.ts";
+import type { Gauge } from "../doctor/model.ts";
+import { some } from "../doctor/wording.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { type Budget, budgetOf, type Load } from "./sizes.ts";
+
+const BAR_WIDTH = 20;
+const SOURCES_SHOWN = 4;
+const LARGEST_SHOWN = 5;
+
+function figure(count: number): string {
+  return count.toLocaleString("en").padStart(7);
+}
+
+function gaugeLine({ name, used, limit }: Gauge, paint: Paint): string {
+  const share = used / Math.max(limit, 1);
+  const bar = "█".repeat(Math.min(Math.ceil(share * BAR_WIDTH), BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
+  const words = `${Math.round(share * 100)}%  ${name}: ${figure(used).trim()} of ${figure(limit).trim()}`;
+  return `  ${paint(share > 1 ? "red" : share > 0.8 ? "yellow" : "green", bar)} ${paint(undefined, words)}`;
+}
+
+function cutLines({ cut }: Budget, verbose: boolean): string[] {
+  if (verbose) {
+    return cut.map(({ name, length, kept, listed }) =>
+      listed ? `cut: ${name} keeps ${kept} of ${length} characters` : `not listed: ${name}`
+    );
+  }
+  return [...Map.groupBy(cut, ({ listed }) => listed)].map(([listed, group]) =>
+    `${listed ? `${counted(group.length, "description")} cut` : `${counted(group.length, "skill")} not listed`}: ${
+      some(group.map(({ name }) => name))
+    }`
+  );
+}
+
+function agentLines(budget: Budget, verbose: boolean, paint: Paint): string[] {
+  const { agent, bytes, tokens, sources, limits } = budget;
+  const shown = verbose || sources.length <= SOURCES_SHOWN + 1 ? sources : sources.slice(0, SOURCES_SHOWN);
+  const rest = sources.slice(shown.length);
+  return [
+    paint("bold", agent) + `  ${figure(bytes).trim()} bytes, about ${figure(tokens).trim()} tokens` +
+    paint("dim", limits.length > 0 ? "" : "; no known limit applies"),
+    ...shown.map(({ source, ours, bytes, tokens }) =>
+      `  ${figure(bytes)} B ${figure(tokens)} tok  ${paint(undefined, source)}${
+        paint("dim", ours ? "" : " (not ours)")
+      }`
+    ),
+    ...rest.length > 0
+      ? [paint("dim", `  ${figure(rest.reduce((sum, each) => sum + each.bytes, 0))} B in ${rest.length} more`)]
+      : [],
+    ...limits.map((gauge) => gaugeLine(gauge, paint)),
+    ...cutLines(budget, verbose).map((line) => paint("yellow", `  ${line}`)),
+    "",
+  ];
+}
+
+/** Agents mostly carry the same things, so there is one list, with each item at its largest. */
+function largestLines(budgets: readonly Budget[], verbose: boolean, paint: Paint): string[] {
+  const all = budgets.flatMap(({ items }) => items).filter(({ command }) => command).sort((a, b) => b.bytes - a.bytes);
+  const items = [...Map.groupBy(all, ({ kind, command }) => `${kind} ${command}`).values()].flatMap((same): Load[] =>
+    same.slice(0, 1)
+  );
+  const rows = items.slice(0, verbose ? undefined : LARGEST_SHOWN)
+    .map(({ bytes, kind, name, command }) =>
+      [`${figure(bytes)} B`, `${kind} ${name}`, `\`${command}\``].map((cell) => paint(undefined, cell))
+    );
+  return rows.length === 0 ? [] : [paint("bold", "Largest"), ...columns(rows).map((line) => `  ${line}`)];
+}
+
+export function run({ context, flags }: Call): Result {
+  const census = new Census(context);
+  const diagnoses = census.chosen(flags.agent).map((subject) => diagnose(subject, census));
+  const budgets = diagnoses.map(budgetOf);
+  const unread = [
+    ...census.findings,
+    ...diagnoses.flatMap(({ findings }) => findings.filter(({ code }) => code === "unparsable")),
+  ];
+  const notices = unread.map(({ path, reason }) => ({
+    level: "warning" as const,
+    path,
+    message: `${reason}. \`kitbag doctor\` says how to mend it.`,
+  }));
+  const verbose = flags.verbose ?? false;
+  return {
+    data: { project: census.here.root, agents: budgets },
+    notices: [...new Map(notices.map((notice) => [`${notice.path} ${notice.message}`, notice])).values()],
+    lines: (paint) =>
+      budgets.length === 0 ? [paint(undefined, "No agent was found here. `kitbag install codex` sets one up.")] : [
+        ...budgets.flatMap((budget) => agentLines(budget, verbose, paint)),
+        ...largestLines(budgets, verbose, paint),
+      ],
+  };
+}

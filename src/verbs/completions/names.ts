@@ -1,0 +1,76 @@
+import type { Context } from "../../base/context.ts";
+import { Disk } from "../../base/disk.ts";
+import { KitbagError } from "../../base/errors.ts";
+import { installerIds } from "../../engine/installs.ts";
+import { World } from "../../engine/machine.ts";
+import { DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
+import { modeNames } from "../../kit/mode.ts";
+import { Catalog } from "../../runtime/launch/catalog.ts";
+import { USER } from "../../state/state.ts";
+import { chooseKit } from "../install/edit.ts";
+import { type Listing, listing } from "../shared/listing.ts";
+
+/** The names on this machine, read when Tab is pressed. */
+export class LiveNames {
+  readonly #disk = new Disk();
+
+  constructor(readonly context: Context) {}
+
+  /** A broken kit has no names to offer. The command itself says what is wrong. */
+  #read(names: (world: World) => Iterable<string>): string[] {
+    try {
+      return [...names(new World(this.#disk, this.context))];
+    } catch (error) {
+      if (error instanceof KitbagError) return [];
+      throw error;
+    }
+  }
+
+  #catalog(): Catalog {
+    return new Catalog(this.#disk, this.context);
+  }
+
+  #listed(names: (listed: Listing) => string[]): string[] {
+    return this.#read((world) => names(listing(world, world.coveredScopes({}))));
+  }
+
+  agents(): string[] {
+    return this.#read(({ agents }) => agents.map(({ id }) => id));
+  }
+
+  installers(): string[] {
+    return this.#read(installerIds);
+  }
+
+  /** Those of the kit, installed or not. */
+  profiles(kit: string | undefined): string[] {
+    return this.#read((world) => [
+      ...profileNames(this.#disk, kitFolder(this.context, chooseKit(world, kit, USER, DEFAULT_PROFILE))),
+      ...kit === undefined ? Object.values(world.intent(USER).installs).map(({ profile }) => profile) : [],
+    ]);
+  }
+
+  launchable(): string[] {
+    return this.#read(() => this.#catalog().profileNames());
+  }
+
+  modes(profile = DEFAULT_PROFILE): string[] {
+    return this.#read(() => modeNames(this.#disk, this.context, this.#catalog().kitFolderOf(profile)));
+  }
+
+  presets(profile = DEFAULT_PROFILE): string[] {
+    return this.#read(() => this.#catalog().presets(profile).keys());
+  }
+
+  variables(): string[] {
+    return this.#read(({ config }) => Object.keys(config.vars ?? {}));
+  }
+
+  sources(): string[] {
+    return this.#listed(({ sources }) => sources.map(({ source }) => source));
+  }
+
+  items(): string[] {
+    return this.#listed(({ items }) => items.map(({ name }) => name));
+  }
+}

@@ -1,0 +1,97 @@
+import { absolutePath } from "../base/context.ts";
+import { Disk } from "../base/disk.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { unknownName } from "../base/nearest.ts";
+import { columns } from "../base/terminal.ts";
+import type { World } from "../engine/machine.ts";
+import { BUILTIN } from "../kit/kit.ts";
+import { requireUsable } from "../sources/tree.ts";
+import { type Config, DEFAULTS, loadConfig } from "../state/config.ts";
+import { USER } from "../state/state.ts";
+import { agentIds } from "./add/edit.ts";
+import { carryOut } from "./shared/ask.ts";
+import type { Call, Result } from "./shared/call.ts";
+import { commaList, configValue } from "./shared/values.ts";
+
+const KEYS = ["kit", "agents", "cooldown", "cap", "skillBudget"] as const;
+type Key = typeof KEYS[number];
+
+function keyOf(typed: string): Key {
+  const key = KEYS.find((each) => each.toLowerCase() === typed.replace(/[-_]/g, "").toLowerCase());
+  if (!key) throw unknownName("setting", typed, [...KEYS, "vars.NAME"]);
+  return key;
+}
+
+function parsed(world: World, key: Key, typed: string): Config[Key] {
+  if (key === "agents") return agentIds(world, commaList([typed]) ?? []);
+  if (key !== "kit") return configValue(key, typed);
+  if (typed === BUILTIN) return typed;
+  const folder = absolutePath(typed, world.context.home, world.context.cwd);
+  requireUsable(world.disk, folder, "kit");
+  return folder;
+}
+
+function get({ context }: Call, key: Key | undefined): Result {
+  const config: Partial<Config> = { ...DEFAULTS, ...loadConfig(new Disk(), context) };
+  const shown = (each: Key): string => String(config[each] ?? "");
+  if (key) {
+    return {
+      data: { key, value: config[key] ?? null },
+      lines: (paint) => [paint(undefined, shown(key))],
+      verbatim: true,
+    };
+  }
+  const data = { config: Object.fromEntries(KEYS.map((each) => [each, config[each] ?? null])) };
+  return {
+    data,
+    lines: (paint) =>
+      columns(KEYS.map((each) => [each, shown(each) || "(not set)"])).map((row) => paint(undefined, row)),
+  };
+}
+
+/** `vars.NAME` is one variable for templates. */
+async function variable(call: Call, action: string, name: string, value: string | undefined): Promise<Result> {
+  if (action === "get") {
+    const found = loadConfig(new Disk(), call.context).vars?.[name] ?? null;
+    return {
+      data: { key: `vars.${name}`, value: found },
+      lines: (paint) => [paint(undefined, String(found ?? ""))],
+      verbatim: true,
+    };
+  }
+  const request = {
+    edit({ config }: World) {
+      const vars = Object.entries({ ...config.vars, [name]: value }).flatMap(([key, each]) =>
+        each === undefined ? [] : [[key, each]]
+      );
+      config.vars = vars.length > 0 ? Object.fromEntries(vars) : undefined;
+      return { scopes: [USER] };
+    },
+  };
+  const result = await carryOut(call, request);
+  // A template may lack several variables, and they can only be set one at a time.
+  const lacking = result.failures?.find(({ message }) => message.startsWith("undefined variable"));
+  if (!lacking || value === undefined) return result;
+  const saved = await carryOut(call, { ...request, editOnly: true });
+  return { ...saved, notices: [{ level: "warning", message: `${lacking.located}. ${lacking.details.remedy}` }] };
+}
+
+export function run(call: Call): Result | Promise<Result> {
+  const [action = "get", name, value] = call.args;
+  if (!["get", "set", "unset"].includes(action)) throw unknownName("action", action, ["get", "set", "unset"]);
+  const isComplete = (action === "set") === (value !== undefined);
+  if (name?.startsWith("vars.") && isComplete) return variable(call, action, name.slice("vars.".length), value);
+  const key = name === undefined || name.startsWith("vars.") ? undefined : keyOf(name);
+  if (action === "get" && value === undefined) return get(call, key);
+  if (!key || !isComplete) {
+    throw new KitbagError(Exit.usage, `config ${action} takes a key${action === "set" ? " and a value" : " alone"}`, {
+      remedy: "For example: `kitbag config set cooldown 30m`.",
+    });
+  }
+  return carryOut(call, {
+    edit(world) {
+      Object.assign(world.config, { [key]: value === undefined ? undefined : parsed(world, key, value) });
+      return { scopes: [USER] };
+    },
+  });
+}

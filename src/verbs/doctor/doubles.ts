@@ -1,0 +1,78 @@
+// What an agent is sent twice, and whether that can be helped.
+import { dirname } from "node:path";
+import { shellQuote } from "../../base/paths.ts";
+import { passageIn, usersPart, wantedBy } from "./delivery.ts";
+import type { Delivery, Diagnosis, Scope } from "./model.ts";
+import type { Probe } from "./probe.ts";
+import { some } from "./wording.ts";
+
+type Seen = Pick<Diagnosis, "subject" | "rules" | "skills" | "items">;
+
+interface Double {
+  item: Delivery;
+  cause: "own copy" | "both scopes" | "shared places";
+  where: string;
+  scope: Scope;
+}
+
+function copiesOf({ subject, rules, skills }: Seen, item: Delivery): { place: string; scope: Scope; ours: boolean }[] {
+  const isHolder = ({ path }: { path: string }): boolean => item.paths.includes(path);
+  const wanted = wantedBy(subject).find(({ item: { kind, name } }) => kind === item.kind && name === item.name);
+  return [
+    ...skills.filter(isHolder).map(({ path, scope, ours }) => ({ place: dirname(dirname(path)), scope, ours })),
+    ...rules.filter(isHolder).map(({ path, scope, whole }) => ({
+      place: path,
+      scope,
+      ours: !wanted || !passageIn(usersPart(whole), wanted),
+    })),
+  ];
+}
+
+function doublesOf(seen: Seen, item: Delivery): Double[] {
+  const copies = copiesOf(seen, item);
+  const double = (
+    cause: Double["cause"],
+    among: typeof copies,
+    scope = item.scope,
+  ): Double[] => [{ item, cause, scope, where: among.map(({ place }) => place).join(" and ") }];
+  if (copies.some(({ ours }) => !ours)) return double("own copy", copies);
+  const byScope = [...Map.groupBy(copies, ({ scope }) => scope).values()];
+  return [
+    ...byScope.length > 1 ? double("both scopes", []) : [],
+    ...byScope.filter((same) => same.length > 1).flatMap((same) => double("shared places", same, same[0]?.scope)),
+  ];
+}
+
+export function reportDoubles(probe: Probe, seen: Seen): void {
+  const doubles = seen.items.filter(({ kind, paths }) =>
+    paths.length > 1 && (kind !== "skill" || probe.quirks.listsTwins)
+  )
+    .flatMap((item) => doublesOf(seen, item));
+  for (
+    const group of Map.groupBy(doubles, ({ cause, where, item }) => `${cause} ${where} ${item.kind === "skill"}`)
+      .values()
+  ) {
+    if (!group[0]) continue;
+    const { cause, where, scope, item: { source } } = group[0];
+    const names = [...new Set(group.map(({ item }) => shellQuote(item.name)))].join(" ");
+    const flag = scope === "project" ? " -p" : "";
+    const [reason, remedy] = {
+      "own copy": [`in ${where}`, `Delete the copy that is yours, or run \`kitbag disable ${names}${flag}\`.`],
+      "both scopes": [
+        "once for you and once for the project",
+        `To keep only the project's, run \`kitbag disable ${names} -g\`.`,
+      ],
+      "shared places": [
+        `in ${where}. It reads what other agents need, so this cannot be arranged otherwise`,
+        `It ends if one of those does without: \`kitbag unlink ${shellQuote(source)}${flag} -a AGENT\`.`,
+      ],
+    }[cause];
+    const what = some(group.map(({ item }) => `${item.kind} ${item.name}`));
+    probe.report({
+      level: cause === "own copy" ? "problem" : "note",
+      code: "twice",
+      reason: `sees ${what} twice, ${reason}`,
+      remedy: remedy ?? "",
+    });
+  }
+}

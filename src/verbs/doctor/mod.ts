@@ -1,0 +1,73 @@
+import type { Context } from "../../base/context.ts";
+import { KitbagError } from "../../base/errors.ts";
+import { checksHere } from "../../runtime/checks/here.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { Census } from "./agent_list.ts";
+import { diagnose } from "./diagnose.ts";
+import { expect } from "./expect.ts";
+import { doctorLines, type Examination } from "./lines.ts";
+import { askClient } from "./live.ts";
+import type { Diagnosis, Found } from "./model.ts";
+
+/** The texts stay out: they are the user's, and a CI log is not. */
+function agentJson(
+  { subject: { agent, label, profile, folder, installed }, tier, rules, skills, servers, hooks, items, findings }:
+    Diagnosis,
+): object {
+  const flat = <T extends Pick<Found, "fault">>({ fault, ...rest }: T): object => ({
+    ...rest,
+    ...fault,
+    remedy: fault?.remedy || undefined,
+  });
+  return {
+    id: agent.id,
+    label,
+    profile,
+    folder,
+    installed,
+    tier,
+    rules: rules.map(({ whole: _whole, text: _text, ...file }) => flat(file)),
+    skills: skills.map(({ description: _description, ...skill }) => flat(skill)),
+    servers: servers.map(flat),
+    hooks: hooks.map(flat),
+    items: items.map(flat),
+    findings,
+    notes: agent.notes ?? [],
+  };
+}
+
+async function startUpChecks(context: Context): Promise<Examination["checks"]> {
+  try {
+    return await checksHere(context);
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    return [{ name: "all", status: "warn", message: `they cannot run: ${error.located}`, snoozed: false }];
+  }
+}
+
+export async function run({ context, flags }: Call): Promise<Result> {
+  const census = new Census(context);
+  const diagnoses = census.chosen(flags.agent).map((subject) => diagnose(subject, census));
+  const checks = await startUpChecks(context);
+  // A client writes caches of its own when it is asked, and a dry run writes nothing anywhere.
+  const asked = flags.live && !flags.dryRun ? diagnoses : [];
+  const live = (await Promise.all(asked.map((each) => askClient(each, census.here)))).filter((each) =>
+    each !== undefined
+  );
+  const areNamed = Boolean(flags.agent?.length);
+  const expectations = (flags.expect ?? []).map((name) => expect(name, diagnoses, census, areNamed));
+  const findings = [
+    ...census.findings,
+    ...diagnoses.flatMap(({ subject, findings }) => findings.map((finding) => ({ agent: subject.label, ...finding }))),
+  ];
+  const [project, problems] = [census.here.root, findings.filter(({ level }) => level === "problem")];
+  return {
+    exit: expectations.every(({ met }) => met) ? undefined : 1,
+    data: { project, agents: diagnoses.map(agentJson), problems, checks, live, expectations },
+    notices: flags.live && flags.dryRun
+      ? [{ level: "info", message: "a dry run starts no client, so --live is left out" }]
+      : [],
+    lines: (paint) =>
+      doctorLines({ project, diagnoses, findings, checks, live, expectations }, flags.verbose ?? false, paint),
+  };
+}

@@ -1,0 +1,35 @@
+// Commands that give an agent what it lacks, and nothing else: a bare `install` would bring a whole profile.
+import type { HookPlace, McpPlace } from "../../agents/agent.ts";
+import { shellQuote } from "../../base/paths.ts";
+import type { SourceUse } from "../../engine/source_refs.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import type { Scope } from "./model.ts";
+import type { Probe } from "./probe.ts";
+import { SYNC } from "./wording.ts";
+
+function command(words: readonly string[], profile: string, scope: Scope): string {
+  const flags = [...profile === DEFAULT_PROFILE ? [] : ["--profile", profile], ...scope === "project" ? ["-p"] : []];
+  return `\`kitbag ${[...words, ...flags].map(shellQuote).join(" ")}\``;
+}
+
+export function installCommand(agent: string, profile: string, scope: Scope): string {
+  return command(["install", agent], profile, scope);
+}
+
+/** Gives one more agent a source that the scope has. */
+export function linkCommand({ added, id, profile }: SourceUse, agent: string, scope: Scope): string {
+  return added ? command(["link", id, "-a", agent], profile, scope) : installCommand(agent, profile, scope);
+}
+
+/** Gives an agent, in this project, the rules of one of the user's sources. */
+export function projectCommand({ added, entry, profile }: SourceUse, agent: string): string {
+  if (!added) return installCommand(agent, profile, "project");
+  const chosen = { from: entry.subdir, pin: entry.pin, only: entry.only?.join(), skip: entry.skip?.join() };
+  const flags = Object.entries(chosen).flatMap(([name, value]) => value ? [`--${name}`, value] : []);
+  return command(["add", entry.from, ...flags, "--rule", "-a", agent], profile, "project");
+}
+
+/** For an entry that is not found. A sync cannot help while the agent rejects the file that holds it. */
+export function entryRemedy(probe: Probe, place: HookPlace | McpPlace | undefined, scope: Scope): string {
+  return place && "key" in place && probe.broken.get(probe.setting(place, scope).path)?.remedy || SYNC;
+}

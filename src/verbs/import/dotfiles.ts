@@ -1,0 +1,183 @@
+import { relative } from "node:path";
+import { applies } from "../../../installers/files/mod.ts";
+import { absolutePath } from "../../base/context.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { isObject } from "../../base/json.ts";
+import type { Notice } from "../../base/notice.ts";
+import { abbreviateHome, isWithin } from "../../base/paths.ts";
+import type { Artifact, FolderFile } from "../../core/artifact.ts";
+import { filesOwner } from "../../engine/installs.ts";
+import type { EditedWorld } from "../../engine/machine.ts";
+import { Roster } from "../../engine/scope_installs.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import { USER } from "../../state/state.ts";
+import { install } from "../install/edit.ts";
+import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
+import { skillFolders } from "./find_content.ts";
+import { Survey } from "./scan.ts";
+import { tokenLine } from "./tokens.ts";
+
+export interface DotfileOptions {
+  kit?: string;
+  profile?: string;
+  force?: boolean;
+}
+
+const VAULT =
+  /\/(?:\.netrc|\.pgpass|\.git-credentials|\.vault-token|\.?credentials(?:\.json)?|auth\.json|\.claude\.json)$/;
+const HISTORY = /\/(?:[^/]*_history|\.z?history|\.histfile|history(?:\.(?:jsonl|db|sqlite3?))?|\.lesshst|\.viminfo)$/;
+
+/** Whether it comes from a profile's `files`. */
+export function isDotfile({ owners = [] }: Artifact): boolean {
+  return owners.some((owner) => owner.startsWith(filesOwner("")));
+}
+
+export function refuseCredential(path: string, bytes: Uint8Array): void {
+  const line = tokenLine(new TextDecoder().decode(bytes), /\.md$/i.test(path) ? "prose" : "settings");
+  if (line === undefined && !VAULT.test(path)) return;
+  throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
+    path,
+    line,
+    remedy:
+      "Move it to the environment, or make the file a template whose variable is set with `kitbag config set vars.NAME VALUE`.",
+  });
+}
+
+function privateAmongOthers(path: string): KitbagError {
+  return new KitbagError(Exit.refused, "is private, and a folder has one mode for all its files on another machine", {
+    path,
+    remedy: "Import the files one by one.",
+  });
+}
+
+function copyToKit(survey: Survey, path: string, { bytes, executable }: FolderFile, inKit: string): void {
+  const { world } = survey;
+  if (HISTORY.test(path)) {
+    throw new KitbagError(Exit.refused, "is a history, which may hold any secret that was typed, and a kit is shared", {
+      path,
+      remedy: "Import the other files one by one.",
+    });
+  }
+  refuseCredential(path, bytes);
+  world.write(inKit, bytes, { label: "dotfile", executable });
+  if (!survey.isPrivate(path)) return;
+  world.draft.write(world.disk.real(inKit), { type: "file", bytes, mode: executable ? 0o700 : 0o600 }, {
+    durable: true,
+  });
+}
+
+/** The folder of the agents' skill that `file` belongs to. */
+function skillHolding({ world: { disk, context }, setups }: Survey, file: string): string | undefined {
+  return setups.flatMap((setup) => skillFolders(setup, context.home)).filter((folder) => isWithin(folder, file))
+    .map((folder) => `${folder}/${relative(folder, file).split("/")[0]}`)
+    .find((skill) => disk.typeOf(skill) === "folder" && disk.typeOf(`${skill}/${SKILL_FILE}`));
+}
+
+export function addDotfile(
+  world: EditedWorld,
+  path: string,
+  { kit: typed, profile = DEFAULT_PROFILE, force = false }: DotfileOptions,
+): Notice[] {
+  const { disk, context: { home, kitbagHome } } = world;
+  const tree = new SourceTree(disk, "/", true);
+  const type = tree.typeOf(path);
+  const refuse = (message: string, remedy: string): KitbagError =>
+    new KitbagError(Exit.usage, message, { path, remedy });
+  if (!type) throw refuse("does not exist", "Check the path.");
+  const survey = new Survey(world, force);
+  const repository = survey.repositoryOf(path);
+  const kit = ownKit(world, typed, profile);
+  if (
+    [kit, kitbagHome].some((own) =>
+      isWithin(disk.real(own), disk.real(path)) || isWithin(disk.real(path), disk.real(own))
+    )
+  ) {
+    throw refuse("is part of the kit or of kitbag's home, or holds one of them", "Name a dotfile.");
+  }
+  if (repository && !force) {
+    throw new KitbagError(Exit.conflict, `lives in the git work tree ${repository}`, {
+      path,
+      remedy: "--force takes it over all the same.",
+    });
+  }
+  const files = type === "folder"
+    ? [...tree.files(path)].map(([name, file]) => [`/${name}`, file] as const)
+    : [["", tree.file(path)] as const];
+  if (files.length === 0) {
+    throw new KitbagError(Exit.refused, "holds no file", { path, remedy: "Import it once it has one." });
+  }
+  const skill = files.map(([name]) => skillHolding(survey, path + name)).find(Boolean);
+  if (skill) {
+    throw new KitbagError(Exit.usage, "is a skill, which a kit holds as content and not as a dotfile", {
+      path: skill,
+      remedy: "`kitbag import` with no path takes it in.",
+    });
+  }
+  const editor = openManifest(world, kit, profile);
+  const declared = editor.get("files");
+  const listed = isObject(declared) ? declared : {};
+  if (Object.keys(listed).some((destination) => absolutePath(destination, home, "/") === path)) {
+    throw new KitbagError(
+      Exit.conflict,
+      `is in the \`files\` of the profile ${profile} already, but not installed here`,
+      {
+        path,
+        remedy: `\`kitbag install files --profile ${profile}\` installs the kit's. ` +
+          "For a version of this machine's own, give that destination a further entry with `when`.",
+      },
+    );
+  }
+  const inKit = `files/${(isWithin(home, path) ? relative(home, path) : `root${path}`).replace(/^\./, "")}`;
+  if (world.disk.typeOf(`${kit}/${inKit}`)) {
+    throw new KitbagError(Exit.conflict, "exists already", {
+      path: `${kit}/${inKit}`,
+      remedy: "Move it away, or list it under `files` yourself.",
+    });
+  }
+  for (const [name, file] of files) copyToKit(survey, path + name, file, `${kit}/${inKit}${name}`);
+  // Git keeps only the exec bit, so a private file's mode has to be written down.
+  const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
+  const hidden = files.find(([name]) => survey.isPrivate(path + name))?.[0];
+  if (hidden !== undefined && modes.size > 1) throw privateAmongOthers(path + hidden);
+  const entry = { copy: inKit, ...hidden !== undefined && { mode: [...modes][0]?.toString(8) ?? "600" } };
+  editor.set("files", { ...listed, [abbreviateHome(path, home)]: entry });
+  if (new Roster(world, USER).profiles.get(profile)?.kit !== kit) {
+    install(world, { installers: ["files"], kit, profile });
+  }
+  return tree.notices;
+}
+
+/** Adds the files that are new under `path` to the folders that the kit copies there, and gives their paths. */
+export function addNewFiles(world: EditedWorld, installed: readonly Artifact[], path: string): string[] {
+  const { disk, context } = world;
+  const [survey, tree] = [new Survey(world, false), new SourceTree(disk, "/", true)];
+  const copies = [...new Roster(world, USER).profiles.values()].flatMap(({ kit, files = {} }) =>
+    Object.entries(files).flatMap(([destination, entries]) =>
+      entries.flatMap((entry) =>
+        entry.copy === undefined || !applies(entry, context) ? [] : {
+          folder: absolutePath(destination, context.home, "/"),
+          origin: absolutePath(entry.copy, context.home, kit),
+          mode: entry.mode,
+          kit,
+        }
+      )
+    )
+  ).filter(({ folder, origin, kit }) =>
+    isWithin(kit, origin) && [folder, origin].every((each) => disk.typeOf(each) === "folder") &&
+    (isWithin(path, folder) || isWithin(folder, path))
+  );
+  const isNew = (file: string): boolean =>
+    isWithin(path, file) && !survey.isOurs(file) && !installed.some((artifact) => isWithin(artifact.path, file));
+  const added = copies.flatMap(({ folder, origin, mode }) =>
+    tree.walk(folder).filter((name) => isNew(`${folder}/${name}`)).map((name) => {
+      const file = `${folder}/${name}`;
+      if (survey.isPrivate(file) && !mode?.endsWith("00")) throw privateAmongOthers(file);
+      copyToKit(survey, file, tree.file(file), `${origin}/${name}`);
+      return file;
+    })
+  );
+  world.settle();
+  return added;
+}

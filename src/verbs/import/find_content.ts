@@ -1,0 +1,236 @@
+import { basename, dirname } from "node:path";
+import { absolutePath } from "../../base/context.ts";
+import { Exit, inFile, KitbagError } from "../../base/errors.ts";
+import { FOLDER_MARKER } from "../../base/paths.ts";
+import { encode, tryDecode, withoutBom } from "../../base/text.ts";
+import type { FolderFile } from "../../core/artifact.ts";
+import { outsideBlocks } from "../../formats/block.ts";
+import { findInProse } from "../../formats/markdown.ts";
+import { vaultIn } from "../../kit/vault.ts";
+import { type Item, type MarkdownItem, type Rule, slug } from "../../sources/item.ts";
+import { readMarkdownItem } from "../../sources/markdown_item.ts";
+import { readSkill, SKILL_FILE, skillFileIn } from "../../sources/skill.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import { hiddenCharacters } from "../../sources/vet.ts";
+import type { Setup, Survey } from "./scan.ts";
+import { tokenLine } from "./tokens.ts";
+
+export interface Found {
+  item: Item;
+  setup: Setup;
+  /** What has to leave the disk for the agent not to load it twice. An imported file goes with its importer. */
+  original: string;
+  /** The original is a link to a folder that may hold more than we import. */
+  isBehindLink?: boolean;
+  /** It is an agent's main instruction file, and has no name of its own. */
+  isInstructions?: boolean;
+  vault?: string;
+}
+
+const MAX_IMPORT_HOPS = 4;
+const NOT_CONTENT = /(?:^|\/)(?:__pycache__|\.DS_Store)(?:\/|$)/;
+
+/** The paths that a text names as `@path`. */
+export function importsIn(text: string, folder: string, home: string): string[] {
+  return findInProse(text, /(?<![\w(])@(\S*[^\s.,;:!?)])/g).map(({ match }) =>
+    absolutePath(match[1] ?? "", home, folder)
+  );
+}
+
+function filesOf(item: Item): ReadonlyMap<string, FolderFile> {
+  return item.kind === "skill" ? item.files : new Map([["", { bytes: encode(item.text) }]]);
+}
+
+function kindOfText(path: string): Parameters<typeof tokenLine>[1] {
+  if (/\.example$|\.(?:mdx?|txt|rst|html)$/i.test(path)) return "prose";
+  return /(?:^|\/)\.env|\.(?:env|json|toml|ya?ml|ini|cfg|conf)$/.test(path) ? "settings" : "code";
+}
+
+/** Refuses what an install would refuse, and what must not be pushed. */
+function vetted<T extends Item>(item: T): T {
+  for (const [name, { bytes }] of filesOf(item)) {
+    const line = tokenLine(tryDecode(bytes) ?? "", kindOfText(name || item.origin));
+    if (line) {
+      throw new KitbagError(Exit.refused, "it holds a credential", {
+        path: name ? `${item.origin}/${name}` : item.origin,
+        line,
+      });
+    }
+  }
+  for (const refusal of hiddenCharacters(item)) throw refusal;
+  return item;
+}
+
+class ContentFinder {
+  constructor(readonly survey: Survey, readonly setup: Setup) {}
+
+  get disk(): Survey["world"]["disk"] {
+    return this.survey.world.disk;
+  }
+
+  #orSkip(path: string, read: () => Found[]): Found[] {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof KitbagError)) throw error;
+      const { path: at = path, line } = error.details;
+      return this.survey.skip(
+        path,
+        at !== path ? error.located : line ? `${error.message}, on line ${line}` : error.message,
+      );
+    }
+  }
+
+  /** A file that is more private than the one that it belongs to was hidden on purpose, and a kit would show it. */
+  #refusePrivate(path: string, belongsTo: string): void {
+    if (!this.survey.isPrivate(path) || this.survey.isPrivate(belongsTo)) return;
+    throw new KitbagError(Exit.refused, "only you may read it, and a kit is shared. `chmod go+r` lets it in.", {
+      path,
+    });
+  }
+
+  #plainRule(path: string, name: string, data: Rule["document"]["data"] = {}): Rule {
+    const text = withoutBom(inFile(path, () => outsideBlocks(this.disk.text(path) ?? "")));
+    const document = { data, yaml: undefined, body: text, repaired: [] };
+    return vetted({
+      kind: "rule",
+      name,
+      aliases: [name],
+      origin: path,
+      plugin: { name: "", root: "" },
+      document,
+      text,
+    });
+  }
+
+  /** A rule's `@path` is made inert, so each file that it names becomes a rule of its own, for the same `paths`. */
+  #importsOf({ origin, document }: Item, original: string, seen: Set<string>, hops = 0): Found[] {
+    seen.add(this.disk.real(origin));
+    if (this.setup.installer !== "claude" || hops >= MAX_IMPORT_HOPS) return [];
+    return importsIn(document.body, dirname(this.disk.real(origin)), this.survey.world.context.home).flatMap((path) => {
+      if (this.disk.typeOf(path) !== "file" || seen.has(this.disk.real(path))) return [];
+      this.#refusePrivate(path, origin);
+      const { paths } = document.data;
+      const name = slug(basename(path).replace(/\.md$/i, "")) || "imported";
+      const item = this.#plainRule(path, name, paths ? { paths } : {});
+      return [{ item, setup: this.setup, original }, ...this.#importsOf(item, original, seen, hops + 1)];
+    });
+  }
+
+  instructions(path: string): Found[] {
+    return this.#orSkip(path, () => {
+      if (this.disk.typeOf(path) !== "file" || this.survey.isOurs(path)) return [];
+      const whole = this.#plainRule(path, "instructions");
+      if (whole.text.trim() === "") return [];
+      // The vault is a path of this machine, which the manifest can say for every machine.
+      const vault = vaultIn(whole.text, this.survey.world.context.home);
+      const text = vault ? whole.text.replace(/^Brain vault: .*\r?\n?/m, "") : whole.text;
+      const item = { ...whole, text, document: { ...whole.document, body: text } };
+      return [{
+        item,
+        setup: this.setup,
+        original: path,
+        isInstructions: true,
+        vault: text === whole.text ? undefined : vault,
+      }, ...this.#importsOf(item, path, new Set())];
+    });
+  }
+
+  markdown(kind: MarkdownItem["kind"], folder: string): Found[] {
+    const tree = new SourceTree(this.disk, "/", true);
+    const found = tree.walk(folder).flatMap((name) => {
+      const path = `${folder}/${name}`;
+      if (this.survey.isOurs(path) || basename(name).startsWith(".")) return [];
+      if (!name.endsWith(".md") || /^readme\./i.test(basename(name))) {
+        return this.survey.skip(path, `it is not a ${kind}`);
+      }
+      const link = name.split("/").slice(0, -1).map((_, index, parts) =>
+        `${folder}/${parts.slice(0, index + 1).join("/")}`
+      )
+        .find((each) => this.disk.status(this.disk.ownPath(each))?.type === "link");
+      return this.#orSkip(path, () => {
+        const item = vetted(
+          readMarkdownItem(tree, { name: "", root: folder }, kind, path, name.slice(0, -".md".length)),
+        );
+        const original = link ?? path;
+        return [
+          { item, setup: this.setup, original },
+          ...kind === "rule" ? this.#importsOf(item, original, new Set()) : [],
+        ]
+          .map((each) => ({ ...each, isBehindLink: link !== undefined }));
+      });
+    });
+    this.survey.notices.push(...tree.notices.filter(({ message }) => message.startsWith("skipped")));
+    return found;
+  }
+
+  skills(folder: string): Found[] {
+    return this.disk.list(folder).filter((name) => !name.startsWith(".")).flatMap((name) => {
+      const path = `${folder}/${name}`;
+      return this.#orSkip(path, () => {
+        if (this.disk.typeOf(`${path}/${FOLDER_MARKER}`)) return [];
+        if (this.survey.isOurs(path) || this.survey.isOurs(`${path}/${SKILL_FILE}`)) return [];
+        const tree = new SourceTree(this.disk, "/", true);
+        if (!skillFileIn(tree, path)) return this.survey.skip(path, "it has no SKILL.md");
+        const skill = readSkill(tree, { name: "", root: path }, path);
+        const files = new Map([...skill.files].filter(([file]) => !NOT_CONTENT.test(file)));
+        if ([...skill.files.keys()].some((file) => /(?:^|\/)(?:node_modules|\.venv)\//.test(file))) {
+          return this.survey.skip(
+            path,
+            "it holds installed packages, which a kit should not carry and the skill needs",
+          );
+        }
+        for (const file of files.keys()) {
+          if (file !== SKILL_FILE) this.#refusePrivate(`${path}/${file}`, path);
+        }
+        return [{ item: vetted({ ...skill, files }), setup: this.setup, original: path }];
+      });
+    });
+  }
+}
+
+export function skillFolders({ installer, folder }: Setup, home: string): string[] {
+  return [...installer === "codex" ? [`${home}/.agents/skills`] : [], `${folder}/skills`];
+}
+
+export function instructionsPath({ installer, folder }: Setup): string {
+  return `${folder}/${installer === "claude" ? "CLAUDE.md" : "AGENTS.md"}`;
+}
+
+/** The agents' main instruction files that hold text of the user's own. */
+export function ownInstructions(survey: Survey): string[] {
+  return survey.setups.flatMap((setup) => new ContentFinder(survey, setup).instructions(instructionsPath(setup)))
+    .filter(({ isInstructions }) => isInstructions).map(({ original }) => original);
+}
+
+/** The instructions, rules, skills, subagents and commands that the user made for one agent. */
+export function findContent(survey: Survey, setup: Setup): Found[] {
+  const finder = new ContentFinder(survey, setup);
+  const { folder } = setup;
+  const { disk, context } = survey.world;
+  if (setup.installer === "claude") {
+    for (const path of ["output-styles", "keybindings.json"].map((name) => `${folder}/${name}`)) {
+      if (disk.typeOf(path)) survey.skip(path, "`kitbag import PATH` adds it as a dotfile");
+    }
+    return [
+      ...finder.instructions(instructionsPath(setup)),
+      ...finder.markdown("rule", `${folder}/rules`),
+      ...finder.skills(`${folder}/skills`),
+      ...finder.markdown("subagent", `${folder}/agents`),
+      ...finder.markdown("command", `${folder}/commands`),
+    ];
+  }
+  for (const name of ["agents", "prompts", "hooks.json"]) {
+    const path = `${folder}/${name}`;
+    if (disk.typeOf(path) === "file" || disk.list(path).some((file) => !survey.isOurs(`${path}/${file}`))) {
+      survey.skip(path, "it is in a form of Codex's own");
+    }
+  }
+  const override = `${folder}/AGENTS.override.md`;
+  return [
+    ...disk.typeOf(override) === "file" && disk.bytes(override)?.length
+      ? survey.skip(override, "it hides AGENTS.md. Merge the two, and import again.")
+      : finder.instructions(instructionsPath(setup)),
+    ...skillFolders(setup, context.home).flatMap((each) => finder.skills(each)),
+  ];
+}

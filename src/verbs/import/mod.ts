@@ -1,0 +1,53 @@
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import type { Artifact } from "../../core/artifact.ts";
+import { World } from "../../engine/machine.ts";
+import { ScopeContent } from "../../engine/resolve.ts";
+import { carryOut } from "../shared/ask.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { ignoredByGit, initRepository } from "../shared/kit/git.ts";
+import { importPaths } from "./paths.ts";
+import { selectsProfile } from "./scan.ts";
+import { importSetup } from "./setup.ts";
+
+async function installedArtifacts({ context }: Call): Promise<Artifact[]> {
+  const world = new World(new Disk(), context);
+  return (await Promise.all(world.coveredScopes({}).map((scope) => new ScopeContent(world, scope).artifacts()))).flat();
+}
+
+async function importInto(call: Call): Promise<Result> {
+  const { flags, args: paths, context } = call;
+  const installed = paths.length > 0 ? await installedArtifacts(call) : undefined;
+  const result = await carryOut(call, {
+    // Here --force is about originals. It must not also replace hand edits, which are what an import is there to keep.
+    force: false,
+    edit: (world) => installed ? importPaths(world, installed, { ...flags, paths }) : importSetup(world, flags),
+  });
+  for (const { details } of result.failures ?? []) {
+    if (!(installed || flags.force) || !/^--force backs up/m.test(details.remedy ?? "")) continue;
+    details.remedy = "Move what is in the way, and import again.";
+  }
+  if (flags.dryRun) return result;
+  const { changes = [], notices = [] } = result;
+  const started = await initRepository(context, changes);
+  return {
+    ...result,
+    notices: [...notices, ...started, ...await ignoredByGit(new World(new Disk(), context), changes)],
+  };
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { context, args, flags } = call;
+  if (args.length === 0 && flags.profile !== undefined) {
+    throw new KitbagError(Exit.usage, "--profile goes with a PATH", {
+      remedy: "`kitbag import` alone takes in every profile, each under its own name.",
+    });
+  }
+  if (args.length > 0 || !selectsProfile(new Disk(), context)) return await importInto(call);
+  const { CLAUDE_CONFIG_DIR: path, ...env } = context.env;
+  const result = await importInto({ ...call, context: { ...context, env } });
+  const message = "is read as the profile of its name, beside ~/.claude. " +
+    "Unset CLAUDE_CONFIG_DIR before `kitbag install`, which would move the default profile there.";
+  return { ...result, notices: [...result.notices ?? [], { level: "warning", path, message } satisfies Notice] };
+}

@@ -1,0 +1,98 @@
+// A finer net than the one that vets a kit: what an import mistakes for a token merely stays on this machine.
+import type { Json } from "../../base/json.ts";
+import { credentialLine, isCredential, maskJson, namesCredential, replaceCredentials } from "../../base/secrets.ts";
+
+const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
+const RANDOM = /^(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{8,}$/;
+const SCHEME = /^(?:Bearer|Basic|token) /i;
+/** `NAME=VALUE`, `Name: VALUE`, `"name": "VALUE"` or `--name VALUE` inside a command, a header, a URL or JSON. */
+const NAMED_VALUE =
+  /(?<=(?<![\w.-]|\$\{)(?:([\w.-]{1,80})\\?["']?[ \t]?[:=][ \t]?|(--[\w-]{1,80}) )\\?["']?(?:(?:Bearer|Basic|token) )?)(?!(?:Bearer|Basic|token) )[^\s"'\\&;,)*:-][^\s"'\\&;,)]{3,}/g;
+const PASSWORD_ARGUMENT =
+  /(?<=(?:\s-u|--user) ["']?[^\s:]{1,80}:|\b(?:mysql\w*|mariadb)\b.{0,200} -p|\bsshpass\b.{0,200} -p ?)[^\s"')*$][^\s"')]+/g;
+const QUOTED_VALUE = /(?<![\w.-])([\w.-]{1,80})["']?\s*[:=]\s*["']([\w+/=.-]{12,})["']/g;
+const SHELL_VARIABLE = /(?<![\w{])([A-Z][A-Z\d_]{0,80})=["']?([^\s"'`()[\]<>]{6,})(?=$|[\s"'`)])/g;
+/** A whole line that sets one word with no `=`: in YAML, fish or csh, or as `.msmtprc` and `.authinfo` do. */
+const BARE_SETTING =
+  /^\s*(?:set(?:env|(?: -\S+)*) +|- +|machine .*? (?=password ))?([\w.-]{1,80}):?[ \t]+["']?([^\s"'`()[\]<>{}]{6,})["']?(?:\s+(?:#|port ).*)?\s*$/;
+const PLACEHOLDER = /^(?:required|optional|prompt|string|keychain|keyring)$|your|example|changeme|xxx|[,;]$/i;
+
+/** A name such as `API_KEY_PROD` may as well be a setting about a credential, so its value has to look like one. */
+function isQualifiedToken(name: string, value: string): boolean {
+  return /(?:^|_)(?:TOKEN|SECRET|PASSWORD|API_?KEY)_/.test(name) && !/_(?:FILE|PATH|DIR|ID|NAME)$/.test(name) &&
+    RANDOM.test(value);
+}
+
+function isNamedToken(name: string, value: string): boolean {
+  return (namesCredential(name) || isQualifiedToken(name, value) ||
+    /(?:pass(?:word|wd|phrase)|secret|token)$|(?:^|[_.-])(?:pass|pwd|key)$/i.test(name)) &&
+    isCredential(value, /pass|secret/i.test(name) ? "password" : "token");
+}
+
+/** A long run of letters and digits is a secret, unless it is called a model or a revision. */
+function isToken(name: string, value: string): boolean {
+  const isOpaque = (OPAQUE.test(value) && /[A-Z]|^[\da-f-]+$|^\w+$/.test(value)) ||
+    (/^\w[\w+=./-]*$/.test(value) && /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}/i.test(value));
+  return isNamedToken(name, value) || (isOpaque && !/model|^-*(?:sha\d*|ref|rev|commit)$/i.test(name));
+}
+
+/** A value that is no token may hold further names, as the rest of a URL does after `https:`. */
+function replaceNamed(text: string, replacement: (token: string) => string): string {
+  return text.replace(
+    NAMED_VALUE,
+    (value, key: string | undefined, flag: string | undefined) =>
+      isToken(key ?? flag ?? "", value) ? replacement(value) : replaceNamed(value, replacement),
+  );
+}
+
+/** Replaces each token in the value of a variable, header or argument, which is called `name`. */
+export function replaceTokens(value: string, name: string, replacement: (token: string) => string): string {
+  const scheme = SCHEME.exec(value)?.[0] ?? "";
+  const rest = value.slice(scheme.length);
+  if (isToken(name, rest) || value.includes("PRIVATE KEY-----")) return scheme + replacement(rest);
+  const named = replaceNamed(value, replacement);
+  return replaceCredentials(named, replacement).replace(PASSWORD_ARGUMENT, (token) => replacement(token)).replace(
+    /\bhttps?:\/\/\S+/g,
+    (url) => url.replace(/(?<=\/)[^/?#]+/g, (part) => isToken("", part) ? replacement(part) : part),
+  );
+}
+
+export function holdsToken(value: Json, name = ""): boolean {
+  if (typeof value === "string") {
+    return maskJson(value, name) !== value || replaceTokens(value, name, () => "") !== value;
+  }
+  return typeof value === "object" && value !== null &&
+    Object.entries(value).some(([key, member]) => holdsToken(member, Array.isArray(value) ? name : key));
+}
+
+function assignsToken(line: string, isCode: boolean): boolean {
+  return [...line.matchAll(QUOTED_VALUE)].some(([, name = "", value = ""]) =>
+    namesCredential(name) && isCredential(value, name) && /\d|[a-z][A-Z]/.test(value)
+  ) || [...line.matchAll(SHELL_VARIABLE)].some(([, name = "", value = ""]) =>
+    isNamedToken(name, value) && (!isCode || /\d/.test(value))
+  );
+}
+
+/** In an alias or a script. Only the programs named here are sure to mean a password by `-u` or `-p`. */
+function passesToken(line: string, isCode: boolean): boolean {
+  const passwords = /\b(?:curl|mysql|mariadb|sshpass)/.test(line) ? line.match(PASSWORD_ARGUMENT) ?? [] : [];
+  return passwords.some((value) => isCredential(value, "password") && (!isCode || /\d/.test(value))) ||
+    [...line.matchAll(NAMED_VALUE)].some(([value, , flag]) => flag && isNamedToken(flag, value) && RANDOM.test(value));
+}
+
+function setsBareToken(line: string): boolean {
+  const [, name = "", value = ""] = BARE_SETTING.exec(line) ?? [];
+  // Under `auth` or `key` a plain word is a method or a key of the keyboard.
+  const isTelling = /(?:pass(?:word|wd|phrase)|secret|token|api.?key|key-data)$/i.test(name) ||
+    (namesCredential(name) && /\d/.test(value) && value.length >= 12);
+  return isTelling && isNamedToken(name, value) && !PLACEHOLDER.test(value);
+}
+
+/** The first line of a file that holds a token. In code a name counts only with a literal, and in prose not at all. */
+export function tokenLine(text: string, kind: "prose" | "code" | "settings"): number | undefined {
+  const isAssignment = (line: string): boolean =>
+    assignsToken(line, kind === "code") || passesToken(line, kind === "code") ||
+    (kind === "settings" && setsBareToken(line));
+  const assigned = kind === "prose" ? 0 : text.split("\n").findIndex(isAssignment) + 1;
+  return credentialLine(text, kind === "settings" ? kind : "prose") ?? (assigned || undefined);
+}

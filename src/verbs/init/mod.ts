@@ -1,0 +1,94 @@
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { isCredential } from "../../base/secrets.ts";
+import { makeScratch, removeIfPresent } from "../../base/write.ts";
+import { BUILTIN } from "../../kit/kit.ts";
+import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
+import { loadConfig } from "../../state/config.ts";
+import { locate } from "../add/edit.ts";
+import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { cloneKit, initRepository, isCloneOf } from "../shared/kit/git.ts";
+import { isKit, newKitFolder } from "../shared/kit/new_kit.ts";
+import { init } from "./edit.ts";
+
+async function initAt(
+  call: Call,
+  kit: string,
+  apply: boolean | undefined,
+  dryRun = call.flags.dryRun,
+): Promise<Result> {
+  const result = await carryOut(call, {
+    global: true,
+    dryRun,
+    edit: (world) => init(world, { ...call.flags, kit, apply }),
+  });
+  // This verb has no --rename or --skip, so a conflict must not offer them.
+  for (const { details } of result.failures ?? []) details.remedy &&= details.remedy.replace(/^--rename .*\n?/gm, "");
+  return result;
+}
+
+/** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
+async function fromClone(call: Call, kit: string): Promise<Result> {
+  if (!isKit(new Disk(), kit)) {
+    throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit`, {
+      remedy: "Push a kit to it first, from where `kitbag init` made one.",
+    });
+  }
+  if (call.flags.apply) return await initAt(call, kit, true);
+  const recorded = await initAt(call, kit, false);
+  const { changes, notices = [], failures = [] } = await initAt(call, kit, true, true);
+  const foreseen = failures.map((
+    { located, details },
+  ) => ({ level: "warning", message: `${located}\n${details.remedy ?? ""}`.trim() } as const));
+  const command = call.command.replace(/ (?:-n|--dry-?run)(?= |$)/g, "");
+  const next = {
+    level: "info",
+    message: `that is what the kit would install. \`kitbag ${command} --apply\` installs it.`,
+  } as const;
+  return {
+    changes,
+    notices: [...notices, ...foreseen, next],
+    failures: recorded.failures,
+    isPreview: true,
+    previewEnding: call.flags.dryRun ? undefined : `The kit is in ${kit}, and nothing was installed.`,
+  };
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { context, flags, args: [typed] } = call;
+  if (flags.kit === BUILTIN) {
+    throw new KitbagError(Exit.usage, "the starter kit cannot become your own", {
+      remedy: "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.",
+    });
+  }
+  const disk = new Disk();
+  const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
+  const kit = newKitFolder(context, flags.kit ?? (recorded === BUILTIN ? undefined : recorded));
+  if (typed === undefined) {
+    const result = await initAt(call, kit, flags.apply);
+    return {
+      ...result,
+      notices: [...result.notices ?? [], ...flags.dryRun ? [] : await initRepository(context, result.changes ?? [])],
+    };
+  }
+  if (isGitUrl(typed) && isCredential(typed)) {
+    throw new KitbagError(Exit.refused, "the URL holds a credential, which git would store in the kit", {
+      remedy: "Take it out, and let git ask for it or use a credential helper.",
+    });
+  }
+  const { from } = locate({ disk, context }, typed);
+  const url = shorthandUrl(from) ?? from;
+  if (await isCloneOf(context, kit, url)) return await fromClone(call, kit);
+  const scratch = flags.dryRun ? makeScratch() : undefined;
+  const folder = scratch ? `${scratch}/kit` : kit;
+  try {
+    showProgress(call)?.([url]);
+    await cloneKit(context, url, folder, canAsk(call));
+    // A clone of the wrong repository would be in the way of the right one.
+    if (!isKit(new Disk(), folder)) removeIfPresent(new Disk().real(folder));
+    return await fromClone(call, folder);
+  } finally {
+    if (scratch) removeIfPresent(scratch);
+  }
+}

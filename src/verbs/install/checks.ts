@@ -1,0 +1,86 @@
+import { sourceOwner } from "../../../installers/installer.ts";
+import { type Context, findOnPath } from "../../base/context.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { unknownName } from "../../base/nearest.ts";
+import type { Notice } from "../../base/notice.ts";
+import { shellQuote } from "../../base/paths.ts";
+import { profileOwner, slotOf } from "../../engine/installs.ts";
+import type { ScopeContent } from "../../engine/resolve.ts";
+import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { USER } from "../../state/state.ts";
+import { freshRenames } from "../add/selection.ts";
+import type { InstallOptions } from "./edit.ts";
+
+/** A profile has nothing for the installers that were asked for. */
+export class NothingToInstall extends KitbagError {}
+
+/** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
+function checkNames(
+  { bundles, intent }: ScopeContent,
+  { rename, skip = [], profile = DEFAULT_PROFILE }: InstallOptions,
+): void {
+  const known = bundles.all().flatMap((loaded) => loaded.known);
+  const unknown = [...freshRenames(rename, intent.choices[profile]?.rename), ...skip].find((name) =>
+    !known.includes(name)
+  );
+  if (unknown !== undefined) {
+    throw unknownName(
+      "name",
+      unknown,
+      bundles.all().flatMap(({ readable }) => readable.map(({ name }) => name)),
+    );
+  }
+}
+
+/** From a checkout, `claude-profile` is not on PATH yet. We print the step, since we never edit a shell's rc file. */
+function launcherHint(context: Context): Notice[] {
+  if (findOnPath(context, "claude-profile") && !context.program.root.includes("/_npx/")) return [];
+  const { home, kitbagHome, env } = context;
+  const bin = `${shellQuote(kitbagHome)}/bin`;
+  const step = env.PATH?.split(":").includes(`${home}/.local/bin`)
+    ? `run: mkdir -p ~/.local/bin && ln -sf ${bin}/claude-profile ~/.local/bin/`
+    : `add to your shell's profile: export PATH=${bin}:"$PATH"`;
+  return [{ level: "info", message: `to get the claude-profile command, ${step}` }];
+}
+
+function comesToNothing({ seats }: ScopeContent, profile: Profile, slots: readonly string[]): boolean {
+  const { name, vault, hooks, mcp, files, claude } = profile;
+  // A named Claude profile is worth having for its folder alone.
+  const hasFolder = name !== DEFAULT_PROFILE && slots.includes(slotOf({ installer: "claude", profile: name }));
+  if (hasFolder || (vault ?? hooks ?? mcp ?? files ?? claude) !== undefined) return false;
+  return slots.length > 0 && slots.every((slot) => {
+    const seat = seats.find(({ owner }) => owner === slot);
+    return seat && !seat.vault?.chosen && seat.hooks.length === 0 &&
+      seat.bundles.every(({ items }) => items.length === 0);
+  });
+}
+
+/** What a sync would only freeze fails an install, which has nothing to fall back on. */
+export function verifyInstall(content: ScopeContent, profile: Profile, options: InstallOptions): void {
+  const { name } = profile;
+  const { installers } = options;
+  const slots = [...content.installs]
+    .filter(([, install]) =>
+      install.profile === name && (installers.length === 0 || installers.includes(install.installer))
+    )
+    .map(([slot]) => slot);
+  for (const [owner, error] of content.frozen) {
+    if (
+      owner === profileOwner(name) || slots.some((slot) => owner === slot || owner.startsWith(sourceOwner(slot, "")))
+    ) throw error;
+  }
+  checkNames(content, options);
+  if (content.scope === USER && slots.includes(slotOf({ installer: "claude", profile: name }))) {
+    content.facts.notices.push(...launcherHint(content.world.context));
+  }
+  if (options.skip || !comesToNothing(content, profile, slots)) return;
+  throw new NothingToInstall(
+    Exit.refused,
+    `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`,
+    {
+      remedy:
+        "A source holds skills/NAME/SKILL.md and rules/NAME.md, and a profile lists its sources under `sources:`.",
+    },
+  );
+}

@@ -1,0 +1,43 @@
+import { relative } from "node:path";
+import { nearest } from "../../base/nearest.ts";
+import type { Item } from "../../sources/item.ts";
+import { unmetLinks } from "../../sources/vet.ts";
+import { type Content, sharesOf } from "./content.ts";
+import { fieldOf } from "./frontmatter.ts";
+import type { Inspection } from "./inspection.ts";
+
+function checkClashes(inspection: Inspection, { profile }: Content, items: readonly Item[]): void {
+  // A marketplace's plugins are chosen one by one, so only a profile puts them together.
+  const keyOf = ({ kind, name, plugin }: Item): string =>
+    `${profile.path ?? plugin.name} ${kind} ${name.toLowerCase()}`;
+  for (const [first, ...others] of Map.groupBy(items, keyOf).values()) {
+    for (const item of others.filter(({ origin }) => origin !== first?.origin)) {
+      const reason = `the ${item.kind} ${
+        relative(inspection.folder, first?.origin ?? "")
+      } is also named "${item.name}"`;
+      inspection.add("error", fieldOf(item, "name"), reason, "Rename one of them.");
+    }
+  }
+}
+
+function checkLinks(inspection: Inspection, { unreadable, hasOthers }: Content, items: readonly Item[]): void {
+  for (const item of items) {
+    for (const { name, line } of unmetLinks(item, items).filter((link) => !unreadable.includes(link.name))) {
+      const match = nearest(name, items.map((each) => each.name));
+      inspection.add(
+        hasOthers ? "warning" : "error",
+        { path: item.origin, line },
+        `[[${name}]] leads to nothing ${hasOthers ? "in the kit" : "that is installed with it"}`,
+        match ? `Did you mean [[${match}]]?` : "Add or select that item, or take the link out.",
+      );
+    }
+  }
+}
+
+/** What is wrong only among the items that one agent gets together. */
+export function checkCoherence(inspection: Inspection, content: Content): void {
+  for (const items of sharesOf(inspection, content)) {
+    checkClashes(inspection, content, items);
+    checkLinks(inspection, content, items);
+  }
+}

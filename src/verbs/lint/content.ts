@@ -1,0 +1,131 @@
+import { basename } from "node:path";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { listedUses, type SourceUse } from "../../engine/source_refs.ts";
+import { chosenServer, offeredServers } from "../../engine/source_servers.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { discover } from "../../sources/discover.ts";
+import type { Item, Plugin } from "../../sources/item.ts";
+import { select } from "../../sources/select.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import { hiddenCharacters, htmlComments } from "../../sources/vet.ts";
+import { emptyIntent } from "../../state/state.ts";
+import { checkCredentials } from "./credentials.ts";
+import { checkFrontmatter, mainFile } from "./frontmatter.ts";
+import type { Inspection, Place } from "./inspection.ts";
+import { placeOf } from "./profiles.ts";
+
+/** What one profile takes from inside the kit. */
+export interface Content {
+  profile: Profile;
+  /** Every item of its sources that could be read. */
+  read: Item[];
+  /** Those that it installs, each with the agents that its source is limited to. */
+  selected: { item: Item; agents: readonly string[] | undefined }[];
+  /** The names of those that could not be read. */
+  unreadable: string[];
+  /** It also has sources elsewhere, which are neither fetched nor checked. */
+  hasOthers: boolean;
+}
+
+/** What reading says of a file, and `checkFrontmatter` says with a line. */
+const SAID_BETTER = /YAML misreads|has no description/;
+
+function checkItem(inspection: Inspection, item: Item, allowHidden: boolean | undefined): void {
+  checkFrontmatter(inspection, item);
+  for (const { message, details: { path = item.origin, line } } of allowHidden ? [] : hiddenCharacters(item)) {
+    inspection.add("error", { path, line }, message, "Remove it.");
+  }
+  const { path, text } = mainFile(item);
+  for (const { message } of htmlComments(item)) {
+    const line = text.slice(0, text.indexOf("<!--")).split("\n").length;
+    inspection.add("warning", { path, line }, message, "Remove it, or make it plain text.");
+  }
+  if (item.kind !== "skill") return checkCredentials(inspection, path, text, "warning");
+  for (const [name, { bytes }] of item.files) checkCredentials(inspection, `${item.origin}/${name}`, bytes, "warning");
+}
+
+function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonly Plugin[]): string[] {
+  const offered = plugins.flatMap((plugin) =>
+    inspection.attempt({ path: plugin.root }, () => offeredServers(tree, [plugin], true)) ?? []
+  );
+  for (const server of offered) {
+    const { name, path } = server;
+    const line = (tree.text(path) ?? "").split("\n").findIndex((each) => each.includes(JSON.stringify(name))) + 1;
+    try {
+      chosenServer([server], name, false);
+    } catch (error) {
+      if (!(error instanceof KitbagError)) throw error;
+      inspection.add("error", { path, line: line || 1 }, `${name}: ${error.message}`, error.details.remedy);
+    }
+  }
+  return offered.map(({ name }) => name);
+}
+
+function readSource(inspection: Inspection, content: Content, { entry }: SourceUse, folder: string): void {
+  const { profile } = content;
+  const at = (key: string): Place => placeOf(inspection, profile, ["sources", entry.from, key]);
+  // A plain source is read as `add` would read it, which also finds .claude/skills.
+  const tree = new SourceTree(inspection.world.disk, inspection.folder, profile.path !== undefined);
+  const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
+  if (tree.typeOf(root) !== "folder") {
+    throw new KitbagError(Exit.usage, `the source ${root} is missing`, {
+      remedy: "A path starts at the kit's folder.",
+    });
+  }
+  const { candidates, plugins } = discover(tree, root, basename(root), entry);
+  const readable = candidates.flatMap((candidate) => {
+    const item = inspection.attempt({ path: candidate.path }, candidate.read);
+    if (!item) content.unreadable.push(candidate.name);
+    return item ? { ...candidate, read: () => item } : [];
+  });
+  for (const { read } of readable) {
+    content.read.push(read());
+    checkItem(inspection, read(), entry.allowHidden);
+  }
+  for (const { level, path = root, message } of tree.notices) {
+    if (level !== "warning" || SAID_BETTER.test(message)) continue;
+    if (!message.includes("the only spelling")) inspection.add("warning", { path }, message);
+    else inspection.add("error", { path }, `agents load only ${SKILL_FILE}`, "Rename it.");
+  }
+  const servers = checkServers(inspection, tree, plugins);
+  for (const name of entry.mcp ?? []) inspection.requireKnown(at("mcp"), "MCP server", name, servers, "error");
+  const { items, known } = select(readable, entry);
+  const names = [...new Set([...known.filter((name) => !name.includes("/")), ...content.unreadable])];
+  for (
+    const [key, typed] of Object.entries({
+      only: entry.only,
+      skip: entry.skip,
+      rename: Object.keys(entry.rename ?? {}),
+    })
+  ) {
+    for (const name of typed?.filter((each) => !known.includes(each)) ?? []) {
+      inspection.requireKnown(at(key), "name", name, names, "warning");
+    }
+  }
+  for (const item of items.filter(({ name }) => !profile.disabled?.includes(name))) {
+    const isScoped = entry.paths && (item.kind === "rule" || item.kind === "memory");
+    content.selected.push({ item: isScoped ? { ...item, paths: entry.paths } : item, agents: entry.agents });
+  }
+}
+
+/** Checks each item of the sources that a profile has inside the kit, whether or not it selects the item. */
+export function checkContent(inspection: Inspection, profile: Profile): Content {
+  const content: Content = { profile, read: [], selected: [], unreadable: [], hasOthers: false };
+  for (const entry of profile.sources ?? []) {
+    inspection.attempt(placeOf(inspection, profile, ["sources", entry.from]), () => {
+      const [use] = listedUses(inspection.world, { ...profile, sources: [entry] }, emptyIntent());
+      if (use?.kit && use.location.type === "folder") readSource(inspection, content, use, use.location.path);
+      else content.hasOthers = true;
+    });
+  }
+  return content;
+}
+
+/** What each agent gets of it. */
+export function sharesOf({ world }: Inspection, { selected }: Content): Item[][] {
+  return world.agents.map((agent) => {
+    const gets = (ids: readonly string[] | undefined): boolean => ids?.some((id) => world.agent(id) === agent) ?? true;
+    return selected.filter(({ item, agents }) => gets(agents) && gets(item.agents)).map(({ item }) => item);
+  });
+}

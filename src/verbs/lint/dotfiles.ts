@@ -1,0 +1,44 @@
+import { applies, fileArtifacts } from "../../../installers/files/mod.ts";
+import type { Facts } from "../../../installers/installer.ts";
+import { isWithin } from "../../base/paths.ts";
+import type { Artifact } from "../../core/artifact.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import { checkCredentials } from "./credentials.ts";
+import type { Inspection, Place } from "./inspection.ts";
+import { placeOf } from "./profiles.ts";
+
+function checkOrigins(inspection: Inspection, place: Place, destination: string, made: readonly Artifact[]): void {
+  const { world: { disk }, folder } = inspection;
+  const tree = new SourceTree(disk, "/", true);
+  for (const origin of new Set(made.map((artifact) => artifact.origin))) {
+    if (origin === undefined || origin === place.path) continue;
+    if (!isWithin(folder, origin)) {
+      const reason = `files: ${destination}: comes from outside the kit, so another machine may lack it`;
+      inspection.add("warning", place, reason, "Move it into the kit.");
+      continue;
+    }
+    const paths = tree.typeOf(origin) === "folder" ? tree.walk(origin).map((name) => `${origin}/${name}`) : [origin];
+    for (const path of paths) checkCredentials(inspection, path, tree.file(path).bytes, "error");
+  }
+}
+
+/** Builds every entry of `files` as an install would, also those that are for other machines. */
+export async function checkDotfiles(inspection: Inspection, profile: Profile): Promise<void> {
+  const { disk, context, config } = inspection.world;
+  for (const [destination, entries] of Object.entries(profile.files ?? {})) {
+    const place = placeOf(inspection, profile, ["files", destination]);
+    for (const entry of entries) {
+      const facts: Facts = { disk, context, config, root: undefined, notices: [], remarks: [] };
+      const alone = { ...profile, files: { [destination]: [{ ...entry, when: undefined }] } };
+      try {
+        checkOrigins(inspection, place, destination, await fileArtifacts(alone, "", [], facts));
+      } catch (error) {
+        // The machine that it is for may set the variable itself.
+        const mayWorkThere = !applies(entry, context) && String(error).includes("undefined variable");
+        inspection.addFault(error, place, mayWorkThere ? "warning" : "error");
+      }
+      for (const { path = place.path, message } of facts.notices) inspection.add("warning", { path }, message);
+    }
+  }
+}

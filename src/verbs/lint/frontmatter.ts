@@ -1,0 +1,64 @@
+import { basename } from "node:path";
+import { MAX_DESCRIPTION_LENGTH } from "../../../installers/content/skills/description.ts";
+import type { Item, Skill } from "../../sources/item.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
+import { fieldIn, type Inspection, type Place } from "./inspection.ts";
+
+const PORTABLE_NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
+
+/** An item's own Markdown file, with its BOM. */
+export function mainFile(item: Item): { path: string; text: string } {
+  if (item.kind !== "skill") return { path: item.origin, text: item.text };
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(item.files.get(SKILL_FILE)?.bytes);
+  return { path: `${item.origin}/${SKILL_FILE}`, text };
+}
+
+export function fieldOf(item: Item, key: string): Place {
+  const { path, text } = mainFile(item);
+  return fieldIn(path, text, key);
+}
+
+function requireText(inspection: Inspection, item: Item, key: string, consequence: string): string | undefined {
+  const value = item.document.data[key];
+  if (typeof value === "string" && value.trim() !== "") return value.trim();
+  const reason = value ? `${key} is not text` : `has no ${key}`;
+  inspection.add("error", fieldOf(item, key), `${reason}, ${consequence}`, `Give its frontmatter "${key}: TEXT".`);
+}
+
+/** kitbag mends most of this in the copies that it installs. Anyone who takes the skill another way gets it as it is. */
+function checkSkill(inspection: Inspection, skill: Skill): void {
+  const { path, text } = mainFile(skill);
+  const refuse = (key: string, reason: string, remedy: string): void =>
+    inspection.add("error", fieldOf(skill, key), reason, remedy);
+  if (text.startsWith("\uFEFF")) {
+    inspection.add("error", { path }, "starts with a BOM, which Codex refuses", "Save it as plain UTF-8.");
+  }
+  for (const key of skill.document.repaired) {
+    refuse(key, `${key} is not valid YAML text, which Copilot, Pi and Cline refuse or cut`, "Put the value in quotes.");
+  }
+  const name = requireText(inspection, skill, "name", "so Gemini, Qwen and OpenCode refuse it");
+  const folder = basename(skill.origin);
+  // A skill at the root of a source lies in whatever folder it was cloned to.
+  if (name !== undefined && name !== folder && skill.origin !== skill.plugin.root) {
+    refuse("name", `name "${name}" differs from its folder "${folder}", which Zed and Amp refuse`, "Make them equal.");
+  } else if (name !== undefined && !PORTABLE_NAME.test(name)) {
+    const remedy = "Use at most 64 lower-case letters, digits and single hyphens.";
+    inspection.add("warning", fieldOf(skill, "name"), `name "${name}" is not portable`, remedy);
+  }
+  const { length } = requireText(inspection, skill, "description", "so no agent knows when to use it") ?? "";
+  if (length > MAX_DESCRIPTION_LENGTH) {
+    const reason = `description has ${length} characters, and Copilot refuses over ${MAX_DESCRIPTION_LENGTH}`;
+    refuse("description", reason, "Move the detail to the body.");
+  }
+}
+
+export function checkFrontmatter(inspection: Inspection, item: Item): void {
+  inspection.requireAgents(fieldOf(item, "agents"), item.agents);
+  if (item.kind === "skill") return checkSkill(inspection, item);
+  // Cursor's own syntax for globs is not YAML.
+  for (const key of item.document.repaired.filter((each) => each !== "globs")) {
+    inspection.add("warning", fieldOf(item, key), `${key} is not valid YAML text`, "Put the value in quotes.");
+  }
+  if (item.kind !== "subagent") return;
+  for (const key of ["name", "description"]) requireText(inspection, item, key, "which a subagent needs");
+}

@@ -1,0 +1,75 @@
+import { Exit } from "../../base/errors.ts";
+import { isWithin } from "../../base/paths.ts";
+import { salvage } from "../../formats/validate.ts";
+import { parseYaml } from "../../formats/yaml.ts";
+import { DEFAULT_PROFILE, profileNames } from "../../kit/kit.ts";
+import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
+import { modelId, modelTable } from "../../kit/models.ts";
+import { presetsPath, presetsSchema } from "../../kit/presets.ts";
+import type { Profile } from "../../kit/profile.ts";
+import { findHidden } from "../../sources/hidden.ts";
+import { checkCredentials } from "./credentials.ts";
+import { fieldIn, type Inspection, type Place } from "./inspection.ts";
+import { placeOf } from "./profiles.ts";
+
+const MODEL_KEYS = ["driver", "escalates_to"] as const;
+
+/** The keys of a mode whose short name none of these profiles defines. */
+function unresolved(mode: Mode, profiles: readonly Profile[]): { key: string; name: string; known: string[] }[] {
+  const table = modelTable(Object.assign({}, ...profiles.map(({ claude }) => claude?.models)));
+  return MODEL_KEYS.flatMap((key) => {
+    const name = mode[key];
+    return name === undefined || modelId(table, name) ? [] : { key, name, known: [...table.keys()] };
+  });
+}
+
+function checkMode(inspection: Inspection, name: string, profiles: readonly Profile[]): Mode | undefined {
+  const { world: { disk, context }, folder } = inspection;
+  const file = disk.list(`${folder}/modes`).find((each) => each.replace(/\.md$/i, "") === name);
+  const path = `${folder}/modes/${file ?? `${name}.md`}`;
+  const text = inspection.attempt({ path }, () => disk.text(path, Exit.usage)) ?? "";
+  const hidden = findHidden(text);
+  if (hidden) inspection.add("error", { path, ...hidden }, `hidden character ${hidden.codePoint}`, "Remove it.");
+  checkCredentials(inspection, path, text, "warning");
+  const mode = inspection.attempt({ path }, () => loadMode(disk, context, folder, name));
+  if (!mode || !isWithin(folder, mode.path)) return mode;
+  const faults = unresolved(mode, profiles);
+  for (const { key, name, known } of faults) {
+    inspection.requireKnown(fieldIn(path, text, key), "model", name, known, "error");
+  }
+  return faults.length === 0 ? mode : undefined;
+}
+
+/** Modes and presets, and each use of a mode with the models of the profile that uses it. */
+export function checkLauncher(inspection: Inspection, profiles: readonly Profile[]): void {
+  const { world: { disk, context }, folder } = inspection;
+  const modes = new Map(modeNames(disk, context, folder).map((name) => [name, checkMode(inspection, name, profiles)]));
+  const checkUse = (place: Place, name: string, profile: Profile | undefined): void => {
+    inspection.requireKnown(place, "mode", name, [...modes.keys()], "error");
+    const mode = modes.get(name);
+    for (const model of mode && profile ? unresolved(mode, [profile]) : []) {
+      const reason = `the mode ${name} needs the model "${model.name}", which the profile ${profile?.name} lacks`;
+      inspection.add("error", place, reason, "Add it to that profile's claude.models.");
+    }
+  };
+  for (const profile of profiles) {
+    if (profile.claude?.mode) checkUse(placeOf(inspection, profile, ["claude", "mode"]), profile.claude.mode, profile);
+  }
+  const path = presetsPath(folder);
+  const presets = inspection.attempt({ path }, () => {
+    const text = disk.text(path, Exit.usage) ?? "";
+    const data = parseYaml(text, path, Exit.usage) ?? {};
+    return salvage(
+      presetsSchema,
+      data,
+      { path, text, exit: Exit.usage },
+      (fault) => inspection.addFault(fault, { path }),
+    );
+  });
+  const known = [...new Set([DEFAULT_PROFILE, ...profileNames(disk, folder)])];
+  for (const [name, { profile = DEFAULT_PROFILE, mode }] of Object.entries(presets ?? {})) {
+    // It may be a folder that was made by hand on some machine.
+    inspection.requireKnown(inspection.keyIn(path, [name, "profile"]), "profile", profile, known, "warning");
+    if (mode) checkUse(inspection.keyIn(path, [name, "mode"]), mode, profiles.find((each) => each.name === profile));
+  }
+}

@@ -1,0 +1,83 @@
+import { Disk } from "../base/disk.ts";
+import { columns, type Paint } from "../base/terminal.ts";
+import { World } from "../engine/machine.ts";
+import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import { USER } from "../state/state.ts";
+import { hasSessionHook } from "./doctor/hooks.ts";
+import { unfollowedLockNotice } from "./install/from_lock.ts";
+import type { Call, Result } from "./shared/call.ts";
+import { listing } from "./shared/listing.ts";
+
+export function run({ context, flags }: Call): Result {
+  const world = new World(new Disk(), context);
+  const scopes = world.coveredScopes(flags);
+  const { problems, installs, sources, items, seats } = listing(world, scopes);
+  const hooks = seats.flatMap(({ scope, profile, wantsHook, ...seat }) => {
+    const { disk, config } = world;
+    const registered = hasSessionHook(seat, { disk, context, config, root: scope === USER ? undefined : scope });
+    return registered || wantsHook ? [{ agent: seat.agent.id, profile, scope, registered }] : [];
+  });
+
+  function hookRows(scope: string): string[][] {
+    return [...Map.groupBy(hooks.filter((hook) => hook.scope === scope), ({ registered }) => registered)].map((
+      [registered, group],
+    ) => [
+      "hook",
+      "session-start",
+      group.map(({ agent, profile }) =>
+        agent === "claude" && profile !== DEFAULT_PROFILE ? `${agent}:${profile}` : agent
+      ).join(","),
+      registered ? "on the disk" : "missing; `kitbag sync` puts it back",
+    ]);
+  }
+
+  function scopeLines(scope: string, paint: Paint): string[] {
+    const installRows = installs.filter((install) => install.scope === scope)
+      .map((
+        { installer, profile, kit, folder },
+      ) => [installer, `profile ${profile}`, `kit ${kit}`, scope === USER && folder || ""]);
+    const itemRows = items.filter((item) => item.scope === scope).map((item) => [
+      item.kind,
+      item.name,
+      item.hash,
+      item.source,
+      item.agents.join(","),
+      [item.renamedFrom && `renamed from ${item.renamedFrom}`, item.disabled && "disabled"].filter(Boolean).join(", "),
+    ]);
+    const sourceRows = sources.filter((source) => source.scope === scope).map((
+      { source, revision, pin, recordedIn, profile, stale },
+    ) => [
+      source,
+      revision?.slice(0, 7) ?? "live",
+      [
+        `profile ${profile}`,
+        `in the ${recordedIn === "machine" ? "state of this machine" : recordedIn}`,
+        pin && `pinned to ${pin}`,
+        stale && "stale",
+      ].filter(Boolean).join(", "),
+    ]);
+    if (installRows.length + sourceRows.length === 0) return [];
+    const table = (rows: string[][]): string[] =>
+      columns(rows.map((row) => row.map((cell) => paint(undefined, cell)))).map((row) => `  ${row}`);
+    return [
+      paint("bold", scope === USER ? "User" : `Project ${scope}`),
+      ...[installRows, sourceRows, itemRows, hookRows(scope)].flatMap((rows) =>
+        rows.length > 0 ? [...table(rows), ""] : []
+      ),
+    ];
+  }
+
+  return {
+    data: { installs, sources, items, hooks },
+    notices: [
+      ...problems.map((message) => ({ level: "warning", message }) as const),
+      ...unfollowedLockNotice(world, flags),
+    ],
+    lines(paint) {
+      const lines = scopes.flatMap((scope) => scopeLines(scope, paint));
+      return lines.length > 0
+        ? lines
+        : [paint(undefined, "Nothing is installed. `kitbag install codex` installs the starter kit.")];
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { painter, writeLines } from "../../base/terminal.ts";
+import { counted } from "../../base/words.ts";
+import { converge } from "../../engine/converge.ts";
+import type { Outcome, Request } from "../../engine/request.ts";
+import type { Call, Result } from "./call.ts";
+import { show } from "./render.ts";
+
+export function canAsk({ flags }: Call): boolean {
+  return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && !flags.json && !flags.quiet && !flags.yes;
+}
+
+async function confirm(message: string): Promise<boolean> {
+  const prompts = await import("../../base/prompts.ts");
+  return await prompts.confirm({ message, initialValue: false }) === true;
+}
+
+export function showProgress({ flags, context }: Call): Request["onFetch"] {
+  if (!Deno.stderr.isTerminal() || flags.quiet) return undefined;
+  return (sources) =>
+    writeLines(Deno.stderr, [painter(Deno.stderr, context.env)("dim", `Fetching ${sources.join(", ")}…`)]);
+}
+
+export function requestOf(call: Call, own: Partial<Request>): Request {
+  const { flags, command } = call;
+  const { dryRun, force, global, project, allProjects, quiet: unattended } = flags;
+  return {
+    command,
+    dryRun,
+    force,
+    global,
+    project,
+    allProjects,
+    unattended,
+    onFetch: showProgress(call),
+    ...own,
+    ...flags.noFetch && { fetch: "never" },
+  };
+}
+
+export async function carryOut(call: Call, own: Partial<Request> = {}): Promise<Result> {
+  const request = requestOf(call, own);
+  return await offerToReplaceEdits(call, request, await converge(call.context, request));
+}
+
+/** On a terminal, a run that kept hand edits ends with the question whether to replace them. */
+export async function offerToReplaceEdits(call: Call, request: Request, outcome: Outcome): Promise<Result> {
+  const edits = outcome.notices.filter(({ level }) => level === "edited").length;
+  if (edits === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
+  await show(outcome, call.flags, call.context);
+  if (!await confirm(`Replace ${counted(edits, "hand edit")}, keeping a backup?`)) return {};
+  return await converge(call.context, {
+    ...request,
+    edit: undefined,
+    renews: undefined,
+    fetch: "missing",
+    force: true,
+  });
+}
+
+/** For what needs a yes: shows the plan and asks, with no lock held meanwhile. */
+export async function carryOutIfAgreed(
+  call: Call,
+  own: Partial<Request>,
+  needsYes: string,
+  mayPreview = true,
+): Promise<Result> {
+  const { flags, context } = call;
+  if (flags.yes || flags.all || flags.dryRun) return await carryOut(call, own);
+  const preview = mayPreview || canAsk(call)
+    ? await converge(context, requestOf(call, { ...own, dryRun: true }))
+    : undefined;
+  if (preview?.changes.length === 0) return preview;
+  if (!preview || !canAsk(call)) {
+    throw new KitbagError(Exit.usage, `${needsYes}, and there is no terminal to ask on`, {
+      remedy: `Run \`kitbag ${call.command} -y\`, or see the plan first with --dry-run.`,
+    });
+  }
+  await show({ ...preview, isPreview: true }, flags, context);
+  return await confirm("Go ahead?") ? await carryOut(call, own) : { lines: () => ["Nothing was changed."] };
+}

@@ -1,0 +1,35 @@
+import type { Context } from "../../base/context.ts";
+import type { ExitCode, KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import type { Paint } from "../../base/terminal.ts";
+import type { Change } from "../../core/change.ts";
+import type { Flags } from "./flags.ts";
+
+/** One command line, parsed. */
+export interface Call {
+  context: Context;
+  flags: Flags;
+  args: string[];
+  /** The line as the history shows it. */
+  command: string;
+}
+
+/** What a verb has to say. Verbs print nothing themselves, so that text and `--json` cannot differ. */
+export interface Result {
+  /** Set by the verbs that plan, even when it is empty. */
+  changes?: Change[];
+  notices?: Notice[];
+  failures?: KitbagError[];
+  transaction?: number;
+  /** Further `--json` fields, and the same for a person. */
+  data?: Record<string, unknown>;
+  lines?(paint: Paint): string[];
+  /** The changes were not made, whatever the flags say. */
+  isPreview?: boolean;
+  /** In place of "Nothing was written", for a preview that follows other work. */
+  previewEnding?: string;
+  /** The lines are for a script, so paths are not abbreviated. */
+  verbatim?: boolean;
+  /** For a verb that ends as another program did. */
+  exit?: ExitCode | number;
+}

@@ -1,0 +1,118 @@
+// Git's work on the kit, which stands outside the plan.
+import type { Context } from "../../../base/context.ts";
+import { Disk, statusOf } from "../../../base/disk.ts";
+import { Exit, KitbagError } from "../../../base/errors.ts";
+import { git } from "../../../base/git.ts";
+import { workTreeOf } from "../../../base/git_folder.ts";
+import type { Notice } from "../../../base/notice.ts";
+import { isWithin } from "../../../base/paths.ts";
+import { firstFew } from "../../../base/words.ts";
+import { removeIfPresent } from "../../../base/write.ts";
+import type { Change } from "../../../core/change.ts";
+import { fetchTimeoutMs } from "../../../engine/fetcher.ts";
+import { kitsInUse } from "../../../engine/kit_pulls.ts";
+import type { World } from "../../../engine/machine.ts";
+import { CLONED_SETTING, ignoredFiles } from "../../../kit/repository.ts";
+import { repositoryId } from "../../../sources/location.ts";
+import { makesKit } from "./new_kit.ts";
+
+/** Makes a repository of a kit that the run has started, unless it lies in one. The first commit is the user's. */
+export async function initRepository({ env, home }: Context, changes: readonly Change[]): Promise<Notice[]> {
+  const kit = changes.find(makesKit)?.path;
+  const holder = kit && workTreeOf(new Disk(), kit)?.root;
+  if (!kit || (holder && holder !== new Disk().real(home))) return [];
+  try {
+    await git(["init", "-q", "--template="], { env, cwd: kit });
+    return [{
+      level: "info",
+      path: kit,
+      message: "is your kit, and a git repository. Commit it and push it to have it on other machines.",
+    }];
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    return [{ level: "warning", path: kit, message: `could not be made a git repository: ${error.message}` }];
+  }
+}
+
+/** Whether `folder` is a clone of `url` already. Anything else there is not ours to replace. */
+export async function isCloneOf({ env }: Context, folder: string, url: string): Promise<boolean> {
+  if (!statusOf(folder) || (new Disk().typeOf(folder) === "folder" && new Disk().list(folder).length === 0)) {
+    return false;
+  }
+  const origin = statusOf(`${folder}/.git`) &&
+    await git(["config", "--local", "--get", "remote.origin.url"], { env, cwd: folder }).catch(() => "");
+  if (origin && repositoryId(origin.trim()) === repositoryId(url)) return true;
+  throw new KitbagError(Exit.conflict, `is in use, and is not a clone of ${url}`, {
+    path: folder,
+    remedy: "Choose another folder with --kit DIR.",
+  });
+}
+
+/** A bare repository's HEAD may name a branch that nobody pushed, and git then checks out nothing. */
+async function checkOutOnlyBranch({ env }: Context, clone: string, url: string): Promise<void> {
+  const branchesIn = async (refs: string, depth: number): Promise<string[]> =>
+    (await git(["for-each-ref", `--format=%(refname:strip=${depth})`, refs], { env, cwd: clone })).split("\n")
+      .filter(Boolean);
+  if (new Disk().list(clone).some((name) => name !== ".git")) return;
+  if ((await branchesIn("refs/heads", 2)).length > 0) return;
+  const branches = await branchesIn("refs/remotes/origin", 3);
+  if (branches.length > 1) {
+    throw new KitbagError(Exit.refused, `${url} has no default branch, and several others: ${branches.join(", ")}`, {
+      remedy: "Make one the default: in the host's settings, or there with `git symbolic-ref HEAD refs/heads/NAME`.",
+    });
+  }
+  if (branches[0]) await git(["checkout", "-q", "--track", `origin/${branches[0]}`], { env, cwd: clone });
+}
+
+/** The clone arrives whole or not at all. On a terminal git may ask, since a new machine knows no host or password yet. */
+export async function cloneKit(context: Context, url: string, folder: string, mayPrompt: boolean): Promise<void> {
+  const target = new Disk().real(folder);
+  const partial = `${target}.kitbag-partial`;
+  const args = [
+    "clone",
+    "-q",
+    "--no-recurse-submodules",
+    "-c",
+    CLONED_SETTING,
+    "-c",
+    "core.autocrlf=false",
+    "--",
+    url,
+    partial,
+  ];
+  const signal = AbortSignal.timeout(fetchTimeoutMs(context));
+  try {
+    removeIfPresent(partial);
+    if (!mayPrompt) await git(args, { env: context.env, signal });
+    else if (!(await new Deno.Command("git", { args }).spawn().status).success) {
+      throw new KitbagError(Exit.unreachable, "git failed");
+    }
+    await checkOutOnlyBranch(context, partial, url);
+    Deno.renameSync(partial, target);
+  } catch (error) {
+    removeIfPresent(partial);
+    if (error instanceof KitbagError && error.exit === Exit.refused) throw error;
+    const reason = signal.aborted && !mayPrompt
+      ? "no answer in time"
+      : error instanceof Error
+      ? error.message
+      : String(error);
+    throw new KitbagError(Exit.unreachable, `cannot clone ${url}: ${reason}`, {
+      remedy: "Check that `git clone` can reach it.",
+    });
+  }
+}
+
+/** Names what a run wrote to a kit, and git will not carry to another machine. */
+export async function ignoredByGit(world: World, changes: readonly Change[]): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  for (const kit of kitsInUse(world)) {
+    const ignored = (await ignoredFiles(world.disk, kit, { env: world.context.env }))
+      .filter((name) => changes.some(({ path }) => isWithin(path, `${kit}/${name}`)));
+    if (ignored.length === 0) continue;
+    const named = firstFew(ignored, 5);
+    const message = `git ignores ${named}, which no other machine will get. \`git add -f\` adds such a file.`;
+    notices.push({ level: "warning", path: kit, message });
+  }
+  return notices;
+}

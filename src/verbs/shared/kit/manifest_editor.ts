@@ -1,0 +1,75 @@
+import { Exit, inFile, KitbagError } from "../../../base/errors.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../../../base/json.ts";
+import type { Notice } from "../../../base/notice.ts";
+import type { EditedWorld, World } from "../../../engine/machine.ts";
+import { sourceId } from "../../../engine/source_refs.ts";
+import { parseYaml } from "../../../formats/yaml.ts";
+import { withKey } from "../../../formats/yaml_edit.ts";
+import { BUILTIN, IMPLICIT_MANIFEST } from "../../../kit/kit.ts";
+import type { SourceEntry } from "../../../sources/entry.ts";
+import { chooseKit } from "../../install/edit.ts";
+
+/** An entry with its unchanged values as the user wrote them, such as one name in place of a list of one. */
+function spelledAsBefore(changed: SourceEntry, parsed: SourceEntry | undefined, written: Json | undefined): Json {
+  const values = Object.entries(changed).filter(([, value]) => value !== undefined).map(([key, value]) => [
+    key,
+    isObject(written) && sameJson(value, parsed?.[key as keyof SourceEntry]) ? written[key] : value,
+  ]);
+  return typeof written === "string" && values.length === 1 ? changed.from : Object.fromEntries(values);
+}
+
+/** A profile's manifest, open for edits that the plan will write. */
+export class ManifestEditor {
+  readonly kit: string;
+  readonly path: string;
+
+  constructor(readonly world: EditedWorld, scope: string, readonly profile: string, kit?: string) {
+    this.kit = chooseKit(world, kit, scope, profile);
+    if (this.kit === BUILTIN) {
+      throw new KitbagError(Exit.usage, "there is no kit of your own to save to", {
+        remedy: "`kitbag init` makes one.",
+      });
+    }
+    const { path } = world.profile(this.kit, profile);
+    this.path = path ?? `${this.kit}/profiles/${profile}.yaml`;
+    if (path === undefined) this.#write(IMPLICIT_MANIFEST);
+  }
+
+  #write(text: string): void {
+    this.world.write(this.path, text, { label: "manifest" });
+    this.world.settle();
+  }
+
+  #text(): string {
+    return this.world.disk.text(this.path) ?? "";
+  }
+
+  /** The key as this file has it, without what it inherits. */
+  get(key: string): Json | undefined {
+    const data = parseYaml(this.#text(), this.path, Exit.usage);
+    return isObject(data) ? data[key] : undefined;
+  }
+
+  set(key: string, value: unknown): void {
+    this.#write(inFile(this.path, () => withKey(this.#text(), key, value)));
+    this.world.profile(this.kit, this.profile);
+  }
+
+  /** Replaces a source's entry with what `change` makes of it; nothing removes it. Tells whether it was there. */
+  editSource(id: string, change: (entry: SourceEntry | undefined) => SourceEntry | undefined): boolean {
+    const written = [this.get("sources") ?? []].flat();
+    const entryOf = (item: Json): JsonObject => isObject(item) ? item : { from: item };
+    const index = written.findIndex((item) => sourceId(entryOf(item) as SourceEntry) === id);
+    const parsed = this.world.profile(this.kit, this.profile).sources?.findLast((entry) => sourceId(entry) === id);
+    const changed = change(parsed);
+    const replacement = changed ? [spelledAsBefore(changed, parsed, written[index])] : [];
+    this.set("sources", index < 0 ? [...written, ...replacement] : written.toSpliced(index, 1, ...replacement));
+    return index >= 0;
+  }
+}
+
+/** A change that was recorded on this machine alone is worth a word to someone who has a kit. */
+export function savingHint(world: World, scope: string, profile: string): Notice[] {
+  if (scope.startsWith("/") || chooseKit(world, undefined, scope, profile) === BUILTIN) return [];
+  return [{ level: "info", message: "recorded on this machine only; with --save it goes in your kit, and travels" }];
+}

@@ -1,0 +1,82 @@
+import { absolutePath, type Context } from "../../../base/context.ts";
+import type { Disk } from "../../../base/disk.ts";
+import { Exit, KitbagError } from "../../../base/errors.ts";
+import type { Change } from "../../../core/change.ts";
+import type { EditedWorld } from "../../../engine/machine.ts";
+import { BUILTIN } from "../../../kit/kit.ts";
+import { CONTENT_FOLDERS } from "../../../sources/fetch/sparse.ts";
+import { SourceTree } from "../../../sources/tree.ts";
+import { recordedProfiles, USER } from "../../../state/state.ts";
+
+const SCHEMA_FILE = "schemas/profile.schema.json";
+/** Makes editors complete and check a manifest. */
+export const SCHEMA_LINE = `# yaml-language-server: $schema=../${SCHEMA_FILE}\n`;
+const KIT_LABEL = "kit";
+
+export function newKitFolder(context: Context, typed: string | undefined): string {
+  return absolutePath(typed ?? "~/.config/kitbag", context.home, context.cwd);
+}
+
+export function makesKit({ action, kind, label }: Change): boolean {
+  return action === "create" && kind === "folder" && label === KIT_LABEL;
+}
+
+export function isKit(disk: Disk, folder: string): boolean {
+  return disk.list(folder).some((name) => ["profiles", "modes", "SKILL.md", ...CONTENT_FOLDERS].includes(name));
+}
+
+/** Whether a kit is there already. A folder that holds something else cannot become one. */
+export function hasKit(disk: Disk, folder: string): boolean {
+  const names = disk.list(folder).filter((name) => !/^(?:\.git|readme|license)/i.test(name));
+  if (isKit(disk, folder)) return true;
+  if (names.length === 0 && (disk.typeOf(folder) ?? "folder") === "folder") return false;
+  throw new KitbagError(Exit.conflict, "is in use, and is not a kit", {
+    path: folder,
+    remedy: "Choose another folder with --kit DIR.",
+  });
+}
+
+export function writeSchema(world: EditedWorld, kit: string, label?: string): void {
+  world.write(`${kit}/${SCHEMA_FILE}`, world.disk.bytes(`${world.context.program.root}/${SCHEMA_FILE}`) ?? "", {
+    label,
+  });
+}
+
+/** A blank in the place of a lost kit or profile would make the next sync remove all that it installed. */
+export function refuseToReplace(world: EditedWorld, kit: string, profile?: string): void {
+  const isInstalled = recordedProfiles(world.intent(USER))
+    .some((each) => each.kit === kit && (profile ?? each.profile) === each.profile);
+  if (!isInstalled) return;
+  const [what, flag] = profile === undefined
+    ? ["is missing", ""]
+    : [`has lost the profile "${profile}"`, ` --profile ${profile}`];
+  throw new KitbagError(Exit.unreachable, `the kit ${kit} ${what}, and what it installed is still in use`, {
+    remedy: `Bring it back. Or start afresh: \`kitbag uninstall --all${flag}\` puts your originals back.`,
+  });
+}
+
+/** Writes a new kit: a copy of the starter, with its content at the root, or an empty one. */
+export function startKit(world: EditedWorld, folder: string, fromStarter: boolean): void {
+  refuseToReplace(world, folder);
+  const { disk, context: { program: { root } } } = world;
+  const tree = new SourceTree(disk, root, true);
+  const copied = fromStarter ? [["modes", "modes"], ...CONTENT_FOLDERS.map((name) => [`templates/${name}`, name])] : [];
+  for (const [from, to] of copied) {
+    for (const [name, { bytes }] of tree.files(`${root}/${from}`)) world.write(`${folder}/${to}/${name}`, bytes);
+  }
+  const manifest = fromStarter
+    ? (disk.text(`${root}/profiles/default.yaml`) ?? "").replace("from: templates", "from: .")
+    : `${SCHEMA_LINE}sources:\n  - from: .\n    rule: true\n`;
+  world.write(`${folder}/profiles/default.yaml`, manifest);
+  if (fromStarter) world.write(`${folder}/lint.yaml`, disk.bytes(`${root}/lint.yaml`) ?? "");
+  writeSchema(world, folder);
+  world.changes.push({ action: "create", kind: "folder", path: folder, label: KIT_LABEL });
+  world.settle();
+  if (!fromStarter) return;
+  // What was installed from the starter follows its copy from now on.
+  for (const { installs, follows } of Object.values(world.state.scopes)) {
+    for (const install of [...Object.values(installs), ...Object.values(follows)]) {
+      if (install.kit === BUILTIN) install.kit = folder;
+    }
+  }
+}

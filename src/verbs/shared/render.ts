@@ -1,0 +1,148 @@
+import type { Context } from "../../base/context.ts";
+import { Exit, type KitbagError } from "../../base/errors.ts";
+import { foldWaiting, type Notice } from "../../base/notice.ts";
+import { inert, localiser, type Paint, painter, type Style, writeLines } from "../../base/terminal.ts";
+import { counted } from "../../base/words.ts";
+import type { Action, Change } from "../../core/change.ts";
+import type { Result } from "./call.ts";
+import type { Flags } from "./flags.ts";
+
+const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
+  replace: { sign: "!", style: "red", done: "replaced" },
+  remove: { sign: "-", style: "red", done: "removed" },
+  restore: { sign: "<", style: "yellow", done: "restored" },
+  update: { sign: "~", style: "yellow", done: "updated" },
+  create: { sign: "+", style: "green", done: "created" },
+};
+const ACTIONS = Object.keys(LOOKS) as Action[];
+const DIFF_LINES = 12;
+
+interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+  lines: string[];
+}
+
+async function hunksOf(before: string, after: string): Promise<Hunk[]> {
+  const context = { context: 2, maxEditLength: 5000 };
+  const patch = before && after
+    ? (await import("diff")).structuredPatch("", "", before, after, "", "", context)
+    : undefined;
+  if (patch) return patch.hunks;
+  // Text that is all new or all gone needs no comparing, and one that is too different is shown the same way.
+  const [old = [], fresh = []] = [before, after].map((text) => text === "" ? [] : text.replace(/\n$/, "").split("\n"));
+  const lines = [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
+  return lines.length === 0 ? [] : [{ oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines }];
+}
+
+async function diffLines(
+  { before, after }: NonNullable<Change["diff"]>,
+  paint: Paint,
+  verbose: boolean,
+): Promise<string[]> {
+  const lines = (await hunksOf(before, after)).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldLines ? oldStart : 0},${oldLines} +${newLines ? newStart : 0},${newLines} @@`,
+    ...lines.filter((line) => !line.startsWith("\\")),
+  ]);
+  const styles: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
+  const shown = verbose || lines.length <= DIFF_LINES + 1 ? lines : lines.slice(0, DIFF_LINES);
+  const rest = lines.length - shown.length;
+  return [
+    ...shown.map((line) => `    ${paint(styles[line.charAt(0)], line)}`),
+    ...rest > 0 ? [paint("dim", `    … ${rest} more lines (--verbose shows them)`)] : [],
+  ];
+}
+
+/** Losses come first, and kitbag's own records last. */
+async function planLines(
+  changes: readonly Change[],
+  flags: Flags,
+  paint: Paint,
+  local: (text: string) => string,
+): Promise<string[]> {
+  const rank = ({ loss, action, kind }: Change): number => kind === "record" ? 9 : loss ? -1 : ACTIONS.indexOf(action);
+  const lines: string[] = [];
+  for (const { action, path, label, loss, files, diff } of changes.toSorted((a, b) => rank(a) - rank(b))) {
+    const { sign, style } = LOOKS[action];
+    const details = [label, files && counted(files.length, "file"), loss && "yours goes to a backup"].filter(Boolean)
+      .join(", ");
+    lines.push(
+      `${paint(style, `${sign} ${action.padEnd(7)}`)} ${paint(undefined, local(path))}${
+        paint("dim", details && `  ${details}`)
+      }`,
+    );
+    // A preview shows the whole diff; after the fact, its start is enough.
+    if (diff) lines.push(...await diffLines(diff, paint, Boolean(flags.verbose || flags.dryRun || flags.check)));
+    if (!flags.verbose) continue;
+    for (const file of files ?? []) {
+      lines.push(paint("dim", `    ${LOOKS[file.action].sign} ${file.path.slice(path.length + 1)}`));
+    }
+  }
+  return lines;
+}
+
+function totals(
+  { changes = [], failures = [], transaction, isPreview, previewEnding }: Result,
+  flags: Flags,
+): string[] {
+  if (changes.length === 0) return failures.length > 0 || isPreview ? [] : ["Nothing to do."];
+  const preview = flags.dryRun || flags.check;
+  const counts = ACTIONS.flatMap((action) => {
+    const count = changes.filter((change) => change.action === action).length;
+    return count === 0 ? [] : preview ? `${count} to ${action}` : `${count} ${LOOKS[action].done}`;
+  }).join(", ");
+  if (preview || transaction === undefined) return [`${counts}. ${previewEnding ?? "Nothing was written."}`];
+  return [`${counts}. \`kitbag undo ${transaction}\` takes it back.`];
+}
+
+function noticeLine({ level, path, message }: Notice, paint: Paint, local: (text: string) => string): string {
+  const head = level === "info" ? paint("dim", "note:") : paint("yellow", `${level}:`);
+  return `${head} ${paint(undefined, local(path === undefined ? message : `${path}: ${message}`))}`;
+}
+
+function failureLines(failure: KitbagError, paint: Paint, local: (text: string) => string): string[] {
+  const remedy = failure.details.remedy?.split("\n") ?? [];
+  return [
+    `${paint("red", "error:")} ${paint(undefined, local(failure.located))}`,
+    ...remedy.map((line) => `  ${paint(undefined, local(line))}`),
+  ];
+}
+
+function errorJson({ exit, located, details }: KitbagError): Record<string, unknown> {
+  return { code: exit, message: located, ...details };
+}
+
+/** A failure that left its scope unchanged outranks one that only froze a source. */
+function firstFailure(failures: readonly KitbagError[]): KitbagError | undefined {
+  return failures.find(({ exit }) => exit !== Exit.unreachable) ?? failures[0];
+}
+
+/** Prints a result, and gives the exit code. */
+export async function show(result: Result, given: Flags, context: Context | undefined): Promise<number> {
+  const flags = { ...given, dryRun: given.dryRun || result.isPreview };
+  const { changes, failures = [], transaction, data } = result;
+  const notices = foldWaiting(result.notices ?? []).filter(({ level }) => !flags.quiet || level !== "info");
+  const failure = firstFailure(failures);
+  const exit = flags.quiet ? Exit.done : result.exit ?? failure?.exit ?? Exit.done;
+  if (flags.json) {
+    const errors = failure && { error: errorJson(failure), errors: failures.map(errorJson) };
+    const document = { ok: !failure && !result.exit, changes: changes ?? [], notices, transaction, ...data, ...errors };
+    writeLines(Deno.stdout, [inert(JSON.stringify(document, null, 2))]);
+    return exit;
+  }
+  const local = localiser(context);
+  const [paint, paintError] = [painter(Deno.stdout, context?.env ?? {}), painter(Deno.stderr, context?.env ?? {})];
+  writeLines(
+    Deno.stdout,
+    flags.quiet ? notices.map((notice) => noticeLine(notice, paint, local)) : [
+      ...await planLines(changes ?? [], flags, paint, local),
+      ...result.lines?.((style, text) => paint(style, result.verbatim ? text : local(text))) ?? [],
+      ...notices.map((notice) => noticeLine(notice, paint, local)),
+      ...changes ? totals(result, flags).map((line) => paint("bold", local(line))) : [],
+    ],
+  );
+  writeLines(Deno.stderr, failures.flatMap((each) => failureLines(each, paintError, local)));
+  return exit;
+}

@@ -1,0 +1,32 @@
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { validate } from "../../formats/validate.ts";
+import { type Config, configSchema } from "../../state/config.ts";
+
+export function badValue(flag: string, typed: string, expected: string): KitbagError {
+  return new KitbagError(Exit.usage, `${flag} cannot be "${typed}"`, { remedy: `Give ${expected}.` });
+}
+
+/** A repeatable flag's values, which commas may also separate. */
+export function commaList(values: readonly string[] | undefined): string[] | undefined {
+  return values?.flatMap((value) => value.split(",")).map((value) => value.trim()).filter(Boolean);
+}
+
+export function renames(values: readonly string[] | undefined): Record<string, string> | undefined {
+  return values && Object.fromEntries((commaList(values) ?? []).map((pair) => {
+    const [, old, renamed] = /^([^=]+)=([^=]+)$/.exec(pair) ?? [];
+    if (old === undefined || renamed === undefined) throw badValue("--rename", pair, "OLD=NEW");
+    return [old, renamed];
+  }));
+}
+
+/** A value for `config.json`, from a flag or from `config set`. */
+export function configValue<Key extends "cap" | "cooldown" | "skillBudget">(
+  key: Key,
+  typed: string | undefined,
+): Config[Key] {
+  const value = key !== "cooldown" && /^\d+$/.test(typed ?? "") ? Number(typed) : typed;
+  return validate(configSchema, { version: 1, [key]: value }, {
+    exit: Exit.usage,
+    remedy: `"${typed}" was given.`,
+  })[key];
+}

@@ -1,0 +1,31 @@
+import { Disk } from "../base/disk.ts";
+import { workTreeOf } from "../base/git_folder.ts";
+import { unknownName } from "../base/nearest.ts";
+import { CHECKS } from "../runtime/checks/registry.ts";
+import { FOREVER, Snoozes } from "../runtime/checks/snoozes.ts";
+import type { Call, Result } from "./shared/call.ts";
+
+const WEEK_MS = 7 * 86_400_000;
+
+export async function run({ context, flags, args: [check = ""] }: Call): Promise<Result> {
+  if (!Object.hasOwn(CHECKS, check)) throw unknownName("check", check, Object.keys(CHECKS));
+  const disk = new Disk();
+  const snoozes = await Snoozes.open(context, disk, workTreeOf(disk, context.cwd));
+  const until = flags.off
+    ? undefined
+    : flags.forever
+    ? FOREVER
+    : new Date(context.now.getTime() + WEEK_MS).toISOString();
+  const changed = snoozes.set(check, until, flags.dryRun);
+  const state = until === undefined ? "not snoozed" : until === FOREVER ? "snoozed for good" : "snoozed for a week";
+  return {
+    data: {
+      check,
+      until: until ?? null,
+      changes: changed ? [{ action: "update", kind: "record", path: snoozes.path }] : [],
+    },
+    lines: (
+      paint,
+    ) => [paint(undefined, `${check} ${flags.dryRun ? "would be" : "is"} ${state} here, in ${snoozes.path}`)],
+  };
+}

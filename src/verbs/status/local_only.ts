@@ -1,0 +1,102 @@
+import { leavesOf } from "../../../installers/claude.ts";
+import { placePath } from "../../../installers/installer.ts";
+import type { Setting } from "../../agents/agent.ts";
+import { readSetting } from "../../agents/loading/places.ts";
+import { isObject, sameJson } from "../../base/json.ts";
+import { FOLDER_MARKER } from "../../base/paths.ts";
+import type { World } from "../../engine/machine.ts";
+import { Roster } from "../../engine/scope_installs.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
+import { USER } from "../../state/state.ts";
+import { replaceTokens } from "../import/tokens.ts";
+import type { Listing } from "../shared/listing.ts";
+
+/** Something that a new machine would not get from the kit. */
+export interface LocalThing {
+  kind:
+    | "source"
+    | "installer"
+    | "skill"
+    | "disabled"
+    | "skipped"
+    | "renamed"
+    | "vault"
+    | "variable"
+    | "original"
+    | "server"
+    | "permission"
+    | "ignored";
+  name: string;
+}
+
+function things(kind: LocalThing["kind"], names: Iterable<string>): LocalThing[] {
+  return [...new Set(names)].map((name) => ({ kind, name }));
+}
+
+/** Skills in the installed agents' folders that no source gave them. */
+function handMadeSkills({ world: { disk, context }, posts }: Roster, { items }: Listing): string[] {
+  const folders = [...posts.values()].flatMap((post) =>
+    post.agent.user.skills.map((folder) => placePath(folder, post, { context, root: undefined }))
+  );
+  const paths = folders.flatMap((folder) =>
+    disk.list(folder).filter((name) => !items.some((item) => item.kind === "skill" && item.name === name))
+      .map((name) => `${folder}/${name}`)
+  );
+  return paths.filter((path) => disk.typeOf(`${path}/${SKILL_FILE}`) && !disk.typeOf(`${path}/${FOLDER_MARKER}`));
+}
+
+/** MCP servers in the installed agents' files that nothing declares. */
+function ownServers(roster: Roster): string[] {
+  const { world: { disk, context }, posts } = roster;
+  return [...posts].flatMap(([slot, post]) => {
+    const place = post.agent.user.mcp;
+    const present = place && roster.orFreeze(slot, () => readSetting(place, post, { disk, context, root: undefined }));
+    const declared = [
+      ...Object.entries(post.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
+      ...post.uses.flatMap(({ entry }) => entry.mcp ?? []),
+    ];
+    return Object.keys(isObject(present) ? present : {}).filter((name) => !declared.includes(name));
+  });
+}
+
+/** Claude's permission rules that its profile does not have. */
+function ownPermissions(roster: Roster): string[] {
+  const { world: { disk, context }, posts } = roster;
+  const place: Setting = { file: "{home}/settings.json", format: "json", key: ["permissions"] };
+  return [...posts].filter(([, { agent }]) => agent.id === "claude").flatMap(([slot, post]) => {
+    const present = roster.orFreeze(slot, () => readSetting(place, post, { disk, context, root: undefined }));
+    const declared = leavesOf(post.profile?.claude?.settings?.permissions ?? {});
+    return leavesOf(present ?? {}).filter((leaf) => !declared.some((each) => sameJson(each, leaf)))
+      .map(({ key, value }) => `${key.join(".")} ${replaceTokens(String(value), "", () => "***")}`);
+  });
+}
+
+function ofScope(world: World, scope: string, listed: Listing): LocalThing[] {
+  const roster = new Roster(world, scope);
+  const { intent, active } = roster;
+  const choices = Object.values(intent.choices);
+  // A profile's `files` come with any of its installers, listed or not.
+  const unlisted = active.filter(({ installer, profile }) =>
+    installer !== "files" && profile.installers &&
+    !profile.installers.some((id) => (world.agent(id)?.id ?? id) === installer)
+  );
+  const added = listed.sources.filter((source) => source.scope === scope && source.recordedIn === "machine");
+  return [
+    ...things("source", added.map(({ source }) => source)),
+    ...things("installer", unlisted.map(({ slot }) => slot)),
+    ...things("skill", scope === USER ? handMadeSkills(roster, listed) : []),
+    ...things("server", scope === USER ? ownServers(roster) : []),
+    ...things("permission", scope === USER ? ownPermissions(roster) : []),
+    ...things("disabled", Object.keys(intent.disabled)),
+    ...things("skipped", choices.flatMap(({ skip = [] }) => skip)),
+    ...things("renamed", choices.flatMap(({ rename = {} }) => Object.entries(rename).map((pair) => pair.join("=")))),
+    ...things("vault", choices.flatMap(({ vault }) => vault ?? [])),
+    // Only the name: a variable is where a secret for a template goes.
+    ...things("variable", scope === USER ? Object.keys(world.config.vars ?? {}) : []),
+    ...things("original", Object.values(intent.leftInPlace).flat()),
+  ];
+}
+
+export function localOnly(world: World, scopes: readonly string[], listed: Listing): LocalThing[] {
+  return scopes.flatMap((scope) => ofScope(world, scope, listed));
+}

@@ -1,0 +1,138 @@
+import { KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import type { Change } from "../../core/change.ts";
+import { Draft } from "../../core/draft.ts";
+import { readLedgers } from "../../core/receipts.ts";
+import { converge } from "../../engine/converge.ts";
+import type { ScopeFlags, World } from "../../engine/machine.ts";
+import type { Outcome } from "../../engine/request.ts";
+import { BUILTIN } from "../../kit/kit.ts";
+import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
+import { requireUsable } from "../../sources/tree.ts";
+import { cooldownMs } from "../../state/config.ts";
+import { recordedProfiles, USER } from "../../state/state.ts";
+import { goneOriginals } from "../import/left_in_place.ts";
+import { isKit, newKitFolder } from "../shared/kit/new_kit.ts";
+import { type ListedInstall, type ListedSource, listing } from "../shared/listing.ts";
+import { localOnly, type LocalThing } from "./local_only.ts";
+
+export interface KitState {
+  kit: string;
+  /** None if it is in no repository, or cannot be read. */
+  git?: KitStatus;
+  problem?: string;
+}
+
+export interface Status {
+  installs: ListedInstall[];
+  sources: ListedSource[];
+  /** How many of each kind some agent gets. */
+  items: Record<string, number>;
+  /** What a sync would change. */
+  drift: Omit<Change, "diff">[];
+  /** `isEntry` marks a key of a JSON, TOML or env file. */
+  edited: (Notice & { isEntry?: true })[];
+  stale: { source: string; reason: string }[];
+  localOnly: LocalThing[];
+  kits: KitState[];
+  /** What stops a sync, or a part of one. Drift behind it is unknown. */
+  problems: { message: string; remedy?: string }[];
+  warnings: Notice[];
+}
+
+const DAY_MS = 86_400_000;
+/** The cooldown is an hour, and a source that is merely past it is not worth a line. */
+const STALE_AFTER_MS = 7 * DAY_MS;
+
+function staleness(
+  { stale, fetchedAt, pin, recordedIn }: ListedSource,
+  { context, config }: World,
+): string | undefined {
+  if (stale !== undefined) return `its last fetch failed: ${stale}`;
+  if (pin !== undefined || recordedIn === "lock" || fetchedAt === undefined) return undefined;
+  const age = context.now.getTime() - Date.parse(fetchedAt);
+  return age > Math.max(STALE_AFTER_MS, cooldownMs(config))
+    ? `fetched ${Math.floor(age / DAY_MS)} days ago`
+    : undefined;
+}
+
+function kitsInUse(world: World, scopes: readonly string[]): string[] {
+  const recorded = scopes.flatMap((scope) => recordedProfiles(world.intent(scope))).map(({ kit }) => kit);
+  const usual = scopes.includes(USER) ? world.config.kit ?? [] : [];
+  const kits = [...new Set([usual, recorded].flat())];
+  // An `init GIT-URL --apply` that failed has left its clone, and recorded nothing.
+  const clone = newKitFolder(world.context, undefined);
+  if (kits.length === 0 && scopes.includes(USER) && isKit(world.disk, clone)) return [clone];
+  return kits.filter((kit) => kit !== BUILTIN);
+}
+
+function handEdits({ disk, context }: World, notices: readonly Notice[]): Status["edited"] {
+  const edited = notices.filter(({ level }) => level === "edited");
+  if (edited.length === 0) return [];
+  const entries = Object.values(readLedgers(new Draft(disk, context.kitbagHome)))
+    .flatMap(({ artifacts }) => Object.values(artifacts)).filter(({ kind }) => kind === "entry");
+  return edited.map((edit) => entries.some(({ path }) => path === edit.path) ? { ...edit, isEntry: true } : edit);
+}
+
+/** What the kit has and yet no agent gets. */
+function waitingCopies(world: World, scopes: readonly string[]): Notice[] {
+  const gone = scopes.includes(USER) ? goneOriginals(world.disk, world.intent(USER)) : [];
+  return gone.flatMap(({ what, paths }) =>
+    paths.map((path): Notice => ({
+      level: "warning",
+      path,
+      message: `is gone, and the kit's ${what} waits. \`kitbag import\` installs it.`,
+    }))
+  );
+}
+
+async function ignoredIn({ disk, context: { env } }: World, kit: string): Promise<LocalThing[]> {
+  return (await ignoredFiles(disk, kit, { env })).map((name) => ({ kind: "ignored", name: `${kit}/${name}` }));
+}
+
+async function kitState({ disk, context: { env } }: World, kit: string): Promise<KitState> {
+  try {
+    requireUsable(disk, kit, "kit");
+    return { kit, git: await kitStatus(disk, kit, { env }) };
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    return { kit, problem: error.message.replace(`the kit ${kit} `, "") };
+  }
+}
+
+async function previewSync({ context }: World, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
+  try {
+    return await converge(context, { command: "status", global, project, allProjects, dryRun: true, fetch: "never" });
+  } catch (error) {
+    if (!(error instanceof KitbagError)) throw error;
+    return { changes: [], notices: [], failures: [error] };
+  }
+}
+
+/** It takes no lock and asks no remote, so "unpushed" and "behind" are as of the kit's last fetch. */
+export async function status(world: World, flags: ScopeFlags): Promise<Status> {
+  const scopes = world.coveredScopes(flags);
+  const inUse = kitsInUse(world, scopes);
+  const [kits, ignored, { changes, notices, failures }] = await Promise.all([
+    Promise.all(inUse.map((kit) => kitState(world, kit))),
+    Promise.all(inUse.map((kit) => ignoredIn(world, kit))),
+    previewSync(world, flags),
+  ]);
+  const listed = listing(world, scopes);
+  const given = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
+  return {
+    installs: listed.installs,
+    sources: listed.sources,
+    items: Object.fromEntries([...given].map(([kind, { length }]) => [kind, length])),
+    drift: changes.filter(({ kind }) => kind !== "record").map(({ diff: _diff, ...change }) => change),
+    edited: handEdits(world, notices),
+    stale: listed.sources.flatMap((source) => {
+      const reason = staleness(source, world);
+      return reason === undefined ? [] : { source: source.source, reason };
+    }),
+    localOnly: [...localOnly(world, scopes, listed), ...ignored.flat()],
+    kits,
+    problems: failures.map(({ located, details: { remedy } }) => ({ message: located, remedy })),
+    warnings: [...notices.filter(({ level }) => level === "warning"), ...waitingCopies(world, scopes)],
+  };
+}

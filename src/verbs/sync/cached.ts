@@ -1,0 +1,49 @@
+// Answers `sync` from a remembered run that had nothing to do, without loading the engine.
+import { Memo } from "../../base/cache.ts";
+import type { Context } from "../../base/context.ts";
+import { statusOf } from "../../base/disk.ts";
+import { tryLock } from "../../base/lock.ts";
+import type { Notice } from "../../base/notice.ts";
+import type { Flags } from "../shared/flags.ts";
+
+export interface SteadySync {
+  notices: Notice[];
+  dueAt: number;
+}
+
+const PLAIN_FLAGS: Record<string, keyof Flags> = {
+  "--json": "json",
+  "--check": "check",
+  "--quiet": "quiet",
+  "-q": "quiet",
+  "--dry-run": "dryRun",
+  "--dryrun": "dryRun",
+  "-n": "dryRun",
+};
+
+/** The flags of a `sync` that can be remembered; nothing for any other command line. */
+export function plainSyncFlags([verb, ...words]: readonly string[]): Flags | undefined {
+  const names = words.map((word) => Object.hasOwn(PLAIN_FLAGS, word) ? PLAIN_FLAGS[word] : undefined);
+  const isPlain = verb === "sync" && !names.includes(undefined) && new Set(names).size === names.length;
+  return isPlain ? Object.fromEntries(names.map((name) => [name, true])) : undefined;
+}
+
+export function syncMemo(context: Context, { quiet }: Flags): Memo<SteadySync> {
+  return new Memo(context, "sync", [context.cwd, quiet ?? false]);
+}
+
+/** Whether a real run would now find the lock free and no crash to repair. */
+function isAtRest({ kitbagHome }: Context, { check, dryRun }: Flags): boolean {
+  try {
+    using lock = check || dryRun ? { [Symbol.dispose]() {} } : tryLock(`${kitbagHome}/lock`);
+    return lock !== undefined &&
+      !["pending.json", "pending.json.new"].some((name) => statusOf(`${kitbagHome}/journal/${name}`));
+  } catch {
+    return false;
+  }
+}
+
+export function recallSync(context: Context, flags: Flags): Notice[] | undefined {
+  const steady = syncMemo(context, flags).recall();
+  return steady && steady.dueAt > context.now.getTime() && isAtRest(context, flags) ? steady.notices : undefined;
+}

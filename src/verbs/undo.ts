@@ -1,0 +1,63 @@
+import type { Context } from "../base/context.ts";
+import type { Disk } from "../base/disk.ts";
+import type { Notice } from "../base/notice.ts";
+import { isWithin } from "../base/paths.ts";
+import { counted } from "../base/words.ts";
+import type { Plan } from "../core/apply/mod.ts";
+import { transact } from "../core/apply/transact.ts";
+import type { Draft } from "../core/draft.ts";
+import type { Transaction } from "../core/journal/mod.ts";
+import { planUndo, type UndoOptions } from "../core/journal/undo.ts";
+import type { Call, Result } from "./shared/call.ts";
+import { makesKit } from "./shared/kit/new_kit.ts";
+import { badValue } from "./shared/values.ts";
+
+function hasCommits(disk: Disk, kit: string): boolean {
+  const hasRef = (folder: string): boolean =>
+    disk.list(folder).some((name) => disk.typeOf(`${folder}/${name}`) === "file" || hasRef(`${folder}/${name}`));
+  return disk.typeOf(`${kit}/.git`) === "file" ||
+    ["packed-refs", "reftable", "logs"].some((name) => disk.typeOf(`${kit}/.git/${name}`)) ||
+    hasRef(`${kit}/.git/refs`);
+}
+
+/** An undo that also knows of kits: one that the transaction started goes with it, unless it has commits by now. */
+export function planKitAwareUndo(draft: Draft, options: UndoOptions): Plan {
+  const notices: Notice[] = [];
+  function narrow(transaction: Transaction): Transaction {
+    const path = transaction.changes.find(makesKit)?.path;
+    if (path === undefined) return transaction;
+    const kit = draft.disk.real(path);
+    if (!hasCommits(draft.disk, kit)) {
+      if (transaction.steps.some((step) => step.path === kit)) draft.evict(`${kit}/.git`);
+      return transaction;
+    }
+    notices.push({ level: "info", path, message: "stays, since it has commits" });
+    return {
+      ...transaction,
+      steps: transaction.steps.filter((step) => !isWithin(kit, step.path)),
+      changes: transaction.changes.filter((change) => !isWithin(path, change.path)),
+    };
+  }
+  const plan = planUndo(draft, { ...options, narrow });
+  return { ...plan, notices: [...plan.notices, ...notices] };
+}
+
+/** Later runs may have built on the one that was taken back, as a statusline does on a shim. */
+async function driftNotice(context: Context, command: string): Promise<Notice[]> {
+  const { converge } = await import("../engine/converge.ts");
+  const { changes } = await converge(context, { command, dryRun: true, fetch: "never" });
+  const message = `${
+    counted(changes.length, "change")
+  } would bring the disk in line with what is still installed. Run \`kitbag sync\`.`;
+  return changes.length > 0 ? [{ level: "warning", message }] : [];
+}
+
+export async function run({ context, flags, args: [typed], command }: Call): Promise<Result> {
+  if (typed !== undefined && !/^\d+$/.test(typed)) throw badValue("the id", typed, "a number from `kitbag history`");
+  const { changes, notices, transaction } = await transact(
+    { home: context.kitbagHome, command, dryRun: flags.dryRun, attended: true, time: context.now },
+    (draft) => planKitAwareUndo(draft, { id: typed === undefined ? undefined : Number(typed), force: flags.force }),
+  );
+  const isOutOfTurn = transaction !== undefined && typed !== undefined && Number(typed) < transaction - 1;
+  return { changes, notices: [...notices, ...isOutOfTurn ? await driftNotice(context, command) : []], transaction };
+}

@@ -1,0 +1,105 @@
+import { Exit, KitbagError } from "../base/errors.ts";
+import { sameJson } from "../base/json.ts";
+import type { Notice } from "../base/notice.ts";
+import { HOOK, installerId, installsOf, slotOf } from "../engine/installs.ts";
+import type { ScopeFlags, World } from "../engine/machine.ts";
+import type { Edit } from "../engine/request.ts";
+import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import { emptyIntent, type ScopeIntent, USER } from "../state/state.ts";
+import { vacate } from "./install/edit.ts";
+import { carryOut, carryOutIfAgreed } from "./shared/ask.ts";
+import type { Call, Result } from "./shared/call.ts";
+
+export interface UninstallOptions extends ScopeFlags {
+  installers: readonly string[];
+  all?: boolean;
+  gone?: boolean;
+  profile?: string;
+}
+
+function dropProfile(intent: ScopeIntent, profile: string): void {
+  for (const [slot, install] of Object.entries(intent.installs)) {
+    if (install.profile === profile) delete intent.installs[slot];
+  }
+  for (const [key, added] of Object.entries(intent.sources)) if (added.profile === profile) delete intent.sources[key];
+  delete intent.follows[profile];
+}
+
+function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile: string | undefined): Notice[] {
+  if (typed === HOOK) {
+    const wasOn = intent.hook;
+    intent.hook = undefined;
+    return wasOn ? [] : [{
+      level: "warning",
+      message: "the hook was not installed by name. If a profile lists it, take it out of `hooks` there.",
+    }];
+  }
+  // What was recorded can be uninstalled even if no agent of that name is declared any more.
+  const installer = intent.installs[typed] ? typed : installerId(world, typed);
+  const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });
+  const holder = installsOf(world, intent, (name, error) => {
+    if (intent.installs[slot]) return;
+    throw new KitbagError(error.exit, error.message, {
+      ...error.details,
+      remedy: `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`,
+    });
+  }).get(slot);
+  const linked = Object.values(intent.sources).filter((added) =>
+    added.agents?.includes(installer) && slotOf({ ...added, installer }) === slot
+  );
+  for (const added of linked) added.agents = added.agents?.filter((id) => id !== installer);
+  if (!holder && linked.length > 0) return [];
+  if (!holder || (profile !== undefined && holder.profile !== profile)) {
+    return [{
+      level: "warning",
+      message: `${installer} is not installed${profile ? ` from "${profile}"` : ""} in this scope`,
+    }];
+  }
+  vacate(intent, slot, holder);
+  return [];
+}
+
+function notInstalledHere(path: string): Notice {
+  const message = "this machine has installed nothing here. What kitbag wrote for a teammate, or before the folder " +
+    "moved, stays; installing it again with --force makes it yours to uninstall.";
+  return { level: "info", path, message };
+}
+
+function forgetGoneProjects(world: World): Edit {
+  const scopes = Object.keys(world.state.scopes).filter((scope) => scope !== USER && !world.disk.typeOf(scope));
+  for (const scope of scopes) world.state.scopes[scope] = emptyIntent();
+  return { scopes, notices: scopes.map((path) => ({ level: "info", path, message: "forgotten" })) };
+}
+
+export function uninstall(world: World, options: UninstallOptions): Edit {
+  const { installers, all, gone, profile } = options;
+  if (gone && (all || installers.length > 0)) {
+    throw new KitbagError(Exit.usage, "--gone uninstalls nothing else", { remedy: "Give it alone." });
+  }
+  if (gone) return forgetGoneProjects(world);
+  if (Boolean(all) === installers.length > 0) {
+    throw new KitbagError(Exit.usage, "name the installers to uninstall, or give --all, but not both", {
+      remedy: "`kitbag list` shows what is installed.",
+    });
+  }
+  const scopes = options.allProjects ? world.coveredScopes(options) : [world.editedScope(options)];
+  const notices = scopes.flatMap((scope) => {
+    if (all && scope !== USER && sameJson(world.intent(scope), emptyIntent())) return [notInstalledHere(scope)];
+    if (all && profile === undefined) world.state.scopes[scope] = emptyIntent();
+    const intent = world.intent(scope);
+    if (all && profile !== undefined) dropProfile(intent, profile);
+    const missed = installers.flatMap((typed) => dropInstaller(world, intent, typed, profile));
+    for (const name of Object.keys(intent.choices)) {
+      if (!intent.follows[name] && !Object.values(intent.installs).some((install) => install.profile === name)) {
+        delete intent.choices[name];
+      }
+    }
+    return missed;
+  });
+  return { scopes, notices, lock: "leave" };
+}
+
+export function run(call: Call): Promise<Result> {
+  const edit = (world: World) => uninstall(world, { ...call.flags, installers: call.args });
+  return call.flags.gone ? carryOut(call, { edit }) : carryOutIfAgreed(call, { edit }, "uninstalling needs a yes");
+}

@@ -1,0 +1,241 @@
+// What a bare import takes over, what it leaves, and what a later one does about that.
+import { assert, Home, skill, test } from "../../support/home.ts";
+
+const KIT = ".config/kitbag";
+const MANIFEST = `${KIT}/profiles/default.yaml`;
+const TOKEN = "ghp_MadeUpMadeUpMadeUpMadeUp0123456789";
+const servers = (mcpServers) => ({ ".claude.json": JSON.stringify({ mcpServers }) });
+
+async function onSecondMachine(a, check) {
+  await a.commit(KIT);
+  const b = new Home();
+  try {
+    await b.run(`init file://${a.path(KIT)} --apply`);
+    await check(b);
+  } finally {
+    b.remove(".");
+  }
+}
+
+test("when an original that was left in place is deleted, status says so and import installs the copy", async (home) => {
+  await home.commit("dots", { "CLAUDE.md": "Mine.\n", "tea/SKILL.md": skill("tea"), "ship.md": "Ship.\n" });
+  home.write({
+    ".claude/CLAUDE.md": { link: "../dots/CLAUDE.md" },
+    ".claude/skills/tea": { link: "../../dots/tea" },
+    ".claude/commands/ship.md": { link: "../../dots/ship.md" },
+  });
+  await home.run("import");
+  home.remove(".claude/CLAUDE.md");
+  home.remove("dots/tea");
+  home.write({ "dots/ship.md": `Ship with ${TOKEN}\n` });
+  assert.match((await home.run("status")).out, /CLAUDE\.md: is gone.*rule claude-instructions.*import`/);
+  await home.run("import");
+  assert.match(home.read(".claude/rules/kitbag-kit.md"), /Mine\./);
+  assert.equal(home.read(".claude/skills/tea/SKILL.md"), skill("tea"));
+  assert.ok(home.isLink(".claude/commands/ship.md"));
+  assert.match((await home.run("status")).out, /left in place by import: command ship\n$/);
+});
+
+test("an original goes only if its copy is installed", async (home) => {
+  const internal = "---\nname: tea\ndescription: Tea.\nmetadata:\n  internal: true\n---\nSteep.\n";
+  home.write({ ".claude/skills/tea/SKILL.md": internal, ".claude/skills/jam/SKILL.md": skill("jam") });
+  home.write({ [MANIFEST]: "sources: [{from: ., rule: true}]\ndisabled: [jam]\n" });
+  assert.match((await home.run("import --force")).out, /jam: copied, and left in place.*would not be installed/);
+  assert.equal(home.read(".claude/skills/jam/SKILL.md"), skill("jam"));
+  assert.match(home.read(".claude/skills/tea/SKILL.md"), /Steep/);
+  await onSecondMachine(home, (b) => assert.deepEqual(b.list(".claude/skills"), ["tea"]));
+});
+
+test("--force leaves a server that its agent could not run from the kit, or that has changed", async (home) => {
+  const config = `[mcp_servers.a]\ncommand = "a"\nargs = ["--token", "${TOKEN}"]\n`;
+  const hub = (version) => servers({ hub: { command: "hub", args: [version], env: { HUB_TOKEN: `${TOKEN}2` } } });
+  home.write({ ".codex/config.toml": config, ...hub("v1") });
+  await home.run("import");
+  home.write(hub("v2"));
+  const { out } = await home.run("import --force");
+  assert.match(out, /MCP server hub, which differs/);
+  assert.match(out, /MCP server a: .*Codex cannot/);
+  assert.equal(home.read(".codex/config.toml"), config);
+  assert.equal(home.read(".claude.json"), hub("v2")[".claude.json"]);
+  home.edit(MANIFEST, (text) => text.replace("v1", "v2"));
+  await home.run("import --force");
+  assert.deepEqual(home.json(".claude.json").mcpServers.hub.env, { HUB_TOKEN: "${HUB_TOKEN}" });
+});
+
+test("a kit whose default profile is empty installs on a second machine", async (home) => {
+  home.write({ ".claude/settings.json": "{}", ".claude-work/CLAUDE.md": "Work.\n" });
+  await home.run("import");
+  await onSecondMachine(home, (b) => assert.match(b.read(".claude-work/rules/kitbag-kit-content-work.md"), /Work/));
+});
+
+test("profiles that share a folder of skills or commands keep it, until --force parts them", async (home) => {
+  home.write({
+    ".claude/skills/tea/SKILL.md": skill("tea"),
+    ".claude/commands/ship.md": "Ship.\n",
+    ".claude-work/skills": { link: "../.claude/skills" },
+    ".claude-work/commands": { link: "../.claude/commands" },
+  });
+  const editKit = async (body) => {
+    home.write({ "skills/tea/SKILL.md": skill("tea", "Tea.", body), "commands/ship.md": body }, KIT);
+    await home.run("sync");
+  };
+  assert.match((await home.run("import")).out, /two profiles share one skills folder/);
+  await editKit("One.\n");
+  home.write({ "skills/tea/SKILL.md": skill("tea"), "commands/ship.md": "Ship.\n" }, KIT);
+  home.write({ ".claude/commands/leaky.md": TOKEN });
+  assert.match((await home.run("import --force")).out, /work\/commands: is no longer a link.*: leaky\.md/);
+  await editKit("Two.\n");
+  assert.deepEqual([".claude", ".claude-work"].map((at) => home.read(`${at}/commands/ship.md`)), ["Two.\n", "Ship.\n"]);
+  assert.equal(home.read(".claude-work/skills/tea/SKILL.md"), skill("tea"));
+});
+
+test("an imported entry leaves with its line in the manifest, and is back after the uninstall", async (home) => {
+  const SETTINGS = ".claude/settings.json";
+  home.write({
+    ...servers({ hub: { command: "hub" }, mine: { command: "old" } }),
+    ".codex/config.toml": '[mcp_servers.pot]\ncommand = "pot" # brown\n',
+    [SETTINGS]: '{"permissions":{"allow":["Read","Bash"]}}',
+  });
+  const before = home.snapshot();
+  await home.run("import");
+  const imported = home.read(MANIFEST);
+  const emptied = "installers: [claude, codex]\nclaude: { settings: { permissions: { allow: [Read] } } }\n";
+  for (const manifest of [emptied, imported, emptied]) {
+    home.write({ [MANIFEST]: manifest });
+    await home.run("sync");
+    const text = [SETTINGS, ".claude.json", ".codex/config.toml"].map(home.read).join();
+    assert.deepEqual(["Bash", "hub", "pot"].map((word) => text.includes(word)), Array(3).fill(manifest === imported));
+    assert.deepEqual((await home.runJson("sync")).changes, []);
+  }
+  assert.doesNotMatch((await home.run("status")).out, /of your own/);
+  home.write(servers({ mine: { command: "new" } }));
+  assert.match((await home.run("status")).out, /MCP servers of your own: mine/);
+  await home.run("uninstall --all");
+  assert.deepEqual(home.json(".claude.json").mcpServers, { hub: { command: "hub" }, mine: { command: "new" } });
+  assert.equal(home.snapshot()[SETTINGS], before[SETTINGS]);
+  for (const text of ['command = "pot"', "# brown"]) assert.ok(home.read(".codex/config.toml").includes(text));
+});
+
+test("an env value becomes one whole variable, and no variable stands for two secrets", async (home) => {
+  const first = { command: "a", env: { API_KEY: "SECRET1", DATABASE_URL: "postgres://me:SECRET@db/x" } };
+  home.write(servers({ first }));
+  await home.run("import");
+  const env = { API_KEY: "SECRET2", DB_PASSWORD: "$ecret99!", PASSWORD: "123456", TOKEN: "/Abc123madeup+xyz456" };
+  const plain = { SSH_KEY: "/home/me/.ssh/id", MAX_TOKEN: "4096", CREDENTIALS: "$HOME/c.json" };
+  home.write(servers({ first, second: { command: "b", env: { ...env, ...plain } } }));
+  const { out } = await home.run("import");
+  assert.match(out, /first: the kit has \$\{API_KEY\}, \$\{DATABASE_URL\} /);
+  await onSecondMachine(home, (b) => {
+    const { first, second } = b.json(".claude.json").mcpServers;
+    assert.deepEqual(first.env, { API_KEY: "${API_KEY}", DATABASE_URL: "${DATABASE_URL}" });
+    assert.deepEqual(second.env, {
+      API_KEY: "${SECOND_API_KEY}",
+      DB_PASSWORD: "${DB_PASSWORD}",
+      PASSWORD: "${PASSWORD}",
+      TOKEN: "${TOKEN}",
+      ...plain,
+    });
+  });
+});
+
+test("import and status name the kit's files that git ignores", async (home) => {
+  home.write({ ".config/git/ignore": "*.local\n", ".zshrc.local": "alias a=b\n" });
+  home.write({ "SKILL.md": skill("tea"), ".gitignore": "data/\n", "data/leaves": "" }, ".claude/skills/tea");
+  assert.match((await home.run("import")).out, /git ignores skills\/tea\/data\/leaves, /);
+  assert.match((await home.run("import .zshrc.local")).out, /git ignores files\/zshrc\.local, /);
+  assert.match((await home.run("status")).out, /ignored by git: .*zshrc\.local, .*data\/leaves/);
+});
+
+test("CLAUDE_CONFIG_DIR hides no folder from an import", async (home) => {
+  home.write({ ".claude/CLAUDE.md": "Home.\n", ".claude-work/CLAUDE.md": "Work.\n", "moved/CLAUDE.md": "Moved.\n" });
+  const moved = await home.run("import -n", { env: { CLAUDE_CONFIG_DIR: home.path("moved") } });
+  assert.match(moved.out, /~\/\.claude: skipped/);
+  await home.run("import", { env: { CLAUDE_CONFIG_DIR: home.path(".claude-work") } });
+  assert.match(home.read(".claude/rules/kitbag-kit.md"), /Home/);
+  assert.match(home.read(".claude-work/rules/kitbag-kit-content-work.md"), /Work/);
+});
+
+test("a setting that differs from the manifest's changes neither, and a path in this home is named", async (home) => {
+  home.write({ [MANIFEST]: "claude: { settings: { model: opus, theme: dark } }\n" });
+  const settings = JSON.stringify({ model: "haiku", theme: "light", env: { NOTES: home.path("notes") } });
+  home.write({ ".claude/settings.json": settings });
+  const { out } = await home.run("import");
+  assert.match(out, /skipped: model, theme, which the manifest has with another value/);
+  assert.match(out, /env\.NOTES names a path in this home folder/);
+  assert.match(home.read(MANIFEST), /model: opus[^]*theme: dark[^]*NOTES/);
+  await home.run("sync --check");
+  assert.equal(home.read(".claude/settings.json"), settings);
+});
+
+test("import --force takes over a dotfile that is in the way, and keeps hand edits", async (home) => {
+  home.write({ [MANIFEST]: "files: { ~/.a: a, ~/.b: b }\n", [`${KIT}/a`]: "Kit.\n", [`${KIT}/b`]: "Kit.\n" });
+  home.write({ ".a": "Mine.\n", ".claude/CLAUDE.md": "Text.\n" });
+  await home.run("import", { code: 6 });
+  assert.match((await home.run("import --force")).out, /replace ~\/\.a .*yours goes to a backup/);
+  home.write({ ".b": "Edited.\n" });
+  await home.run("import --force");
+  assert.deepEqual([home.read(".a"), home.read(".b")], ["Kit.\n", "Edited.\n"]);
+  await home.run("uninstall --all");
+  assert.equal(home.read(".a"), "Mine.\n");
+});
+
+test("nothing gets a second owner", async (home) => {
+  home.write({ ".claude/skills/mine/SKILL.md": skill("mine"), ".claude/settings.json": '{"theme": "dark"}' });
+  assert.match((await home.run("import .claude/skills/mine", { code: 1 })).err, /import` with no path/);
+  await home.run("import .claude/settings.json");
+  home.write({ [`${KIT}/files/tea/SKILL.md`]: skill("tea") });
+  home.edit(MANIFEST, (text) => text.replace("files:\n", "files:\n  ~/.claude/skills/tea: files/tea\n"));
+  await home.run("sync");
+  await home.run("import");
+  assert.deepEqual(home.list(`${KIT}/skills`), ["mine"]);
+  assert.doesNotMatch(home.read(MANIFEST), /theme/);
+});
+
+test("nothing blank takes the place of a kit or profile that is lost", async (home) => {
+  home.write({ ".claude/CLAUDE.md": "Mine.\n", ".claude-work/CLAUDE.md": "Work.\n", ".vimrc": "set nu\n" });
+  await home.run("import");
+  home.remove(`${KIT}/profiles/work.yaml`);
+  const installed = home.snapshot();
+  assert.match((await home.run("import", { code: 2 })).err, /uninstall --all --profile work/);
+  assert.deepEqual(home.snapshot(), installed);
+  home.remove(KIT);
+  const lost = home.snapshot();
+  for (const line of ["import", "import .vimrc", "init"]) await home.run(line, { code: 2 });
+  assert.deepEqual(home.snapshot(), lost);
+  await home.run("uninstall --all");
+  await home.run("import");
+  assert.match(home.read(`${KIT}/rules/claude-instructions.md`), /Mine/);
+});
+
+test("a server that the manifest has already is taken over, and follows it", async (home) => {
+  const mcpServers = { docs: { type: "stdio", command: "docs", args: ["one"], env: {} } };
+  home.write({ ".claude.json": JSON.stringify({ mcpServers }) });
+  for (const line of ["import", "uninstall --all", "import"]) await home.run(line);
+  home.edit(`${KIT}/profiles/default.yaml`, (text) => text.replace("one", "two"));
+  await home.run("sync");
+  assert.deepEqual(home.json(".claude.json").mcpServers.docs.args, ["two"]);
+  await home.run("uninstall --all");
+  assert.deepEqual(home.json(".claude.json"), { mcpServers });
+});
+
+test("an imported profile can extend another, before the import or after it", async (home) => {
+  const own = (text) => ({
+    "CLAUDE.md": text,
+    "skills/both/SKILL.md": skill("both"),
+    "rules/style.md": `Style ${text}`,
+  });
+  home.write(own("Mine.\n"), ".claude");
+  home.write({ ".claude-late/CLAUDE.md": "Late.\n" });
+  await home.run("import");
+  home.edit(`${KIT}/profiles/late.yaml`, (text) => `${text}extends: default\n`);
+  await home.run("new profile work");
+  await home.run("new skill both --profile work", { code: 6 });
+  home.write(own("Work.\n"), ".claude-work");
+  assert.match((await home.run("import")).out, /style\.md: becomes the rule style-claude, beside the kit's style/);
+  assert.deepEqual(home.list(`${KIT}/content/work`), ["rules"]);
+  assert.ok(home.exists(".claude-work/skills/both/.kitbag"));
+  const loaded = (folder) => home.list(folder).map((name) => home.read(`${folder}/${name}`)).join("");
+  for (const text of [/^Mine/m, /^Work/m, /Style Work/]) assert.match(loaded(".claude-work/rules"), text);
+  assert.match(loaded(".claude-late/rules"), /Late/);
+  assert.doesNotMatch(loaded(".claude/rules"), /Work|Late/);
+});
