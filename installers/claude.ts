@@ -5,7 +5,7 @@ import type { Change } from "../src/core/change.ts";
 import { parseEnv } from "../src/formats/env.ts";
 import { DEFAULT_PROFILE } from "../src/kit/kit.ts";
 import type { Profile } from "../src/kit/profile.ts";
-import type { Facts } from "./installer.ts";
+import type { InstallContext } from "./installer.ts";
 
 /** Claude saves these by itself, on `/model` and `/effort`. */
 const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
@@ -19,12 +19,12 @@ export function leavesOf(value: Json, key: readonly string[] = []): Leaf[] {
   return Object.entries(value).flatMap(([name, member]) => leavesOf(member, [...key, name]));
 }
 
-export function claudeSettingsPath(folder: string, { root }: Pick<Facts, "root">): string {
+export function claudeSettingsPath(folder: string, { root }: Pick<InstallContext, "root">): string {
   return root === undefined ? `${folder}/settings.json` : `${root}/.claude/settings.json`;
 }
 
 /** The credential in provider.env is the user's, so it stays when the server beside it changes or goes. */
-export function strandedCredentials({ disk }: Facts, changes: readonly Change[]): Notice[] {
+export function strandedCredentials({ disk }: InstallContext, changes: readonly Change[]): Notice[] {
   return changes.filter(({ label, diff }) => label === "provider ANTHROPIC_BASE_URL" && diff?.before !== diff?.after)
     .flatMap(({ path, action }) => {
       const variables = parseEnv(disk.text(path) ?? "");
@@ -36,7 +36,7 @@ export function strandedCredentials({ disk }: Facts, changes: readonly Change[])
 }
 
 /** What Claude gets beyond any other agent: settings, and at user scope the profile's own files. */
-export function claudeArtifacts(profile: Profile, folder: string, owner: string, facts: Facts): Artifact[] {
+export function claudeArtifacts(profile: Profile, folder: string, owner: string, facts: InstallContext): Artifact[] {
   const { name, claude, wezterm, path: origin } = profile;
   const common = { owners: [owner], origin, grants: true } as const;
   const settings = leavesOf(claude?.settings ?? {}).map((leaf): Artifact => ({

@@ -7,24 +7,24 @@ import type { Artifact } from "../src/core/artifact.ts";
 import { outsideBlocks } from "../src/formats/block.ts";
 import { storedText } from "../src/formats/stored.ts";
 import { parseYaml, yamlText } from "../src/formats/yaml.ts";
-import { type Facts, loadingOf, placePath, type Seat } from "./installer.ts";
+import { type AgentInstall, type InstallContext, loadingOf, placePath } from "./installer.ts";
 
 const BRIDGE = "@deepseek-ai/dsh-hooks-claude-code";
 const COMMENT = { open: "#" };
 
 /** A row that names a missing package stops dsh from starting, so the bridge is used only where it is found. */
-export function hasHookBridge(seat: Pick<Seat, "agent" | "folder">, facts: Facts): boolean {
-  if (!loadingOf(seat, facts).pluginRows) return false;
+export function hasHookBridge(install: Pick<AgentInstall, "agent" | "folder">, facts: InstallContext): boolean {
+  if (!loadingOf(install, facts).pluginRows) return false;
   // Through the disk view, so that a remembered sync notices when dsh arrives.
-  const command = placesOnPath(facts.context, seat.agent.command ?? seat.agent.id).find((path) =>
+  const command = placesOnPath(facts.context, install.agent.command ?? install.agent.id).find((path) =>
     facts.disk.typeOf(path) === "file"
   );
-  const folders = [seat.folder, `${seat.folder}/profiles`];
+  const folders = [install.folder, `${install.folder}/profiles`];
   for (let folder = command ? facts.disk.real(command) : "/"; folder !== "/";) folders.push(folder = dirname(folder));
   return folders.some((folder) => facts.disk.typeOf(`${folder}/node_modules/${BRIDGE}/package.json`));
 }
 
-function serverRows({ servers, agent }: Seat, facts: Facts): JsonObject[] {
+function serverRows({ servers, agent }: AgentInstall, facts: InstallContext): JsonObject[] {
   return servers.flatMap(({ name, server: { command, args = [], env } }): JsonObject[] => {
     const unsaid = command === undefined
       ? ["an HTTP server"]
@@ -45,16 +45,16 @@ function serverRows({ servers, agent }: Seat, facts: Facts): JsonObject[] {
 }
 
 /** `hook` is the command for the session-start hook, if one is wanted and the bridge is there. */
-export function pluginRowArtifacts(seat: Seat, hook: string | undefined, facts: Facts): Artifact[] {
-  const declared = loadingOf(seat, facts).pluginRows;
+export function pluginRowArtifacts(install: AgentInstall, hook: string | undefined, facts: InstallContext): Artifact[] {
+  const declared = loadingOf(install, facts).pluginRows;
   if (declared === undefined) return [];
-  const configPath = `${seat.folder}/kitbag-hooks.json`;
+  const configPath = `${install.folder}/kitbag-hooks.json`;
   const rows = [
-    ...serverRows(seat, facts),
+    ...serverRows(install, facts),
     ...hook ? [{ id: "kitbag-hooks", name: BRIDGE, config: { configPath } }] : [],
   ];
   if (rows.length === 0) return [];
-  const path = placePath(declared, seat, facts);
+  const path = placePath(declared, install, facts);
   const own = inFile(path, () => outsideBlocks(facts.disk.text(path) ?? "", COMMENT));
   const text = yamlText([{ insert: rows }]);
   parseYaml(own, path, Exit.badTarget);
@@ -69,7 +69,7 @@ export function pluginRowArtifacts(seat: Seat, hook: string | undefined, facts: 
     );
   }
   const common = {
-    owners: [...new Set([seat.owner, ...seat.servers.flatMap(({ owners }) => owners)])],
+    owners: [...new Set([install.owner, ...install.servers.flatMap(({ owners }) => owners)])],
     grants: true,
   } as const;
   const hooks = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: hook, timeout: 5 }] }] } };

@@ -9,7 +9,7 @@ import type { Config } from "../src/state/config.ts";
 import type { WantedServer } from "./content/mcp.ts";
 
 /** What an installer may know. It reads the disk, and writes only notices. */
-export interface Facts {
+export interface InstallContext {
   disk: Disk;
   context: Context;
   config: Config;
@@ -17,14 +17,14 @@ export interface Facts {
   root: string | undefined;
   notices: Notice[];
   /** What is worth saying when a source is added or changes. `isFault`: in a file that the user can mend. */
-  remarks: { source: string; notice: Notice; isFault?: boolean }[];
+  sourceNotices: { source: string; notice: Notice; isFault?: boolean }[];
 }
 
 /** The block that holds a profile's own rules. */
 export const PROFILE_BLOCK = "rules";
 
 /** The selected items of one source. */
-export interface Bundle {
+export interface SourceItems {
   /** Tells sources apart. */
   id: string;
   /** Names its rule files. It is the same on every machine. */
@@ -42,11 +42,11 @@ export interface Bundle {
 }
 
 /** One agent, in one folder, with what one profile gives it. */
-export interface Seat {
+export interface AgentInstall {
   agent: Agent;
   folder: string;
   owner: string;
-  bundles: Bundle[];
+  sources: SourceItems[];
   servers: WantedServer[];
   hooks: Hook[];
   /** The sources of it whose last fetch failed. */
@@ -57,59 +57,62 @@ export interface Seat {
 /** An item, with every seat that wants it. */
 export interface Wanted<T extends Item> {
   item: T;
-  bundle: Bundle;
-  seats: Seat[];
+  source: SourceItems;
+  installs: AgentInstall[];
 }
 
-export function loadingOf(seat: Pick<Seat, "agent">, { root }: Pick<Facts, "root">): Loading {
-  return root === undefined ? seat.agent.user : seat.agent.project;
+export function loadingOf(install: Pick<AgentInstall, "agent">, { root }: Pick<InstallContext, "root">): Loading {
+  return root === undefined ? install.agent.user : install.agent.project;
 }
 
 /** A path of an agent's declaration, made absolute. */
 export function placePath(
   declared: string,
-  seat: Pick<Seat, "folder">,
-  { context, root }: Pick<Facts, "context" | "root">,
+  install: Pick<AgentInstall, "folder">,
+  { context, root }: Pick<InstallContext, "context" | "root">,
 ): string {
-  return absolutePath(declared.replace("{home}", () => seat.folder), context.home, root ?? context.home);
+  return absolutePath(declared.replace("{home}", () => install.folder), context.home, root ?? context.home);
 }
 
 /** The folders that an agent reads skills from. The first is the one that we write. */
-export function skillFolders(seat: Pick<Seat, "agent" | "folder">, facts: Pick<Facts, "context" | "root">): string[] {
-  const { skills, skillsWhenMoved } = loadingOf(seat, facts);
-  const isMoved = skillsWhenMoved !== undefined && seat.folder !== defaultFolder(seat.agent, facts.context);
-  return (isMoved ? skillsWhenMoved : skills).map((declared) => placePath(declared, seat, facts));
+export function skillFolders(
+  install: Pick<AgentInstall, "agent" | "folder">,
+  facts: Pick<InstallContext, "context" | "root">,
+): string[] {
+  const { skills, skillsWhenMoved } = loadingOf(install, facts);
+  const isMoved = skillsWhenMoved !== undefined && install.folder !== defaultFolder(install.agent, facts.context);
+  return (isMoved ? skillsWhenMoved : skills).map((declared) => placePath(declared, install, facts));
 }
 
 /** Each source freezes on its own, and for each seat, so that a missing source cannot block an uninstall. */
-export function sourceOwner(seatOwner: string, sourceId: string): string {
-  return `${seatOwner} < ${sourceId}`;
+export function sourceOwner(installOwner: string, sourceId: string): string {
+  return `${installOwner} < ${sourceId}`;
 }
 
 export function isSourceOwner(owner: string, sourceId: string): boolean {
   return owner.endsWith(sourceOwner("", sourceId));
 }
 
-export function ownersOf(wanted: readonly Pick<Wanted<Item>, "bundle" | "seats">[]): string[] {
+export function ownersOf(wanted: readonly Pick<Wanted<Item>, "source" | "installs">[]): string[] {
   return [
     ...new Set(
-      wanted.flatMap(({ bundle, seats }) => seats.flatMap(({ owner }) => [owner, sourceOwner(owner, bundle.id)])),
+      wanted.flatMap(({ source, installs }) => installs.flatMap(({ owner }) => [owner, sourceOwner(owner, source.id)])),
     ),
   ];
 }
 
 export function wantedOf<Kind extends Item["kind"]>(
-  seats: readonly Seat[],
+  installs: readonly AgentInstall[],
   kind: Kind,
 ): Wanted<Extract<Item, { kind: Kind }>>[] {
   const wanted = new Map<string, Wanted<Extract<Item, { kind: Kind }>>>();
   const isOfKind = (item: Item): item is Extract<Item, { kind: Kind }> => item.kind === kind;
-  for (const seat of seats) {
-    for (const bundle of seat.bundles) {
-      for (const item of bundle.items.filter(isOfKind)) {
+  for (const install of installs) {
+    for (const source of install.sources) {
+      for (const item of source.items.filter(isOfKind)) {
         const key = `${item.origin}\0${item.name}`;
-        const entry = wanted.get(key) ?? { item, bundle, seats: [] };
-        if (!entry.seats.includes(seat)) entry.seats.push(seat);
+        const entry = wanted.get(key) ?? { item, source, installs: [] };
+        if (!entry.installs.includes(install)) entry.installs.push(install);
         wanted.set(key, entry);
       }
     }

@@ -2,7 +2,7 @@ import { isObject } from "../src/base/json.ts";
 import type { Artifact } from "../src/core/artifact.ts";
 import type { Profile } from "../src/kit/profile.ts";
 import { claudeSettingsPath } from "./claude.ts";
-import type { Facts } from "./installer.ts";
+import type { InstallContext } from "./installer.ts";
 import { shimCommand } from "./shims/mod.ts";
 
 /** A setting such as `statusLine.padding`, which the statusline's own entry carries. */
@@ -15,7 +15,7 @@ export function statuslineArtifacts(
   { statusline, claude, path }: Profile,
   folder: string,
   owner: string,
-  facts: Facts,
+  facts: InstallContext,
 ): Artifact[] {
   const flags = [
     ...statusline?.segments ? ["--segments", statusline.segments.join(",")] : [],

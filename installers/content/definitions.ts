@@ -7,31 +7,39 @@ import { renderDocument } from "../../src/formats/frontmatter.ts";
 import { yamlText } from "../../src/formats/yaml.ts";
 import { textOf } from "../../src/sources/document.ts";
 import type { Definition } from "../../src/sources/item.ts";
-import { type Facts, loadingOf, ownersOf, placePath, type Seat, skillFolders, wantedOf } from "../installer.ts";
+import {
+  type AgentInstall,
+  type InstallContext,
+  loadingOf,
+  ownersOf,
+  placePath,
+  skillFolders,
+  wantedOf,
+} from "../installer.ts";
 import { References } from "./references.ts";
 import { grantsOf } from "./skills/copy.ts";
 import { describeBroken } from "./skills/mod.ts";
 
 const PLURAL = { subagent: "subagents", command: "commands" } as const;
 
-function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Artifact[] {
-  const loading = loadingOf(seat, facts);
+function definitionsFor(install: AgentInstall, kind: Definition["kind"], facts: InstallContext): Artifact[] {
+  const loading = loadingOf(install, facts);
   const place = loading[PLURAL[kind]];
-  const wanted = wantedOf([seat], kind);
-  for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ bundle }) => bundle.id)) {
+  const wanted = wantedOf([install], kind);
+  for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ source }) => source.id)) {
     const names = skipped.map(({ item }) => item.name).join(", ");
-    const message = `${seat.agent.name} has no ${PLURAL[kind]} here; skipped ${
+    const message = `${install.agent.name} has no ${PLURAL[kind]} here; skipped ${
       counted(skipped.length, kind)
     }: ${names}`;
-    facts.remarks.push({ source, notice: { level: "info", message } });
+    facts.sourceNotices.push({ source, notice: { level: "info", message } });
   }
   if (!place) return [];
-  const skills = skillFolders(seat, facts)[0] ?? "";
+  const skills = skillFolders(install, facts)[0] ?? "";
   return wanted.map((each): Artifact => {
-    const { item, bundle } = each;
+    const { item, source } = each;
     const references = new References(item, {
       skillsFolder: facts.root === undefined ? skills : relative(facts.root, skills),
-      neighbours: bundle.items,
+      neighbours: source.items,
       claudeOnly: place.format === "claude",
       mayNameSource: facts.root === undefined,
     });
@@ -39,10 +47,10 @@ function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Art
     describeBroken(each, [...references.broken], facts);
     return {
       kind: "file",
-      path: `${placePath(place.folder, seat, facts)}/${item.name}${suffixOf(place)}`,
+      path: `${placePath(place.folder, install, facts)}/${item.name}${suffixOf(place)}`,
       content,
       label: `${kind} ${item.name}`,
-      origin: bundle.show(item.origin),
+      origin: source.show(item.origin),
       owners: ownersOf([each]),
       grants: grantsOf(item.document),
       remedy: `--rename ${
@@ -53,10 +61,10 @@ function definitionsFor(seat: Seat, kind: Definition["kind"], facts: Facts): Art
 }
 
 /** Subagents and commands, in each agent's own form. */
-export function definitionArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
-  return seats.flatMap((
-    seat,
-  ) => [...definitionsFor(seat, "subagent", facts), ...definitionsFor(seat, "command", facts)]);
+export function definitionArtifacts(installs: readonly AgentInstall[], facts: InstallContext): Artifact[] {
+  return installs.flatMap((
+    install,
+  ) => [...definitionsFor(install, "subagent", facts), ...definitionsFor(install, "command", facts)]);
 }
 
 /** Claude's limits on a definition, which name tools and models that no other agent has. */

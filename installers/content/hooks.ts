@@ -4,10 +4,10 @@ import type { Json } from "../../src/base/json.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { Hook } from "../../src/kit/profile.ts";
 import { hasHookBridge } from "../dsh.ts";
-import { type Facts, loadingOf, placePath, type Seat } from "../installer.ts";
+import { type AgentInstall, type InstallContext, loadingOf, placePath } from "../installer.ts";
 import { shimCommand } from "../shims/mod.ts";
 
-type Reading = Pick<Seat, "agent" | "folder">;
+type AgentHome = Pick<AgentInstall, "agent" | "folder">;
 
 /** Claude's two further hooks: their event, and the tools that they look at. */
 const CLAUDE_HOOKS = {
@@ -15,20 +15,21 @@ const CLAUDE_HOOKS = {
   nudge: { event: "Stop", group: {} },
 } as const;
 
-export function canRunHook(seat: Reading, facts: Facts): boolean {
-  return loadingOf(seat, facts).hook !== undefined || hasHookBridge(seat, facts);
+export function canRunHook(install: AgentHome, facts: InstallContext): boolean {
+  return loadingOf(install, facts).hook !== undefined || hasHookBridge(install, facts);
 }
 
 /** Whether session prompts reach this agent through its hook, and so need no place in its rule file. */
-export function hasContextChannel(seat: Seat, facts: Facts): boolean {
-  return seat.hooks.includes("session-start") && seat.agent.session?.channel !== undefined && canRunHook(seat, facts);
+export function hasContextChannel(install: AgentInstall, facts: InstallContext): boolean {
+  return install.hooks.includes("session-start") && install.agent.session?.channel !== undefined &&
+    canRunHook(install, facts);
 }
 
 /**
  * The wording is frozen: Codex ties a hook's trust to its hash. A project's form names no path of one machine, and does
  * nothing for a teammate without kitbag.
  */
-export function hookCommand(hook: Hook, { agent }: Reading, { context, root }: Facts): string {
+export function hookCommand(hook: Hook, { agent }: AgentHome, { context, root }: InstallContext): string {
   const words = ["hook", hook, "--agent", agent.id];
   if (root === undefined) return shimCommand(context, ...words);
   const shim = '"${KITBAG_HOME:-$HOME/.agents/kitbag}/bin/kitbag"';
@@ -40,9 +41,9 @@ export function hookPattern(hook: Hook): string {
   return `/bin/kitbag\\S{0,2} hook ${hook}\\b`;
 }
 
-function registration(hook: Hook, place: HookPlace, seat: Seat, facts: Facts): Artifact[] {
-  const command = hookCommand(hook, seat, facts);
-  const common = { label: `${hook} hook`, owners: [seat.owner], grants: true } as const;
+function registration(hook: Hook, place: HookPlace, install: AgentInstall, facts: InstallContext): Artifact[] {
+  const command = hookCommand(hook, install, facts);
+  const common = { label: `${hook} hook`, owners: [install.owner], grants: true } as const;
   if ("template" in place) {
     const content = place.template.replace(
       /\{\{(command|json)\}\}/g,
@@ -50,14 +51,14 @@ function registration(hook: Hook, place: HookPlace, seat: Seat, facts: Facts): A
     );
     return [{
       kind: "file",
-      path: placePath(place.file, seat, facts),
+      path: placePath(place.file, install, facts),
       content,
       executable: place.executable,
       ...common,
     }];
   }
   const own = hook === "session-start" ? undefined : CLAUDE_HOOKS[hook];
-  const entry = { kind: "entry", path: settingsFile(place, seat, facts), format: place.format, ...common } as const;
+  const entry = { kind: "entry", path: settingsFile(place, install, facts), format: place.format, ...common } as const;
   const { type, ...rest } = place.with ?? {};
   const value: Json = { ...type !== undefined && { type }, command, ...rest };
   return [
@@ -76,12 +77,12 @@ function registration(hook: Hook, place: HookPlace, seat: Seat, facts: Facts): A
   ];
 }
 
-export function hookArtifacts(seat: Seat, facts: Facts): Artifact[] {
-  const { agent, hooks } = seat;
-  const place = loadingOf(seat, facts).hook;
+export function hookArtifacts(install: AgentInstall, facts: InstallContext): Artifact[] {
+  const { agent, hooks } = install;
+  const place = loadingOf(install, facts).hook;
   if (!place) return [];
   const artifacts = hooks.filter((hook) => hook === "session-start" || agent.id === "claude").flatMap((hook) =>
-    registration(hook, place, seat, facts)
+    registration(hook, place, install, facts)
   );
   const step = agent.session?.approval?.[facts.root === undefined ? "user" : "project"];
   const [{ path } = { path: undefined }] = artifacts;

@@ -2,7 +2,7 @@ import { settingsFile } from "../../src/agents/loading/places.ts";
 import { translate } from "../../src/agents/mcp_shapes.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { McpServer } from "../../src/kit/mcp.ts";
-import { type Facts, loadingOf, type Seat } from "../installer.ts";
+import { type AgentInstall, type InstallContext, loadingOf } from "../installer.ts";
 
 export interface WantedServer {
   name: string;
@@ -13,9 +13,9 @@ export interface WantedServer {
   yields?: boolean;
 }
 
-export function mcpArtifacts(seat: Seat, facts: Facts): Artifact[] {
-  const { agent, servers } = seat;
-  const { mcp: place, pluginRows } = loadingOf(seat, facts);
+export function mcpArtifacts(install: AgentInstall, facts: InstallContext): Artifact[] {
+  const { agent, servers } = install;
+  const { mcp: place, pluginRows } = loadingOf(install, facts);
   const warn = (message: string): number => facts.notices.push({ level: "warning", message });
   if (!place && !pluginRows && servers.length > 0) {
     warn(`${agent.name} has no MCP file at this scope; skipped ${servers.map(({ name }) => name).join(", ")}`);
@@ -26,7 +26,7 @@ export function mcpArtifacts(seat: Seat, facts: Facts): Artifact[] {
     if (unsaid.length > 0) warn(`MCP server ${name}: ${agent.name} cannot say ${[...new Set(unsaid)].join(", ")}`);
     return {
       kind: "entry",
-      path: settingsFile(place, seat, facts),
+      path: settingsFile(place, install, facts),
       format: place.format,
       key: [...place.key, name],
       value: { ...entry, ...server.extra?.[agent.id] },

@@ -2,18 +2,21 @@ import { byText } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { inertText } from "../../src/formats/markdown.ts";
 import type { Memory } from "../../src/sources/item.ts";
-import { type Facts, ownersOf, type Seat, wantedOf } from "../installer.ts";
-import type { Passage } from "./rules/files.ts";
+import { type AgentInstall, type InstallContext, ownersOf, wantedOf } from "../installer.ts";
+import type { RuleText } from "./rules/files.ts";
 
 /** Where the model finds a memory's body. The path stays the same from one revision to the next. */
-function pointer({ name }: Memory, { context, root }: Facts): string {
+function pointer({ name }: Memory, { context, root }: InstallContext): string {
   return `${root === undefined ? `${context.home}/` : ""}.agents/memories/${name}.md`;
 }
 
 /** One sorted line for each memory. Memories of one source that the same agents get form one list. */
-export function memoryPassages(seats: readonly Seat[], facts: Facts): Passage[] {
-  const sorted = wantedOf(seats, "memory").sort((a, b) => byText(a.item.name, b.item.name));
-  const lists = Map.groupBy(sorted, ({ bundle, seats }) => [bundle.id, ...seats.map(({ owner }) => owner)].join("\n"));
+export function memoryTexts(installs: readonly AgentInstall[], facts: InstallContext): RuleText[] {
+  const sorted = wantedOf(installs, "memory").sort((a, b) => byText(a.item.name, b.item.name));
+  const lists = Map.groupBy(
+    sorted,
+    ({ source, installs }) => [source.id, ...installs.map(({ owner }) => owner)].join("\n"),
+  );
   return [...lists.values()].flatMap((list) => {
     const [first] = list;
     if (!first) return [];
@@ -21,16 +24,16 @@ export function memoryPassages(seats: readonly Seat[], facts: Facts): Passage[] 
       const former = item.aliases[0] === item.name ? "" : ` (linked to as [[${item.aliases[0]}]])`;
       return `- ${item.name}${former}: ${item.description} (${pointer(item, facts)})`;
     });
-    const { bundle, seats, item: { paths } } = first;
+    const { source, installs, item: { paths } } = first;
     const text = inertText(["Memories. When one bears on the work, read its file:", "", ...lines].join("\n"));
-    return { text, paths, name: "memories", file: bundle.name, block: bundle.block, seats, owners: ownersOf(list) };
+    return { text, paths, name: "memories", file: source.name, block: source.block, installs, owners: ownersOf(list) };
   });
 }
 
 /** A body is linked from the store, and copied where a link would not travel or was not wanted. */
-export function memoryArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
-  return wantedOf(seats, "memory").flatMap((wanted): Artifact | Artifact[] => {
-    const { item, bundle } = wanted;
+export function memoryArtifacts(installs: readonly AgentInstall[], facts: InstallContext): Artifact[] {
+  return wantedOf(installs, "memory").flatMap((wanted): Artifact | Artifact[] => {
+    const { item, source } = wanted;
     const path = facts.root === undefined ? pointer(item, facts) : `${facts.root}/${pointer(item, facts)}`;
     const remedy = `--rename ${
       item.aliases[0]
@@ -38,14 +41,14 @@ export function memoryArtifacts(seats: readonly Seat[], facts: Facts): Artifact[
     const common = {
       path,
       label: `memory ${item.name}`,
-      origin: bundle.show(item.origin),
+      origin: source.show(item.origin),
       owners: ownersOf([wanted]),
       remedy,
     };
     // A teammate has no receipt for a committed copy, so it has to show by itself that it is ours.
     if (facts.root !== undefined) return { kind: "file", content: item.text, sealed: true, ...common };
-    if (bundle.copiesMemories) return { kind: "file", content: item.text, ...common };
-    if (bundle.isLive) return { kind: "link", target: item.origin, ...common };
+    if (source.copiesMemories) return { kind: "file", content: item.text, ...common };
+    if (source.isLive) return { kind: "link", target: item.origin, ...common };
     // An edit through the link must land in a file that the plan watches, never in a revision.
     const body = `${facts.context.kitbagHome}/store/memories/${item.name}.md`;
     return [

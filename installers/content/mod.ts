@@ -1,6 +1,6 @@
 import type { Artifact } from "../../src/core/artifact.ts";
 import { pluginRowArtifacts } from "../dsh.ts";
-import { type Facts, loadingOf, type Seat } from "../installer.ts";
+import { type AgentInstall, type InstallContext, loadingOf } from "../installer.ts";
 import { shimPath } from "../shims/mod.ts";
 import { definitionArtifacts } from "./definitions.ts";
 import { canRunHook, hookArtifacts, hookCommand } from "./hooks.ts";
@@ -10,34 +10,43 @@ import type { RuleLayout } from "./rules/mod.ts";
 import { skillArtifacts } from "./skills/mod.ts";
 
 /** An agent with no hook still starts its MCP servers, so one with no tools does the syncing. */
-function withSyncServer(seat: Seat, facts: Facts): Seat {
-  const { mcp, pluginRows } = loadingOf(seat, facts);
+function withSyncServer(install: AgentInstall, facts: InstallContext): AgentInstall {
+  const { mcp, pluginRows } = loadingOf(install, facts);
   if (
-    facts.root !== undefined || !seat.hooks.includes("session-start") || canRunHook(seat, facts) || !(mcp ?? pluginRows)
-  ) return seat;
+    facts.root !== undefined || !install.hooks.includes("session-start") || canRunHook(install, facts) ||
+    !(mcp ?? pluginRows)
+  ) return install;
   const server = {
     name: "kitbag",
     server: { command: shimPath(facts.context), args: ["mcp-serve"] },
-    owners: [seat.owner],
+    owners: [install.owner],
   };
-  return { ...seat, servers: [...seat.servers, server] };
+  return { ...install, servers: [...install.servers, server] };
 }
 
-function commandsOf(wanting: Seat, facts: Facts): Artifact[] {
-  const seat = withSyncServer(wanting, facts);
-  const bridged = seat.hooks.includes("session-start") && canRunHook(seat, facts)
-    ? hookCommand("session-start", seat, facts)
+function commandsOf(wanting: AgentInstall, facts: InstallContext): Artifact[] {
+  const install = withSyncServer(wanting, facts);
+  const bridged = install.hooks.includes("session-start") && canRunHook(install, facts)
+    ? hookCommand("session-start", install, facts)
     : undefined;
-  return [...mcpArtifacts(seat, facts), ...hookArtifacts(seat, facts), ...pluginRowArtifacts(seat, bridged, facts)];
+  return [
+    ...mcpArtifacts(install, facts),
+    ...hookArtifacts(install, facts),
+    ...pluginRowArtifacts(install, bridged, facts),
+  ];
 }
 
 /** Everything for the agents of one scope. They are planned together, since they share files and folders. */
-export function agentArtifacts(seats: readonly Seat[], layout: RuleLayout, facts: Facts): Artifact[] {
+export function agentArtifacts(
+  installs: readonly AgentInstall[],
+  layout: RuleLayout,
+  facts: InstallContext,
+): Artifact[] {
   return [
     ...layout.artifacts(),
-    ...memoryArtifacts(seats, facts),
-    ...skillArtifacts(seats, facts),
-    ...definitionArtifacts(seats, facts),
-    ...seats.flatMap((seat) => commandsOf(seat, facts)),
+    ...memoryArtifacts(installs, facts),
+    ...skillArtifacts(installs, facts),
+    ...definitionArtifacts(installs, facts),
+    ...installs.flatMap((install) => commandsOf(install, facts)),
   ];
 }

@@ -8,11 +8,11 @@ import type { Dotfile } from "../../src/kit/dotfile.ts";
 import type { Profile } from "../../src/kit/profile.ts";
 import { slug } from "../../src/sources/item.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
-import type { Facts } from "../installer.ts";
+import type { InstallContext } from "../installer.ts";
 import { commentSyntaxOf } from "./comments.ts";
 import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
 
-export function applies({ when }: Dotfile, { os, hostname }: Facts["context"]): boolean {
+export function applies({ when }: Dotfile, { os, hostname }: InstallContext["context"]): boolean {
   const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());
   return (when?.os?.some((each) => each.replace("darwin", "macos") === os) ?? true) &&
     (when?.hostname?.some((each) => hosts.includes(each.toLowerCase())) ?? true);
@@ -24,7 +24,12 @@ class DotfileInstaller {
   /** Where the entry is written, which for an inherited one is another profile's file. */
   readonly manifest: string | undefined;
 
-  constructor(readonly destination: string, readonly entry: Dotfile, readonly profile: Profile, readonly facts: Facts) {
+  constructor(
+    readonly destination: string,
+    readonly entry: Dotfile,
+    readonly profile: Profile,
+    readonly facts: InstallContext,
+  ) {
     this.path = absolutePath(destination, facts.context.home, "/");
     const declarer = `${profile.kit}/profiles/${profile.filesFrom[destination]}`;
     this.manifest = [`${declarer}.yaml`, `${declarer}.yml`].find((path) => facts.disk.typeOf(path)) ?? profile.path;
@@ -130,7 +135,7 @@ export async function fileArtifacts(
   profile: Profile,
   owner: string,
   installed: readonly string[],
-  facts: Facts,
+  facts: InstallContext,
 ): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];
   for (const [destination, entries] of Object.entries(profile.files ?? {})) {

@@ -2,7 +2,7 @@ import { Liquid, LiquidError } from "liquidjs";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import type { Json } from "../../src/base/json.ts";
 import type { Profile } from "../../src/kit/profile.ts";
-import type { Facts } from "../installer.ts";
+import type { InstallContext } from "../installer.ts";
 
 /** `config set` gives text, and "false" is true to a template, so an override keeps the type that the profile chose. */
 function typedLike(usual: Json | undefined, override: Json): Json {
@@ -14,7 +14,7 @@ function typedLike(usual: Json | undefined, override: Json): Json {
 /** Renders Liquid over a profile's variables and this machine's. A template can read no other file. */
 export function renderer(
   profile: Profile,
-  { context: { os, hostname, home }, config }: Facts,
+  { context: { os, hostname, home }, config }: InstallContext,
 ): (text: string, path: string) => string {
   const liquid = new Liquid({
     strictVariables: true,

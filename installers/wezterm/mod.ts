@@ -6,7 +6,7 @@ import { byText } from "../../src/base/paths.ts";
 import { tryDecode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact, BlockArtifact } from "../../src/core/artifact.ts";
 import { outsideBlocks, readBlock } from "../../src/formats/block.ts";
-import type { Facts } from "../installer.ts";
+import type { InstallContext } from "../installer.ts";
 import { finalReturn, luaCode, luaString } from "./lua.ts";
 
 const MODULE = "kitbag-theme";
@@ -39,7 +39,7 @@ function luaPath(path: string, home: string): string {
     : luaString(path);
 }
 
-function moduleText({ disk, context }: Facts, schemes: Record<string, string>, path: string): string {
+function moduleText({ disk, context }: InstallContext, schemes: Record<string, string>, path: string): string {
   const rows = Object.entries({ ...BUILT_IN_SCHEMES, ...schemes })
     .filter(([key, scheme]) => key !== "" && scheme !== "")
     .sort(([a], [b]) => byText(a, b))
@@ -76,7 +76,7 @@ function blocksFor(disk: Disk, path: string, line: string): Block[] | string {
 
 /** The Lua module, and the line that loads it in each config that WezTerm may read. */
 export function weztermArtifacts(
-  facts: Facts,
+  facts: InstallContext,
   schemes: Record<string, string>,
   owner: string,
   recordedFolder: string,

@@ -1,7 +1,7 @@
 // Start-up is most of a run, so a result can be remembered in `cache/` with the state of every path that it rests on.
 // While all of those are as they were, working it out again would give the same.
 import type { Context } from "./context.ts";
-import { type Disk, type Status, statusOf } from "./disk.ts";
+import { type Disk, type PathStatus, statusOf } from "./disk.ts";
 import { FOLDER_MARKER } from "./paths.ts";
 import { replaceFile } from "./write.ts";
 
@@ -19,7 +19,7 @@ interface Entry<T> {
   states: string[];
 }
 
-export class Memo<T> {
+export class ResultCache<T> {
   readonly #key: string;
   readonly #path: string;
 
@@ -60,7 +60,7 @@ export class Memo<T> {
     try {
       // Remembering is no reason to create kitbag's home.
       if (!statusOf(`${kitbagHome}/state.json`)) return;
-      const isSettled = (status: Status | null): boolean => (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
+      const isSettled = (status: PathStatus | null): boolean => (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
       const seen = new Map([...disk.seen, ...this.#code()]);
       const wasRead = (path: string): boolean =>
         disk.opened.has(path) || !disk.seen.has(path) || seen.get(path)?.type === "file" ||
@@ -84,7 +84,7 @@ export class Memo<T> {
   }
 
   /** An upgraded kitbag may come to another result. */
-  #code(): [string, Status | null][] {
+  #code(): [string, PathStatus | null][] {
     const filesIn = (folder: string): string[] =>
       [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
         isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`

@@ -8,7 +8,7 @@ export type Node =
   | { type: "link"; target: string }
   | { type: "folder"; mode?: number };
 
-export interface Status {
+export interface PathStatus {
   type: Node["type"] | "special";
   mode: number;
   size: number;
@@ -37,7 +37,7 @@ function unreadable(path: string, error: unknown): KitbagError {
   });
 }
 
-export function statusOf(path: string): Status | null {
+export function statusOf(path: string): PathStatus | null {
   let info: Deno.FileInfo;
   try {
     info = Deno.lstatSync(path);
@@ -61,14 +61,14 @@ export function statusOf(path: string): Status | null {
  * `opened` tell exactly which paths could change the result. Paths are absolute.
  */
 export class Disk {
-  readonly seen: Map<string, Status | null> = new Map();
+  readonly seen: Map<string, PathStatus | null> = new Map();
   /** The files and folders whose content was read, not only their type. */
   readonly opened: Set<string> = new Set();
   readonly #real = new Map<string, string>();
   readonly #names = new Map<string, string[]>();
 
   /** Does not follow a link at `path`. */
-  status(path: string): Status | null {
+  status(path: string): PathStatus | null {
     let status = this.seen.get(path);
     if (status === undefined) this.seen.set(path, status = statusOf(path));
     return status;
@@ -122,7 +122,7 @@ export class Disk {
   }
 
   /** What `path` leads to, through links. */
-  typeOf(path: string): Status["type"] | undefined {
+  typeOf(path: string): PathStatus["type"] | undefined {
     return this.status(this.real(path))?.type;
   }
 

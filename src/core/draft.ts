@@ -4,7 +4,7 @@ import { Exit, KitbagError } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { byText, isWithin } from "../base/paths.ts";
 import { encode, sameBytes } from "../base/text.ts";
-import type { Memo } from "../formats/editor.ts";
+import type { LayoutNotes } from "../formats/editor.ts";
 import type { Part } from "./artifact.ts";
 import { Overlay } from "./overlay.ts";
 
@@ -16,7 +16,7 @@ export interface Handling {
   record?: boolean;
   /** The blocks and entries that change in a shared file, which are taken back one by one. */
   parts?: Part[];
-  memo?: Memo;
+  memo?: LayoutNotes;
 }
 
 export interface Step extends Handling {

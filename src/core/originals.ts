@@ -6,7 +6,7 @@ import { onlyBlocks, outsideBlocks } from "../formats/block.ts";
 import type { Report } from "./change.ts";
 import { describeNode, type Draft } from "./draft.ts";
 import { loadNode } from "./journal/mod.ts";
-import { emptyLedger, type Original, readLedgers, writeLedger } from "./receipts.ts";
+import { noReceipts, type Original, readReceipts, writeReceipts } from "./receipts.ts";
 
 /** Takes the user's text out of a file, and leaves the blocks that are ours. */
 function evictAroundBlocks(draft: Draft, path: string, node: Node & { type: "file" }, text: string): Original["nodes"] {
@@ -19,7 +19,7 @@ function evictAroundBlocks(draft: Draft, path: string, node: Node & { type: "fil
 
 /** Takes originals off the disk, into backups that are never pruned. Each comes back when none of its owners is left. */
 export function takeOriginals(draft: Draft, scope: string, originals: ReadonlyMap<string, readonly string[]>): void {
-  const ledger = readLedgers(draft)[scope] ?? emptyLedger();
+  const recorded = readReceipts(draft)[scope] ?? noReceipts();
   for (const [path, owners] of originals) {
     const node = draft.read(path);
     const text = node?.type === "file" ? tryDecode(node.bytes) ?? "" : "";
@@ -27,9 +27,9 @@ export function takeOriginals(draft: Draft, scope: string, originals: ReadonlyMa
       ? evictAroundBlocks(draft, path, node, text)
       : draft.evict(path);
     // A path can be imported more than once, and every generation of it comes back.
-    (ledger.originals[path] ??= []).push({ owners, nodes });
+    (recorded.originals[path] ??= []).push({ owners, nodes });
   }
-  writeLedger(draft, scope, ledger);
+  writeReceipts(draft, scope, recorded);
 }
 
 /** Tells whether it could. Text that was written there since then follows the original's. */
@@ -51,8 +51,8 @@ function putBack(draft: Draft, path: string, { nodes }: Original): boolean {
 
 export function returnOriginals(draft: Draft, scope: string, isInstalled: (owner: string) => boolean): Report {
   const report: Report = { changes: [], notices: [] };
-  const ledger = readLedgers(draft)[scope] ?? emptyLedger();
-  for (const [path, generations] of Object.entries(ledger.originals)) {
+  const recorded = readReceipts(draft)[scope] ?? noReceipts();
+  for (const [path, generations] of Object.entries(recorded.originals)) {
     const left = generations.toReversed().filter((original) => {
       if (original.owners.some(isInstalled)) return true;
       const isBack = putBack(draft, path, original);
@@ -64,9 +64,9 @@ export function returnOriginals(draft: Draft, scope: string, isInstalled: (owner
         });}
       return !isBack;
     }).reverse();
-    if (left.length > 0) ledger.originals[path] = left;
-    else delete ledger.originals[path];
+    if (left.length > 0) recorded.originals[path] = left;
+    else delete recorded.originals[path];
   }
-  if (report.changes.length > 0) writeLedger(draft, scope, ledger);
+  if (report.changes.length > 0) writeReceipts(draft, scope, recorded);
   return report;
 }

@@ -1,4 +1,4 @@
-import { Disk, type Node, type Status } from "../base/disk.ts";
+import { Disk, type Node, type PathStatus } from "../base/disk.ts";
 import { byText } from "../base/paths.ts";
 
 /** The disk as some planned writes will leave it, so that the rest of a plan can be worked out on top of them. */
@@ -20,7 +20,7 @@ export class Overlay extends Disk {
     return false;
   }
 
-  override status(path: string): Status | null {
+  override status(path: string): PathStatus | null {
     if (!this.planned.has(path)) return this.#isCutOff(path) ? null : super.status(path);
     const node = this.planned.get(path)?.after;
     if (!node) return null;

@@ -3,7 +3,7 @@ import { canonicalJson, type Json } from "../base/json.ts";
 import { maskJson, maskText } from "../base/secrets.ts";
 import { toLf } from "../base/text.ts";
 import { blockContent, placeBlock, readBlock, removeBlock, writeBlock } from "../formats/block.ts";
-import type { EntryEditor, EntryFormat, Memo, Slot } from "../formats/editor.ts";
+import type { EntryAddress, EntryEditor, EntryFormat, LayoutNotes } from "../formats/editor.ts";
 import { envEditor } from "../formats/env.ts";
 import { jsoncEditor, jsonEditor } from "../formats/json/mod.ts";
 import { tomlEditor } from "../formats/toml/mod.ts";
@@ -28,7 +28,7 @@ export interface FoundPart {
 }
 
 /** A memo is keyed by the slot, which must therefore be the same from an artifact and from its receipt. */
-function slotOf({ key, item }: Slot): Slot {
+function addressOf({ key, item }: EntryAddress): EntryAddress {
   return { key, item };
 }
 
@@ -68,15 +68,17 @@ export function readPart(text: string, part: Part): FoundPart | undefined {
   };
 }
 
-export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, memo: Memo): string {
+export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, layout: LayoutNotes): string {
   return artifact.kind === "block"
     ? writeBlock(text, artifact, artifact.text)
-    : EDITORS[artifact.format].write(text, slotOf(artifact), artifact.value, memo);
+    : EDITORS[artifact.format].write(text, addressOf(artifact), artifact.value, layout);
 }
 
 /** Gives a part an earlier spelling, or removes it if it had none. */
-export function revertPart(text: string, part: Part, raw: string | undefined, memo: Memo): string {
+export function revertPart(text: string, part: Part, raw: string | undefined, layout: LayoutNotes): string {
   if (part.kind === "block") return raw === undefined ? removeBlock(text, part) : placeBlock(text, part, raw);
   const editor = EDITORS[part.format];
-  return raw === undefined ? editor.remove(text, slotOf(part), memo) : editor.restore(text, slotOf(part), raw, memo);
+  return raw === undefined
+    ? editor.remove(text, addressOf(part), layout)
+    : editor.restore(text, addressOf(part), raw, layout);
 }

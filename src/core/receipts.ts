@@ -2,7 +2,7 @@ import type { Node } from "../base/disk.ts";
 import { Exit } from "../base/errors.ts";
 import { isObject, sameJson } from "../base/json.ts";
 import { decode } from "../base/text.ts";
-import type { Memo } from "../formats/editor.ts";
+import type { LayoutNotes } from "../formats/editor.ts";
 import { corrupt, parseStored, storedText } from "../formats/stored.ts";
 import type { Artifact, Part } from "./artifact.ts";
 import type { Draft, SavedNode } from "./draft.ts";
@@ -32,12 +32,12 @@ export interface Original {
 }
 
 /** The receipts of one scope. */
-export interface Ledger {
+export interface ScopeReceipts {
   artifacts: Record<string, Receipt>;
   /** The folders that we made. */
   folders: Record<string, true>;
   /** The shared files that hold a part of ours. */
-  files: Record<string, { made?: true; memo: Memo }>;
+  files: Record<string, { made?: true; memo: LayoutNotes }>;
   /** By artifact, the digest that was undone, which unattended runs must not bring back. */
   held: Record<string, string>;
   /** By path, oldest first. */
@@ -48,39 +48,39 @@ export function receiptsPath(draft: Draft): string {
   return draft.disk.real(`${draft.home}/journal/receipts.json`);
 }
 
-function isLedger(value: unknown): value is Partial<Ledger> {
+function isScopeReceipts(value: unknown): value is Partial<ScopeReceipts> {
   return isObject(value) && Object.values(value).every(isObject) &&
     Object.values(value.artifacts ?? {}).every((receipt) =>
       isObject(receipt) && [receipt.kind, receipt.path, receipt.digest].every((field) => typeof field === "string")
     );
 }
 
-export function readLedgers(draft: Draft): Record<string, Ledger> {
+export function readReceipts(draft: Draft): Record<string, ScopeReceipts> {
   const path = receiptsPath(draft);
-  return parseLedgers(draft.read(path), path);
+  return parseReceipts(draft.read(path), path);
 }
 
-export function parseLedgers(node: Node | null, path: string): Record<string, Ledger> {
+export function parseReceipts(node: Node | null, path: string): Record<string, ScopeReceipts> {
   if (!node) return {};
   if (node.type !== "file") throw corrupt(path, "not a file");
   const { scopes = {} } = parseStored(decode(node.bytes, path, Exit.badTarget), path);
   if (!isObject(scopes)) throw corrupt(path, "it has no scopes");
   return Object.fromEntries(
-    Object.entries<unknown>(scopes).map(([scope, ledger]) => {
-      if (!isLedger(ledger)) throw corrupt(path, `the receipts of ${scope} are malformed`);
-      return [scope, { ...emptyLedger(), ...ledger }];
+    Object.entries<unknown>(scopes).map(([scope, recorded]) => {
+      if (!isScopeReceipts(recorded)) throw corrupt(path, `the receipts of ${scope} are malformed`);
+      return [scope, { ...noReceipts(), ...recorded }];
     }),
   );
 }
 
-export function emptyLedger(): Ledger {
+export function noReceipts(): ScopeReceipts {
   return { artifacts: {}, folders: {}, files: {}, held: {}, originals: {} };
 }
 
-export function writeLedger(draft: Draft, scope: string, ledger: Ledger): void {
-  const scopes = readLedgers(draft);
-  if (sameJson(scopes[scope] ?? emptyLedger(), ledger)) return;
-  if (sameJson(ledger, emptyLedger())) delete scopes[scope];
-  else scopes[scope] = ledger;
+export function writeReceipts(draft: Draft, scope: string, recorded: ScopeReceipts): void {
+  const scopes = readReceipts(draft);
+  if (sameJson(scopes[scope] ?? noReceipts(), recorded)) return;
+  if (sameJson(recorded, noReceipts())) delete scopes[scope];
+  else scopes[scope] = recorded;
   draft.writeRecord(receiptsPath(draft), storedText({ version: 1, scopes }));
 }

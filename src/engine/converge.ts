@@ -10,24 +10,24 @@ import { Draft } from "../core/draft.ts";
 import { storedText } from "../formats/stored.ts";
 import { configPath, loadConfig } from "../state/config.ts";
 import { emptyIntent, loadState, type State, statePath } from "../state/state.ts";
-import { type Offer, Refresh } from "./fetcher.ts";
-import { EditedWorld, type World } from "./machine.ts";
+import { Fetcher, type NewRevision } from "./fetcher.ts";
+import { type Machine, MachineDraft } from "./machine.ts";
 import { planOneScope, type ScopeOutcome } from "./plan_scope.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
-import { Roster } from "./scope_installs.ts";
+import { ScopeInstalls } from "./scope_installs.ts";
 import { planShims } from "./shims.ts";
 
 interface RunPlan extends Plan, Outcome {
   state: State;
-  accepted: [scope: string, offer: Offer][];
+  accepted: [scope: string, revision: NewRevision][];
 }
 
 function distinct<T>(values: readonly T[], keyOf: (value: T) => string): T[] {
   return [...new Map(values.map((value) => [keyOf(value), value])).values()];
 }
 
-function scopesOf(world: World, request: Request, edit: Edit | undefined): string[] {
-  return request.editOnly ? [] : [...new Set([...edit?.scopes ?? [], ...world.coveredScopes(request)])];
+function scopesOf(machine: Machine, request: Request, edit: Edit | undefined): string[] {
+  return request.editOnly ? [] : [...new Set([...edit?.scopes ?? [], ...machine.coveredScopes(request)])];
 }
 
 function writeRecord(draft: Draft, path: string, label: string, before: unknown, after: unknown): Change[] {
@@ -37,46 +37,46 @@ function writeRecord(draft: Draft, path: string, label: string, before: unknown,
   return [{ action, kind: "record", path, label }];
 }
 
-async function planRequest(draft: Draft, context: Context, request: Request, refresh: Refresh): Promise<RunPlan> {
+async function planRequest(draft: Draft, context: Context, request: Request, fetcher: Fetcher): Promise<RunPlan> {
   const dropEdit = draft.checkpoint();
-  let world = new EditedWorld(draft, context);
+  let machine = new MachineDraft(draft, context);
   const [recorded, defaults] = [loadState(draft.disk, context), loadConfig(draft.disk, context)];
-  let edit = request.edit?.(world);
+  let edit = request.edit?.(machine);
   const outcomes = new Map<string, ScopeOutcome>();
-  for (const scope of scopesOf(world, request, edit)) {
+  for (const scope of scopesOf(machine, request, edit)) {
     const own = edit?.scopes.includes(scope) ? edit : undefined;
     const before = recorded.scopes[scope] ?? emptyIntent();
     try {
-      outcomes.set(scope, await planOneScope({ draft, world, scope, recorded: before, request, edit: own, refresh }));
+      outcomes.set(scope, await planOneScope({ draft, machine, scope, recorded: before, request, edit: own, fetcher }));
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
       outcomes.set(scope, { changes: [], notices: [], failures: [error], accepted: [] });
-      world.state.scopes[scope] = before;
+      machine.state.scopes[scope] = before;
       // The edit's defaults and manifests go with it, before any other scope is planned on them.
       if (own?.scopes.length !== 1) continue;
       dropEdit();
-      [world, edit] = [new EditedWorld(draft, context), undefined];
+      [machine, edit] = [new MachineDraft(draft, context), undefined];
     }
   }
   const scopes = Object.fromEntries(
-    Object.entries(world.state.scopes).filter(([, intent]) => !sameJson(intent, emptyIntent())),
+    Object.entries(machine.state.scopes).filter(([, intent]) => !sameJson(intent, emptyIntent())),
   );
-  const state = { ...world.state, scopes };
+  const state = { ...machine.state, scopes };
   const all = [...outcomes.values()];
   // A run that failed must leave nothing changed, and one that is unattended changes nothing that can run.
   const isSound = !request.unattended &&
     all.some(({ failures }) => failures.every(({ exit }) => exit === Exit.unreachable));
-  const shims = isSound ? planShims(draft, world, request.force) : { changes: [], notices: [] };
+  const shims = isSound ? planShims(draft, machine, request.force) : { changes: [], notices: [] };
   const changes = [
     ...all.flatMap((outcome) => outcome.changes),
     ...shims.changes,
-    ...world.changes,
+    ...machine.changes,
     ...writeRecord(draft, statePath(context), "what is installed", recorded, state),
-    ...writeRecord(draft, configPath(context), "defaults", defaults, world.config),
+    ...writeRecord(draft, configPath(context), "defaults", defaults, machine.config),
   ];
   const notices = [
     ...edit?.notices ?? [],
-    ...refresh.notices,
+    ...fetcher.notices,
     ...all.flatMap((outcome) => outcome.notices),
     ...shims.notices,
   ];
@@ -85,24 +85,26 @@ async function planRequest(draft: Draft, context: Context, request: Request, ref
     failures: distinct(all.flatMap((outcome) => outcome.failures), (failure) => failure.located),
     state,
     accepted: [...outcomes].flatMap(([scope, { accepted }]) =>
-      accepted.map((offer): [string, Offer] => [scope, offer])
+      accepted.map((revision): [string, NewRevision] => [scope, revision])
     ),
   };
 }
 
 /** Fetches what a request needs. No lock is held meanwhile, so a slow remote keeps no other run waiting. */
-export async function fetchFor(context: Context, request: Request, refresh: Refresh): Promise<void> {
-  const world = new EditedWorld(new Draft(new Disk(), context.kitbagHome), context);
-  const edit = request.edit?.(world);
-  const present = scopesOf(world, request, edit).filter((scope) => !scope.startsWith("/") || world.disk.typeOf(scope));
-  await refresh.fetch(refresh.orders(present.map((scope) => new Roster(world, scope))));
+export async function fetchFor(context: Context, request: Request, fetcher: Fetcher): Promise<void> {
+  const machine = new MachineDraft(new Draft(new Disk(), context.kitbagHome), context);
+  const edit = request.edit?.(machine);
+  const present = scopesOf(machine, request, edit).filter((scope) =>
+    !scope.startsWith("/") || machine.disk.typeOf(scope)
+  );
+  await fetcher.fetch(fetcher.orders(present.map((scope) => new ScopeInstalls(machine, scope))));
 }
 
 /** The one way through: edit the intent, work out what it wants, and bring the disk there. */
 export async function converge(context: Context, request: Request): Promise<Outcome> {
   const { command, dryRun, unattended } = request;
-  using refresh = new Refresh(context, request);
-  await fetchFor(context, request, refresh);
+  using fetcher = new Fetcher(context, request);
+  await fetchFor(context, request, fetcher);
   const prepare = (plan: Plan): void => {
     if (plan.changes.some(({ path, action }) => path.endsWith("/bin/kitbag") && action !== "remove")) {
       copyProgramOutOfCache(context);
@@ -110,18 +112,18 @@ export async function converge(context: Context, request: Request): Promise<Outc
   };
   const { changes, notices, failures, transaction, state, accepted, steps } = await transact(
     { home: context.kitbagHome, command, dryRun, attended: !unattended, time: context.now, prepare },
-    (draft) => planRequest(draft, context, request, refresh),
+    (draft) => planRequest(draft, context, request, fetcher),
   );
   if (!dryRun) {
     const inUse = (key: string): string[] =>
       Object.values(state.scopes).flatMap(({ revisions }) => revisions[key] ?? []);
     try {
-      for (const [scope, offer] of accepted) refresh.taken(scope, offer, inUse(offer.key));
-      if (request.edit) refresh.discardNew((key) => inUse(key).length > 0);
+      for (const [scope, revision] of accepted) fetcher.taken(scope, revision, inUse(revision.key));
+      if (request.edit) fetcher.discardNew((key) => inUse(key).length > 0);
     } catch (error) {
       // The run is committed. Keeping the store tidy is no reason to call it failed.
       notices.push({ level: "warning", message: messageOf(error) });
     }
   }
-  return { changes, notices, failures, transaction, isIdle: steps.length === 0 && !refresh.hasFetched };
+  return { changes, notices, failures, transaction, isIdle: steps.length === 0 && !fetcher.hasFetched };
 }

@@ -7,22 +7,22 @@ import { makeScratch, removeIfPresent } from "../base/write.ts";
 import type { FetchOrder } from "../sources/fetch/mod.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
-import type { Roster } from "./scope_installs.ts";
-import type { SourceUse } from "./source_refs.ts";
+import type { ScopeInstalls } from "./scope_installs.ts";
+import type { SourceRef } from "./source_refs.ts";
 
 export interface FetchPolicy {
   /** `missing`: only what the store lacks. `due`: also what is past the cooldown. */
   fetch?: "never" | "missing" | "due";
   /** The sources to fetch in any case, and to move even if they are pinned or locked. */
-  renews?(use: SourceUse): boolean;
+  renews?(ref: SourceRef): boolean;
   unattended?: boolean;
   dryRun?: boolean;
   onFetch?(sources: readonly string[]): void;
 }
 
 /** A revision in the store that a scope could move to. */
-export interface Offer {
-  use: SourceUse;
+export interface NewRevision {
+  ref: SourceRef;
   key: string;
   from: string | undefined;
   to: string;
@@ -43,21 +43,21 @@ export function fetchTimeoutMs({ env }: Context): number {
 }
 
 /** Whether only `update` moves it. */
-export function isFixed({ entry, added }: SourceUse): boolean {
+export function isFixed({ entry, added }: SourceRef): boolean {
   return entry.pin !== undefined || added?.shared === true;
 }
 
 /** The stored sources that some agent gets. One that was added and then unlinked is fetched only on request. */
-function stored(roster: Roster, { renews }: FetchPolicy): (SourceUse & { key: string })[] {
-  const posted = [...roster.posts.values()].flatMap(({ uses }) => uses);
-  const requested = roster.uses.filter((use) => use.added && renews?.(use));
-  return [...new Set([...posted, ...requested])].flatMap((use) =>
-    use.key === undefined ? [] : { ...use, key: use.key }
+function stored(scopeInstalls: ScopeInstalls, { renews }: FetchPolicy): (SourceRef & { key: string })[] {
+  const received = [...scopeInstalls.agentSources.values()].flatMap(({ refs }) => refs);
+  const requested = scopeInstalls.refs.filter((ref) => ref.added && renews?.(ref));
+  return [...new Set([...received, ...requested])].flatMap((ref) =>
+    ref.key === undefined ? [] : { ...ref, key: ref.key }
   );
 }
 
 /** One run's dealings with the store: what it fetches, outside the lock, and what that offers each scope. */
-export class Refresh implements Disposable {
+export class Fetcher implements Disposable {
   store: Store;
   readonly failures: Map<string, KitbagError> = new Map();
   readonly notices: Notice[] = [];
@@ -75,29 +75,29 @@ export class Refresh implements Disposable {
   }
 
   /** When a source is next due. Unattended, a failed attempt counts too, so that a dead remote is not asked each time. */
-  dueAt(roster: Roster, use: SourceUse): number {
-    if (use.key === undefined || isFixed(use)) return Infinity;
-    const { fetchedAt, attemptedAt, error } = this.store.record(roster.world.disk, use.key);
+  dueAt(scopeInstalls: ScopeInstalls, ref: SourceRef): number {
+    if (ref.key === undefined || isFixed(ref)) return Infinity;
+    const { fetchedAt, attemptedAt, error } = this.store.record(scopeInstalls.machine.disk, ref.key);
     if (error !== undefined && !this.policy.unattended) return 0;
     const last = Date.parse(attemptedAt ?? fetchedAt ?? "");
     // A time in the future was written under a wrong clock.
-    return last <= this.context.now.getTime() + 60_000 ? last + cooldownMs(roster.world.config) : 0;
+    return last <= this.context.now.getTime() + 60_000 ? last + cooldownMs(scopeInstalls.machine.config) : 0;
   }
 
-  orders(rosters: readonly Roster[]): FetchOrder[] {
+  orders(allInstalls: readonly ScopeInstalls[]): FetchOrder[] {
     const { fetch = "missing", renews } = this.policy;
-    const orders = rosters.flatMap((roster) =>
-      stored(roster, this.policy).flatMap((use): FetchOrder[] => {
-        const { key, location, entry } = use;
-        const revision = roster.intent.revisions[key];
+    const orders = allInstalls.flatMap((scopeInstalls) =>
+      stored(scopeInstalls, this.policy).flatMap((ref): FetchOrder[] => {
+        const { key, location, entry } = ref;
+        const revision = scopeInstalls.intent.revisions[key];
         const order = { key, location, entry };
-        if (renews?.(use)) return [order];
-        if (revision === undefined || !this.store.revision(roster.world.disk, key, revision)) {
+        if (renews?.(ref)) return [order];
+        if (revision === undefined || !this.store.revision(scopeInstalls.machine.disk, key, revision)) {
           return [
-            revision !== undefined && location.type === "git" && isFixed(use) ? { ...order, commit: revision } : order,
+            revision !== undefined && location.type === "git" && isFixed(ref) ? { ...order, commit: revision } : order,
           ];
         }
-        return fetch === "due" && this.dueAt(roster, use) <= this.context.now.getTime() ? [order] : [];
+        return fetch === "due" && this.dueAt(scopeInstalls, ref) <= this.context.now.getTime() ? [order] : [];
       })
     );
     return fetch === "never" ? [] : [...new Map(orders.map((order) => [order.key + order.commit, order])).values()];
@@ -117,12 +117,20 @@ export class Refresh implements Disposable {
     const { fetchSource } = await import("../sources/fetch/mod.ts");
     const onSkipped = (path: string): number =>
       this.notices.push({ level: "warning", path, message: "skipped: not a regular file" });
-    const fetcher = { store: this.store, kitbagHome, env, now, timeoutMs, waits: !this.policy.unattended, onSkipped };
+    const fetchContext = {
+      store: this.store,
+      kitbagHome,
+      env,
+      now,
+      timeoutMs,
+      waits: !this.policy.unattended,
+      onSkipped,
+    };
     const queue = [...orders];
     await Promise.all(Array.from({ length: AT_ONCE }, async () => {
       for (let order = queue.shift(); order; order = queue.shift()) {
         try {
-          if (await fetchSource(order, fetcher) && !order.commit) this.#fetched.add(order.key);
+          if (await fetchSource(order, fetchContext) && !order.commit) this.#fetched.add(order.key);
         } catch (error) {
           if (!(error instanceof KitbagError)) throw error;
           this.failures.set(order.key, error);
@@ -131,28 +139,28 @@ export class Refresh implements Disposable {
     }));
   }
 
-  offers(roster: Roster): Offer[] {
-    const { disk } = roster.world;
-    const offers = stored(roster, this.policy).flatMap((use): Offer[] => {
-      const { key } = use;
-      const from = roster.intent.revisions[key];
+  newRevisions(scopeInstalls: ScopeInstalls): NewRevision[] {
+    const { disk } = scopeInstalls.machine;
+    const newRevisions = stored(scopeInstalls, this.policy).flatMap((ref): NewRevision[] => {
+      const { key } = ref;
+      const from = scopeInstalls.intent.revisions[key];
       const { latest: to, taken } = this.store.record(disk, key);
       if (to === undefined || to === from || !this.store.revision(disk, key, to)) return [];
       const isFresh = this.#fetched.has(key);
-      if (from === undefined) return this.failures.has(key) ? [] : [{ use, key, from, to }];
-      if (this.policy.renews?.(use)) return isFresh ? [{ use, key, from, to }] : [];
-      if (isFixed(use)) return [];
-      if (!this.store.revision(disk, key, from)) return [{ use, key, from, to }];
-      const isNews = taken?.[roster.scope] !== to || (isFresh && !this.policy.unattended);
+      if (from === undefined) return this.failures.has(key) ? [] : [{ ref, key, from, to }];
+      if (this.policy.renews?.(ref)) return isFresh ? [{ ref, key, from, to }] : [];
+      if (isFixed(ref)) return [];
+      if (!this.store.revision(disk, key, from)) return [{ ref, key, from, to }];
+      const isNews = taken?.[scopeInstalls.scope] !== to || (isFresh && !this.policy.unattended);
       return this.policy.fetch !== undefined && this.policy.fetch !== "missing" && isNews
-        ? [{ use, key, from, to }]
+        ? [{ ref, key, from, to }]
         : [];
     });
-    return [...new Map(offers.map((offer) => [offer.key, offer])).values()];
+    return [...new Map(newRevisions.map((revision) => [revision.key, revision])).values()];
   }
 
   /** Notes what a scope accepted, and drops old revisions. */
-  taken(scope: string, { key, to }: Offer, inUse: readonly string[]): void {
+  taken(scope: string, { key, to }: NewRevision, inUse: readonly string[]): void {
     const record = this.store.record(new Disk(), key);
     this.store.saveRecord(key, { ...record, taken: { ...record.taken, [scope]: to } });
     this.store.prune(key, [...inUse, to]);

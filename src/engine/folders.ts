@@ -2,30 +2,30 @@ import { weztermFolder } from "../../installers/wezterm/mod.ts";
 import { currentFolder } from "../agents/registry.ts";
 import type { Context } from "../base/context.ts";
 import { installerIds } from "./installs.ts";
-import type { World } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 /** An installer's folder by an environment. Only an install asks; a sync uses what was recorded. */
 export function folderFor(
-  world: World,
+  machine: Machine,
   installer: string,
-  env: Context["env"] = world.context.env,
+  env: Context["env"] = machine.context.env,
 ): string | undefined {
-  const context = { ...world.context, env };
+  const context = { ...machine.context, env };
   if (installer === "wezterm") return weztermFolder(context);
-  const agent = world.agent(installer === "statusline" ? "claude" : installer);
+  const agent = machine.agent(installer === "statusline" ? "claude" : installer);
   return agent && currentFolder(agent, context);
 }
 
-export function isMoved(world: World, installer: string, folder: string | undefined): folder is string {
-  return folder !== undefined && folder !== folderFor(world, installer, {});
+export function isMoved(machine: Machine, installer: string, folder: string | undefined): folder is string {
+  return folder !== undefined && folder !== folderFor(machine, installer, {});
 }
 
 /** The folders that today's environment moves, by installer. */
-export function movedFolders(world: World): Record<string, string> {
+export function movedFolders(machine: Machine): Record<string, string> {
   return Object.fromEntries(
-    installerIds(world).flatMap((installer) => {
-      const folder = folderFor(world, installer);
-      return isMoved(world, installer, folder) ? [[installer, folder]] : [];
+    installerIds(machine).flatMap((installer) => {
+      const folder = folderFor(machine, installer);
+      return isMoved(machine, installer, folder) ? [[installer, folder]] : [];
     }),
   );
 }

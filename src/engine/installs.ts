@@ -2,8 +2,8 @@ import { Exit, KitbagError } from "../base/errors.ts";
 import { suggestion, unknownName } from "../base/nearest.ts";
 import { lineOfKey } from "../formats/yaml.ts";
 import type { Profile } from "../kit/profile.ts";
-import type { Install, ScopeIntent } from "../state/state.ts";
-import type { World } from "./machine.ts";
+import type { InstallRecord, ScopeIntent } from "../state/state.ts";
+import type { Machine } from "./machine.ts";
 
 /** Not an install of a profile, but a switch for all agents of a scope. */
 export const HOOK = "hook";
@@ -11,17 +11,17 @@ export const HOOK = "hook";
 /** The installers that are not agents. They belong to the user scope alone. */
 export const EXTRAS = ["statusline", "wezterm", "files"];
 
-export function installerIds(world: World): string[] {
-  return [...world.agents.map(({ id }) => id), ...EXTRAS];
+export function installerIds(machine: Machine): string[] {
+  return [...machine.agents.map(({ id }) => id), ...EXTRAS];
 }
 
-function findInstaller(world: World, typed: string): string | undefined {
-  return EXTRAS.includes(typed) ? typed : world.agent(typed)?.id;
+function findInstaller(machine: Machine, typed: string): string | undefined {
+  return EXTRAS.includes(typed) ? typed : machine.agent(typed)?.id;
 }
 
-export function installerId(world: World, typed: string): string {
-  const id = findInstaller(world, typed);
-  if (id === undefined) throw unknownName("installer", typed, [...installerIds(world), HOOK]);
+export function installerId(machine: Machine, typed: string): string {
+  const id = findInstaller(machine, typed);
+  if (id === undefined) throw unknownName("installer", typed, [...installerIds(machine), HOOK]);
   return id;
 }
 
@@ -30,7 +30,7 @@ export function isPerProfile(installer: string): boolean {
   return ["claude", "statusline", "files"].includes(installer);
 }
 
-export function slotOf({ installer, profile }: Pick<Install, "installer" | "profile">): string {
+export function slotOf({ installer, profile }: Pick<InstallRecord, "installer" | "profile">): string {
   return isPerProfile(installer) ? `${installer}:${profile}` : installer;
 }
 
@@ -44,22 +44,26 @@ export function filesOwner(profile: string): string {
   return `files of ${profile}`;
 }
 
-export function recordedProfile(world: World, intent: ScopeIntent, install: Pick<Install, "kit" | "profile">): Profile {
-  const profile = world.profile(install.kit, install.profile);
+export function recordedProfile(
+  machine: Machine,
+  intent: ScopeIntent,
+  install: Pick<InstallRecord, "kit" | "profile">,
+): Profile {
+  const profile = machine.profile(install.kit, install.profile);
   if (profile.path !== undefined || !intent.choices[install.profile]?.hadManifest) return profile;
   throw new KitbagError(Exit.unreachable, `the kit ${profile.kit} has lost its profiles folder`, {
     remedy: "Bring it back, or install again to go on without it.",
   });
 }
 
-export function listedInstallers(world: World, profile: Profile): string[] {
+export function listedInstallers(machine: Machine, profile: Profile): string[] {
   return (profile.installers ?? []).map((typed, index) => {
-    const id = findInstaller(world, typed);
+    const id = findInstaller(machine, typed);
     if (id !== undefined) return id;
     throw new KitbagError(Exit.usage, `installers: unknown installer "${typed}"`, {
       path: profile.path,
-      line: lineOfKey(world.disk.text(profile.path ?? "") ?? "", ["installers", index]),
-      remedy: suggestion(typed, installerIds(world)),
+      line: lineOfKey(machine.disk.text(profile.path ?? "") ?? "", ["installers", index]),
+      remedy: suggestion(typed, installerIds(machine)),
     });
   });
 }
@@ -69,14 +73,14 @@ export function listedInstallers(world: World, profile: Profile): string[] {
  * be read goes to `onUnreadable`.
  */
 export function installsOf(
-  world: World,
+  machine: Machine,
   intent: ScopeIntent,
   onUnreadable: (profile: string, error: KitbagError) => void,
-): Map<string, Install> {
+): Map<string, InstallRecord> {
   const installs = new Map(Object.entries(intent.installs));
   for (const [profile, { kit, folders, except }] of Object.entries(intent.follows)) {
     try {
-      for (const installer of listedInstallers(world, recordedProfile(world, intent, { kit, profile }))) {
+      for (const installer of listedInstallers(machine, recordedProfile(machine, intent, { kit, profile }))) {
         const slot = slotOf({ installer, profile });
         if (!except.includes(installer) && !installs.has(slot)) {
           installs.set(slot, { installer, profile, kit, folder: folders[installer] });

@@ -9,7 +9,7 @@ import { fastForward, wasCloned } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
 import { fetchTimeoutMs } from "./fetcher.ts";
-import type { World } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 /** A kit that `init GIT-URL` cloned, which is pulled unattended, on the same cooldown as a source. */
 export interface ClonedKit {
@@ -21,24 +21,24 @@ export interface ClonedKit {
   error?: string;
 }
 
-export function clonedKits(world: World): ClonedKit[] {
-  const store = new Store(world.context.kitbagHome);
-  return kitsInUse(world).filter((kit) => wasCloned(world.disk, kit)).map((kit) => {
+export function clonedKits(machine: Machine): ClonedKit[] {
+  const store = new Store(machine.context.kitbagHome);
+  return kitsInUse(machine).filter((kit) => wasCloned(machine.disk, kit)).map((kit) => {
     const key = `kit-${hash(kit).slice(0, 12)}`;
-    const { attemptedAt, error } = store.record(world.disk, key);
+    const { attemptedAt, error } = store.record(machine.disk, key);
     return {
       kit,
       key,
       error,
-      dueAt: attemptedAt === undefined ? 0 : Date.parse(attemptedAt) + cooldownMs(world.config),
+      dueAt: attemptedAt === undefined ? 0 : Date.parse(attemptedAt) + cooldownMs(machine.config),
     };
   });
 }
 
-export async function pullDueKits(world: World): Promise<void> {
-  const { context } = world;
+export async function pullDueKits(machine: Machine): Promise<void> {
+  const { context } = machine;
   const store = new Store(context.kitbagHome);
-  for (const { kit, key } of clonedKits(world).filter(({ dueAt }) => dueAt <= context.now.getTime())) {
+  for (const { kit, key } of clonedKits(machine).filter(({ dueAt }) => dueAt <= context.now.getTime())) {
     Deno.mkdirSync(store.folderFor(key), { recursive: true, mode: 0o700 });
     using lock = tryLock(`${store.folderFor(key)}/lock`);
     if (!lock) continue;
@@ -52,7 +52,7 @@ export async function pullDueKits(world: World): Promise<void> {
 }
 
 /** The user's own kits that something is installed from, and their default one. */
-export function kitsInUse({ state, config }: World): string[] {
+export function kitsInUse({ state, config }: Machine): string[] {
   const recorded = Object.values(state.scopes).flatMap((
     { installs, follows },
   ) => [...Object.values(installs), ...Object.values(follows)]);

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Bundle, Facts } from "../../installers/installer.ts";
+import type { InstallContext, SourceItems } from "../../installers/installer.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
@@ -17,13 +17,13 @@ import { requireUsable, SourceTree } from "../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
 import { DEFAULTS } from "../state/config.ts";
 import type { ScopeIntent } from "../state/state.ts";
-import type { World } from "./machine.ts";
-import type { SourceUse } from "./source_refs.ts";
+import type { Machine } from "./machine.ts";
+import type { SourceRef } from "./source_refs.ts";
 import { chosenServer, type OfferedServer, offeredServers } from "./source_servers.ts";
 
 /** A source, read. Its `items` still include the disabled ones. */
-export interface Loaded extends Bundle, Selected {
-  use: SourceUse;
+export interface LoadedSource extends SourceItems, Selected {
+  ref: SourceRef;
   discovery: Discovery;
   offered: OfferedServer[];
   /** Those of them that were asked for by name. */
@@ -35,35 +35,35 @@ export function itemDigest(item: Item): string {
 }
 
 /** What a lock vouches for: the selected items, whatever this machine's environment adds. */
-export function contentHash({ items, use }: Loaded): string {
-  const lasting = items.filter((item) => use.entry.internal || !isInternal(item));
+export function contentHash({ items, ref }: LoadedSource): string {
+  const lasting = items.filter((item) => ref.entry.internal || !isInternal(item));
   return hash(lasting.map((item) => `${item.kind} ${item.name} ${itemDigest(item)}`).sort(byText).join("\n"));
 }
 
 /** Reads each source once for a scope, however many agents get it. */
-export class Bundles {
-  readonly #loaded = new Map<string, Loaded>();
+export class SourceLoader {
+  readonly #loaded = new Map<string, LoadedSource>();
 
   constructor(
-    readonly world: World,
+    readonly machine: Machine,
     readonly intent: ScopeIntent,
     readonly store: Store,
-    readonly facts: Pick<Facts, "root" | "remarks">,
+    readonly facts: Pick<InstallContext, "root" | "sourceNotices">,
   ) {}
 
-  all(): Loaded[] {
+  all(): LoadedSource[] {
     return [...this.#loaded.values()];
   }
 
-  load(use: SourceUse): Loaded {
-    const key = canonicalJson([use.location, use.entry, use.block]);
-    const loaded = this.#loaded.get(key) ?? this.#read(use);
+  load(ref: SourceRef): LoadedSource {
+    const key = canonicalJson([ref.location, ref.entry, ref.block]);
+    const loaded = this.#loaded.get(key) ?? this.#read(ref);
     this.#loaded.set(key, loaded);
     return loaded;
   }
 
-  #folder({ location, key, entry, kit }: SourceUse): string {
-    const { disk, context } = this.world;
+  #folder({ location, key, entry, kit }: SourceRef): string {
+    const { disk, context } = this.machine;
     if (key === undefined && location.type === "folder") {
       if (kit !== context.program.root) requireUsable(disk, location.path, "source");
       return location.path;
@@ -78,30 +78,30 @@ export class Bundles {
   }
 
   /** A store path means nothing to a person, so it is shown as a path inside the source. */
-  #shown(use: SourceUse, folder: string, path: string | undefined): string | undefined {
-    if (path === undefined || use.key === undefined || !isWithin(folder, path)) return path;
-    return (use.location.type === "git" ? repositoryId(use.location.url) : use.location.path) +
+  #shown(ref: SourceRef, folder: string, path: string | undefined): string | undefined {
+    if (path === undefined || ref.key === undefined || !isWithin(folder, path)) return path;
+    return (ref.location.type === "git" ? repositoryId(ref.location.url) : ref.location.path) +
       path.slice(folder.length);
   }
 
-  #read(use: SourceUse): Loaded {
-    const folder = this.#folder(use);
-    const show = (path: string): string => this.#shown(use, folder, path) ?? path;
+  #read(ref: SourceRef): LoadedSource {
+    const folder = this.#folder(ref);
+    const show = (path: string): string => this.#shown(ref, folder, path) ?? path;
     try {
-      return this.#readFrom(use, folder, show);
+      return this.#readFrom(ref, folder, show);
     } catch (error) {
-      if (error instanceof KitbagError) error.details.path = this.#shown(use, folder, error.details.path);
+      if (error instanceof KitbagError) error.details.path = this.#shown(ref, folder, error.details.path);
       throw error;
     }
   }
 
-  #readFrom(use: SourceUse, folder: string, show: (path: string) => string): Loaded {
-    const { id, name, block, entry, location } = use;
-    const { disk, context } = this.world;
-    const tree = new SourceTree(disk, use.kit ?? folder, use.key === undefined);
+  #readFrom(ref: SourceRef, folder: string, show: (path: string) => string): LoadedSource {
+    const { id, name, block, entry, location } = ref;
+    const { disk, context } = this.machine;
+    const tree = new SourceTree(disk, ref.kit ?? folder, ref.key === undefined);
     const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
     if (tree.typeOf(root) !== "folder") {
-      throw new KitbagError(use.key ? Exit.refused : Exit.unreachable, `${entry.from} has no folder ${entry.subdir}`, {
+      throw new KitbagError(ref.key ? Exit.refused : Exit.unreachable, `${entry.from} has no folder ${entry.subdir}`, {
         remedy: "Check --from.",
       });
     }
@@ -119,7 +119,7 @@ export class Bundles {
     const enabled = items.filter((item) => !this.intent.disabled[item.name]);
     const [hidden] = entry.allowHidden ? [] : enabled.flatMap(hiddenCharacters);
     if (hidden) throw hidden;
-    if (!use.kit) this.#checkCap(use, enabled);
+    if (!ref.kit) this.#checkCap(ref, enabled);
     // Of what was read only to learn its name, nothing needs saying.
     const leftOut = discovery.candidates.filter(({ path }) => !items.some(({ origin }) => origin === path));
     const said = [...tree.notices, ...enabled.flatMap(htmlComments)].filter(({ path }) =>
@@ -132,23 +132,23 @@ export class Bundles {
     const unchosen = offered.map((each) => each.name).filter((each) => !servers.has(each));
     const notices: Notice[] = [
       ...said.map((notice) => ({ ...notice, path: notice.path && show(notice.path) })),
-      ...heldBackNotice(use, selected),
+      ...heldBackNotice(ref, selected),
       ...unchosen.length > 0
         ? [
           {
             level: "info",
-            message: `MCP servers of ${id} that ${use.added ? "--mcp NAME" : '"mcp: [NAME]"'} would install: ${
+            message: `MCP servers of ${id} that ${ref.added ? "--mcp NAME" : '"mcp: [NAME]"'} would install: ${
               unchosen.join(", ")
             }`,
           } as const,
         ]
         : [],
     ];
-    this.facts.remarks.push(
+    this.facts.sourceNotices.push(
       ...notices.map((notice) => ({
         source: id,
         notice,
-        isFault: use.kit !== undefined && /^skipped/.test(notice.message),
+        isFault: ref.kit !== undefined && /^skipped/.test(notice.message),
       })),
     );
     return {
@@ -157,19 +157,19 @@ export class Bundles {
       block,
       ...selected,
       items,
-      use,
+      ref,
       discovery,
       offered,
       servers,
       show,
-      isAdded: use.added !== undefined,
+      isAdded: ref.added !== undefined,
       copiesMemories: entry.copy ?? false,
-      isLive: use.key === undefined,
+      isLive: ref.key === undefined,
     };
   }
 
-  #checkCap({ id }: SourceUse, items: readonly Item[]): void {
-    const { cap = DEFAULTS.cap } = this.world.config;
+  #checkCap({ id }: SourceRef, items: readonly Item[]): void {
+    const { cap = DEFAULTS.cap } = this.machine.config;
     const count = items.filter(({ kind }) => kind === "rule" || kind === "memory").length;
     if (count <= cap) return;
     throw new KitbagError(Exit.overBudget, `${id} has ${count} rules and memories, and the cap is ${cap}`, {
@@ -178,7 +178,7 @@ export class Bundles {
   }
 }
 
-function heldBackNotice({ id, added }: SourceUse, { heldBack }: Selected): Notice[] {
+function heldBackNotice({ id, added }: SourceRef, { heldBack }: Selected): Notice[] {
   if (heldBack.length === 0) return [];
   const counts = [...Map.groupBy(heldBack, ({ kind }) => kind)].map(([kind, group]) =>
     counted(group.length, kind, kind === "memory" ? "memories" : undefined)

@@ -21,7 +21,7 @@ export interface ScopeFlags {
 }
 
 /** The intent, the defaults and the kits of one run, read through one view of the disk. */
-export class World {
+export class Machine {
   readonly state: State;
   readonly config: Config;
   readonly agents: readonly Agent[];
@@ -79,7 +79,7 @@ export class World {
 }
 
 /** The world as a verb edits it. Besides the intent it may write the kit's files, which are then part of the plan. */
-export class EditedWorld extends World {
+export class MachineDraft extends Machine {
   readonly changes: Change[] = [];
   /** Shared sources whose entry in the lock is to be written anew, though they have not changed. */
   readonly relocks: Set<string> = new Set();

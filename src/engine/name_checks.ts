@@ -1,4 +1,4 @@
-import type { Bundle } from "../../installers/installer.ts";
+import type { SourceItems } from "../../installers/installer.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { shellQuote } from "../base/paths.ts";
 import { type Item, slug } from "../sources/item.ts";
@@ -7,15 +7,15 @@ import { unmetLinks } from "../sources/vet.ts";
 
 interface Owned {
   item: Item;
-  bundle: Bundle;
+  source: SourceItems;
 }
 
 /** The flag that renames the later of two items, and only that one. */
-function renameFlag(first: Owned, { item, bundle }: Owned): string {
+function renameFlag(first: Owned, { item, source }: Owned): string {
   const flag = (old: string, renamed: string): string => `--rename ${shellQuote(`${old}=${slug(renamed)}`)}`;
-  const prefix = first.bundle === bundle || !bundle.isAdded ? `${item.plugin.name}/` : "";
-  if (first.bundle !== bundle || first.item.plugin !== item.plugin) {
-    const owner = first.item.plugin.name === item.plugin.name ? bundle.name : item.plugin.name;
+  const prefix = first.source === source || !source.isAdded ? `${item.plugin.name}/` : "";
+  if (first.source !== source || first.item.plugin !== item.plugin) {
+    const owner = first.item.plugin.name === item.plugin.name ? source.name : item.plugin.name;
     return flag(`${prefix}${item.aliases[0]}`, `${owner}-${item.name}`);
   }
   const alias = item.aliases.find((each) => !first.item.aliases.includes(each) && slug(each) !== slug(item.name));
@@ -24,25 +24,25 @@ function renameFlag(first: Owned, { item, bundle }: Owned): string {
 }
 
 /** Name is identity: among what one agent gets, two different items of one kind cannot share one. */
-export function refuseClashes(bundles: readonly Bundle[]): void {
+export function refuseClashes(sources: readonly SourceItems[]): void {
   const named = new Map<string, Owned>();
   const clashes: [Owned, Owned][] = [];
-  for (const bundle of bundles) {
-    for (const item of bundle.items) {
+  for (const source of sources) {
+    for (const item of source.items) {
       // File systems that ignore case would make two such names one file.
       const key = `${item.kind} ${item.name.toLowerCase()}`;
       const first = named.get(key);
-      if (!first) named.set(key, { item, bundle });
-      else if (first.item.origin !== item.origin) clashes.push([first, { item, bundle }]);
+      if (!first) named.set(key, { item, source });
+      else if (first.item.origin !== item.origin) clashes.push([first, { item, source }]);
     }
   }
   if (clashes.length === 0) return;
-  const where = ({ item, bundle }: Owned): string => bundle.show(item.origin);
+  const where = ({ item, source }: Owned): string => source.show(item.origin);
   const lines = clashes.map(([first, second]) =>
     `${first.item.kind} "${first.item.name}": ${where(first)} and ${where(second)}`
   );
   const isMarketplace = clashes.some(([first, second]) =>
-    first.bundle === second.bundle && first.item.plugin !== second.item.plugin
+    first.source === second.source && first.item.plugin !== second.item.plugin
   );
   throw new KitbagError(Exit.conflict, `names clash:\n  ${lines.join("\n  ")}`, {
     remedy: `Rename, which is remembered: ${[...new Set(clashes.map((pair) => renameFlag(...pair)))].join(" ")}\n` +
@@ -50,14 +50,14 @@ export function refuseClashes(bundles: readonly Bundle[]): void {
   });
 }
 
-export function refuseUnmetLinks(bundles: readonly Bundle[]): void {
-  const items = bundles.flatMap((bundle) => bundle.items);
-  for (const bundle of bundles) {
-    for (const item of bundle.items) {
+export function refuseUnmetLinks(sources: readonly SourceItems[]): void {
+  const items = sources.flatMap((source) => source.items);
+  for (const source of sources) {
+    for (const item of source.items) {
       const [unmet] = unmetLinks(item, items);
       if (!unmet) continue;
       throw new KitbagError(Exit.unmetDependency, `needs [[${unmet.name}]], which is not installed`, {
-        path: bundle.show(item.origin),
+        path: source.show(item.origin),
         line: unmet.line,
         remedy: `Select it too with --only ${shellQuote(unmet.name)}, enable it or add its source, ` +
           `or leave this out with --skip ${item.name} or \`kitbag disable ${item.name}\`.`,

@@ -13,10 +13,10 @@ import type { SourceEntry } from "../sources/entry.ts";
 import { type Locked, type LockFile, lockPath, lockText, readLock } from "../state/project_lock.ts";
 import type { ScopeIntent } from "../state/state.ts";
 import { contentHash } from "./load_sources.ts";
-import type { EditedWorld } from "./machine.ts";
+import type { MachineDraft } from "./machine.ts";
 import type { Request } from "./request.ts";
-import type { ScopeContent } from "./resolve.ts";
-import { addedUse, sourceId, type SourceUse } from "./source_refs.ts";
+import type { ResolvedScope } from "./resolve.ts";
+import { addedRef, sourceId, type SourceRef } from "./source_refs.ts";
 
 export interface LockReview {
   notices: Notice[];
@@ -26,7 +26,7 @@ export interface LockReview {
 }
 
 /** An entry as every teammate can read it. */
-function portable({ entry: { mcp: _mcp, ...entry }, location }: SourceUse, root: string): SourceEntry {
+function portable({ entry: { mcp: _mcp, ...entry }, location }: SourceRef, root: string): SourceEntry {
   if (location.type === "git") return entry;
   if (isWithin(root, location.path)) return { ...entry, from: `./${relative(root, location.path)}`, link: true };
   throw new KitbagError(Exit.refused, `${entry.from} is a folder of this machine, so teammates cannot have it`, {
@@ -38,8 +38,8 @@ function portable({ entry: { mcp: _mcp, ...entry }, location }: SourceUse, root:
 function standing(intent: ScopeIntent, key: string, root: string): Omit<Locked, "hash"> | undefined {
   const added = intent.sources[key];
   if (!added?.shared) return undefined;
-  const use = addedUse(added);
-  return { ...portable(use, root), commit: use.location.type === "git" ? intent.revisions[use.key ?? ""] : undefined };
+  const ref = addedRef(added);
+  return { ...portable(ref, root), commit: ref.location.type === "git" ? intent.revisions[ref.key ?? ""] : undefined };
 }
 
 /** Whether the lock says what this machine has. A source that follows the installed agents matches any list of them. */
@@ -74,25 +74,25 @@ function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
 
 /** Works out the lock's entries for the shared sources that this run changed, and never over a teammate's change. */
 export function reviewLock(
-  content: ScopeContent<EditedWorld>,
+  resolved: ResolvedScope<MachineDraft>,
   recorded: ScopeIntent,
   { renews, force }: Pick<Request, "renews" | "force">,
 ): LockReview {
-  const { intent, scope: root, world } = content;
+  const { intent, scope: root, machine } = resolved;
   const path = lockPath(root);
   const sources = Object.entries({ ...recorded.sources, ...intent.sources }).filter(([key, { shared }]) =>
     shared || recorded.sources[key]?.shared
   );
-  const found = (sources.length > 0 ? readLock(world.disk, root) : undefined) ?? { version: 1, sources: {} };
+  const found = (sources.length > 0 ? readLock(machine.disk, root) : undefined) ?? { version: 1, sources: {} };
   const lock = structuredClone(found);
   const report: Omit<LockReview, "write"> = { notices: [], behind: [] };
   const warn = (message: string): number => report.notices.push({ level: "warning", path, message });
   const unfollowed = new Set(Object.keys(found.sources));
   for (const [key, added] of sources) {
-    const use = addedUse(added, root);
-    const id = sourceId(portable(use, root));
+    const ref = addedRef(added, root);
+    const id = sourceId(portable(ref, root));
     const [was, is, locked] = [standing(recorded, key, root), standing(intent, key, root), found.sources[id]];
-    const isRequested = world.relocks.has(key);
+    const isRequested = machine.relocks.has(key);
     const isEdited = isRequested || !sameJson(was, is);
     const isDropped = !locked && was !== undefined && !isRequested;
     const isBehind = locked !== undefined && !agrees(locked, was) && !agrees(locked, is);
@@ -100,21 +100,21 @@ export function reviewLock(
     if (isBehind && isEdited && !force) throw notFollowed(path, id);
     if (!is) delete lock.sources[id];
     else if ((isBehind && !isEdited) || isDropped) {
-      if (!isEdited) report.behind.push(...[...content.posts.keys()].map((slot) => sourceOwner(slot, use.id)));
+      if (!isEdited) report.behind.push(...[...resolved.agentSources.keys()].map((slot) => sourceOwner(slot, ref.id)));
       const name = shellQuote(id);
       warn(
         isBehind
           ? `has changed for ${id}; \`kitbag install\` follows it`
           : `no longer has ${id}; \`kitbag remove ${name} -p\` drops it here too, and \`kitbag unshare ${name}\` keeps it`,
       );
-    } else if (isEdited || (use.key === undefined && renews?.(use) && content.frozen.size === 0)) {
-      if (added.out !== undefined && content.agentsOf(use).length === 0) {
+    } else if (isEdited || (ref.key === undefined && renews?.(ref) && resolved.frozen.size === 0)) {
+      if (added.out !== undefined && resolved.agentsOf(ref).length === 0) {
         throw new KitbagError(Exit.usage, `${id} goes only to the folder of -o, which a lock cannot name`, {
           remedy: "Name its agents with -a, or commit that folder and do not share the source.",
         });
       }
       // A live folder has no revision to move, so an update records its content.
-      lock.sources[id] = { ...is, agents: content.agentsOf(use), hash: contentHash(content.bundles.load(use)) };
+      lock.sources[id] = { ...is, agents: resolved.agentsOf(ref), hash: contentHash(resolved.sources.load(ref)) };
     }
   }
   for (const id of unfollowed) warn(`has the new source ${id}; \`kitbag install\` follows it`);

@@ -3,9 +3,9 @@ import type { Notice } from "../base/notice.ts";
 import type { Artifact } from "../core/artifact.ts";
 import type { Report } from "../core/change.ts";
 import type { FetchPolicy } from "./fetcher.ts";
-import type { EditedWorld, ScopeFlags } from "./machine.ts";
-import type { ScopeContent } from "./resolve.ts";
-import type { SourceUse } from "./source_refs.ts";
+import type { MachineDraft, ScopeFlags } from "./machine.ts";
+import type { ResolvedScope } from "./resolve.ts";
+import type { SourceRef } from "./source_refs.ts";
 
 /** What a verb did to the intent. */
 export interface Edit {
@@ -15,12 +15,12 @@ export interface Edit {
   /** It follows the lock or stops doing so, and changes this machine alone, though shared sources come or go. */
   lock?: "replay" | "leave";
   /** The sources whose newest revision it needs. */
-  requires?(use: SourceUse): boolean;
+  requires?(ref: SourceRef): boolean;
   /** The sources that it brings in, all of whose remarks are news. */
-  announces?(use: SourceUse): boolean;
+  announces?(ref: SourceRef): boolean;
   adopts?(artifact: Artifact): boolean;
   /** These throw if what the edit asked for came to nothing, or to something else. */
-  verify?(content: ScopeContent): void;
+  verify?(resolved: ResolvedScope): void;
   verifyPlan?(report: Report): void;
 }
 
@@ -29,11 +29,11 @@ export interface Request extends ScopeFlags, FetchPolicy {
   command: string;
   force?: boolean;
   /** Sees each scope as it was planned, before anything is applied. The last call for a scope is the one that counts. */
-  inspect?(content: ScopeContent, report: Report): void;
+  inspect?(resolved: ResolvedScope, report: Report): void;
   /** It plans the edit alone, and no scope. */
   editOnly?: boolean;
   /** It may run more than once, each time on a fresh world. */
-  edit?(world: EditedWorld): Edit;
+  edit?(machine: MachineDraft): Edit;
 }
 
 export interface Outcome extends Report {

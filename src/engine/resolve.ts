@@ -3,7 +3,7 @@ import type { WantedServer } from "../../installers/content/mcp.ts";
 import { agentArtifacts } from "../../installers/content/mod.ts";
 import { checkPromptBudget } from "../../installers/content/prompts.ts";
 import { RuleLayout } from "../../installers/content/rules/mod.ts";
-import { type Facts, loadingOf, type Seat, sourceOwner } from "../../installers/installer.ts";
+import { type AgentInstall, type InstallContext, loadingOf, sourceOwner } from "../../installers/installer.ts";
 import { isStatuslineOption, statuslineArtifacts } from "../../installers/statusline.ts";
 import { weztermArtifacts } from "../../installers/wezterm/mod.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
@@ -14,37 +14,37 @@ import type { Item } from "../sources/item.ts";
 import { Store } from "../sources/store.ts";
 import { USER } from "../state/state.ts";
 import { filesOwner, profileOwner } from "./installs.ts";
-import { Bundles, type Loaded } from "./load_sources.ts";
-import type { World } from "./machine.ts";
+import { type LoadedSource, SourceLoader } from "./load_sources.ts";
+import type { Machine } from "./machine.ts";
 import { refuseClashes, refuseUnmetLinks } from "./name_checks.ts";
-import { type Active, type Post, Roster } from "./scope_installs.ts";
+import { type AgentSources, type Install, ScopeInstalls } from "./scope_installs.ts";
 
 /** What one scope's intent comes to. It is worked out anew by every run. */
-export class ScopeContent<W extends World = World> extends Roster<W> {
-  readonly facts: Facts;
-  readonly bundles: Bundles;
-  readonly seats: Seat[];
+export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W> {
+  readonly facts: InstallContext;
+  readonly sources: SourceLoader;
+  readonly agentInstalls: AgentInstall[];
 
-  constructor(world: W, scope: string, store = new Store(world.context.kitbagHome)) {
-    super(world, scope);
-    const { disk, context, config } = world;
-    this.facts = { disk, context, config, root: scope === USER ? undefined : scope, notices: [], remarks: [] };
-    this.bundles = new Bundles(world, this.intent, store, this.facts);
-    this.seats = [...this.posts].sort(([a], [b]) => byText(a, b)).flatMap(([slot, post]) =>
-      this.orFreeze(slot, () => this.#seat(slot, post)) ?? []
+  constructor(machine: W, scope: string, store = new Store(machine.context.kitbagHome)) {
+    super(machine, scope);
+    const { disk, context, config } = machine;
+    this.facts = { disk, context, config, root: scope === USER ? undefined : scope, notices: [], sourceNotices: [] };
+    this.sources = new SourceLoader(machine, this.intent, store, this.facts);
+    this.agentInstalls = [...this.agentSources].sort(([a], [b]) => byText(a, b)).flatMap(([slot, given]) =>
+      this.orFreeze(slot, () => this.#install(slot, given)) ?? []
     );
   }
 
   #layout: RuleLayout | undefined;
 
   layout(): RuleLayout {
-    return this.#layout ??= new RuleLayout(this.seats, this.facts);
+    return this.#layout ??= new RuleLayout(this.agentInstalls, this.facts);
   }
 
   /** It may freeze more owners. */
   async artifacts(): Promise<Artifact[]> {
     const artifacts = [
-      ...agentArtifacts(this.seats, this.layout(), this.facts),
+      ...agentArtifacts(this.agentInstalls, this.layout(), this.facts),
       ...this.active.flatMap((active) => this.#ownArtifacts(active)),
       ...this.scope === USER ? await this.#dotfiles() : [],
     ];
@@ -75,7 +75,7 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
     return artifacts;
   }
 
-  #ownArtifacts({ installer, profile, folder, slot }: Active): Artifact[] {
+  #ownArtifacts({ installer, profile, folder, slot }: Install): Artifact[] {
     if (installer === "claude") {
       const hasStatusline = this.scope === USER &&
         this.active.some((each) => each.installer === "statusline" && each.folder === folder);
@@ -96,15 +96,16 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
     );
   }
 
-  #vault({ profile }: Post): Seat["vault"] {
+  #vault({ profile }: AgentSources): AgentInstall["vault"] {
     if (!profile || this.scope !== USER) return undefined;
     const choices = this.intent.choices[profile.name];
-    const chosen = choices?.vault ?? (profile.vault && vaultPath(profile.vault, this.world.context.home, profile.kit));
+    const chosen = choices?.vault ??
+      (profile.vault && vaultPath(profile.vault, this.machine.context.home, profile.kit));
     const path = chosen ?? choices?.foundVault;
     return path ? { path, chosen: chosen !== undefined } : undefined;
   }
 
-  #servers(slot: string, { agent, profile }: Post, bundles: readonly Loaded[]): WantedServer[] {
+  #servers(slot: string, { agent, profile }: AgentSources, sources: readonly LoadedSource[]): WantedServer[] {
     const kept = this.intent.leftInPlace[slot];
     const servers = [
       ...Object.entries(profile?.mcp ?? {}).filter(([, { agents }]) => this.includes(agents, agent, profile?.path)).map(
@@ -118,7 +119,7 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
           }
         ),
       ),
-      ...bundles.flatMap(({ servers, id }) =>
+      ...sources.flatMap(({ servers, id }) =>
         [...servers].map(([name, server]) => ({ name, server, origin: id, owners: [slot, sourceOwner(slot, id)] }))
       ),
     ];
@@ -130,39 +131,39 @@ export class ScopeContent<W extends World = World> extends Roster<W> {
     });
   }
 
-  #seat(slot: string, post: Post): Seat {
-    const { agent, folder, profile, uses } = post;
+  #install(slot: string, given: AgentSources): AgentInstall {
+    const { agent, folder, profile, refs } = given;
     const kept = this.intent.leftInPlace[slot];
     const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
-    const bundles = uses.flatMap((use) => this.orFreeze(sourceOwner(slot, use.id), () => this.bundles.load(use)) ?? [])
+    const sources = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
       .map((loaded) => ({
         ...loaded,
         items: loaded.items.filter(({ kind, name, agents }) =>
-          isOn(name) && !(loaded.use.kit && kept?.includes(`${kind} ${name}`)) &&
-          (agents?.some((id) => this.world.agent(id) === agent) ?? true)
+          isOn(name) && !(loaded.ref.kit && kept?.includes(`${kind} ${name}`)) &&
+          (agents?.some((id) => this.machine.agent(id) === agent) ?? true)
         ),
       }));
-    const { subagents, commands } = loadingOf(post, this.facts);
+    const { subagents, commands } = loadingOf(given, this.facts);
     const isSkipped = ({ kind }: Item): boolean =>
       (kind === "subagent" && !subagents) || (kind === "command" && !commands);
-    refuseClashes(bundles.map((bundle) => ({ ...bundle, items: bundle.items.filter((item) => !isSkipped(item)) })));
+    refuseClashes(sources.map((source) => ({ ...source, items: source.items.filter((item) => !isSkipped(item)) })));
     // A link may well lead into the source that is out of reach.
-    if (bundles.length === uses.length) refuseUnmetLinks(bundles);
+    if (sources.length === refs.length) refuseUnmetLinks(sources);
     const hooks = [...new Set([...profile?.hooks ?? [], ...this.intent.hook ? ["session-start" as const] : []])];
-    const stale = uses.filter(({ key }) => key && this.bundles.store.record(this.world.disk, key).error).map(({ id }) =>
-      id
-    );
-    const seat = {
+    const stale = refs.filter(({ key }) => key && this.sources.store.record(this.machine.disk, key).error).map((
+      { id },
+    ) => id);
+    const install = {
       agent,
       folder,
       owner: slot,
-      bundles,
-      vault: this.#vault(post),
-      servers: this.#servers(slot, post, bundles),
+      sources,
+      vault: this.#vault(given),
+      servers: this.#servers(slot, given, sources),
       hooks,
       stale,
     };
-    checkPromptBudget(seat, this.facts);
-    return seat;
+    checkPromptBudget(install, this.facts);
+    return install;
   }
 }

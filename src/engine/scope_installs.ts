@@ -7,24 +7,24 @@ import { unknownName } from "../base/nearest.ts";
 import { byText } from "../base/paths.ts";
 import { MissingProfile } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
-import { type Install, type ScopeIntent, USER } from "../state/state.ts";
+import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
 import { filesOwner, installsOf, isPerProfile, profileOwner, recordedProfile, slotOf } from "./installs.ts";
-import type { World } from "./machine.ts";
-import { addedUse, listedUses, type SourceUse } from "./source_refs.ts";
+import type { Machine } from "./machine.ts";
+import { addedRef, listedRefs, type SourceRef } from "./source_refs.ts";
 
 /** An install whose profile could be read. */
-export interface Active extends Omit<Install, "profile"> {
+export interface Install extends Omit<InstallRecord, "profile"> {
   slot: string;
   profile: Profile;
   folder: string;
 }
 
 /** An agent in one folder, and the sources that it gets. Without a profile, it is there for added sources alone. */
-export interface Post {
+export interface AgentSources {
   agent: Agent;
   folder: string;
   profile?: Profile;
-  uses: SourceUse[];
+  refs: SourceRef[];
 }
 
 /** `add -o DIR`: a folder of rule files that no agent owns. */
@@ -38,32 +38,32 @@ const OUTPUT_FOLDER: Agent = {
 };
 
 /** Who gets which source in one scope. It reads manifests and no source, so it can be had before any fetch. */
-export class Roster<W extends World = World> {
+export class ScopeInstalls<W extends Machine = Machine> {
   readonly intent: ScopeIntent;
-  readonly installs: Map<string, Install>;
-  readonly active: Active[] = [];
+  readonly installs: Map<string, InstallRecord>;
+  readonly active: Install[] = [];
   /** The installed profiles, by name. */
   readonly profiles: Map<string, Profile> = new Map();
   /** By slot. */
-  readonly posts: Map<string, Post> = new Map();
+  readonly agentSources: Map<string, AgentSources> = new Map();
   /** Every source of the scope, also those that no agent gets. */
-  readonly uses: SourceUse[] = [];
+  readonly refs: SourceRef[] = [];
   /** The owners whose input cannot be read, each with the reason. What they installed stays as it is. */
   readonly frozen: Map<string, KitbagError> = new Map();
 
-  constructor(readonly world: W, readonly scope: string) {
-    this.intent = world.intent(scope);
-    this.installs = installsOf(world, this.intent, (name, error) => this.freeze(profileOwner(name), error));
+  constructor(readonly machine: W, readonly scope: string) {
+    this.intent = machine.intent(scope);
+    this.installs = installsOf(machine, this.intent, (name, error) => this.freeze(profileOwner(name), error));
     // In name order, so that the order of installing leaves no trace on the disk.
     for (const [slot, install] of [...this.installs].sort(([a], [b]) => byText(a, b))) {
       this.orFreeze(slot, () => this.#activate(slot, install));
     }
     const follows = Object.entries(this.intent.follows).map(([profile, { kit }]) => ({ profile, kit }));
     for (const install of [...follows, ...this.installs.values()].sort((a, b) => byText(a.profile, b.profile))) {
-      const profile = this.orFreeze(filesOwner(install.profile), () => recordedProfile(world, this.intent, install));
+      const profile = this.orFreeze(filesOwner(install.profile), () => recordedProfile(machine, this.intent, install));
       if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
-    for (const added of Object.values(this.intent.sources)) this.#postAdded(addedUse(added, scope));
+    for (const added of Object.values(this.intent.sources)) this.#giveAdded(addedRef(added, scope));
   }
 
   freeze(owner: string, error: unknown): undefined {
@@ -85,58 +85,58 @@ export class Roster<W extends World = World> {
 
   /** Whether an `agents` list of the manifest at `path` takes in this agent. No list takes in all. */
   includes(ids: readonly string[] | undefined, agent: Agent, path: string | undefined): boolean {
-    const unknown = ids?.find((id) => !this.world.agent(id));
-    if (unknown === undefined) return ids?.some((id) => this.world.agent(id) === agent) ?? true;
-    const error = unknownName("agent", unknown, this.world.agents.map(({ id }) => id));
+    const unknown = ids?.find((id) => !this.machine.agent(id));
+    if (unknown === undefined) return ids?.some((id) => this.machine.agent(id) === agent) ?? true;
+    const error = unknownName("agent", unknown, this.machine.agents.map(({ id }) => id));
     error.details.path = path;
     throw error;
   }
 
   /** The ids of the agents that get a source. */
-  agentsOf({ id, profile }: SourceUse): string[] {
-    return [...this.posts.values()].filter(({ agent, uses }) =>
-      agent !== OUTPUT_FOLDER && uses.some((use) => use.id === id && use.profile === profile)
+  agentsOf({ id, profile }: SourceRef): string[] {
+    return [...this.agentSources.values()].filter(({ agent, refs }) =>
+      agent !== OUTPUT_FOLDER && refs.some((ref) => ref.id === id && ref.profile === profile)
     )
       .map(({ agent }) => agent.id).sort(byText);
   }
 
   #folderOf(installer: string, profile: Pick<Profile, "name" | "claude">, recorded: string | undefined): string {
-    const { context } = this.world;
+    const { context } = this.machine;
     if (isPerProfile(installer)) return claudeFolder(context, profile, recorded);
     if (installer === "wezterm") return recorded ?? weztermFolder({ ...context, env: {} });
-    const agent = this.world.agent(installer);
+    const agent = this.machine.agent(installer);
     if (agent) return recorded ?? defaultFolder(agent, context);
     throw new KitbagError(Exit.unreachable, `the agent "${installer}" is no longer declared`, {
       remedy: `Declare it again, or run \`kitbag uninstall ${installer}\`.`,
     });
   }
 
-  #activate(slot: string, install: Install): void {
-    const profile = recordedProfile(this.world, this.intent, install);
+  #activate(slot: string, install: InstallRecord): void {
+    const profile = recordedProfile(this.machine, this.intent, install);
     const folder = this.#folderOf(install.installer, profile, install.folder);
-    const agent = this.world.agent(install.installer);
+    const agent = this.machine.agent(install.installer);
     if (agent) {
-      const listed = listedUses(this.world, profile, this.intent);
-      this.posts.set(slot, {
+      const listed = listedRefs(this.machine, profile, this.intent);
+      this.agentSources.set(slot, {
         agent,
         folder,
         profile,
-        uses: listed.filter((use) => this.includes(use.entry.agents, agent, profile.path)),
+        refs: listed.filter((ref) => this.includes(ref.entry.agents, agent, profile.path)),
       });
-      if (!this.uses.some((use) => use.profile === profile.name)) this.uses.push(...listed);
+      if (!this.refs.some((ref) => ref.profile === profile.name)) this.refs.push(...listed);
     }
     this.active.push({ ...install, slot, profile, folder });
   }
 
-  #postAdded(use: SourceUse): void {
-    const { profile, entry, added } = use;
-    this.uses.push(use);
+  #giveAdded(ref: SourceRef): void {
+    const { profile, entry, added } = ref;
+    this.refs.push(ref);
     if (added?.out !== undefined) {
-      const post = this.posts.get(`out:${added.out}`) ?? { agent: OUTPUT_FOLDER, folder: added.out, uses: [] };
-      this.posts.set(`out:${added.out}`, { ...post, uses: [...post.uses, use] });
+      const given = this.agentSources.get(`out:${added.out}`) ?? { agent: OUTPUT_FOLDER, folder: added.out, refs: [] };
+      this.agentSources.set(`out:${added.out}`, { ...given, refs: [...given.refs, ref] });
     }
     const installed = [...this.installs.values()].filter((install) =>
-      install.profile === profile && this.world.agent(install.installer)
+      install.profile === profile && this.machine.agent(install.installer)
     );
     for (const installer of entry.agents ?? installed.map((install) => install.installer)) {
       const slot = slotOf({ installer, profile });
@@ -144,9 +144,9 @@ export class Roster<W extends World = World> {
       this.orFreeze(slot, () => {
         const recorded = this.scope === USER ? added?.folders?.[installer] : undefined;
         const folder = this.#folderOf(installer, { name: profile }, recorded);
-        const agent = this.world.agent(installer);
-        const post = this.posts.get(slot) ?? (agent && { agent, folder, uses: [] });
-        if (post) this.posts.set(slot, { ...post, uses: [...post.uses, use] });
+        const agent = this.machine.agent(installer);
+        const given = this.agentSources.get(slot) ?? (agent && { agent, folder, refs: [] });
+        if (given) this.agentSources.set(slot, { ...given, refs: [...given.refs, ref] });
       });
     }
   }

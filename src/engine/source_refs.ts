@@ -8,10 +8,10 @@ import { slug } from "../sources/item.ts";
 import { isGitUrl, type Location, refuseOddSource, repositoryId, shorthandUrl } from "../sources/location.ts";
 import { storeKey } from "../sources/store.ts";
 import type { AddedSource, Choices, ScopeIntent } from "../state/state.ts";
-import type { World } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 /** A source as one profile uses it, wherever it was written down. */
-export interface SourceUse {
+export interface SourceRef {
   /** Names it to a person. It does not depend on the disk, so a source that vanishes is still the same source. */
   id: string;
   /** Names its rule files, and is the same on every machine. */
@@ -49,12 +49,12 @@ function asciiName(text: string): string {
   return slug(text).replace(/[^\w.]+/g, "-").replace(/^-|-$/g, "") || "source";
 }
 
-function useOf(entry: SourceEntry, location: Location, profile: string, name = nameOf(location, entry)): SourceUse {
+function refOf(entry: SourceEntry, location: Location, profile: string, name = nameOf(location, entry)): SourceRef {
   const key = location.type === "folder" && location.live ? undefined : storeKey(location, entry);
   return { id: sourceId(entry), name, block: `source-${name}`, profile, entry, location, key };
 }
 
-export function addedUse(added: AddedSource, scope?: string): SourceUse {
+export function addedRef(added: AddedSource, scope?: string): SourceRef {
   const { profile, folders: _folders, out: _out, shared: _shared, ...entry } = added;
   refuseOddSource(entry.from);
   const url = isGitUrl(entry.from) ? entry.from : shorthandUrl(entry.from);
@@ -63,11 +63,11 @@ export function addedUse(added: AddedSource, scope?: string): SourceUse {
     : { type: "folder", path: entry.from, live: entry.link ?? false };
   // Each clone of a project has a folder name of its own.
   const name = entry.from === scope ? asciiName(`project ${entry.subdir ?? ""}`) : undefined;
-  return { ...useOf(entry, location, profile, name), added };
+  return { ...refOf(entry, location, profile, name), added };
 }
 
 function listedLocation(
-  { disk, context }: World,
+  { disk, context }: Machine,
   { from, link }: SourceEntry,
   kit: string,
   host: string | undefined,
@@ -81,7 +81,7 @@ function listedLocation(
 }
 
 /** A manifest's sources, with this machine's choices laid over them. One that `add` recorded too gives way. */
-export function listedUses(world: World, profile: Profile, intent: ScopeIntent): SourceUse[] {
+export function listedRefs(machine: Machine, profile: Profile, intent: ScopeIntent): SourceRef[] {
   const choices: Choices = intent.choices[profile.name] ?? {};
   return (profile.sources ?? []).filter((listed) => !intent.sources[addedKey(listed, profile.name)]).map((listed) => {
     const entry = {
@@ -92,12 +92,12 @@ export function listedUses(world: World, profile: Profile, intent: ScopeIntent):
       internal: listed.internal || choices.internal,
       agents: choices.agents?.[sourceId(listed)] ?? listed.agents,
     };
-    const location = listedLocation(world, listed, profile.kit, choices.githubHost);
-    const use = { ...useOf(entry, location, profile.name), block: PROFILE_BLOCK };
-    if (location.type !== "folder" || !isWithin(profile.kit, location.path)) return use;
-    const name = profile.kit === world.context.program.root
+    const location = listedLocation(machine, listed, profile.kit, choices.githubHost);
+    const ref = { ...refOf(entry, location, profile.name), block: PROFILE_BLOCK };
+    if (location.type !== "folder" || !isWithin(profile.kit, location.path)) return ref;
+    const name = profile.kit === machine.context.program.root
       ? "starter"
       : asciiName(`kit ${relative(profile.kit, location.path)} ${listed.subdir ?? ""}`);
-    return { ...use, name, kit: profile.kit };
+    return { ...ref, name, kit: profile.kit };
   });
 }

@@ -71,8 +71,8 @@ function scan(text: string, comment: CommentSyntax = HTML_COMMENT): Scan {
     if (name === undefined) throw malformed(`this kitbag:${word} marker is malformed`, index);
     if (word === "begin") {
       if (begun) throw malformed(`block "${begun.name}" has no end before the begin on line ${index + 1}`, begun.begin);
-      const twin = spans.find((span) => span.name === name);
-      if (twin) throw malformed(`block "${name}" is already on line ${twin.begin + 1}`, index);
+      const earlier = spans.find((span) => span.name === name);
+      if (earlier) throw malformed(`block "${name}" is already on line ${earlier.begin + 1}`, index);
       begun = { name, sha, begin: index };
     } else {
       if (begun?.name !== name) throw malformed(`block "${name}" ends here but has not begun`, index);

@@ -4,7 +4,7 @@ import { canonicalJson, type Json } from "../base/json.ts";
 export type EntryFormat = "json" | "jsonc" | "toml" | "env";
 
 /** Where one entry lives in a structured file. */
-export interface Slot {
+export interface EntryAddress {
   key: readonly string[];
   /** Present when `key` names a list and the entry is one item of it. */
   item?: ListItem;
@@ -19,7 +19,7 @@ export type ListItem =
    */
   | { matches: string; group?: { field: string; with?: Record<string, Json> } };
 
-export interface Found {
+export interface FoundEntry {
   value: Json;
   /** The entry's own spelling in the file; `restore` puts it back. */
   raw: string;
@@ -29,19 +29,19 @@ export interface Found {
  * What an editor must remember about one file to leave no trace in it: containers that it made, and how empty ones
  * were spelled. Editors mutate it; the caller stores it between runs. It is empty once every entry is removed.
  */
-export type Memo = Record<string, string | null>;
+export type LayoutNotes = Record<string, string | null>;
 
 /**
  * Splices one entry and leaves every other byte alone. A missing file is the empty text. Text that cannot be parsed,
  * or cannot take the edit, throws a `KitbagError` with exit 4 and a line.
  */
 export interface EntryEditor {
-  read(text: string, slot: Slot): Found | undefined;
+  read(text: string, address: EntryAddress): FoundEntry | undefined;
   /** The comments inside an entry's spelling, which writing or removing it would drop. */
   comments(raw: string): string[];
-  write(text: string, slot: Slot, value: Json, memo: Memo): string;
-  restore(text: string, slot: Slot, raw: string, memo: Memo): string;
-  remove(text: string, slot: Slot, memo: Memo): string;
+  write(text: string, address: EntryAddress, value: Json, layout: LayoutNotes): string;
+  restore(text: string, address: EntryAddress, raw: string, layout: LayoutNotes): string;
+  remove(text: string, address: EntryAddress, layout: LayoutNotes): string;
 }
 
 /**
@@ -50,18 +50,18 @@ export interface EntryEditor {
  * - `padding`: the white space in a container that was empty.
  * - `places`: where the pieces of a replaced TOML table stood.
  */
-const FACTS = ["added", "made", "padding", "places"] as const;
+const NOTES = ["added", "made", "padding", "places"] as const;
 
-export function memoKey(fact: typeof FACTS[number], subject: Slot | readonly string[]): string {
-  return `${fact}:${canonicalJson(subject)}`;
+export function noteKey(note: typeof NOTES[number], subject: EntryAddress | readonly string[]): string {
+  return `${note}:${canonicalJson(subject)}`;
 }
 
 /** Once our last entry is gone, whatever still stands is the user's, so every other note goes too. */
-export function forgetEntry(memo: Memo, slot: Slot): void {
-  delete memo[memoKey("added", slot)];
-  const keys = Object.keys(memo);
+export function forgetEntry(layout: LayoutNotes, address: EntryAddress): void {
+  delete layout[noteKey("added", address)];
+  const keys = Object.keys(layout);
   if (keys.some((key) => key.startsWith("added:"))) return;
-  for (const key of keys) if (FACTS.some((fact) => key.startsWith(`${fact}:`))) delete memo[key];
+  for (const key of keys) if (NOTES.some((note) => key.startsWith(`${note}:`))) delete layout[key];
 }
 
 // Offsets and line endings, for the JSON and TOML editors alike.

@@ -1,6 +1,6 @@
 // The launcher loads this file, so it imports no library.
 import { Exit, KitbagError } from "../base/errors.ts";
-import type { EntryEditor, Slot } from "./editor.ts";
+import type { EntryAddress, EntryEditor } from "./editor.ts";
 
 /** `start` to `end` is `KEY=value`, without `export` or a comment. `lineEnd` is before the line break. */
 interface Assignment {
@@ -71,7 +71,7 @@ function malformed(cause: string, line: number): KitbagError {
   });
 }
 
-function nameOf({ key, item }: Slot): string {
+function nameOf({ key, item }: EntryAddress): string {
   const [name = ""] = key;
   if (key.length === 1 && !item && NAME.test(name)) return name;
   throw new KitbagError(Exit.badTarget, `"${key.join(".")}" cannot be ${item ? "a list" : "a name"} in an env file`, {
@@ -79,8 +79,8 @@ function nameOf({ key, item }: Slot): string {
   });
 }
 
-function find(text: string, slot: Slot): Assignment | undefined {
-  const name = nameOf(slot);
+function find(text: string, address: EntryAddress): Assignment | undefined {
+  const name = nameOf(address);
   return scan(text).findLast((assignment) => assignment.name === name);
 }
 
@@ -89,8 +89,8 @@ function quote(value: string): string {
 }
 
 /** Replaces the name too: were the space in `KEY= old` kept, a shell would run the new value as a command. */
-function put(text: string, slot: Slot, assignment: string): string {
-  const found = find(text, slot);
+function put(text: string, address: EntryAddress, assignment: string): string {
+  const found = find(text, address);
   if (found) return text.slice(0, found.start) + assignment + text.slice(found.end);
   const last = scan(text).at(-1);
   const line = (last ? text.slice(last.lineStart, last.start) : "") + assignment;
@@ -99,26 +99,26 @@ function put(text: string, slot: Slot, assignment: string): string {
 }
 
 export const envEditor: EntryEditor = {
-  read(text, slot) {
-    const found = find(text, slot);
+  read(text, address) {
+    const found = find(text, address);
     return found && { value: found.value, raw: text.slice(found.start, found.end) };
   },
 
-  write(text, slot, value) {
+  write(text, address, value) {
     if (typeof value !== "string" || /[\r\n]/.test(value) || value.includes("\0")) {
-      throw new KitbagError(Exit.badTarget, `the value of ${nameOf(slot)} is not one line of text`, {
+      throw new KitbagError(Exit.badTarget, `the value of ${nameOf(address)} is not one line of text`, {
         remedy: "give it a string without line breaks",
       });
     }
-    return find(text, slot)?.value === value ? text : put(text, slot, `${nameOf(slot)}=${quote(value)}`);
+    return find(text, address)?.value === value ? text : put(text, address, `${nameOf(address)}=${quote(value)}`);
   },
 
   comments: () => [],
 
   restore: put,
 
-  remove(text, slot) {
-    const found = find(text, slot);
+  remove(text, address) {
+    const found = find(text, address);
     if (!found) return text;
     const before = text.slice(0, found.lineStart), after = text.slice(found.lineEnd);
     const comment = text.slice(found.end, found.lineEnd).trimStart();

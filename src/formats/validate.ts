@@ -29,7 +29,7 @@ function mostTelling(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return inner ? mostTelling({ ...inner, path: [...issue.path, ...inner.path] }) : issue;
 }
 
-export interface Whence {
+export interface ValueOrigin {
   path?: string;
   exit: ExitCode;
   /** The YAML or JSON that the value was read from, and the line that it starts on. */
@@ -40,7 +40,11 @@ export interface Whence {
   holder?(keys: readonly PropertyKey[]): { path: string; text: string };
 }
 
-export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, whence: Whence): z.output<Schema> {
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  origin: ValueOrigin,
+): z.output<Schema> {
   const result = schema.safeParse(value, { jitless: true });
   if (result.success) return result.data;
   const issues = result.error.issues.map(mostTelling);
@@ -57,11 +61,11 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
     /^\./,
     "",
   );
-  const { path, text } = whence.holder?.(keys) ?? whence;
-  throw new KitbagError(whence.exit, where ? `${where}: ${reason}` : reason, {
+  const { path, text } = origin.holder?.(keys) ?? origin;
+  throw new KitbagError(origin.exit, where ? `${where}: ${reason}` : reason, {
     path,
-    line: text === undefined ? undefined : safeLine(text, keys) + (whence.firstLine ?? 1) - 1,
-    remedy: whence.remedy ?? remedy ?? "Mend that value.",
+    line: text === undefined ? undefined : safeLine(text, keys) + (origin.firstLine ?? 1) - 1,
+    remedy: origin.remedy ?? remedy ?? "Mend that value.",
   });
 }
 
@@ -82,16 +86,16 @@ interface Fault {
 }
 
 /** `validate` words only one issue, so it is shown each in turn. */
-function faultsOf(issues: readonly z.core.$ZodIssue[], whence: Whence): Fault[] {
+function faultsOf(issues: readonly z.core.$ZodIssue[], origin: ValueOrigin): Fault[] {
   return issues.flatMap((issue) => {
     let keys: readonly PropertyKey[] = [];
     const holder = (at: readonly PropertyKey[]): { path: string; text: string } => {
       keys = at;
-      return whence.holder?.(at) ?? { path: whence.path ?? "", text: whence.text ?? "" };
+      return origin.holder?.(at) ?? { path: origin.path ?? "", text: origin.text ?? "" };
     };
     const failing = z.unknown().check((parsed) => void parsed.issues.push({ ...issue } as z.core.$ZodRawIssue));
     try {
-      validate(failing, undefined, { ...whence, holder });
+      validate(failing, undefined, { ...origin, holder });
       return [];
     } catch (error) {
       if (error instanceof KitbagError) return { error, keys };
@@ -111,20 +115,20 @@ function removeAt(node: unknown, [key, ...rest]: readonly PropertyKey[]): boolea
  * As `validate`. With `onFault` it reports every fault and takes each out of `value`, so that the rest can still be
  * checked; it then throws only if nothing can be kept.
  */
-export function salvage<Schema extends z.ZodType>(
+export function validateLeniently<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
-  whence: Whence,
+  origin: ValueOrigin,
   onFault?: OnFault,
 ): z.output<Schema> {
   // Once a value is gone, what else fails is a consequence. An unknown key has none, and hides the next unknown one.
   for (let isIntact = true; onFault;) {
-    const faults = faultsOf(schema.safeParse(value, { jitless: true }).error?.issues ?? [], whence);
+    const faults = faultsOf(schema.safeParse(value, { jitless: true }).error?.issues ?? [], origin);
     const unknown = faults.find(({ error }) => /(?:^|: )unknown key "/.test(error.message));
     if (isIntact) (unknown ? [unknown] : faults).forEach(({ error }) => onFault(error));
     isIntact &&= unknown !== undefined;
     const next = unknown ?? faults[0];
     if (!next || !removeAt(value, next.keys)) break;
   }
-  return validate(schema, value, whence);
+  return validate(schema, value, origin);
 }

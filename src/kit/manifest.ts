@@ -1,7 +1,7 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../base/json.ts";
 import { suggestion } from "../base/nearest.ts";
-import { type OnFault, salvage } from "../formats/validate.ts";
+import { type OnFault, validateLeniently } from "../formats/validate.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../formats/yaml.ts";
 import { credentialFaults } from "./credentials.ts";
 import { type Manifest, profileSchema } from "./profile.ts";
@@ -42,7 +42,7 @@ function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
   }
   const data = respelled(parsed, () => parseYamlAsText(text));
   const given = isObject(data) ? Object.keys(data).filter((key) => data[key] !== null) : [];
-  salvage(
+  validateLeniently(
     profileSchema(OWN_KEYS.filter((key) => given.includes(key))),
     data,
     { path, text, exit: Exit.usage },
@@ -143,7 +143,7 @@ export function readManifest(
   const holder = (keys: readonly PropertyKey[]): ManifestFile =>
     chain.toSorted((a, b) => depthIn(b.data, keys) - depthIn(a.data, keys))[0] ?? file;
   const merged = chain.reduceRight(extend, {});
-  const manifest = salvage(profileSchema(Object.keys(merged)), merged, { exit: Exit.usage, holder }, onFault);
+  const manifest = validateLeniently(profileSchema(Object.keys(merged)), merged, { exit: Exit.usage, holder }, onFault);
   return {
     ...manifest,
     filesFrom: Object.fromEntries(

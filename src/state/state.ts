@@ -76,7 +76,7 @@ const scopeSchema = z.object({
 
 const stateSchema = z.object({ version: z.number(), scopes: map(scopeSchema) });
 
-export type Install = z.output<typeof installSchema>;
+export type InstallRecord = z.output<typeof installSchema>;
 export type AddedSource = z.output<typeof addedSchema>;
 export type Choices = z.output<typeof choicesSchema>;
 export type ScopeIntent = z.output<typeof scopeSchema>;
@@ -87,7 +87,7 @@ export function emptyIntent(): ScopeIntent {
 }
 
 /** The profiles that were installed, as a whole and then by installer, each with its kit. */
-export function recordedProfiles({ follows, installs }: ScopeIntent): Pick<Install, "profile" | "kit">[] {
+export function recordedProfiles({ follows, installs }: ScopeIntent): Pick<InstallRecord, "profile" | "kit">[] {
   return [...Object.entries(follows).map(([profile, { kit }]) => ({ profile, kit })), ...Object.values(installs)];
 }
 

@@ -3,7 +3,7 @@ import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { unknownName } from "../base/nearest.ts";
 import { columns } from "../base/terminal.ts";
-import type { World } from "../engine/machine.ts";
+import type { Machine } from "../engine/machine.ts";
 import { BUILTIN } from "../kit/kit.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type Config, DEFAULTS, loadConfig } from "../state/config.ts";
@@ -22,12 +22,12 @@ function keyOf(typed: string): Key {
   return key;
 }
 
-function parsed(world: World, key: Key, typed: string): Config[Key] {
-  if (key === "agents") return agentIds(world, commaList([typed]) ?? []);
+function parsed(machine: Machine, key: Key, typed: string): Config[Key] {
+  if (key === "agents") return agentIds(machine, commaList([typed]) ?? []);
   if (key !== "kit") return configValue(key, typed);
   if (typed === BUILTIN) return typed;
-  const folder = absolutePath(typed, world.context.home, world.context.cwd);
-  requireUsable(world.disk, folder, "kit");
+  const folder = absolutePath(typed, machine.context.home, machine.context.cwd);
+  requireUsable(machine.disk, folder, "kit");
   return folder;
 }
 
@@ -60,7 +60,7 @@ async function variable(call: Call, action: string, name: string, value: string 
     };
   }
   const request = {
-    edit({ config }: World) {
+    edit({ config }: Machine) {
       const vars = Object.entries({ ...config.vars, [name]: value }).flatMap(([key, each]) =>
         each === undefined ? [] : [[key, each]]
       );
@@ -89,8 +89,8 @@ export function run(call: Call): Result | Promise<Result> {
     });
   }
   return carryOut(call, {
-    edit(world) {
-      Object.assign(world.config, { [key]: value === undefined ? undefined : parsed(world, key, value) });
+    edit(machine) {
+      Object.assign(machine.config, { [key]: value === undefined ? undefined : parsed(machine, key, value) });
       return { scopes: [USER] };
     },
   });

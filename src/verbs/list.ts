@@ -1,6 +1,6 @@
 import { Disk } from "../base/disk.ts";
 import { columns, type Paint } from "../base/terminal.ts";
-import { World } from "../engine/machine.ts";
+import { Machine } from "../engine/machine.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { USER } from "../state/state.ts";
 import { hasSessionHook } from "./doctor/hooks.ts";
@@ -9,13 +9,13 @@ import type { Call, Result } from "./shared/call.ts";
 import { listing } from "./shared/listing.ts";
 
 export function run({ context, flags }: Call): Result {
-  const world = new World(new Disk(), context);
-  const scopes = world.coveredScopes(flags);
-  const { problems, installs, sources, items, seats } = listing(world, scopes);
-  const hooks = seats.flatMap(({ scope, profile, wantsHook, ...seat }) => {
-    const { disk, config } = world;
-    const registered = hasSessionHook(seat, { disk, context, config, root: scope === USER ? undefined : scope });
-    return registered || wantsHook ? [{ agent: seat.agent.id, profile, scope, registered }] : [];
+  const machine = new Machine(new Disk(), context);
+  const scopes = machine.coveredScopes(flags);
+  const { problems, installs, sources, items, agentInstalls } = listing(machine, scopes);
+  const hooks = agentInstalls.flatMap(({ scope, profile, wantsHook, ...install }) => {
+    const { disk, config } = machine;
+    const registered = hasSessionHook(install, { disk, context, config, root: scope === USER ? undefined : scope });
+    return registered || wantsHook ? [{ agent: install.agent.id, profile, scope, registered }] : [];
   });
 
   function hookRows(scope: string): string[][] {
@@ -71,7 +71,7 @@ export function run({ context, flags }: Call): Result {
     data: { installs, sources, items, hooks },
     notices: [
       ...problems.map((message) => ({ level: "warning", message }) as const),
-      ...unfollowedLockNotice(world, flags),
+      ...unfollowedLockNotice(machine, flags),
     ],
     lines(paint) {
       const lines = scopes.flatMap((scope) => scopeLines(scope, paint));

@@ -1,6 +1,6 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import { unknownName } from "../base/nearest.ts";
-import type { EditedWorld } from "../engine/machine.ts";
+import type { MachineDraft } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";
 import { slug } from "../sources/item.ts";
@@ -32,7 +32,7 @@ function taken(path: string): KitbagError {
 }
 
 export function scaffold(
-  world: EditedWorld,
+  machine: MachineDraft,
   kind: string,
   name: string,
   options: { kit?: string; profile?: string },
@@ -45,15 +45,15 @@ export function scaffold(
       remedy: `Use small letters, digits and hyphens, as in ${slug(name) || "my-name"}.`,
     });
   }
-  const kit = chooseKit(world, options.kit, USER, profile);
+  const kit = chooseKit(machine, options.kit, USER, profile);
   if (kit === BUILTIN) {
     throw new KitbagError(Exit.usage, "there is no kit of your own yet", { remedy: "`kitbag init` makes one." });
   }
   if (!make) {
-    const names = profileNames(world.disk, kit);
-    if (names.includes(name)) throw taken(world.profile(kit, name).path ?? kit);
+    const names = profileNames(machine.disk, kit);
+    if (names.includes(name)) throw taken(machine.profile(kit, name).path ?? kit);
     openManifest(
-      world,
+      machine,
       kit,
       name,
       `${names.includes(DEFAULT_PROFILE) ? `extends: ${DEFAULT_PROFILE}\n` : ""}installers: [claude, statusline]\n`,
@@ -64,12 +64,12 @@ export function scaffold(
     };
   }
   const [relative, text] = make(name);
-  const path = `${kind === "mode" ? kit : contentFolder(world, kit, profile)}/${relative}`;
-  if (world.disk.status(world.disk.ownPath(path))) throw taken(path);
-  const inherited = kind === "mode" ? [] : inheritedItems(world, kit, profile);
+  const path = `${kind === "mode" ? kit : contentFolder(machine, kit, profile)}/${relative}`;
+  if (machine.disk.status(machine.disk.ownPath(path))) throw taken(path);
+  const inherited = kind === "mode" ? [] : inheritedItems(machine, kit, profile);
   const namesake = inherited.find((item) => item.kind === kind && item.name === name);
   if (namesake) throw taken(namesake.origin);
-  world.write(path, text, { label: `${kind} ${name}` });
+  machine.write(path, text, { label: `${kind} ${name}` });
   return {
     scopes: [],
     notices: [{
@@ -82,5 +82,5 @@ export function scaffold(
 /** A scaffold is a placeholder, so it is not installed until the user has written it and syncs. */
 export function run(call: Call): Promise<Result> {
   const [kind = "", name = ""] = call.args;
-  return carryOut(call, { editOnly: true, edit: (world) => scaffold(world, kind, name, call.flags) });
+  return carryOut(call, { editOnly: true, edit: (machine) => scaffold(machine, kind, name, call.flags) });
 }

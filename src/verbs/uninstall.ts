@@ -2,7 +2,7 @@ import { Exit, KitbagError } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import type { Notice } from "../base/notice.ts";
 import { HOOK, installerId, installsOf, slotOf } from "../engine/installs.ts";
-import type { ScopeFlags, World } from "../engine/machine.ts";
+import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { emptyIntent, type ScopeIntent, USER } from "../state/state.ts";
@@ -25,7 +25,7 @@ function dropProfile(intent: ScopeIntent, profile: string): void {
   delete intent.follows[profile];
 }
 
-function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile: string | undefined): Notice[] {
+function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, profile: string | undefined): Notice[] {
   if (typed === HOOK) {
     const wasOn = intent.hook;
     intent.hook = undefined;
@@ -35,9 +35,9 @@ function dropInstaller(world: World, intent: ScopeIntent, typed: string, profile
     }];
   }
   // What was recorded can be uninstalled even if no agent of that name is declared any more.
-  const installer = intent.installs[typed] ? typed : installerId(world, typed);
+  const installer = intent.installs[typed] ? typed : installerId(machine, typed);
   const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });
-  const holder = installsOf(world, intent, (name, error) => {
+  const holder = installsOf(machine, intent, (name, error) => {
     if (intent.installs[slot]) return;
     throw new KitbagError(error.exit, error.message, {
       ...error.details,
@@ -65,30 +65,30 @@ function notInstalledHere(path: string): Notice {
   return { level: "info", path, message };
 }
 
-function forgetGoneProjects(world: World): Edit {
-  const scopes = Object.keys(world.state.scopes).filter((scope) => scope !== USER && !world.disk.typeOf(scope));
-  for (const scope of scopes) world.state.scopes[scope] = emptyIntent();
+function forgetGoneProjects(machine: Machine): Edit {
+  const scopes = Object.keys(machine.state.scopes).filter((scope) => scope !== USER && !machine.disk.typeOf(scope));
+  for (const scope of scopes) machine.state.scopes[scope] = emptyIntent();
   return { scopes, notices: scopes.map((path) => ({ level: "info", path, message: "forgotten" })) };
 }
 
-export function uninstall(world: World, options: UninstallOptions): Edit {
+export function uninstall(machine: Machine, options: UninstallOptions): Edit {
   const { installers, all, gone, profile } = options;
   if (gone && (all || installers.length > 0)) {
     throw new KitbagError(Exit.usage, "--gone uninstalls nothing else", { remedy: "Give it alone." });
   }
-  if (gone) return forgetGoneProjects(world);
+  if (gone) return forgetGoneProjects(machine);
   if (Boolean(all) === installers.length > 0) {
     throw new KitbagError(Exit.usage, "name the installers to uninstall, or give --all, but not both", {
       remedy: "`kitbag list` shows what is installed.",
     });
   }
-  const scopes = options.allProjects ? world.coveredScopes(options) : [world.editedScope(options)];
+  const scopes = options.allProjects ? machine.coveredScopes(options) : [machine.editedScope(options)];
   const notices = scopes.flatMap((scope) => {
-    if (all && scope !== USER && sameJson(world.intent(scope), emptyIntent())) return [notInstalledHere(scope)];
-    if (all && profile === undefined) world.state.scopes[scope] = emptyIntent();
-    const intent = world.intent(scope);
+    if (all && scope !== USER && sameJson(machine.intent(scope), emptyIntent())) return [notInstalledHere(scope)];
+    if (all && profile === undefined) machine.state.scopes[scope] = emptyIntent();
+    const intent = machine.intent(scope);
     if (all && profile !== undefined) dropProfile(intent, profile);
-    const missed = installers.flatMap((typed) => dropInstaller(world, intent, typed, profile));
+    const missed = installers.flatMap((typed) => dropInstaller(machine, intent, typed, profile));
     for (const name of Object.keys(intent.choices)) {
       if (!intent.follows[name] && !Object.values(intent.installs).some((install) => install.profile === name)) {
         delete intent.choices[name];
@@ -100,6 +100,6 @@ export function uninstall(world: World, options: UninstallOptions): Edit {
 }
 
 export function run(call: Call): Promise<Result> {
-  const edit = (world: World) => uninstall(world, { ...call.flags, installers: call.args });
+  const edit = (machine: Machine) => uninstall(machine, { ...call.flags, installers: call.args });
   return call.flags.gone ? carryOut(call, { edit }) : carryOutIfAgreed(call, { edit }, "uninstalling needs a yes");
 }

@@ -1,17 +1,17 @@
 import { dirname, relative } from "node:path";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { settingsFile } from "../../../src/agents/loading/places.ts";
-import type { Spot } from "../../../src/agents/loading/rules.ts";
+import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
 import { Exit, KitbagError } from "../../../src/base/errors.ts";
 import { counted } from "../../../src/base/words.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { yamlText } from "../../../src/formats/yaml.ts";
 import { slug } from "../../../src/sources/item.ts";
-import type { Facts, Seat } from "../../installer.ts";
+import type { AgentInstall, InstallContext } from "../../installer.ts";
 
 /** One text for the always-loaded layer: a rule, a prompt, or a line of ours. */
-export interface Passage {
+export interface RuleText {
   text: string;
   /** Globs that it is limited to. */
   paths?: string[];
@@ -21,7 +21,7 @@ export interface Passage {
   block: string;
   origin?: string;
   kind?: "rule" | "prompt";
-  seats: Seat[];
+  installs: AgentInstall[];
   owners: string[];
 }
 
@@ -34,21 +34,21 @@ export interface Limit {
 const SEAL_LENGTH = 40;
 
 /** Where an agent cannot scope a rule, the model is told its scope in words. */
-export function withScopeInWords({ text, paths }: Passage): string {
+export function withScopeInWords({ text, paths }: RuleText): string {
   if (!paths) return text;
   return `${
     inertText(`The following applies only to files that match ${paths.map((glob) => `\`${glob}\``).join(", ")}.`)
   }\n\n${text}`;
 }
 
-function common(passages: readonly Passage[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
-  const origins = passages.flatMap(({ origin }) => origin ?? []);
-  const rules = passages.filter(({ kind }) => kind === "rule").length;
+function common(ruleTexts: readonly RuleText[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
+  const origins = ruleTexts.flatMap(({ origin }) => origin ?? []);
+  const rules = ruleTexts.filter(({ kind }) => kind === "rule").length;
   return {
-    label: rules > 0 ? counted(rules, "rule") : passages[0]?.name,
+    label: rules > 0 ? counted(rules, "rule") : ruleTexts[0]?.name,
     origin: origins.length > 1 ? dirname(origins[0] ?? "") : origins[0],
     origins,
-    owners: [...new Set(passages.flatMap(({ owners }) => owners))],
+    owners: [...new Set(ruleTexts.flatMap(({ owners }) => owners))],
   };
 }
 
@@ -73,16 +73,20 @@ function frontmatter(scoping: RulePlace["scoping"], paths: string[] | undefined)
 }
 
 /** Agents load a folder in no set order, so a source's rules share one file, unless one is scoped or they do not fit. */
-function ruleFiles({ path, place }: Spot, passages: readonly Passage[], limit: Limit | undefined): Artifact[] {
+function ruleFiles(
+  { path, place }: RuleLocation,
+  ruleTexts: readonly RuleText[],
+  limit: Limit | undefined,
+): Artifact[] {
   const { scoping, prefix = "kitbag-", suffix = ".md" } = place;
-  const contentOf = (group: readonly Passage[]): string => {
+  const contentOf = (group: readonly RuleText[]): string => {
     const paths = scoping && group[0]?.paths;
     return frontmatter(scoping, paths) +
-      group.map((passage) => paths ? passage.text : withScopeInWords(passage)).join("\n\n");
+      group.map((ruleText) => paths ? ruleText.text : withScopeInWords(ruleText)).join("\n\n");
   };
-  const fits = (group: readonly Passage[]): boolean => !limit || contentOf(group).length + SEAL_LENGTH <= limit.bytes;
-  const ownName = ({ file, name }: Passage): string => `${file}--${name.split("/").map(slug).join("--")}`;
-  const files = [...Map.groupBy(passages, (passage) => scoping && passage.paths ? ownName(passage) : passage.file)]
+  const fits = (group: readonly RuleText[]): boolean => !limit || contentOf(group).length + SEAL_LENGTH <= limit.bytes;
+  const ownName = ({ file, name }: RuleText): string => `${file}--${name.split("/").map(slug).join("--")}`;
+  const files = [...Map.groupBy(ruleTexts, (ruleText) => scoping && ruleText.paths ? ownName(ruleText) : ruleText.file)]
     .flatMap(([name, group]) => fits(group) ? [[name, group] as const] : [...Map.groupBy(group, ownName)]);
   return files.map(([name, group]) => {
     if (fits(group)) {
@@ -106,32 +110,41 @@ function ruleFiles({ path, place }: Spot, passages: readonly Passage[], limit: L
 }
 
 /** The entry that makes an agent read a folder. It names only text, so it need not wait for a person. */
-function listing(spot: Spot, passages: readonly Passage[], facts: Facts): Artifact[] {
-  const { listedIn, prefix = "kitbag-", suffix = ".md" } = spot.place;
+function listing(location: RuleLocation, ruleTexts: readonly RuleText[], facts: InstallContext): Artifact[] {
+  const { listedIn, prefix = "kitbag-", suffix = ".md" } = location.place;
   if (!listedIn) return [];
-  const value = `${facts.root === undefined ? spot.path : relative(facts.root, spot.path)}/${prefix}*${suffix}`;
+  const value = `${facts.root === undefined ? location.path : relative(facts.root, location.path)}/${prefix}*${suffix}`;
   const { format, key } = listedIn;
   return [{
     kind: "entry",
-    path: settingsFile(listedIn, spot.seat, facts),
+    path: settingsFile(listedIn, location.agentHome, facts),
     format,
     key,
     item: { equals: value },
     value,
     label: "where our rules are",
-    owners: common(passages).owners,
+    owners: common(ruleTexts).owners,
   }];
 }
 
 /** The blocks or files that put `passages` in one place. */
 export function artifactsAt(
-  spot: Spot,
-  passages: readonly Passage[],
+  location: RuleLocation,
+  ruleTexts: readonly RuleText[],
   limit: Limit | undefined,
-  facts: Facts,
+  facts: InstallContext,
 ): Artifact[] {
-  if (spot.place.folder !== undefined) return [...ruleFiles(spot, passages, limit), ...listing(spot, passages, facts)];
-  return [...Map.groupBy(passages, ({ block }) => block)].map(([name, group]) => (
-    { kind: "block", path: spot.path, name, text: group.map(withScopeInWords).join("\n\n"), limit, ...common(group) }
+  if (location.place.folder !== undefined) {
+    return [...ruleFiles(location, ruleTexts, limit), ...listing(location, ruleTexts, facts)];
+  }
+  return [...Map.groupBy(ruleTexts, ({ block }) => block)].map(([name, group]) => (
+    {
+      kind: "block",
+      path: location.path,
+      name,
+      text: group.map(withScopeInWords).join("\n\n"),
+      limit,
+      ...common(group),
+    }
   ));
 }

@@ -7,16 +7,20 @@ import { isWithin } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { slug } from "../../../src/sources/item.ts";
-import type { Facts, Seat } from "../../installer.ts";
+import type { AgentInstall, InstallContext } from "../../installer.ts";
 
 /** The hiding file carries a copy of the hidden text, unless that is private. */
-export function copiesOfHidden({ agent, owner }: Seat, places: RulePlaces, written: readonly string[]): Artifact[] {
+export function copiesOfHidden(
+  { agent, owner }: AgentInstall,
+  places: RulePlaces,
+  written: readonly string[],
+): Artifact[] {
   const { facts } = places;
-  return places.lostTo(written).flatMap((spot): Artifact[] => {
-    const [path, name] = [places.hiderOf(spot, written), basename(spot.path)];
+  return places.lostTo(written).flatMap((location): Artifact[] => {
+    const [path, name] = [places.hiderOf(location, written), basename(location.path)];
     if (path === undefined) return [];
     const hides = `hides ${name} from ${agent.name}`;
-    if (wouldPublish(spot.path, path, facts)) {
+    if (wouldPublish(location.path, path, facts)) {
       const message = `${hides}, and holds no copy, since git does not share that file. ` +
         `Put what ${agent.name} needs of it in your user-level rules.`;
       facts.notices.push({ level: "warning", path, message });
@@ -27,9 +31,9 @@ export function copiesOfHidden({ agent, owner }: Seat, places: RulePlaces, writt
       kind: "block",
       path,
       name: COPY_BLOCK + slug(name),
-      text: inertText(places.usersText(spot.real)),
+      text: inertText(places.usersText(location.real)),
       label: `copy of ${name}`,
-      origin: spot.path,
+      origin: location.path,
       owners: [owner],
     }];
   });
@@ -39,19 +43,25 @@ export function copiesOfHidden({ agent, owner }: Seat, places: RulePlaces, writt
  * An agent that is on this machine, but not in the project, gets a warning when the file is made and no copy: what a
  * project holds must not depend on who synced it last.
  */
-export function warnOfBystanders(seats: readonly Seat[], written: readonly string[], facts: Facts): void {
+export function warnOfBystanders(
+  installs: readonly AgentInstall[],
+  written: readonly string[],
+  facts: InstallContext,
+): void {
   const { disk, context, root } = facts;
   const made = written.filter((real) => disk.typeOf(real) === undefined);
   if (root === undefined || made.length === 0) return;
   const bystanders = loadAgents(disk, context).filter((agent) =>
-    agent.project.rules.some(({ hiddenBy }) => hiddenBy) && !seats.some((seat) => seat.agent.id === agent.id) &&
+    agent.project.rules.some(({ hiddenBy }) => hiddenBy) && !installs.some((install) =>
+      install.agent.id === agent.id
+    ) &&
     isDetected(agent, disk, context)
   );
   for (const agent of bystanders) {
     const places = new RulePlaces({ agent, folder: currentFolder(agent, context) }, facts);
-    for (const spot of places.lostTo(made)) {
-      const message = `hides ${basename(spot.path)} from ${agent.name}. \`kitbag doctor\` says how to mend it.`;
-      facts.notices.push({ level: "warning", path: places.hiderOf(spot, made), message });
+    for (const location of places.lostTo(made)) {
+      const message = `hides ${basename(location.path)} from ${agent.name}. \`kitbag doctor\` says how to mend it.`;
+      facts.notices.push({ level: "warning", path: places.hiderOf(location, made), message });
     }
   }
 }
@@ -61,7 +71,7 @@ const GIT_VARIABLES = /^(?:PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+)$/;
 const [IGNORED, NOT_IGNORED] = [0, 1];
 
 /** Nothing where git cannot tell. */
-function isIgnored(path: string, root: string, { context }: Pick<Facts, "context">): boolean | undefined {
+function isIgnored(path: string, root: string, { context }: Pick<InstallContext, "context">): boolean | undefined {
   const env = Object.entries(context.env).flatMap(([name, value]) =>
     value !== undefined && GIT_VARIABLES.test(name) ? [[name, value]] : []
   );
@@ -79,7 +89,11 @@ function isIgnored(path: string, root: string, { context }: Pick<Facts, "context
 }
 
 /** Whether a copy of the file `from` in `to` could publish text that the project does not share. In doubt it could. */
-export function wouldPublish(from: string, to: string, facts: Pick<Facts, "disk" | "context" | "root">): boolean {
+export function wouldPublish(
+  from: string,
+  to: string,
+  facts: Pick<InstallContext, "disk" | "context" | "root">,
+): boolean {
   const { disk, root } = facts;
   if (root === undefined) return false;
   const real = disk.real(from);

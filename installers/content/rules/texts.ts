@@ -2,23 +2,23 @@ import type { RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { byText, shellQuote } from "../../../src/base/paths.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { vaultIn } from "../../../src/kit/vault.ts";
-import { type Facts, ownersOf, PROFILE_BLOCK, type Seat, wantedOf } from "../../installer.ts";
+import { type AgentInstall, type InstallContext, ownersOf, PROFILE_BLOCK, wantedOf } from "../../installer.ts";
 import { shimPath } from "../../shims/mod.ts";
 import { canRunHook, hasContextChannel } from "../hooks.ts";
-import { memoryPassages } from "../memories.ts";
+import { memoryTexts } from "../memories.ts";
 import { promptsOf, promptText } from "../prompts.ts";
-import type { Passage } from "./files.ts";
+import type { RuleText } from "./files.ts";
 
 /** Whether the agent lacks the line. One that the user keeps is not repeated, and yields only to a vault they chose. */
-function needsVaultLine({ vault }: Seat, places: RulePlaces, { context, notices }: Facts): boolean {
+function needsVaultLine({ vault }: AgentInstall, places: RulePlaces, { context, notices }: InstallContext): boolean {
   if (!vault) return false;
-  for (const spot of places.spots.filter((each) => !places.hiderOf(each, []))) {
-    const own = vaultIn(places.usersText(spot.real), context.home);
+  for (const location of places.locations.filter((each) => !places.hiderOf(each, []))) {
+    const own = vaultIn(places.usersText(location.real), context.home);
     if (own === vault.path || (own && !vault.chosen)) return false;
     if (own) {
       notices.push({
         level: "warning",
-        path: spot.path,
+        path: location.path,
         message: `your own "Brain vault:" line names ${own}, not ${vault.path}`,
       });
     }
@@ -26,69 +26,71 @@ function needsVaultLine({ vault }: Seat, places: RulePlaces, { context, notices 
   return true;
 }
 
-function vaultPassages(readers: ReadonlyMap<Seat, RulePlaces>, facts: Facts): Passage[] {
-  const lacking = [...readers].filter(([seat, places]) => needsVaultLine(seat, places, facts)).map(([seat]) => seat);
-  return [...Map.groupBy(lacking, ({ vault }) => vault?.path)].map(([path, seats]) => ({
+function vaultTexts(readers: ReadonlyMap<AgentInstall, RulePlaces>, facts: InstallContext): RuleText[] {
+  const lacking = [...readers].filter(([install, places]) => needsVaultLine(install, places, facts)).map(([install]) =>
+    install
+  );
+  return [...Map.groupBy(lacking, ({ vault }) => vault?.path)].map(([path, installs]) => ({
     text: inertText(`Brain vault: ${path}`),
     name: "vault",
     file: "vault",
     block: PROFILE_BLOCK,
-    seats,
-    owners: seats.map(({ owner }) => owner),
+    installs,
+    owners: installs.map(({ owner }) => owner),
   }));
 }
 
-function rulePassages(seats: readonly Seat[]): Passage[] {
-  return wantedOf(seats, "rule").sort((a, b) =>
-    byText(a.bundle.block, b.bundle.block) || byText(`${a.item.name}.md`, `${b.item.name}.md`)
+function textsOfRules(installs: readonly AgentInstall[]): RuleText[] {
+  return wantedOf(installs, "rule").sort((a, b) =>
+    byText(a.source.block, b.source.block) || byText(`${a.item.name}.md`, `${b.item.name}.md`)
   ).map((wanted) => {
-    const { item: { name, paths, origin, document }, bundle, seats } = wanted;
+    const { item: { name, paths, origin, document }, source, installs } = wanted;
     const owners = ownersOf([wanted]);
     return {
       text: inertText(document.body),
       paths,
       name,
-      file: bundle.name,
-      block: bundle.block,
-      origin: bundle.show(origin),
+      file: source.name,
+      block: source.block,
+      origin: source.show(origin),
       kind: "rule",
-      seats,
+      installs,
       owners,
     };
   });
 }
 
-function promptPassages(seats: readonly Seat[], facts: Facts): Passage[] {
-  return promptsOf(seats.filter((seat) => !hasContextChannel(seat, facts))).map((prompt) => {
-    const { item: { name, origin }, bundle, seats } = prompt;
+function promptTexts(installs: readonly AgentInstall[], facts: InstallContext): RuleText[] {
+  return promptsOf(installs.filter((install) => !hasContextChannel(install, facts))).map((prompt) => {
+    const { item: { name, origin }, source, installs } = prompt;
     return {
       text: promptText(prompt),
       name,
-      file: bundle.name,
-      block: bundle.block,
-      origin: bundle.show(origin),
+      file: source.name,
+      block: source.block,
+      origin: source.show(origin),
       kind: "prompt",
-      seats,
+      installs,
       owners: ownersOf([prompt]),
     };
   });
 }
 
-function lineFor(seats: Seat[], text: string): Passage[] {
-  if (seats.length === 0) return [];
-  const owners = seats.map(({ owner }) => owner);
-  return [{ text: inertText(text), name: "sync", file: "sync", block: PROFILE_BLOCK, seats, owners }];
+function lineFor(installs: AgentInstall[], text: string): RuleText[] {
+  if (installs.length === 0) return [];
+  const owners = installs.map(({ owner }) => owner);
+  return [{ text: inertText(text), name: "sync", file: "sync", block: PROFILE_BLOCK, installs, owners }];
 }
 
 /** An agent with no hook is asked to do the syncing itself. One that no hook can speak to is told of a stale source. */
-function syncPassages(seats: readonly Seat[], facts: Facts): Passage[] {
-  const wanting = seats.filter(({ hooks }) => facts.root === undefined && hooks.includes("session-start"));
-  const untold = wanting.filter((seat) => seat.stale.length > 0 && !hasContextChannel(seat, facts));
-  const stale = [...new Set(untold.flatMap((seat) => seat.stale))].join(", ");
+function syncTexts(installs: readonly AgentInstall[], facts: InstallContext): RuleText[] {
+  const wanting = installs.filter(({ hooks }) => facts.root === undefined && hooks.includes("session-start"));
+  const untold = wanting.filter((install) => install.stale.length > 0 && !hasContextChannel(install, facts));
+  const stale = [...new Set(untold.flatMap((install) => install.stale))].join(", ");
   const shim = shellQuote(shimPath(facts.context));
   return [
     ...lineFor(
-      wanting.filter((seat) => !canRunHook(seat, facts)),
+      wanting.filter((install) => !canRunHook(install, facts)),
       `At the start of a session run \`kitbag sync --quiet\` (it is at \`${shim}\`), which keeps these rules current.`,
     ),
     ...lineFor(
@@ -99,14 +101,14 @@ function syncPassages(seats: readonly Seat[], facts: Facts): Passage[] {
 }
 
 /** All that goes in the always-loaded layer, in order. */
-export function passagesOf(readers: ReadonlyMap<Seat, RulePlaces>, facts: Facts): Passage[] {
-  const seats = [...readers.keys()];
+export function ruleTextsOf(readers: ReadonlyMap<AgentInstall, RulePlaces>, facts: InstallContext): RuleText[] {
+  const installs = [...readers.keys()];
   return [
-    ...vaultPassages(readers, facts),
-    ...rulePassages(seats),
-    ...memoryPassages(seats, facts),
-    ...promptPassages(seats, facts),
-    ...syncPassages(seats, facts),
+    ...vaultTexts(readers, facts),
+    ...textsOfRules(installs),
+    ...memoryTexts(installs, facts),
+    ...promptTexts(installs, facts),
+    ...syncTexts(installs, facts),
   ].filter((
     { text },
   ) => text !== "");

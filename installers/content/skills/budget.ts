@@ -8,7 +8,7 @@ import { parseDocument } from "../../../src/formats/frontmatter.ts";
 import { parseTomlText } from "../../../src/formats/toml/mod.ts";
 import { textOf } from "../../../src/sources/document.ts";
 import { SKILL_FILE } from "../../../src/sources/skill.ts";
-import { type Facts, type Seat, skillFolders } from "../../installer.ts";
+import { type AgentInstall, type InstallContext, skillFolders } from "../../installer.ts";
 import { MAX_DESCRIPTION_LENGTH, shortenDescription } from "./description.ts";
 
 export interface ListedSkill {
@@ -30,10 +30,13 @@ const MAX_LIST_TOKENS = 10_000;
 const MAX_SKILL_DEPTH = 6;
 
 /** The room in Codex's skill list: what the user set for kitbag, else what `config.toml` implies, else the default. */
-export function skillRoom(seat: Pick<Seat, "agent" | "folder">, { disk, config }: Facts): SkillRoom | undefined {
-  const { skillList } = seat.agent;
+export function skillRoom(
+  install: Pick<AgentInstall, "agent" | "folder">,
+  { disk, config }: InstallContext,
+): SkillRoom | undefined {
+  const { skillList } = install.agent;
   if (!skillList?.fitted) return undefined;
-  const path = `${seat.folder}/config.toml`;
+  const path = `${install.folder}/config.toml`;
   const settings = inFile(path, () => parseTomlText(disk.text(path) ?? ""));
   const skills = isObject(settings.skills) ? settings.skills : {};
   const window = settings.model_context_window;
@@ -92,9 +95,9 @@ function skillsOnDisk(
   return roots.flatMap((root) => visit(root, 0));
 }
 
-function othersSkills(seat: Seat, ours: readonly ListedSkill[], facts: Facts): ListedSkill[] {
+function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], facts: InstallContext): ListedSkill[] {
   const { disk, root } = facts;
-  const roots = [...new Set([undefined, root])].flatMap((each) => skillFolders(seat, { ...facts, root: each }));
+  const roots = [...new Set([undefined, root])].flatMap((each) => skillFolders(install, { ...facts, root: each }));
   const taken = new Set(ours.map(({ folder }) => disk.ownPath(folder)));
   const ourRoots = new Set([...taken].map((folder) => dirname(folder)));
   return skillsOnDisk(disk, roots, (folder) => {
@@ -104,15 +107,15 @@ function othersSkills(seat: Seat, ours: readonly ListedSkill[], facts: Facts): L
 }
 
 /** Shortens the descriptions of `ours` in place, longest first, and only as far as the agent's list needs. */
-export function fitSkillList(seat: Seat, ours: readonly ListedSkill[], facts: Facts): void {
-  const room = facts.config.skillBudget === "off" || ours.length === 0 ? undefined : skillRoom(seat, facts);
+export function fitSkillList(install: AgentInstall, ours: readonly ListedSkill[], facts: InstallContext): void {
+  const room = facts.config.skillBudget === "off" || ours.length === 0 ? undefined : skillRoom(install, facts);
   if (!room) return;
   const { allowed, builtIn, bytesOf } = room;
-  const others = othersSkills(seat, ours, facts);
+  const others = othersSkills(install, ours, facts);
   const total = (skills: readonly ListedSkill[]): number => skills.reduce((sum, skill) => sum + bytesOf(skill), 0);
   const all = [...ours, ...others];
   const namesAlone = builtIn.named + total(all.map((skill) => ({ ...skill, description: "" })));
-  const list = `${seat.agent.name}'s skill list`;
+  const list = `${install.agent.name}'s skill list`;
   if (namesAlone > allowed) {
     throw new KitbagError(
       Exit.overBudget,

@@ -1,7 +1,14 @@
 import { relative } from "node:path";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import type { Item, Skill } from "../../../src/sources/item.ts";
-import { type Facts, ownersOf, type Seat, skillFolders, type Wanted, wantedOf } from "../../installer.ts";
+import {
+  type AgentInstall,
+  type InstallContext,
+  ownersOf,
+  skillFolders,
+  type Wanted,
+  wantedOf,
+} from "../../installer.ts";
 import { choosePlaces } from "../placement.ts";
 import { fitSkillList, type ListedSkill } from "./budget.ts";
 import { copyOfSkill, fullDescription, grantsOf, isHiddenFromModel } from "./copy.ts";
@@ -13,8 +20,8 @@ interface Placed extends Wanted<Skill>, ListedSkill {
 }
 
 /** The folders that a seat reads skills from, by real path, each with the path that the user knows it by. */
-function foldersOf(seat: Seat, facts: Facts): Map<string, string> {
-  const paths = skillFolders(seat, facts);
+function foldersOf(install: AgentInstall, facts: InstallContext): Map<string, string> {
+  const paths = skillFolders(install, facts);
   return new Map(
     paths.map((path) => [
       facts.disk.real(path),
@@ -23,37 +30,37 @@ function foldersOf(seat: Seat, facts: Facts): Map<string, string> {
   );
 }
 
-function isClaude({ agent }: Seat): boolean {
+function isClaude({ agent }: AgentInstall): boolean {
   return agent.id === "claude";
 }
 
-function place(seats: readonly Seat[], facts: Facts): Placed[] {
-  const folders = new Map(seats.map((seat) => [seat, foldersOf(seat, facts)]));
+function place(installs: readonly AgentInstall[], facts: InstallContext): Placed[] {
+  const folders = new Map(installs.map((install) => [install, foldersOf(install, facts)]));
   const chosen = new Map<string, string[]>();
-  return wantedOf(seats, "skill").flatMap((wanted) => {
-    const key = wanted.seats.map(({ owner }) => owner).join("\n");
-    const places = chosen.get(key) ?? choosePlaces([...folders].map(([seat, read]) => ({
-      wants: wanted.seats.includes(seat),
+  return wantedOf(installs, "skill").flatMap((wanted) => {
+    const key = wanted.installs.map(({ owner }) => owner).join("\n");
+    const places = chosen.get(key) ?? choosePlaces([...folders].map(([install, read]) => ({
+      wants: wanted.installs.includes(install),
       candidates: [...read.keys()].slice(0, 1),
       reads: (written) => written.filter((folder) => read.has(folder)),
     })));
     chosen.set(key, places);
     return places.map((real) => {
-      const readers = wanted.seats.filter((seat) => folders.get(seat)?.has(real));
-      const skillsFolder = readers.map((seat) => folders.get(seat)?.get(real))[0] ?? real;
+      const readers = wanted.installs.filter((install) => folders.get(install)?.has(real));
+      const skillsFolder = readers.map((install) => folders.get(install)?.get(real))[0] ?? real;
       const { item } = wanted;
       const whole = readers.some(isClaude) ? item.description : fullDescription(item);
       const description = readers.every(isClaude) ? whole : clampDescription(whole);
       if (description !== whole) {
         const message = "its description is cut to 1,024 characters, the most that some agents accept";
-        facts.remarks.push({
-          source: wanted.bundle.id,
-          notice: { level: "warning", path: wanted.bundle.show(item.origin), message },
+        facts.sourceNotices.push({
+          source: wanted.source.id,
+          notice: { level: "warning", path: wanted.source.show(item.origin), message },
         });
       }
       return {
         ...wanted,
-        seats: readers,
+        installs: readers,
         skillsFolder,
         name: item.name,
         description,
@@ -63,24 +70,28 @@ function place(seats: readonly Seat[], facts: Facts): Placed[] {
   });
 }
 
-export function describeBroken({ item, bundle }: Wanted<Item>, broken: readonly string[], facts: Facts): void {
+export function describeBroken({ item, source }: Wanted<Item>, broken: readonly string[], facts: InstallContext): void {
   if (broken.length === 0) return;
   const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? " and more" : "");
   const message = `${item.kind} ${item.name}: will not work from the copy: ${shown}`;
-  facts.remarks.push({ source: bundle.id, notice: { level: "warning", message } });
+  facts.sourceNotices.push({ source: source.id, notice: { level: "warning", message } });
 }
 
-export function skillArtifacts(seats: readonly Seat[], facts: Facts): Artifact[] {
-  const placed = place(seats, facts);
-  for (const seat of seats) {
-    fitSkillList(seat, placed.filter(({ seats, item }) => seats.includes(seat) && !isHiddenFromModel(item)), facts);
+export function skillArtifacts(installs: readonly AgentInstall[], facts: InstallContext): Artifact[] {
+  const placed = place(installs, facts);
+  for (const install of installs) {
+    fitSkillList(
+      install,
+      placed.filter(({ installs, item }) => installs.includes(install) && !isHiddenFromModel(item)),
+      facts,
+    );
   }
   return placed.map((skill): Artifact => {
-    const { item, bundle, seats, folder, skillsFolder } = skill;
-    const { files, broken } = copyOfSkill(item, skill.description, seats.some(isClaude), {
+    const { item, source, installs, folder, skillsFolder } = skill;
+    const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {
       skillsFolder: facts.root === undefined ? skillsFolder : relative(facts.root, skillsFolder),
-      neighbours: bundle.items,
-      claudeOnly: seats.every(isClaude),
+      neighbours: source.items,
+      claudeOnly: installs.every(isClaude),
     });
     describeBroken(skill, broken, facts);
     return {
@@ -88,7 +99,7 @@ export function skillArtifacts(seats: readonly Seat[], facts: Facts): Artifact[]
       path: folder,
       files,
       label: `skill ${item.name}`,
-      origin: bundle.show(item.origin),
+      origin: source.show(item.origin),
       owners: ownersOf([skill]),
       grants: grantsOf(item.document, files),
       remedy: `--rename ${

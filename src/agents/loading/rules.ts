@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { type Facts, loadingOf, placePath, type Seat } from "../../../installers/installer.ts";
+import { type AgentInstall, type InstallContext, loadingOf, placePath } from "../../../installers/installer.ts";
 import { absolutePath } from "../../base/context.ts";
 import { KitbagError } from "../../base/errors.ts";
 import { withoutBom } from "../../base/text.ts";
@@ -11,12 +11,12 @@ import { readSetting } from "./places.ts";
 /** Starts the name of a block that holds a copy of a hidden file. */
 export const COPY_BLOCK = "copy-of-";
 
-export type Reading = Pick<Seat, "agent" | "folder">;
+export type AgentHome = Pick<AgentInstall, "agent" | "folder">;
 
 /** A place of an agent's declaration, found on this disk. */
-export interface Spot {
+export interface RuleLocation {
   place: RulePlace;
-  seat: Reading;
+  agentHome: AgentHome;
   path: string;
   real: string;
   /** The real paths that the agent loads through it: its own, and what it imports. */
@@ -26,15 +26,15 @@ export interface Spot {
 
 /** How one agent loads rules at this scope. It answers for the disk as it will be once `written` are written. */
 export class RulePlaces {
-  readonly spots: Spot[];
+  readonly locations: RuleLocation[];
 
-  constructor(readonly seat: Reading, readonly facts: Facts) {
-    this.spots = loadingOf(seat, facts).rules.flatMap((place) =>
+  constructor(readonly agentHome: AgentHome, readonly facts: InstallContext) {
+    this.locations = loadingOf(agentHome, facts).rules.flatMap((place) =>
       this.#pathsOf(place).map((path) => {
         const real = facts.disk.real(path);
         return {
           place,
-          seat,
+          agentHome,
           path,
           real,
           loads: [real, ...place.imports ? this.#importsOf(real) : []],
@@ -45,8 +45,8 @@ export class RulePlaces {
   }
 
   #pathsOf({ file, folder, namedBy = [] }: RulePlace): string[] {
-    const path = placePath(file ?? folder ?? "", this.seat, this.facts);
-    const named = namedBy.map((setting) => readSetting(setting, this.seat, this.facts)).find((value) =>
+    const path = placePath(file ?? folder ?? "", this.agentHome, this.facts);
+    const named = namedBy.map((setting) => readSetting(setting, this.agentHome, this.facts)).find((value) =>
       value !== undefined
     );
     const names = [named].flat().filter((name) => typeof name === "string" && /^[^/]+$/.test(name));
@@ -54,13 +54,13 @@ export class RulePlaces {
   }
 
   /** How many bytes of a file there the agent reads. */
-  limitOf({ place: { limit, limitFrom } }: Spot): number | undefined {
-    const configured = limitFrom && readSetting(limitFrom, this.seat, this.facts);
+  limitOf({ place: { limit, limitFrom } }: RuleLocation): number | undefined {
+    const configured = limitFrom && readSetting(limitFrom, this.agentHome, this.facts);
     return typeof configured === "number" ? configured : limit;
   }
 
   #hidersOf({ hiddenBy = [], hiddenFromAbove }: RulePlace): string[] {
-    const hiders = hiddenBy.map((declared) => placePath(declared, this.seat, this.facts));
+    const hiders = hiddenBy.map((declared) => placePath(declared, this.agentHome, this.facts));
     for (let folder = this.facts.root; hiddenFromAbove && folder && folder !== "/";) {
       folder = dirname(folder);
       hiders.push(
@@ -102,7 +102,7 @@ export class RulePlaces {
   }
 
   /** One that holds only our blocks hides too: it may outlast them, empty, or be a teammate's to remove. */
-  #hiders({ hiders, place }: Spot, written: readonly string[]): string[] {
+  #hiders({ hiders, place }: RuleLocation, written: readonly string[]): string[] {
     return hiders.filter((path) => {
       // A folder of rule files hides nothing: only a file of that name would.
       if (written.includes(this.facts.disk.real(path)) && /\.md$/.test(path)) return true;
@@ -112,12 +112,12 @@ export class RulePlaces {
   }
 
   /** The file that keeps the agent from reading a spot. */
-  hiderOf(spot: Spot, written: readonly string[]): string | undefined {
-    return this.#hiders(spot, written)[0];
+  hiderOf(location: RuleLocation, written: readonly string[]): string | undefined {
+    return this.#hiders(location, written)[0];
   }
 
-  writable(): Spot[] {
-    return this.spots.filter(({ place, real }) =>
+  writable(): RuleLocation[] {
+    return this.locations.filter(({ place, real }) =>
       place.write === undefined
         ? place.folder === undefined || this.facts.disk.typeOf(real) !== "file"
         : place.write === "if-present" && this.#textAt(real) !== undefined
@@ -125,7 +125,7 @@ export class RulePlaces {
   }
 
   /** Where the agent wants a file, another's folder may stand or be made: `.clinerules` is both. */
-  #isFolderForFile({ place, real }: Spot): boolean {
+  #isFolderForFile({ place, real }: RuleLocation): boolean {
     if (place.file === undefined) return false;
     const type = this.facts.disk.typeOf(real);
     return type === undefined ? place.write !== undefined && !real.endsWith(".md") : type === "folder";
@@ -133,8 +133,8 @@ export class RulePlaces {
 
   /** Which of `places` the agent loads, while `others` are written too. */
   reads(places: readonly string[], others: readonly string[] = []): string[] {
-    const open = this.spots.filter((spot) =>
-      !spot.place.legacy && !this.#isFolderForFile(spot) && !this.hiderOf(spot, [...places, ...others])
+    const open = this.locations.filter((location) =>
+      !location.place.legacy && !this.#isFolderForFile(location) && !this.hiderOf(location, [...places, ...others])
     );
     return places.filter((real) => open.some(({ loads }) => loads.includes(real)));
   }
@@ -145,12 +145,12 @@ export class RulePlaces {
   }
 
   /** The user's files that the agent would load, but for one of `written`. */
-  lostTo(written: readonly string[]): Spot[] {
-    return this.spots.filter((spot) => {
-      if (!spot.place.file || this.usersText(spot.real).trim() === "") return false;
-      const hiders = this.#hiders(spot, written);
+  lostTo(written: readonly string[]): RuleLocation[] {
+    return this.locations.filter((location) => {
+      if (!location.place.file || this.usersText(location.real).trim() === "") return false;
+      const hiders = this.#hiders(location, written);
       const read = hiders[0] && this.facts.disk.real(hiders[0]);
-      return read && read !== spot.real && written.includes(read) && !hiders.some((path) => this.#isUsers(path));
+      return read && read !== location.real && written.includes(read) && !hiders.some((path) => this.#isUsers(path));
     });
   }
 }

@@ -4,7 +4,7 @@ import { type Plan, planOf } from "../apply/mod.ts";
 import type { Action, Change } from "../change.ts";
 import type { Draft } from "../draft.ts";
 import { ABSENT } from "../plan/mod.ts";
-import { emptyLedger, type Ledger, readLedgers, writeLedger } from "../receipts.ts";
+import { noReceipts, readReceipts, type ScopeReceipts, writeReceipts } from "../receipts.ts";
 import { readTransactions, type Transaction } from "./mod.ts";
 import { refuseMovedTransaction } from "./relocation.ts";
 import { reverse } from "./reverse.ts";
@@ -51,16 +51,16 @@ function opposite({ action, diff, loss: _loss, ...change }: Change): Change {
   return { ...change, action: OPPOSITE[action], ...diff && { diff: { before: diff.after, after: diff.before } } };
 }
 
-function holdUndone(draft: Draft, before: Record<string, Ledger>): void {
-  const after = readLedgers(draft);
+function holdUndone(draft: Draft, before: Record<string, ScopeReceipts>): void {
+  const after = readReceipts(draft);
   for (const scope of new Set([...Object.keys(before), ...Object.keys(after)])) {
-    const [was, ledger] = [before[scope]?.artifacts ?? {}, after[scope] ?? emptyLedger()];
+    const [was, recorded] = [before[scope]?.artifacts ?? {}, after[scope] ?? noReceipts()];
     // With nothing installed, no sync has anything to redo.
-    if (Object.keys(ledger.artifacts).length === 0) continue;
-    for (const id of new Set([...Object.keys(was), ...Object.keys(ledger.artifacts)])) {
-      if (was[id]?.digest !== ledger.artifacts[id]?.digest) ledger.held[id] = was[id]?.digest ?? ABSENT;
+    if (Object.keys(recorded.artifacts).length === 0) continue;
+    for (const id of new Set([...Object.keys(was), ...Object.keys(recorded.artifacts)])) {
+      if (was[id]?.digest !== recorded.artifacts[id]?.digest) recorded.held[id] = was[id]?.digest ?? ABSENT;
     }
-    writeLedger(draft, scope, ledger);
+    writeReceipts(draft, scope, recorded);
   }
 }
 
@@ -78,7 +78,7 @@ export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }:
   const target = chosen.at(-1);
   if (!target) return planOf(draft, { changes: [], notices: [{ level: "info", message: "there is nothing to undo" }] });
   for (const transaction of chosen) refuseMovedTransaction(draft, transaction);
-  const ledgers = readLedgers(draft);
+  const byScope = readReceipts(draft);
   const edited = [
     ...new Set(chosen.flatMap((transaction) => reverse(draft, transaction, force ? "overwrite" : "leave"))),
   ];
@@ -87,7 +87,7 @@ export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }:
       remedy: `\`kitbag undo ${target.id} --force\` backs the later edits up and undoes it all the same.`,
     });
   }
-  holdUndone(draft, ledgers);
+  holdUndone(draft, byScope);
   const losses = edited.map((path): Change => ({
     action: "replace",
     kind: "file",

@@ -3,15 +3,15 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Draft } from "../draft.ts";
-import { parseLedgers, readLedgers, receiptsPath } from "../receipts.ts";
+import { parseReceipts, readReceipts, receiptsPath } from "../receipts.ts";
 import { loadNode, type Transaction } from "./mod.ts";
 
 /** The projects that have receipts now, or had before the transaction. A project's scope is named by its root. */
 function projectRoots(draft: Draft, { steps }: Transaction): string[] {
   const path = receiptsPath(draft);
   const saved = steps.find((step) => step.path === path)?.before;
-  const earlier = parseLedgers(saved ? loadNode(draft.home, saved) : null, path);
-  return Object.keys({ ...earlier, ...readLedgers(draft) }).filter((scope) => scope.startsWith("/"));
+  const earlier = parseReceipts(saved ? loadNode(draft.home, saved) : null, path);
+  return Object.keys({ ...earlier, ...readReceipts(draft) }).filter((scope) => scope.startsWith("/"));
 }
 
 /** Holds an undo to the rules of a project: one that is gone is not made again, and no link leads out of one. */

@@ -83,12 +83,12 @@ export function claimsOf(disk: Disk, artifacts: readonly Artifact[], receipts: r
   for (const artifact of artifacts) {
     check(artifact);
     const claim = locate(disk, normalize(artifact.path), partOf(artifact));
-    const twin = claims.get(claim.id)?.artifact;
-    if (twin && (twin.kind !== artifact.kind || contentOf(twin) !== contentOf(artifact))) {
-      throw wantedTwice(twin, artifact);
+    const earlier = claims.get(claim.id)?.artifact;
+    if (earlier && (earlier.kind !== artifact.kind || contentOf(earlier) !== contentOf(artifact))) {
+      throw wantedTwice(earlier, artifact);
     }
-    const owners = [...new Set([...twin?.owners ?? [], ...artifact.owners ?? []])];
-    claims.set(claim.id, { ...claim, artifact: { ...twin ?? artifact, owners } });
+    const owners = [...new Set([...earlier?.owners ?? [], ...artifact.owners ?? []])];
+    claims.set(claim.id, { ...claim, artifact: { ...earlier ?? artifact, owners } });
   }
   for (const { path, part, artifact } of claims.values()) {
     const holder = part && holdersOf(path, part).map((id) => claims.get(id)?.artifact).find(Boolean);

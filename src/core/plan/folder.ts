@@ -16,7 +16,7 @@ import type { Present } from "./verdict.ts";
 import { hasHash, isExecutable, restoreNodes } from "./whole.ts";
 
 /** The hash of each file that we wrote, by relative path. */
-type Listing = Map<string, string>;
+type FileHashes = Map<string, string>;
 type Files = ReadonlyMap<string, FolderFile>;
 
 export function folderDigest(files: Files): string {
@@ -24,7 +24,7 @@ export function folderDigest(files: Files): string {
   return hash(lines.sort(byText).join("\n"));
 }
 
-function readMarker(node: Node | null, path: string): { digest: string; listing: Listing } | undefined {
+function readMarker(node: Node | null, path: string): { digest: string; listing: FileHashes } | undefined {
   if (node?.type !== "file") return undefined;
   // A power cut can leave an unflushed marker empty. It then vouches for no file.
   if (node.bytes.length === 0) return { digest: "", listing: new Map() };
@@ -46,12 +46,12 @@ function alreadyHolds(disk: Disk, path: string, files: Files): boolean {
 function mergeFiles(
   space: Workspace,
   root: string,
-  listed: Listing,
+  listed: FileHashes,
   wanted: Files,
   displaced: Record<string, SavedNode> = {},
-): Effect & { listing: Listing } {
+): Effect & { listing: FileHashes } {
   const { draft } = space;
-  const listing: Listing = new Map();
+  const listing: FileHashes = new Map();
   const files: NonNullable<Change["files"]> = [];
   let loss = false;
   const dropped = [...listed.keys()].filter((name) => !wanted.has(name));
@@ -104,7 +104,7 @@ export function folderTarget(
   if (node && !marker && (node.type !== "folder" || draft.list(path).length > 0)) {
     present = { digest: artifact && digest && alreadyHolds(draft.disk, path, artifact.files) ? digest : "foreign" };
   }
-  const writeMarker = (listing: Listing, of: string): void => {
+  const writeMarker = (listing: FileHashes, of: string): void => {
     const text = `${canonicalJson({ version: 1, digest: of, files: Object.fromEntries(listing) }, 2)}\n`;
     const unchanged = marker?.digest === of &&
       canonicalJson([...marker.listing].sort()) === canonicalJson([...listing].sort());

@@ -8,7 +8,7 @@ import type { Artifact } from "../artifact.ts";
 import type { Action, Report } from "../change.ts";
 import { type Draft, sameNode } from "../draft.ts";
 import { partName } from "../parts.ts";
-import { emptyLedger, type Ledger, readLedgers, type Receipt, writeLedger } from "../receipts.ts";
+import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
 import { type Claim, claimsInTheWay, claimsOf, isOwnOrigin } from "./claims.ts";
 import { folderTarget } from "./folder.ts";
 import { partTarget } from "./part.ts";
@@ -57,17 +57,17 @@ function withDisplaced(replaced: Receipt["replaced"], { displaced = {} }: Target
 
 class ScopePlanner {
   readonly report: Report = { changes: [], notices: [] };
-  readonly #ledger: Ledger;
+  readonly #recorded: ScopeReceipts;
   readonly #receipts: Record<string, Receipt> = {};
   readonly #conflicts: { path: string; claim: Claim }[] = [];
   readonly #emptied = new Set<string>();
 
   constructor(readonly draft: Draft, readonly options: ScopeOptions) {
-    this.#ledger = readLedgers(draft)[options.scope] ?? emptyLedger();
+    this.#recorded = readReceipts(draft)[options.scope] ?? noReceipts();
   }
 
   run(artifacts: readonly Artifact[]): void {
-    const receipts = Object.values(this.#ledger.artifacts);
+    const receipts = Object.values(this.#recorded.artifacts);
     let claims = claimsOf(this.draft.disk, artifacts, receipts);
     const inTheWay = claimsInTheWay(this.draft.disk, claims, artifacts);
     if (inTheWay.length > 0) {
@@ -85,7 +85,7 @@ class ScopePlanner {
     for (const claim of claims) this.#checkLimit(claim);
     this.#removeEmptiedFolders();
     this.#forgetUnusedFiles();
-    writeLedger(this.draft, this.options.scope, { ...this.#ledger, artifacts: this.#receipts });
+    writeReceipts(this.draft, this.options.scope, { ...this.#recorded, artifacts: this.#receipts });
   }
 
   #settleAll(claims: readonly Claim[]): void {
@@ -102,11 +102,11 @@ class ScopePlanner {
   #workspace(claim: Claim): Workspace {
     return {
       draft: this.draft,
-      ledger: this.#ledger,
+      recorded: this.#recorded,
       force: this.options.force ?? false,
       shared: this.options.root !== undefined,
       put: (path, node, handling) => {
-        for (const folder of this.draft.write(path, node, handling)) this.#ledger.folders[folder] = true;
+        for (const folder of this.draft.write(path, node, handling)) this.#recorded.folders[folder] = true;
         if (!node) this.#emptied.add(dirname(path));
       },
       conflict: (path) => this.#conflicts.push({ path, claim }),
@@ -188,7 +188,7 @@ class ScopePlanner {
 
   #mustWait({ id, path, artifact, receipt }: Claim, target: Target, verdict: Verdict): boolean {
     if (!this.options.unattended) return false;
-    if (this.#ledger.held[id] === (target.digest ?? ABSENT)) return true;
+    if (this.#recorded.held[id] === (target.digest ?? ABSENT)) return true;
     if (artifact?.grants !== true && artifact?.grants === receipt?.grants) return false;
     if (verdict !== "current") this.#notice("waiting", path, artifact?.label ?? receipt?.label ?? path);
     return true;
@@ -243,7 +243,7 @@ class ScopePlanner {
   #record({ id, path, artifact, receipt }: Claim, action: Action, effect: Effect): void {
     const { kind = "file", label } = artifact ?? receipt ?? {};
     this.report.changes.push({ action, kind, path, ...label && { label }, ...effect });
-    delete this.#ledger.held[id];
+    delete this.#recorded.held[id];
   }
 
   #refuseConflicts(): void {
@@ -282,7 +282,7 @@ class ScopePlanner {
 
   /** Only those that we made. */
   #removeEmptiedFolders(): void {
-    const { folders } = this.#ledger;
+    const { folders } = this.#recorded;
     for (const start of this.#emptied) {
       for (let folder = start; folder !== "/"; folder = dirname(folder)) {
         if (this.draft.read(folder) && !(folders[folder] && this.draft.removeIfEmpty(folder))) break;
@@ -293,7 +293,7 @@ class ScopePlanner {
   }
 
   #forgetUnusedFiles(): void {
-    const { files } = this.#ledger;
+    const { files } = this.#recorded;
     const inUse = new Set(Object.values(this.#receipts).map(({ path }) => path));
     for (const path of Object.keys(files)) if (!inUse.has(path)) delete files[path];
   }

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { decode, encode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
-import type { Memo } from "../../formats/editor.ts";
+import type { LayoutNotes } from "../../formats/editor.ts";
 import type { BlockArtifact, EntryArtifact, Part } from "../artifact.ts";
 import { partDigest, readPart, revertPart, writePart } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
@@ -16,7 +16,7 @@ export function partTarget(
   artifact: BlockArtifact | EntryArtifact | undefined,
   receipt: Receipt | undefined,
 ): Target {
-  const { draft, ledger } = space;
+  const { draft, recorded } = space;
   const node = draft.read(path);
   if (node && node.type !== "file") {
     throw new KitbagError(Exit.badTarget, `is a ${node.type}, not a file`, { path, remedy: "Move it away." });
@@ -24,8 +24,8 @@ export function partTarget(
   const text = node ? decode(node.bytes, path, Exit.badTarget) : "";
   const found = inFile(path, () => readPart(text, part));
 
-  function edit(change: (memo: Memo) => string): Effect {
-    const file = ledger.files[path] = node ? ledger.files[path] ?? { memo: {} } : { made: true, memo: {} };
+  function edit(change: (memo: LayoutNotes) => string): Effect {
+    const file = recorded.files[path] = node ? recorded.files[path] ?? { memo: {} } : { made: true, memo: {} };
     const edited = inFile(path, () => change(file.memo));
     if (edited === text) return {};
     if (node?.type === "file" && (node.mode & 0o222) === 0) {

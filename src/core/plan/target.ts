@@ -1,12 +1,12 @@
 import type { Node } from "../../base/disk.ts";
 import type { Change } from "../change.ts";
 import type { Draft, Handling, SavedNode } from "../draft.ts";
-import type { Ledger, Receipt } from "../receipts.ts";
+import type { Receipt, ScopeReceipts } from "../receipts.ts";
 import type { Present } from "./verdict.ts";
 
 export interface Workspace {
   draft: Draft;
-  ledger: Ledger;
+  recorded: ScopeReceipts;
   force: boolean;
   /** A project, whose files git checks out. */
   shared: boolean;

@@ -1,6 +1,6 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
-import { lineAt, type ListItem, type Slot } from "../editor.ts";
+import { type EntryAddress, lineAt, type ListItem } from "../editor.ts";
 import { type Child, type Container, type JsonNode, valueOf } from "./tree.ts";
 
 export interface Place {
@@ -38,7 +38,7 @@ export function walk(text: string, root: Container, path: readonly string[]): Pl
   return places;
 }
 
-export function locate(text: string, root: Container, { key, item }: Slot): Place | undefined {
+export function locate(text: string, root: Container, { key, item }: EntryAddress): Place | undefined {
   const member = walk(text, root, key)[key.length - 1];
   if (!member || !item) return member;
   return candidates(text, expectKind(text, member.child.node, "list", key), item).find(matcherOf(item));

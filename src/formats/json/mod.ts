@@ -1,5 +1,14 @@
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
-import { type EntryEditor, eolOf, forgetEntry, type Found, type Memo, memoKey, type Slot, splice } from "../editor.ts";
+import {
+  type EntryAddress,
+  type EntryEditor,
+  eolOf,
+  forgetEntry,
+  type FoundEntry,
+  type LayoutNotes,
+  noteKey,
+  splice,
+} from "../editor.ts";
 import { expectKind, locate, type Place, walk } from "./locate.ts";
 import { appendChild, hasComment, removeChild, replaceValue, spell, styleOf, tailOf } from "./splice.ts";
 import { type Container, type JsonFormat, parseTree, valueOf } from "./tree.ts";
@@ -35,11 +44,11 @@ function holderInLargeFile(text: string, key: readonly string[]): JsonObject | u
 class JsonEditor implements EntryEditor {
   constructor(private readonly format: JsonFormat) {}
 
-  read(text: string, slot: Slot): Found | undefined {
-    const holder = this.format === "json" && !slot.item ? holderInLargeFile(text, slot.key) : undefined;
+  read(text: string, address: EntryAddress): FoundEntry | undefined {
+    const holder = this.format === "json" && !address.item ? holderInLargeFile(text, address.key) : undefined;
     if (holder) {
-      const name = slot.key.at(-1) ?? "";
-      const spelling = (): string => this.readFromTree(text, slot)?.raw ?? "";
+      const name = address.key.at(-1) ?? "";
+      const spelling = (): string => this.readFromTree(text, address)?.raw ?? "";
       return Object.hasOwn(holder, name)
         ? {
           value: holder[name] ?? null,
@@ -49,11 +58,11 @@ class JsonEditor implements EntryEditor {
         }
         : undefined;
     }
-    return this.readFromTree(text, slot);
+    return this.readFromTree(text, address);
   }
 
-  private readFromTree(text: string, slot: Slot): Found | undefined {
-    const node = this.find(text, slot)?.child.node;
+  private readFromTree(text: string, address: EntryAddress): FoundEntry | undefined {
+    const node = this.find(text, address)?.child.node;
     return node && { value: valueOf(node), raw: text.slice(node.start, node.end) };
   }
 
@@ -61,51 +70,51 @@ class JsonEditor implements EntryEditor {
     return raw.match(/"(?:[^"\\]|\\.)*"|\/\/[^\r\n]*|\/\*[^]*?\*\//g)?.filter((token) => token.startsWith("/")) ?? [];
   }
 
-  write(text: string, slot: Slot, value: Json, memo: Memo): string {
+  write(text: string, address: EntryAddress, value: Json, layout: LayoutNotes): string {
     const root = this.rootOf(text);
-    if (!root) return this.write(addRoot(text, memo), slot, value, memo);
-    const place = locate(text, root, slot);
+    if (!root) return this.write(addRoot(text, layout), address, value, layout);
+    const place = locate(text, root, address);
     if (place) {
       if (sameJson(valueOf(place.child.node), value)) return text;
       return this.checked(replaceValue(text, place.child, styleOf(text, root), spell(value)));
     }
     // A value that its own slot does not match would otherwise be appended on every run.
-    if (slot.item && locate(text, root, { key: slot.key, item: { equals: value } })) return text;
-    return this.checked(insert(text, root, slot, value, memo));
+    if (address.item && locate(text, root, { key: address.key, item: { equals: value } })) return text;
+    return this.checked(insert(text, root, address, value, layout));
   }
 
-  restore(text: string, slot: Slot, raw: string, memo: Memo): string {
-    if (!this.find(text, slot)) text = this.write(text, slot, parseJsonText(raw, this.format), memo);
-    const place = this.find(text, slot);
+  restore(text: string, address: EntryAddress, raw: string, layout: LayoutNotes): string {
+    if (!this.find(text, address)) text = this.write(text, address, parseJsonText(raw, this.format), layout);
+    const place = this.find(text, address);
     const restored = place ? this.checked(splice(text, place.child.node, raw)) : text;
-    forgetEntry(memo, slot);
+    forgetEntry(layout, address);
     return restored;
   }
 
-  remove(text: string, slot: Slot, memo: Memo): string {
-    const place = this.find(text, slot);
+  remove(text: string, address: EntryAddress, layout: LayoutNotes): string {
+    const place = this.find(text, address);
     if (place) {
-      const { parent, child } = place.group && isOwnGroup(text, place, slot, memo) ? place.group : place;
+      const { parent, child } = place.group && isOwnGroup(text, place, address, layout) ? place.group : place;
       text = removeChild(text, parent, child);
     }
-    for (let depth = slot.key.length - (slot.item ? 0 : 1); depth >= 0; depth--) {
-      text = this.tidy(text, slot.key.slice(0, depth), memo);
+    for (let depth = address.key.length - (address.item ? 0 : 1); depth >= 0; depth--) {
+      text = this.tidy(text, address.key.slice(0, depth), layout);
     }
-    forgetEntry(memo, slot);
+    forgetEntry(layout, address);
     return text;
   }
 
   /** If the container at `path` is empty: removes it when we made it, else gives it its old spelling. */
-  private tidy(text: string, path: readonly string[], memo: Memo): string {
+  private tidy(text: string, path: readonly string[], layout: LayoutNotes): string {
     const root = this.rootOf(text);
     if (!root) return text;
     const place = walk(text, root, path)[path.length - 1];
     const node = path.length ? place?.child.node : root;
     if (!node || node.kind === "scalar" || node.children.length) return text;
 
-    const made = memo[memoKey("made", path)], padding = memo[memoKey("padding", path)];
-    delete memo[memoKey("made", path)];
-    delete memo[memoKey("padding", path)];
+    const made = layout[noteKey("made", path)], padding = layout[noteKey("padding", path)];
+    delete layout[noteKey("made", path)];
+    delete layout[noteKey("padding", path)];
     if (made !== undefined && !hasComment(text, place?.child ?? root)) {
       return place ? removeChild(text, place.parent, place.child) : removeRoot(text, root, made ?? "");
     }
@@ -119,9 +128,9 @@ class JsonEditor implements EntryEditor {
     return root && expectKind(text, root, "object", []);
   }
 
-  private find(text: string, slot: Slot): Place | undefined {
+  private find(text: string, address: EntryAddress): Place | undefined {
     const root = this.rootOf(text);
-    return root && locate(text, root, slot);
+    return root && locate(text, root, address);
   }
 
   /** Never hands back text that does not parse. The next call finds the parse cached. */
@@ -131,20 +140,20 @@ class JsonEditor implements EntryEditor {
   }
 }
 
-function insert(text: string, root: Container, slot: Slot, value: Json, memo: Memo): string {
-  const { key, item } = slot;
+function insert(text: string, root: Container, address: EntryAddress, value: Json, layout: LayoutNotes): string {
+  const { key, item } = address;
   const places = walk(text, root, key);
   const existing = key.slice(0, places.length);
   const [name, ...below] = key.slice(places.length);
   const parent = expectKind(text, places.at(-1)?.child.node ?? root, name === undefined ? "list" : "object", existing);
 
-  memo[memoKey("added", slot)] = null;
+  layout[noteKey("added", address)] = null;
   for (let depth = existing.length + 1; depth <= key.length - (item ? 0 : 1); depth++) {
-    memo[memoKey("made", key.slice(0, depth))] = null;
+    layout[noteKey("made", key.slice(0, depth))] = null;
   }
   if (!parent.children.length) {
     const { start, end } = tailOf(text, parent);
-    memo[memoKey("padding", existing)] ??= text.slice(start, end);
+    layout[noteKey("padding", existing)] ??= text.slice(start, end);
   }
 
   const group = item && "matches" in item ? item.group : undefined;
@@ -160,15 +169,15 @@ function insert(text: string, root: Container, slot: Slot, value: Json, memo: Me
 }
 
 /** Whether we made the item's group, and it still holds nothing but what we put there. */
-function isOwnGroup(text: string, { child, group }: Place, slot: Slot, memo: Memo): boolean {
-  const shape = slot.item && "matches" in slot.item ? slot.item.group : undefined;
-  if (!group || !shape || !(memoKey("added", slot) in memo) || hasComment(text, group.child)) return false;
+function isOwnGroup(text: string, { child, group }: Place, address: EntryAddress, layout: LayoutNotes): boolean {
+  const shape = address.item && "matches" in address.item ? address.item.group : undefined;
+  if (!group || !shape || !(noteKey("added", address) in layout) || hasComment(text, group.child)) return false;
   return sameJson(valueOf(group.child.node), { ...shape.with, [shape.field]: [valueOf(child.node)] });
 }
 
-function addRoot(text: string, memo: Memo): string {
+function addRoot(text: string, layout: LayoutNotes): string {
   const lineBreak = /^\uFEFF?$|\n$/.test(text) ? "" : eolOf(text);
-  memo[memoKey("made", [])] = lineBreak;
+  layout[noteKey("made", [])] = lineBreak;
   return `${text}${lineBreak}{}${eolOf(text)}`;
 }
 

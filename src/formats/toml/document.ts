@@ -66,7 +66,7 @@ function toJson(value: unknown, depth: number): Json {
 let lastParse: { text: string; document: TomlDocument } | undefined;
 
 /** The result is cached and shared: do not change it. */
-export function parseDocument(text: string): TomlDocument {
+export function parseTomlDocument(text: string): TomlDocument {
   if (lastParse?.text !== text) lastParse = { text, document: { value: parseTomlText(text), statements: scan(text) } };
   return lastParse.document;
 }

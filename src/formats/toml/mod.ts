@@ -1,7 +1,16 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
-import { type EntryEditor, forgetEntry, type Found, lineAt, type Memo, memoKey, type Slot, splice } from "../editor.ts";
-import { commentsIn, parseDocument, startsWith } from "./document.ts";
+import {
+  type EntryAddress,
+  type EntryEditor,
+  forgetEntry,
+  type FoundEntry,
+  type LayoutNotes,
+  lineAt,
+  noteKey,
+  splice,
+} from "../editor.ts";
+import { commentsIn, parseTomlDocument, startsWith } from "./document.ts";
 import { spellPair, spellPath, spellTable } from "./spell.ts";
 import { appendTable, insertEntry, removeRuns, runsOf, tableLineBreak, tidy } from "./splice.ts";
 
@@ -13,7 +22,7 @@ interface Places {
   runs: [number, number][];
 }
 
-function read(text: string, { key, item }: Slot): Found | undefined {
+function read(text: string, { key, item }: EntryAddress): FoundEntry | undefined {
   if (item) throw refusal(text, key, `cannot edit one item of the TOML list "${key.join(".")}"`, "set the whole list");
   const value = valueAt(text, key);
   if (value === undefined) return undefined;
@@ -22,12 +31,12 @@ function read(text: string, { key, item }: Slot): Found | undefined {
   return { value: structuredClone(value), raw: raw || spellPair(key.slice(-1), value) };
 }
 
-function write(text: string, slot: Slot, value: Json, memo: Memo): string {
-  const { key } = slot;
-  if (sameJson(read(text, slot)?.value, value)) return text;
+function write(text: string, address: EntryAddress, value: Json, layout: LayoutNotes): string {
+  const { key } = address;
+  if (sameJson(read(text, address)?.value, value)) return text;
   const runs = runsOf(text, key);
   const only = runs.length === 1 ? runs[0] : undefined;
-  const notes: Memo = {};
+  const notes: LayoutNotes = {};
   let edited: string;
   if (only?.kind === "pair") {
     edited = splice(text, only, spellPair(key.slice(only.table.length), value));
@@ -37,32 +46,37 @@ function write(text: string, slot: Slot, value: Json, memo: Memo): string {
     // The entry is new, or is scattered, or stops being a table: there is no one place to write over.
     const rest = runs.reduceRight((text, run) => splice(text, run), text);
     const places: Places = { length: rest.length, runs: runs.map(({ start, end }) => [start, end - start]) };
-    if (runs.length) notes[memoKey("places", slot)] = JSON.stringify(places);
-    notes[memoKey("added", slot)] = null;
+    if (runs.length) notes[noteKey("places", address)] = JSON.stringify(places);
+    notes[noteKey("added", address)] = null;
     edited = insertEntry(rest, key, value, notes);
   }
   if (!keepsTheRest(text, edited, key) || !sameJson(valueAt(edited, key), value)) throw cannotEdit(text, key);
-  Object.assign(memo, notes);
+  Object.assign(layout, notes);
   return edited;
 }
 
-function restore(text: string, slot: Slot, raw: string, memo: Memo): string {
-  const { key } = slot;
-  const unchanged = read(text, slot)?.raw === raw;
-  const restored = unchanged ? text : waysToRestore(text, slot, raw, memo)
+function restore(text: string, address: EntryAddress, raw: string, layout: LayoutNotes): string {
+  const { key } = address;
+  const unchanged = read(text, address)?.raw === raw;
+  const restored = unchanged ? text : waysToRestore(text, address, raw, layout)
     .find((edited) => keepsTheRest(text, edited, key) && valueAt(edited, key) !== undefined);
   if (restored === undefined) throw cannotEdit(text, key);
-  delete memo[memoKey("places", slot)];
-  forgetEntry(memo, slot);
+  delete layout[noteKey("places", address)];
+  forgetEntry(layout, address);
   return restored;
 }
 
 /** The most faithful first. What a statement means depends on where it stands, so the caller checks each. */
-function* waysToRestore(text: string, slot: Slot, raw: string, memo: Memo): Generator<string, undefined> {
-  const { key } = slot;
+function* waysToRestore(
+  text: string,
+  address: EntryAddress,
+  raw: string,
+  layout: LayoutNotes,
+): Generator<string, undefined> {
+  const { key } = address;
   const runs = runsOf(text, key);
-  const rest = tidy(removeRuns(text, runs), key.slice(0, -1), { ...memo });
-  const places: Places | null = JSON.parse(memo[memoKey("places", slot)] ?? "null");
+  const rest = tidy(removeRuns(text, runs), key.slice(0, -1), { ...layout });
+  const places: Places | null = JSON.parse(layout[noteKey("places", address)] ?? "null");
   if (places?.length === rest.length) {
     let taken = 0;
     yield places.runs.reduce((text, [start, length]) => {
@@ -80,17 +94,17 @@ function* waysToRestore(text: string, slot: Slot, raw: string, memo: Memo): Gene
   }
 }
 
-function remove(text: string, slot: Slot, memo: Memo): string {
-  const { key } = slot;
-  const edited = tidy(read(text, slot) ? removeRuns(text, runsOf(text, key)) : text, key.slice(0, -1), memo);
+function remove(text: string, address: EntryAddress, layout: LayoutNotes): string {
+  const { key } = address;
+  const edited = tidy(read(text, address) ? removeRuns(text, runsOf(text, key)) : text, key.slice(0, -1), layout);
   if (!keepsTheRest(text, edited, key) || valueAt(edited, key) !== undefined) throw cannotEdit(text, key);
-  delete memo[memoKey("places", slot)];
-  forgetEntry(memo, slot);
+  delete layout[noteKey("places", address)];
+  forgetEntry(layout, address);
   return edited;
 }
 
 function valueAt(text: string, key: readonly string[]): Json | undefined {
-  let value: Json | undefined = parseDocument(text).value;
+  let value: Json | undefined = parseTomlDocument(text).value;
   for (const [depth, name] of key.entries()) {
     if (!isObject(value)) {
       const path = key.slice(0, depth);
@@ -104,9 +118,9 @@ function valueAt(text: string, key: readonly string[]): Json | undefined {
 
 /** Whether `edited` is valid, and means the same as `text` apart from `key`. */
 function keepsTheRest(text: string, edited: string, key: readonly string[]): boolean {
-  const before = without(parseDocument(text).value, key);
+  const before = without(parseTomlDocument(text).value, key);
   try {
-    return sameJson(before, without(parseDocument(edited).value, key));
+    return sameJson(before, without(parseTomlDocument(edited).value, key));
   } catch (error) {
     if (error instanceof KitbagError) return false;
     throw error;
@@ -127,7 +141,7 @@ function without(table: JsonObject, [first, ...below]: readonly string[]): JsonO
 }
 
 function cannotEdit(text: string, key: readonly string[]): KitbagError {
-  const inline = parseDocument(text).statements
+  const inline = parseTomlDocument(text).statements
     .find(({ kind, path }) => kind === "pair" && path.length < key.length && startsWith(key, path))?.path;
   if (!inline) return refusal(text, key, `cannot edit "${key.join(".")}" safely`, "make this change by hand");
   const cause = `cannot edit "${key.join(".")}": "${inline.join(".")}" is an inline table`;
@@ -135,7 +149,7 @@ function cannotEdit(text: string, key: readonly string[]): KitbagError {
 }
 
 function refusal(text: string, path: readonly string[], cause: string, remedy: string): KitbagError {
-  const statement = parseDocument(text).statements.find((statement) =>
+  const statement = parseTomlDocument(text).statements.find((statement) =>
     startsWith(statement.path, path) || (statement.kind === "pair" && startsWith(path, statement.path))
   );
   return new KitbagError(Exit.badTarget, cause, { line: lineAt(text, statement?.start ?? 0), remedy });

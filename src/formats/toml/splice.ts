@@ -1,13 +1,13 @@
 import { isObject, type Json } from "../../base/json.ts";
-import { eolOf, type Memo, memoKey, splice } from "../editor.ts";
-import { parseDocument, startsWith, type Statement } from "./document.ts";
+import { eolOf, type LayoutNotes, noteKey, splice } from "../editor.ts";
+import { parseTomlDocument, startsWith, type Statement } from "./document.ts";
 import { spellPair, spellTable } from "./spell.ts";
 
 /** Where `key` is spelled: each run of neighbouring statements as its first one, stretched to the end of the last. */
 export function runsOf(text: string, key: readonly string[]): Statement[] {
   const runs: Statement[] = [];
   let open: Statement | undefined;
-  for (const statement of parseDocument(text).statements) {
+  for (const statement of parseTomlDocument(text).statements) {
     if (!startsWith(statement.path, key)) open = undefined;
     else if (open) open.end = statement.end;
     else runs.push(open = { ...statement });
@@ -17,20 +17,20 @@ export function runsOf(text: string, key: readonly string[]): Statement[] {
 
 /** What separates the lines of a table, in the file's own line ending and indentation. */
 export function tableLineBreak(text: string): string {
-  const model = parseDocument(text).statements.findLast(({ kind, table }) => kind === "pair" && table.length);
+  const model = parseTomlDocument(text).statements.findLast(({ kind, table }) => kind === "pair" && table.length);
   return eolOf(text) + (model ? indentOf(text, model) : "");
 }
 
-export function insertEntry(text: string, key: readonly string[], value: Json, memo: Memo): string {
-  if (isEmpty(text)) memo[memoKey("made", [])] = null;
+export function insertEntry(text: string, key: readonly string[], value: Json, layout: LayoutNotes): string {
+  if (isEmpty(text)) layout[noteKey("made", [])] = null;
   if (isObject(value)) return appendTable(text, spellTable(key, value, tableLineBreak(text)));
 
   const parent = key.slice(0, -1);
-  const neighbour = parseDocument(text).statements.findLast(({ table, path }) =>
+  const neighbour = parseTomlDocument(text).statements.findLast(({ table, path }) =>
     table.length <= parent.length && startsWith(path, parent)
   );
   if (!neighbour && parent.length) {
-    memo[memoKey("made", parent)] = null;
+    layout[noteKey("made", parent)] = null;
     return appendTable(text, spellTable(parent, { [key.at(-1) ?? ""]: value }, tableLineBreak(text)));
   }
   const pair = (neighbour ? indentOf(text, neighbour) : "") + spellPair(key.slice(neighbour?.table.length), value);
@@ -59,16 +59,16 @@ export function removeRuns(text: string, runs: Statement[]): string {
 }
 
 /** Takes away the header and the blank lines that were there only for an entry in `parent`. */
-export function tidy(text: string, parent: readonly string[], memo: Memo): string {
-  if (parent.length && memoKey("made", parent) in memo) {
-    const [header, ...pairs] = parseDocument(text).statements
+export function tidy(text: string, parent: readonly string[], layout: LayoutNotes): string {
+  if (parent.length && noteKey("made", parent) in layout) {
+    const [header, ...pairs] = parseTomlDocument(text).statements
       .filter(({ table }) => table.length === parent.length && startsWith(table, parent));
     if (header && !pairs.length) {
       text = removeRuns(text, [header]);
-      delete memo[memoKey("made", parent)];
+      delete layout[noteKey("made", parent)];
     }
   }
-  return memoKey("made", []) in memo ? text.replace(/^(\uFEFF?)(?:\r?\n)+/, "$1") : text;
+  return noteKey("made", []) in layout ? text.replace(/^(\uFEFF?)(?:\r?\n)+/, "$1") : text;
 }
 
 /** Lets `edit` deal in whole lines, and keeps a missing final newline missing. */

@@ -7,12 +7,12 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { byText, shellQuote } from "../../base/paths.ts";
 import { installsOf, recordedProfile } from "../../engine/installs.ts";
-import { World } from "../../engine/machine.ts";
+import { Machine } from "../../engine/machine.ts";
 import { BUILTIN, DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
 import { loadPresets, type Preset } from "../../kit/presets.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { requireUsable } from "../../sources/tree.ts";
-import { type Install, USER } from "../../state/state.ts";
+import { type InstallRecord, USER } from "../../state/state.ts";
 
 const FOLDER_PREFIX = ".claude-";
 
@@ -38,22 +38,22 @@ export function withWayAround<T>(profile: string | undefined, read: () => T): T 
 
 /** The profiles and presets of this machine. A manifest is read on use, so a broken one stops only its own profile. */
 export class Catalog {
-  readonly #world: World | undefined;
-  readonly #installs = new Map<string, Pick<Install, "kit" | "folder">>();
+  readonly #machine: Machine | undefined;
+  readonly #installs = new Map<string, Pick<InstallRecord, "kit" | "folder">>();
   /** The kits that this machine knows, the preferred one first. */
   readonly #kits: string[] = [];
 
   constructor(readonly disk: Disk, readonly context: Context, readonly noKit = false) {
-    let world: World;
+    let machine: Machine;
     try {
-      world = withWayAround(undefined, () => new World(disk, context));
+      machine = withWayAround(undefined, () => new Machine(disk, context));
     } catch (error) {
       if (noKit && error instanceof KitbagError) return;
       throw error;
     }
-    const intent = world.intent(USER);
+    const intent = machine.intent(USER);
     const unreadable: string[] = [];
-    const installs = [...installsOf(world, intent, (profile) => unreadable.push(profile)).values()];
+    const installs = [...installsOf(machine, intent, (profile) => unreadable.push(profile)).values()];
     // The statusline's install stands in where Claude's own is missing.
     for (const id of ["statusline", claude.id]) {
       for (const install of installs) if (install.installer === id) this.#installs.set(install.profile, install);
@@ -66,8 +66,8 @@ export class Catalog {
     if (noKit) return;
     const recorded = [...this.#installs.values(), ...installs, ...Object.values(intent.follows)].map(({ kit }) => kit);
     const ownKits = new Set(recorded.filter((kit) => kit !== BUILTIN));
-    this.#kits = [...new Set([...world.config.kit ? [world.config.kit] : [], ...ownKits])];
-    this.#world = world;
+    this.#kits = [...new Set([...machine.config.kit ? [machine.config.kit] : [], ...ownKits])];
+    this.#machine = machine;
   }
 
   /** `default`, then the installed profiles and the folders made by hand. */
@@ -89,11 +89,11 @@ export class Catalog {
   }
 
   #manifest(name: string): Profile | undefined {
-    const [world, kit] = [this.#world, this.#kitOf(name)];
-    if (!world) return undefined;
-    if (this.#installs.has(name)) return recordedProfile(world, world.intent(USER), { kit, profile: name });
+    const [machine, kit] = [this.#machine, this.#kitOf(name)];
+    if (!machine) return undefined;
+    if (this.#installs.has(name)) return recordedProfile(machine, machine.intent(USER), { kit, profile: name });
     if (kit !== BUILTIN) requireUsable(this.disk, kit, "kit");
-    return profileNames(this.disk, this.kitFolderOf(name)).includes(name) ? world.profile(kit, name) : undefined;
+    return profileNames(this.disk, this.kitFolderOf(name)).includes(name) ? machine.profile(kit, name) : undefined;
   }
 
   profile(name: string): Launchable {

@@ -7,7 +7,7 @@ import { type Ending, endLike, Interrupted, listen, supervise } from "./child.ts
 import type { Choice } from "./choose.ts";
 import { HELP, type Options, ownWords, parseOptions } from "./options.ts";
 import { prepare } from "./prepare.ts";
-import { choiceMemo } from "./remembered.ts";
+import { choiceCache } from "./remembered.ts";
 import { print, type Report } from "./report.ts";
 import { claudeMissing, readyToSpawn } from "./start.ts";
 import { Theme, themeKey } from "./theme.ts";
@@ -28,8 +28,8 @@ async function recallOrChoose(
   options: Options,
   onProfile: (chosen: Launchable) => void,
 ): Promise<Choice> {
-  const memo = choiceMemo(context, options, canAsk(context, options));
-  const recalled = memo.recall();
+  const cache = choiceCache(context, options, canAsk(context, options));
+  const recalled = cache.recall();
   if (recalled) {
     onProfile(recalled.profile);
     return recalled;
@@ -37,7 +37,7 @@ async function recallOrChoose(
   const { Catalog, choose } = await fromKit();
   const catalog = new Catalog(new Disk(), context, options.noKit);
   const choice = await choose(catalog, options, canAsk(context, options), onProfile);
-  if (!choice.wasAsked) memo.remember(choice, catalog.disk);
+  if (!choice.wasAsked) cache.remember(choice, catalog.disk);
   return choice;
 }
 

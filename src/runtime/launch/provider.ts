@@ -2,7 +2,7 @@ import type { Disk } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { shellQuote } from "../../base/paths.ts";
-import { parseLedgers } from "../../core/receipts.ts";
+import { parseReceipts } from "../../core/receipts.ts";
 import { parseEnv } from "../../formats/env.ts";
 import type { Launchable } from "./catalog.ts";
 import { API_KEY, AUTH_TOKEN, BASE_URL, foreignHost, isAuth, type Variables } from "./variables.ts";
@@ -46,7 +46,7 @@ function reinstall({ name, kit }: Launchable): string {
 
 function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {
   const receipts = `${kitbagHome}/journal/receipts.json`;
-  return Object.values(parseLedgers(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
+  return Object.values(parseReceipts(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
     Object.values(artifacts).some(({ path: at, part }) =>
       at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
     )

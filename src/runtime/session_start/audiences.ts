@@ -4,8 +4,8 @@ import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { KitbagError } from "../../base/errors.ts";
-import { World } from "../../engine/machine.ts";
-import { ScopeContent } from "../../engine/resolve.ts";
+import { Machine } from "../../engine/machine.ts";
+import { ResolvedScope } from "../../engine/resolve.ts";
 import { kitFolder, loadProfile } from "../../kit/kit.ts";
 import type { Profile } from "../../kit/profile.ts";
 import type { Audience } from "./briefing.ts";
@@ -20,7 +20,7 @@ function unlessFaulty<T>(read: () => T): T | undefined {
 }
 
 /** Takes what is valid of a broken profile. Nothing is ever planned from it. */
-class ForgivingWorld extends World {
+class LenientMachine extends Machine {
   override profile(kit: string, name: string): Profile {
     const folder = kitFolder(this.context, kit);
     return unlessFaulty(() => super.profile(kit, name)) ?? {
@@ -36,30 +36,32 @@ class ForgivingWorld extends World {
 }
 
 /** Every scope of a session: as it was planned where that went well, and else as far as it can be read. */
-export function readableContents(context: Context, planned: readonly ScopeContent[]): ScopeContent[] {
+export function readableScopes(context: Context, planned: readonly ResolvedScope[]): ResolvedScope[] {
   const sound = planned.filter(({ frozen }) => frozen.size === 0);
-  const world = new ForgivingWorld(new Disk(), context);
-  return world.coveredScopes({}).flatMap((scope) =>
-    sound.find((content) => content.scope === scope) ?? unlessFaulty(() => new ScopeContent(world, scope)) ?? []
+  const machine = new LenientMachine(new Disk(), context);
+  return machine.coveredScopes({}).flatMap((scope) =>
+    sound.find((resolved) => resolved.scope === scope) ?? unlessFaulty(() => new ResolvedScope(machine, scope)) ?? []
   );
 }
 
-export function folderOf({ facts: { root, disk } }: ScopeContent, folder: string): string | undefined {
+export function folderOf({ facts: { root, disk } }: ResolvedScope, folder: string): string | undefined {
   return root === undefined ? disk.real(folder) : undefined;
 }
 
-export function audiencesOf(content: ScopeContent): Audience[] {
-  const layout = unlessFaulty(() => content.layout());
-  return [...content.posts].map(([slot, { agent, folder, profile }]) => {
-    const seat = content.seats.find(({ owner }) => owner === slot);
-    const prompts = seat && unlessFaulty(() => hasContextChannel(seat, content.facts)) ? promptsOf([seat]) : [];
-    const read = seat && layout ? layout.readBy(seat) : [];
+export function audiencesOf(resolved: ResolvedScope): Audience[] {
+  const layout = unlessFaulty(() => resolved.layout());
+  return [...resolved.agentSources].map(([slot, { agent, folder, profile }]) => {
+    const install = resolved.agentInstalls.find(({ owner }) => owner === slot);
+    const prompts = install && unlessFaulty(() => hasContextChannel(install, resolved.facts))
+      ? promptsOf([install])
+      : [];
+    const read = install && layout ? layout.readBy(install) : [];
     return {
       agent: agent.id,
-      folder: folderOf(content, folder),
+      folder: folderOf(resolved, folder),
       prompts: prompts.map((prompt) => ({ name: `${prompt.item.name}.md`, text: promptText(prompt) })),
       inRuleFiles: read.filter(({ kind }) => kind === "prompt").map(({ text }) => text),
-      vault: seat?.vault?.path,
+      vault: install?.vault?.path,
       checks: profile?.checks ?? [],
     };
   });

@@ -3,19 +3,20 @@ import { type Context, contextOfProcess } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { fetchFor } from "../../engine/converge.ts";
 import { allowNextQuietSync, restartQuietMinute } from "../../engine/debounce.ts";
-import { Refresh } from "../../engine/fetcher.ts";
+import { Fetcher } from "../../engine/fetcher.ts";
 import { clonedKits, pullDueKits } from "../../engine/kit_pulls.ts";
-import { World } from "../../engine/machine.ts";
-import { Roster } from "../../engine/scope_installs.ts";
+import { Machine } from "../../engine/machine.ts";
+import { ScopeInstalls } from "../../engine/scope_installs.ts";
 
 const PATIENCE_MS = 2000;
 const POLICY = { fetch: "due", unattended: true } as const;
 
 function isAnythingDue(context: Context): boolean {
-  const world = new World(new Disk(), context);
-  using refresh = new Refresh(context, POLICY);
-  const rosters = world.coveredScopes({}).map((scope) => new Roster(world, scope));
-  return refresh.orders(rosters).length > 0 || clonedKits(world).some(({ dueAt }) => dueAt <= context.now.getTime());
+  const machine = new Machine(new Disk(), context);
+  using fetcher = new Fetcher(context, POLICY);
+  const allInstalls = machine.coveredScopes({}).map((scope) => new ScopeInstalls(machine, scope));
+  return fetcher.orders(allInstalls).length > 0 ||
+    clonedKits(machine).some(({ dueAt }) => dueAt <= context.now.getTime());
 }
 
 /** Starts the fetch if one is due, and waits a little for it. A slower one lands at the next start. */
@@ -41,11 +42,11 @@ export async function fetchDetached(context: Context): Promise<void> {
 }
 
 async function fetchDue(context: Context): Promise<void> {
-  using refresh = new Refresh(context, POLICY);
+  using fetcher = new Fetcher(context, POLICY);
   // The kit comes first, since it may name new sources.
-  await pullDueKits(new World(new Disk(), context));
-  await fetchFor(context, { command: "", ...POLICY }, refresh);
-  if (refresh.failures.size === 0 || refresh.hasFetched) allowNextQuietSync(context);
+  await pullDueKits(new Machine(new Disk(), context));
+  await fetchFor(context, { command: "", ...POLICY }, fetcher);
+  if (fetcher.failures.size === 0 || fetcher.hasFetched) allowNextQuietSync(context);
 }
 
 if (import.meta.main) await fetchDue(contextOfProcess());

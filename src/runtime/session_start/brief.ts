@@ -4,9 +4,9 @@ import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
 import { foldWaiting } from "../../base/notice.ts";
-import { type WatchedSync, watchedSync } from "../../engine/cached_sync.ts";
+import { type CacheableSync, cacheableSync } from "../../engine/cached_sync.ts";
 import { clonedKits } from "../../engine/kit_pulls.ts";
-import { audiencesOf, readableContents } from "./audiences.ts";
+import { audiencesOf, readableScopes } from "./audiences.ts";
 import type { Briefing, News } from "./briefing.ts";
 import { newsOf, type Pending, pendingOf } from "./news.ts";
 
@@ -14,7 +14,7 @@ export interface Briefed {
   briefing: Briefing;
   news: News[];
   /** The view that a briefing worth remembering was made through. */
-  steadyDisk?: Disk;
+  cacheableDisk?: Disk;
 }
 
 function described(error: unknown): string {
@@ -22,11 +22,13 @@ function described(error: unknown): string {
   return `${messageOf(error).replace(/\s*\n\s*/g, " ")}. ${remedy ?? "Run `kitbag sync` to see more."}`;
 }
 
-function driftOf({ outcome, contents }: WatchedSync): string[] {
-  const records = contents.flatMap(({ uses, bundles, world }) =>
-    uses.flatMap(({ key }) => key ? bundles.store.record(world.disk, key) : [])
+function driftOf({ outcome, resolvedScopes }: CacheableSync): string[] {
+  const records = resolvedScopes.flatMap(({ refs, sources, machine }) =>
+    refs.flatMap(({ key }) => key ? sources.store.record(machine.disk, key) : [])
   );
-  const stale = [...records, ...contents[0] ? clonedKits(contents[0].world) : []].flatMap(({ error }) => error ?? []);
+  const stale = [...records, ...resolvedScopes[0] ? clonedKits(resolvedScopes[0].machine) : []].flatMap(({ error }) =>
+    error ?? []
+  );
   const notices = foldWaiting(outcome.notices).filter(({ level }) => level === "edited" || level === "waiting");
   return [
     ...new Set([
@@ -43,23 +45,25 @@ function driftOf({ outcome, contents }: WatchedSync): string[] {
 export async function brief(context: Context, syncs: boolean): Promise<Briefed> {
   const pending = new Map<string, Pending>();
   try {
-    const sync = await watchedSync(context, {
+    const sync = await cacheableSync(context, {
       command: "hook session-start",
       unattended: true,
       fetch: "never",
       dryRun: !syncs,
-      inspect: (content, report) => pending.set(content.scope, pendingOf(content, report)),
+      inspect: (resolved, report) => pending.set(resolved.scope, pendingOf(resolved, report)),
     });
-    const contents = sync.outcome.failures.length === 0 ? sync.contents : readableContents(context, sync.contents);
-    const agents = contents[0]?.world.agents ?? BUILT_IN_AGENTS;
+    const resolvedScopes = sync.outcome.failures.length === 0
+      ? sync.resolvedScopes
+      : readableScopes(context, sync.resolvedScopes);
+    const agents = resolvedScopes[0]?.machine.agents ?? BUILT_IN_AGENTS;
     const briefing = {
       sessions: Object.fromEntries(agents.map(({ id, session }) => [id, session])),
-      audiences: contents.flatMap(audiencesOf),
+      audiences: resolvedScopes.flatMap(audiencesOf),
       drift: driftOf(sync),
-      dueAt: sync.steady?.dueAt ?? 0,
+      dueAt: sync.cacheable?.dueAt ?? 0,
     };
     const news = sync.outcome.transaction ? newsOf([...pending.values()]) : [];
-    return { briefing, news, steadyDisk: sync.steady?.disk };
+    return { briefing, news, cacheableDisk: sync.cacheable?.disk };
   } catch (error) {
     // A sync that could not write still leaves prompts to say. Another run's lock is nobody's fault.
     const looked = syncs ? await brief(context, false) : undefined;

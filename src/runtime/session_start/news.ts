@@ -1,17 +1,17 @@
 // What a sync changed for each agent. It compares the files themselves, since a hand edit or a frozen source stays.
 import { withScopeInWords } from "../../../installers/content/rules/files.ts";
-import { type Seat, skillFolders } from "../../../installers/installer.ts";
+import { type AgentInstall, skillFolders } from "../../../installers/installer.ts";
 import { Disk } from "../../base/disk.ts";
 import { isWithin } from "../../base/paths.ts";
 import { toLf } from "../../base/text.ts";
 import type { Report } from "../../core/change.ts";
-import type { ScopeContent } from "../../engine/resolve.ts";
+import type { ResolvedScope } from "../../engine/resolve.ts";
 import { folderOf } from "./audiences.ts";
 import type { News } from "./briefing.ts";
 
 /** A scope's plan, with the texts that it is about to replace. */
 export interface Pending {
-  content: ScopeContent;
+  resolved: ResolvedScope;
   changed: string[];
   before: Map<string, string>;
 }
@@ -39,46 +39,49 @@ function linesBeyond(texts: readonly string[], others: readonly string[]): strin
   );
 }
 
-function ruleFilesOf(content: ScopeContent, seat: Seat, changed: readonly string[]): string[] {
-  const places = content.layout().readers.get(seat);
-  const loaded = places?.spots.filter((spot) => !places.hiderOf(spot, [])).flatMap(({ loads }) => loads) ?? [];
+function ruleFilesOf(resolved: ResolvedScope, install: AgentInstall, changed: readonly string[]): string[] {
+  const places = resolved.layout().readers.get(install);
+  const loaded = places?.locations.filter((location) => !places.hiderOf(location, [])).flatMap(({ loads }) => loads) ??
+    [];
   return changed.filter((path) => loaded.some((real) => isWithin(real, path)));
 }
 
 /** Must run before the plan is applied, while the disk still has what the agents loaded. */
-export function pendingOf(content: ScopeContent, { changes }: Report): Pending {
+export function pendingOf(resolved: ResolvedScope, { changes }: Report): Pending {
   const changed = [...new Set(changes.map(({ path }) => path))];
-  const files = new Set(content.seats.flatMap((seat) => ruleFilesOf(content, seat, changed)));
-  return { content, changed, before: new Map([...files].map((path) => [path, ruleText(content.facts.disk, path)])) };
+  const files = new Set(resolved.agentInstalls.flatMap((install) => ruleFilesOf(resolved, install, changed)));
+  return { resolved, changed, before: new Map([...files].map((path) => [path, ruleText(resolved.facts.disk, path)])) };
 }
 
 /** All that an agent still loads from us, at either scope. */
-function standingText({ owner }: Seat, applied: readonly Pending[]): string {
-  return applied.flatMap(({ content }) =>
-    content.seats.filter((seat) => seat.owner === owner).flatMap((seat) => content.layout().readBy(seat))
+function standingText({ owner }: AgentInstall, applied: readonly Pending[]): string {
+  return applied.flatMap(({ resolved }) =>
+    resolved.agentInstalls.filter((install) => install.owner === owner).flatMap((install) =>
+      resolved.layout().readBy(install)
+    )
   ).map(({ text }) => text).join("\n");
 }
 
 export function newsOf(applied: readonly Pending[]): News[] {
   const disk = new Disk();
-  return applied.flatMap(({ content, changed, before }) =>
-    content.seats.map((seat) => {
-      const ruleFiles = ruleFilesOf(content, seat, changed);
+  return applied.flatMap(({ resolved, changed, before }) =>
+    resolved.agentInstalls.map((install) => {
+      const ruleFiles = ruleFilesOf(resolved, install, changed);
       const old = ruleFiles.map((path) => before.get(path) ?? "");
       const now = ruleFiles.map((path) => ruleText(disk, path));
-      const fresh = content.layout().readBy(seat).filter((passage) =>
-        [passage.text, withScopeInWords(passage)].some((form) =>
+      const fresh = resolved.layout().readBy(install).filter((ruleText) =>
+        [ruleText.text, withScopeInWords(ruleText)].some((form) =>
           scopesOf(form, now).some((scope) => !scopesOf(form, old).includes(scope))
         )
       ).map(withScopeInWords);
       // The copy of a hidden file is no passage.
       const added = linesBeyond(now, [...old, ...fresh]).join("\n");
-      const skills = skillFolders(seat, content.facts).map((folder) => disk.real(folder));
+      const skills = skillFolders(install, resolved.facts).map((folder) => disk.real(folder));
       return {
-        agent: seat.agent.id,
-        folder: folderOf(content, seat.folder),
+        agent: install.agent.id,
+        folder: folderOf(resolved, install.folder),
         rules: added ? [...fresh, added] : fresh,
-        withdrawn: linesBeyond(old, [...now, standingText(seat, applied)]),
+        withdrawn: linesBeyond(old, [...now, standingText(install, applied)]),
         ruleFiles: ruleFiles.filter((_, index) => now[index]),
         skills: changed.some((path) => skills.some((folder) => isWithin(folder, path))),
       };

@@ -1,4 +1,4 @@
-import { Memo } from "../../base/cache.ts";
+import { ResultCache } from "../../base/cache.ts";
 import type { Context } from "../../base/context.ts";
 import { statusOf } from "../../base/disk.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
@@ -12,15 +12,15 @@ export async function syncAndBrief(
   caller?: Caller,
 ): Promise<{ briefing: Briefing; news: News[] }> {
   const syncs = !dryRun && claimQuietSync(context);
-  const memo = new Memo<Briefing>(context, "session", context.cwd);
-  const remembered = memo.recall();
+  const cache = new ResultCache<Briefing>(context, "session", context.cwd);
+  const remembered = cache.recall();
   const hasWork = (briefing: Briefing): boolean =>
     briefing.dueAt <= context.now.getTime() || statusOf(`${context.kitbagHome}/journal/pending.json`) !== null;
   if (remembered && !(syncs && hasWork(remembered))) return { briefing: remembered, news: [] };
   // Whatever keeps the fetch from starting keeps the sync from working too, and is reported there.
   if (syncs) await import("./background_fetch.ts").then(({ fetchDetached }) => fetchDetached(context)).catch(() => {});
-  const { briefing, news, steadyDisk } = await (await import("./brief.ts")).brief(context, syncs);
-  if (steadyDisk && !dryRun) memo.remember(briefing, steadyDisk);
+  const { briefing, news, cacheableDisk } = await (await import("./brief.ts")).brief(context, syncs);
+  if (cacheableDisk && !dryRun) cache.remember(briefing, cacheableDisk);
   return {
     briefing,
     news: caller && !dryRun ? (await import("./duplicate_hooks.ts")).relayed(context, caller, news) : news,

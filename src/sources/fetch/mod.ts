@@ -19,7 +19,7 @@ export interface FetchOrder {
   commit?: string;
 }
 
-export interface Fetcher {
+export interface FetchContext {
   store: Store;
   kitbagHome: string;
   env: Env;
@@ -57,7 +57,7 @@ function remedyFor(reason: string, { auth }: SourceEntry): string {
 function explain(
   error: unknown,
   { key, entry, location }: FetchOrder,
-  { store, timeoutMs }: Fetcher,
+  { store, timeoutMs }: FetchContext,
   timedOut: boolean,
 ): KitbagError {
   const known = error instanceof KitbagError ? error : undefined;
@@ -74,10 +74,10 @@ function explain(
 }
 
 /** Brings one revision into the store, and records how that went. Tells whether this run did the fetching. */
-export async function fetchSource(order: FetchOrder, fetcher: Fetcher): Promise<boolean> {
+export async function fetchSource(order: FetchOrder, context: FetchContext): Promise<boolean> {
   const { key, location, entry, commit } = order;
-  const { store, env, now, kitbagHome, onSkipped } = fetcher;
-  const signal = AbortSignal.timeout(fetcher.timeoutMs);
+  const { store, env, now, kitbagHome, onSkipped } = context;
+  const signal = AbortSignal.timeout(context.timeoutMs);
   const folder = store.folderFor(key);
   const into = `${folder}/partial`;
   const has = (revision: string): boolean => store.revision(new Disk(), key, revision) !== undefined;
@@ -86,7 +86,7 @@ export async function fetchSource(order: FetchOrder, fetcher: Fetcher): Promise<
     if (isWithin(kitbagHome, folder)) makeHome(kitbagHome);
     store.hold(key);
     while (!(lock = tryLock(`${folder}/lock`))) {
-      if (!fetcher.waits) return false;
+      if (!context.waits) return false;
       signal.throwIfAborted();
       await new Promise((resolve) => setTimeout(resolve, 50));
     }
@@ -101,7 +101,7 @@ export async function fetchSource(order: FetchOrder, fetcher: Fetcher): Promise<
     }
     return true;
   } catch (error) {
-    const failure = explain(error, order, fetcher, signal.aborted);
+    const failure = explain(error, order, context, signal.aborted);
     if (lock && !commit) {
       store.saveRecord(key, {
         ...store.record(new Disk(), key),

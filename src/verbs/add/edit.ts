@@ -6,10 +6,10 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { byText } from "../../base/paths.ts";
 import { isCredential } from "../../base/secrets.ts";
-import type { EditedWorld, ScopeFlags, World } from "../../engine/machine.ts";
+import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { Roster } from "../../engine/scope_installs.ts";
-import { addedKey, sourceId, type SourceUse } from "../../engine/source_refs.ts";
+import { ScopeInstalls } from "../../engine/scope_installs.ts";
+import { addedKey, sourceId, type SourceRef } from "../../engine/source_refs.ts";
 import { validate } from "../../formats/validate.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { type SourceEntry, sourceEntrySchema } from "../../sources/entry.ts";
@@ -37,7 +37,7 @@ export interface AddOptions extends ScopeFlags {
 
 /** Where a typed source is: a folder is made absolute, and a page of GitHub's is split into its parts. */
 export function locate(
-  { disk, context }: Pick<World, "disk" | "context">,
+  { disk, context }: Pick<Machine, "disk" | "context">,
   typed: string,
 ): Pick<SourceEntry, "from" | "subdir" | "pin" | "link"> {
   refuseOddSource(typed);
@@ -56,11 +56,11 @@ export function locate(
   return { from: path, ...path === context.cwd && { link: true } };
 }
 
-export function agentIds(world: World, typed: readonly string[]): string[] {
-  const all = world.agents.map(({ id }) => id);
+export function agentIds(machine: Machine, typed: readonly string[]): string[] {
+  const all = machine.agents.map(({ id }) => id);
   return [
     ...new Set(typed.flatMap((name) => {
-      const id = name === "*" ? all : world.agent(name)?.id;
+      const id = name === "*" ? all : machine.agent(name)?.id;
       if (id === undefined) throw unknownName("agent", name, all);
       return id;
     })),
@@ -68,30 +68,30 @@ export function agentIds(world: World, typed: readonly string[]): string[] {
 }
 
 /** Nothing, when the source can simply follow the profile's installed agents. */
-function defaultAgents(world: World, scope: string, profile: string): string[] | undefined {
-  if (world.config.agents) return agentIds(world, world.config.agents);
-  const rosters = [scope, USER].map((each) => new Roster(world, each));
+function defaultAgents(machine: Machine, scope: string, profile: string): string[] | undefined {
+  if (machine.config.agents) return agentIds(machine, machine.config.agents);
+  const allInstalls = [scope, USER].map((each) => new ScopeInstalls(machine, each));
   if (
-    [...rosters[0]?.installs.values() ?? []].some((install) =>
-      install.profile === profile && world.agent(install.installer)
+    [...allInstalls[0]?.installs.values() ?? []].some((install) =>
+      install.profile === profile && machine.agent(install.installer)
     )
   ) return undefined;
-  const inUse = rosters.map(({ posts }) =>
-    [...posts.values()].map(({ agent }) => agent).filter((agent) => world.agents.includes(agent))
+  const inUse = allInstalls.map(({ agentSources }) =>
+    [...agentSources.values()].map(({ agent }) => agent).filter((agent) => machine.agents.includes(agent))
   );
-  const agents = [...inUse, world.agents.filter((agent) => isDetected(agent, world.disk, world.context))].find((list) =>
-    list.length > 0
-  );
-  if (agents) return agentIds(world, agents.map(({ id }) => id));
+  const agents = [...inUse, machine.agents.filter((agent) => isDetected(agent, machine.disk, machine.context))].find((
+    list,
+  ) => list.length > 0);
+  if (agents) return agentIds(machine, agents.map(({ id }) => id));
   throw new KitbagError(Exit.usage, "no agent is installed, and none was found on this machine", {
-    remedy: `Name some with -a, as in -a claude,codex. Valid: ${world.agents.map(({ id }) => id).join(", ")}.`,
+    remedy: `Name some with -a, as in -a claude,codex. Valid: ${machine.agents.map(({ id }) => id).join(", ")}.`,
   });
 }
 
-export function typedEntry(world: Pick<World, "disk" | "context">, { from, ...given }: SourceEntry): SourceEntry {
-  const internal = world.context.env.KITBAG_INSTALL_INTERNAL === "1" || undefined;
+export function typedEntry(machine: Pick<Machine, "disk" | "context">, { from, ...given }: SourceEntry): SourceEntry {
+  const internal = machine.context.env.KITBAG_INSTALL_INTERNAL === "1" || undefined;
   const defined = Object.fromEntries(Object.entries({ ...given, internal }).filter(([, value]) => value !== undefined));
-  const entry = validate(sourceEntrySchema, { ...locate(world, from), ...defined }, { exit: Exit.usage });
+  const entry = validate(sourceEntrySchema, { ...locate(machine, from), ...defined }, { exit: Exit.usage });
   const isFolder = entry.from.startsWith("/");
   if (isFolder ? entry.pin !== undefined : entry.link) {
     throw new KitbagError(
@@ -107,38 +107,38 @@ export function typedEntry(world: Pick<World, "disk" | "context">, { from, ...gi
   return entry;
 }
 
-function scopeOf(world: World, options: AddOptions): string {
-  return world.editedScope({ ...options, project: options.project || (options.share && !options.global) });
+function scopeOf(machine: Machine, options: AddOptions): string {
+  return machine.editedScope({ ...options, project: options.project || (options.share && !options.global) });
 }
 
 /** The entry that adding would change, if the source is there already. */
-export function presentEntry(world: World, options: AddOptions): SourceEntry | undefined {
-  const id = sourceId(typedEntry(world, options.entry));
-  return new Roster(world, scopeOf(world, options)).uses.find((use) =>
-    use.id === id && use.profile === (options.profile ?? DEFAULT_PROFILE)
+export function presentEntry(machine: Machine, options: AddOptions): SourceEntry | undefined {
+  const id = sourceId(typedEntry(machine, options.entry));
+  return new ScopeInstalls(machine, scopeOf(machine, options)).refs.find((ref) =>
+    ref.id === id && ref.profile === (options.profile ?? DEFAULT_PROFILE)
   )?.entry;
 }
 
 /** A profile needs no manifest, but one that nothing knows of is a slip, and would get a Claude folder of its own. */
-function checkProfile(world: World, scope: string, profile: string): void {
-  const isInUse = Object.values(world.intent(scope).sources).some((added) => added.profile === profile);
+function checkProfile(machine: Machine, scope: string, profile: string): void {
+  const isInUse = Object.values(machine.intent(scope).sources).some((added) => added.profile === profile);
   if (
     profile === DEFAULT_PROFILE || isInUse ||
-    world.disk.typeOf(claudeFolder(world.context, { name: profile }, undefined))
+    machine.disk.typeOf(claudeFolder(machine.context, { name: profile }, undefined))
   ) return;
-  const kit = chooseKit(world, undefined, scope, profile);
-  if (kit !== BUILTIN) world.profile(kit, profile);
+  const kit = chooseKit(machine, undefined, scope, profile);
+  if (kit !== BUILTIN) machine.profile(kit, profile);
 }
 
-function outputFolder({ disk, context }: World, typed: string): string {
+function outputFolder({ disk, context }: Machine, typed: string): string {
   const path = absolutePath(typed, context.home, context.cwd);
   if ((disk.typeOf(path) ?? "folder") === "folder") return path;
   throw new KitbagError(Exit.badTarget, "is not a folder", { path, remedy: "Give -o a folder, which need not exist." });
 }
 
-export function add(world: EditedWorld, options: AddOptions): Edit {
+export function add(machine: MachineDraft, options: AddOptions): Edit {
   const { profile = DEFAULT_PROFILE, all = false, unpin = false, save, share } = options;
-  const scope = scopeOf(world, options);
+  const scope = scopeOf(machine, options);
   if ((share && scope === USER) || (save && (share || options.out))) {
     throw new KitbagError(
       Exit.usage,
@@ -146,42 +146,42 @@ export function add(world: EditedWorld, options: AddOptions): Edit {
       { remedy: "Give one of them." },
     );
   }
-  checkProfile(world, scope, profile);
-  const intent = world.intent(scope);
-  const typed = typedEntry(world, options.entry);
+  checkProfile(machine, scope, profile);
+  const intent = machine.intent(scope);
+  const typed = typedEntry(machine, options.entry);
   const entry = {
     ...typed,
-    agents: typed.agents && agentIds(world, typed.agents),
+    agents: typed.agents && agentIds(machine, typed.agents),
     rule: options.out !== undefined || typed.rule,
   };
   if (options.addHook) intent.hook = true;
-  if (options.cap !== undefined) world.config.cap = options.cap;
-  if (options.cooldown !== undefined) world.config.cooldown = options.cooldown;
+  if (options.cap !== undefined) machine.config.cap = options.cap;
+  if (options.cooldown !== undefined) machine.config.cooldown = options.cooldown;
   for (const [old, renamed] of Object.entries(entry.rename ?? {})) {
     if (intent.disabled[old]) intent.disabled[renamed] = true;
     delete intent.disabled[old];
   }
-  const addition = { world, scope, profile, all, unpin };
+  const addition = { machine, scope, profile, all, unpin };
   const id = save ? saveToKit(addition, entry) : sourceId(entry);
-  const out = options.out === undefined ? undefined : outputFolder(world, options.out);
-  if (!save) recordHere(addition, entry, { out, share }, () => defaultAgents(world, scope, profile));
+  const out = options.out === undefined ? undefined : outputFolder(machine, options.out);
+  if (!save) recordHere(addition, entry, { out, share }, () => defaultAgents(machine, scope, profile));
   const record = save ? undefined : intent.sources[addedKey(entry, profile)];
-  const isIt = (use: SourceUse): boolean => use.id === id && use.profile === profile && use.added === record;
+  const isIt = (ref: SourceRef): boolean => ref.id === id && ref.profile === profile && ref.added === record;
   return {
     scopes: [scope],
-    notices: record ? savingHint(world, scope, profile) : [],
+    notices: record ? savingHint(machine, scope, profile) : [],
     requires: isIt,
     announces: isIt,
-    verify(content) {
-      for (const [owner, error] of content.frozen) {
+    verify(resolved) {
+      for (const [owner, error] of resolved.frozen) {
         if (isSourceOwner(owner, id) || error.exit !== Exit.unreachable) throw error;
       }
-      const use = [...content.posts.values()].flatMap(({ uses }) => uses).find(isIt);
-      if (use) {
-        content.facts.notices.push(...narrowedNotice(content.bundles.load(use), entry));
-        return checkSelection(content.bundles.load(use), entry);
+      const ref = [...resolved.agentSources.values()].flatMap(({ refs }) => refs).find(isIt);
+      if (ref) {
+        resolved.facts.notices.push(...narrowedNotice(resolved.sources.load(ref), entry));
+        return checkSelection(resolved.sources.load(ref), entry);
       }
-      content.facts.notices.push({
+      resolved.facts.notices.push({
         level: "warning",
         message: `no agent gets ${id} yet. \`kitbag install AGENT --profile ${profile}\` installs one.`,
       });

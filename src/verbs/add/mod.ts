@@ -2,7 +2,7 @@ import { Disk } from "../../base/disk.ts";
 import { columns, inert } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { isFixed } from "../../engine/fetcher.ts";
-import { World } from "../../engine/machine.ts";
+import { Machine } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { listOf } from "../../sources/document.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
@@ -11,9 +11,9 @@ import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { commaList, configValue, renames } from "../shared/values.ts";
 import { add, type AddOptions, presentEntry } from "./edit.ts";
-import { type Offering, offeringOf } from "./preview.ts";
+import { previewOf, type SourcePreview } from "./preview.ts";
 
-type OfferedItem = Offering["items"][number];
+type OfferedItem = SourcePreview["items"][number];
 
 /** The columns that the prompt takes around a label and its hint. */
 const PICKER_MARGIN = 20;
@@ -37,7 +37,7 @@ function shortened(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width - 1).trimEnd()}…` : text;
 }
 
-function listed({ items, servers, remote, notices }: Offering): Result {
+function listed({ items, servers, remote, notices }: SourcePreview): Result {
   const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
   const rows = items.map((
     { kind, name, plugin, description },
@@ -64,7 +64,7 @@ function listed({ items, servers, remote, notices }: Offering): Result {
 }
 
 /** The names that the user ticks; all of them is no selection, so that what is added upstream arrives too. */
-async function pick({ items }: Offering, rule: boolean): Promise<string[] | "all" | "unasked" | undefined> {
+async function pick({ items }: SourcePreview, rule: boolean): Promise<string[] | "all" | "unasked" | undefined> {
   const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
   const nameOf = ({ plugin, name }: OfferedItem): string => several ? `${plugin}/${name}` : name;
   const shown = items.filter((item) => rule || !isAlwaysLoaded(item));
@@ -98,11 +98,11 @@ export async function run(call: Call): Promise<Result> {
     cooldown: configValue("cooldown", flags.cooldown),
   };
   if (flags.list || (!options.all && !entry.only && !entry.skip && !entry.plugin && !entry.mcp && canAsk(call))) {
-    const present = presentEntry(new World(new Disk(), context), options);
+    const present = presentEntry(new Machine(new Disk(), context), options);
     const policy = { onFetch: showProgress(call), fetch: flags.noFetch ? "never" as const : undefined };
-    const offering = await offeringOf(context, entry, policy, present);
-    if (flags.list) return listed(offering);
-    const picked = await pick(offering, Boolean(flags.rule || flags.out || present?.rule));
+    const preview = await previewOf(context, entry, policy, present);
+    if (flags.list) return listed(preview);
+    const picked = await pick(preview, Boolean(flags.rule || flags.out || present?.rule));
     if (picked === undefined) return { lines: () => ["Nothing was changed."] };
     options.all = picked !== "unasked";
     if (Array.isArray(picked)) entry.only = picked;
@@ -110,8 +110,8 @@ export async function run(call: Call): Promise<Result> {
   let edit: Edit | undefined;
   return await carryOut(call, {
     project: flags.project || flags.share,
-    edit: (world) => edit = add(world, options),
+    edit: (machine) => edit = add(machine, options),
     // Adding a pinned or shared source again changes its options. Only `update` moves it.
-    renews: (use) => !isFixed(use) && (edit?.requires?.(use) ?? false),
+    renews: (ref) => !isFixed(ref) && (edit?.requires?.(ref) ?? false),
   });
 }

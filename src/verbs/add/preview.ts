@@ -1,10 +1,10 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import type { Notice } from "../../base/notice.ts";
-import { type FetchPolicy, Refresh } from "../../engine/fetcher.ts";
-import { Bundles } from "../../engine/load_sources.ts";
-import { World } from "../../engine/machine.ts";
-import { addedUse } from "../../engine/source_refs.ts";
+import { Fetcher, type FetchPolicy } from "../../engine/fetcher.ts";
+import { SourceLoader } from "../../engine/load_sources.ts";
+import { Machine } from "../../engine/machine.ts";
+import { addedRef } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { textOf } from "../../sources/document.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
@@ -13,7 +13,7 @@ import { select } from "../../sources/select.ts";
 import { emptyIntent } from "../../state/state.ts";
 import { typedEntry } from "./edit.ts";
 
-export interface Offering {
+export interface SourcePreview {
   items: { kind: Item["kind"]; name: string; plugin: string; description: string; selected: boolean }[];
   servers: string[];
   /** Plugins that its marketplace lists in other repositories. */
@@ -22,28 +22,28 @@ export interface Offering {
 }
 
 /** What a source has, without installing or storing any of it. `present` is how it was added before, if it was. */
-export async function offeringOf(
+export async function previewOf(
   context: Context,
   typed: SourceEntry,
   policy: Pick<FetchPolicy, "fetch" | "onFetch">,
   present?: SourceEntry,
-): Promise<Offering> {
-  const world = new World(new Disk(), context);
+): Promise<SourcePreview> {
+  const machine = new Machine(new Disk(), context);
   const { auth, pin, fullDepth, internal } = present ?? {};
-  const entry = { auth, pin, fullDepth, internal, ...typedEntry(world, typed) };
+  const entry = { auth, pin, fullDepth, internal, ...typedEntry(machine, typed) };
   // With nothing selected nothing can be refused, and every candidate is still found.
-  const use = addedUse({ ...entry, only: [], profile: DEFAULT_PROFILE });
-  using refresh = new Refresh(context, { ...policy, dryRun: true });
+  const ref = addedRef({ ...entry, only: [], profile: DEFAULT_PROFILE });
+  using fetcher = new Fetcher(context, { ...policy, dryRun: true });
   const intent = emptyIntent();
-  if (use.key !== undefined) {
-    if (policy.fetch !== "never") await refresh.fetch([{ key: use.key, location: use.location, entry }]);
-    for (const failure of refresh.failures.values()) throw failure;
-    intent.revisions[use.key] = refresh.store.record(new Disk(), use.key).latest ?? "";
+  if (ref.key !== undefined) {
+    if (policy.fetch !== "never") await fetcher.fetch([{ key: ref.key, location: ref.location, entry }]);
+    for (const failure of fetcher.failures.values()) throw failure;
+    intent.revisions[ref.key] = fetcher.store.record(new Disk(), ref.key).latest ?? "";
   }
-  const { discovery, readable, offered } = new Bundles(new World(new Disk(), context), intent, refresh.store, {
+  const { discovery, readable, offered } = new SourceLoader(new Machine(new Disk(), context), intent, fetcher.store, {
     root: undefined,
-    remarks: [],
-  }).load(use);
+    sourceNotices: [],
+  }).load(ref);
   const candidates = discovery.candidates.filter(({ plugin, path }) =>
     (present?.plugin?.includes(plugin.name) ?? true) && readable.some(({ origin }) => origin === path)
   );
@@ -59,6 +59,6 @@ export async function offeringOf(
     })),
     servers: offered.map(({ name }) => name),
     remote: discovery.remote,
-    notices: refresh.notices,
+    notices: fetcher.notices,
   };
 }

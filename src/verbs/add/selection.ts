@@ -3,7 +3,7 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import type { Notice } from "../../base/notice.ts";
 import { byText } from "../../base/paths.ts";
-import type { Loaded } from "../../engine/load_sources.ts";
+import type { LoadedSource } from "../../engine/load_sources.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 
 /** What was there keeps its order, which in a manifest is the user's. */
@@ -45,9 +45,9 @@ export function merged<Entry extends SourceEntry>(
   };
 }
 
-export function checkSelection(loaded: Loaded, { only = [], skip = [], rename }: SourceEntry): void {
-  const { known, discovery, items, heldBack, servers, offered, readable, use } = loaded;
-  const unknown = [...only, ...skip, ...freshRenames(rename, use.entry.rename)].find((name) => !known.includes(name));
+export function checkSelection(loaded: LoadedSource, { only = [], skip = [], rename }: SourceEntry): void {
+  const { known, discovery, items, heldBack, servers, offered, readable, ref } = loaded;
+  const unknown = [...only, ...skip, ...freshRenames(rename, ref.entry.rename)].find((name) => !known.includes(name));
   if (unknown !== undefined && known.length > 0) {
     throw unknownName("name", unknown, [...new Set(readable.map(({ name }) => name))]);
   }
@@ -56,11 +56,11 @@ export function checkSelection(loaded: Loaded, { only = [], skip = [], rename }:
     const isInternal = known.length === 0;
     throw new KitbagError(
       Exit.refused,
-      `nothing to install: every item of ${use.id} is ${isInternal ? "marked internal" : "left out"}`,
+      `nothing to install: every item of ${ref.id} is ${isInternal ? "marked internal" : "left out"}`,
       { remedy: isInternal ? "KITBAG_INSTALL_INTERNAL=1 takes those too." : "--all takes them all." },
     );
   }
-  throw new KitbagError(Exit.refused, `nothing to install: ${use.id} has no skills, rules or other content`, {
+  throw new KitbagError(Exit.refused, `nothing to install: ${ref.id} has no skills, rules or other content`, {
     remedy: offered[0]
       ? `It has MCP servers, which are installed only by name: --mcp ${offered[0].name}`
       : "--from SUBDIR looks in one of its folders, and --full-depth in all of them.",
@@ -68,8 +68,8 @@ export function checkSelection(loaded: Loaded, { only = [], skip = [], rename }:
 }
 
 /** An earlier `--only` would otherwise swallow a later `--rule` or `--plugin` in silence. */
-export function narrowedNotice({ id, use, items, readable }: Loaded, typed: SourceEntry): Notice[] {
-  if (typed.only || !use.entry.only || !(typed.rule || typed.plugin) || items.length >= readable.length) return [];
+export function narrowedNotice({ id, ref, items, readable }: LoadedSource, typed: SourceEntry): Notice[] {
+  if (typed.only || !ref.entry.only || !(typed.rule || typed.plugin) || items.length >= readable.length) return [];
   const message = `${items.length} of the ${readable.length} items of ${id} are selected; ` +
     "--only NAME adds one, and --all takes them all";
   return [{ level: "info", message }];

@@ -1,6 +1,6 @@
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
-import { Census } from "../doctor/agent_list.ts";
+import { AgentList } from "../doctor/agent_list.ts";
 import { diagnose } from "../doctor/diagnose.ts";
 import type { Gauge } from "../doctor/model.ts";
 import { some } from "../doctor/wording.ts";
@@ -70,11 +70,11 @@ function largestLines(budgets: readonly Budget[], verbose: boolean, paint: Paint
 }
 
 export function run({ context, flags }: Call): Result {
-  const census = new Census(context);
-  const diagnoses = census.chosen(flags.agent).map((subject) => diagnose(subject, census));
+  const agentList = new AgentList(context);
+  const diagnoses = agentList.chosen(flags.agent).map((subject) => diagnose(subject, agentList));
   const budgets = diagnoses.map(budgetOf);
   const unread = [
-    ...census.findings,
+    ...agentList.findings,
     ...diagnoses.flatMap(({ findings }) => findings.filter(({ code }) => code === "unparsable")),
   ];
   const notices = unread.map(({ path, reason }) => ({
@@ -84,7 +84,7 @@ export function run({ context, flags }: Call): Result {
   }));
   const verbose = flags.verbose ?? false;
   return {
-    data: { project: census.here.root, agents: budgets },
+    data: { project: agentList.here.root, agents: budgets },
     notices: [...new Map(notices.map((notice) => [`${notice.path} ${notice.message}`, notice])).values()],
     lines: (paint) =>
       budgets.length === 0 ? [paint(undefined, "No agent was found here. `kitbag install codex` sets one up.")] : [

@@ -2,7 +2,7 @@ import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { KitbagError } from "../../base/errors.ts";
 import { installerIds } from "../../engine/installs.ts";
-import { World } from "../../engine/machine.ts";
+import { Machine } from "../../engine/machine.ts";
 import { DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
 import { modeNames } from "../../kit/mode.ts";
 import { Catalog } from "../../runtime/launch/catalog.ts";
@@ -17,9 +17,9 @@ export class LiveNames {
   constructor(readonly context: Context) {}
 
   /** A broken kit has no names to offer. The command itself says what is wrong. */
-  #read(names: (world: World) => Iterable<string>): string[] {
+  #read(names: (machine: Machine) => Iterable<string>): string[] {
     try {
-      return [...names(new World(this.#disk, this.context))];
+      return [...names(new Machine(this.#disk, this.context))];
     } catch (error) {
       if (error instanceof KitbagError) return [];
       throw error;
@@ -31,7 +31,7 @@ export class LiveNames {
   }
 
   #listed(names: (listed: Listing) => string[]): string[] {
-    return this.#read((world) => names(listing(world, world.coveredScopes({}))));
+    return this.#read((machine) => names(listing(machine, machine.coveredScopes({}))));
   }
 
   agents(): string[] {
@@ -44,9 +44,9 @@ export class LiveNames {
 
   /** Those of the kit, installed or not. */
   profiles(kit: string | undefined): string[] {
-    return this.#read((world) => [
-      ...profileNames(this.#disk, kitFolder(this.context, chooseKit(world, kit, USER, DEFAULT_PROFILE))),
-      ...kit === undefined ? Object.values(world.intent(USER).installs).map(({ profile }) => profile) : [],
+    return this.#read((machine) => [
+      ...profileNames(this.#disk, kitFolder(this.context, chooseKit(machine, kit, USER, DEFAULT_PROFILE))),
+      ...kit === undefined ? Object.values(machine.intent(USER).installs).map(({ profile }) => profile) : [],
     ]);
   }
 

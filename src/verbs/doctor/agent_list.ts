@@ -5,8 +5,8 @@ import { Disk } from "../../base/disk.ts";
 import { KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { byText } from "../../base/paths.ts";
-import { World } from "../../engine/machine.ts";
-import { ScopeContent } from "../../engine/resolve.ts";
+import { Machine } from "../../engine/machine.ts";
+import { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { USER } from "../../state/state.ts";
 import type { Finding, Scope, Subject } from "./model.ts";
@@ -24,24 +24,24 @@ class DiskWithout extends Disk {
 }
 
 /** The agents of this machine, and what each is meant to get here. */
-export class Census {
+export class AgentList {
   /** What is wrong with kitbag's own records, a kit or a source. */
   readonly findings: Finding[] = [];
   readonly subjects: Subject[] = [];
-  readonly contents: Map<Scope, ScopeContent> = new Map();
+  readonly resolvedScopes: Map<Scope, ResolvedScope> = new Map();
   /** Those whose profile cannot be read, so that what they should get is unknown. */
   readonly unread: Set<Subject> = new Set();
-  readonly world: World;
+  readonly machine: Machine;
   readonly here: Here;
 
   constructor(context: Context) {
-    this.world = this.#openWorld(context);
-    const { disk, config } = this.world;
-    const root = this.#attempt(() => this.world.projectRoot());
+    this.machine = this.#openMachine(context);
+    const { disk, config } = this.machine;
+    const root = this.#attempt(() => this.machine.projectRoot());
     this.here = { disk, context, config, root: root === disk.real(context.home) ? undefined : root };
     this.#addInstalled("user", USER);
-    if (this.here.root && this.world.state.scopes[this.here.root]) this.#addInstalled("project", this.here.root);
-    for (const agent of this.world.agents) {
+    if (this.here.root && this.machine.state.scopes[this.here.root]) this.#addInstalled("project", this.here.root);
+    for (const agent of this.machine.agents) {
       const isThere = agent.id === "claude" ? this.#find(agent, DEFAULT_PROFILE) : this.#find(agent);
       if (!isThere && this.#attempt(() => isDetected(agent, disk, context))) this.#subject(agent);
     }
@@ -65,12 +65,12 @@ export class Census {
   }
 
   /** What agents load does not depend on our records, so a broken one is reported and passed over. */
-  #openWorld(context: Context): World {
+  #openMachine(context: Context): Machine {
     const disk = new DiskWithout();
     const records = ["state.json", "config.json", "agents.json"].map((name) => `${context.kitbagHome}/${name}`);
     while (true) {
       try {
-        return new World(disk, context);
+        return new Machine(disk, context);
       } catch (error) {
         const unread = records.filter((path) => !disk.missing.has(path));
         if (!(error instanceof KitbagError) || unread.length === 0) throw error;
@@ -89,7 +89,7 @@ export class Census {
     const profile = agent.id === "claude" ? profileName : undefined;
     const known = this.#find(agent, profile);
     if (known) return known;
-    const { context } = this.world;
+    const { context } = this.machine;
     const isExtra = profile !== undefined && profile !== DEFAULT_PROFILE;
     const subject = {
       agent,
@@ -97,34 +97,34 @@ export class Census {
       folder: folder ?? (isExtra ? `${context.home}/${PROFILE_PREFIX}${profile}` : currentFolder(agent, context)),
       label: isExtra ? `${agent.id}:${profile}` : agent.id,
       installed: false,
-      seats: {},
+      installs: {},
     };
     this.subjects.push(subject);
     return subject;
   }
 
   #addInstalled(scope: Scope, key: string): void {
-    const content = this.#attempt(() => new ScopeContent(this.world, key));
-    if (!content) return;
-    this.contents.set(scope, content);
-    for (const error of content.frozen.values()) this.#report(error);
-    for (const slot of new Set([...content.posts.keys(), ...content.installs.keys()])) {
-      const [post, install] = [content.posts.get(slot), content.installs.get(slot)];
-      const agent = this.world.agent(post?.agent.id ?? install?.installer ?? "");
+    const resolved = this.#attempt(() => new ResolvedScope(this.machine, key));
+    if (!resolved) return;
+    this.resolvedScopes.set(scope, resolved);
+    for (const error of resolved.frozen.values()) this.#report(error);
+    for (const slot of new Set([...resolved.agentSources.keys(), ...resolved.installs.keys()])) {
+      const [given, install] = [resolved.agentSources.get(slot), resolved.installs.get(slot)];
+      const agent = this.machine.agent(given?.agent.id ?? install?.installer ?? "");
       if (!agent) continue;
       // A project's install says nothing of where the agent's own folder is, and serves whichever profile is open.
       const subject = scope === "user"
-        ? this.#subject(agent, slot.split(":")[1], post?.folder ?? install?.folder)
+        ? this.#subject(agent, slot.split(":")[1], given?.folder ?? install?.folder)
         : this.#find(agent, slot.split(":")[1]) ?? this.#subject(agent);
       subject.installed = true;
-      subject.seats[scope] ??= content.seats.find(({ owner }) => owner === slot);
-      if (!subject.seats[scope]) this.unread.add(subject);
+      subject.installs[scope] ??= resolved.agentInstalls.find(({ owner }) => owner === slot);
+      if (!subject.installs[scope]) this.unread.add(subject);
     }
   }
 
   #addHandMadeProfiles(): void {
     const { disk, context: { home } } = this.here;
-    const claude = this.world.agent("claude");
+    const claude = this.machine.agent("claude");
     for (const name of this.#attempt(() => disk.list(home)) ?? []) {
       const folder = `${home}/${name}`;
       const profile = name.startsWith(PROFILE_PREFIX) && name.slice(PROFILE_PREFIX.length);
@@ -137,26 +137,26 @@ export class Census {
   chosen(typed: readonly string[] = []): Subject[] {
     const named = typed.flatMap((each) => each.split(",")).map((each) => each.trim()).filter(Boolean).flatMap(
       (word) => {
-        const agent = this.world.agent(word);
+        const agent = this.machine.agent(word);
         const [id = "", profile] = word.split(/:(.*)/);
         if (agent && !this.#find(agent)) return [this.#subject(agent)];
         const found = this.subjects.filter((each) =>
           each.agent === agent ||
-          each.profile !== undefined && each.agent === this.world.agent(id) && each.profile === profile
+          each.profile !== undefined && each.agent === this.machine.agent(id) && each.profile === profile
         );
         if (found.length > 0) return found;
-        if (profile !== undefined && this.world.agent(id)?.id === "claude") {
+        if (profile !== undefined && this.machine.agent(id)?.id === "claude") {
           throw unknownName("Claude profile", profile, this.subjects.flatMap((each) => each.profile ?? []));
         }
         throw unknownName("agent", word, [
           ...new Set([
-            ...this.world.agents.map(({ id }) => id),
+            ...this.machine.agents.map(({ id }) => id),
             ...this.subjects.map(({ label }) => label),
           ]),
         ]);
       },
     );
-    const rank = ({ agent }: Subject): number => this.world.agents.indexOf(agent);
+    const rank = ({ agent }: Subject): number => this.machine.agents.indexOf(agent);
     return [...new Set(named.length > 0 ? named : this.subjects)].sort((a, b) =>
       rank(a) - rank(b) || byText(a.label, b.label)
     );

@@ -16,10 +16,10 @@ const TYPES = {
 
 /** The settings that Claude accepts here, the strongest first. */
 export function claudeSettings(probe: Probe): { path: string; data: JsonObject }[] {
-  const { seat, here: { root } } = probe;
-  if (seat.agent.id !== "claude") return [];
+  const { install, here: { root } } = probe;
+  if (install.agent.id !== "claude") return [];
   const project = root === undefined ? [] : [`${root}/.claude/settings.local.json`, `${root}/.claude/settings.json`];
-  return [...project, `${seat.folder}/settings.json`].flatMap((path) => {
+  return [...project, `${install.folder}/settings.json`].flatMap((path) => {
     const data = probe.settings(path, "json");
     if (!data) return [];
     const wrong = Object.entries(TYPES).find(([key, type]) =>

@@ -7,12 +7,12 @@ import { edit } from "./wording.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
-export function isCodex({ seat }: Probe): boolean {
-  return seat.agent.id === "codex";
+export function isCodex({ install }: Probe): boolean {
+  return install.agent.id === "codex";
 }
 
-export function codexConfig({ seat }: Probe): string {
-  return `${seat.folder}/config.toml`;
+export function codexConfig({ install }: Probe): string {
+  return `${install.folder}/config.toml`;
 }
 
 export function projectTrust(probe: Probe): Json | undefined {

@@ -31,8 +31,8 @@ const KINDS = ["rule", "memory", "skill", "prompt"];
 const NOWHERE = { paths: [], bytes: 0 };
 
 /** As `list` shows it. */
-export function sourceLabel({ id, name, use }: Wanted["bundle"]): string {
-  return use?.kit ? name : id;
+export function sourceLabel({ id, name, ref }: Wanted["source"]): string {
+  return ref?.kit ? name : id;
 }
 
 /** A file's text less what we wrote. Unlike the block editor, it takes unbalanced markers as the client does. */
@@ -42,19 +42,19 @@ export function usersPart(text: string): string {
     : text.replace(/^<!-- kitbag:begin[^]*?(?:^<!-- kitbag:end.*\n?|(?![^]))/gm, "");
 }
 
-export function wantedBy({ seats }: Subject): Wanted[] {
+export function wantedBy({ installs }: Subject): Wanted[] {
   return (["user", "project"] satisfies Scope[]).flatMap((scope) =>
-    (seats[scope]?.bundles ?? []).flatMap((bundle) =>
-      bundle.items.filter(({ kind }) => KINDS.includes(kind)).map((item) => ({ item, bundle, scope }))
+    (installs[scope]?.sources ?? []).flatMap((source) =>
+      source.items.filter(({ kind }) => KINDS.includes(kind)).map((item) => ({ item, source, scope }))
     )
   );
 }
 
 /** The item's text as it stands in `text`, on lines of its own. */
-export function passageIn(text: string, { item }: Wanted): string | undefined {
+export function textIn(text: string, { item }: Wanted): string | undefined {
   if (item.kind === "memory") return memoryLine(text, item.name);
-  const passage = inertText(item.document.body);
-  return `\n${text.replace(/^\uFEFF/, "")}\n`.includes(`\n${passage}\n`) ? passage : undefined;
+  const ruleText = inertText(item.document.body);
+  return `\n${text.replace(/^\uFEFF/, "")}\n`.includes(`\n${ruleText}\n`) ? ruleText : undefined;
 }
 
 export function memoryLine(text: string, name: string): string | undefined {
@@ -75,15 +75,15 @@ function missed(held: Found | undefined, otherwise: Verdict): Outcome {
   return held ? { status: "skipped", fault: held.fault, paths: [held.path], bytes: 0 } : { ...otherwise, ...NOWHERE };
 }
 
-function absence(probe: Probe, rules: readonly RuleFile[], { bundle, scope }: Wanted): Outcome {
-  const { agent } = probe.seat;
-  if (loadingOf(probe.seat, probe.facts(scope)).rules.length === 0) {
-    const remedy = `Install them in a project${bundle.use ? `: ${projectCommand(bundle.use, agent.id)}` : ""}.`;
+function absence(probe: Probe, rules: readonly RuleFile[], { source, scope }: Wanted): Outcome {
+  const { agent } = probe.install;
+  if (loadingOf(probe.install, probe.facts(scope)).rules.length === 0) {
+    const remedy = `Install them in a project${source.ref ? `: ${projectCommand(source.ref, agent.id)}` : ""}.`;
     return missed(undefined, skipped("no-place", `${agent.name} has no file for rules at this scope`, remedy));
   }
   const home = rules.find(({ whole, path, scope: at }) =>
     at === scope &&
-    (whole.includes(`kitbag:begin ${bundle.block} `) || basename(path).replace(/\..*/, "").endsWith(`-${bundle.name}`))
+    (whole.includes(`kitbag:begin ${source.block} `) || basename(path).replace(/\..*/, "").endsWith(`-${source.name}`))
   );
   if (!home) return missed(undefined, skipped("missing", "it is in no file that the agent reads", SYNC));
   const remedy =
@@ -94,9 +94,9 @@ function absence(probe: Probe, rules: readonly RuleFile[], { bundle, scope }: Wa
 function deliverText(probe: Probe, { rules }: Loads, wanted: Wanted): Outcome {
   const { item, scope } = wanted;
   const isScoped = "paths" in item && item.paths !== undefined;
-  const holders = rules.filter(({ whole }) => passageIn(whole, wanted) !== undefined);
+  const holders = rules.filter(({ whole }) => textIn(whole, wanted) !== undefined);
   const arrived = holders.filter((file) =>
-    (isCarried(file) || isScoped && file.fault?.code === "scoped") && passageIn(file.text, wanted) !== undefined
+    (isCarried(file) || isScoped && file.fault?.code === "scoped") && textIn(file.text, wanted) !== undefined
   );
   const [first] = arrived;
   const held = holders.find((file) => file.scope === scope) ?? holders[0];
@@ -109,15 +109,15 @@ function deliverText(probe: Probe, { rules }: Loads, wanted: Wanted): Outcome {
       bytes: 0,
     };
   }
-  return outcomeOf(arrived, byteLength(passageIn(first.text, wanted) ?? ""));
+  return outcomeOf(arrived, byteLength(textIn(first.text, wanted) ?? ""));
 }
 
 /** The hook passes the prompts of both scopes together, or none of them. */
-function hookExcess(probe: Probe, { agent, seats }: Subject): string | undefined {
+function hookExcess(probe: Probe, { agent, installs }: Subject): string | undefined {
   const texts = probe.scopes.flatMap((scope) => {
-    const seat = seats[scope];
-    return seat && probe.attempt(() => hasContextChannel(seat, probe.facts(scope)))
-      ? promptsOf([seat]).map(promptText)
+    const install = installs[scope];
+    return install && probe.attempt(() => hasContextChannel(install, probe.facts(scope)))
+      ? promptsOf([install]).map(promptText)
       : [];
   });
   return promptExcess([...new Set(texts)], agent.id);
@@ -125,9 +125,10 @@ function hookExcess(probe: Probe, { agent, seats }: Subject): string | undefined
 
 function deliverPrompt(probe: Probe, loads: Loads, wanted: Wanted): Outcome {
   const inFile = deliverText(probe, loads, wanted);
-  const seat = loads.subject.seats[wanted.scope];
+  const install = loads.subject.installs[wanted.scope];
   if (
-    inFile.status !== "skipped" || !seat || !probe.attempt(() => hasContextChannel(seat, probe.facts(wanted.scope)))
+    inFile.status !== "skipped" || !install ||
+    !probe.attempt(() => hasContextChannel(install, probe.facts(wanted.scope)))
   ) return inFile;
   const excess = hookExcess(probe, loads.subject);
   if (excess) {
@@ -137,7 +138,7 @@ function deliverPrompt(probe: Probe, loads: Loads, wanted: Wanted): Outcome {
   const hooks = loads.hooks.filter(({ name }) => name === SESSION_START);
   const running = hooks.filter(isCarried).slice(0, 1);
   if (running.length > 0) return outcomeOf(running, byteLength(inertText(wanted.item.document.body)));
-  const remedy = hooks[0]?.fault?.remedy ?? entryRemedy(probe, seat.agent[wanted.scope].hook, wanted.scope);
+  const remedy = hooks[0]?.fault?.remedy ?? entryRemedy(probe, install.agent[wanted.scope].hook, wanted.scope);
   return { ...skipped("no-hook", "the hook that brings it does not run", remedy), ...NOWHERE };
 }
 
@@ -150,11 +151,11 @@ function deliverSkill({ skills }: Loads, { item, scope }: Wanted): Outcome {
 }
 
 export function deliver(probe: Probe, loads: Loads, wanted: Wanted): Delivery {
-  const { item: { kind, name, document }, bundle, scope } = wanted;
+  const { item: { kind, name, document }, source, scope } = wanted;
   const outcome = kind === "skill"
     ? deliverSkill(loads, wanted)
     : document.body.trim() === "" && kind !== "memory"
     ? missed(undefined, skipped("empty", "it has no text", `Write some, or run \`kitbag disable ${name}\`.`))
     : (kind === "prompt" ? deliverPrompt : deliverText)(probe, loads, wanted);
-  return { kind, name, source: sourceLabel(bundle), scope, ...outcome };
+  return { kind, name, source: sourceLabel(source), scope, ...outcome };
 }

@@ -1,4 +1,4 @@
-import type { Census } from "./agent_list.ts";
+import type { AgentList } from "./agent_list.ts";
 import { claudeSettings } from "./claude.ts";
 import { isCodex, projectTrust } from "./codex.ts";
 import { deliver, wantedBy } from "./delivery.ts";
@@ -16,7 +16,7 @@ import { skillsFound } from "./skills.ts";
 
 /** The broken settings file that keeps the client from starting. */
 function fatalFinding(probe: Probe): Finding | undefined {
-  const { quirks, seat: { agent } } = probe;
+  const { quirks, install: { agent } } = probe;
   const scopes = probe.scopes.filter((scope) =>
     scope === "user" || !isCodex(probe) || projectTrust(probe) === "trusted"
   );
@@ -27,13 +27,13 @@ function fatalFinding(probe: Probe): Finding | undefined {
   return finding && { ...finding, reason: `${agent.name} will not start: ${finding.reason}` };
 }
 
-export function diagnose(subject: Subject, census: Census): Diagnosis {
-  const probe = new Probe(subject, census.here);
+export function diagnose(subject: Subject, agentList: AgentList): Diagnosis {
+  const probe = new Probe(subject, agentList.here);
   // First, since nothing may be taken from a file that Claude rejects.
   claudeSettings(probe);
   const loads = {
     subject,
-    rules: ruleFiles(probe).map((file) => ({ ...file, ...displacement(probe, file, subject, census) })),
+    rules: ruleFiles(probe).map((file) => ({ ...file, ...displacement(probe, file, subject, agentList) })),
     skills: skillsFound(probe).map((skill) => ({ ...skill, ...givenUp(probe, skill) })),
     servers: serversFound(probe).map((server) => ({ ...server, ...givenUp(probe, server) })),
     hooks: hooksFound(probe),
@@ -54,9 +54,9 @@ export function diagnose(subject: Subject, census: Census): Diagnosis {
   }
   reportLosses(probe, { ...loads, items });
   const current = otherFolder(probe, subject);
-  if (current) probe.report(movedFinding(subject, current, census));
+  if (current) probe.report(movedFinding(subject, current, agentList));
   if (subject.profile !== undefined) {
-    checkProvider(probe, subject, census.contents.get("user")?.profiles.get(subject.profile));
+    checkProvider(probe, subject, agentList.resolvedScopes.get("user")?.profiles.get(subject.profile));
   }
   const hasHook = loads.hooks.some(({ name, status }) => name === SESSION_START && status === "loaded");
   return { ...loads, tier: hasHook ? 1 : 2, builtInBytes, items, gauges: probe.gauges, findings: probe.findings };

@@ -1,7 +1,7 @@
 // What an agent is sent twice, and whether that can be helped.
 import { dirname } from "node:path";
 import { shellQuote } from "../../base/paths.ts";
-import { passageIn, usersPart, wantedBy } from "./delivery.ts";
+import { textIn, usersPart, wantedBy } from "./delivery.ts";
 import type { Delivery, Diagnosis, Scope } from "./model.ts";
 import type { Probe } from "./probe.ts";
 import { some } from "./wording.ts";
@@ -23,7 +23,7 @@ function copiesOf({ subject, rules, skills }: Seen, item: Delivery): { place: st
     ...rules.filter(isHolder).map(({ path, scope, whole }) => ({
       place: path,
       scope,
-      ours: !wanted || !passageIn(usersPart(whole), wanted),
+      ours: !wanted || !textIn(usersPart(whole), wanted),
     })),
   ];
 }

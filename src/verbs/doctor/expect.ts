@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { absolutePath } from "../../base/context.ts";
 import { suggestion } from "../../base/nearest.ts";
 import { shellQuote } from "../../base/paths.ts";
-import type { Census } from "./agent_list.ts";
+import type { AgentList } from "./agent_list.ts";
 import { deliver, memoryLine, sourceLabel, wantedBy } from "./delivery.ts";
 import { diagnose } from "./diagnose.ts";
 import {
@@ -28,9 +28,9 @@ export interface Expectation {
   misses: (Fault & { agent?: string })[];
 }
 
-function isCalled(name: string, { item, bundle }: Wanted, { here: { context } }: Census): boolean {
+function isCalled(name: string, { item, source }: Wanted, { here: { context } }: AgentList): boolean {
   const asSource = [name, name.replace(/^@/, ""), absolutePath(name, context.home, context.cwd)];
-  return item.name === name || [bundle.id, bundle.name].some((each) => asSource.includes(each));
+  return item.name === name || [source.id, source.name].some((each) => asSource.includes(each));
 }
 
 /** A skill, rule file or memory of that name that no source of this machine accounts for. */
@@ -48,24 +48,24 @@ function onDisk(name: string, { rules, skills }: Diagnosis): Verdict[] {
   return arrived ? [LOADED] : held.slice(0, 1).map(({ fault }) => ({ status: "skipped", fault }));
 }
 
-function whyUnknown(name: string, census: Census): Fault {
-  for (const [scope, { bundles, intent, profiles }] of census.contents) {
-    for (const { items, heldBack, id, use } of bundles.all()) {
+function whyUnknown(name: string, agentList: AgentList): Fault {
+  for (const [scope, { sources, intent, profiles }] of agentList.resolvedScopes) {
+    for (const { items, heldBack, id, ref } of sources.all()) {
       const flag = scope === "project" ? " -p" : "";
       if (items.some((item) => item.name === name)) {
-        return intent.disabled[name] || profiles.get(use.profile)?.disabled?.includes(name)
+        return intent.disabled[name] || profiles.get(ref.profile)?.disabled?.includes(name)
           ? { reason: "it is disabled", remedy: `Run \`kitbag enable ${shellQuote(name)}${flag}\`.` }
           : { reason: "it is meant for other agents", remedy: "`kitbag list` shows who gets its source." };
       }
       if (heldBack.some((item) => item.name === name)) {
-        const remedy = use.added
+        const remedy = ref.added
           ? `Run \`kitbag add ${shellQuote(id)} --rule${flag}\`.`
           : 'Set "rule: true" on it, and run `kitbag sync`.';
         return { reason: `the rules of ${id} are held back`, remedy };
       }
     }
   }
-  const known = census.subjects.flatMap(wantedBy).flatMap(({ item, bundle }) => [item.name, sourceLabel(bundle)]);
+  const known = agentList.subjects.flatMap(wantedBy).flatMap(({ item, source }) => [item.name, sourceLabel(source)]);
   const hint = known.length > 0 ? `${suggestion(name, [...new Set(known)])} ` : "";
   return {
     reason: "no agent has a rule, memory, skill or source of that name",
@@ -74,9 +74,9 @@ function whyUnknown(name: string, census: Census): Fault {
 }
 
 /** What becomes of each item in a session started from this shell, which may point the agent at another folder. */
-function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, census: Census): Delivery[] {
+function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, agentList: AgentList): Delivery[] {
   const { subject } = diagnosis;
-  const probe = new Probe(subject, census.here);
+  const probe = new Probe(subject, agentList.here);
   const own = wantedBy(subject);
   const installed = wanted.map((each) =>
     diagnosis.items[own.findIndex(({ item, scope }) => item === each.item && scope === each.scope)] ??
@@ -84,39 +84,39 @@ function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, census: Cen
   );
   const folder = otherFolder(probe, subject);
   if (folder === undefined) return installed;
-  const started = diagnose({ ...subject, folder }, census);
-  const [there, fault] = [new Probe(started.subject, census.here), movedFinding(subject, folder, census)];
+  const started = diagnose({ ...subject, folder }, agentList);
+  const [there, fault] = [new Probe(started.subject, agentList.here), movedFinding(subject, folder, agentList)];
   return wanted.map((each, index) => {
     const delivery = deliver(there, started, each);
     return delivery.status === "skipped" && installed[index]?.status !== "skipped" ? { ...delivery, fault } : delivery;
   });
 }
 
-function notInstalled({ bundle: { use }, scope }: Wanted, { agent }: Subject): Verdict {
-  const remedy = use ? `Run ${linkCommand(use, agent.id, scope)}.` : "`kitbag list` shows who gets its source.";
+function notInstalled({ source: { ref }, scope }: Wanted, { agent }: Subject): Verdict {
+  const remedy = ref ? `Run ${linkCommand(ref, agent.id, scope)}.` : "`kitbag list` shows who gets its source.";
   return skipped("missing", "it is not installed for this agent", remedy);
 }
 
-function verdictsFor(name: string, diagnosis: Diagnosis, census: Census, isRequired: boolean): Verdict[] {
+function verdictsFor(name: string, diagnosis: Diagnosis, agentList: AgentList, isRequired: boolean): Verdict[] {
   const { subject, fatal } = diagnosis;
-  const called = (wanted: Wanted): boolean => isCalled(name, wanted, census);
-  const [own, others] = [wantedBy(subject).filter(called), census.subjects.flatMap(wantedBy).filter(called)];
+  const called = (wanted: Wanted): boolean => isCalled(name, wanted, agentList);
+  const [own, others] = [wantedBy(subject).filter(called), agentList.subjects.flatMap(wantedBy).filter(called)];
   // A name that no readable source has may belong to one that is out of reach.
-  if (census.unread.has(subject) || others.length === 0 && census.findings.length > 0) {
-    const [cause] = census.findings;
+  if (agentList.unread.has(subject) || others.length === 0 && agentList.findings.length > 0) {
+    const [cause] = agentList.findings;
     return [skipped("records", `what it should get is unknown: ${cause?.reason}`, cause?.remedy ?? "")];
   }
   if (own.length === 0 && others.length > 0 && !isRequired) return [];
   if (others.length === 0) {
-    const found = isRequired || subject.installed || !census.subjects.some(({ installed }) => installed)
+    const found = isRequired || subject.installed || !agentList.subjects.some(({ installed }) => installed)
       ? onDisk(name, diagnosis)
       : [];
-    const { reason, remedy } = whyUnknown(name, census);
+    const { reason, remedy } = whyUnknown(name, agentList);
     return found.length > 0 || !isRequired ? found : [skipped("missing", reason, remedy)];
   }
   if (fatal) return [{ status: "skipped", fault: fatal }];
   const wanted = own.length > 0 ? own : others;
-  return deliveries(wanted, diagnosis, census).flatMap(({ status, fault, kind, name: item }, index) => {
+  return deliveries(wanted, diagnosis, agentList).flatMap(({ status, fault, kind, name: item }, index) => {
     if (status !== "skipped" || !fault) return LOADED;
     if (fault.code === "no-place" && !isRequired) return [];
     const foreign = own.length === 0 && wanted[index];
@@ -126,10 +126,15 @@ function verdictsFor(name: string, diagnosis: Diagnosis, census: Census, isRequi
 }
 
 /** Whether `name` loads for every agent that should get it. With `areNamed`, each of these agents should. */
-export function expect(name: string, diagnoses: readonly Diagnosis[], census: Census, areNamed: boolean): Expectation {
+export function expect(
+  name: string,
+  diagnoses: readonly Diagnosis[],
+  agentList: AgentList,
+  areNamed: boolean,
+): Expectation {
   const results = [...Map.groupBy(diagnoses, ({ subject }) => subject.agent).values()].flatMap((profiles) => {
     const judge = (isRequired: boolean, among = profiles) =>
-      among.map((each) => ({ agent: each.subject.label, verdicts: verdictsFor(name, each, census, isRequired) }))
+      among.map((each) => ({ agent: each.subject.label, verdicts: verdictsFor(name, each, agentList, isRequired) }))
         .filter(({ verdicts }) => verdicts.length > 0);
     const meant = judge(false);
     // Naming Claude does not ask it of the profiles that were never to get it.
@@ -148,9 +153,9 @@ export function expect(name: string, diagnoses: readonly Diagnosis[], census: Ce
   });
   if (results.length === 0) {
     // Agents with no place for it are passed over only while another gets it.
-    const meant = diagnoses.filter(({ subject }) => wantedBy(subject).some((each) => isCalled(name, each, census)));
-    if (meant.length > 0 && !areNamed) return expect(name, meant, census, true);
-    misses.push(whyUnknown(name, census));
+    const meant = diagnoses.filter(({ subject }) => wantedBy(subject).some((each) => isCalled(name, each, agentList)));
+    if (meant.length > 0 && !areNamed) return expect(name, meant, agentList, true);
+    misses.push(whyUnknown(name, agentList));
   }
   const agents = results.map(({ agent }) => agent).filter((agent) => !misses.some((miss) => miss.agent === agent));
   return { name, met: misses.length === 0, agents, misses };

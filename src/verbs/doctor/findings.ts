@@ -57,7 +57,7 @@ function casesOf(probe: Probe, { subject, rules, skills, servers, hooks, items }
     ...servers.map((server) => ({
       ...server,
       what: `MCP server ${server.name}`,
-      isMeant: subject.seats[server.scope]?.servers.some(({ name }) => name === server.name) ?? false,
+      isMeant: subject.installs[server.scope]?.servers.some(({ name }) => name === server.name) ?? false,
     })),
     ...hooks.map((hook) => ({ ...hook, what: `hook ${hook.name}`, isMeant: isOurHook(hook) })),
   ];
@@ -85,13 +85,15 @@ function reportCases(probe: Probe, cases: readonly Case[]): void {
 /** Hooks and servers that were asked for, and are not in the settings. */
 function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] {
   return probe.scopes.flatMap((scope) => {
-    const [seat, facts] = [subject.seats[scope], probe.facts(scope)];
-    if (!seat) return [];
-    const { hook, mcp } = loadingOf(seat, facts);
-    const canHook = probe.attempt(() => canRunHook(seat, facts));
+    const [install, facts] = [subject.installs[scope], probe.facts(scope)];
+    if (!install) return [];
+    const { hook, mcp } = loadingOf(install, facts);
+    const canHook = probe.attempt(() => canRunHook(install, facts));
     const lacks = (found: Seen["hooks"]) => (name: string): boolean =>
       !found.some((each) => each.scope === scope && each.name === name);
-    const wantedHooks = seat.hooks.filter((name) => canHook && (name === SESSION_START || seat.agent.id === "claude"));
+    const wantedHooks = install.hooks.filter((name) =>
+      canHook && (name === SESSION_START || install.agent.id === "claude")
+    );
     const reason = "it is in no settings that the agent accepts";
     const absent = (kind: string, place: typeof hook | typeof mcp) => (name: string): Case => ({
       what: `${kind} ${name}`,
@@ -100,7 +102,7 @@ function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] 
     });
     return [
       ...wantedHooks.filter(lacks(hooks)).map(absent("hook", hook)),
-      ...(mcp ? seat.servers : []).map(({ name }) => name).filter(lacks(servers)).map(absent("MCP server", mcp)),
+      ...(mcp ? install.servers : []).map(({ name }) => name).filter(lacks(servers)).map(absent("MCP server", mcp)),
     ];
   });
 }

@@ -1,5 +1,5 @@
 import { hookPattern } from "../../../installers/content/hooks.ts";
-import { loadingOf, placePath, type Seat } from "../../../installers/installer.ts";
+import { type AgentInstall, loadingOf, placePath } from "../../../installers/installer.ts";
 import type { HookPlace } from "../../agents/agent.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import { shellQuote } from "../../base/paths.ts";
@@ -48,20 +48,20 @@ function entriesAt(probe: Probe, place: Extract<HookPlace, { key: unknown }>, sc
 }
 
 function handlersOf(probe: Probe, scope: Scope): Handler[] {
-  const { seat } = probe;
+  const { install } = probe;
   const facts = probe.facts(scope);
-  const { hook, pluginRows } = loadingOf(seat, facts);
+  const { hook, pluginRows } = loadingOf(install, facts);
   if (hook && !("template" in hook)) return entriesAt(probe, hook, scope);
-  const bridged = `${seat.folder}/kitbag-hooks.json`;
-  const isBridged = pluginRows && probe.text(placePath(pluginRows, seat, facts))?.includes("kitbag-hooks.json");
-  const path = hook ? placePath(hook.file, seat, facts) : isBridged && bridged;
+  const bridged = `${install.folder}/kitbag-hooks.json`;
+  const isBridged = pluginRows && probe.text(placePath(pluginRows, install, facts))?.includes("kitbag-hooks.json");
+  const path = hook ? placePath(hook.file, install, facts) : isBridged && bridged;
   if (!path || ourName(probe.text(path)) !== SESSION_START) return [];
   return path.endsWith(".json") && !probe.settings(path, "json") ? [] : [{ name: SESSION_START, path }];
 }
 
 /** Whether our session-start hook is registered: at project scope when `here` has a root, else at the user's. */
-export function hasSessionHook(seat: Pick<Seat, "agent" | "folder">, here: Here): boolean {
-  return handlersOf(new Probe(seat, here), here.root === undefined ? "user" : "project").some(({ name }) =>
+export function hasSessionHook(install: Pick<AgentInstall, "agent" | "folder">, here: Here): boolean {
+  return handlersOf(new Probe(install, here), here.root === undefined ? "user" : "project").some(({ name }) =>
     name === SESSION_START
   );
 }
@@ -80,7 +80,7 @@ function offSwitch(probe: Probe): Verdict | undefined {
       off: true,
     }));
   for (const scope of probe.scopes.toReversed()) {
-    const { hook } = loadingOf(probe.seat, probe.facts(scope));
+    const { hook } = loadingOf(probe.install, probe.facts(scope));
     if (!hook || "template" in hook) continue;
     for (const [key, off] of probe.quirks.hooksOff ?? []) {
       switches.push({ ...probe.setting({ ...hook, key }, scope), key: key.join("."), off });
@@ -108,14 +108,14 @@ function matchesStartup(matcher: Json | undefined): boolean {
 }
 
 function permission(probe: Probe, scope: Scope, { name, path, entry }: Handler): Verdict {
-  const { hook } = loadingOf(probe.seat, probe.facts(scope));
+  const { hook } = loadingOf(probe.install, probe.facts(scope));
   if (hook && "template" in hook && hook.executable && !probe.isExecutable(path)) {
     return skipped("not-executable", "it is not executable", `Run \`chmod +x ${shellQuote(path)}\`.`);
   }
   if (name === SESSION_START && !matchesStartup(entry?.matcher)) {
     return skipped("matcher", "its matcher leaves out new sessions", edit(path, 'Remove "matcher" from its group'));
   }
-  if (!isCodex(probe)) return probe.seat.agent.session?.approval?.[scope] ? unreadTrust(probe) : LOADED;
+  if (!isCodex(probe)) return probe.install.agent.session?.approval?.[scope] ? unreadTrust(probe) : LOADED;
   if (scope === "project" && projectTrust(probe) !== "trusted") return untrustedProject(probe);
   if (!entry || !/^session-?start/i.test(name)) return { status: "unverified" };
   return hookTrust(probe, path, entry.position, trustHash(entry.matcher, entry.handler));

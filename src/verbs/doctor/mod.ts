@@ -2,7 +2,7 @@ import type { Context } from "../../base/context.ts";
 import { KitbagError } from "../../base/errors.ts";
 import { checksHere } from "../../runtime/checks/here.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { Census } from "./agent_list.ts";
+import { AgentList } from "./agent_list.ts";
 import { diagnose } from "./diagnose.ts";
 import { expect } from "./expect.ts";
 import { doctorLines, type Examination } from "./lines.ts";
@@ -46,21 +46,21 @@ async function startUpChecks(context: Context): Promise<Examination["checks"]> {
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
-  const census = new Census(context);
-  const diagnoses = census.chosen(flags.agent).map((subject) => diagnose(subject, census));
+  const agentList = new AgentList(context);
+  const diagnoses = agentList.chosen(flags.agent).map((subject) => diagnose(subject, agentList));
   const checks = await startUpChecks(context);
   // A client writes caches of its own when it is asked, and a dry run writes nothing anywhere.
   const asked = flags.live && !flags.dryRun ? diagnoses : [];
-  const live = (await Promise.all(asked.map((each) => askClient(each, census.here)))).filter((each) =>
+  const live = (await Promise.all(asked.map((each) => askClient(each, agentList.here)))).filter((each) =>
     each !== undefined
   );
   const areNamed = Boolean(flags.agent?.length);
-  const expectations = (flags.expect ?? []).map((name) => expect(name, diagnoses, census, areNamed));
+  const expectations = (flags.expect ?? []).map((name) => expect(name, diagnoses, agentList, areNamed));
   const findings = [
-    ...census.findings,
+    ...agentList.findings,
     ...diagnoses.flatMap(({ subject, findings }) => findings.map((finding) => ({ agent: subject.label, ...finding }))),
   ];
-  const [project, problems] = [census.here.root, findings.filter(({ level }) => level === "problem")];
+  const [project, problems] = [agentList.here.root, findings.filter(({ level }) => level === "problem")];
   return {
     exit: expectations.every(({ met }) => met) ? undefined : 1,
     data: { project, agents: diagnoses.map(agentJson), problems, checks, live, expectations },

@@ -1,7 +1,7 @@
 // What one agent loads from the disk here. `doctor` and `budget` are views of it.
-import type { Bundle, Seat } from "../../../installers/installer.ts";
+import type { AgentInstall, SourceItems } from "../../../installers/installer.ts";
 import type { Agent } from "../../agents/agent.ts";
-import type { SourceUse } from "../../engine/source_refs.ts";
+import type { SourceRef } from "../../engine/source_refs.ts";
 import type { Item } from "../../sources/item.ts";
 
 export type Scope = "user" | "project";
@@ -15,7 +15,7 @@ export interface Subject {
   label: string;
   installed: boolean;
   /** What it is meant to get. */
-  seats: Partial<Record<Scope, Seat>>;
+  installs: Partial<Record<Scope, AgentInstall>>;
 }
 
 export interface Fault {
@@ -78,7 +78,7 @@ export interface Gauge {
 
 export interface Wanted {
   item: Item;
-  bundle: Bundle & { use?: SourceUse };
+  source: SourceItems & { ref?: SourceRef };
   scope: Scope;
 }
 

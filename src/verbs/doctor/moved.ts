@@ -1,21 +1,25 @@
 import { placePath } from "../../../installers/installer.ts";
 import { currentFolder, defaultFolder } from "../../agents/registry.ts";
 import { isWithin } from "../../base/paths.ts";
-import type { Census } from "./agent_list.ts";
+import type { AgentList } from "./agent_list.ts";
 import { type Finding, type Found, skipped, type Subject, type Verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
 import { installCommand } from "./remedies.ts";
 
 /** Where the agent looks when it is started from this shell, if that is not where it was installed. */
-export function otherFolder(probe: Probe, { agent, folder, installed, label, seats }: Subject): string | undefined {
+export function otherFolder(probe: Probe, { agent, folder, installed, label, installs }: Subject): string | undefined {
   const { context } = probe.here;
   const current = currentFolder(agent, context);
   const hasOwnDir = agent.id === "claude" && (label !== agent.id || !context.env.CLAUDE_CONFIG_DIR);
-  return !installed || !seats.user || hasOwnDir || probe.real(current) === probe.real(folder) ? undefined : current;
+  return !installed || !installs.user || hasOwnDir || probe.real(current) === probe.real(folder) ? undefined : current;
 }
 
-export function movedFinding({ agent, folder, seats }: Subject, current: string, { contents }: Census): Finding {
-  const install = contents.get("user")?.installs.get(seats.user?.owner ?? "");
+export function movedFinding(
+  { agent, folder, installs }: Subject,
+  current: string,
+  { resolvedScopes }: AgentList,
+): Finding {
+  const install = resolvedScopes.get("user")?.installs.get(installs.user?.owner ?? "");
   const move = install
     ? `run ${installCommand(agent.id, install.profile, "user")}`
     : "`kitbag remove` its sources and `kitbag add` them again";
@@ -29,13 +33,13 @@ export function movedFinding({ agent, folder, seats }: Subject, current: string,
 
 /** With its variable set, even to the default folder, an agent gives up the places that it has outside that folder. */
 export function givenUp(probe: Probe, { scope, path }: Found): Verdict | undefined {
-  const { seat, seat: { agent, folder }, here: { context } } = probe;
+  const { install, install: { agent, folder }, here: { context } } = probe;
   const [variable] = agent.home.variables ?? [];
   const isSet = variable && context.env[variable.name] && !context.env[variable.unless ?? ""];
   if (!isSet || scope !== "user" || folder !== defaultFolder(agent, context)) return undefined;
   const { mcp, skills, skillsWhenMoved = skills } = agent.user;
   const places = [mcp?.defaultFile ?? [], skills.filter((each) => !skillsWhenMoved.includes(each))].flat();
-  const place = places.map((each) => placePath(each, seat, probe.facts(scope))).find((each) => isWithin(each, path));
+  const place = places.map((each) => placePath(each, install, probe.facts(scope))).find((each) => isWithin(each, path));
   if (!place || currentFolder(agent, context) !== folder) return undefined;
   const reason = `${agent.name} does not read ${place} while ${variable.name} is set`;
   return skipped(

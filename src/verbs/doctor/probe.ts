@@ -1,4 +1,4 @@
-import type { Facts, Seat } from "../../../installers/installer.ts";
+import type { AgentInstall, InstallContext } from "../../../installers/installer.ts";
 import type { Setting } from "../../agents/agent.ts";
 import { settingsFile } from "../../agents/loading/places.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
@@ -10,7 +10,7 @@ import type { Finding, Found, Gauge, Scope } from "./model.ts";
 import { type Quirks, quirksOf } from "./quirks.ts";
 import { edit } from "./wording.ts";
 
-export type Here = Pick<Facts, "disk" | "context" | "config" | "root">;
+export type Here = Pick<InstallContext, "disk" | "context" | "config" | "root">;
 
 /** Reads the disk for one agent. What cannot be read becomes a finding, and counts as absent, as it does for the client. */
 export class Probe {
@@ -22,13 +22,13 @@ export class Probe {
   readonly broken: Map<string, Finding> = new Map();
   readonly #settings = new Map<string, JsonObject | undefined>();
 
-  constructor(readonly seat: Pick<Seat, "agent" | "folder">, readonly here: Here) {
-    this.quirks = quirksOf(seat.agent);
+  constructor(readonly install: Pick<AgentInstall, "agent" | "folder">, readonly here: Here) {
+    this.quirks = quirksOf(install.agent);
     this.scopes = here.root === undefined ? ["user"] : ["user", "project"];
   }
 
-  facts(scope: Scope): Facts {
-    return { ...this.here, root: scope === "user" ? undefined : this.here.root, notices: [], remarks: [] };
+  facts(scope: Scope): InstallContext {
+    return { ...this.here, root: scope === "user" ? undefined : this.here.root, notices: [], sourceNotices: [] };
   }
 
   report(finding: Finding): void {
@@ -104,7 +104,7 @@ export class Probe {
   }
 
   setting(setting: Setting, scope: Scope): { path: string; value: Json | undefined } {
-    const path = this.attempt(() => settingsFile(setting, this.seat, this.facts(scope)));
+    const path = this.attempt(() => settingsFile(setting, this.install, this.facts(scope)));
     return { path: path ?? "", value: path && valueAt(this.settings(path, setting.format), setting.key) };
   }
 }

@@ -1,7 +1,7 @@
 // Commands that give an agent what it lacks, and nothing else: a bare `install` would bring a whole profile.
 import type { HookPlace, McpPlace } from "../../agents/agent.ts";
 import { shellQuote } from "../../base/paths.ts";
-import type { SourceUse } from "../../engine/source_refs.ts";
+import type { SourceRef } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Scope } from "./model.ts";
 import type { Probe } from "./probe.ts";
@@ -17,12 +17,12 @@ export function installCommand(agent: string, profile: string, scope: Scope): st
 }
 
 /** Gives one more agent a source that the scope has. */
-export function linkCommand({ added, id, profile }: SourceUse, agent: string, scope: Scope): string {
+export function linkCommand({ added, id, profile }: SourceRef, agent: string, scope: Scope): string {
   return added ? command(["link", id, "-a", agent], profile, scope) : installCommand(agent, profile, scope);
 }
 
 /** Gives an agent, in this project, the rules of one of the user's sources. */
-export function projectCommand({ added, entry, profile }: SourceUse, agent: string): string {
+export function projectCommand({ added, entry, profile }: SourceRef, agent: string): string {
   if (!added) return installCommand(agent, profile, "project");
   const chosen = { from: entry.subdir, pin: entry.pin, only: entry.only?.join(), skip: entry.skip?.join() };
   const flags = Object.entries(chosen).flatMap(([name, value]) => value ? [`--${name}`, value] : []);

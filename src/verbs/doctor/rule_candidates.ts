@@ -134,11 +134,11 @@ function codexFallbacks(probe: Probe, places: readonly RulePlace[]): RulePlace[]
 export function ruleCandidates(probe: Probe, scope: Scope): Candidate[] {
   const facts = probe.facts(scope);
   const { root } = facts;
-  const declared = loadingOf(probe.seat, facts).rules;
+  const declared = loadingOf(probe.install, facts).rules;
   const isCodexProject = isCodex(probe) && root !== undefined;
   const places = [...declared, ...isCodexProject ? codexFallbacks(probe, declared) : []];
   const candidates = (root === undefined ? [undefined] : projectFolders(probe, root)).flatMap((folder) => {
-    const resolve = (path: string): string => placePath(path, probe.seat, { ...facts, root: folder });
+    const resolve = (path: string): string => placePath(path, probe.install, { ...facts, root: folder });
     // In the home folder `.claude` is the user's own, and no part of a project below it.
     const isHome = folder === probe.real(facts.context.home);
     return places.filter(({ file }) => !isHome || file?.includes("/") === false).flatMap((place) =>

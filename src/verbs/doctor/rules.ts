@@ -24,8 +24,8 @@ function sentText({ quirks }: Probe, place: RulePlace, text: string): string {
 
 /** Whether the agent follows a link or an import that far. */
 function reach(probe: Probe, { scope, path }: Candidate, importedBy: string | undefined): Verdict {
-  const { quirks: { confines }, here: { root }, seat } = probe;
-  const [real, bounds] = [probe.real(path), scope === "project" ? root ?? "/" : probe.real(seat.folder)];
+  const { quirks: { confines }, here: { root }, install } = probe;
+  const [real, bounds] = [probe.real(path), scope === "project" ? root ?? "/" : probe.real(install.folder)];
   const isConfined = confines === "project" ? scope === "project" : confines === "all" && importedBy !== undefined;
   if (!isConfined || isWithin(bounds, real) || !isWithin(bounds, importedBy ?? path)) return LOADED;
   const remedy = importedBy === undefined && probe.isLink(path)
@@ -118,8 +118,8 @@ function share(probe: Probe, name: string, files: readonly Opened[], limit: numb
         inCharacters ? "characters" : "bytes"
       }`;
       const remedy = isCodex(probe)
-        ? edit(`${probe.seat.folder}/config.toml`, `Shorten it, or set project_doc_max_bytes = ${used}`)
-        : seeBudget(probe.seat.agent.id);
+        ? edit(`${probe.install.folder}/config.toml`, `Shorten it, or set project_doc_max_bytes = ${used}`)
+        : seeBudget(probe.install.agent.id);
       Object.assign(file, verdict(room > 0 ? "cut" : "skipped", "limit", reason, remedy));
     }
     room = Math.max(0, room - sizeOf(file));
@@ -127,7 +127,7 @@ function share(probe: Probe, name: string, files: readonly Opened[], limit: numb
 }
 
 function applyLimits(probe: Probe, files: readonly Opened[]): void {
-  const { id, rulesLimit } = probe.seat.agent;
+  const { id, rulesLimit } = probe.install.agent;
   const limited = files.filter(({ place }) => place.limit !== undefined);
   if (rulesLimit !== undefined) {
     // The project's files come first, and the user's is dropped whole.

@@ -13,13 +13,13 @@ import { edit } from "./wording.ts";
 
 function entriesOf(probe: Probe, scope: Scope): { path: string; entries: [string, Json | undefined][] } {
   const facts = probe.facts(scope);
-  const { mcp, pluginRows } = loadingOf(probe.seat, facts);
+  const { mcp, pluginRows } = loadingOf(probe.install, facts);
   if (mcp) {
     const { path, value } = probe.setting(mcp, scope);
     return { path, entries: isObject(value) ? Object.entries(value) : [] };
   }
   if (!pluginRows) return { path: "", entries: [] };
-  const path = placePath(pluginRows, probe.seat, facts);
+  const path = placePath(pluginRows, probe.install, facts);
   const rows = probe.attempt(() => parseYaml(probe.text(path) ?? "[]", path, Exit.badTarget));
   const configs = [rows].flat().filter(isObject).flatMap(({ insert }) => [insert].flat()).map((row) =>
     valueAt(row, ["config"])

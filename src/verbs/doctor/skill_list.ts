@@ -14,10 +14,10 @@ import { edit, seeBudget } from "./wording.ts";
 const CLAUDE_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
 function roomOf(probe: Probe): SkillRoom {
-  const { seat, here } = probe;
+  const { install, here } = probe;
   // A budget that was set for kitbag changes what we write, not what the client does.
   const facts = { ...probe.facts("user"), config: { ...here.config, skillBudget: undefined } };
-  const fitted = probe.broken.has(codexConfig(probe)) ? undefined : probe.attempt(() => skillRoom(seat, facts));
+  const fitted = probe.broken.has(codexConfig(probe)) ? undefined : probe.attempt(() => skillRoom(install, facts));
   const settings = claudeSettings(probe);
   const raised = settings.length > 0 &&
     Number(
@@ -25,8 +25,8 @@ function roomOf(probe: Probe): SkillRoom {
         here.context.env[CLAUDE_BUDGET],
     );
   return fitted ?? {
-    allowed: raised || (seat.agent.skillList?.bytes ?? Infinity),
-    builtIn: seat.agent.skillList?.builtIn ?? { described: 0, named: 0 },
+    allowed: raised || (install.agent.skillList?.bytes ?? Infinity),
+    builtIn: install.agent.skillList?.builtIn ?? { described: 0, named: 0 },
     bytesOf: ({ name, description }) => byteLength(`- ${name}${description && `: ${description}`}\n`),
   };
 }
@@ -41,7 +41,7 @@ function omitsDescriptions(probe: Probe, hasSkills: boolean): boolean {
 
 /** Sets the size of each skill's line, and gives that of the client's own skills. */
 export function fitList(probe: Probe, found: readonly FoundSkill[]): number {
-  const { quirks, seat: { agent } } = probe;
+  const { quirks, install: { agent } } = probe;
   const carried = found.filter(isCarried).sort((a, b) => byText(a.name, b.name));
   const skills = carried.filter(({ name }, index) => quirks.listsTwins || carried[index - 1]?.name !== name);
   const { allowed, builtIn, bytesOf } = roomOf(probe);

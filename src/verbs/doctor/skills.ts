@@ -57,7 +57,8 @@ function refusal(probe: Probe, folder: string, text: string, { data, yaml = "" }
     ],
   };
   const flaw = probe.quirks.refuses?.find((each) => flaws[each][0]());
-  return flaw && skipped(flaw, `${probe.seat.agent.name} skips a ${SKILL_FILE} that ${flaws[flaw][1]}`, flaws[flaw][2]);
+  return flaw &&
+    skipped(flaw, `${probe.install.agent.name} skips a ${SKILL_FILE} that ${flaws[flaw][1]}`, flaws[flaw][2]);
 }
 
 function isManual(probe: Probe, folder: string, { data }: Document): boolean {
@@ -79,7 +80,7 @@ function switchedOff(probe: Probe, path: string, name: string): Verdict | undefi
 }
 
 function readSkill(probe: Probe, scope: Scope, folder: string, file: string, depth: number): FoundSkill {
-  const { quirks, seat: { agent } } = probe;
+  const { quirks, install: { agent } } = probe;
   const path = `${folder}/${file}`;
   const text = probe.text(path);
   const document = text === undefined ? undefined : orNothing(() => parseDocument(text, path, Exit.refused));
@@ -108,7 +109,7 @@ function readSkill(probe: Probe, scope: Scope, folder: string, file: string, dep
   return { scope, path, name, description: textOf(document?.data.description), ours, bytes: 0, ...judge() };
 }
 
-export function unreadTrust({ seat: { agent } }: Probe): Verdict {
+export function unreadTrust({ install: { agent } }: Probe): Verdict {
   const remedy = `Start \`${agent.command ?? agent.id}\` here, and answer its question.`;
   return verdict("unverified", "needs-trust", `${agent.name} loads it only in a project that you trust`, remedy);
 }
@@ -136,6 +137,6 @@ export function skillsFound(probe: Probe): FoundSkill[] {
     return [...own, ...names.flatMap((name) => visit(scope, `${folder}/${name}`, depth + 1))];
   }
   return probe.scopes.flatMap((scope) =>
-    skillFolders(probe.seat, probe.facts(scope)).flatMap((root) => visit(scope, root, 0))
+    skillFolders(probe.install, probe.facts(scope)).flatMap((root) => visit(scope, root, 0))
   );
 }

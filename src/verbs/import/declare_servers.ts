@@ -5,11 +5,11 @@ import { type McpServer, mcpServerSchema } from "../../kit/mcp.ts";
 import { USER } from "../../state/state.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { setEntriesLeft } from "./left_in_place.ts";
-import { CHOOSE, type Setup, type Survey } from "./scan.ts";
+import { CHOOSE, type ImportScan, type Setup } from "./scan.ts";
 import { findServers, type FoundServer, variablesIn, withServers } from "./servers.ts";
 
 /** A variable that a manifest has already may stand for another token. */
-export function reserveVariables({ world: { disk }, tokens }: Survey, kit: string): void {
+export function reserveVariables({ machine: { disk }, tokens }: ImportScan, kit: string): void {
   const manifests = disk.list(`${kit}/profiles`).filter((name) => /\.ya?ml$/.test(name));
   for (const name of manifests.flatMap((file) => variablesIn(disk.text(`${kit}/profiles/${file}`) ?? ""))) {
     tokens.set(name, "");
@@ -22,20 +22,20 @@ function outline({ type, command, args = [], env = {}, url, headers = {} }: McpS
 }
 
 /** Says what becomes of the user's entry, and tells whether it stays theirs. `declared` is what the manifest had. */
-function stays(survey: Survey, found: FoundServer, declared: McpServer | undefined, mayAdopt: boolean): boolean {
+function stays(scan: ImportScan, found: FoundServer, declared: McpServer | undefined, mayAdopt: boolean): boolean {
   const { name, setup, path, extra, references } = found;
-  const [own, agent] = [mcpServerSchema.parse(found.declared), survey.world.agent(setup.installer)];
+  const [own, agent] = [mcpServerSchema.parse(found.declared), scan.machine.agent(setup.installer)];
   if (declared && outline(declared, declared.extra?.[setup.installer]) !== outline(own, extra)) {
-    survey.skip(path, `the MCP server ${name}, which differs from the manifest's. ${CHOOSE}`);
+    scan.skip(path, `the MCP server ${name}, which differs from the manifest's. ${CHOOSE}`);
     return true;
   }
   const server = declared ?? own;
   const isUnsayable = agent?.user.mcp !== undefined && translate(server, agent.user.mcp).unsaid.length > 0;
   const variables = variablesIn(canonicalJson(server)).filter((each) => !references.includes(each));
   const needsVariables = variables.length + found.variables.length > 0;
-  const isKept = !mayAdopt || isUnsayable || (needsVariables && !survey.force);
-  if (!declared && JSON.stringify(own).includes(`${survey.world.context.home}/`)) {
-    survey.warnOfHomePath(path, `MCP server ${name}`);
+  const isKept = !mayAdopt || isUnsayable || (needsVariables && !scan.force);
+  if (!declared && JSON.stringify(own).includes(`${scan.machine.context.home}/`)) {
+    scan.warnOfHomePath(path, `MCP server ${name}`);
   }
   if (variables.length === 0) return isKept;
   const here = isUnsayable
@@ -44,32 +44,32 @@ function stays(survey: Survey, found: FoundServer, declared: McpServer | undefin
     ? "Here your entry stays as it is, until `kitbag import --force`."
     : "Set it here too.";
   const named = variables.map((each) => `\${${each}}`).join(", ");
-  survey.warn(path, `MCP server ${name}: the kit has ${named} for its token; set that on each machine. ${here}`);
+  scan.warn(path, `MCP server ${name}: the kit has ${named} for its token; set that on each machine. ${here}`);
   return isKept;
 }
 
 export function declareServers(
-  survey: Survey,
+  scan: ImportScan,
   editor: ManifestEditor,
   setups: readonly Setup[],
   mayAdopt: (path: string) => boolean,
 ): void {
-  const { world } = survey;
-  const declared = Object.entries(world.profile(editor.kit, editor.profile).mcp ?? {});
+  const { machine } = scan;
+  const declared = Object.entries(machine.profile(editor.kit, editor.profile).mcp ?? {});
   const declaredAs = (name: string, { installer }: Setup): McpServer | undefined =>
     declared.find(([key, server]) => (server.name ?? key) === name && (server.agents?.includes(installer) ?? true))
       ?.[1];
   const fresh: FoundServer[] = [];
   for (const setup of setups) {
-    const { found, names } = findServers(survey, setup);
+    const { found, names } = findServers(scan, setup);
     fresh.push(...found.filter(({ name }) => !declaredAs(name, setup)));
     const left = names.filter((name) => {
       const server = found.find((each) => each.name === name);
       // One that was skipped must not be replaced by the manifest's of that name.
       if (!server) return declaredAs(name, setup) !== undefined;
-      return stays(survey, server, declaredAs(name, setup), mayAdopt(server.path));
+      return stays(scan, server, declaredAs(name, setup), mayAdopt(server.path));
     });
-    setEntriesLeft(world.intent(USER), setup.slot, ["server"], left.map((name) => `server ${name}`));
+    setEntriesLeft(machine.intent(USER), setup.slot, ["server"], left.map((name) => `server ${name}`));
   }
   if (fresh.length > 0) editor.set("mcp", withServers(editor.get("mcp"), fresh));
 }

@@ -7,8 +7,8 @@ import type { Notice } from "../../base/notice.ts";
 import { abbreviateHome, isWithin } from "../../base/paths.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
 import { filesOwner } from "../../engine/installs.ts";
-import type { EditedWorld } from "../../engine/machine.ts";
-import { Roster } from "../../engine/scope_installs.ts";
+import type { MachineDraft } from "../../engine/machine.ts";
+import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
@@ -16,7 +16,7 @@ import { USER } from "../../state/state.ts";
 import { install } from "../install/edit.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
 import { skillFolders } from "./find_content.ts";
-import { Survey } from "./scan.ts";
+import { ImportScan } from "./scan.ts";
 import { tokenLine } from "./tokens.ts";
 
 export interface DotfileOptions {
@@ -25,7 +25,7 @@ export interface DotfileOptions {
   force?: boolean;
 }
 
-const VAULT =
+const CREDENTIAL_FILE =
   /\/(?:\.netrc|\.pgpass|\.git-credentials|\.vault-token|\.?credentials(?:\.json)?|auth\.json|\.claude\.json)$/;
 const HISTORY = /\/(?:[^/]*_history|\.z?history|\.histfile|history(?:\.(?:jsonl|db|sqlite3?))?|\.lesshst|\.viminfo)$/;
 
@@ -36,7 +36,7 @@ export function isDotfile({ owners = [] }: Artifact): boolean {
 
 export function refuseCredential(path: string, bytes: Uint8Array): void {
   const line = tokenLine(new TextDecoder().decode(bytes), /\.md$/i.test(path) ? "prose" : "settings");
-  if (line === undefined && !VAULT.test(path)) return;
+  if (line === undefined && !CREDENTIAL_FILE.test(path)) return;
   throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
     path,
     line,
@@ -52,8 +52,8 @@ function privateAmongOthers(path: string): KitbagError {
   });
 }
 
-function copyToKit(survey: Survey, path: string, { bytes, executable }: FolderFile, inKit: string): void {
-  const { world } = survey;
+function copyToKit(scan: ImportScan, path: string, { bytes, executable }: FolderFile, inKit: string): void {
+  const { machine } = scan;
   if (HISTORY.test(path)) {
     throw new KitbagError(Exit.refused, "is a history, which may hold any secret that was typed, and a kit is shared", {
       path,
@@ -61,34 +61,34 @@ function copyToKit(survey: Survey, path: string, { bytes, executable }: FolderFi
     });
   }
   refuseCredential(path, bytes);
-  world.write(inKit, bytes, { label: "dotfile", executable });
-  if (!survey.isPrivate(path)) return;
-  world.draft.write(world.disk.real(inKit), { type: "file", bytes, mode: executable ? 0o700 : 0o600 }, {
+  machine.write(inKit, bytes, { label: "dotfile", executable });
+  if (!scan.isPrivate(path)) return;
+  machine.draft.write(machine.disk.real(inKit), { type: "file", bytes, mode: executable ? 0o700 : 0o600 }, {
     durable: true,
   });
 }
 
 /** The folder of the agents' skill that `file` belongs to. */
-function skillHolding({ world: { disk, context }, setups }: Survey, file: string): string | undefined {
+function skillHolding({ machine: { disk, context }, setups }: ImportScan, file: string): string | undefined {
   return setups.flatMap((setup) => skillFolders(setup, context.home)).filter((folder) => isWithin(folder, file))
     .map((folder) => `${folder}/${relative(folder, file).split("/")[0]}`)
     .find((skill) => disk.typeOf(skill) === "folder" && disk.typeOf(`${skill}/${SKILL_FILE}`));
 }
 
 export function addDotfile(
-  world: EditedWorld,
+  machine: MachineDraft,
   path: string,
   { kit: typed, profile = DEFAULT_PROFILE, force = false }: DotfileOptions,
 ): Notice[] {
-  const { disk, context: { home, kitbagHome } } = world;
+  const { disk, context: { home, kitbagHome } } = machine;
   const tree = new SourceTree(disk, "/", true);
   const type = tree.typeOf(path);
   const refuse = (message: string, remedy: string): KitbagError =>
     new KitbagError(Exit.usage, message, { path, remedy });
   if (!type) throw refuse("does not exist", "Check the path.");
-  const survey = new Survey(world, force);
-  const repository = survey.repositoryOf(path);
-  const kit = ownKit(world, typed, profile);
+  const scan = new ImportScan(machine, force);
+  const repository = scan.repositoryOf(path);
+  const kit = ownKit(machine, typed, profile);
   if (
     [kit, kitbagHome].some((own) =>
       isWithin(disk.real(own), disk.real(path)) || isWithin(disk.real(path), disk.real(own))
@@ -108,14 +108,14 @@ export function addDotfile(
   if (files.length === 0) {
     throw new KitbagError(Exit.refused, "holds no file", { path, remedy: "Import it once it has one." });
   }
-  const skill = files.map(([name]) => skillHolding(survey, path + name)).find(Boolean);
+  const skill = files.map(([name]) => skillHolding(scan, path + name)).find(Boolean);
   if (skill) {
     throw new KitbagError(Exit.usage, "is a skill, which a kit holds as content and not as a dotfile", {
       path: skill,
       remedy: "`kitbag import` with no path takes it in.",
     });
   }
-  const editor = openManifest(world, kit, profile);
+  const editor = openManifest(machine, kit, profile);
   const declared = editor.get("files");
   const listed = isObject(declared) ? declared : {};
   if (Object.keys(listed).some((destination) => absolutePath(destination, home, "/") === path)) {
@@ -130,30 +130,30 @@ export function addDotfile(
     );
   }
   const inKit = `files/${(isWithin(home, path) ? relative(home, path) : `root${path}`).replace(/^\./, "")}`;
-  if (world.disk.typeOf(`${kit}/${inKit}`)) {
+  if (machine.disk.typeOf(`${kit}/${inKit}`)) {
     throw new KitbagError(Exit.conflict, "exists already", {
       path: `${kit}/${inKit}`,
       remedy: "Move it away, or list it under `files` yourself.",
     });
   }
-  for (const [name, file] of files) copyToKit(survey, path + name, file, `${kit}/${inKit}${name}`);
+  for (const [name, file] of files) copyToKit(scan, path + name, file, `${kit}/${inKit}${name}`);
   // Git keeps only the exec bit, so a private file's mode has to be written down.
   const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
-  const hidden = files.find(([name]) => survey.isPrivate(path + name))?.[0];
+  const hidden = files.find(([name]) => scan.isPrivate(path + name))?.[0];
   if (hidden !== undefined && modes.size > 1) throw privateAmongOthers(path + hidden);
   const entry = { copy: inKit, ...hidden !== undefined && { mode: [...modes][0]?.toString(8) ?? "600" } };
   editor.set("files", { ...listed, [abbreviateHome(path, home)]: entry });
-  if (new Roster(world, USER).profiles.get(profile)?.kit !== kit) {
-    install(world, { installers: ["files"], kit, profile });
+  if (new ScopeInstalls(machine, USER).profiles.get(profile)?.kit !== kit) {
+    install(machine, { installers: ["files"], kit, profile });
   }
   return tree.notices;
 }
 
 /** Adds the files that are new under `path` to the folders that the kit copies there, and gives their paths. */
-export function addNewFiles(world: EditedWorld, installed: readonly Artifact[], path: string): string[] {
-  const { disk, context } = world;
-  const [survey, tree] = [new Survey(world, false), new SourceTree(disk, "/", true)];
-  const copies = [...new Roster(world, USER).profiles.values()].flatMap(({ kit, files = {} }) =>
+export function addNewFiles(machine: MachineDraft, installed: readonly Artifact[], path: string): string[] {
+  const { disk, context } = machine;
+  const [scan, tree] = [new ImportScan(machine, false), new SourceTree(disk, "/", true)];
+  const copies = [...new ScopeInstalls(machine, USER).profiles.values()].flatMap(({ kit, files = {} }) =>
     Object.entries(files).flatMap(([destination, entries]) =>
       entries.flatMap((entry) =>
         entry.copy === undefined || !applies(entry, context) ? [] : {
@@ -169,15 +169,15 @@ export function addNewFiles(world: EditedWorld, installed: readonly Artifact[], 
     (isWithin(path, folder) || isWithin(folder, path))
   );
   const isNew = (file: string): boolean =>
-    isWithin(path, file) && !survey.isOurs(file) && !installed.some((artifact) => isWithin(artifact.path, file));
+    isWithin(path, file) && !scan.isOurs(file) && !installed.some((artifact) => isWithin(artifact.path, file));
   const added = copies.flatMap(({ folder, origin, mode }) =>
     tree.walk(folder).filter((name) => isNew(`${folder}/${name}`)).map((name) => {
       const file = `${folder}/${name}`;
-      if (survey.isPrivate(file) && !mode?.endsWith("00")) throw privateAmongOthers(file);
-      copyToKit(survey, file, tree.file(file), `${origin}/${name}`);
+      if (scan.isPrivate(file) && !mode?.endsWith("00")) throw privateAmongOthers(file);
+      copyToKit(scan, file, tree.file(file), `${origin}/${name}`);
       return file;
     })
   );
-  world.settle();
+  machine.settle();
   return added;
 }

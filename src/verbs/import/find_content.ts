@@ -12,10 +12,10 @@ import { readMarkdownItem } from "../../sources/markdown_item.ts";
 import { readSkill, SKILL_FILE, skillFileIn } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters } from "../../sources/vet.ts";
-import type { Setup, Survey } from "./scan.ts";
+import type { ImportScan, Setup } from "./scan.ts";
 import { tokenLine } from "./tokens.ts";
 
-export interface Found {
+export interface FoundItem {
   item: Item;
   setup: Setup;
   /** What has to leave the disk for the agent not to load it twice. An imported file goes with its importer. */
@@ -62,19 +62,19 @@ function vetted<T extends Item>(item: T): T {
 }
 
 class ContentFinder {
-  constructor(readonly survey: Survey, readonly setup: Setup) {}
+  constructor(readonly scan: ImportScan, readonly setup: Setup) {}
 
-  get disk(): Survey["world"]["disk"] {
-    return this.survey.world.disk;
+  get disk(): ImportScan["machine"]["disk"] {
+    return this.scan.machine.disk;
   }
 
-  #orSkip(path: string, read: () => Found[]): Found[] {
+  #orSkip(path: string, read: () => FoundItem[]): FoundItem[] {
     try {
       return read();
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
       const { path: at = path, line } = error.details;
-      return this.survey.skip(
+      return this.scan.skip(
         path,
         at !== path ? error.located : line ? `${error.message}, on line ${line}` : error.message,
       );
@@ -83,7 +83,7 @@ class ContentFinder {
 
   /** A file that is more private than the one that it belongs to was hidden on purpose, and a kit would show it. */
   #refusePrivate(path: string, belongsTo: string): void {
-    if (!this.survey.isPrivate(path) || this.survey.isPrivate(belongsTo)) return;
+    if (!this.scan.isPrivate(path) || this.scan.isPrivate(belongsTo)) return;
     throw new KitbagError(Exit.refused, "only you may read it, and a kit is shared. `chmod go+r` lets it in.", {
       path,
     });
@@ -104,10 +104,10 @@ class ContentFinder {
   }
 
   /** A rule's `@path` is made inert, so each file that it names becomes a rule of its own, for the same `paths`. */
-  #importsOf({ origin, document }: Item, original: string, seen: Set<string>, hops = 0): Found[] {
+  #importsOf({ origin, document }: Item, original: string, seen: Set<string>, hops = 0): FoundItem[] {
     seen.add(this.disk.real(origin));
     if (this.setup.installer !== "claude" || hops >= MAX_IMPORT_HOPS) return [];
-    return importsIn(document.body, dirname(this.disk.real(origin)), this.survey.world.context.home).flatMap((path) => {
+    return importsIn(document.body, dirname(this.disk.real(origin)), this.scan.machine.context.home).flatMap((path) => {
       if (this.disk.typeOf(path) !== "file" || seen.has(this.disk.real(path))) return [];
       this.#refusePrivate(path, origin);
       const { paths } = document.data;
@@ -117,13 +117,13 @@ class ContentFinder {
     });
   }
 
-  instructions(path: string): Found[] {
+  instructions(path: string): FoundItem[] {
     return this.#orSkip(path, () => {
-      if (this.disk.typeOf(path) !== "file" || this.survey.isOurs(path)) return [];
+      if (this.disk.typeOf(path) !== "file" || this.scan.isOurs(path)) return [];
       const whole = this.#plainRule(path, "instructions");
       if (whole.text.trim() === "") return [];
       // The vault is a path of this machine, which the manifest can say for every machine.
-      const vault = vaultIn(whole.text, this.survey.world.context.home);
+      const vault = vaultIn(whole.text, this.scan.machine.context.home);
       const text = vault ? whole.text.replace(/^Brain vault: .*\r?\n?/m, "") : whole.text;
       const item = { ...whole, text, document: { ...whole.document, body: text } };
       return [{
@@ -136,13 +136,13 @@ class ContentFinder {
     });
   }
 
-  markdown(kind: MarkdownItem["kind"], folder: string): Found[] {
+  markdown(kind: MarkdownItem["kind"], folder: string): FoundItem[] {
     const tree = new SourceTree(this.disk, "/", true);
     const found = tree.walk(folder).flatMap((name) => {
       const path = `${folder}/${name}`;
-      if (this.survey.isOurs(path) || basename(name).startsWith(".")) return [];
+      if (this.scan.isOurs(path) || basename(name).startsWith(".")) return [];
       if (!name.endsWith(".md") || /^readme\./i.test(basename(name))) {
-        return this.survey.skip(path, `it is not a ${kind}`);
+        return this.scan.skip(path, `it is not a ${kind}`);
       }
       const link = name.split("/").slice(0, -1).map((_, index, parts) =>
         `${folder}/${parts.slice(0, index + 1).join("/")}`
@@ -160,22 +160,22 @@ class ContentFinder {
           .map((each) => ({ ...each, isBehindLink: link !== undefined }));
       });
     });
-    this.survey.notices.push(...tree.notices.filter(({ message }) => message.startsWith("skipped")));
+    this.scan.notices.push(...tree.notices.filter(({ message }) => message.startsWith("skipped")));
     return found;
   }
 
-  skills(folder: string): Found[] {
+  skills(folder: string): FoundItem[] {
     return this.disk.list(folder).filter((name) => !name.startsWith(".")).flatMap((name) => {
       const path = `${folder}/${name}`;
       return this.#orSkip(path, () => {
         if (this.disk.typeOf(`${path}/${FOLDER_MARKER}`)) return [];
-        if (this.survey.isOurs(path) || this.survey.isOurs(`${path}/${SKILL_FILE}`)) return [];
+        if (this.scan.isOurs(path) || this.scan.isOurs(`${path}/${SKILL_FILE}`)) return [];
         const tree = new SourceTree(this.disk, "/", true);
-        if (!skillFileIn(tree, path)) return this.survey.skip(path, "it has no SKILL.md");
+        if (!skillFileIn(tree, path)) return this.scan.skip(path, "it has no SKILL.md");
         const skill = readSkill(tree, { name: "", root: path }, path);
         const files = new Map([...skill.files].filter(([file]) => !NOT_CONTENT.test(file)));
         if ([...skill.files.keys()].some((file) => /(?:^|\/)(?:node_modules|\.venv)\//.test(file))) {
-          return this.survey.skip(
+          return this.scan.skip(
             path,
             "it holds installed packages, which a kit should not carry and the skill needs",
           );
@@ -198,19 +198,19 @@ export function instructionsPath({ installer, folder }: Setup): string {
 }
 
 /** The agents' main instruction files that hold text of the user's own. */
-export function ownInstructions(survey: Survey): string[] {
-  return survey.setups.flatMap((setup) => new ContentFinder(survey, setup).instructions(instructionsPath(setup)))
+export function ownInstructions(scan: ImportScan): string[] {
+  return scan.setups.flatMap((setup) => new ContentFinder(scan, setup).instructions(instructionsPath(setup)))
     .filter(({ isInstructions }) => isInstructions).map(({ original }) => original);
 }
 
 /** The instructions, rules, skills, subagents and commands that the user made for one agent. */
-export function findContent(survey: Survey, setup: Setup): Found[] {
-  const finder = new ContentFinder(survey, setup);
+export function findContent(scan: ImportScan, setup: Setup): FoundItem[] {
+  const finder = new ContentFinder(scan, setup);
   const { folder } = setup;
-  const { disk, context } = survey.world;
+  const { disk, context } = scan.machine;
   if (setup.installer === "claude") {
     for (const path of ["output-styles", "keybindings.json"].map((name) => `${folder}/${name}`)) {
-      if (disk.typeOf(path)) survey.skip(path, "`kitbag import PATH` adds it as a dotfile");
+      if (disk.typeOf(path)) scan.skip(path, "`kitbag import PATH` adds it as a dotfile");
     }
     return [
       ...finder.instructions(instructionsPath(setup)),
@@ -222,14 +222,14 @@ export function findContent(survey: Survey, setup: Setup): Found[] {
   }
   for (const name of ["agents", "prompts", "hooks.json"]) {
     const path = `${folder}/${name}`;
-    if (disk.typeOf(path) === "file" || disk.list(path).some((file) => !survey.isOurs(`${path}/${file}`))) {
-      survey.skip(path, "it is in a form of Codex's own");
+    if (disk.typeOf(path) === "file" || disk.list(path).some((file) => !scan.isOurs(`${path}/${file}`))) {
+      scan.skip(path, "it is in a form of Codex's own");
     }
   }
   const override = `${folder}/AGENTS.override.md`;
   return [
     ...disk.typeOf(override) === "file" && disk.bytes(override)?.length
-      ? survey.skip(override, "it hides AGENTS.md. Merge the two, and import again.")
+      ? scan.skip(override, "it hides AGENTS.md. Merge the two, and import again.")
       : finder.instructions(instructionsPath(setup)),
     ...skillFolders(setup, context.home).flatMap((each) => finder.skills(each)),
   ];

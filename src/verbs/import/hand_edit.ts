@@ -7,9 +7,9 @@ import type { Artifact, FolderArtifact } from "../../core/artifact.ts";
 import type { Report } from "../../core/change.ts";
 import { partDigest } from "../../core/parts.ts";
 import { unsealed } from "../../core/plan/whole.ts";
-import { readLedgers } from "../../core/receipts.ts";
+import { readReceipts } from "../../core/receipts.ts";
 import { kitsInUse } from "../../engine/kit_pulls.ts";
-import type { EditedWorld } from "../../engine/machine.ts";
+import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { blockContent, readBlock } from "../../formats/block.ts";
 import { parseStored } from "../../formats/stored.ts";
@@ -23,7 +23,7 @@ class HandEdit {
   /** The dotfiles whose edit was carried back. */
   readonly dotfiles: Artifact[] = [];
 
-  constructor(readonly world: EditedWorld, readonly path: string) {}
+  constructor(readonly machine: MachineDraft, readonly path: string) {}
 
   /** Compares digests. The kit may have changed since the last sync, and the older text must not be carried over that. */
   #isEdited(written: unknown, wanted: string | undefined, present: string, origins: readonly string[]): boolean {
@@ -36,30 +36,30 @@ class HandEdit {
   }
 
   #writtenDigest(artifact: Artifact): string | undefined {
-    const { disk, draft } = this.world;
+    const { disk, draft } = this.machine;
     const [path, name] = artifact.kind === "block"
       ? [disk.real(artifact.path), artifact.name]
       : [disk.ownPath(artifact.path)];
-    return Object.values(readLedgers(draft)).flatMap(({ artifacts }) => Object.values(artifacts)).find((receipt) =>
+    return Object.values(readReceipts(draft)).flatMap(({ artifacts }) => Object.values(artifacts)).find((receipt) =>
       receipt.path === path && (receipt.part?.kind === "block" ? receipt.part.name : undefined) === name
     )?.digest;
   }
 
   #write(origin: string, bytes: Uint8Array, executable?: boolean): void {
-    if (!kitsInUse(this.world).some((kit) => isWithin(kit, origin))) {
+    if (!kitsInUse(this.machine).some((kit) => isWithin(kit, origin))) {
       throw new KitbagError(Exit.refused, `comes from ${origin}, which is not in a kit of yours`, {
         path: this.path,
         remedy: "Make the change there. To have the starter's files as your own, run `kitbag init`.",
       });
     }
     refuseCredential(origin, bytes);
-    this.world.write(origin, bytes, { label: "your edit", executable });
+    this.machine.write(origin, bytes, { label: "your edit", executable });
   }
 
   text(origins: readonly string[], installed: string, edited: string, isTemplate = false): void {
     if (installed === edited) return;
     this.found = true;
-    const sources = origins.map((origin) => origin.startsWith("/") ? this.world.disk.text(origin) : undefined);
+    const sources = origins.map((origin) => origin.startsWith("/") ? this.machine.disk.text(origin) : undefined);
     const missing = origins.find((_, index) => sources[index] === undefined);
     if (missing !== undefined) this.#write(missing, new Uint8Array());
     const carried = carryBack(sources.map((text) => text ?? ""), installed, edited, isTemplate);
@@ -87,7 +87,7 @@ class HandEdit {
     { executable, mayBeTemplate }: { executable?: boolean; mayBeTemplate?: boolean },
   ): void {
     if (installed && sameBytes(installed, edited)) return;
-    const source = origin.startsWith("/") ? this.world.disk.bytes(origin) : undefined;
+    const source = origin.startsWith("/") ? this.machine.disk.bytes(origin) : undefined;
     const [before, after] = [installed && tryDecode(installed), tryDecode(edited)];
     if (source && installed && !sameBytes(source, installed) && before !== undefined && after !== undefined) {
       return this.text([origin], before, after, mayBeTemplate);
@@ -97,11 +97,11 @@ class HandEdit {
   }
 
   folder({ path, files, origin = "" }: FolderArtifact): void {
-    const root = this.world.disk.real(path);
+    const root = this.machine.disk.real(path);
     const marker = `${root}/${FOLDER_MARKER}`;
-    const text = this.world.disk.text(marker);
+    const text = this.machine.disk.text(marker);
     const written = text ? parseStored(text, marker).files : undefined;
-    for (const [name, { bytes, executable }] of new SourceTree(this.world.disk, root, true).files(root)) {
+    for (const [name, { bytes, executable }] of new SourceTree(this.machine.disk, root, true).files(root)) {
       if (name === FOLDER_MARKER || !isWithin(this.path, `${root}/${name}`)) continue;
       const [wanted, inKit] = [files.get(name)?.bytes, `${origin}/${name}`];
       const before = isObject(written) ? written[name] : undefined;
@@ -112,7 +112,7 @@ class HandEdit {
   }
 
   artifact(artifact: Artifact): void {
-    const { disk } = this.world;
+    const { disk } = this.machine;
     const origins = artifact.origins ?? [artifact.origin ?? []].flat();
     const isEdited = (wanted: string, present: string): boolean =>
       this.#isEdited(this.#writtenDigest(artifact), wanted, present, origins);
@@ -137,18 +137,18 @@ class HandEdit {
 }
 
 /** The installed artifacts that `path` is, holds, or lies in. */
-export function artifactsAt(world: EditedWorld, artifacts: readonly Artifact[], path: string): Artifact[] {
-  const real = world.disk.real(path);
+export function artifactsAt(machine: MachineDraft, artifacts: readonly Artifact[], path: string): Artifact[] {
+  const real = machine.disk.real(path);
   return artifacts.filter((artifact) => {
-    const at = world.disk.real(artifact.path);
+    const at = machine.disk.real(artifact.path);
     return isWithin(real, at) || (artifact.kind === "folder" && isWithin(at, real));
   });
 }
 
 /** A template that gives the edited text leaves no hand edit for the plan to keep. */
-function refuseUnfaithful(world: EditedWorld, dotfiles: readonly Artifact[], { notices }: Report): void {
+function refuseUnfaithful(machine: MachineDraft, dotfiles: readonly Artifact[], { notices }: Report): void {
   const kept = notices.filter(({ level }) => level === "edited").map(({ path }) => path);
-  const unfaithful = dotfiles.find(({ path }) => kept.includes(world.disk.ownPath(path)));
+  const unfaithful = dotfiles.find(({ path }) => kept.includes(machine.disk.ownPath(path)));
   if (!unfaithful) return;
   throw new KitbagError(Exit.refused, "with your edit in it, the template would not give this text", {
     path: unfaithful.path,
@@ -157,9 +157,13 @@ function refuseUnfaithful(world: EditedWorld, dotfiles: readonly Artifact[], { n
 }
 
 /** Carries the hand edits of these artifacts back to the kit. If there were any, it gives a check for the plan. */
-export function carryEditsBack(world: EditedWorld, artifacts: readonly Artifact[], path: string): Edit["verifyPlan"] {
-  const edit = new HandEdit(world, world.disk.real(path));
+export function carryEditsBack(
+  machine: MachineDraft,
+  artifacts: readonly Artifact[],
+  path: string,
+): Edit["verifyPlan"] {
+  const edit = new HandEdit(machine, machine.disk.real(path));
   for (const artifact of artifacts) edit.artifact(artifact);
-  world.settle();
-  return edit.found ? (report) => refuseUnfaithful(world, edit.dotfiles, report) : undefined;
+  machine.settle();
+  return edit.found ? (report) => refuseUnfaithful(machine, edit.dotfiles, report) : undefined;
 }

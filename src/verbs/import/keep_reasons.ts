@@ -4,8 +4,8 @@ import { placePath } from "../../../installers/installer.ts";
 import type { Disk } from "../../base/disk.ts";
 import { tryDecode } from "../../base/text.ts";
 import { folderFor } from "../../engine/folders.ts";
-import { type Found, importsIn, instructionsPath } from "./find_content.ts";
-import type { Setup, Survey } from "./scan.ts";
+import { type FoundItem, importsIn, instructionsPath } from "./find_content.ts";
+import type { ImportScan, Setup } from "./scan.ts";
 
 /** A path, and every path that its links lead through. */
 function trail(disk: Disk, path: string, passed: readonly string[] = []): string[] {
@@ -16,16 +16,16 @@ function trail(disk: Disk, path: string, passed: readonly string[] = []): string
 }
 
 /** The paths that reading an instruction file passes: its links, and what it imports. */
-function reachOf({ disk, context }: Survey["world"], file: string): string[] {
+function reachOf({ disk, context }: ImportScan["machine"], file: string): string[] {
   const text = disk.typeOf(file) === "file" ? tryDecode(disk.bytes(file) ?? new Uint8Array()) ?? "" : "";
   return [file, ...importsIn(text, dirname(disk.real(file)), context.home)].flatMap((path) => trail(disk, path));
 }
 
 /** By path, who still reads it after the import: an agent that is left alone, or an instruction file that is skipped. */
-function otherReaders({ world, setups }: Survey, found: readonly Found[]): Map<string, string> {
-  const { disk, context } = world;
-  const ofAgents = world.agents.flatMap((agent) => {
-    const folder = folderFor(world, agent.id);
+function otherReaders({ machine, setups }: ImportScan, found: readonly FoundItem[]): Map<string, string> {
+  const { disk, context } = machine;
+  const ofAgents = machine.agents.flatMap((agent) => {
+    const folder = folderFor(machine, agent.id);
     if (!folder || !disk.typeOf(folder) || setups.some(({ installer }) => installer === agent.id)) return [];
     const at = (declared: string): string => placePath(declared, { folder }, { context, root: undefined });
     return agent.user.rules.flatMap(({ file, hiddenBy }) =>
@@ -35,28 +35,30 @@ function otherReaders({ world, setups }: Survey, found: readonly Found[]): Map<s
   const skipped = setups.filter(({ installer }) => installer === "claude").map(instructionsPath)
     .filter((path) => !found.some(({ original }) => original === path)).map((path) => [path, path] as const);
   return new Map(
-    [...ofAgents, ...skipped].flatMap(([file, reader]) => reachOf(world, file).map((path) => [path, reader] as const)),
+    [...ofAgents, ...skipped].flatMap(([file, reader]) =>
+      reachOf(machine, file).map((path) => [path, reader] as const)
+    ),
   );
 }
 
 const FOLDERS = { rule: "rules", skill: "skills", subagent: "agents", command: "commands" } as const;
 
-function contentFolders({ world }: Survey, { installer, folder }: Setup): string[] {
+function contentFolders({ machine }: ImportScan, { installer, folder }: Setup): string[] {
   return installer === "claude"
     ? Object.values(FOLDERS).map((name) => `${folder}/${name}`)
-    : [`${world.context.home}/.agents/skills`];
+    : [`${machine.context.home}/.agents/skills`];
 }
 
 /** Each profile gets its own copy in the kit, and a folder that two of them share can hold only one. */
-export function sharedFolders(survey: Survey, setup: Setup): string[] {
-  const { disk } = survey.world;
-  const others = survey.setups.filter(({ profile }) => profile !== setup.profile)
-    .flatMap((other) => contentFolders(survey, other)).map((folder) => disk.real(folder));
-  return contentFolders(survey, setup).filter((folder) => others.includes(disk.real(folder)));
+export function sharedFolders(scan: ImportScan, setup: Setup): string[] {
+  const { disk } = scan.machine;
+  const others = scan.setups.filter(({ profile }) => profile !== setup.profile)
+    .flatMap((other) => contentFolders(scan, other)).map((folder) => disk.real(folder));
+  return contentFolders(scan, setup).filter((folder) => others.includes(disk.real(folder)));
 }
 
 /** A skill is installed under its name, and Codex's in the folder that all agents share. */
-function namesFolderThatMoves({ item, setup, original }: Found): boolean {
+function namesFolderThatMoves({ item, setup, original }: FoundItem): boolean {
   const moves = item.name !== basename(original) ||
     (setup.installer === "codex" && dirname(original) === `${setup.folder}/skills`);
   const path = original.split("/").slice(-3).join("/");
@@ -64,22 +66,22 @@ function namesFolderThatMoves({ item, setup, original }: Found): boolean {
     [...item.files.values()].some(({ bytes }) => tryDecode(bytes)?.includes(path));
 }
 
-export function reasonsToStay(survey: Survey, found: readonly Found[]): Map<Found, string> {
-  const { disk } = survey.world;
-  const readers = otherReaders(survey, found);
-  const ownReason = (each: Found): string | undefined => {
-    const [repository, reader] = [survey.repositoryOf(each.original), readers.get(disk.ownPath(each.original))];
+export function reasonsToStay(scan: ImportScan, found: readonly FoundItem[]): Map<FoundItem, string> {
+  const { disk } = scan.machine;
+  const readers = otherReaders(scan, found);
+  const ownReason = (each: FoundItem): string | undefined => {
+    const [repository, reader] = [scan.repositoryOf(each.original), readers.get(disk.ownPath(each.original))];
     if (repository) return `it lives in the git work tree ${repository}`;
     if (each.isBehindLink) return "it is a link to a folder";
     if (reader) return `${reader} reads it too`;
     const folder = Object.entries(FOLDERS).find(([kind]) => kind === each.item.kind)?.[1];
-    if (sharedFolders(survey, each.setup).some((shared) => basename(shared) === folder)) {
+    if (sharedFolders(scan, each.setup).some((shared) => basename(shared) === folder)) {
       return `two profiles share one ${folder} folder`;
     }
     return namesFolderThatMoves(each) ? "it names its own folder, and would be installed in another" : undefined;
   };
-  const reasons = new Map<Found, string>();
-  for (const each of survey.force ? [] : found) {
+  const reasons = new Map<FoundItem, string>();
+  for (const each of scan.force ? [] : found) {
     const reason = ownReason(each);
     if (reason) reasons.set(each, reason);
   }

@@ -2,8 +2,8 @@ import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { Artifact } from "../../core/artifact.ts";
-import { World } from "../../engine/machine.ts";
-import { ScopeContent } from "../../engine/resolve.ts";
+import { Machine } from "../../engine/machine.ts";
+import { ResolvedScope } from "../../engine/resolve.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { ignoredByGit, initRepository } from "../shared/kit/git.ts";
@@ -12,8 +12,9 @@ import { selectsProfile } from "./scan.ts";
 import { importSetup } from "./setup.ts";
 
 async function installedArtifacts({ context }: Call): Promise<Artifact[]> {
-  const world = new World(new Disk(), context);
-  return (await Promise.all(world.coveredScopes({}).map((scope) => new ScopeContent(world, scope).artifacts()))).flat();
+  const machine = new Machine(new Disk(), context);
+  return (await Promise.all(machine.coveredScopes({}).map((scope) => new ResolvedScope(machine, scope).artifacts())))
+    .flat();
 }
 
 async function importInto(call: Call): Promise<Result> {
@@ -22,7 +23,7 @@ async function importInto(call: Call): Promise<Result> {
   const result = await carryOut(call, {
     // Here --force is about originals. It must not also replace hand edits, which are what an import is there to keep.
     force: false,
-    edit: (world) => installed ? importPaths(world, installed, { ...flags, paths }) : importSetup(world, flags),
+    edit: (machine) => installed ? importPaths(machine, installed, { ...flags, paths }) : importSetup(machine, flags),
   });
   for (const { details } of result.failures ?? []) {
     if (!(installed || flags.force) || !/^--force backs up/m.test(details.remedy ?? "")) continue;
@@ -33,7 +34,7 @@ async function importInto(call: Call): Promise<Result> {
   const started = await initRepository(context, changes);
   return {
     ...result,
-    notices: [...notices, ...started, ...await ignoredByGit(new World(new Disk(), context), changes)],
+    notices: [...notices, ...started, ...await ignoredByGit(new Machine(new Disk(), context), changes)],
   };
 }
 

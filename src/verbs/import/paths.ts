@@ -2,7 +2,7 @@ import { absolutePath } from "../../base/context.ts";
 import type { Notice } from "../../base/notice.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
-import type { EditedWorld } from "../../engine/machine.ts";
+import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { USER } from "../../state/state.ts";
 import { addDotfile, addNewFiles, type DotfileOptions } from "./dotfiles.ts";
@@ -13,7 +13,7 @@ export interface PathOptions extends DotfileOptions {
 }
 
 /** A folder that holds something installed is not added whole, and nobody should think that the rest of it was. */
-function passedOver({ disk }: EditedWorld, folder: string, taken: readonly string[]): Notice[] {
+function passedOver({ disk }: MachineDraft, folder: string, taken: readonly string[]): Notice[] {
   const real = taken.map((path) => disk.real(path));
   const rest = (disk.typeOf(folder) === "folder" ? disk.list(folder) : []).filter((name) => {
     const path = disk.real(`${folder}/${name}`);
@@ -24,21 +24,21 @@ function passedOver({ disk }: EditedWorld, folder: string, taken: readonly strin
 }
 
 /** Carries a hand edit back to the kit if a path is installed, and else adds it to the kit as a dotfile. */
-export function importPaths(world: EditedWorld, installed: readonly Artifact[], options: PathOptions): Edit {
-  const { home, cwd } = world.context;
+export function importPaths(machine: MachineDraft, installed: readonly Artifact[], options: PathOptions): Edit {
+  const { home, cwd } = machine.context;
   const paths = [...new Set(options.paths.map((typed) => absolutePath(typed, home, cwd)))];
   const added: string[] = [];
   const checks: Edit["verifyPlan"][] = [];
   const notices = paths.flatMap((path): Notice[] => {
-    const ours = artifactsAt(world, installed, path);
+    const ours = artifactsAt(machine, installed, path);
     if (ours.length === 0) {
       added.push(path);
-      return addDotfile(world, path, options);
+      return addDotfile(machine, path, options);
     }
-    const [check, fresh] = [carryEditsBack(world, ours, path), addNewFiles(world, installed, path)];
+    const [check, fresh] = [carryEditsBack(machine, ours, path), addNewFiles(machine, installed, path)];
     checks.push(check);
     added.push(...fresh);
-    const rest = passedOver(world, path, [...ours.map((artifact) => artifact.path), ...fresh]);
+    const rest = passedOver(machine, path, [...ours.map((artifact) => artifact.path), ...fresh]);
     if (check || fresh.length > 0 || rest.length > 0) return rest;
     const message = ours.some(({ kind }) => kind === "entry")
       ? "its entries come from the manifest, so change them there"

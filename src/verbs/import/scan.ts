@@ -3,11 +3,11 @@ import { absolutePath, type Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import type { Notice } from "../../base/notice.ts";
-import { readLedgers } from "../../core/receipts.ts";
+import { readReceipts } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/folders.ts";
 import { slotOf } from "../../engine/installs.ts";
-import type { EditedWorld } from "../../engine/machine.ts";
-import { Roster } from "../../engine/scope_installs.ts";
+import type { MachineDraft } from "../../engine/machine.ts";
+import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { slug } from "../../sources/item.ts";
 import { USER } from "../../state/state.ts";
@@ -52,15 +52,15 @@ export function selectsProfile(disk: Disk, { env, home, cwd }: Context): boolean
 }
 
 /** What an import knows of the machine, and what it has to say. */
-export class Survey {
+export class ImportScan {
   readonly notices: Notice[] = [];
   readonly setups: Setup[];
   /** By variable, the token that it stands in for. It is empty for one that is in use for an unknown token. */
   readonly tokens = new Map<string, string>();
   readonly #written: Set<string>;
 
-  constructor(readonly world: EditedWorld, readonly force: boolean) {
-    const receipts = Object.values(readLedgers(world.draft)[USER]?.artifacts ?? {});
+  constructor(readonly machine: MachineDraft, readonly force: boolean) {
+    const receipts = Object.values(readReceipts(machine.draft)[USER]?.artifacts ?? {});
     this.#written = new Set(
       receipts.map(({ path, part }) =>
         part?.kind === "entry" ? [path, ...part.key, JSON.stringify(part.item)].join("\0") : part ? "" : path
@@ -70,19 +70,19 @@ export class Survey {
   }
 
   #findSetups(): Setup[] {
-    const { world } = this;
-    const { disk, context: { home } } = world;
-    const { active } = new Roster(world, USER);
+    const { machine } = this;
+    const { disk, context: { home } } = machine;
+    const { active } = new ScopeInstalls(machine, USER);
     const setup = (installer: Setup["installer"], profile: string, folder: string): Setup => {
       const slot = slotOf({ installer, profile });
       const installed = active.find((each) => each.slot === slot);
       return { installer, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
     };
     const [claude, codex] = (["claude", "codex"] as const).map((installer) =>
-      setup(installer, DEFAULT_PROFILE, folderFor(world, installer) ?? "")
+      setup(installer, DEFAULT_PROFILE, folderFor(machine, installer) ?? "")
     );
     for (const each of [claude, codex]) {
-      const usual = each && folderFor(world, each.installer, {});
+      const usual = each && folderFor(machine, each.installer, {});
       if (!usual || disk.list(usual).length === 0 || disk.real(usual) === disk.real(each.folder)) continue;
       this.skip(usual, `the default profile's folder is ${each.folder}`);
     }
@@ -116,21 +116,21 @@ export class Survey {
 
   /** Whether nobody but its owner may read it. */
   isPrivate(path: string): boolean {
-    const { disk } = this.world;
+    const { disk } = this.machine;
     return ((disk.status(disk.real(path))?.mode ?? 0) & 0o044) === 0;
   }
 
   isOurs(path: string): boolean {
-    return this.#written.has(this.world.disk.ownPath(path)) || /\/kitbag-[^/]+$/.test(path);
+    return this.#written.has(this.machine.disk.ownPath(path)) || /\/kitbag-[^/]+$/.test(path);
   }
 
   isOurEntry(path: string, key: readonly string[], item?: unknown): boolean {
-    return this.#written.has([this.world.disk.real(path), ...key, JSON.stringify(item)].join("\0"));
+    return this.#written.has([this.machine.disk.real(path), ...key, JSON.stringify(item)].join("\0"));
   }
 
   /** The git work tree that `path` lives in. A home folder that is one counts only for the files that it tracks. */
   repositoryOf(path: string): string | undefined {
-    const { disk, context: { home, env } } = this.world;
+    const { disk, context: { home, env } } = this.machine;
     const real = disk.real(path);
     const root = workTreeOf(disk, real)?.root;
     if (root === undefined || !`${disk.real(home)}/`.startsWith(root === "/" ? root : `${root}/`)) return root;

@@ -5,7 +5,7 @@ import { flagBefore, maskJson } from "../../base/secrets.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlText } from "../../formats/toml/mod.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
-import type { Setup, Survey } from "./scan.ts";
+import type { ImportScan, Setup } from "./scan.ts";
 import { holdsToken, replaceTokens } from "./tokens.ts";
 
 export interface FoundServer {
@@ -72,7 +72,7 @@ function declaredOf(entry: JsonObject, isCodex: boolean): Pick<FoundServer, "dec
 function withoutTokens(
   server: string,
   declared: JsonObject,
-  tokens: Survey["tokens"],
+  tokens: ImportScan["tokens"],
 ): Pick<FoundServer, "declared" | "variables"> {
   const variables = new Set<string>();
   const spelled = (words: string): string => words.toUpperCase().replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
@@ -112,40 +112,38 @@ function withoutTokens(
 }
 
 /** The user's own servers that a kit can declare, and the names of all their own. */
-export function findServers(survey: Survey, setup: Setup): { found: FoundServer[]; names: string[] } {
-  const { disk, context } = survey.world;
-  const agent = survey.world.agent(setup.installer);
+export function findServers(scan: ImportScan, setup: Setup): { found: FoundServer[]; names: string[] } {
+  const { disk, context } = scan.machine;
+  const agent = scan.machine.agent(setup.installer);
   const place = agent?.user.mcp;
   if (!agent || !place) return { found: [], names: [] };
   const path = settingsFile(place, { agent, folder: setup.folder }, { disk, context, root: undefined });
-  const text = survey.isOurs(path) ? "" : disk.text(path) ?? "";
+  const text = scan.isOurs(path) ? "" : disk.text(path) ?? "";
   const data = inFile(path, () => place.format === "toml" ? parseTomlText(text) : parseJsonText(text, "json"));
   if (place.format === "toml" && members(data).some(([key]) => key !== place.key[0])) {
-    survey.skip(path, "all but its MCP servers, which stays as it is");
+    scan.skip(path, "all but its MCP servers, which stays as it is");
   }
   const ofProjects = members(isObject(data) ? data.projects : undefined).flatMap(([, project]) =>
     members(isObject(project) ? project.mcpServers : undefined).map(([name]) => name)
   );
   if (ofProjects.length > 0) {
-    survey.skip(
+    scan.skip(
       path,
       `the MCP servers of single projects (${[...new Set(ofProjects)].join(", ")}), which stay as they are`,
     );
   }
   const own = members(isObject(data) ? data[place.key[0] ?? ""] : undefined)
-    .filter(([name]) => !survey.isOurEntry(path, [...place.key, name]));
+    .filter(([name]) => !scan.isOurEntry(path, [...place.key, name]));
   const found = own.flatMap(([name, entry]): FoundServer[] => {
     const { declared, extra } = declaredOf(isObject(entry) ? entry : {}, place.shape === "codex");
     const references = variablesIn(JSON.stringify(declared));
-    const found = { name, setup, path, extra, references, ...withoutTokens(name, declared, survey.tokens) };
+    const found = { name, setup, path, extra, references, ...withoutTokens(name, declared, scan.tokens) };
     if (!mcpServerSchema.safeParse(found.declared).success) {
-      return survey.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
+      return scan.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
     }
     const isClean = !holdsToken(extra) && !holdsToken(found.declared.command ?? "") &&
       sameJson(maskJson(found.declared), found.declared);
-    return isClean
-      ? [found]
-      : survey.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);
+    return isClean ? [found] : scan.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);
   });
   return { found, names: own.map(([name]) => name) };
 }

@@ -3,7 +3,7 @@ import { inFile } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
 import { parseEnv } from "../../formats/env.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
-import { CHOOSE, type Setup, type Survey } from "./scan.ts";
+import { CHOOSE, type ImportScan, type Setup } from "./scan.ts";
 import { holdsToken } from "./tokens.ts";
 
 /** Preferences that mean the same on every machine. Hooks, the statusline and helpers name this machine's scripts. */
@@ -40,11 +40,11 @@ export interface FoundSettings {
   differing: string[];
 }
 
-export function withSettings(survey: Survey, { folder }: Setup, present: Json | undefined): FoundSettings {
-  const { disk, context: { home } } = survey.world;
+export function withSettings(scan: ImportScan, { folder }: Setup, present: Json | undefined): FoundSettings {
+  const { disk, context: { home } } = scan.machine;
   const claude: JsonObject = isObject(present) ? structuredClone(present) : {};
   const [settingsPath, providerPath] = [`${folder}/settings.json`, `${folder}/provider.env`];
-  const textOf = (path: string): string => survey.isOurs(path) ? "" : disk.text(path) ?? "";
+  const textOf = (path: string): string => scan.isOurs(path) ? "" : disk.text(path) ?? "";
   const settings = inFile(settingsPath, () => parseJsonText(textOf(settingsPath), "json"));
   const provider = Object.fromEntries(inFile(providerPath, () => parseEnv(textOf(providerPath))));
   const [paths, differing] = [new Set<string>(), new Array<string>()];
@@ -54,7 +54,7 @@ export function withSettings(survey: Survey, { folder }: Setup, present: Json | 
     const [left, secret, other] = [new Set<string>(), new Set<string>(), new Set<string>()];
     for (const { key, item, value } of leavesOf(data)) {
       const [[top = ""], name] = [key, key.join(".")];
-      if (survey.isOurEntry(path, key, item) || survey.isOurEntry(path, [top]) || top === "$schema") continue;
+      if (scan.isOurEntry(path, key, item) || scan.isOurEntry(path, [top]) || top === "$schema") continue;
       const declared = item ? undefined : valueAt(present, [section, ...key]) ?? undefined;
       if (declared !== undefined && !sameJson(section === "provider" ? String(declared) : declared, value)) {
         other.add(name);
@@ -64,13 +64,13 @@ export function withSettings(survey: Survey, { folder }: Setup, present: Json | 
       else {
         setLeaf(claude, [section, ...key], value, item !== undefined);
         paths.add(path);
-        if (JSON.stringify(value).includes(`${home}/`)) survey.warnOfHomePath(path, name);
+        if (JSON.stringify(value).includes(`${home}/`)) scan.warnOfHomePath(path, name);
       }
     }
-    if (left.size > 0) survey.skip(path, `${[...left].join(", ")}, which stay as they are`);
-    if (secret.size > 0) survey.skip(path, `the credential in ${[...secret].join(", ")}, which stays on this machine`);
+    if (left.size > 0) scan.skip(path, `${[...left].join(", ")}, which stay as they are`);
+    if (secret.size > 0) scan.skip(path, `the credential in ${[...secret].join(", ")}, which stays on this machine`);
     if (other.size > 0) {
-      survey.skip(path, `${[...other].join(", ")}, which the manifest has with another value. ${CHOOSE}`);
+      scan.skip(path, `${[...other].join(", ")}, which the manifest has with another value. ${CHOOSE}`);
     }
   }
   return { claude, paths: [...paths], differing };

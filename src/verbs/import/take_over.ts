@@ -2,15 +2,15 @@
 import { basename } from "node:path";
 import { Exit } from "../../base/errors.ts";
 import { takeOriginals } from "../../core/originals.ts";
-import { ScopeContent } from "../../engine/resolve.ts";
+import { ResolvedScope } from "../../engine/resolve.ts";
 import { USER } from "../../state/state.ts";
-import type { Found } from "./find_content.ts";
+import type { FoundItem } from "./find_content.ts";
 import { sharedFolders } from "./keep_reasons.ts";
 import { goneOriginals, setOriginalsLeft } from "./left_in_place.ts";
-import { CHOOSE, type Survey } from "./scan.ts";
+import { CHOOSE, type ImportScan } from "./scan.ts";
 import type { Placed } from "./write_content.ts";
 
-type Copy = readonly [Found, Placed];
+type Copy = readonly [FoundItem, Placed];
 
 function whatOf([{ item }, { name }]: Copy): string {
   return `${item.kind} ${name}`;
@@ -25,13 +25,17 @@ class TakeOver {
   readonly #originals = new Map<string, string[]>();
   readonly #uninstalled: ReadonlySet<Copy>;
 
-  constructor(readonly survey: Survey, readonly copies: readonly Copy[], readonly reasons: ReadonlyMap<Found, string>) {
-    const { world } = survey;
-    for (const copy of copies) setOriginalsLeft(world.intent(USER), copy[0].setup.slot, whatOf(copy), []);
-    const { seats, frozen } = new ScopeContent(world, USER);
+  constructor(
+    readonly scan: ImportScan,
+    readonly copies: readonly Copy[],
+    readonly reasons: ReadonlyMap<FoundItem, string>,
+  ) {
+    const { machine } = scan;
+    for (const copy of copies) setOriginalsLeft(machine.intent(USER), copy[0].setup.slot, whatOf(copy), []);
+    const { agentInstalls, frozen } = new ResolvedScope(machine, USER);
     const installed = new Set(
-      seats.flatMap(({ owner, bundles }) =>
-        bundles.flatMap(({ items }) => items.map(({ origin }) => `${owner} ${origin}`))
+      agentInstalls.flatMap(({ owner, sources }) =>
+        sources.flatMap(({ items }) => items.map(({ origin }) => `${owner} ${origin}`))
       ),
     );
     // A fault such as a clash of names fails the plan, which explains it better.
@@ -42,12 +46,12 @@ class TakeOver {
   }
 
   #take(original: string, slot: string): void {
-    const path = this.survey.world.disk.ownPath(original);
+    const path = this.scan.machine.disk.ownPath(original);
     this.#originals.set(path, [...new Set([...this.#originals.get(path) ?? [], slot])]);
   }
 
   #takeLink(path: string, slot: string): boolean {
-    const { disk } = this.survey.world;
+    const { disk } = this.scan.machine;
     const isLink = disk.status(disk.ownPath(path))?.type === "link";
     if (isLink) this.#take(path, slot);
     return isLink;
@@ -56,7 +60,7 @@ class TakeOver {
   /** The kit's copy of what stays is not installed here, so every other original that it stands for must stay too. */
   #heldBack(originals: readonly Copy[][]): Set<readonly Copy[]> {
     const mustStay = (copy: Copy): boolean =>
-      copy[1].isRival || this.reasons.has(copy[0]) || this.#uninstalled.has(copy);
+      copy[1].conflicts || this.reasons.has(copy[0]) || this.#uninstalled.has(copy);
     const heldBack = new Set(originals.filter((parts) => parts.some(mustStay)));
     for (const parts of heldBack) {
       const keys = parts.map(keyOf);
@@ -65,16 +69,16 @@ class TakeOver {
     return heldBack;
   }
 
-  #explain({ item, original }: Found, parts: readonly Copy[]): void {
-    const rival = parts.find(([, { isRival }]) => isRival)?.[1].origin;
-    if (rival) return void this.survey.skip(original, `it differs from ${rival}. ${CHOOSE}`);
+  #explain({ item, original }: FoundItem, parts: readonly Copy[]): void {
+    const conflicting = parts.find(([, { conflicts }]) => conflicts)?.[1].origin;
+    if (conflicting) return void this.scan.skip(original, `it differs from ${conflicting}. ${CHOOSE}`);
     const reason = parts.map(([each]) => this.reasons.get(each)).find(Boolean);
     const why = parts.some((part) => this.#uninstalled.has(part))
       ? "the copy would not be installed. Look for its name under `disabled` and `skip`, and import again"
       : reason
       ? `${reason}. \`kitbag import --force\` takes it over`
       : `another ${item.kind} of its name or text stays`;
-    this.survey.warn(original, `copied, and left in place, since ${why}.`);
+    this.scan.warn(original, `copied, and left in place, since ${why}.`);
   }
 
   /** An original and the files that it imports go or stay together. */
@@ -86,39 +90,39 @@ class TakeOver {
     this.#take(original, setup.slot);
     if (item.kind !== "skill" || item.name === basename(original)) return;
     const message = `moves to a folder called ${item.name}, after its name. Mend any path that leads to the old one.`;
-    this.survey.warn(original, message);
+    this.scan.warn(original, message);
   }
 
   #evict(): void {
-    const { world } = this.survey;
-    takeOriginals(world.draft, USER, this.#originals);
-    world.settle();
+    const { machine } = this.scan;
+    takeOriginals(machine.draft, USER, this.#originals);
+    machine.settle();
     for (const path of this.#originals.keys()) {
-      world.changes.push({ action: "remove", kind: "file", path, label: "imported", loss: true });
+      machine.changes.push({ action: "remove", kind: "file", path, label: "imported", loss: true });
     }
     this.#originals.clear();
   }
 
   #partSharedFolders(): void {
-    const { survey } = this;
-    const { disk } = survey.world;
-    for (const setup of survey.setups) {
-      for (const folder of sharedFolders(survey, setup)) {
+    const { scan } = this;
+    const { disk } = scan.machine;
+    for (const setup of scan.setups) {
+      for (const folder of sharedFolders(scan, setup)) {
         if (!this.#takeLink(folder, setup.slot)) continue;
         const rest = disk.list(folder).filter((name) =>
-          !name.startsWith(".") && !survey.isOurs(`${disk.real(folder)}/${name}`)
+          !name.startsWith(".") && !scan.isOurs(`${disk.real(folder)}/${name}`)
         );
         if (rest.length > 0) {
-          survey.warn(folder, `is no longer a link, so it lacks what was not taken over: ${rest.join(", ")}`);
+          scan.warn(folder, `is no longer a link, so it lacks what was not taken over: ${rest.join(", ")}`);
         }
       }
     }
   }
 
   run(): void {
-    const { survey, copies } = this;
-    const { world } = survey;
-    const intent = world.intent(USER);
+    const { scan, copies } = this;
+    const { machine } = scan;
+    const intent = machine.intent(USER);
     const originals = [...Map.groupBy(copies, ([{ setup, original }]) => `${setup.slot} ${original}`).values()];
     const heldBack = this.#heldBack(originals);
     for (const parts of originals) this.#settle(parts, heldBack.has(parts));
@@ -127,8 +131,8 @@ class TakeOver {
       if (first) setOriginalsLeft(intent, first[0].setup.slot, whatOf(first), group.map(([{ original }]) => original));
     }
     this.#evict();
-    if (survey.force) this.#partSharedFolders();
-    for (const { slot, what, paths } of goneOriginals(world.disk, intent)) {
+    if (scan.force) this.#partSharedFolders();
+    for (const { slot, what, paths } of goneOriginals(machine.disk, intent)) {
       setOriginalsLeft(intent, slot, what, []);
       // A link that leads nowhere would be in the copy's way.
       for (const path of paths) this.#takeLink(path, slot);
@@ -138,6 +142,6 @@ class TakeOver {
 }
 
 /** Takes each original into a backup, unless it has a reason to stay or its agent would not get the copy. */
-export function takeOver(survey: Survey, copies: readonly Copy[], reasons: ReadonlyMap<Found, string>): void {
-  new TakeOver(survey, copies, reasons).run();
+export function takeOver(scan: ImportScan, copies: readonly Copy[], reasons: ReadonlyMap<FoundItem, string>): void {
+  new TakeOver(scan, copies, reasons).run();
 }

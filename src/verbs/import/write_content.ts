@@ -8,8 +8,8 @@ import type { Item } from "../../sources/item.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { itemsIn } from "../shared/kit/own_kit.ts";
-import type { Found } from "./find_content.ts";
-import type { Survey } from "./scan.ts";
+import type { FoundItem } from "./find_content.ts";
+import type { ImportScan } from "./scan.ts";
 
 const FOLDERS = {
   skill: "skills",
@@ -22,7 +22,7 @@ const FOLDERS = {
 const EVERY_AGENT = ["claude", "codex"];
 
 /** What an agent would load from an item, whoever it is for. A rule's name is not loaded. */
-function essence(item: Item): string {
+function contentHash(item: Item): string {
   const { agents: _agents, alwaysApply: _alwaysApply, ...data } = item.document.data;
   const rest = item.kind === "skill"
     ? folderDigest(new Map([...item.files].filter(([name]) => name !== SKILL_FILE)))
@@ -42,7 +42,7 @@ function withAgents({ document, kind }: Item, agents: readonly string[]): string
 }
 
 /** It names its profile, so that one profile can come to extend another without a clash. */
-function instructionsName({ item, setup: { profile } }: Found, agents: readonly string[]): string {
+function instructionsName({ item, setup: { profile } }: FoundItem, agents: readonly string[]): string {
   return [...profile === DEFAULT_PROFILE ? [] : [profile], ...agents.length === 1 ? agents : [], item.name].join("-");
 }
 
@@ -50,7 +50,7 @@ function instructionsName({ item, setup: { profile } }: Found, agents: readonly 
 export interface Placed {
   name: string;
   origin: string;
-  isRival?: boolean;
+  conflicts?: boolean;
 }
 
 /** Writes what was found into one content folder of the kit, each distinct item once. */
@@ -58,9 +58,9 @@ export class ContentWriter {
   readonly #held: Item[];
   readonly #leftBefore: Readonly<Record<string, readonly string[]>>;
 
-  constructor(readonly survey: Survey, readonly folder: string, readonly inherited: readonly Item[]) {
-    this.#leftBefore = survey.world.intent(USER).leftInPlace;
-    this.#held = itemsIn(survey.world, folder, { from: folder, rule: true, internal: true });
+  constructor(readonly scan: ImportScan, readonly folder: string, readonly inherited: readonly Item[]) {
+    this.#leftBefore = scan.machine.intent(USER).leftInPlace;
+    this.#held = itemsIn(scan.machine, folder, { from: folder, rule: true, internal: true });
   }
 
   #freeName(kind: Item["kind"], base: string, agents: readonly string[]): string {
@@ -73,20 +73,20 @@ export class ContentWriter {
   }
 
   #put(item: Item, agents: readonly string[], isNew: boolean): void {
-    const { world } = this.survey;
+    const { machine } = this.scan;
     const label = `${item.kind} ${item.name}`;
-    if (item.kind !== "skill") return world.write(item.origin, withAgents(item, agents), { label });
-    if (!isNew) return world.write(`${item.origin}/${SKILL_FILE}`, withAgents(item, agents), { label });
+    if (item.kind !== "skill") return machine.write(item.origin, withAgents(item, agents), { label });
+    if (!isNew) return machine.write(`${item.origin}/${SKILL_FILE}`, withAgents(item, agents), { label });
     for (const [name, { bytes, executable }] of item.files) {
-      world.write(`${item.origin}/${name}`, name === SKILL_FILE ? encode(withAgents(item, agents)) : bytes, {
+      machine.write(`${item.origin}/${name}`, name === SKILL_FILE ? encode(withAgents(item, agents)) : bytes, {
         executable,
       });
     }
-    world.changes.push({ action: "create", kind: "folder", path: item.origin, label });
+    machine.changes.push({ action: "create", kind: "folder", path: item.origin, label });
   }
 
   /** The copy of a rule that was left in place. One of the two has changed since, and nothing tells which. */
-  #earlierCopy({ item, setup, isInstructions }: Found): Item | undefined {
+  #earlierCopy({ item, setup, isInstructions }: FoundItem): Item | undefined {
     const left = this.#leftBefore[setup.slot] ?? [];
     return this.#held.find(({ kind, name }) =>
       kind === "rule" && left.includes(`rule ${name}`) &&
@@ -94,31 +94,31 @@ export class ContentWriter {
     );
   }
 
-  #write(group: readonly Found[], first: Found): Placed {
+  #write(group: readonly FoundItem[], first: FoundItem): Placed {
     const { item } = first;
     const agents = [...new Set(group.map(({ setup }) => setup.installer))].sort();
     const inherited = this.inherited.filter((each) => agents.every((id) => each.agents?.includes(id) ?? true));
     const held = [...this.#held, ...inherited];
-    const twin = held.find((each) => essence(each) === essence(item));
-    if (twin) {
-      if (twin.agents && agents.some((id) => !twin.agents?.includes(id))) {
-        this.#put(twin, [...new Set([...twin.agents, ...agents])].sort(), false);
+    const same = held.find((each) => contentHash(each) === contentHash(item));
+    if (same) {
+      if (same.agents && agents.some((id) => !same.agents?.includes(id))) {
+        this.#put(same, [...new Set([...same.agents, ...agents])].sort(), false);
       }
-      return { name: twin.name, origin: twin.origin };
+      return { name: same.name, origin: same.origin };
     }
-    const rival = item.kind === "rule"
+    const conflicting = item.kind === "rule"
       ? this.#earlierCopy(first)
       : held.find((each) =>
         each.kind === item.kind && each.name === item.name &&
         (each.agents?.some((id) => agents.some((own) => own === id)) ?? true)
       );
-    if (rival) return { name: rival.name, origin: rival.origin, isRival: true };
+    if (conflicting) return { name: conflicting.name, origin: conflicting.origin, conflicts: true };
     const base = first.isInstructions ? instructionsName(first, agents) : item.name;
     const place = this.#freeName(item.kind, base, agents);
     if (item.kind === "rule" && place !== base) {
       const message = `becomes the rule ${place}, beside the kit's ${base}, whose text differs. ` +
         "If one is a version of the other, merge them in the kit.";
-      this.survey.warn(item.origin, message);
+      this.scan.warn(item.origin, message);
     }
     const origin = `${this.folder}/${FOLDERS[item.kind]}/${place}${item.kind === "skill" ? "" : ".md"}`;
     const isNamedByPlace = item.kind === "rule" || item.kind === "command";
@@ -133,8 +133,8 @@ export class ContentWriter {
     return { name: placed.name, origin };
   }
 
-  writeAll(found: readonly Found[]): Map<Found, Placed> {
-    return new Map([...Map.groupBy(found, ({ item }) => essence(item)).values()].flatMap((group) => {
+  writeAll(found: readonly FoundItem[]): Map<FoundItem, Placed> {
+    return new Map([...Map.groupBy(found, ({ item }) => contentHash(item)).values()].flatMap((group) => {
       const first = group.find(({ isInstructions }) => isInstructions) ?? group[0];
       const placed = first && this.#write(group, first);
       return placed ? group.map((each) => [each, placed] as const) : [];

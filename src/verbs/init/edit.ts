@@ -1,13 +1,13 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import type { Notice } from "../../base/notice.ts";
-import type { EditedWorld } from "../../engine/machine.ts";
+import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import type { ScopeContent } from "../../engine/resolve.ts";
+import type { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE, profileNames } from "../../kit/kit.ts";
 import { USER } from "../../state/state.ts";
 import { ownInstructions } from "../import/find_content.ts";
-import { Survey } from "../import/scan.ts";
+import { ImportScan } from "../import/scan.ts";
 import { NothingToInstall } from "../install/checks.ts";
 import { install } from "../install/edit.ts";
 import { hasKit, startKit } from "../shared/kit/new_kit.ts";
@@ -20,15 +20,15 @@ export interface InitOptions {
   force?: boolean;
 }
 
-function installEveryProfile(world: EditedWorld, { kit, profile, force }: InitOptions): Edit[] {
-  const names = profileNames(world.disk, kit);
+function installEveryProfile(machine: MachineDraft, { kit, profile, force }: InitOptions): Edit[] {
+  const names = profileNames(machine.disk, kit);
   if (profile !== undefined && !names.includes(profile)) throw unknownName("profile", profile, names);
   const first = profile ?? DEFAULT_PROFILE;
   // A profile with nothing of its own to install is there to be extended.
   const installable = [...names.filter((name) => name === first), ...names.filter((name) => name !== first)].filter(
     (name) => {
-      const { installers, files } = world.profile(kit, name);
-      return installers?.length || (files && !names.some((other) => world.profile(kit, other).extends === name));
+      const { installers, files } = machine.profile(kit, name);
+      return installers?.length || (files && !names.some((other) => machine.profile(kit, other).extends === name));
     },
   );
   if (installable.length === 0) {
@@ -37,16 +37,16 @@ function installEveryProfile(world: EditedWorld, { kit, profile, force }: InitOp
     });
   }
   return installable.map((name) =>
-    install(world, { installers: [], kit, profile: name, force: force && name === first })
+    install(machine, { installers: [], kit, profile: name, force: force && name === first })
   );
 }
 
 /** An empty profile is no fault while another has something. */
-function verifyAll(edits: readonly Edit[], content: ScopeContent): void {
+function verifyAll(edits: readonly Edit[], resolved: ResolvedScope): void {
   const empty: NothingToInstall[] = [];
   for (const edit of edits) {
     try {
-      edit.verify?.(content);
+      edit.verify?.(resolved);
     } catch (error) {
       if (!(error instanceof NothingToInstall)) throw error;
       empty.push(error);
@@ -56,23 +56,23 @@ function verifyAll(edits: readonly Edit[], content: ScopeContent): void {
 }
 
 /** They are in nobody's way, so no conflict names them, and yet the kit was most likely made from the same text. */
-function besideTheKit(world: EditedWorld): Notice[] {
-  return ownInstructions(new Survey(world, false)).map((path) => ({
+function besideTheKit(machine: MachineDraft): Notice[] {
+  return ownInstructions(new ImportScan(machine, false)).map((path) => ({
     level: "warning",
     path,
     message: "your own text here loads beside the kit's. `kitbag import` merges it, and equal text then loads once.",
   }));
 }
 
-export function init(world: EditedWorld, options: InitOptions): Edit {
+export function init(machine: MachineDraft, options: InitOptions): Edit {
   const { kit, apply } = options;
-  if (!hasKit(world.disk, kit)) startKit(world, kit, true);
-  world.config.kit = kit;
-  const edits = apply ? installEveryProfile(world, options) : [];
+  if (!hasKit(machine.disk, kit)) startKit(machine, kit, true);
+  machine.config.kit = kit;
+  const edits = apply ? installEveryProfile(machine, options) : [];
   return {
     scopes: [USER],
-    notices: [...edits.flatMap(({ notices = [] }) => notices), ...apply ? besideTheKit(world) : []],
+    notices: [...edits.flatMap(({ notices = [] }) => notices), ...apply ? besideTheKit(machine) : []],
     announces: () => edits.length > 0,
-    verify: (content) => verifyAll(edits, content),
+    verify: (resolved) => verifyAll(edits, resolved),
   };
 }

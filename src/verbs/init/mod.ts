@@ -21,7 +21,7 @@ async function initAt(
   const result = await carryOut(call, {
     global: true,
     dryRun,
-    edit: (world) => init(world, { ...call.flags, kit, apply }),
+    edit: (machine) => init(machine, { ...call.flags, kit, apply }),
   });
   // This verb has no --rename or --skip, so a conflict must not offer them.
   for (const { details } of result.failures ?? []) details.remedy &&= details.remedy.replace(/^--rename .*\n?/gm, "");

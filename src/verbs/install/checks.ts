@@ -5,7 +5,7 @@ import { unknownName } from "../../base/nearest.ts";
 import type { Notice } from "../../base/notice.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { profileOwner, slotOf } from "../../engine/installs.ts";
-import type { ScopeContent } from "../../engine/resolve.ts";
+import type { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { USER } from "../../state/state.ts";
@@ -17,10 +17,10 @@ export class NothingToInstall extends KitbagError {}
 
 /** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
 function checkNames(
-  { bundles, intent }: ScopeContent,
+  { sources, intent }: ResolvedScope,
   { rename, skip = [], profile = DEFAULT_PROFILE }: InstallOptions,
 ): void {
-  const known = bundles.all().flatMap((loaded) => loaded.known);
+  const known = sources.all().flatMap((loaded) => loaded.known);
   const unknown = [...freshRenames(rename, intent.choices[profile]?.rename), ...skip].find((name) =>
     !known.includes(name)
   );
@@ -28,7 +28,7 @@ function checkNames(
     throw unknownName(
       "name",
       unknown,
-      bundles.all().flatMap(({ readable }) => readable.map(({ name }) => name)),
+      sources.all().flatMap(({ readable }) => readable.map(({ name }) => name)),
     );
   }
 }
@@ -44,37 +44,37 @@ function launcherHint(context: Context): Notice[] {
   return [{ level: "info", message: `to get the claude-profile command, ${step}` }];
 }
 
-function comesToNothing({ seats }: ScopeContent, profile: Profile, slots: readonly string[]): boolean {
+function comesToNothing({ agentInstalls }: ResolvedScope, profile: Profile, slots: readonly string[]): boolean {
   const { name, vault, hooks, mcp, files, claude } = profile;
   // A named Claude profile is worth having for its folder alone.
   const hasFolder = name !== DEFAULT_PROFILE && slots.includes(slotOf({ installer: "claude", profile: name }));
   if (hasFolder || (vault ?? hooks ?? mcp ?? files ?? claude) !== undefined) return false;
   return slots.length > 0 && slots.every((slot) => {
-    const seat = seats.find(({ owner }) => owner === slot);
-    return seat && !seat.vault?.chosen && seat.hooks.length === 0 &&
-      seat.bundles.every(({ items }) => items.length === 0);
+    const install = agentInstalls.find(({ owner }) => owner === slot);
+    return install && !install.vault?.chosen && install.hooks.length === 0 &&
+      install.sources.every(({ items }) => items.length === 0);
   });
 }
 
 /** What a sync would only freeze fails an install, which has nothing to fall back on. */
-export function verifyInstall(content: ScopeContent, profile: Profile, options: InstallOptions): void {
+export function verifyInstall(resolved: ResolvedScope, profile: Profile, options: InstallOptions): void {
   const { name } = profile;
   const { installers } = options;
-  const slots = [...content.installs]
+  const slots = [...resolved.installs]
     .filter(([, install]) =>
       install.profile === name && (installers.length === 0 || installers.includes(install.installer))
     )
     .map(([slot]) => slot);
-  for (const [owner, error] of content.frozen) {
+  for (const [owner, error] of resolved.frozen) {
     if (
       owner === profileOwner(name) || slots.some((slot) => owner === slot || owner.startsWith(sourceOwner(slot, "")))
     ) throw error;
   }
-  checkNames(content, options);
-  if (content.scope === USER && slots.includes(slotOf({ installer: "claude", profile: name }))) {
-    content.facts.notices.push(...launcherHint(content.world.context));
+  checkNames(resolved, options);
+  if (resolved.scope === USER && slots.includes(slotOf({ installer: "claude", profile: name }))) {
+    resolved.facts.notices.push(...launcherHint(resolved.machine.context));
   }
-  if (options.skip || !comesToNothing(content, profile, slots)) return;
+  if (options.skip || !comesToNothing(resolved, profile, slots)) return;
   throw new NothingToInstall(
     Exit.refused,
     `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`,

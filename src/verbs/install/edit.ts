@@ -11,11 +11,11 @@ import {
   listedInstallers,
   slotOf,
 } from "../../engine/installs.ts";
-import type { ScopeFlags, World } from "../../engine/machine.ts";
+import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Profile } from "../../kit/profile.ts";
-import { type Install, recordedProfiles, type ScopeIntent, USER } from "../../state/state.ts";
+import { type InstallRecord, recordedProfiles, type ScopeIntent, USER } from "../../state/state.ts";
 import { verifyInstall } from "./checks.ts";
 import { recordChoices } from "./choices.ts";
 
@@ -33,34 +33,34 @@ export interface InstallOptions extends ScopeFlags {
 }
 
 /** `--kit`, else the one that the profile came from, else the default, else any other in use, else the starter. */
-export function chooseKit(world: World, typed: string | undefined, scope: string, profile: string): string {
-  const { context, config, state } = world;
+export function chooseKit(machine: Machine, typed: string | undefined, scope: string, profile: string): string {
+  const { context, config, state } = machine;
   if (typed !== undefined) return typed === BUILTIN ? BUILTIN : absolutePath(typed, context.home, context.cwd);
   const used = [state.scopes[scope], state.scopes[USER]].flatMap((intent) => intent ? recordedProfiles(intent) : [])
     .filter(({ kit }) => kit !== BUILTIN);
-  return used.find((use) => use.profile === profile)?.kit ?? config.kit ?? used[0]?.kit ?? BUILTIN;
+  return used.find((ref) => ref.profile === profile)?.kit ?? config.kit ?? used[0]?.kit ?? BUILTIN;
 }
 
 /** Frees a slot, whether it was taken by name or through a profile's list. */
-export function vacate(intent: ScopeIntent, slot: string, { installer, profile }: Install): void {
+export function vacate(intent: ScopeIntent, slot: string, { installer, profile }: InstallRecord): void {
   delete intent.installs[slot];
   const except = intent.follows[profile]?.except;
   if (except && !except.includes(installer)) except.push(installer);
 }
 
-function slotTaken({ installer, profile }: Install): string {
+function slotTaken({ installer, profile }: InstallRecord): string {
   return `${installer} is installed from the profile "${profile}", and has one slot`;
 }
 
-function follow(world: World, intent: ScopeIntent, kit: string, profile: Profile, force: boolean): Notice[] {
-  const listed = listedInstallers(world, profile);
+function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Profile, force: boolean): Notice[] {
+  const listed = listedInstallers(machine, profile);
   if (listed.length === 0 && !profile.files) {
     throw new KitbagError(Exit.refused, `the profile "${profile.name}" lists no installers`, {
-      remedy: `Name one, as in \`kitbag install codex\`. Valid: ${installerIds(world).join(", ")}.`,
+      remedy: `Name one, as in \`kitbag install codex\`. Valid: ${installerIds(machine).join(", ")}.`,
     });
   }
   const notices: Notice[] = [];
-  const current = installsOf(world, intent, () => {});
+  const current = installsOf(machine, intent, () => {});
   const folders = { ...intent.follows[profile.name]?.folders };
   const except: string[] = [];
   for (const installer of listed) {
@@ -68,64 +68,64 @@ function follow(world: World, intent: ScopeIntent, kit: string, profile: Profile
     const holder = current.get(slot);
     if (holder?.profile === profile.name) {
       delete intent.installs[slot];
-      if (isMoved(world, installer, holder.folder)) folders[installer] = holder.folder;
+      if (isMoved(machine, installer, holder.folder)) folders[installer] = holder.folder;
     } else if (holder && force) vacate(intent, slot, holder);
     else if (holder) {
       if (!intent.installs[slot]) except.push(installer);
       notices.push({ level: "warning", message: `skipped: ${slotTaken(holder)}. --force takes it.` });
     }
   }
-  intent.follows[profile.name] = { kit, folders: { ...folders, ...movedFolders(world) }, except };
+  intent.follows[profile.name] = { kit, folders: { ...folders, ...movedFolders(machine) }, except };
   return notices;
 }
 
-function installByName(world: World, intent: ScopeIntent, install: Install, force: boolean): void {
+function installByName(machine: Machine, intent: ScopeIntent, install: InstallRecord, force: boolean): void {
   const slot = slotOf(install);
-  const holder = installsOf(world, intent, () => {}).get(slot);
+  const holder = installsOf(machine, intent, () => {}).get(slot);
   if (holder && holder.profile !== install.profile) {
     if (!force) {
       throw new KitbagError(Exit.conflict, slotTaken(holder), { remedy: `--force gives it to "${install.profile}".` });
     }
     vacate(intent, slot, holder);
   }
-  intent.installs[slot] = { ...install, folder: folderFor(world, install.installer) };
+  intent.installs[slot] = { ...install, folder: folderFor(machine, install.installer) };
 }
 
-function installProfile(world: World, options: InstallOptions): Edit {
+function installProfile(machine: Machine, options: InstallOptions): Edit {
   const { profile: name = DEFAULT_PROFILE, force = false } = options;
-  const installers = options.installers.map((typed) => installerId(world, typed));
-  const scope = world.editedScope(options);
+  const installers = options.installers.map((typed) => installerId(machine, typed));
+  const scope = machine.editedScope(options);
   const extra = installers.find((installer) => EXTRAS.includes(installer));
   if (extra && scope !== USER) {
     throw new KitbagError(Exit.usage, `${extra} is set up for a user, not for a project`, {
       remedy: "Run this without -p.",
     });
   }
-  const intent = world.intent(scope);
-  const kit = chooseKit(world, options.kit, scope, name);
-  const profile = world.profile(kit, name);
-  recordChoices(world, scope, profile, options);
-  const notices = installers.length === 0 ? follow(world, intent, kit, profile, force) : [];
+  const intent = machine.intent(scope);
+  const kit = chooseKit(machine, options.kit, scope, name);
+  const profile = machine.profile(kit, name);
+  recordChoices(machine, scope, profile, options);
+  const notices = installers.length === 0 ? follow(machine, intent, kit, profile, force) : [];
   if (options.kit === undefined && kit !== BUILTIN) notices.push({ level: "info", message: `from the kit ${kit}` });
-  for (const installer of installers) installByName(world, intent, { installer, profile: name, kit }, force);
+  for (const installer of installers) installByName(machine, intent, { installer, profile: name, kit }, force);
   return {
     scopes: [scope],
     notices,
-    announces: (use) => use.profile === name && !use.added,
-    verify: (content) => verifyInstall(content, profile, { ...options, installers }),
+    announces: (ref) => ref.profile === name && !ref.added,
+    verify: (resolved) => verifyInstall(resolved, profile, { ...options, installers }),
   };
 }
 
-export function install(world: World, options: InstallOptions): Edit {
-  if (!options.installers.includes(HOOK)) return installProfile(world, options);
-  const scope = world.editedScope(options);
-  world.intent(scope).hook = true;
+export function install(machine: Machine, options: InstallOptions): Edit {
+  if (!options.installers.includes(HOOK)) return installProfile(machine, options);
+  const scope = machine.editedScope(options);
+  machine.intent(scope).hook = true;
   const installers = options.installers.filter((typed) => typed !== HOOK);
-  if (installers.length > 0) return installProfile(world, { ...options, installers });
+  if (installers.length > 0) return installProfile(machine, { ...options, installers });
   return {
     scopes: [scope],
-    verify({ posts }) {
-      if (posts.size === 0) {
+    verify({ agentSources }) {
+      if (agentSources.size === 0) {
         throw new KitbagError(Exit.refused, "no agent is installed to get the hook", {
           remedy: "Name one too, as in `kitbag install claude hook`.",
         });

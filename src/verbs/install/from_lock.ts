@@ -3,23 +3,23 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { isWithin } from "../../base/paths.ts";
 import { contentHash } from "../../engine/load_sources.ts";
-import type { ScopeFlags, World } from "../../engine/machine.ts";
+import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { addedKey, addedUse, sourceId } from "../../engine/source_refs.ts";
+import { addedKey, addedRef, sourceId } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
 import { type Locked, lockPath, readLock } from "../../state/project_lock.ts";
 import type { AddedSource } from "../../state/state.ts";
 
 /** A lock comes with a clone, so it may name a repository or a folder of the project, and nothing else. */
-function fromLock(world: World, root: string, { commit, hash: _hash, ...entry }: Locked): AddedSource {
+function fromLock(machine: Machine, root: string, { commit, hash: _hash, ...entry }: Locked): AddedSource {
   const refuse = (fault: string): KitbagError =>
     new KitbagError(Exit.refused, `${entry.from} ${fault}`, {
       path: lockPath(root),
       remedy: "Mend the lock, or ask whoever shared it.",
     });
   const agents = entry.agents?.map((id) => {
-    const agent = world.agent(id);
+    const agent = machine.agent(id);
     if (!agent) throw refuse(`is for the unknown agent "${id}"`);
     return agent.id;
   });
@@ -28,42 +28,42 @@ function fromLock(world: World, root: string, { commit, hash: _hash, ...entry }:
     if (commit === undefined) throw refuse("has no commit");
     return shared;
   }
-  const from = absolutePath(entry.from, world.context.home, root);
-  if (!isWithin(root, world.disk.real(from))) throw refuse("lies outside the project");
+  const from = absolutePath(entry.from, machine.context.home, root);
+  if (!isWithin(root, machine.disk.real(from))) throw refuse("lies outside the project");
   return { ...shared, from, link: true };
 }
 
 /** A lock comes with a clone, so it is followed without a yes only after one, or where it brings nothing new. */
-export function isLockTrusted(world: World): boolean {
-  const root = world.projectRoot();
-  const { replayed, sources } = world.intent(root);
+export function isLockTrusted(machine: Machine): boolean {
+  const root = machine.projectRoot();
+  const { replayed, sources } = machine.intent(root);
   const ours = Object.values(sources).filter(({ shared }) => shared).map(sourceId);
   return replayed ||
-    Object.values(readLock(world.disk, root)?.sources ?? {}).every((locked) =>
-      ours.includes(sourceId(fromLock(world, root, locked)))
+    Object.values(readLock(machine.disk, root)?.sources ?? {}).every((locked) =>
+      ours.includes(sourceId(fromLock(machine, root, locked)))
     );
 }
 
 /** A clone's lock does nothing until it is replayed, which is worth a word where its sources would be expected. */
-export function unfollowedLockNotice(world: World, { global }: ScopeFlags): Notice[] {
-  const root = world.projectRoot();
-  const isFollowed = Object.values(world.state.scopes[root]?.sources ?? {}).some(({ shared }) => shared);
-  if (global || isFollowed || !world.disk.typeOf(lockPath(root))) return [];
+export function unfollowedLockNotice(machine: Machine, { global }: ScopeFlags): Notice[] {
+  const root = machine.projectRoot();
+  const isFollowed = Object.values(machine.state.scopes[root]?.sources ?? {}).some(({ shared }) => shared);
+  if (global || isFollowed || !machine.disk.typeOf(lockPath(root))) return [];
   return [{ level: "info", path: lockPath(root), message: "is not installed here; `kitbag install` follows it" }];
 }
 
 /** Makes the project's shared sources exactly those of its lock. */
-export function replayLock(world: World, frozen: boolean, skip: readonly string[] = []): Edit {
-  const root = world.editedScope({ project: true });
+export function replayLock(machine: Machine, frozen: boolean, skip: readonly string[] = []): Edit {
+  const root = machine.editedScope({ project: true });
   const path = lockPath(root);
-  const lock = readLock(world.disk, root);
+  const lock = readLock(machine.disk, root);
   if (!lock) {
     throw new KitbagError(Exit.usage, "there is no lock to install from", {
       path,
       remedy: "`kitbag share SOURCE` makes one.",
     });
   }
-  const intent = world.intent(root);
+  const intent = machine.intent(root);
   intent.replayed = true;
   // The selection is the team's, so what this machine leaves out is only switched off.
   for (const name of skip) intent.disabled[name] = true;
@@ -72,33 +72,33 @@ export function replayLock(world: World, frozen: boolean, skip: readonly string[
   const earlier = (entry: AddedSource): AddedSource | undefined =>
     before.find((each) => sourceId(each) === sourceId(entry) && (each.shared || each.profile === DEFAULT_PROFILE));
   const expected = Object.values(lock.sources).map((locked) => {
-    const shared = fromLock(world, root, locked);
+    const shared = fromLock(machine, root, locked);
     // These are this machine's own choices, which no lock carries.
     const { profile = DEFAULT_PROFILE, mcp, out } = earlier(shared) ?? {};
     const added = intent.sources[addedKey(shared, profile)] = { ...shared, profile, mcp, out };
-    const use = addedUse(added, root);
-    if (use.key !== undefined && locked.commit) intent.revisions[use.key] = locked.commit;
-    return { use, hash: locked.hash };
+    const ref = addedRef(added, root);
+    if (ref.key !== undefined && locked.commit) intent.revisions[ref.key] = locked.commit;
+    return { ref, hash: locked.hash };
   });
   return {
     scopes: [root],
     lock: "replay",
     announces: ({ added }) => added?.shared === true,
-    verify(content) {
-      for (const error of content.frozen.values()) throw error;
+    verify(resolved) {
+      for (const error of resolved.frozen.values()) throw error;
       // A folder of the project changes with the project, which only --frozen holds against it.
-      const differing = expected.find(({ use, hash }) =>
-        (frozen || use.key) && content.agentsOf(use).length > 0 && contentHash(content.bundles.load(use)) !== hash
+      const differing = expected.find(({ ref, hash }) =>
+        (frozen || ref.key) && resolved.agentsOf(ref).length > 0 && contentHash(resolved.sources.load(ref)) !== hash
       );
       if (!differing) return;
       throw new KitbagError(
         frozen ? Exit.usage : Exit.refused,
-        `the content of ${differing.use.id} is not what the lock records`,
+        `the content of ${differing.ref.id} is not what the lock records`,
         {
           path,
-          remedy: differing.use.key
+          remedy: differing.ref.key
             ? "Restore the lock from git, or have it shared again."
-            : `\`kitbag share ${differing.use.id}\` records it as it is now.`,
+            : `\`kitbag share ${differing.ref.id}\` records it as it is now.`,
         },
       );
     },

@@ -1,6 +1,6 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { World } from "../../engine/machine.ts";
+import { Machine } from "../../engine/machine.ts";
 import { lockPath } from "../../state/project_lock.ts";
 import { carryOut, carryOutIfAgreed } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
@@ -9,18 +9,18 @@ import { install } from "./edit.ts";
 import { isLockTrusted, replayLock } from "./from_lock.ts";
 
 /** The first replay needs a yes, before anything that the lock names is even fetched. */
-function replay(call: Call, world: World, cap: number | undefined): Promise<Result> {
+function replay(call: Call, machine: Machine, cap: number | undefined): Promise<Result> {
   const { frozen = false, rename, skip } = call.flags;
   if (rename) {
     throw new KitbagError(Exit.usage, "the lock's names are the team's, so --rename cannot change them here", {
       remedy: "--skip NAME leaves an item out on this machine.",
     });
   }
-  const edit = (fresh: World) => {
+  const edit = (fresh: Machine) => {
     if (cap !== undefined) fresh.config.cap = cap;
     return replayLock(fresh, frozen, commaList(skip));
   };
-  if (isLockTrusted(world)) return carryOut(call, { project: true, edit });
+  if (isLockTrusted(machine)) return carryOut(call, { project: true, edit });
   return carryOutIfAgreed(
     call,
     { project: true, edit },
@@ -33,8 +33,10 @@ export function run(call: Call): Promise<Result> {
   const { flags, args, context } = call;
   const cap = configValue("cap", flags.cap);
   const isBare = args.length === 0 && !flags.global && flags.profile === undefined && flags.kit === undefined;
-  const world = isBare ? new World(new Disk(), context) : undefined;
-  if (world && (flags.frozen || world.disk.typeOf(lockPath(world.projectRoot())))) return replay(call, world, cap);
+  const machine = isBare ? new Machine(new Disk(), context) : undefined;
+  if (machine && (flags.frozen || machine.disk.typeOf(lockPath(machine.projectRoot())))) {
+    return replay(call, machine, cap);
+  }
   if (flags.frozen) {
     throw new KitbagError(Exit.usage, "--frozen installs a project's lock and nothing else", {
       remedy: "Run `kitbag install --frozen`.",

@@ -61,14 +61,16 @@ function checkSections(inspection: Inspection, skill: Skill, { sections }: Setti
   }
 }
 
-export function checkSkillStyle(inspection: Inspection, contents: readonly Content[], settings: Settings): void {
-  const skills = contents.flatMap(({ read }) => read).filter((item) => item.kind === "skill");
+export function checkSkillStyle(inspection: Inspection, resolvedScopes: readonly Content[], settings: Settings): void {
+  const skills = resolvedScopes.flatMap(({ read }) => read).filter((item) => item.kind === "skill");
   for (const skill of skills) {
     checkDescription(inspection, skill, settings);
     checkSections(inspection, skill, settings);
   }
   // A misspelt name would ask for nothing, in silence.
-  const known = [...new Set([...skills.map(({ name }) => name), ...contents.flatMap(({ unreadable }) => unreadable)])];
+  const known = [
+    ...new Set([...skills.map(({ name }) => name), ...resolvedScopes.flatMap(({ unreadable }) => unreadable)]),
+  ];
   for (const name of settings.sections?.only ?? []) {
     inspection.requireKnown(
       inspection.keyIn(settingsPath(inspection), ["sections", "only"]),

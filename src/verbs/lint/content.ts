@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { listedUses, type SourceUse } from "../../engine/source_refs.ts";
+import { listedRefs, type SourceRef } from "../../engine/source_refs.ts";
 import { chosenServer, offeredServers } from "../../engine/source_servers.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { discover } from "../../sources/discover.ts";
@@ -62,11 +62,11 @@ function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonl
   return offered.map(({ name }) => name);
 }
 
-function readSource(inspection: Inspection, content: Content, { entry }: SourceUse, folder: string): void {
+function readSource(inspection: Inspection, content: Content, { entry }: SourceRef, folder: string): void {
   const { profile } = content;
   const at = (key: string): Place => placeOf(inspection, profile, ["sources", entry.from, key]);
   // A plain source is read as `add` would read it, which also finds .claude/skills.
-  const tree = new SourceTree(inspection.world.disk, inspection.folder, profile.path !== undefined);
+  const tree = new SourceTree(inspection.machine.disk, inspection.folder, profile.path !== undefined);
   const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
   if (tree.typeOf(root) !== "folder") {
     throw new KitbagError(Exit.usage, `the source ${root} is missing`, {
@@ -114,8 +114,8 @@ export function checkContent(inspection: Inspection, profile: Profile): Content 
   const content: Content = { profile, read: [], selected: [], unreadable: [], hasOthers: false };
   for (const entry of profile.sources ?? []) {
     inspection.attempt(placeOf(inspection, profile, ["sources", entry.from]), () => {
-      const [use] = listedUses(inspection.world, { ...profile, sources: [entry] }, emptyIntent());
-      if (use?.kit && use.location.type === "folder") readSource(inspection, content, use, use.location.path);
+      const [ref] = listedRefs(inspection.machine, { ...profile, sources: [entry] }, emptyIntent());
+      if (ref?.kit && ref.location.type === "folder") readSource(inspection, content, ref, ref.location.path);
       else content.hasOthers = true;
     });
   }
@@ -123,9 +123,10 @@ export function checkContent(inspection: Inspection, profile: Profile): Content 
 }
 
 /** What each agent gets of it. */
-export function sharesOf({ world }: Inspection, { selected }: Content): Item[][] {
-  return world.agents.map((agent) => {
-    const gets = (ids: readonly string[] | undefined): boolean => ids?.some((id) => world.agent(id) === agent) ?? true;
+export function sharesOf({ machine }: Inspection, { selected }: Content): Item[][] {
+  return machine.agents.map((agent) => {
+    const gets = (ids: readonly string[] | undefined): boolean =>
+      ids?.some((id) => machine.agent(id) === agent) ?? true;
     return selected.filter(({ item, agents }) => gets(agents) && gets(item.agents)).map(({ item }) => item);
   });
 }

@@ -35,7 +35,7 @@ export function checkCredentials(
 
 /** Files that no profile installs are pushed all the same, so those with a telling name are read too. */
 export async function checkStrayCredentials(inspection: Inspection): Promise<void> {
-  const { world: { disk, context: { env } }, folder } = inspection;
+  const { machine: { disk, context: { env } }, folder } = inspection;
   if (!workTreeOf(disk, folder)) return;
   const listed = await git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { env, cwd: folder })
     .catch((error) => inspection.addFault(error, { path: folder }, "warning") ?? "");

@@ -1,5 +1,5 @@
 import { applies, fileArtifacts } from "../../../installers/files/mod.ts";
-import type { Facts } from "../../../installers/installer.ts";
+import type { InstallContext } from "../../../installers/installer.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import type { Profile } from "../../kit/profile.ts";
@@ -9,7 +9,7 @@ import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 
 function checkOrigins(inspection: Inspection, place: Place, destination: string, made: readonly Artifact[]): void {
-  const { world: { disk }, folder } = inspection;
+  const { machine: { disk }, folder } = inspection;
   const tree = new SourceTree(disk, "/", true);
   for (const origin of new Set(made.map((artifact) => artifact.origin))) {
     if (origin === undefined || origin === place.path) continue;
@@ -25,11 +25,11 @@ function checkOrigins(inspection: Inspection, place: Place, destination: string,
 
 /** Builds every entry of `files` as an install would, also those that are for other machines. */
 export async function checkDotfiles(inspection: Inspection, profile: Profile): Promise<void> {
-  const { disk, context, config } = inspection.world;
+  const { disk, context, config } = inspection.machine;
   for (const [destination, entries] of Object.entries(profile.files ?? {})) {
     const place = placeOf(inspection, profile, ["files", destination]);
     for (const entry of entries) {
-      const facts: Facts = { disk, context, config, root: undefined, notices: [], remarks: [] };
+      const facts: InstallContext = { disk, context, config, root: undefined, notices: [], sourceNotices: [] };
       const alone = { ...profile, files: { [destination]: [{ ...entry, when: undefined }] } };
       try {
         checkOrigins(inspection, place, destination, await fileArtifacts(alone, "", [], facts));

@@ -1,6 +1,6 @@
 import { KitbagError } from "../../base/errors.ts";
 import { suggestion } from "../../base/nearest.ts";
-import type { World } from "../../engine/machine.ts";
+import type { Machine } from "../../engine/machine.ts";
 import { lineOfKey } from "../../formats/yaml.ts";
 
 export interface Place {
@@ -19,7 +19,7 @@ export interface Problem extends Required<Place> {
 export class Inspection {
   readonly #problems = new Map<string, Problem>();
 
-  constructor(readonly world: World, readonly folder: string) {}
+  constructor(readonly machine: Machine, readonly folder: string) {}
 
   get problems(): Problem[] {
     return [...this.#problems.values()];
@@ -49,14 +49,14 @@ export class Inspection {
   }
 
   requireAgents(place: Place, ids: readonly string[] = []): void {
-    for (const id of ids.filter((each) => !this.world.agent(each))) {
-      this.requireKnown(place, "agent", id, this.world.agents.map((agent) => agent.id), "error");
+    for (const id of ids.filter((each) => !this.machine.agent(each))) {
+      this.requireKnown(place, "agent", id, this.machine.agents.map((agent) => agent.id), "error");
     }
   }
 
   /** A key's place in a YAML file that has been parsed. */
   keyIn(path: string, keys: readonly PropertyKey[]): Place {
-    return { path, line: lineOfKey(this.world.disk.text(path) ?? "", keys) };
+    return { path, line: lineOfKey(this.machine.disk.text(path) ?? "", keys) };
   }
 }
 

@@ -1,6 +1,6 @@
 import { Exit } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
-import { salvage } from "../../formats/validate.ts";
+import { validateLeniently } from "../../formats/validate.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { DEFAULT_PROFILE, profileNames } from "../../kit/kit.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
@@ -24,7 +24,7 @@ function unresolved(mode: Mode, profiles: readonly Profile[]): { key: string; na
 }
 
 function checkMode(inspection: Inspection, name: string, profiles: readonly Profile[]): Mode | undefined {
-  const { world: { disk, context }, folder } = inspection;
+  const { machine: { disk, context }, folder } = inspection;
   const file = disk.list(`${folder}/modes`).find((each) => each.replace(/\.md$/i, "") === name);
   const path = `${folder}/modes/${file ?? `${name}.md`}`;
   const text = inspection.attempt({ path }, () => disk.text(path, Exit.usage)) ?? "";
@@ -42,7 +42,7 @@ function checkMode(inspection: Inspection, name: string, profiles: readonly Prof
 
 /** Modes and presets, and each use of a mode with the models of the profile that uses it. */
 export function checkLauncher(inspection: Inspection, profiles: readonly Profile[]): void {
-  const { world: { disk, context }, folder } = inspection;
+  const { machine: { disk, context }, folder } = inspection;
   const modes = new Map(modeNames(disk, context, folder).map((name) => [name, checkMode(inspection, name, profiles)]));
   const checkUse = (place: Place, name: string, profile: Profile | undefined): void => {
     inspection.requireKnown(place, "mode", name, [...modes.keys()], "error");
@@ -59,7 +59,7 @@ export function checkLauncher(inspection: Inspection, profiles: readonly Profile
   const presets = inspection.attempt({ path }, () => {
     const text = disk.text(path, Exit.usage) ?? "";
     const data = parseYaml(text, path, Exit.usage) ?? {};
-    return salvage(
+    return validateLeniently(
       presetsSchema,
       data,
       { path, text, exit: Exit.usage },

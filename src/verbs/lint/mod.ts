@@ -6,7 +6,7 @@ import { byText, isWithin } from "../../base/paths.ts";
 import { maskText } from "../../base/secrets.ts";
 import { localiser, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
-import { World } from "../../engine/machine.ts";
+import { Machine } from "../../engine/machine.ts";
 import { BUILTIN, DEFAULT_PROFILE, kitFolder } from "../../kit/kit.ts";
 import { presetsPath } from "../../kit/presets.ts";
 import { USER } from "../../state/state.ts";
@@ -22,9 +22,9 @@ import { checkLauncher } from "./launcher.ts";
 import { checkProfiles } from "./profiles.ts";
 import { readSettings } from "./settings.ts";
 
-function folderOf(world: World, { context, flags, args: [typed] }: Call): string {
+function folderOf(machine: Machine, { context, flags, args: [typed] }: Call): string {
   if (typed !== undefined) return absolutePath(typed, context.home, context.cwd);
-  const kit = chooseKit(world, flags.kit, USER, DEFAULT_PROFILE);
+  const kit = chooseKit(machine, flags.kit, USER, DEFAULT_PROFILE);
   return kit === BUILTIN && flags.kit === undefined ? context.cwd : kitFolder(context, kit);
 }
 
@@ -40,14 +40,14 @@ function problemLine({ path, line, level, reason, remedy }: Problem, { context }
 }
 
 export async function run(call: Call): Promise<Result> {
-  const world = new World(new Disk(), call.context);
-  const folder = folderOf(world, call);
-  if (world.disk.typeOf(folder) !== "folder") {
+  const machine = new Machine(new Disk(), call.context);
+  const folder = folderOf(machine, call);
+  if (machine.disk.typeOf(folder) !== "folder") {
     throw new KitbagError(Exit.unreachable, `${folder} is not a folder`, {
       remedy: "Give the folder of a kit or a source, as in `kitbag lint DIR`.",
     });
   }
-  const { problems: found, checked, isEmpty } = await lint(world, folder);
+  const { problems: found, checked, isEmpty } = await lint(machine, folder);
   if (isEmpty) {
     throw new KitbagError(Exit.refused, `nothing to check: ${folder} has no profiles, skills or rules`, {
       remedy: "Give the folder of a kit or a source, or start a kit with `kitbag init`.",
@@ -79,24 +79,24 @@ export interface LintReport {
 }
 
 /** Every problem of a kit or a source, in file order. It fetches nothing and writes nothing. */
-export async function lint(world: World, folder: string): Promise<LintReport> {
-  const inspection = new Inspection(world, folder);
+export async function lint(machine: Machine, folder: string): Promise<LintReport> {
+  const inspection = new Inspection(machine, folder);
   const settings = readSettings(inspection);
   const profiles = checkProfiles(inspection);
-  const contents = profiles.map((profile) => checkContent(inspection, profile));
-  for (const content of contents) {
+  const resolvedScopes = profiles.map((profile) => checkContent(inspection, profile));
+  for (const content of resolvedScopes) {
     checkCoherence(inspection, content);
     checkTotals(inspection, content, settings);
     await checkDotfiles(inspection, content.profile);
   }
-  checkSkillStyle(inspection, contents, settings);
+  checkSkillStyle(inspection, resolvedScopes, settings);
   checkLauncher(inspection, profiles);
   const checked = {
     profiles: profiles.filter(({ path }) => path !== undefined).length,
-    items: new Set(contents.flatMap(({ read }) => read.map(({ origin }) => origin))).size,
+    items: new Set(resolvedScopes.flatMap(({ read }) => read.map(({ origin }) => origin))).size,
   };
   const isEmpty = checked.profiles + checked.items + inspection.problems.length === 0 &&
-    ![`${folder}/modes`, presetsPath(folder), `${folder}/.mcp.json`].some((path) => world.disk.typeOf(path));
+    ![`${folder}/modes`, presetsPath(folder), `${folder}/.mcp.json`].some((path) => machine.disk.typeOf(path));
   if (!isEmpty) await checkStrayCredentials(inspection);
   const problems = inspection.problems
     .filter(({ path }) => !settings.ignore?.some((ignored) => isWithin(resolve(folder, ignored), path)))

@@ -7,7 +7,7 @@ import { type ManifestFile, readManifest } from "../../kit/manifest.ts";
 import type { Profile } from "../../kit/profile.ts";
 import type { Inspection, Place } from "./inspection.ts";
 
-function manifestFile({ world: { disk }, folder }: Inspection, name: string): ManifestFile | undefined {
+function manifestFile({ machine: { disk }, folder }: Inspection, name: string): ManifestFile | undefined {
   const path = ["yaml", "yml"].map((ending) => `${folder}/profiles/${name}.${ending}`).find((each) =>
     disk.typeOf(each)
   );
@@ -35,10 +35,10 @@ export function placeOf(inspection: Inspection, profile: Profile, steps: readonl
 }
 
 function checkNames(inspection: Inspection, profile: Profile): void {
-  const { world } = inspection;
+  const { machine } = inspection;
   const at = (...steps: string[]): Place => placeOf(inspection, profile, steps);
-  for (const id of profile.installers?.filter((each) => !world.agent(each)) ?? []) {
-    inspection.requireKnown(at("installers", id), "installer", id, installerIds(world), "error");
+  for (const id of profile.installers?.filter((each) => !machine.agent(each)) ?? []) {
+    inspection.requireKnown(at("installers", id), "installer", id, installerIds(machine), "error");
   }
   for (const { from, agents } of profile.sources ?? []) inspection.requireAgents(at("sources", from, "agents"), agents);
   for (const [name, { agents, extra = {} }] of Object.entries(profile.mcp ?? {})) {
@@ -49,7 +49,7 @@ function checkNames(inspection: Inspection, profile: Profile): void {
 
 /** The valid part of every profile. A plain source has the one implicit profile. */
 export function checkProfiles(inspection: Inspection): Profile[] {
-  const { world: { disk }, folder } = inspection;
+  const { machine: { disk }, folder } = inspection;
   const names = profileNames(disk, folder);
   const open = (name: string): ManifestFile | undefined =>
     names.includes(name) ? manifestFile(inspection, name) : undefined;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Exit } from "../../base/errors.ts";
-import { salvage, strict } from "../../formats/validate.ts";
+import { strict, validateLeniently } from "../../formats/validate.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { words } from "../../sources/entry.ts";
 import type { Inspection } from "./inspection.ts";
@@ -27,9 +27,9 @@ export function settingsPath({ folder }: Inspection): string {
 export function readSettings(inspection: Inspection): Settings {
   const path = settingsPath(inspection);
   return inspection.attempt({ path }, () => {
-    const text = inspection.world.disk.text(path, Exit.usage) ?? "";
+    const text = inspection.machine.disk.text(path, Exit.usage) ?? "";
     const data = parseYaml(text, path, Exit.usage) ?? {};
-    return salvage(
+    return validateLeniently(
       settingsSchema,
       data,
       { path, text, exit: Exit.usage },

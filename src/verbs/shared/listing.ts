@@ -1,9 +1,9 @@
 import { canRunHook } from "../../../installers/content/hooks.ts";
-import type { Seat } from "../../../installers/installer.ts";
+import type { AgentInstall } from "../../../installers/installer.ts";
 import { itemDigest } from "../../engine/load_sources.ts";
-import type { World } from "../../engine/machine.ts";
-import { ScopeContent } from "../../engine/resolve.ts";
-import type { SourceUse } from "../../engine/source_refs.ts";
+import type { Machine } from "../../engine/machine.ts";
+import { ResolvedScope } from "../../engine/resolve.ts";
+import type { SourceRef } from "../../engine/source_refs.ts";
 import type { Item } from "../../sources/item.ts";
 
 export interface ListedInstall {
@@ -41,7 +41,7 @@ export interface ListedItem {
 }
 
 /** An agent that gets something in a scope. */
-export interface ListedSeat extends Pick<Seat, "agent" | "folder"> {
+export interface ListedAgent extends Pick<AgentInstall, "agent" | "folder"> {
   scope: string;
   profile: string | undefined;
   /** It is to have the session-start hook, and can. */
@@ -49,7 +49,7 @@ export interface ListedSeat extends Pick<Seat, "agent" | "folder"> {
 }
 
 export interface Listing {
-  seats: ListedSeat[];
+  agentInstalls: ListedAgent[];
   installs: ListedInstall[];
   sources: ListedSource[];
   items: ListedItem[];
@@ -57,43 +57,43 @@ export interface Listing {
   problems: string[];
 }
 
-function sourceLabel({ kit, name, id }: SourceUse): string {
+function sourceLabel({ kit, name, id }: SourceRef): string {
   return kit ? name : id;
 }
 
-function sourcesOf(content: ScopeContent): ListedSource[] {
-  const { scope, intent, bundles, world } = content;
-  return content.uses.map((use) => {
-    const { key, added, profile, entry: { pin } } = use;
-    const { fetchedAt, error: stale } = key ? bundles.store.record(world.disk, key) : {};
+function sourcesOf(resolved: ResolvedScope): ListedSource[] {
+  const { scope, intent, sources, machine } = resolved;
+  return resolved.refs.map((ref) => {
+    const { key, added, profile, entry: { pin } } = ref;
+    const { fetchedAt, error: stale } = key ? sources.store.record(machine.disk, key) : {};
     const recordedIn = added?.shared ? "lock" : added ? "machine" : "kit";
     return {
-      source: sourceLabel(use),
+      source: sourceLabel(ref),
       scope,
       profile,
       recordedIn,
       revision: key && intent.revisions[key],
       pin,
-      agents: content.agentsOf(use),
+      agents: resolved.agentsOf(ref),
       fetchedAt,
       stale,
     };
   });
 }
 
-function itemsOf({ scope, seats, bundles, intent, active }: ScopeContent): ListedItem[] {
-  const listed = bundles.all().flatMap(({ use, items }) =>
+function itemsOf({ scope, agentInstalls, sources, intent, active }: ResolvedScope): ListedItem[] {
+  const listed = sources.all().flatMap(({ ref, items }) =>
     items.map((item): [string, ListedItem] => {
       const { kind, name, origin, aliases: [original] } = item;
-      const holders = seats.filter((seat) =>
-        seat.bundles.some((bundle) => bundle.items.some((each) => each.origin === origin && each.name === name))
+      const holders = agentInstalls.filter((install) =>
+        install.sources.some((source) => source.items.some((each) => each.origin === origin && each.name === name))
       );
       const isOff = intent.disabled[name] ||
         (holders.length === 0 && active.some(({ profile }) => profile.disabled?.includes(name)));
       return [origin + name, {
         kind,
         name,
-        source: sourceLabel(use),
+        source: sourceLabel(ref),
         scope,
         hash: itemDigest(item).slice(0, 7),
         renamedFrom: original === name ? undefined : original,
@@ -105,31 +105,31 @@ function itemsOf({ scope, seats, bundles, intent, active }: ScopeContent): Liste
   return [...new Map(listed).values()];
 }
 
-function seatsOf({ posts, seats, scope, facts }: ScopeContent): ListedSeat[] {
-  return [...posts].map(([slot, { agent, folder, profile, uses }]) => ({
+function listedAgents({ agentSources, agentInstalls, scope, facts }: ResolvedScope): ListedAgent[] {
+  return [...agentSources].map(([slot, { agent, folder, profile, refs }]) => ({
     agent,
     folder,
     scope,
-    profile: profile?.name ?? uses[0]?.profile,
-    wantsHook: seats.some((seat) =>
-      seat.owner === slot && seat.hooks.includes("session-start") && canRunHook(seat, facts)
+    profile: profile?.name ?? refs[0]?.profile,
+    wantsHook: agentInstalls.some((install) =>
+      install.owner === slot && install.hooks.includes("session-start") && canRunHook(install, facts)
     ),
   }));
 }
 
-export function listing(world: World, scopes: readonly string[]): Listing {
-  const contents = scopes.map((scope) => new ScopeContent(world, scope));
+export function listing(machine: Machine, scopes: readonly string[]): Listing {
+  const resolvedScopes = scopes.map((scope) => new ResolvedScope(machine, scope));
   return {
-    installs: contents.flatMap(({ installs, active, scope }) =>
+    installs: resolvedScopes.flatMap(({ installs, active, scope }) =>
       [...installs].map(([slot, install]) => ({
         ...install,
         scope,
         folder: active.find((each) => each.slot === slot)?.folder ?? install.folder,
       }))
     ),
-    seats: contents.flatMap(seatsOf),
-    sources: contents.flatMap(sourcesOf),
-    items: contents.flatMap(itemsOf),
-    problems: [...new Set(contents.flatMap(({ frozen }) => [...frozen.values()].map((error) => error.located)))],
+    agentInstalls: resolvedScopes.flatMap(listedAgents),
+    sources: resolvedScopes.flatMap(sourcesOf),
+    items: resolvedScopes.flatMap(itemsOf),
+    problems: [...new Set(resolvedScopes.flatMap(({ frozen }) => [...frozen.values()].map((error) => error.located)))],
   };
 }

@@ -1,12 +1,12 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { movedFolders } from "../../engine/folders.ts";
-import { Bundles, type Loaded } from "../../engine/load_sources.ts";
-import type { EditedWorld, ScopeFlags, World } from "../../engine/machine.ts";
+import { type LoadedSource, SourceLoader } from "../../engine/load_sources.ts";
+import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { ScopeContent } from "../../engine/resolve.ts";
-import { Roster } from "../../engine/scope_installs.ts";
-import { addedKey, sourceId, type SourceUse } from "../../engine/source_refs.ts";
+import { ResolvedScope } from "../../engine/resolve.ts";
+import { ScopeInstalls } from "../../engine/scope_installs.ts";
+import { addedKey, sourceId, type SourceRef } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { isCalled } from "../../sources/select.ts";
 import { USER } from "../../state/state.ts";
@@ -22,190 +22,198 @@ export interface EditOptions extends ScopeFlags {
 
 /** Whether `typed` names this source: by its id, its short name, or as it could have been added. */
 export function namesSource(
-  world: Pick<World, "disk" | "context">,
+  machine: Pick<Machine, "disk" | "context">,
   typed: string,
-  { id, name, entry, location }: SourceUse,
+  { id, name, entry, location }: SourceRef,
 ): boolean {
   if ([id, name, entry.from].includes(typed)) return true;
-  const { from } = locate(world, typed);
+  const { from } = locate(machine, typed);
   return sourceId({ from }) === sourceId({ from: entry.from }) ||
     (location.type === "folder" && location.path === from);
 }
 
-function sourcesNamed(roster: Roster, typed: string, profile: string | undefined): SourceUse[] {
-  const uses = roster.uses.filter((use) =>
-    (profile ?? use.profile) === use.profile && namesSource(roster.world, typed, use)
+function sourcesNamed(scopeInstalls: ScopeInstalls, typed: string, profile: string | undefined): SourceRef[] {
+  const refs = scopeInstalls.refs.filter((ref) =>
+    (profile ?? ref.profile) === ref.profile && namesSource(scopeInstalls.machine, typed, ref)
   );
-  const exact = uses.filter(({ id }) => id === typed);
-  const named = exact.length > 0 ? exact : uses;
-  const ofDefault = named.filter((use) => use.profile === DEFAULT_PROFILE);
+  const exact = refs.filter(({ id }) => id === typed);
+  const named = exact.length > 0 ? exact : refs;
+  const ofDefault = named.filter((ref) => ref.profile === DEFAULT_PROFILE);
   return ofDefault.length > 0 ? ofDefault : named;
 }
 
-function unknownIn(roster: Roster, what: string, typed: string, known: readonly string[]): KitbagError {
+function unknownIn(scopeInstalls: ScopeInstalls, what: string, typed: string, known: readonly string[]): KitbagError {
   const error = unknownName(what, typed, [...new Set(known)]);
-  if (roster.scope === USER && roster.world.coveredScopes({}).length > 1) {
+  if (scopeInstalls.scope === USER && scopeInstalls.machine.coveredScopes({}).length > 1) {
     error.details.remedy += " For this project's, give -p.";
   }
   return error;
 }
 
-function requireSources(roster: Roster, { names, profile }: EditOptions): SourceUse[] {
+function requireSources(scopeInstalls: ScopeInstalls, { names, profile }: EditOptions): SourceRef[] {
   return names.flatMap((typed) => {
-    const uses = sourcesNamed(roster, typed, profile);
-    if (uses.length === 0) throw unknownIn(roster, "source", typed, roster.uses.map(({ id }) => id));
-    return uses;
+    const refs = sourcesNamed(scopeInstalls, typed, profile);
+    if (refs.length === 0) throw unknownIn(scopeInstalls, "source", typed, scopeInstalls.refs.map(({ id }) => id));
+    return refs;
   });
 }
 
-function editOf(world: World, scope: string, { save, profile = DEFAULT_PROFILE }: EditOptions): Edit {
-  return { scopes: [scope], notices: save ? [] : savingHint(world, scope, profile) };
+function editOf(machine: Machine, scope: string, { save, profile = DEFAULT_PROFILE }: EditOptions): Edit {
+  return { scopes: [scope], notices: save ? [] : savingHint(machine, scope, profile) };
 }
 
 /** Records the agents of a source: in its own entry, in the manifest, or as this machine's exception to the manifest. */
 function setAgents(
-  { world, scope, intent }: Roster<EditedWorld>,
-  use: SourceUse,
+  { machine, scope, intent }: ScopeInstalls<MachineDraft>,
+  ref: SourceRef,
   agents: string[],
   save: boolean | undefined,
 ): void {
-  if (use.added && save) throw notInKit(use);
-  if (use.added) {
+  if (ref.added && save) throw notInKit(ref);
+  if (ref.added) {
     Object.assign(
-      use.added,
+      ref.added,
       { agents },
-      scope === USER && { folders: { ...use.added.folders, ...movedFolders(world) } },
+      scope === USER && { folders: { ...ref.added.folders, ...movedFolders(machine) } },
     );
   } else if (save) {
-    new ManifestEditor(world, scope, use.profile).editSource(use.id, (entry) => entry && { ...entry, agents });
-    delete intent.choices[use.profile]?.agents?.[use.id];
-  } else ((intent.choices[use.profile] ??= {}).agents ??= {})[use.id] = agents;
+    new ManifestEditor(machine, scope, ref.profile).editSource(ref.id, (entry) => entry && { ...entry, agents });
+    delete intent.choices[ref.profile]?.agents?.[ref.id];
+  } else ((intent.choices[ref.profile] ??= {}).agents ??= {})[ref.id] = agents;
 }
 
-function notInKit({ id, entry }: SourceUse): KitbagError {
+function notInKit({ id, entry }: SourceRef): KitbagError {
   return new KitbagError(Exit.usage, `${id} is recorded on this machine, not in the kit`, {
     remedy: `\`kitbag add ${entry.from} --save\` moves it there.`,
   });
 }
 
-export function link(world: EditedWorld, options: EditOptions & { agents: readonly string[] }, linked: boolean): Edit {
-  const roster = new Roster(world, world.editedScope(options));
-  const named = agentIds(world, options.agents);
-  for (const use of requireSources(roster, options)) {
-    const present = use.entry.agents ? agentIds(world, use.entry.agents) : roster.agentsOf(use);
-    const absent = !use.added && linked &&
+export function link(
+  machine: MachineDraft,
+  options: EditOptions & { agents: readonly string[] },
+  linked: boolean,
+): Edit {
+  const scopeInstalls = new ScopeInstalls(machine, machine.editedScope(options));
+  const named = agentIds(machine, options.agents);
+  for (const ref of requireSources(scopeInstalls, options)) {
+    const present = ref.entry.agents ? agentIds(machine, ref.entry.agents) : scopeInstalls.agentsOf(ref);
+    const absent = !ref.added && linked &&
       named.find((id) =>
-        !roster.active.some(({ installer, profile }) => installer === id && profile.name === use.profile)
+        !scopeInstalls.active.some(({ installer, profile }) => installer === id && profile.name === ref.profile)
       );
     if (absent) {
       throw new KitbagError(
         Exit.usage,
-        `${use.id} comes with the profile "${use.profile}", which ${absent} does not have`,
+        `${ref.id} comes with the profile "${ref.profile}", which ${absent} does not have`,
         {
-          remedy: `Run \`kitbag install ${absent} --profile ${use.profile}\`.`,
+          remedy: `Run \`kitbag install ${absent} --profile ${ref.profile}\`.`,
         },
       );
     }
     setAgents(
-      roster,
-      use,
-      linked ? agentIds(world, [...present, ...named]) : present.filter((id) => !named.includes(id)),
+      scopeInstalls,
+      ref,
+      linked ? agentIds(machine, [...present, ...named]) : present.filter((id) => !named.includes(id)),
       options.save,
     );
   }
-  return editOf(world, roster.scope, options);
+  return editOf(machine, scopeInstalls.scope, options);
 }
 
-function removeSource(roster: Roster<EditedWorld>, use: SourceUse, save: boolean | undefined): void {
-  if (use.added) {
-    delete roster.intent.sources[addedKey(use.entry, use.profile)];
+function removeSource(scopeInstalls: ScopeInstalls<MachineDraft>, ref: SourceRef, save: boolean | undefined): void {
+  if (ref.added) {
+    delete scopeInstalls.intent.sources[addedKey(ref.entry, ref.profile)];
     // The manifest's entry for the same source would take its place.
-    const listed = new Roster(roster.world, roster.scope).uses.find(({ id, profile }) =>
-      id === use.id && profile === use.profile
+    const listed = new ScopeInstalls(scopeInstalls.machine, scopeInstalls.scope).refs.find(({ id, profile }) =>
+      id === ref.id && profile === ref.profile
     );
-    if (listed) removeSource(roster, listed, save);
-  } else if (!save) setAgents(roster, use, [], false);
-  else if (!new ManifestEditor(roster.world, roster.scope, use.profile).editSource(use.id, () => undefined)) {
-    setAgents(roster, use, [], true);
+    if (listed) removeSource(scopeInstalls, listed, save);
+  } else if (!save) setAgents(scopeInstalls, ref, [], false);
+  else if (
+    !new ManifestEditor(scopeInstalls.machine, scopeInstalls.scope, ref.profile).editSource(ref.id, () => undefined)
+  ) {
+    setAgents(scopeInstalls, ref, [], true);
   }
 }
 
 function removeItem(
-  roster: Roster<EditedWorld>,
-  { use, items }: Loaded,
+  scopeInstalls: ScopeInstalls<MachineDraft>,
+  { ref, items }: LoadedSource,
   name: string,
   save: boolean | undefined,
 ): void {
   const skipping = (skip: readonly string[] | undefined): string[] | undefined => union(skip, [name]);
-  if (use.added && items.every((item) => item.name === name)) removeSource(roster, use, save);
-  else if (use.added && save) throw notInKit(use);
-  else if (use.added) use.added.skip = skipping(use.added.skip);
+  if (ref.added && items.every((item) => item.name === name)) removeSource(scopeInstalls, ref, save);
+  else if (ref.added && save) throw notInKit(ref);
+  else if (ref.added) ref.added.skip = skipping(ref.added.skip);
   else if (save) {
-    new ManifestEditor(roster.world, roster.scope, use.profile).editSource(
-      use.id,
+    new ManifestEditor(scopeInstalls.machine, scopeInstalls.scope, ref.profile).editSource(
+      ref.id,
       (entry) => entry && { ...entry, skip: skipping(entry.skip) },
     );
-  } else (roster.intent.choices[use.profile] ??= {}).skip = skipping(roster.intent.choices[use.profile]?.skip);
+  } else {(scopeInstalls.intent.choices[ref.profile] ??= {}).skip = skipping(
+      scopeInstalls.intent.choices[ref.profile]?.skip,
+    );}
 }
 
 /** What was removed must not come back switched off, with nothing left to show why. */
-function forgetDisabled({ world, scope, intent, bundles }: ScopeContent): void {
-  const wereOff = bundles.all().flatMap(({ items }) => items.map(({ name }) => name)).filter((name) =>
+function forgetDisabled({ machine, scope, intent, sources }: ResolvedScope): void {
+  const wereOff = sources.all().flatMap(({ items }) => items.map(({ name }) => name)).filter((name) =>
     intent.disabled[name]
   );
   if (wereOff.length === 0) return;
-  const left = new ScopeContent(world, scope).bundles.all().flatMap(({ items }) => items.map(({ name }) => name));
+  const left = new ResolvedScope(machine, scope).sources.all().flatMap(({ items }) => items.map(({ name }) => name));
   for (const name of wereOff) if (!left.includes(name)) delete intent.disabled[name];
 }
 
 /** Removes sources, or single items from their source's selection. */
-export function remove(world: EditedWorld, options: EditOptions & { all?: boolean }): Edit {
+export function remove(machine: MachineDraft, options: EditOptions & { all?: boolean }): Edit {
   if (Boolean(options.all) === options.names.length > 0) {
     throw new KitbagError(Exit.usage, "name what to remove, or give --all, but not both", {
       remedy: "`kitbag list` shows the sources and their items.",
     });
   }
-  const content = new ScopeContent(world, world.editedScope(options));
-  const inProfile = (use: SourceUse): boolean => (options.profile ?? use.profile) === use.profile;
-  const uses = options.all ? content.uses.filter((use) => use.added && inProfile(use)) : [];
+  const resolved = new ResolvedScope(machine, machine.editedScope(options));
+  const inProfile = (ref: SourceRef): boolean => (options.profile ?? ref.profile) === ref.profile;
+  const refs = options.all ? resolved.refs.filter((ref) => ref.added && inProfile(ref)) : [];
   for (const typed of options.names) {
-    const sources = sourcesNamed(content, typed, options.profile);
+    const sources = sourcesNamed(resolved, typed, options.profile);
     // A name that both an item and a source go by means the smaller of the two.
     const holders = sources.some(({ id }) => id === typed)
       ? []
-      : content.bundles.all().flatMap((loaded) =>
-        loaded.items.filter((item) => inProfile(loaded.use) && isCalled(item, typed)).map(({ name }) => ({
+      : resolved.sources.all().flatMap((loaded) =>
+        loaded.items.filter((item) => inProfile(loaded.ref) && isCalled(item, typed)).map(({ name }) => ({
           loaded,
           name,
         }))
       );
     if (sources.length + holders.length === 0) {
-      throw unknownIn(content, "source or item", typed, [
-        ...content.uses.map(({ id }) => id),
-        ...content.bundles.all().flatMap(({ items }) => items.map(({ name }) => name)),
+      throw unknownIn(resolved, "source or item", typed, [
+        ...resolved.refs.map(({ id }) => id),
+        ...resolved.sources.all().flatMap(({ items }) => items.map(({ name }) => name)),
       ]);
     }
-    if (holders.length === 0) uses.push(...sources);
-    for (const { loaded, name } of holders) removeItem(content, loaded, name, options.save);
+    if (holders.length === 0) refs.push(...sources);
+    for (const { loaded, name } of holders) removeItem(resolved, loaded, name, options.save);
   }
-  for (const use of uses) removeSource(content, use, options.save);
-  forgetDisabled(content);
-  return uses.length > 0 && uses.every(({ added }) => added)
-    ? { scopes: [content.scope] }
-    : editOf(world, content.scope, options);
+  for (const ref of refs) removeSource(resolved, ref, options.save);
+  forgetDisabled(resolved);
+  return refs.length > 0 && refs.every(({ added }) => added)
+    ? { scopes: [resolved.scope] }
+    : editOf(machine, resolved.scope, options);
 }
 
 /** The fetched revisions that were not taken. Switching an item off may be what gets one past its refusal. */
-function latestRevisions({ world, intent, uses, bundles: { store } }: ScopeContent): Loaded[] {
-  return uses.flatMap((use) => {
-    const { latest } = use.key === undefined ? {} : store.record(world.disk, use.key);
-    if (use.key === undefined || latest === undefined || latest === intent.revisions[use.key]) return [];
+function latestRevisions({ machine, intent, refs, sources: { store } }: ResolvedScope): LoadedSource[] {
+  return refs.flatMap((ref) => {
+    const { latest } = ref.key === undefined ? {} : store.record(machine.disk, ref.key);
+    if (ref.key === undefined || latest === undefined || latest === intent.revisions[ref.key]) return [];
     try {
-      const bundles = new Bundles(world, { ...intent, revisions: { [use.key]: latest } }, store, {
+      const sources = new SourceLoader(machine, { ...intent, revisions: { [ref.key]: latest } }, store, {
         root: undefined,
-        remarks: [],
+        sourceNotices: [],
       });
-      return [bundles.load(use)];
+      return [sources.load(ref)];
     } catch (error) {
       if (error instanceof KitbagError) return [];
       throw error;
@@ -214,20 +222,20 @@ function latestRevisions({ world, intent, uses, bundles: { store } }: ScopeConte
 }
 
 /** Switches items off or on in one scope. Their selection stays as it is. */
-export function setEnabled(world: EditedWorld, options: EditOptions, enabled: boolean): Edit {
-  const content = new ScopeContent(world, world.editedScope(options));
-  const { disabled } = content.intent;
-  const items = content.bundles.all().flatMap((loaded) => loaded.items);
+export function setEnabled(machine: MachineDraft, options: EditOptions, enabled: boolean): Edit {
+  const resolved = new ResolvedScope(machine, machine.editedScope(options));
+  const { disabled } = resolved.intent;
+  const items = resolved.sources.all().flatMap((loaded) => loaded.items);
   if (!options.names.every((typed) => disabled[typed] || items.some(({ name }) => name === typed))) {
-    items.push(...latestRevisions(content).flatMap((loaded) => loaded.items));
+    items.push(...latestRevisions(resolved).flatMap((loaded) => loaded.items));
   }
   const known = [...Object.keys(disabled), ...items.map(({ name }) => name)];
   const names = options.names.map((typed) =>
     known.includes(typed) ? typed : items.find((item) => isCalled(item, typed))?.name ?? typed
   );
   for (const name of names) {
-    if (!known.includes(name) && content.frozen.size === 0) throw unknownIn(content, "item", name, known);
-    const holder = content.active.find(({ profile }) => profile.disabled?.includes(name))?.profile;
+    if (!known.includes(name) && resolved.frozen.size === 0) throw unknownIn(resolved, "item", name, known);
+    const holder = resolved.active.find(({ profile }) => profile.disabled?.includes(name))?.profile;
     if (enabled && holder && !options.save) {
       throw new KitbagError(Exit.usage, `${name} is disabled in the manifest`, {
         path: holder.path,
@@ -238,34 +246,36 @@ export function setEnabled(world: EditedWorld, options: EditOptions, enabled: bo
     else disabled[name] = true;
   }
   if (options.save) {
-    const editor = new ManifestEditor(world, content.scope, options.profile ?? DEFAULT_PROFILE);
+    const editor = new ManifestEditor(machine, resolved.scope, options.profile ?? DEFAULT_PROFILE);
     // A list replaces the one that it inherits, so it starts from that one, and an empty one may have to stay.
-    const { disabled: before = [], extends: parent } = world.profile(editor.kit, editor.profile);
+    const { disabled: before = [], extends: parent } = machine.profile(editor.kit, editor.profile);
     const list = enabled ? before.filter((name) => !names.includes(name)) : [...new Set([...before, ...names])];
-    const inherits = parent !== undefined && world.profile(editor.kit, parent).disabled?.length;
+    const inherits = parent !== undefined && machine.profile(editor.kit, parent).disabled?.length;
     editor.set("disabled", list.length > 0 || inherits ? list : undefined);
   }
-  return editOf(world, content.scope, options);
+  return editOf(machine, resolved.scope, options);
 }
 
-export function setShared(world: EditedWorld, options: EditOptions, shared: boolean): Edit {
-  const roster = new Roster(world, world.editedScope({ ...options, project: true }));
-  const uses = options.names.length > 0 ? requireSources(roster, options) : roster.uses.filter(({ added }) => added);
-  if (uses.length === 0) {
+export function setShared(machine: MachineDraft, options: EditOptions, shared: boolean): Edit {
+  const scopeInstalls = new ScopeInstalls(machine, machine.editedScope({ ...options, project: true }));
+  const refs = options.names.length > 0
+    ? requireSources(scopeInstalls, options)
+    : scopeInstalls.refs.filter(({ added }) => added);
+  if (refs.length === 0) {
     throw new KitbagError(Exit.refused, "this project has no added sources", {
       remedy: "`kitbag add SOURCE -p --share` adds and shares one.",
     });
   }
-  for (const use of uses) {
-    if (!use.added) {
-      throw new KitbagError(Exit.usage, `${use.id} comes with your kit, which teammates do not have`, {
-        remedy: `Run \`kitbag add ${use.entry.from} -p --share\`.`,
+  for (const ref of refs) {
+    if (!ref.added) {
+      throw new KitbagError(Exit.usage, `${ref.id} comes with your kit, which teammates do not have`, {
+        remedy: `Run \`kitbag add ${ref.entry.from} -p --share\`.`,
       });
     }
-    use.added.shared = shared || undefined;
+    ref.added.shared = shared || undefined;
     // Teammates read a shared folder from their own clone, and so does this machine from now on.
-    if (shared && use.location.type === "folder") use.added.link = true;
-    if (shared) world.relocks.add(addedKey(use.entry, use.profile));
+    if (shared && ref.location.type === "folder") ref.added.link = true;
+    if (shared) machine.relocks.add(addedKey(ref.entry, ref.profile));
   }
-  return { scopes: [roster.scope] };
+  return { scopes: [scopeInstalls.scope] };
 }

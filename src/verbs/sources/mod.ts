@@ -12,20 +12,22 @@ function optionsOf({ flags, args }: Call): EditOptions {
 function relink(call: Call, linked: boolean): Promise<Result> {
   const agents = commaList(call.flags.agent);
   if (!agents?.length) throw new KitbagError(Exit.usage, "no agent is named", { remedy: "Give -a AGENT." });
-  return carryOut(call, { edit: (world) => link(world, { ...optionsOf(call), agents }, linked) });
+  return carryOut(call, { edit: (machine) => link(machine, { ...optionsOf(call), agents }, linked) });
 }
 
 export const verbs = {
   remove: (call: Call) =>
     carryOutIfAgreed(
       call,
-      { edit: (world) => remove(world, { ...optionsOf(call), all: call.flags.all }) },
+      { edit: (machine) => remove(machine, { ...optionsOf(call), all: call.flags.all }) },
       "removing needs a yes",
     ),
-  enable: (call: Call) => carryOut(call, { edit: (world) => setEnabled(world, optionsOf(call), true) }),
-  disable: (call: Call) => carryOut(call, { edit: (world) => setEnabled(world, optionsOf(call), false) }),
+  enable: (call: Call) => carryOut(call, { edit: (machine) => setEnabled(machine, optionsOf(call), true) }),
+  disable: (call: Call) => carryOut(call, { edit: (machine) => setEnabled(machine, optionsOf(call), false) }),
   link: (call: Call) => relink(call, true),
   unlink: (call: Call) => relink(call, false),
-  share: (call: Call) => carryOut(call, { project: true, edit: (world) => setShared(world, optionsOf(call), true) }),
-  unshare: (call: Call) => carryOut(call, { project: true, edit: (world) => setShared(world, optionsOf(call), false) }),
+  share: (call: Call) =>
+    carryOut(call, { project: true, edit: (machine) => setShared(machine, optionsOf(call), true) }),
+  unshare: (call: Call) =>
+    carryOut(call, { project: true, edit: (machine) => setShared(machine, optionsOf(call), false) }),
 } satisfies Record<string, (call: Call) => Promise<Result>>;

@@ -4,8 +4,8 @@ import type { Setting } from "../../agents/agent.ts";
 import { readSetting } from "../../agents/loading/places.ts";
 import { isObject, sameJson } from "../../base/json.ts";
 import { FOLDER_MARKER } from "../../base/paths.ts";
-import type { World } from "../../engine/machine.ts";
-import { Roster } from "../../engine/scope_installs.ts";
+import type { Machine } from "../../engine/machine.ts";
+import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { replaceTokens } from "../import/tokens.ts";
@@ -34,9 +34,9 @@ function things(kind: LocalThing["kind"], names: Iterable<string>): LocalThing[]
 }
 
 /** Skills in the installed agents' folders that no source gave them. */
-function handMadeSkills({ world: { disk, context }, posts }: Roster, { items }: Listing): string[] {
-  const folders = [...posts.values()].flatMap((post) =>
-    post.agent.user.skills.map((folder) => placePath(folder, post, { context, root: undefined }))
+function handMadeSkills({ machine: { disk, context }, agentSources }: ScopeInstalls, { items }: Listing): string[] {
+  const folders = [...agentSources.values()].flatMap((given) =>
+    given.agent.user.skills.map((folder) => placePath(folder, given, { context, root: undefined }))
   );
   const paths = folders.flatMap((folder) =>
     disk.list(folder).filter((name) => !items.some((item) => item.kind === "skill" && item.name === name))
@@ -46,57 +46,58 @@ function handMadeSkills({ world: { disk, context }, posts }: Roster, { items }: 
 }
 
 /** MCP servers in the installed agents' files that nothing declares. */
-function ownServers(roster: Roster): string[] {
-  const { world: { disk, context }, posts } = roster;
-  return [...posts].flatMap(([slot, post]) => {
-    const place = post.agent.user.mcp;
-    const present = place && roster.orFreeze(slot, () => readSetting(place, post, { disk, context, root: undefined }));
+function ownServers(scopeInstalls: ScopeInstalls): string[] {
+  const { machine: { disk, context }, agentSources } = scopeInstalls;
+  return [...agentSources].flatMap(([slot, given]) => {
+    const place = given.agent.user.mcp;
+    const present = place &&
+      scopeInstalls.orFreeze(slot, () => readSetting(place, given, { disk, context, root: undefined }));
     const declared = [
-      ...Object.entries(post.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
-      ...post.uses.flatMap(({ entry }) => entry.mcp ?? []),
+      ...Object.entries(given.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
+      ...given.refs.flatMap(({ entry }) => entry.mcp ?? []),
     ];
     return Object.keys(isObject(present) ? present : {}).filter((name) => !declared.includes(name));
   });
 }
 
 /** Claude's permission rules that its profile does not have. */
-function ownPermissions(roster: Roster): string[] {
-  const { world: { disk, context }, posts } = roster;
+function ownPermissions(scopeInstalls: ScopeInstalls): string[] {
+  const { machine: { disk, context }, agentSources } = scopeInstalls;
   const place: Setting = { file: "{home}/settings.json", format: "json", key: ["permissions"] };
-  return [...posts].filter(([, { agent }]) => agent.id === "claude").flatMap(([slot, post]) => {
-    const present = roster.orFreeze(slot, () => readSetting(place, post, { disk, context, root: undefined }));
-    const declared = leavesOf(post.profile?.claude?.settings?.permissions ?? {});
+  return [...agentSources].filter(([, { agent }]) => agent.id === "claude").flatMap(([slot, given]) => {
+    const present = scopeInstalls.orFreeze(slot, () => readSetting(place, given, { disk, context, root: undefined }));
+    const declared = leavesOf(given.profile?.claude?.settings?.permissions ?? {});
     return leavesOf(present ?? {}).filter((leaf) => !declared.some((each) => sameJson(each, leaf)))
       .map(({ key, value }) => `${key.join(".")} ${replaceTokens(String(value), "", () => "***")}`);
   });
 }
 
-function ofScope(world: World, scope: string, listed: Listing): LocalThing[] {
-  const roster = new Roster(world, scope);
-  const { intent, active } = roster;
+function ofScope(machine: Machine, scope: string, listed: Listing): LocalThing[] {
+  const scopeInstalls = new ScopeInstalls(machine, scope);
+  const { intent, active } = scopeInstalls;
   const choices = Object.values(intent.choices);
   // A profile's `files` come with any of its installers, listed or not.
   const unlisted = active.filter(({ installer, profile }) =>
     installer !== "files" && profile.installers &&
-    !profile.installers.some((id) => (world.agent(id)?.id ?? id) === installer)
+    !profile.installers.some((id) => (machine.agent(id)?.id ?? id) === installer)
   );
   const added = listed.sources.filter((source) => source.scope === scope && source.recordedIn === "machine");
   return [
     ...things("source", added.map(({ source }) => source)),
     ...things("installer", unlisted.map(({ slot }) => slot)),
-    ...things("skill", scope === USER ? handMadeSkills(roster, listed) : []),
-    ...things("server", scope === USER ? ownServers(roster) : []),
-    ...things("permission", scope === USER ? ownPermissions(roster) : []),
+    ...things("skill", scope === USER ? handMadeSkills(scopeInstalls, listed) : []),
+    ...things("server", scope === USER ? ownServers(scopeInstalls) : []),
+    ...things("permission", scope === USER ? ownPermissions(scopeInstalls) : []),
     ...things("disabled", Object.keys(intent.disabled)),
     ...things("skipped", choices.flatMap(({ skip = [] }) => skip)),
     ...things("renamed", choices.flatMap(({ rename = {} }) => Object.entries(rename).map((pair) => pair.join("=")))),
     ...things("vault", choices.flatMap(({ vault }) => vault ?? [])),
     // Only the name: a variable is where a secret for a template goes.
-    ...things("variable", scope === USER ? Object.keys(world.config.vars ?? {}) : []),
+    ...things("variable", scope === USER ? Object.keys(machine.config.vars ?? {}) : []),
     ...things("original", Object.values(intent.leftInPlace).flat()),
   ];
 }
 
-export function localOnly(world: World, scopes: readonly string[], listed: Listing): LocalThing[] {
-  return scopes.flatMap((scope) => ofScope(world, scope, listed));
+export function localOnly(machine: Machine, scopes: readonly string[], listed: Listing): LocalThing[] {
+  return scopes.flatMap((scope) => ofScope(machine, scope, listed));
 }

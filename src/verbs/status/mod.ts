@@ -1,12 +1,12 @@
 import { Disk } from "../../base/disk.ts";
 import type { Paint, Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
-import { World } from "../../engine/machine.ts";
+import { Machine } from "../../engine/machine.ts";
 import { BUILTIN } from "../../kit/kit.ts";
 import { USER } from "../../state/state.ts";
 import type { Call, Result } from "../shared/call.ts";
 import type { LocalThing } from "./local_only.ts";
-import { type KitState, type Status, status } from "./report.ts";
+import { type KitState, status, type StatusReport } from "./report.ts";
 
 interface Section {
   title: string;
@@ -34,7 +34,7 @@ const LOCAL_LABELS: Record<LocalThing["kind"], string> = {
   original: "left in place by import",
 };
 
-function installRows({ installs, items, sources }: Status): string[] {
+function installRows({ installs, items, sources }: StatusReport): string[] {
   const groups = Map.groupBy(
     installs,
     ({ profile, kit, scope }) =>
@@ -68,7 +68,7 @@ function shortened(all: readonly string[], verbose: boolean): string[] {
   return [...all.slice(0, ROWS_SHOWN), `and ${all.length - ROWS_SHOWN} more (--verbose)`];
 }
 
-function sectionsOf(found: Status, verbose: boolean): Section[] {
+function sectionsOf(found: StatusReport, verbose: boolean): Section[] {
   const { drift, edited, stale, localOnly, kits, problems } = found;
   const installed = installRows(found);
   const isInSync = drift.length + edited.length + problems.length === 0;
@@ -130,7 +130,7 @@ function sectionLines({ title, rows, style, next }: Section, verbose: boolean, p
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
-  const { warnings, ...found } = await status(new World(new Disk(), context), flags);
+  const { warnings, ...found } = await status(new Machine(new Disk(), context), flags);
   const verbose = flags.verbose ?? false;
   return {
     data: found,

@@ -2,9 +2,9 @@ import { KitbagError } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { Change } from "../../core/change.ts";
 import { Draft } from "../../core/draft.ts";
-import { readLedgers } from "../../core/receipts.ts";
+import { readReceipts } from "../../core/receipts.ts";
 import { converge } from "../../engine/converge.ts";
-import type { ScopeFlags, World } from "../../engine/machine.ts";
+import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
 import { BUILTIN } from "../../kit/kit.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
@@ -23,7 +23,7 @@ export interface KitState {
   problem?: string;
 }
 
-export interface Status {
+export interface StatusReport {
   installs: ListedInstall[];
   sources: ListedSource[];
   /** How many of each kind some agent gets. */
@@ -46,7 +46,7 @@ const STALE_AFTER_MS = 7 * DAY_MS;
 
 function staleness(
   { stale, fetchedAt, pin, recordedIn }: ListedSource,
-  { context, config }: World,
+  { context, config }: Machine,
 ): string | undefined {
   if (stale !== undefined) return `its last fetch failed: ${stale}`;
   if (pin !== undefined || recordedIn === "lock" || fetchedAt === undefined) return undefined;
@@ -56,27 +56,27 @@ function staleness(
     : undefined;
 }
 
-function kitsInUse(world: World, scopes: readonly string[]): string[] {
-  const recorded = scopes.flatMap((scope) => recordedProfiles(world.intent(scope))).map(({ kit }) => kit);
-  const usual = scopes.includes(USER) ? world.config.kit ?? [] : [];
+function kitsInUse(machine: Machine, scopes: readonly string[]): string[] {
+  const recorded = scopes.flatMap((scope) => recordedProfiles(machine.intent(scope))).map(({ kit }) => kit);
+  const usual = scopes.includes(USER) ? machine.config.kit ?? [] : [];
   const kits = [...new Set([usual, recorded].flat())];
   // An `init GIT-URL --apply` that failed has left its clone, and recorded nothing.
-  const clone = newKitFolder(world.context, undefined);
-  if (kits.length === 0 && scopes.includes(USER) && isKit(world.disk, clone)) return [clone];
+  const clone = newKitFolder(machine.context, undefined);
+  if (kits.length === 0 && scopes.includes(USER) && isKit(machine.disk, clone)) return [clone];
   return kits.filter((kit) => kit !== BUILTIN);
 }
 
-function handEdits({ disk, context }: World, notices: readonly Notice[]): Status["edited"] {
+function handEdits({ disk, context }: Machine, notices: readonly Notice[]): StatusReport["edited"] {
   const edited = notices.filter(({ level }) => level === "edited");
   if (edited.length === 0) return [];
-  const entries = Object.values(readLedgers(new Draft(disk, context.kitbagHome)))
+  const entries = Object.values(readReceipts(new Draft(disk, context.kitbagHome)))
     .flatMap(({ artifacts }) => Object.values(artifacts)).filter(({ kind }) => kind === "entry");
   return edited.map((edit) => entries.some(({ path }) => path === edit.path) ? { ...edit, isEntry: true } : edit);
 }
 
 /** What the kit has and yet no agent gets. */
-function waitingCopies(world: World, scopes: readonly string[]): Notice[] {
-  const gone = scopes.includes(USER) ? goneOriginals(world.disk, world.intent(USER)) : [];
+function waitingCopies(machine: Machine, scopes: readonly string[]): Notice[] {
+  const gone = scopes.includes(USER) ? goneOriginals(machine.disk, machine.intent(USER)) : [];
   return gone.flatMap(({ what, paths }) =>
     paths.map((path): Notice => ({
       level: "warning",
@@ -86,11 +86,11 @@ function waitingCopies(world: World, scopes: readonly string[]): Notice[] {
   );
 }
 
-async function ignoredIn({ disk, context: { env } }: World, kit: string): Promise<LocalThing[]> {
+async function ignoredIn({ disk, context: { env } }: Machine, kit: string): Promise<LocalThing[]> {
   return (await ignoredFiles(disk, kit, { env })).map((name) => ({ kind: "ignored", name: `${kit}/${name}` }));
 }
 
-async function kitState({ disk, context: { env } }: World, kit: string): Promise<KitState> {
+async function kitState({ disk, context: { env } }: Machine, kit: string): Promise<KitState> {
   try {
     requireUsable(disk, kit, "kit");
     return { kit, git: await kitStatus(disk, kit, { env }) };
@@ -100,7 +100,7 @@ async function kitState({ disk, context: { env } }: World, kit: string): Promise
   }
 }
 
-async function previewSync({ context }: World, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
+async function previewSync({ context }: Machine, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
   try {
     return await converge(context, { command: "status", global, project, allProjects, dryRun: true, fetch: "never" });
   } catch (error) {
@@ -110,29 +110,29 @@ async function previewSync({ context }: World, { global, project, allProjects }:
 }
 
 /** It takes no lock and asks no remote, so "unpushed" and "behind" are as of the kit's last fetch. */
-export async function status(world: World, flags: ScopeFlags): Promise<Status> {
-  const scopes = world.coveredScopes(flags);
-  const inUse = kitsInUse(world, scopes);
+export async function status(machine: Machine, flags: ScopeFlags): Promise<StatusReport> {
+  const scopes = machine.coveredScopes(flags);
+  const inUse = kitsInUse(machine, scopes);
   const [kits, ignored, { changes, notices, failures }] = await Promise.all([
-    Promise.all(inUse.map((kit) => kitState(world, kit))),
-    Promise.all(inUse.map((kit) => ignoredIn(world, kit))),
-    previewSync(world, flags),
+    Promise.all(inUse.map((kit) => kitState(machine, kit))),
+    Promise.all(inUse.map((kit) => ignoredIn(machine, kit))),
+    previewSync(machine, flags),
   ]);
-  const listed = listing(world, scopes);
+  const listed = listing(machine, scopes);
   const given = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
   return {
     installs: listed.installs,
     sources: listed.sources,
     items: Object.fromEntries([...given].map(([kind, { length }]) => [kind, length])),
     drift: changes.filter(({ kind }) => kind !== "record").map(({ diff: _diff, ...change }) => change),
-    edited: handEdits(world, notices),
+    edited: handEdits(machine, notices),
     stale: listed.sources.flatMap((source) => {
-      const reason = staleness(source, world);
+      const reason = staleness(source, machine);
       return reason === undefined ? [] : { source: source.source, reason };
     }),
-    localOnly: [...localOnly(world, scopes, listed), ...ignored.flat()],
+    localOnly: [...localOnly(machine, scopes, listed), ...ignored.flat()],
     kits,
     problems: failures.map(({ located, details: { remedy } }) => ({ message: located, remedy })),
-    warnings: [...notices.filter(({ level }) => level === "warning"), ...waitingCopies(world, scopes)],
+    warnings: [...notices.filter(({ level }) => level === "warning"), ...waitingCopies(machine, scopes)],
   };
 }

@@ -1,12 +1,12 @@
 // Answers `sync` from a remembered run that had nothing to do, without loading the engine.
-import { Memo } from "../../base/cache.ts";
+import { ResultCache } from "../../base/cache.ts";
 import type { Context } from "../../base/context.ts";
 import { statusOf } from "../../base/disk.ts";
 import { tryLock } from "../../base/lock.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { Flags } from "../shared/flags.ts";
 
-export interface SteadySync {
+export interface CachedSync {
   notices: Notice[];
   dueAt: number;
 }
@@ -28,8 +28,8 @@ export function plainSyncFlags([verb, ...words]: readonly string[]): Flags | und
   return isPlain ? Object.fromEntries(names.map((name) => [name, true])) : undefined;
 }
 
-export function syncMemo(context: Context, { quiet }: Flags): Memo<SteadySync> {
-  return new Memo(context, "sync", [context.cwd, quiet ?? false]);
+export function syncCache(context: Context, { quiet }: Flags): ResultCache<CachedSync> {
+  return new ResultCache(context, "sync", [context.cwd, quiet ?? false]);
 }
 
 /** Whether a real run would now find the lock free and no crash to repair. */
@@ -44,6 +44,8 @@ function isAtRest({ kitbagHome }: Context, { check, dryRun }: Flags): boolean {
 }
 
 export function recallSync(context: Context, flags: Flags): Notice[] | undefined {
-  const steady = syncMemo(context, flags).recall();
-  return steady && steady.dueAt > context.now.getTime() && isAtRest(context, flags) ? steady.notices : undefined;
+  const cacheable = syncCache(context, flags).recall();
+  return cacheable && cacheable.dueAt > context.now.getTime() && isAtRest(context, flags)
+    ? cacheable.notices
+    : undefined;
 }

@@ -1,25 +1,25 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { watchedSync } from "../../engine/cached_sync.ts";
+import { cacheableSync } from "../../engine/cached_sync.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
 import { pullDueKits } from "../../engine/kit_pulls.ts";
-import { World } from "../../engine/machine.ts";
+import { Machine } from "../../engine/machine.ts";
 import { offerToReplaceEdits, requestOf } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { plainSyncFlags, syncMemo } from "./cached.ts";
+import { plainSyncFlags, syncCache } from "./cached.ts";
 
 export async function run(call: Call): Promise<Result> {
   const { context, flags, command } = call;
   const dryRun = flags.dryRun || flags.check;
   if (flags.quiet && !dryRun) {
     if (!claimQuietSync(context)) return { changes: [] };
-    if (!flags.noFetch) await pullDueKits(new World(new Disk(), context));
+    if (!flags.noFetch) await pullDueKits(new Machine(new Disk(), context));
   }
   const request = requestOf(call, { fetch: "due", dryRun });
-  const { outcome, steady } = await watchedSync(context, request);
+  const { outcome, cacheable } = await cacheableSync(context, request);
   const isEdited = outcome.notices.some(({ level }) => level === "edited");
-  if (steady && !dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
-    syncMemo(context, flags).remember({ notices: outcome.notices, dueAt: steady.dueAt }, steady.disk);
+  if (cacheable && !dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
+    syncCache(context, flags).remember({ notices: outcome.notices, dueAt: cacheable.dueAt }, cacheable.disk);
   }
   if (!flags.check) return await offerToReplaceEdits(call, request, outcome);
   if (outcome.changes.length === 0 && !isEdited) return outcome;

@@ -11,7 +11,7 @@ import { removeIfPresent } from "../../../base/write.ts";
 import type { Change } from "../../../core/change.ts";
 import { fetchTimeoutMs } from "../../../engine/fetcher.ts";
 import { kitsInUse } from "../../../engine/kit_pulls.ts";
-import type { World } from "../../../engine/machine.ts";
+import type { Machine } from "../../../engine/machine.ts";
 import { CLONED_SETTING, ignoredFiles } from "../../../kit/repository.ts";
 import { repositoryId } from "../../../sources/location.ts";
 import { makesKit } from "./new_kit.ts";
@@ -104,10 +104,10 @@ export async function cloneKit(context: Context, url: string, folder: string, ma
 }
 
 /** Names what a run wrote to a kit, and git will not carry to another machine. */
-export async function ignoredByGit(world: World, changes: readonly Change[]): Promise<Notice[]> {
+export async function ignoredByGit(machine: Machine, changes: readonly Change[]): Promise<Notice[]> {
   const notices: Notice[] = [];
-  for (const kit of kitsInUse(world)) {
-    const ignored = (await ignoredFiles(world.disk, kit, { env: world.context.env }))
+  for (const kit of kitsInUse(machine)) {
+    const ignored = (await ignoredFiles(machine.disk, kit, { env: machine.context.env }))
       .filter((name) => changes.some(({ path }) => isWithin(path, `${kit}/${name}`)));
     if (ignored.length === 0) continue;
     const named = firstFew(ignored, 5);

@@ -1,7 +1,7 @@
 import { Exit, inFile, KitbagError } from "../../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../../base/json.ts";
 import type { Notice } from "../../../base/notice.ts";
-import type { EditedWorld, World } from "../../../engine/machine.ts";
+import type { Machine, MachineDraft } from "../../../engine/machine.ts";
 import { sourceId } from "../../../engine/source_refs.ts";
 import { parseYaml } from "../../../formats/yaml.ts";
 import { withKey } from "../../../formats/yaml_edit.ts";
@@ -23,25 +23,25 @@ export class ManifestEditor {
   readonly kit: string;
   readonly path: string;
 
-  constructor(readonly world: EditedWorld, scope: string, readonly profile: string, kit?: string) {
-    this.kit = chooseKit(world, kit, scope, profile);
+  constructor(readonly machine: MachineDraft, scope: string, readonly profile: string, kit?: string) {
+    this.kit = chooseKit(machine, kit, scope, profile);
     if (this.kit === BUILTIN) {
       throw new KitbagError(Exit.usage, "there is no kit of your own to save to", {
         remedy: "`kitbag init` makes one.",
       });
     }
-    const { path } = world.profile(this.kit, profile);
+    const { path } = machine.profile(this.kit, profile);
     this.path = path ?? `${this.kit}/profiles/${profile}.yaml`;
     if (path === undefined) this.#write(IMPLICIT_MANIFEST);
   }
 
   #write(text: string): void {
-    this.world.write(this.path, text, { label: "manifest" });
-    this.world.settle();
+    this.machine.write(this.path, text, { label: "manifest" });
+    this.machine.settle();
   }
 
   #text(): string {
-    return this.world.disk.text(this.path) ?? "";
+    return this.machine.disk.text(this.path) ?? "";
   }
 
   /** The key as this file has it, without what it inherits. */
@@ -52,7 +52,7 @@ export class ManifestEditor {
 
   set(key: string, value: unknown): void {
     this.#write(inFile(this.path, () => withKey(this.#text(), key, value)));
-    this.world.profile(this.kit, this.profile);
+    this.machine.profile(this.kit, this.profile);
   }
 
   /** Replaces a source's entry with what `change` makes of it; nothing removes it. Tells whether it was there. */
@@ -60,7 +60,7 @@ export class ManifestEditor {
     const written = [this.get("sources") ?? []].flat();
     const entryOf = (item: Json): JsonObject => isObject(item) ? item : { from: item };
     const index = written.findIndex((item) => sourceId(entryOf(item) as SourceEntry) === id);
-    const parsed = this.world.profile(this.kit, this.profile).sources?.findLast((entry) => sourceId(entry) === id);
+    const parsed = this.machine.profile(this.kit, this.profile).sources?.findLast((entry) => sourceId(entry) === id);
     const changed = change(parsed);
     const replacement = changed ? [spelledAsBefore(changed, parsed, written[index])] : [];
     this.set("sources", index < 0 ? [...written, ...replacement] : written.toSpliced(index, 1, ...replacement));
@@ -69,7 +69,7 @@ export class ManifestEditor {
 }
 
 /** A change that was recorded on this machine alone is worth a word to someone who has a kit. */
-export function savingHint(world: World, scope: string, profile: string): Notice[] {
-  if (scope.startsWith("/") || chooseKit(world, undefined, scope, profile) === BUILTIN) return [];
+export function savingHint(machine: Machine, scope: string, profile: string): Notice[] {
+  if (scope.startsWith("/") || chooseKit(machine, undefined, scope, profile) === BUILTIN) return [];
   return [{ level: "info", message: "recorded on this machine only; with --save it goes in your kit, and travels" }];
 }

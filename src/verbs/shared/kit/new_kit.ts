@@ -2,7 +2,7 @@ import { absolutePath, type Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError } from "../../../base/errors.ts";
 import type { Change } from "../../../core/change.ts";
-import type { EditedWorld } from "../../../engine/machine.ts";
+import type { MachineDraft } from "../../../engine/machine.ts";
 import { BUILTIN } from "../../../kit/kit.ts";
 import { CONTENT_FOLDERS } from "../../../sources/fetch/sparse.ts";
 import { SourceTree } from "../../../sources/tree.ts";
@@ -36,15 +36,15 @@ export function hasKit(disk: Disk, folder: string): boolean {
   });
 }
 
-export function writeSchema(world: EditedWorld, kit: string, label?: string): void {
-  world.write(`${kit}/${SCHEMA_FILE}`, world.disk.bytes(`${world.context.program.root}/${SCHEMA_FILE}`) ?? "", {
+export function writeSchema(machine: MachineDraft, kit: string, label?: string): void {
+  machine.write(`${kit}/${SCHEMA_FILE}`, machine.disk.bytes(`${machine.context.program.root}/${SCHEMA_FILE}`) ?? "", {
     label,
   });
 }
 
 /** A blank in the place of a lost kit or profile would make the next sync remove all that it installed. */
-export function refuseToReplace(world: EditedWorld, kit: string, profile?: string): void {
-  const isInstalled = recordedProfiles(world.intent(USER))
+export function refuseToReplace(machine: MachineDraft, kit: string, profile?: string): void {
+  const isInstalled = recordedProfiles(machine.intent(USER))
     .some((each) => each.kit === kit && (profile ?? each.profile) === each.profile);
   if (!isInstalled) return;
   const [what, flag] = profile === undefined
@@ -56,25 +56,25 @@ export function refuseToReplace(world: EditedWorld, kit: string, profile?: strin
 }
 
 /** Writes a new kit: a copy of the starter, with its content at the root, or an empty one. */
-export function startKit(world: EditedWorld, folder: string, fromStarter: boolean): void {
-  refuseToReplace(world, folder);
-  const { disk, context: { program: { root } } } = world;
+export function startKit(machine: MachineDraft, folder: string, fromStarter: boolean): void {
+  refuseToReplace(machine, folder);
+  const { disk, context: { program: { root } } } = machine;
   const tree = new SourceTree(disk, root, true);
   const copied = fromStarter ? [["modes", "modes"], ...CONTENT_FOLDERS.map((name) => [`templates/${name}`, name])] : [];
   for (const [from, to] of copied) {
-    for (const [name, { bytes }] of tree.files(`${root}/${from}`)) world.write(`${folder}/${to}/${name}`, bytes);
+    for (const [name, { bytes }] of tree.files(`${root}/${from}`)) machine.write(`${folder}/${to}/${name}`, bytes);
   }
   const manifest = fromStarter
     ? (disk.text(`${root}/profiles/default.yaml`) ?? "").replace("from: templates", "from: .")
     : `${SCHEMA_LINE}sources:\n  - from: .\n    rule: true\n`;
-  world.write(`${folder}/profiles/default.yaml`, manifest);
-  if (fromStarter) world.write(`${folder}/lint.yaml`, disk.bytes(`${root}/lint.yaml`) ?? "");
-  writeSchema(world, folder);
-  world.changes.push({ action: "create", kind: "folder", path: folder, label: KIT_LABEL });
-  world.settle();
+  machine.write(`${folder}/profiles/default.yaml`, manifest);
+  if (fromStarter) machine.write(`${folder}/lint.yaml`, disk.bytes(`${root}/lint.yaml`) ?? "");
+  writeSchema(machine, folder);
+  machine.changes.push({ action: "create", kind: "folder", path: folder, label: KIT_LABEL });
+  machine.settle();
   if (!fromStarter) return;
   // What was installed from the starter follows its copy from now on.
-  for (const { installs, follows } of Object.values(world.state.scopes)) {
+  for (const { installs, follows } of Object.values(machine.state.scopes)) {
     for (const install of [...Object.values(installs), ...Object.values(follows)]) {
       if (install.kit === BUILTIN) install.kit = folder;
     }

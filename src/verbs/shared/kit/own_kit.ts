@@ -1,6 +1,6 @@
 import { absolutePath } from "../../../base/context.ts";
 import { isWithin } from "../../../base/paths.ts";
-import type { EditedWorld } from "../../../engine/machine.ts";
+import type { MachineDraft } from "../../../engine/machine.ts";
 import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../../../kit/kit.ts";
 import { discover } from "../../../sources/discover.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
@@ -13,60 +13,60 @@ import { ManifestEditor } from "./manifest_editor.ts";
 import { hasKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
 
 /** The user's kit, started if there is none. Whoever has the starter installed keeps its content. */
-export function ownKit(world: EditedWorld, typed: string | undefined, profile: string): string {
-  const chosen = chooseKit(world, typed, USER, profile);
-  const kit = chosen === BUILTIN ? newKitFolder(world.context, undefined) : chosen;
-  const { installs, follows } = world.intent(USER);
+export function ownKit(machine: MachineDraft, typed: string | undefined, profile: string): string {
+  const chosen = chooseKit(machine, typed, USER, profile);
+  const kit = chosen === BUILTIN ? newKitFolder(machine.context, undefined) : chosen;
+  const { installs, follows } = machine.intent(USER);
   const usesStarter = [...Object.values(installs), ...Object.values(follows)].some((install) =>
     install.kit === BUILTIN
   );
-  if (!hasKit(world.disk, kit)) startKit(world, kit, usesStarter);
-  if ((world.config.kit ?? BUILTIN) === BUILTIN) world.config.kit = kit;
+  if (!hasKit(machine.disk, kit)) startKit(machine, kit, usesStarter);
+  if ((machine.config.kit ?? BUILTIN) === BUILTIN) machine.config.kit = kit;
   return kit;
 }
 
 /** Opens a profile's manifest, which starts as `body` if the kit has no such profile. */
-export function openManifest(world: EditedWorld, kit: string, profile: string, body = ""): ManifestEditor {
-  if (!profileNames(world.disk, kit).includes(profile)) {
-    refuseToReplace(world, kit, profile);
+export function openManifest(machine: MachineDraft, kit: string, profile: string, body = ""): ManifestEditor {
+  if (!profileNames(machine.disk, kit).includes(profile)) {
+    refuseToReplace(machine, kit, profile);
     // The first manifest ends a kit's implicit profile, so that is written out first.
-    if (!world.disk.typeOf(`${kit}/profiles`)) new ManifestEditor(world, USER, DEFAULT_PROFILE, kit);
-    world.write(`${kit}/profiles/${profile}.yaml`, SCHEMA_LINE + body, { label: `profile ${profile}` });
-    writeSchema(world, kit, "schema, for editors");
-    world.settle();
+    if (!machine.disk.typeOf(`${kit}/profiles`)) new ManifestEditor(machine, USER, DEFAULT_PROFILE, kit);
+    machine.write(`${kit}/profiles/${profile}.yaml`, SCHEMA_LINE + body, { label: `profile ${profile}` });
+    writeSchema(machine, kit, "schema, for editors");
+    machine.settle();
   }
-  return new ManifestEditor(world, USER, profile, kit);
+  return new ManifestEditor(machine, USER, profile, kit);
 }
 
 /** The folder of the kit where a profile's own content goes. One is added to its manifest if it has none. */
-export function contentFolder(world: EditedWorld, kit: string, profile: string): string {
-  const { sources = [], extends: parent } = world.profile(kit, profile);
-  const inherited = parent === undefined ? [] : world.profile(kit, parent).sources ?? [];
+export function contentFolder(machine: MachineDraft, kit: string, profile: string): string {
+  const { sources = [], extends: parent } = machine.profile(kit, profile);
+  const inherited = parent === undefined ? [] : machine.profile(kit, parent).sources ?? [];
   const own = sources.filter(({ from, rule, only, agents, subdir, paths }) =>
     rule && !(only ?? agents ?? subdir ?? paths) && !inherited.some((each) => each.from === from)
   )
-    .map(({ from }) => absolutePath(from, world.context.home, kit)).find((path) =>
-      isWithin(kit, path) && world.disk.typeOf(path) === "folder"
+    .map(({ from }) => absolutePath(from, machine.context.home, kit)).find((path) =>
+      isWithin(kit, path) && machine.disk.typeOf(path) === "folder"
     );
   if (own) return own;
-  const editor = new ManifestEditor(world, USER, profile, kit);
+  const editor = new ManifestEditor(machine, USER, profile, kit);
   editor.set("sources", [...[editor.get("sources") ?? []].flat(), { from: `./content/${profile}`, rule: true }]);
   return `${kit}/content/${profile}`;
 }
 
-export function itemsIn({ disk }: EditedWorld, folder: string, entry: SourceEntry): Item[] {
+export function itemsIn({ disk }: MachineDraft, folder: string, entry: SourceEntry): Item[] {
   const tree = new SourceTree(disk, "/", true);
   return tree.typeOf(folder) ? select(discover(tree, folder, "kit", entry).candidates, entry).items : [];
 }
 
 /** What a profile gets, as it stands, from the folders of the kit that its parent lists. Those names are taken. */
-export function inheritedItems(world: EditedWorld, kit: string, profile: string): Item[] {
-  const { sources = [], extends: parent } = world.profile(kit, profile);
-  const inherited = parent === undefined ? [] : world.profile(kit, parent).sources ?? [];
+export function inheritedItems(machine: MachineDraft, kit: string, profile: string): Item[] {
+  const { sources = [], extends: parent } = machine.profile(kit, profile);
+  const inherited = parent === undefined ? [] : machine.profile(kit, parent).sources ?? [];
   return sources.flatMap((entry) => {
     const { from, agents, subdir, paths } = entry;
-    const folder = absolutePath(from, world.context.home, kit);
+    const folder = absolutePath(from, machine.context.home, kit);
     const isWhole = inherited.some((each) => each.from === from) && !(agents ?? subdir ?? paths);
-    return isWhole && isWithin(kit, folder) ? itemsIn(world, folder, entry) : [];
+    return isWhole && isWithin(kit, folder) ? itemsIn(machine, folder, entry) : [];
   });
 }
