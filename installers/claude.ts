@@ -1,3 +1,4 @@
+import type { ScopeContext } from "../src/agents/loading/places.ts";
 import { isObject, type Json } from "../src/base/json.ts";
 import type { Notice } from "../src/base/notice.ts";
 import type { Artifact, EntryArtifact } from "../src/core/artifact.ts";
@@ -19,7 +20,7 @@ export function leavesOf(value: Json, key: readonly string[] = []): Leaf[] {
   return Object.entries(value).flatMap(([name, member]) => leavesOf(member, [...key, name]));
 }
 
-export function claudeSettingsPath(folder: string, { root }: Pick<InstallContext, "root">): string {
+export function claudeSettingsPath(folder: string, { root }: ScopeContext): string {
   return root === undefined ? `${folder}/settings.json` : `${root}/.claude/settings.json`;
 }
 
@@ -36,19 +37,19 @@ export function strandedCredentials({ disk }: InstallContext, changes: readonly 
 }
 
 /** What Claude gets beyond any other agent: settings, and at user scope the profile's own files. */
-export function claudeArtifacts(profile: Profile, folder: string, owner: string, facts: InstallContext): Artifact[] {
+export function claudeArtifacts(profile: Profile, folder: string, owner: string, context: InstallContext): Artifact[] {
   const { name, claude, wezterm, path: origin } = profile;
   const common = { owners: [owner], origin, grants: true } as const;
   const settings = leavesOf(claude?.settings ?? {}).map((leaf): Artifact => ({
     kind: "entry",
     format: "json",
-    path: claudeSettingsPath(folder, facts),
+    path: claudeSettingsPath(folder, context),
     ifAbsent: SELF_SAVED.includes(leaf.key[0] ?? "") || undefined,
     label: `setting ${leaf.key.join(".")}`,
     ...leaf,
     ...common,
   }));
-  if (facts.root !== undefined) return settings;
+  if (context.root !== undefined) return settings;
   const provider = Object.entries(claude?.provider ?? {}).map(([key, value]): Artifact => (
     {
       kind: "entry",

@@ -1,20 +1,12 @@
-import type { Agent, Loading } from "../src/agents/agent.ts";
-import { defaultFolder } from "../src/agents/registry.ts";
-import { absolutePath, type Context } from "../src/base/context.ts";
-import type { Disk } from "../src/base/disk.ts";
+import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
+import { type Remedy, withFlags } from "../src/base/errors.ts";
 import type { Notice } from "../src/base/notice.ts";
 import type { Hook } from "../src/kit/profile.ts";
 import type { Item } from "../src/sources/item.ts";
-import type { Config } from "../src/state/config.ts";
 import type { WantedServer } from "./content/mcp.ts";
 
 /** What an installer may know. It reads the disk, and writes only notices. */
-export interface InstallContext {
-  disk: Disk;
-  context: Context;
-  config: Config;
-  /** The project's root, or nothing at user scope. */
-  root: string | undefined;
+export interface InstallContext extends ScopeContext {
   notices: Notice[];
   /** What is worth saying when a source is added or changes. `isFault`: in a file that the user can mend. */
   sourceNotices: { source: string; notice: Notice; isFault?: boolean }[];
@@ -42,9 +34,7 @@ export interface SourceItems {
 }
 
 /** One agent, in one folder, with what one profile gives it. */
-export interface AgentInstall {
-  agent: Agent;
-  folder: string;
+export interface AgentInstall extends AgentHome {
   owner: string;
   sources: SourceItems[];
   servers: WantedServer[];
@@ -59,29 +49,6 @@ export interface Wanted<T extends Item> {
   item: T;
   source: SourceItems;
   installs: AgentInstall[];
-}
-
-export function loadingOf(install: Pick<AgentInstall, "agent">, { root }: Pick<InstallContext, "root">): Loading {
-  return root === undefined ? install.agent.user : install.agent.project;
-}
-
-/** A path of an agent's declaration, made absolute. */
-export function placePath(
-  declared: string,
-  install: Pick<AgentInstall, "folder">,
-  { context, root }: Pick<InstallContext, "context" | "root">,
-): string {
-  return absolutePath(declared.replace("{home}", () => install.folder), context.home, root ?? context.home);
-}
-
-/** The folders that an agent reads skills from. The first is the one that we write. */
-export function skillFolders(
-  install: Pick<AgentInstall, "agent" | "folder">,
-  facts: Pick<InstallContext, "context" | "root">,
-): string[] {
-  const { skills, skillsWhenMoved } = loadingOf(install, facts);
-  const isMoved = skillsWhenMoved !== undefined && install.folder !== defaultFolder(install.agent, facts.context);
-  return (isMoved ? skillsWhenMoved : skills).map((declared) => placePath(declared, install, facts));
 }
 
 /** Each source freezes on its own, and for each seat, so that a missing source cannot block an uninstall. */
@@ -118,4 +85,10 @@ export function wantedOf<Kind extends Item["kind"]>(
     }
   }
   return [...wanted.values()];
+}
+
+/** The way past a file of the user's that has an item's name. */
+export function renameOrSkip({ aliases, name }: Item): Remedy {
+  const text = `--rename ${aliases[0]}=NEW installs ours under another name, and --skip ${name} leaves it out.`;
+  return withFlags(text, "rename", "skip");
 }

@@ -15,7 +15,7 @@ export function statuslineArtifacts(
   { statusline, claude, path }: Profile,
   folder: string,
   owner: string,
-  facts: InstallContext,
+  context: InstallContext,
 ): Artifact[] {
   const flags = [
     ...statusline?.segments ? ["--segments", statusline.segments.join(",")] : [],
@@ -25,12 +25,12 @@ export function statuslineArtifacts(
   return [{
     kind: "entry",
     format: "json",
-    path: claudeSettingsPath(folder, facts),
+    path: claudeSettingsPath(folder, context),
     key: ["statusLine"],
     value: {
       type: "command",
       ...isObject(options) && options,
-      command: shimCommand(facts.context, "statusline", ...flags),
+      command: shimCommand(context, "statusline", ...flags),
     },
     label: "statusline",
     origin: path,

@@ -1,29 +1,22 @@
 import { relative } from "node:path";
 import { stringify } from "smol-toml";
 import type { DefinitionPlace } from "../../src/agents/agent.ts";
+import { loadingOf, placePath, skillFolders } from "../../src/agents/loading/places.ts";
 import { counted } from "../../src/base/words.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { renderDocument } from "../../src/formats/frontmatter.ts";
 import { yamlText } from "../../src/formats/yaml.ts";
 import { textOf } from "../../src/sources/document.ts";
 import type { Definition } from "../../src/sources/item.ts";
-import {
-  type AgentInstall,
-  type InstallContext,
-  loadingOf,
-  ownersOf,
-  placePath,
-  skillFolders,
-  wantedOf,
-} from "../installer.ts";
+import { type AgentInstall, type InstallContext, ownersOf, renameOrSkip, wantedOf } from "../installer.ts";
 import { References } from "./references.ts";
 import { grantsOf } from "./skills/copy.ts";
 import { describeBroken } from "./skills/mod.ts";
 
 const PLURAL = { subagent: "subagents", command: "commands" } as const;
 
-function definitionsFor(install: AgentInstall, kind: Definition["kind"], facts: InstallContext): Artifact[] {
-  const loading = loadingOf(install, facts);
+function definitionsFor(install: AgentInstall, kind: Definition["kind"], context: InstallContext): Artifact[] {
+  const loading = loadingOf(install, context);
   const place = loading[PLURAL[kind]];
   const wanted = wantedOf([install], kind);
   for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ source }) => source.id)) {
@@ -31,40 +24,38 @@ function definitionsFor(install: AgentInstall, kind: Definition["kind"], facts: 
     const message = `${install.agent.name} has no ${PLURAL[kind]} here; skipped ${
       counted(skipped.length, kind)
     }: ${names}`;
-    facts.sourceNotices.push({ source, notice: { level: "info", message } });
+    context.sourceNotices.push({ source, notice: { level: "info", message } });
   }
   if (!place) return [];
-  const skills = skillFolders(install, facts)[0] ?? "";
+  const skills = skillFolders(install, context)[0] ?? "";
   return wanted.map((each): Artifact => {
     const { item, source } = each;
     const references = new References(item, {
-      skillsFolder: facts.root === undefined ? skills : relative(facts.root, skills),
+      skillsFolder: context.root === undefined ? skills : relative(context.root, skills),
       neighbours: source.items,
       claudeOnly: place.format === "claude",
-      mayNameSource: facts.root === undefined,
+      mayNameSource: context.root === undefined,
     });
     const content = definitionText(item, place, references);
-    describeBroken(each, [...references.broken], facts);
+    describeBroken(each, [...references.broken], context);
     return {
       kind: "file",
-      path: `${placePath(place.folder, install, facts)}/${item.name}${suffixOf(place)}`,
+      path: `${placePath(place.folder, install, context)}/${item.name}${suffixOf(place)}`,
       content,
       label: `${kind} ${item.name}`,
       origin: source.show(item.origin),
       owners: ownersOf([each]),
       grants: grantsOf(item.document),
-      remedy: `--rename ${
-        item.aliases[0]
-      }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`,
+      remedy: renameOrSkip(item),
     };
   });
 }
 
 /** Subagents and commands, in each agent's own form. */
-export function definitionArtifacts(installs: readonly AgentInstall[], facts: InstallContext): Artifact[] {
+export function definitionArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
   return installs.flatMap((
     install,
-  ) => [...definitionsFor(install, "subagent", facts), ...definitionsFor(install, "command", facts)]);
+  ) => [...definitionsFor(install, "subagent", context), ...definitionsFor(install, "command", context)]);
 }
 
 /** Claude's limits on a definition, which name tools and models that no other agent has. */

@@ -1,13 +1,17 @@
 import type { HookPlace } from "../../src/agents/agent.ts";
-import { settingsFile } from "../../src/agents/loading/places.ts";
+import {
+  type AgentHome,
+  loadingOf,
+  placePath,
+  type ScopeContext,
+  settingsFile,
+} from "../../src/agents/loading/places.ts";
 import type { Json } from "../../src/base/json.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { Hook } from "../../src/kit/profile.ts";
 import { hasHookBridge } from "../dsh.ts";
-import { type AgentInstall, type InstallContext, loadingOf, placePath } from "../installer.ts";
+import type { AgentInstall, InstallContext } from "../installer.ts";
 import { shimCommand } from "../shims/mod.ts";
-
-type AgentHome = Pick<AgentInstall, "agent" | "folder">;
 
 /** Claude's two further hooks: their event, and the tools that they look at. */
 const CLAUDE_HOOKS = {
@@ -15,23 +19,23 @@ const CLAUDE_HOOKS = {
   nudge: { event: "Stop", group: {} },
 } as const;
 
-export function canRunHook(install: AgentHome, facts: InstallContext): boolean {
-  return loadingOf(install, facts).hook !== undefined || hasHookBridge(install, facts);
+export function canRunHook(install: AgentHome, context: ScopeContext): boolean {
+  return loadingOf(install, context).hook !== undefined || hasHookBridge(install, context);
 }
 
 /** Whether session prompts reach this agent through its hook, and so need no place in its rule file. */
-export function hasContextChannel(install: AgentInstall, facts: InstallContext): boolean {
+export function hasContextChannel(install: AgentInstall, context: ScopeContext): boolean {
   return install.hooks.includes("session-start") && install.agent.session?.channel !== undefined &&
-    canRunHook(install, facts);
+    canRunHook(install, context);
 }
 
 /**
  * The wording is frozen: Codex ties a hook's trust to its hash. A project's form names no path of one machine, and does
  * nothing for a teammate without kitbag.
  */
-export function hookCommand(hook: Hook, { agent }: AgentHome, { context, root }: InstallContext): string {
+export function hookCommand(hook: Hook, { agent }: AgentHome, context: ScopeContext): string {
   const words = ["hook", hook, "--agent", agent.id];
-  if (root === undefined) return shimCommand(context, ...words);
+  if (context.root === undefined) return shimCommand(context, ...words);
   const shim = '"${KITBAG_HOME:-$HOME/.agents/kitbag}/bin/kitbag"';
   return `test ! -x ${shim} || KITBAG_HOOK_SCOPE=project ${shim} ${words.join(" ")}`;
 }
@@ -41,8 +45,8 @@ export function hookPattern(hook: Hook): string {
   return `/bin/kitbag\\S{0,2} hook ${hook}\\b`;
 }
 
-function registration(hook: Hook, place: HookPlace, install: AgentInstall, facts: InstallContext): Artifact[] {
-  const command = hookCommand(hook, install, facts);
+function registration(hook: Hook, place: HookPlace, install: AgentInstall, context: InstallContext): Artifact[] {
+  const command = hookCommand(hook, install, context);
   const common = { label: `${hook} hook`, owners: [install.owner], grants: true } as const;
   if ("template" in place) {
     const content = place.template.replace(
@@ -51,14 +55,19 @@ function registration(hook: Hook, place: HookPlace, install: AgentInstall, facts
     );
     return [{
       kind: "file",
-      path: placePath(place.file, install, facts),
+      path: placePath(place.file, install, context),
       content,
       executable: place.executable,
       ...common,
     }];
   }
   const own = hook === "session-start" ? undefined : CLAUDE_HOOKS[hook];
-  const entry = { kind: "entry", path: settingsFile(place, install, facts), format: place.format, ...common } as const;
+  const entry = {
+    kind: "entry",
+    path: settingsFile(place, install, context),
+    format: place.format,
+    ...common,
+  } as const;
   const { type, ...rest } = place.with ?? {};
   const value: Json = { ...type !== undefined && { type }, command, ...rest };
   return [
@@ -77,18 +86,18 @@ function registration(hook: Hook, place: HookPlace, install: AgentInstall, facts
   ];
 }
 
-export function hookArtifacts(install: AgentInstall, facts: InstallContext): Artifact[] {
+export function hookArtifacts(install: AgentInstall, context: InstallContext): Artifact[] {
   const { agent, hooks } = install;
-  const place = loadingOf(install, facts).hook;
+  const place = loadingOf(install, context).hook;
   if (!place) return [];
   const artifacts = hooks.filter((hook) => hook === "session-start" || agent.id === "claude").flatMap((hook) =>
-    registration(hook, place, install, facts)
+    registration(hook, place, install, context)
   );
-  const step = agent.session?.approval?.[facts.root === undefined ? "user" : "project"];
+  const step = agent.session?.approval?.[context.root === undefined ? "user" : "project"];
   const [{ path } = { path: undefined }] = artifacts;
   // Once the hook is there, whether it was approved is for `doctor` to say.
-  if (step && path && !new RegExp(hookPattern("session-start")).test(facts.disk.text(path) ?? "")) {
-    facts.notices.push({
+  if (step && path && !new RegExp(hookPattern("session-start")).test(context.disk.text(path) ?? "")) {
+    context.notices.push({
       level: "warning",
       path,
       message: `${agent.name} will not run the new hook until you ${step}`,

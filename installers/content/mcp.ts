@@ -1,8 +1,8 @@
-import { settingsFile } from "../../src/agents/loading/places.ts";
+import { loadingOf, settingsFile } from "../../src/agents/loading/places.ts";
 import { translate } from "../../src/agents/mcp_shapes.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { McpServer } from "../../src/kit/mcp.ts";
-import { type AgentInstall, type InstallContext, loadingOf } from "../installer.ts";
+import type { AgentInstall, InstallContext } from "../installer.ts";
 
 export interface WantedServer {
   name: string;
@@ -13,10 +13,10 @@ export interface WantedServer {
   yields?: boolean;
 }
 
-export function mcpArtifacts(install: AgentInstall, facts: InstallContext): Artifact[] {
+export function mcpArtifacts(install: AgentInstall, context: InstallContext): Artifact[] {
   const { agent, servers } = install;
-  const { mcp: place, pluginRows } = loadingOf(install, facts);
-  const warn = (message: string): number => facts.notices.push({ level: "warning", message });
+  const { mcp: place, pluginRows } = loadingOf(install, context);
+  const warn = (message: string): number => context.notices.push({ level: "warning", message });
   if (!place && !pluginRows && servers.length > 0) {
     warn(`${agent.name} has no MCP file at this scope; skipped ${servers.map(({ name }) => name).join(", ")}`);
   }
@@ -26,11 +26,11 @@ export function mcpArtifacts(install: AgentInstall, facts: InstallContext): Arti
     if (unsaid.length > 0) warn(`MCP server ${name}: ${agent.name} cannot say ${[...new Set(unsaid)].join(", ")}`);
     return {
       kind: "entry",
-      path: settingsFile(place, install, facts),
+      path: settingsFile(place, install, context),
       format: place.format,
       key: [...place.key, name],
       value: { ...entry, ...server.extra?.[agent.id] },
-      mode: facts.root === undefined ? 0o600 : undefined,
+      mode: context.root === undefined ? 0o600 : undefined,
       label: `MCP server ${name}`,
       grants: true,
       origin,

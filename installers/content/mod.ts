@@ -1,6 +1,7 @@
+import { loadingOf } from "../../src/agents/loading/places.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { pluginRowArtifacts } from "../dsh.ts";
-import { type AgentInstall, type InstallContext, loadingOf } from "../installer.ts";
+import type { AgentInstall, InstallContext } from "../installer.ts";
 import { shimPath } from "../shims/mod.ts";
 import { definitionArtifacts } from "./definitions.ts";
 import { canRunHook, hookArtifacts, hookCommand } from "./hooks.ts";
@@ -10,29 +11,29 @@ import type { RuleLayout } from "./rules/mod.ts";
 import { skillArtifacts } from "./skills/mod.ts";
 
 /** An agent with no hook still starts its MCP servers, so one with no tools does the syncing. */
-function withSyncServer(install: AgentInstall, facts: InstallContext): AgentInstall {
-  const { mcp, pluginRows } = loadingOf(install, facts);
+function withSyncServer(install: AgentInstall, context: InstallContext): AgentInstall {
+  const { mcp, pluginRows } = loadingOf(install, context);
   if (
-    facts.root !== undefined || !install.hooks.includes("session-start") || canRunHook(install, facts) ||
+    context.root !== undefined || !install.hooks.includes("session-start") || canRunHook(install, context) ||
     !(mcp ?? pluginRows)
   ) return install;
   const server = {
     name: "kitbag",
-    server: { command: shimPath(facts.context), args: ["mcp-serve"] },
+    server: { command: shimPath(context), args: ["mcp-serve"] },
     owners: [install.owner],
   };
   return { ...install, servers: [...install.servers, server] };
 }
 
-function commandsOf(wanting: AgentInstall, facts: InstallContext): Artifact[] {
-  const install = withSyncServer(wanting, facts);
-  const bridged = install.hooks.includes("session-start") && canRunHook(install, facts)
-    ? hookCommand("session-start", install, facts)
+function commandsOf(wanting: AgentInstall, context: InstallContext): Artifact[] {
+  const install = withSyncServer(wanting, context);
+  const bridged = install.hooks.includes("session-start") && canRunHook(install, context)
+    ? hookCommand("session-start", install, context)
     : undefined;
   return [
-    ...mcpArtifacts(install, facts),
-    ...hookArtifacts(install, facts),
-    ...pluginRowArtifacts(install, bridged, facts),
+    ...mcpArtifacts(install, context),
+    ...hookArtifacts(install, context),
+    ...pluginRowArtifacts(install, bridged, context),
   ];
 }
 
@@ -40,13 +41,13 @@ function commandsOf(wanting: AgentInstall, facts: InstallContext): Artifact[] {
 export function agentArtifacts(
   installs: readonly AgentInstall[],
   layout: RuleLayout,
-  facts: InstallContext,
+  context: InstallContext,
 ): Artifact[] {
   return [
     ...layout.artifacts(),
-    ...memoryArtifacts(installs, facts),
-    ...skillArtifacts(installs, facts),
-    ...definitionArtifacts(installs, facts),
-    ...installs.flatMap((install) => commandsOf(install, facts)),
+    ...memoryArtifacts(installs, context),
+    ...skillArtifacts(installs, context),
+    ...definitionArtifacts(installs, context),
+    ...installs.flatMap((install) => commandsOf(install, context)),
   ];
 }

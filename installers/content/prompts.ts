@@ -28,17 +28,17 @@ export function promptText({ item }: Wanted<Prompt>): string {
 }
 
 /** Prompts are never cut: too many lines are refused here, and again when the hook runs. */
-export function checkPromptBudget(install: AgentInstall, facts: InstallContext): void {
+export function checkPromptBudget(install: AgentInstall, context: InstallContext): void {
   const prompts = promptsOf([install]);
   const texts = prompts.map(promptText);
   const lines = lineCount(texts);
-  const excess = promptExcess(texts, hasContextChannel(install, facts) ? install.agent.id : undefined);
+  const excess = promptExcess(texts, hasContextChannel(install, context) ? install.agent.id : undefined);
   const longest = prompts.toSorted((a, b) => promptText(b).length - promptText(a).length)[0];
   if (!longest || (!excess && lines <= PROMPT_LINES.warned)) return;
   const path = longest.source.show(longest.item.origin);
   const remedy = `Shorten this one, the longest, or run \`kitbag disable ${longest.item.name}\`.`;
   if (excess) throw new KitbagError(Exit.overBudget, `the session prompts come to ${excess}`, { path, remedy });
-  facts.notices.push({
+  context.notices.push({
     level: "warning",
     path,
     message: `the session prompts come to ${lines} lines; past ${PROMPT_LINES.warned} a model follows them less well`,

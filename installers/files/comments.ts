@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { CommentSyntax } from "../../src/formats/block.ts";
+import type { CommentSyntax } from "../../src/formats/markers.ts";
 
 const BY_NAME: [RegExp, string][] = [
   [/\.(?:md|mdc|markdown|html?|xml|plist|svg)$/, "<!-- -->"],

@@ -27,7 +27,7 @@ export function parseKeys(text: string, path: string): Keys {
     const root = parseTree(text, "jsonc");
     return { values: parseJsonText(text, "jsonc"), written: root && spelling(text, root) };
   } catch (error) {
-    throw error instanceof KitbagError ? new KitbagError(Exit.usage, error.message, { ...error.details, path }) : error;
+    throw error instanceof KitbagError ? error.with({ exit: Exit.usage, path }) : error;
   }
 }
 

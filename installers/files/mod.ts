@@ -1,4 +1,4 @@
-import { absolutePath } from "../../src/base/context.ts";
+import { absolutePath, type Context } from "../../src/base/context.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { isObject, type Json, sameJson } from "../../src/base/json.ts";
 import { decode, withoutBom } from "../../src/base/text.ts";
@@ -12,7 +12,7 @@ import type { InstallContext } from "../installer.ts";
 import { commentSyntaxOf } from "./comments.ts";
 import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
 
-export function applies({ when }: Dotfile, { os, hostname }: InstallContext["context"]): boolean {
+export function applies({ when }: Dotfile, { os, hostname }: Context): boolean {
   const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());
   return (when?.os?.some((each) => each.replace("darwin", "macos") === os) ?? true) &&
     (when?.hostname?.some((each) => hosts.includes(each.toLowerCase())) ?? true);
@@ -28,34 +28,34 @@ class DotfileInstaller {
     readonly destination: string,
     readonly entry: Dotfile,
     readonly profile: Profile,
-    readonly facts: InstallContext,
+    readonly context: InstallContext,
   ) {
-    this.path = absolutePath(destination, facts.context.home, "/");
+    this.path = absolutePath(destination, context.home, "/");
     const declarer = `${profile.kit}/profiles/${profile.filesFrom[destination]}`;
-    this.manifest = [`${declarer}.yaml`, `${declarer}.yml`].find((path) => facts.disk.typeOf(path)) ?? profile.path;
+    this.manifest = [`${declarer}.yaml`, `${declarer}.yml`].find((path) => context.disk.typeOf(path)) ?? profile.path;
   }
 
   #invalid(message: string, remedy: string): KitbagError {
     const path = this.manifest;
     const line = path === undefined
       ? undefined
-      : lineOfKey(this.facts.disk.text(path) ?? "", ["files", this.destination]);
+      : lineOfKey(this.context.disk.text(path) ?? "", ["files", this.destination]);
     return new KitbagError(Exit.usage, `files: ${this.destination}: ${message}`, { path, line, remedy });
   }
 
   #origin(named: string): string {
-    const origin = absolutePath(named, this.facts.context.home, this.profile.kit);
-    if (this.facts.disk.typeOf(origin)) return origin;
+    const origin = absolutePath(named, this.context.home, this.profile.kit);
+    if (this.context.disk.typeOf(origin)) return origin;
     throw this.#invalid(`${origin} does not exist`, "A path here starts at the kit's folder.");
   }
 
   async #whole(origin: string, isTemplate: boolean): Promise<Artifact[]> {
-    const tree = new SourceTree(this.facts.disk, "/", true);
+    const tree = new SourceTree(this.context.disk, "/", true);
     const files = tree.typeOf(origin) === "folder"
       ? [...tree.files(origin)].map(([name, file]) => [`/${name}`, file] as const)
       : [["", tree.file(origin)] as const];
-    this.facts.notices.push(...tree.notices);
-    const render = isTemplate ? (await import("./template.ts")).renderer(this.profile, this.facts) : undefined;
+    this.context.notices.push(...tree.notices);
+    const render = isTemplate ? (await import("./template.ts")).renderer(this.profile, this.context) : undefined;
     const mode = this.entry.mode === undefined ? undefined : parseInt(this.entry.mode.slice(-3), 8);
     return files.map(([name, { bytes, executable }]) => {
       const content = render ? render(decode(bytes, origin + name, Exit.usage), origin + name) : bytes;
@@ -67,7 +67,7 @@ class DotfileInstaller {
     const comment = commentSyntaxOf(this.path, this.entry.comment);
     if (!comment) throw this.#invalid("JSON has no comments to mark a block with", "Use merge, or give comment.");
     const origin = block.includes("\n") ? undefined : this.#origin(block);
-    const text = origin === undefined ? block : withoutBom(this.facts.disk.text(origin, Exit.usage) ?? "");
+    const text = origin === undefined ? block : withoutBom(this.context.disk.text(origin, Exit.usage) ?? "");
     const name = `files-${slug(this.profile.filesFrom[this.destination] ?? "")}`.replace(/[^\w.]+/g, "-");
     return {
       kind: "block",
@@ -82,7 +82,7 @@ class DotfileInstaller {
 
   /** The map that the manifest holds, with its numbers as they are spelled there. */
   #inlineKeys(values: Json): Keys {
-    const text = this.manifest && this.facts.disk.text(this.manifest);
+    const text = this.manifest && this.context.disk.text(this.manifest);
     const declared = ["files", this.destination].reduce(keysBelow, parseKeys(text ?? "", ".yaml"));
     const entries = Array.isArray(declared.values)
       ? Object.keys(declared.values).map((index) => keysBelow(declared, index))
@@ -99,7 +99,7 @@ class DotfileInstaller {
     const origin = typeof merge === "string" ? this.#origin(merge) : undefined;
     const keys = origin === undefined
       ? this.#inlineKeys(merge as Json)
-      : parseKeys(this.facts.disk.text(origin, Exit.usage) ?? "", origin);
+      : parseKeys(this.context.disk.text(origin, Exit.usage) ?? "", origin);
     const values = origin === undefined ? merge as Json : keys.values;
     if (!isObject(values)) throw this.#invalid(`${origin} is not a map of keys`, "Use copy for a whole file.");
     const changed = firstChanged(keys, format === "toml");
@@ -135,14 +135,14 @@ export async function fileArtifacts(
   profile: Profile,
   owner: string,
   installed: readonly string[],
-  facts: InstallContext,
+  context: InstallContext,
 ): Promise<Artifact[]> {
   const artifacts: Artifact[] = [];
   for (const [destination, entries] of Object.entries(profile.files ?? {})) {
     const declarer = profile.filesFrom[destination] ?? profile.name;
     if (declarer !== profile.name && installed.includes(declarer)) continue;
-    for (const entry of entries.filter((each) => applies(each, facts.context))) {
-      const made = await new DotfileInstaller(destination, entry, profile, facts).artifacts();
+    for (const entry of entries.filter((each) => applies(each, context))) {
+      const made = await new DotfileInstaller(destination, entry, profile, context).artifacts();
       artifacts.push(
         ...made.map((artifact): Artifact => ({ label: "dotfile", ...artifact, owners: [owner], grants: true })),
       );

@@ -1,8 +1,8 @@
 import { Liquid, LiquidError } from "liquidjs";
+import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import type { Json } from "../../src/base/json.ts";
 import type { Profile } from "../../src/kit/profile.ts";
-import type { InstallContext } from "../installer.ts";
 
 /** `config set` gives text, and "false" is true to a template, so an override keeps the type that the profile chose. */
 function typedLike(usual: Json | undefined, override: Json): Json {
@@ -14,7 +14,7 @@ function typedLike(usual: Json | undefined, override: Json): Json {
 /** Renders Liquid over a profile's variables and this machine's. A template can read no other file. */
 export function renderer(
   profile: Profile,
-  { context: { os, hostname, home }, config }: InstallContext,
+  { os, hostname, home, config }: ScopeContext,
 ): (text: string, path: string) => string {
   const liquid = new Liquid({
     strictVariables: true,
@@ -35,6 +35,7 @@ export function renderer(
       throw new KitbagError(Exit.usage, error.message.replace(/, line:\d+.*/s, ""), {
         path,
         line: error.token.getPosition()[0],
+        cause: name ? "undefined-variable" : undefined,
         remedy: name
           ? `Set it under vars in the profile, or here with \`kitbag config set vars.${name} VALUE\`.`
           : "Mend the template.",

@@ -6,6 +6,7 @@ import { byText } from "../../src/base/paths.ts";
 import { tryDecode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact, BlockArtifact } from "../../src/core/artifact.ts";
 import { outsideBlocks, readBlock } from "../../src/formats/block.ts";
+import { beginLinePattern } from "../../src/formats/markers.ts";
 import type { InstallContext } from "../installer.ts";
 import { finalReturn, luaCode, luaString } from "./lua.ts";
 
@@ -39,16 +40,16 @@ function luaPath(path: string, home: string): string {
     : luaString(path);
 }
 
-function moduleText({ disk, context }: InstallContext, schemes: Record<string, string>, path: string): string {
+function moduleText({ disk, home, program }: InstallContext, schemes: Record<string, string>, path: string): string {
   const rows = Object.entries({ ...BUILT_IN_SCHEMES, ...schemes })
     .filter(([key, scheme]) => key !== "" && scheme !== "")
     .sort(([a], [b]) => byText(a, b))
     .map(([key, scheme]) => `  [${luaString(key)}] = ${luaString(scheme)},\n`);
-  const template = disk.text(`${context.program.root}/installers/wezterm/theme.lua`);
+  const template = disk.text(`${program.root}/installers/wezterm/theme.lua`);
   if (template === undefined) throw new Error("installers/wezterm/theme.lua is missing from this copy of kitbag");
   return template.replace(
     / --\[\[(SCHEMES|PATH)\]\] /g,
-    (_, slot) => slot === "PATH" ? luaPath(path, context.home) : `\n${rows.join("")}`,
+    (_, slot) => slot === "PATH" ? luaPath(path, home) : `\n${rows.join("")}`,
   );
 }
 
@@ -67,7 +68,7 @@ function blocksFor(disk: Disk, path: string, line: string): Block[] | string {
   const returnAt = finalReturn(own);
   const hasNoSettings = own.trim() === "" || (returnAt === undefined && readBlock(text, EMPTY_CONFIG));
   if (isReadOnly(disk, path) && !readBlock(text, HOOK)) return "is read-only";
-  if (hasNoSettings) return [{ ...hook, above: `^-- kitbag:begin ${EMPTY_CONFIG.name} ` }, EMPTY_CONFIG];
+  if (hasNoSettings) return [{ ...hook, above: beginLinePattern(EMPTY_CONFIG.name, comment) }, EMPTY_CONFIG];
   if (readBlock(text, HOOK)) return [hook];
   // The block goes above the last line that starts with `return`, which may be in a comment, a string or a function.
   const anchor = [...own.matchAll(/(?<=^|\n)return\b/g)].at(-1)?.index;
@@ -76,12 +77,12 @@ function blocksFor(disk: Disk, path: string, line: string): Block[] | string {
 
 /** The Lua module, and the line that loads it in each config that WezTerm may read. */
 export function weztermArtifacts(
-  facts: InstallContext,
+  context: InstallContext,
   schemes: Record<string, string>,
   owner: string,
   recordedFolder: string,
 ): Artifact[] {
-  const { disk, context: { home }, notices } = facts;
+  const { disk, home, notices } = context;
   const isFile = disk.typeOf(recordedFolder) === "file" || recordedFolder.endsWith(".lua");
   const main = isFile ? recordedFolder : `${recordedFolder}/${CONFIG}`;
   const folder = isReadOnly(disk, dirname(main)) ? `${home}/.config/wezterm` : dirname(main);
@@ -105,7 +106,7 @@ export function weztermArtifacts(
     return [];
   });
   return [
-    { kind: "file", path: module, content: moduleText(facts, schemes, module), label: "WezTerm theme", ...common },
+    { kind: "file", path: module, content: moduleText(context, schemes, module), label: "WezTerm theme", ...common },
     ...hooks,
   ];
 }

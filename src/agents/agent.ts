@@ -9,3 +9,6 @@ export type DefinitionPlace = NonNullable<Loading["subagents"]>;
 export type McpPlace = NonNullable<Loading["mcp"]>;
 export type HookPlace = NonNullable<Loading["hook"]>;
 export type Setting = NonNullable<RulePlace["limitFrom"]>;
+
+export type Quirks = NonNullable<Agent["quirks"]>;
+export type SkillFlaw = NonNullable<Quirks["refuses"]>[number];

@@ -57,7 +57,12 @@ export function loadAgents(disk: Disk, { kitbagHome }: Context): readonly Agent[
     agents: z.array(declarations.agentSchema.refine(({ id }) => !RESERVED.includes(id), "that id is taken")),
   });
   const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
-  return [...new Map([...BUILT_IN_AGENTS, ...agents].map((agent) => [agent.id, agent])).values()];
+  // A replacement mostly moves a place, and the client behind it reads as before.
+  const declared = agents.map((agent) => ({
+    quirks: BUILT_IN_AGENTS.find(({ id }) => id === agent.id)?.quirks,
+    ...agent,
+  }));
+  return [...new Map([...BUILT_IN_AGENTS, ...declared].map((agent) => [agent.id, agent])).values()];
 }
 
 export function defaultFolder(agent: Agent, context: Context): string {

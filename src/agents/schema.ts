@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { oneOf, strict } from "../formats/validate.ts";
+import { quirksSchema } from "./quirks.ts";
 
 /** Starts with `~/`, with `{home}/` for the agent's own folder, or else at the project's root. */
 const path = z.string().min(1);
@@ -142,6 +143,7 @@ export const agentSchema = strict({
     /** What the user must do before a new hook runs, by scope. */
     approval: strict({ user: z.string().optional(), project: z.string().optional() }).optional(),
   }).optional(),
+  quirks: quirksSchema.optional(),
   /** Limits that a user should know of. */
   notes: z.array(z.string()).optional(),
 });

@@ -2,7 +2,7 @@
 // While all of those are as they were, working it out again would give the same.
 import type { Context } from "./context.ts";
 import { type Disk, type PathStatus, statusOf } from "./disk.ts";
-import { FOLDER_MARKER } from "./paths.ts";
+import { FOLDER_MARKER, parentOf } from "./paths.ts";
 import { replaceFile } from "./write.ts";
 
 /** Deno gives a file's change time in whole seconds, so a second edit within one could hide behind the first. */
@@ -59,7 +59,7 @@ export class ResultCache<T> {
     const { kitbagHome, now } = this.context;
     try {
       // Remembering is no reason to create kitbag's home.
-      if (!statusOf(`${kitbagHome}/state.json`)) return;
+      if (!disk.isWatched || !statusOf(`${kitbagHome}/state.json`)) return;
       const isSettled = (status: PathStatus | null): boolean => (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
       const seen = new Map([...disk.seen, ...this.#code()]);
       const wasRead = (path: string): boolean =>
@@ -69,7 +69,7 @@ export class ResultCache<T> {
       if ([...seen].some(([path, status]) => wasRead(path) && !isSettled(status))) return;
       // Nothing appears in a folder, leaves it or changes its type without changing the folder's signature.
       const isCovered = (path: string): boolean => {
-        const folder = path.slice(0, path.lastIndexOf("/"));
+        const folder = parentOf(path);
         return seen.get(folder)?.type === "folder" && wasRead(folder);
       };
       const paths = [...seen.keys()].filter((path) => wasRead(path) || !isCovered(path));

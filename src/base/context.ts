@@ -1,4 +1,5 @@
-import { Exit, KitbagError } from "./errors.ts";
+import { Disk } from "./disk.ts";
+import { Exit, KitbagError, orElse } from "./errors.ts";
 import { expandHome } from "./paths.ts";
 
 /** Everything that a run takes from its process. */
@@ -55,14 +56,11 @@ export function placesOnPath({ env }: Context, command: string): string[] {
 }
 
 /** The executable that a shell would run for `command`. */
-export function findOnPath(context: Context, command: string): string | undefined {
+export function findOnPath(context: Context & { disk?: Disk }, command: string): string | undefined {
+  // Through the plan's disk where there is one, so that a remembered run notices a new program.
+  const { disk = new Disk() } = context;
   return placesOnPath(context, command).find((path) => {
-    try {
-      const { isFile, mode } = Deno.statSync(path);
-      return isFile && ((mode ?? 0) & 0o111) !== 0;
-    } catch {
-      // PATH may name folders that are missing or closed to us.
-      return false;
-    }
+    const status = orElse(() => disk.status(disk.real(path)));
+    return status?.type === "file" && (status.mode & 0o111) !== 0;
   });
 }

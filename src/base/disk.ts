@@ -1,5 +1,5 @@
 import { Exit, type ExitCode, KitbagError, messageOf } from "./errors.ts";
-import { byText } from "./paths.ts";
+import { byText, parentOf } from "./paths.ts";
 import { decode } from "./text.ts";
 
 /** What stands at a path. A missing path is `null`. */
@@ -64,6 +64,8 @@ export class Disk {
   readonly seen: Map<string, PathStatus | null> = new Map();
   /** The files and folders whose content was read, not only their type. */
   readonly opened: Set<string> = new Set();
+  /** Off once the plan has read something by another way, such as git. Its result can then not be remembered. */
+  isWatched = true;
   readonly #real = new Map<string, string>();
   readonly #names = new Map<string, string[]>();
 
@@ -117,7 +119,7 @@ export class Disk {
     const cut = path.lastIndexOf("/");
     const [folder, name] = [this.real(path.slice(0, cut), hops), path.slice(cut + 1)];
     if (name === "" || name === ".") return folder;
-    if (name === "..") return folder.slice(0, folder.lastIndexOf("/")) || "/";
+    if (name === "..") return parentOf(folder);
     return folder === "/" ? `/${name}` : `${folder}/${name}`;
   }
 

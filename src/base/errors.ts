@@ -13,9 +13,38 @@ export const Exit = {
 
 export type ExitCode = typeof Exit[keyof typeof Exit];
 
-export interface ErrorDetails {
+/** Why something failed or is said, where code acts on that. No code reads a message. */
+export type Cause =
+  | "in-the-way"
+  | "stale-plan"
+  | "missing-program"
+  | "missing-profile"
+  | "nothing-to-install"
+  | "undefined-variable"
+  | "unknown-key"
+  | "skipped"
+  | "skill-file-name"
+  | "guessed-frontmatter"
+  | "access-denied"
+  | "ssh-refused"
+  | "not-by-id"
+  | "not-shallow";
+
+/** One way on. A verb that lacks one of its `flags` says which verb has them, or leaves it out. */
+export interface Remedy {
+  text: string;
+  /** Long names, without their dashes. A flag inside a whole `kitbag ...` command is not one of them. */
+  flags?: readonly string[];
+}
+
+export function withFlags(text: string, ...flags: string[]): Remedy {
+  return { text, flags };
+}
+
+export interface ErrorOptions {
   /** The next step, as a command where there is one. */
-  remedy?: string;
+  remedy?: string | Remedy | readonly (string | Remedy)[];
+  cause?: Cause;
   path?: string;
   line?: number;
 }
@@ -24,8 +53,23 @@ export interface ErrorDetails {
 export class KitbagError extends Error {
   override name = "KitbagError";
 
-  constructor(readonly exit: ExitCode, message: string, readonly details: ErrorDetails = {}) {
+  override readonly cause?: Cause;
+  readonly remedies: readonly Remedy[];
+  /** What `--json` shows. `remedy` is the remedies, one on each line. */
+  readonly details: { readonly remedy?: string; path?: string; line?: number };
+
+  constructor(readonly exit: ExitCode, message: string, { remedy = [], cause, ...place }: ErrorOptions = {}) {
     super(message);
+    this.cause = cause;
+    this.remedies = [remedy].flat().map((each) => typeof each === "string" ? { text: each } : each);
+    const lines = this.remedies.map(({ text }) => text).join("\n");
+    this.details = { ...place, ...lines && { remedy: lines } };
+  }
+
+  /** A copy that differs in these parts. */
+  with(changes: ErrorOptions & { exit?: ExitCode; message?: string }): KitbagError {
+    const { exit = this.exit, message = this.message, ...rest } = changes;
+    return new KitbagError(exit, message, { ...this.details, cause: this.cause, remedy: this.remedies, ...rest });
   }
 
   /** The message behind its file and line, where they are known. */
@@ -33,6 +77,25 @@ export class KitbagError extends Error {
     const { path, line } = this.details;
     return path === undefined ? this.message : `${path}${line === undefined ? "" : `:${line}`}: ${this.message}`;
   }
+}
+
+/** Runs `work`. If it throws a `KitbagError`, gives what `otherwise` makes of that, or else nothing. */
+export function orElse<T, F = undefined>(work: () => T, otherwise?: (error: KitbagError) => F): T | F {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof KitbagError) return otherwise?.(error) as F;
+    throw error;
+  }
+}
+
+/** `orElse` for a promise. */
+export function orElseLater<T, F = undefined>(work: Promise<T>, otherwise?: (error: KitbagError) => F): Promise<T | F> {
+  return work.catch((error) => error instanceof KitbagError ? otherwise?.(error) as F : Promise.reject(error));
+}
+
+export function hasCause(error: unknown, ...causes: Cause[]): error is KitbagError & { cause: Cause } {
+  return error instanceof KitbagError && causes.some((cause) => cause === error.cause);
 }
 
 /** Runs `work`, and names `path` in an error that names no file yet: parsers see only text. */

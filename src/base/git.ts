@@ -1,4 +1,5 @@
-import { Exit, KitbagError } from "./errors.ts";
+import type { Disk } from "./disk.ts";
+import { type Cause, Exit, KitbagError } from "./errors.ts";
 import { maskText } from "./secrets.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -7,9 +8,9 @@ export interface RunOptions {
   env: Env;
   cwd?: string;
   signal?: AbortSignal;
+  /** It gets the terminal, so that it can ask for a password or about a new host. */
+  mayPrompt?: boolean;
 }
-
-export class MissingProgram extends KitbagError {}
 
 /** These would point git at the repository of whatever started us, such as a git hook. */
 const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/;
@@ -31,36 +32,47 @@ function reasonIn(stderr: string): string {
   return own && remote ? `${own} (${remote})` : own ?? remote ?? "";
 }
 
-/**
- * Runs a program and gives its output. It gets a session of its own: with no terminal neither git nor ssh can prompt,
- * and a timeout ends all that it started.
- */
-export async function run(program: string, args: readonly string[], { env, cwd, signal }: RunOptions): Promise<string> {
-  signal?.throwIfAborted();
+/** Git tells why it failed only in words, which are in English because of `LC_ALL`. */
+const CAUSES: [RegExp, Cause][] = [
+  [/unadvertised|not our ref|not allow/, "not-by-id"],
+  [/dumb http/, "not-shallow"],
+  [/Permission denied \(|Host key verification/, "ssh-refused"],
+  [/could not read (?:Username|Password)|Authentication failed|not found|error: 40[13]/i, "access-denied"],
+];
+const NO_PROMPTS = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never", LC_ALL: "C" };
+
+function commandOf(program: string, args: readonly string[], { env, cwd, mayPrompt }: RunOptions): Deno.Command {
   const kept = Object.entries(env).filter((entry): entry is [string, string] =>
     entry[1] !== undefined && !REPOSITORY_VARIABLES.test(entry[0])
   );
+  return new Deno.Command(program, {
+    args: [...args],
+    cwd,
+    clearEnv: true,
+    env: { ...Object.fromEntries(kept), ...!mayPrompt && NO_PROMPTS },
+    stdin: mayPrompt ? "inherit" : "null",
+    stdout: "piped",
+    stderr: "piped",
+    detached: !mayPrompt,
+  });
+}
+
+/**
+ * Runs a program and gives its output. Unless it may prompt, it gets a session of its own: with no terminal neither git
+ * nor ssh can ask, and a timeout ends all that it started.
+ */
+export async function run(program: string, args: readonly string[], options: RunOptions): Promise<string> {
+  const { signal } = options;
+  signal?.throwIfAborted();
   let child: Deno.ChildProcess;
   try {
-    child = new Deno.Command(program, {
-      args: [...args],
-      cwd,
-      clearEnv: true,
-      env: {
-        ...Object.fromEntries(kept),
-        GIT_TERMINAL_PROMPT: "0",
-        GCM_INTERACTIVE: "never",
-        SSH_ASKPASS_REQUIRE: "never",
-        LC_ALL: "C",
-      },
-      stdin: "null",
-      stdout: "piped",
-      stderr: "piped",
-      detached: true,
-    }).spawn();
+    child = commandOf(program, args, options).spawn();
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new MissingProgram(Exit.unreachable, `${program} is not installed`, { remedy: `Install ${program}.` });
+    throw new KitbagError(Exit.unreachable, `${program} is not installed`, {
+      cause: "missing-program",
+      remedy: `Install ${program}.`,
+    });
   }
   const stop = (): void => killGroup(child.pid);
   const listeners = Object.entries(SIGNALS).map(([name, code]) =>
@@ -73,19 +85,19 @@ export async function run(program: string, args: readonly string[], { env, cwd, 
     signal?.throwIfAborted();
     if (success) return new TextDecoder().decode(stdout);
     const reason = reasonIn(new TextDecoder().decode(stderr)) || `${program} exited with ${code}`;
-    throw new KitbagError(Exit.unreachable, maskText(reason));
+    throw new KitbagError(Exit.unreachable, maskText(reason), {
+      cause: CAUSES.find(([words]) => words.test(reason))?.[1],
+    });
   } finally {
     signal?.removeEventListener("abort", stop);
     for (const [name, listener] of listeners) Deno.removeSignalListener(name, listener);
   }
 }
 
-/** Runs git with settings that outrank the user's. They go by the environment, which no other user can list. */
-export function git(
-  args: readonly string[],
-  options: RunOptions,
-  settings: readonly (readonly [string, string])[] = [],
-): Promise<string> {
+type Settings = readonly (readonly [string, string])[];
+
+/** Adds settings that outrank the user's. They go by the environment, which no other user can list. */
+function withSettings(options: RunOptions, settings: Settings = []): RunOptions {
   const all = [
     ["core.hooksPath", "/dev/null"],
     ["core.fsmonitor", "false"],
@@ -93,12 +105,24 @@ export function git(
     ...settings,
   ];
   const first = Number(options.env.GIT_CONFIG_COUNT) || 0;
-  const env = all.flatMap((
-    [key, value],
-    index,
-  ) => [[`GIT_CONFIG_KEY_${first + index}`, key], [`GIT_CONFIG_VALUE_${first + index}`, value]]);
-  return run("git", args, {
-    ...options,
-    env: { ...options.env, ...Object.fromEntries(env), GIT_CONFIG_COUNT: String(first + all.length) },
-  });
+  const env: Record<string, string | undefined> = { ...options.env, GIT_CONFIG_COUNT: String(first + all.length) };
+  for (const [index, [key, value]] of all.entries()) {
+    env[`GIT_CONFIG_KEY_${first + index}`] = key;
+    env[`GIT_CONFIG_VALUE_${first + index}`] = value;
+  }
+  return { ...options, env };
+}
+
+export function git(args: readonly string[], options: RunOptions, settings?: Settings): Promise<string> {
+  return run("git", args, withSettings(options, settings));
+}
+
+/** Asks git a yes-or-no question for a plan, by its exit code. Nothing where git is missing or fails. */
+export function askGit(disk: Disk, args: readonly string[], options: RunOptions): boolean | undefined {
+  disk.isWatched = false;
+  try {
+    return [true, false][commandOf("git", args, withSettings(options)).outputSync().code];
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+  }
 }

@@ -1,5 +1,6 @@
 import { reasonOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
+import { parentOf } from "./paths.ts";
 
 /** How long a person waits for another run. */
 export const PATIENCE_MS = 5000;
@@ -14,7 +15,7 @@ export function tryLock(path: string): Disposable | undefined {
 
 /** Only kitbag's own folder is private: other programs share the ones above it. */
 export function makeHome(home: string): void {
-  Deno.mkdirSync(home.slice(0, home.lastIndexOf("/")) || "/", { recursive: true });
+  Deno.mkdirSync(parentOf(home), { recursive: true });
   Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
 }
 

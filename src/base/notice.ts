@@ -1,3 +1,4 @@
+import type { Cause, Remedy } from "./errors.ts";
 import { firstFew } from "./words.ts";
 
 export interface Notice {
@@ -5,6 +6,9 @@ export interface Notice {
   level: "info" | "warning" | "edited" | "waiting";
   message: string;
   path?: string;
+  cause?: Cause;
+  /** Follows the message when it is shown. */
+  remedy?: Remedy;
 }
 
 /** Everything that waits for a person is one notice. */

@@ -28,3 +28,8 @@ export function shellQuote(word: string): string {
 export function byText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** The folder that holds an absolute path. Loading `node:path` for this would slow every hook. */
+export function parentOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/")) || "/";
+}

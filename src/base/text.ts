@@ -26,9 +26,12 @@ export function tryDecode(bytes: Uint8Array): string | undefined {
 export function decode(bytes: Uint8Array, path: string, exit: ExitCode): string {
   const text = tryDecode(bytes);
   if (text !== undefined) return text;
-  const line = new TextDecoder().decode(bytes).split("\n").findIndex((row) => /[\0\uFFFD]/.test(row)) + 1;
-  const guess = bytes.includes(0) ? "UTF-16 or binary" : "a legacy encoding such as Windows-1252";
-  throw new KitbagError(exit, `not UTF-8 text (it looks like ${guess})`, { path, line, remedy: "Save it as UTF-8." });
+  throw new KitbagError(exit, "not UTF-8 text", { path, remedy: "Save it as UTF-8." });
+}
+
+/** The text as an agent or a terminal takes it: a byte that is not UTF-8 becomes U+FFFD. */
+export function decodeLossily(bytes: Uint8Array | undefined): string {
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }
 
 export function sameBytes(a: Uint8Array, b: Uint8Array): boolean {

@@ -1,9 +1,10 @@
 import { type Context, contextOfProcess, programVersion } from "../base/context.ts";
-import { asFailure, Exit } from "../base/errors.ts";
+import { asFailure, Exit, orElseLater } from "../base/errors.ts";
 import { shellQuote } from "../base/paths.ts";
 import { maskText } from "../base/secrets.ts";
 import { writeLines } from "../base/terminal.ts";
 import type { Flags } from "../verbs/shared/flags.ts";
+import { fitResult } from "../verbs/shared/remedies.ts";
 import { show } from "../verbs/shared/render.ts";
 import { VERBS } from "../verbs/table.ts";
 import { parse } from "./parse.ts";
@@ -29,9 +30,9 @@ export async function runApp(argv: readonly string[]): Promise<number> {
     flags = parsed.flags;
     const command = maskText(argv.map(shellQuote).join(" "));
     const { run } = await parsed.verb.load();
-    const result = await run({ context, flags, args: parsed.args, command });
-    for (const failure of result.failures ?? []) (await import("./remedy.ts")).sayWhereFlagsGo(failure, parsed.verb);
-    return await show(result, flags, context);
+    const call = { context, flags, verb: parsed.verb, args: parsed.args, command };
+    const result = await orElseLater((async () => await run(call))(), (failure) => ({ failures: [failure] }));
+    return await show(fitResult(result, parsed.verb), flags, context);
   } catch (error) {
     return await show({ failures: [asFailure(error)] }, flags, context);
   }

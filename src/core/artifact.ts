@@ -1,6 +1,7 @@
+import type { Remedy } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
-import type { CommentSyntax } from "../formats/block.ts";
 import type { EntryFormat, ListItem } from "../formats/editor.ts";
+import type { CommentSyntax } from "../formats/markers.ts";
 
 interface Common {
   /** Absolute. */
@@ -19,7 +20,7 @@ interface Common {
    */
   grants?: true | string;
   /** Ways past a conflict, other than `--force`. */
-  remedy?: string;
+  remedy?: string | Remedy;
 }
 
 export interface FileArtifact extends Common {

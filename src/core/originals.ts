@@ -3,6 +3,7 @@ import { hash } from "../base/hash.ts";
 import { byText } from "../base/paths.ts";
 import { encode, lineEndingOf, tryDecode } from "../base/text.ts";
 import { onlyBlocks, outsideBlocks } from "../formats/block.ts";
+import { blockNamesIn } from "../formats/markers.ts";
 import type { Report } from "./change.ts";
 import { describeNode, type Draft } from "./draft.ts";
 import { loadNode } from "./journal/mod.ts";
@@ -23,7 +24,7 @@ export function takeOriginals(draft: Draft, scope: string, originals: ReadonlyMa
   for (const [path, owners] of originals) {
     const node = draft.read(path);
     const text = node?.type === "file" ? tryDecode(node.bytes) ?? "" : "";
-    const nodes = node?.type === "file" && text.includes("<!-- kitbag:begin")
+    const nodes = node?.type === "file" && blockNamesIn(text).length > 0
       ? evictAroundBlocks(draft, path, node, text)
       : draft.evict(path);
     // A path can be imported more than once, and every generation of it comes back.

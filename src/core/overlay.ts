@@ -1,5 +1,5 @@
 import { Disk, type Node, type PathStatus } from "../base/disk.ts";
-import { byText } from "../base/paths.ts";
+import { byText, parentOf } from "../base/paths.ts";
 
 /** The disk as some planned writes will leave it, so that the rest of a plan can be worked out on top of them. */
 export class Overlay extends Disk {
@@ -9,11 +9,7 @@ export class Overlay extends Disk {
 
   /** Below a path that stops or starts being a folder, nothing on the real disk counts. */
   #isCutOff(path: string): boolean {
-    for (
-      let folder = path.slice(0, path.lastIndexOf("/"));
-      folder !== "";
-      folder = folder.slice(0, folder.lastIndexOf("/"))
-    ) {
+    for (let folder = parentOf(path); folder !== "/"; folder = parentOf(folder)) {
       const step = this.planned.get(folder);
       if (step && (step.before?.type !== "folder" || step.after?.type !== "folder")) return true;
     }

@@ -3,6 +3,7 @@ import { Disk, statusOf } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import type { Notice } from "../base/notice.ts";
+import { parentOf } from "../base/paths.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
 import type { FetchOrder } from "../sources/fetch/mod.ts";
 import { Store } from "../sources/store.ts";
@@ -109,7 +110,7 @@ export class Fetcher implements Disposable {
     const timeoutMs = fetchTimeoutMs(this.context);
     if (this.policy.dryRun && !this.#scratch) this.store = new Store(kitbagHome, this.#scratch = makeScratch());
     for (const { key } of orders) {
-      for (let path = this.store.folderFor(key); !statusOf(path); path = path.slice(0, path.lastIndexOf("/"))) {
+      for (let path = this.store.folderFor(key); !statusOf(path); path = parentOf(path)) {
         this.#made.push(path);
       }
     }

@@ -68,8 +68,8 @@ export async function pullKits(
   for (const kit of kits) {
     const signal = AbortSignal.timeout(fetchTimeoutMs(context));
     try {
-      const message = await fastForward(new Disk(), kit, { env: context.env, signal }, dryRun);
-      if (message) notices.push({ level: message.includes("not pulled") ? "warning" : "info", path: kit, message });
+      const notice = await fastForward(new Disk(), kit, { env: context.env, signal }, dryRun);
+      if (notice) notices.push(notice);
     } catch (error) {
       if (!(error instanceof KitbagError) && !signal.aborted) throw error;
       const reason = error instanceof KitbagError ? error.message : "no answer in time";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { InstallContext, SourceItems } from "../../installers/installer.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Notice } from "../base/notice.ts";
@@ -48,7 +48,7 @@ export class SourceLoader {
     readonly machine: Machine,
     readonly intent: ScopeIntent,
     readonly store: Store,
-    readonly facts: Pick<InstallContext, "root" | "sourceNotices">,
+    readonly context: Pick<InstallContext, "root" | "sourceNotices">,
   ) {}
 
   all(): LoadedSource[] {
@@ -73,7 +73,7 @@ export class SourceLoader {
     if (folder) return folder;
     const message = this.store.record(disk, key ?? "").error ?? `${entry.from} is not in the store`;
     throw new KitbagError(Exit.unreachable, message, {
-      remedy: "Run this without --no-fetch, or run `kitbag update`.",
+      remedy: "`kitbag update` fetches it.",
     });
   }
 
@@ -102,7 +102,7 @@ export class SourceLoader {
     const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
     if (tree.typeOf(root) !== "folder") {
       throw new KitbagError(ref.key ? Exit.refused : Exit.unreachable, `${entry.from} has no folder ${entry.subdir}`, {
-        remedy: "Check --from.",
+        remedy: withFlags("Check --from.", "from"),
       });
     }
     const ownName = basename(
@@ -127,28 +127,19 @@ export class SourceLoader {
     );
     const offered = offeredServers(tree, discovery.plugins, entry.mcp !== undefined);
     const servers = new Map(
-      entry.mcp?.map((each) => [each, chosenServer(offered, each, this.facts.root !== undefined)]),
+      entry.mcp?.map((each) => [each, chosenServer(offered, each, this.context.root !== undefined)]),
     );
     const unchosen = offered.map((each) => each.name).filter((each) => !servers.has(each));
     const notices: Notice[] = [
       ...said.map((notice) => ({ ...notice, path: notice.path && show(notice.path) })),
       ...heldBackNotice(ref, selected),
-      ...unchosen.length > 0
-        ? [
-          {
-            level: "info",
-            message: `MCP servers of ${id} that ${ref.added ? "--mcp NAME" : '"mcp: [NAME]"'} would install: ${
-              unchosen.join(", ")
-            }`,
-          } as const,
-        ]
-        : [],
+      ...unchosenNotice(ref, unchosen),
     ];
-    this.facts.sourceNotices.push(
+    this.context.sourceNotices.push(
       ...notices.map((notice) => ({
         source: id,
         notice,
-        isFault: ref.kit !== undefined && /^skipped/.test(notice.message),
+        isFault: ref.kit !== undefined && notice.cause === "skipped",
       })),
     );
     return {
@@ -173,7 +164,10 @@ export class SourceLoader {
     const count = items.filter(({ kind }) => kind === "rule" || kind === "memory").length;
     if (count <= cap) return;
     throw new KitbagError(Exit.overBudget, `${id} has ${count} rules and memories, and the cap is ${cap}`, {
-      remedy: `Choose some with --only NAME, or raise the cap with --cap ${count}.`,
+      remedy: [
+        withFlags("Choose some with --only NAME.", "only"),
+        withFlags(`Raise the cap with --cap ${count}.`, "cap"),
+      ],
     });
   }
 }
@@ -185,6 +179,12 @@ function heldBackNotice({ id, added }: SourceRef, { heldBack }: Selected): Notic
   );
   return [{
     level: "info",
-    message: `${counts.join(" and ")} of ${id} held back; ${added ? "--rule" : '"rule: true"'} publishes them`,
+    message: `${counts.join(" and ")} of ${id} held back.`,
+    remedy: added ? withFlags("--rule publishes them.", "rule") : { text: '"rule: true" publishes them.' },
   }];
+}
+
+function unchosenNotice({ id, added }: SourceRef, names: readonly string[]): Notice[] {
+  const remedy = added ? withFlags("--mcp NAME installs one.", "mcp") : { text: '"mcp: [NAME]" installs one.' };
+  return names.length > 0 ? [{ level: "info", message: `${id} has MCP servers: ${names.join(", ")}.`, remedy }] : [];
 }

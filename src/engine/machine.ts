@@ -1,4 +1,5 @@
 import type { Agent } from "../agents/agent.ts";
+import type { ScopeContext } from "../agents/loading/places.ts";
 import { loadAgents } from "../agents/registry.ts";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
@@ -51,6 +52,11 @@ export class Machine {
   protected look(disk: Disk): void {
     this.disk = disk;
     this.#profiles.clear();
+  }
+
+  contextAt(scope: string): ScopeContext {
+    const { context, disk, config, agents } = this;
+    return { ...context, disk, config, agents, root: scope === USER ? undefined : scope };
   }
 
   projectRoot(): string {

@@ -1,5 +1,5 @@
 import type { SourceItems } from "../../installers/installer.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../base/errors.ts";
 import { shellQuote } from "../base/paths.ts";
 import { type Item, slug } from "../sources/item.ts";
 import { placeOf } from "../sources/select.ts";
@@ -45,8 +45,16 @@ export function refuseClashes(sources: readonly SourceItems[]): void {
     first.source === second.source && first.item.plugin !== second.item.plugin
   );
   throw new KitbagError(Exit.conflict, `names clash:\n  ${lines.join("\n  ")}`, {
-    remedy: `Rename, which is remembered: ${[...new Set(clashes.map((pair) => renameFlag(...pair)))].join(" ")}\n` +
-      `Or choose with ${isMarketplace ? "--plugin NAME, " : ""}--only NAME or --skip NAME.`,
+    remedy: [
+      withFlags(
+        `Rename, which is remembered: ${[...new Set(clashes.map((pair) => renameFlag(...pair)))].join(" ")}`,
+        "rename",
+      ),
+      withFlags("Leave one out with --skip NAME.", "skip"),
+      isMarketplace
+        ? withFlags("Choose with --plugin NAME or --only NAME.", "plugin", "only")
+        : withFlags("Choose with --only NAME.", "only"),
+    ],
   });
 }
 
@@ -59,8 +67,11 @@ export function refuseUnmetLinks(sources: readonly SourceItems[]): void {
       throw new KitbagError(Exit.unmetDependency, `needs [[${unmet.name}]], which is not installed`, {
         path: source.show(item.origin),
         line: unmet.line,
-        remedy: `Select it too with --only ${shellQuote(unmet.name)}, enable it or add its source, ` +
-          `or leave this out with --skip ${item.name} or \`kitbag disable ${item.name}\`.`,
+        remedy: [
+          `Enable it or add its source, or run \`kitbag disable ${item.name}\`.`,
+          withFlags(`Select it too with --only ${shellQuote(unmet.name)}.`, "only"),
+          withFlags(`Leave this out with --skip ${item.name}.`, "skip"),
+        ],
       });
     }
   }

@@ -34,7 +34,7 @@ export interface ScopeOutcome extends Outcome {
 }
 
 function restated(error: KitbagError, exit: KitbagError["exit"], before: string, after: string): KitbagError {
-  return new KitbagError(exit, `${before}${error.located}${after}`, { remedy: error.details.remedy });
+  return new KitbagError(exit, `${before}${error.located}${after}`, { cause: error.cause, remedy: error.remedies });
 }
 
 /** A new revision must be wholly usable: where an old one would only freeze, this one is not taken. */
@@ -65,24 +65,26 @@ function checkNewAddresses({ refs }: ResolvedScope, { recorded, fetcher }: Scope
 
 /** Remarks on a source are news when it is added or changes. Faults in the user's own files are always worth a word. */
 function sourceNoticesFor(
-  { facts, refs }: ResolvedScope,
+  { context, refs }: ResolvedScope,
   artifacts: readonly Artifact[],
   changes: readonly Change[],
   { edit, request }: ScopeRun,
 ): Notice[] {
   const changed = new Set(changes.filter(({ action }) => action !== "remove").map(({ path }) => path));
   const owners = new Set(
-    artifacts.filter(({ path }) => changed.has(facts.disk.ownPath(path)) || changed.has(facts.disk.real(path))).flatMap(
-      (artifact) => artifact.owners ?? [],
-    ),
+    artifacts.filter(({ path }) => changed.has(context.disk.ownPath(path)) || changed.has(context.disk.real(path)))
+      .flatMap(
+        (artifact) => artifact.owners ?? [],
+      ),
   );
   const isNews = (id: string): boolean =>
     [...owners].some((owner) => isSourceOwner(owner, id)) ||
     refs.some((ref) => ref.id === id && edit?.announces?.(ref));
-  const news = new Set([...new Set(facts.sourceNotices.map(({ source }) => source))].filter(isNews));
-  return facts.sourceNotices.filter(({ source, isFault }) => news.has(source) || (isFault && !request.unattended)).map((
-    { notice },
-  ) => notice);
+  const news = new Set([...new Set(context.sourceNotices.map(({ source }) => source))].filter(isNews));
+  return context.sourceNotices.filter(({ source, isFault }) => news.has(source) || (isFault && !request.unattended))
+    .map((
+      { notice },
+    ) => notice);
 }
 
 function failuresOf({ frozen, refs }: ResolvedScope, fetcher: Fetcher): KitbagError[] {
@@ -112,7 +114,7 @@ async function planWith(
   // A person can mend an invalid file now. Unattended, the rest goes on without it.
   const fatal = unattended ? undefined : [...resolved.frozen.values()].find(({ exit }) => exit !== Exit.unreachable);
   if (fatal) throw fatal;
-  const { root } = resolved.facts;
+  const { root } = resolved.context;
   const lock = root === undefined || edit?.lock ? undefined : reviewLock(resolved, run.recorded, run.request);
   const shared = resolved.refs.filter(({ added }) => added?.shared);
   const reports: Report[] = [
@@ -146,9 +148,9 @@ async function planWith(
   const changes = reports.flatMap((report) => report.changes);
   const notices = [
     ...sourceNoticesFor(resolved, artifacts, changes, run),
-    ...resolved.facts.notices,
-    ...strandedCredentials(resolved.facts, changes),
-    ...movedHookNotices(changes, resolved.facts.disk),
+    ...resolved.context.notices,
+    ...strandedCredentials(resolved.context, changes),
+    ...movedHookNotices(changes, resolved.context.disk),
     ...reports.flatMap((report) => report.notices),
   ];
   edit?.verifyPlan?.({ changes, notices });
@@ -167,10 +169,10 @@ function refusalOf({ ref, from, to }: NewRevision, error: KitbagError): KitbagEr
     `${ref.id} stays at ${from?.slice(0, 7)}, since ${to.slice(0, 7)} was refused: `,
     "",
   );
-  if (ref.added && /(?:^| )--\w/.test(error.details.remedy ?? "")) {
-    refusal.details.remedy += `\nThose flags go with \`kitbag add ${ref.entry.from}\`.`;
-  }
-  return refusal;
+  const remedy = error.remedies.map(({ text, flags }) =>
+    flags && ref.added ? `With \`kitbag add ${ref.entry.from}\`: ${text}` : { text, flags }
+  );
+  return refusal.with({ remedy });
 }
 
 /** Plans one scope. A new revision that would fail it is left out, so that the other sources go on. */

@@ -1,7 +1,7 @@
 // Keeps a project's lock in step with the sources that this machine shares.
 import { relative } from "node:path";
 import { sourceOwner } from "../../installers/installer.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import type { Notice } from "../base/notice.ts";
 import { isWithin, shellQuote } from "../base/paths.ts";
@@ -50,7 +50,10 @@ function agrees({ hash: _hash, ...locked }: Locked, ours: Omit<Locked, "hash"> |
 function notFollowed(path: string, id: string): KitbagError {
   return new KitbagError(Exit.conflict, `has an entry for ${id} that this machine has not followed`, {
     path,
-    remedy: "Run `kitbag install` first, and then this again. If that entry is of no use, --force overrules it.",
+    remedy: [
+      "Run `kitbag install` first, and then this again.",
+      withFlags("If that entry is of no use, --force overrules it.", "force"),
+    ],
   });
 }
 
@@ -110,7 +113,7 @@ export function reviewLock(
     } else if (isEdited || (ref.key === undefined && renews?.(ref) && resolved.frozen.size === 0)) {
       if (added.out !== undefined && resolved.agentsOf(ref).length === 0) {
         throw new KitbagError(Exit.usage, `${id} goes only to the folder of -o, which a lock cannot name`, {
-          remedy: "Name its agents with -a, or commit that folder and do not share the source.",
+          remedy: ["Commit that folder, and do not share the source.", withFlags("Name its agents with -a.", "agent")],
         });
       }
       // A live folder has no revision to move, so an update records its content.

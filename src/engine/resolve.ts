@@ -3,9 +3,10 @@ import type { WantedServer } from "../../installers/content/mcp.ts";
 import { agentArtifacts } from "../../installers/content/mod.ts";
 import { checkPromptBudget } from "../../installers/content/prompts.ts";
 import { RuleLayout } from "../../installers/content/rules/mod.ts";
-import { type AgentInstall, type InstallContext, loadingOf, sourceOwner } from "../../installers/installer.ts";
+import { type AgentInstall, type InstallContext, sourceOwner } from "../../installers/installer.ts";
 import { isStatuslineOption, statuslineArtifacts } from "../../installers/statusline.ts";
 import { weztermArtifacts } from "../../installers/wezterm/mod.ts";
+import { loadingOf } from "../agents/loading/places.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { byText } from "../base/paths.ts";
 import type { Artifact } from "../core/artifact.ts";
@@ -21,15 +22,14 @@ import { type AgentSources, type Install, ScopeInstalls } from "./scope_installs
 
 /** What one scope's intent comes to. It is worked out anew by every run. */
 export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W> {
-  readonly facts: InstallContext;
+  readonly context: InstallContext;
   readonly sources: SourceLoader;
   readonly agentInstalls: AgentInstall[];
 
   constructor(machine: W, scope: string, store = new Store(machine.context.kitbagHome)) {
     super(machine, scope);
-    const { disk, context, config } = machine;
-    this.facts = { disk, context, config, root: scope === USER ? undefined : scope, notices: [], sourceNotices: [] };
-    this.sources = new SourceLoader(machine, this.intent, store, this.facts);
+    this.context = { ...machine.contextAt(scope), notices: [], sourceNotices: [] };
+    this.sources = new SourceLoader(machine, this.intent, store, this.context);
     this.agentInstalls = [...this.agentSources].sort(([a], [b]) => byText(a, b)).flatMap(([slot, given]) =>
       this.orFreeze(slot, () => this.#install(slot, given)) ?? []
     );
@@ -38,13 +38,13 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
   #layout: RuleLayout | undefined;
 
   layout(): RuleLayout {
-    return this.#layout ??= new RuleLayout(this.agentInstalls, this.facts);
+    return this.#layout ??= new RuleLayout(this.agentInstalls, this.context);
   }
 
   /** It may freeze more owners. */
   async artifacts(): Promise<Artifact[]> {
     const artifacts = [
-      ...agentArtifacts(this.agentInstalls, this.layout(), this.facts),
+      ...agentArtifacts(this.agentInstalls, this.layout(), this.context),
       ...this.active.flatMap((active) => this.#ownArtifacts(active)),
       ...this.scope === USER ? await this.#dotfiles() : [],
     ];
@@ -67,7 +67,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     for (const profile of profiles) {
       const owner = filesOwner(profile.name);
       artifacts.push(
-        ...await fileArtifacts(profile, owner, [...this.profiles.keys()], this.facts).catch((error) =>
+        ...await fileArtifacts(profile, owner, [...this.profiles.keys()], this.context).catch((error) =>
           this.freeze(owner, error) ?? []
         ),
       );
@@ -79,17 +79,17 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     if (installer === "claude") {
       const hasStatusline = this.scope === USER &&
         this.active.some((each) => each.installer === "statusline" && each.folder === folder);
-      return claudeArtifacts(profile, folder, slot, this.facts)
+      return claudeArtifacts(profile, folder, slot, this.context)
         .filter((each) => !(hasStatusline && isStatuslineOption(each)))
         .map((each) => ({ ...each, yields: this.intent.leftInPlace[slot]?.includes(each.label ?? "") }));
     }
     if (this.scope !== USER) return [];
-    if (installer === "statusline") return statuslineArtifacts(profile, folder, slot, this.facts);
+    if (installer === "statusline") return statuslineArtifacts(profile, folder, slot, this.context);
     if (installer !== "wezterm") return [];
     // One WezTerm shows every profile, so each adds its schemes, and the installing profile has the last word.
     const profiles = [...this.profiles.values(), profile];
     return weztermArtifacts(
-      this.facts,
+      this.context,
       Object.assign({}, ...profiles.map(({ wezterm }) => wezterm?.schemes)),
       slot,
       folder,
@@ -143,7 +143,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
           (agents?.some((id) => this.machine.agent(id) === agent) ?? true)
         ),
       }));
-    const { subagents, commands } = loadingOf(given, this.facts);
+    const { subagents, commands } = loadingOf(given, this.context);
     const isSkipped = ({ kind }: Item): boolean =>
       (kind === "subagent" && !subagents) || (kind === "command" && !commands);
     refuseClashes(sources.map((source) => ({ ...source, items: source.items.filter((item) => !isSkipped(item)) })));
@@ -163,7 +163,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
       hooks,
       stale,
     };
-    checkPromptBudget(install, this.facts);
+    checkPromptBudget(install, this.context);
     return install;
   }
 }

@@ -2,10 +2,9 @@ import { weztermFolder } from "../../installers/wezterm/mod.ts";
 import type { Agent } from "../agents/agent.ts";
 import { claudeFolder } from "../agents/claude/profiles.ts";
 import { defaultFolder } from "../agents/registry.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, hasCause, KitbagError } from "../base/errors.ts";
 import { unknownName } from "../base/nearest.ts";
 import { byText } from "../base/paths.ts";
-import { MissingProfile } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
 import { filesOwner, installsOf, isPerProfile, profileOwner, recordedProfile, slotOf } from "./installs.ts";
@@ -71,7 +70,7 @@ export class ScopeInstalls<W extends Machine = Machine> {
     // A profile that a kit has lost is out of reach, not a mistake in the command.
     this.frozen.set(
       owner,
-      error instanceof MissingProfile ? new KitbagError(Exit.unreachable, error.message, error.details) : error,
+      hasCause(error, "missing-profile") ? error.with({ exit: Exit.unreachable }) : error,
     );
   }
 

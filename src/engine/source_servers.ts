@@ -1,4 +1,4 @@
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../base/errors.ts";
 import { isObject, type Json } from "../base/json.ts";
 import { unknownName } from "../base/nearest.ts";
 import { validate } from "../formats/validate.ts";
@@ -48,7 +48,7 @@ export function chosenServer(offered: readonly OfferedServer[], name: string, in
   if (inProject && JSON.stringify(declared).includes("CLAUDE_PLUGIN_ROOT")) {
     throw new KitbagError(Exit.refused, `${name} runs from its source's folder, which a project's files cannot name`, {
       path,
-      remedy: "Add it with -g.",
+      remedy: withFlags("Add it with -g.", "global"),
     });
   }
   refuseCredentials(declared, path, "");

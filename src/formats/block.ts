@@ -1,12 +1,7 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { hash } from "../base/hash.ts";
 import { BOM, lineEndingOf, toLf, withoutBom } from "../base/text.ts";
 import { Fences, linesOf } from "./markdown.ts";
-
-export interface CommentSyntax {
-  open: string;
-  close?: string;
-}
+import { type CommentSyntax, HTML_COMMENT, markedBlock, markerHash, markerPattern } from "./markers.ts";
 
 export interface BlockPlace {
   name: string;
@@ -37,13 +32,6 @@ interface Scan {
   spans: Span[];
   /** The line of a code fence that is never closed. */
   openFence: number | undefined;
-}
-
-const HTML_COMMENT: CommentSyntax = { open: "<!--", close: "-->" };
-
-function markerPattern({ open, close = "" }: CommentSyntax): RegExp {
-  const [opening, closing] = [RegExp.escape(open), RegExp.escape(close)];
-  return new RegExp(`^${opening} ?kitbag:(begin|end)(?: +(\\S+?)(?: +sha=(\\w*))? *${closing}\\s*$|\\b)`);
 }
 
 function malformed(message: string, index: number): KitbagError {
@@ -104,7 +92,7 @@ export function readBlock(text: string, place: BlockPlace): FoundBlock | undefin
   return {
     content,
     raw: lines.slice(span.begin, span.end + 1).join(""),
-    intact: span.sha ? hash(content).slice(0, 8) === span.sha : content === "",
+    intact: span.sha ? markerHash(content) === span.sha : content === "",
     through: bom + lines.slice(0, span.end + 1).join(""),
   };
 }
@@ -115,11 +103,7 @@ export function writeBlock(text: string, place: BlockPlace, wanted: string): str
       remedy: "Use letters, digits and single - . _ / characters.",
     });
   }
-  const { open, close } = place.comment ?? HTML_COMMENT;
-  const marker = (words: string): string => `${open} kitbag:${words}${close ? ` ${close}` : ""}\n`;
-  const content = blockContent(wanted, place.comment);
-  const block = marker(`begin ${place.name} sha=${hash(content).slice(0, 8)}`) + (content && `${content}\n`) +
-    marker(`end ${place.name}`);
+  const block = markedBlock(place.name, blockContent(wanted, place.comment), place.comment);
   // After a lone CR, an LF would make one line ending of the user's byte and ours.
   const lastEnding = text.endsWith("\r") || text[text.lastIndexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
   const eol = lineEndingOf(readBlock(text, place)?.raw ?? lastEnding);

@@ -77,11 +77,3 @@ export interface Span {
 export function splice(text: string, { start, end }: Span, replacement = ""): string {
   return text.slice(0, start) + replacement + text.slice(end);
 }
-
-export function eolOf(text: string): string {
-  return /\r?\n/.exec(text)?.[0] ?? "\n";
-}
-
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split("\n").length;
-}

@@ -40,6 +40,25 @@ export interface ValueOrigin {
   holder?(keys: readonly PropertyKey[]): { path: string; text: string };
 }
 
+/** An issue in our words, and the keys that lead to it. */
+function describe(issue: z.core.$ZodIssue, origin: ValueOrigin): { error: KitbagError; keys: PropertyKey[] } {
+  const isUnknown = issue.code === "unrecognized_keys";
+  const keys = isUnknown ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
+  const detail = issue.code === "invalid_key" ? issue.issues[0]?.message ?? issue.message : issue.message;
+  const plain = detail.replace(/^Invalid input: /, "").replace(/, received undefined$/, ", but it is missing");
+  // Zod carries one text for an issue, so `strict` and `oneOf` put their suggestion on its second line.
+  const [reason = "", remedy] = plain.split("\n");
+  const where = issue.path.map((key) => typeof key === "number" ? `[${key}]` : `.${String(key)}`).join("");
+  const { path, text } = origin.holder?.(keys) ?? origin;
+  const error = new KitbagError(origin.exit, where ? `${where.replace(/^\./, "")}: ${reason}` : reason, {
+    path,
+    line: text === undefined ? undefined : safeLine(text, keys) + (origin.firstLine ?? 1) - 1,
+    remedy: origin.remedy ?? remedy ?? "Mend that value.",
+    cause: isUnknown ? "unknown-key" : undefined,
+  });
+  return { error, keys };
+}
+
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
@@ -50,23 +69,7 @@ export function validate<Schema extends z.ZodType>(
   const issues = result.error.issues.map(mostTelling);
   // A misspelt key also shows up as a missing one, and the misspelling is the cause.
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
-  if (!issue) throw result.error;
-  const keys = issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path;
-  const detail = issue.code === "invalid_key" ? issue.issues[0]?.message ?? issue.message : issue.message;
-  const [reason = "", remedy] = detail.replace(/^Invalid input: /, "").replace(
-    /, received undefined$/,
-    ", but it is missing",
-  ).split("\n");
-  const where = issue.path.map((key) => typeof key === "number" ? `[${key}]` : `.${String(key)}`).join("").replace(
-    /^\./,
-    "",
-  );
-  const { path, text } = origin.holder?.(keys) ?? origin;
-  throw new KitbagError(origin.exit, where ? `${where}: ${reason}` : reason, {
-    path,
-    line: text === undefined ? undefined : safeLine(text, keys) + (origin.firstLine ?? 1) - 1,
-    remedy: origin.remedy ?? remedy ?? "Mend that value.",
-  });
+  throw issue ? describe(issue, origin).error : result.error;
 }
 
 function safeLine(text: string, keys: readonly PropertyKey[]): number {
@@ -79,30 +82,6 @@ function safeLine(text: string, keys: readonly PropertyKey[]): number {
 }
 
 export type OnFault = (fault: KitbagError) => void;
-
-interface Fault {
-  error: KitbagError;
-  keys: readonly PropertyKey[];
-}
-
-/** `validate` words only one issue, so it is shown each in turn. */
-function faultsOf(issues: readonly z.core.$ZodIssue[], origin: ValueOrigin): Fault[] {
-  return issues.flatMap((issue) => {
-    let keys: readonly PropertyKey[] = [];
-    const holder = (at: readonly PropertyKey[]): { path: string; text: string } => {
-      keys = at;
-      return origin.holder?.(at) ?? { path: origin.path ?? "", text: origin.text ?? "" };
-    };
-    const failing = z.unknown().check((parsed) => void parsed.issues.push({ ...issue } as z.core.$ZodRawIssue));
-    try {
-      validate(failing, undefined, { ...origin, holder });
-      return [];
-    } catch (error) {
-      if (error instanceof KitbagError) return { error, keys };
-      throw error;
-    }
-  });
-}
 
 /** Removes the deepest member on the way to `keys`, and says whether there was one. */
 function removeAt(node: unknown, [key, ...rest]: readonly PropertyKey[]): boolean {
@@ -123,8 +102,9 @@ export function validateLeniently<Schema extends z.ZodType>(
 ): z.output<Schema> {
   // Once a value is gone, what else fails is a consequence. An unknown key has none, and hides the next unknown one.
   for (let isIntact = true; onFault;) {
-    const faults = faultsOf(schema.safeParse(value, { jitless: true }).error?.issues ?? [], origin);
-    const unknown = faults.find(({ error }) => /(?:^|: )unknown key "/.test(error.message));
+    const issues = schema.safeParse(value, { jitless: true }).error?.issues ?? [];
+    const faults = issues.map((issue) => describe(mostTelling(issue), origin));
+    const unknown = faults.find(({ error }) => error.cause === "unknown-key");
     if (isIntact) (unknown ? [unknown] : faults).forEach(({ error }) => onFault(error));
     isIntact &&= unknown !== undefined;
     const next = unknown ?? faults[0];

@@ -29,15 +29,16 @@ export function profileNames(disk: Disk, folder: string): string[] {
   return disk.typeOf(`${folder}/profiles`) ? [...manifestFiles(disk, folder).keys()].reverse() : [DEFAULT_PROFILE];
 }
 
-export class MissingProfile extends KitbagError {}
-
 export function loadProfile(disk: Disk, context: Context, kit: string, name: string, onFault?: OnFault): Profile {
   const folder = kitFolder(context, kit);
   if (kit !== BUILTIN) requireUsable(disk, folder, "kit");
   const names = profileNames(disk, folder);
   if (!names.includes(name)) {
     const where = kit === BUILTIN ? "the starter kit" : `the kit ${folder}`;
-    throw new MissingProfile(Exit.usage, `${where} has no profile "${name}"`, { remedy: suggestion(name, names) });
+    throw new KitbagError(Exit.usage, `${where} has no profile "${name}"`, {
+      cause: "missing-profile",
+      remedy: suggestion(name, names),
+    });
   }
   const files = manifestFiles(disk, folder);
   const open = (each: string): ManifestFile | undefined => {

@@ -2,6 +2,7 @@ import type { Disk } from "../base/disk.ts";
 import { KitbagError } from "../base/errors.ts";
 import { git, type RunOptions } from "../base/git.ts";
 import { workTreeOf } from "../base/git_folder.ts";
+import type { Notice } from "../base/notice.ts";
 
 /** Set in a clone's own git config by `init GIT-URL`. Only such a kit is fast-forwarded unattended. */
 export const CLONED_SETTING = "kitbag.cloned=true";
@@ -49,16 +50,17 @@ export async function ignoredFiles(disk: Disk, kit: string, options: RunOptions)
   return listed.split("\0").filter((name) => name && !LITTER.test(name));
 }
 
-/** Fast-forwards a clean kit, and says in a few words what happened, if anything did. */
+/** Fast-forwards a clean kit, and says what happened, if anything did. */
 export async function fastForward(
   disk: Disk,
   kit: string,
   options: RunOptions,
   dryRun: boolean,
-): Promise<string | undefined> {
+): Promise<Notice | undefined> {
+  const say = (level: Notice["level"], message: string): Notice => ({ level, path: kit, message });
   const status = isRepositoryRoot(disk, kit) ? await kitStatus(disk, kit, options) : undefined;
   if (!status?.upstream) return undefined;
-  if (status.uncommitted > 0) return "has uncommitted changes, so it was not pulled";
+  if (status.uncommitted > 0) return say("warning", "has uncommitted changes, so it was not pulled");
   const run = async (...args: string[]): Promise<string> => (await git(args, { ...options, cwd: kit })).trim();
   const before = await run("rev-parse", "HEAD");
   if (dryRun) {
@@ -72,13 +74,15 @@ export async function fastForward(
       () => true,
       (error) => error instanceof KitbagError ? false : Promise.reject(error),
     );
-    return isKnown ? undefined : `would be pulled to ${newest.slice(0, 7)}; this plan is of the kit as it stands`;
+    return isKnown
+      ? undefined
+      : say("info", `would be pulled to ${newest.slice(0, 7)}; this plan is of the kit as it stands`);
   }
   await run("fetch", "-q", "--no-recurse-submodules");
   const { ahead = 0, behind = 0 } = (await kitStatus(disk, kit, options))?.upstream ?? {};
   if (behind === 0) return undefined;
-  if (ahead > 0) return `has diverged from ${status.upstream.name}, so it was not pulled`;
+  if (ahead > 0) return say("warning", `has diverged from ${status.upstream.name}, so it was not pulled`);
   // A timeout must not cut a checkout short.
   await git(["merge", "-q", "--ff-only", "@{upstream}"], { env: options.env, cwd: kit });
-  return `${before.slice(0, 7)} -> ${(await run("rev-parse", "HEAD")).slice(0, 7)}`;
+  return say("info", `${before.slice(0, 7)} -> ${(await run("rev-parse", "HEAD")).slice(0, 7)}`);
 }

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { isWithin } from "../base/paths.ts";
-import { isSealed } from "../core/plan/whole.ts";
+import { isSealIntact } from "../formats/markers.ts";
 import type { SourceEntry } from "./entry.ts";
 import { AGENT_SKILL_FOLDERS } from "./fetch/sparse.ts";
 import type { Item, MarkdownItem, Plugin } from "./item.ts";
@@ -57,7 +57,7 @@ class Finder {
       if (skillFileIn(this.tree, path)) return [this.skill(path)];
       const nested = depth < SKILL_GROUP_DEPTH ? this.skills(path, depth + 1) : [];
       if (nested.length === 0 && depth === 0 && !name.startsWith(".")) {
-        this.tree.warn(path, "skipped: it has no SKILL.md");
+        this.tree.skip(path, "it has no SKILL.md");
       }
       return nested;
     });
@@ -69,7 +69,10 @@ class Finder {
       return [];
     }
     // A source may hold a folder that we install into.
-    if (kind === "rule" && name && basename(name).startsWith("kitbag-") && isSealed(this.tree.text(path) ?? "")) {
+    if (
+      kind === "rule" && name && basename(name).startsWith("kitbag-") &&
+      isSealIntact(this.tree.text(path) ?? "") !== undefined
+    ) {
       return [];
     }
     if (name !== undefined) {
@@ -81,7 +84,7 @@ class Finder {
         read: () => readMarkdownItem(this.tree, this.plugin, kind, path, name),
       }];
     }
-    this.tree.warn(path, `skipped: a ${kind} is a Markdown file`);
+    this.tree.skip(path, `a ${kind} is a Markdown file`);
     return [];
   }
 

@@ -24,7 +24,11 @@ export function readDocument(tree: SourceTree, path: string, text = tree.text(pa
   // Cursor's own syntax for globs is not YAML, so that is no fault of the author's.
   const guessed = document.repaired.filter((key) => key !== "globs");
   if (guessed.length > 0) {
-    tree.warn(path, `${guessed.join(", ")}: YAML misreads this, so it was taken as plain text; quote it`);
+    tree.warn(
+      path,
+      `${guessed.join(", ")}: YAML misreads this, so it was taken as plain text; quote it`,
+      "guessed-frontmatter",
+    );
   }
   for (const key of Object.keys(document.data)) {
     const meant = MEANT_KEYS.get(key.toLowerCase().replace(/[_-]/g, ""));

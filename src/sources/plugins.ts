@@ -23,7 +23,7 @@ export function readJsonFile(tree: SourceTree, path: string): JsonObject | undef
     return isObject(data) ? data : undefined;
   } catch (error) {
     if (!(error instanceof KitbagError)) throw error;
-    throw new KitbagError(Exit.refused, error.message, { ...error.details, path });
+    throw error.with({ exit: Exit.refused, path });
   }
 }
 
@@ -62,7 +62,7 @@ export function pluginsOf(
     if (typeof listing.source !== "string" || (chosen && !chosen.includes(textOf(listing.name)))) return [];
     const folder = resolve(listing.source.startsWith(".") ? root : base, listing.source);
     if (tree.typeOf(folder) === "folder") return declared(tree, folder, basename(folder), listing);
-    tree.warn(folder, `skipped: the plugin ${textOf(listing.name)} is listed, but its folder is missing`);
+    tree.skip(folder, `the plugin ${textOf(listing.name)} is listed, but its folder is missing`);
     return [];
   });
   const own = local.some(({ plugin }) => plugin.root === root) ? [] : [declared(tree, root, name)];

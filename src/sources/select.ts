@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, orElse, withFlags } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import type { Candidate } from "./discover.ts";
 import { isTrue } from "./document.ts";
@@ -51,16 +51,11 @@ export function select(
   for (const candidate of candidates) {
     const isHeld = !rule && isAlwaysLoaded(candidate);
     const place = placeOf(candidate.plugin, candidate.path);
-    let item: Item | undefined;
-    try {
-      item = candidate.read();
-    } catch (error) {
-      if (!(error instanceof KitbagError)) throw error;
-      if (error.exit !== Exit.unreachable) {
-        error.details.remedy = `${error.details.remedy ?? ""} --skip ${candidate.name} leaves it out.`.trim();
-      }
-      if (!isHeld && isChosen(spellings(candidate, [place, candidate.name]))) throw error;
-    }
+    const item = orElse(candidate.read, (error) => {
+      if (isHeld || !isChosen(spellings(candidate, [place, candidate.name]))) return undefined;
+      const skipping = withFlags(`--skip ${candidate.name} leaves it out.`, "skip");
+      throw error.exit === Exit.unreachable ? error : error.with({ remedy: [...error.remedies, skipping] });
+    });
     if (item && !internal && isInternal(item)) continue;
     const names = spellings(candidate, [place, ...item?.aliases ?? [candidate.name]]);
     const old = names.find((name) => Object.hasOwn(rename, name));

@@ -49,10 +49,10 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
   files.delete(FOLDER_MARKER);
   const main = files.get(fileName);
   if (!main) {
-    throw new KitbagError(Exit.refused, "is not a readable file", { path, remedy: "Mend it, or --skip the skill." });
+    throw new KitbagError(Exit.refused, "is not a readable file", { path, remedy: "Mend it." });
   }
   if (fileName !== SKILL_FILE) {
-    tree.warn(path, `installed as ${SKILL_FILE}, the only spelling that agents load`);
+    tree.warn(path, `installed as ${SKILL_FILE}, the only spelling that agents load`, "skill-file-name");
     files.delete(fileName);
     files.set(SKILL_FILE, main);
   }
@@ -66,7 +66,7 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
   if (description === "") {
     const lines = proseLines(document.body).map((line) => line.trim()).filter(Boolean);
     description = (lines.find((line) => !line.startsWith("#")) ?? lines[0] ?? name).replace(/^#+\s*/, "");
-    tree.warn(path, "has no description, so its first line stands in; add one");
+    tree.warn(path, "has no description, so its first line stands in; add one", "guessed-frontmatter");
   }
   return {
     kind: "skill",

@@ -1,5 +1,5 @@
 import { type Disk, statusOf } from "../base/disk.ts";
-import { KitbagError } from "../base/errors.ts";
+import { orElse } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson, isObject } from "../base/json.ts";
 import { tryLock } from "../base/lock.ts";
@@ -81,12 +81,9 @@ export class Store implements Disposable {
   record(disk: Disk, key: string): FetchRecord {
     const path = this.#roots.map((root) => `${root}/${key}/fetch.json`).find((each) => disk.typeOf(each));
     if (path === undefined) return {};
-    try {
-      return parseRecord(disk.text(path) ?? "", path);
-    } catch (error) {
-      if (error instanceof KitbagError) error.details.remedy = "Delete it. The next fetch writes it anew.";
-      throw error;
-    }
+    return orElse(() => parseRecord(disk.text(path) ?? "", path), (error) => {
+      throw error.with({ remedy: "Delete it. The next fetch writes it anew." });
+    });
   }
 
   saveRecord(key: string, record: FetchRecord): void {

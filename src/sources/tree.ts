@@ -1,5 +1,5 @@
 import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { type Cause, Exit, KitbagError } from "../base/errors.ts";
 import { isMidMerge } from "../base/git_folder.ts";
 import type { Notice } from "../base/notice.ts";
 import { isWithin } from "../base/paths.ts";
@@ -20,12 +20,12 @@ export class SourceTree {
     this.#boundary = disk.real(boundary);
   }
 
-  warn(path: string, message: string): void {
-    this.notices.push({ level: "warning", path, message });
+  warn(path: string, message: string, cause?: Cause): void {
+    this.notices.push({ level: "warning", path, message, cause });
   }
 
-  #skip(path: string, reason: string): undefined {
-    if (!this.#skipped.has(path)) this.warn(path, `skipped: ${reason}`);
+  skip(path: string, reason: string): undefined {
+    if (!this.#skipped.has(path)) this.warn(path, `skipped: ${reason}`, "skipped");
     this.#skipped.add(path);
   }
 
@@ -58,7 +58,7 @@ export class SourceTree {
     try {
       real = this.disk.real(path);
     } catch (error) {
-      if (isLink && error instanceof KitbagError) return this.#skip(path, "a loop of links");
+      if (isLink && error instanceof KitbagError) return this.skip(path, "a loop of links");
       throw error;
     }
     if (this.leavesSource(path)) {
@@ -70,8 +70,8 @@ export class SourceTree {
     }
     const type = this.disk.status(real)?.type;
     if (type === "file" || type === "folder") return type;
-    if (type === "special") return this.#skip(path, "not a regular file");
-    return isLink ? this.#skip(path, "a link to nothing") : undefined;
+    if (type === "special") return this.skip(path, "not a regular file");
+    return isLink ? this.skip(path, "a link to nothing") : undefined;
   }
 
   list(folder: string): string[] {
@@ -103,7 +103,7 @@ export class SourceTree {
   walk(folder: string, enter: (name: string) => boolean = () => true, trail: readonly string[] = []): string[] {
     const real = this.disk.real(folder);
     if (trail.some((outer) => isWithin(real, outer))) {
-      return this.#skip(folder, "a link to a folder that holds it") ?? [];
+      return this.skip(folder, "a link to a folder that holds it") ?? [];
     }
     if (trail.length > SOURCE_LIMITS.depth) throw this.#overLimit(folder, `is nested over ${SOURCE_LIMITS.depth} deep`);
     return this.list(folder).flatMap((name) => {
@@ -121,15 +121,17 @@ export class SourceTree {
   }
 }
 
-/** A folder that is gone, empty or mid-merge says nothing of what the user wants, so it must not be read as empty. */
+/** Why a folder cannot be read as a kit or source. Taken for empty, it would remove all that it installed. */
+export function faultOf(disk: Disk, folder: string): { reason: string; remedy: string } | undefined {
+  const remedy = "Check the path, or bring the folder back.";
+  if (disk.typeOf(folder) !== "folder") return { reason: "is missing", remedy };
+  if (disk.list(folder).length === 0) return { reason: "is an empty folder", remedy };
+  if (isMidMerge(disk, folder)) {
+    return { reason: "is in the middle of a git merge or rebase", remedy: "Finish or abort it." };
+  }
+}
+
 export function requireUsable(disk: Disk, folder: string, what: "kit" | "source"): void {
-  const fault = disk.typeOf(folder) !== "folder"
-    ? "is missing"
-    : disk.list(folder).length === 0
-    ? "is an empty folder"
-    : isMidMerge(disk, folder) && "is in the middle of a git merge or rebase";
-  if (!fault) return;
-  throw new KitbagError(Exit.unreachable, `the ${what} ${folder} ${fault}`, {
-    remedy: fault.includes("git") ? "Finish or abort it." : "Check the path, or bring the folder back.",
-  });
+  const fault = faultOf(disk, folder);
+  if (fault) throw new KitbagError(Exit.unreachable, `the ${what} ${folder} ${fault.reason}`, { remedy: fault.remedy });
 }

@@ -1,6 +1,6 @@
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../base/errors.ts";
 import type { Notice } from "../base/notice.ts";
-import { encode, sameBytes } from "../base/text.ts";
+import { decodeLossily } from "../base/text.ts";
 import { findInProse, proseLines } from "../formats/markdown.ts";
 import { findHidden } from "./hidden.ts";
 import type { Item } from "./item.ts";
@@ -9,11 +9,7 @@ const FOR_A_MODEL = /\.(?:md|mdc|mdx|markdown|txt)$|^agents\/openai\.yaml$/i;
 
 /** UTF-16 and binary files, which no agent puts in a prompt as they are. A NUL alone must not make text one. */
 function isAsset(bytes: Uint8Array): boolean {
-  return bytes.includes(0) && !isUtf8(bytes);
-}
-
-function isUtf8(bytes: Uint8Array): boolean {
-  return sameBytes(encode(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes)), bytes);
+  return bytes.includes(0) && decodeLossily(bytes).includes("\uFFFD");
 }
 
 /** Most files are, and then need no decoding to be cleared. */
@@ -27,10 +23,9 @@ function isPlainAscii(bytes: Uint8Array): boolean {
 
 function textsOf(item: Item): [path: string, text: string][] {
   if (item.kind !== "skill") return [[item.origin, item.text]];
-  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   return ([[item.origin, item.files], [item.plugin.root, item.pluginFiles]] as const).flatMap(([root, files]) =>
     [...files].filter(([name]) => FOR_A_MODEL.test(name)).flatMap(([name, { bytes }]): [string, string][] =>
-      isPlainAscii(bytes) || isAsset(bytes) ? [] : [[`${root}/${name}`, decoder.decode(bytes)]]
+      isPlainAscii(bytes) || isAsset(bytes) ? [] : [[`${root}/${name}`, decodeLossily(bytes)]]
     )
   );
 }
@@ -40,7 +35,14 @@ export function hiddenCharacters(item: Item): KitbagError[] {
     new KitbagError(Exit.refused, `hidden character ${codePoint}, which a model reads and you cannot see`, {
       path,
       line,
-      remedy: `Remove it, leave the ${item.kind} out with --skip ${item.name}, or accept it with --allow-hidden.`,
+      remedy: [
+        "Remove it.",
+        withFlags(
+          `Leave the ${item.kind} out with --skip ${item.name}, or accept it with --allow-hidden.`,
+          "skip",
+          "allow-hidden",
+        ),
+      ],
     });
   const found = textsOf(item).flatMap(([path, text]) => {
     const hidden = findHidden(text);

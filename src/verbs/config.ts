@@ -70,7 +70,7 @@ async function variable(call: Call, action: string, name: string, value: string 
   };
   const result = await carryOut(call, request);
   // A template may lack several variables, and they can only be set one at a time.
-  const lacking = result.failures?.find(({ message }) => message.startsWith("undefined variable"));
+  const lacking = result.failures?.find(({ cause }) => cause === "undefined-variable");
   if (!lacking || value === undefined) return result;
   const saved = await carryOut(call, { ...request, editOnly: true });
   return { ...saved, notices: [{ level: "warning", message: `${lacking.located}. ${lacking.details.remedy}` }] };

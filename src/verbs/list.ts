@@ -13,8 +13,7 @@ export function run({ context, flags }: Call): Result {
   const scopes = machine.coveredScopes(flags);
   const { problems, installs, sources, items, agentInstalls } = listing(machine, scopes);
   const hooks = agentInstalls.flatMap(({ scope, profile, wantsHook, ...install }) => {
-    const { disk, config } = machine;
-    const registered = hasSessionHook(install, { disk, context, config, root: scope === USER ? undefined : scope });
+    const registered = hasSessionHook(install, machine.contextAt(scope));
     return registered || wantsHook ? [{ agent: install.agent.id, profile, scope, registered }] : [];
   });
 

@@ -9,6 +9,8 @@ export interface Verb {
   flags: FlagName[];
   example: string;
   hidden?: boolean;
+  /** When it fails, it leaves no kit in use, so the flags of `install` and `add` cannot help. */
+  startsKit?: boolean;
   load(): Promise<{ run(call: Call): Result | Promise<Result> }>;
 }
 
@@ -155,6 +157,7 @@ export const VERBS: Record<string, Verb> = {
     args: { name: "GIT-URL", brief: "A kit to clone", max: 1 },
     flags: ["kit", "apply", "profile", "force", "yes", "verbose"],
     example: "init git@example.com:me/kit.git --apply",
+    startsKit: true,
     load: () => import("./init/mod.ts"),
   },
   import: {
@@ -162,6 +165,7 @@ export const VERBS: Record<string, Verb> = {
     args: { name: "PATH", brief: "A dotfile, or an installed file that you edited; with none, everything" },
     flags: ["kit", "profile", "force", "yes", "verbose"],
     example: "import --dry-run",
+    startsKit: true,
     load: () => import("./import/mod.ts"),
   },
   new: {

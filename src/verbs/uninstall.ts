@@ -39,8 +39,7 @@ function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, pro
   const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });
   const holder = installsOf(machine, intent, (name, error) => {
     if (intent.installs[slot]) return;
-    throw new KitbagError(error.exit, error.message, {
-      ...error.details,
+    throw error.with({
       remedy: `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`,
     });
   }).get(slot);

@@ -1,4 +1,4 @@
-import { assert, knownFault, ROOT, skill, test } from "../support/home.ts";
+import { assert, ROOT, skill, test } from "../support/home.ts";
 
 const CACHE = ".agents/kitbag/cache";
 const COPY = ".agents/skills/tea/SKILL.md";
@@ -95,7 +95,7 @@ test("a remembered sync still waits for the lock, and a damaged cache costs only
   assert.match((await home.run("sync")).out, /skill list[^]*Nothing to do/);
 });
 
-knownFault(
+test(
   "a sync that had to ask git is not remembered, since git reads files that kitbag does not see",
   async (home) => {
     home.write({ "kit/rules/tabs.md": "Indent with tabs.\n", "shop/CLAUDE.md": "Private notes.\n" });

@@ -2,7 +2,7 @@ import { dirname, relative } from "node:path";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { settingsFile } from "../../../src/agents/loading/places.ts";
 import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
-import { Exit, KitbagError } from "../../../src/base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../../../src/base/errors.ts";
 import { counted } from "../../../src/base/words.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
@@ -103,21 +103,23 @@ function ruleFiles(
       `is longer than the ${limit?.bytes} characters that ${limit?.reader} reads of a rule`,
       {
         path: group[0]?.origin,
-        remedy: `Shorten it, or leave it out with --skip ${group[0]?.name}.`,
+        remedy: ["Shorten it.", withFlags(`Leave it out with --skip ${group[0]?.name}.`, "skip")],
       },
     );
   });
 }
 
 /** The entry that makes an agent read a folder. It names only text, so it need not wait for a person. */
-function listing(location: RuleLocation, ruleTexts: readonly RuleText[], facts: InstallContext): Artifact[] {
+function listing(location: RuleLocation, ruleTexts: readonly RuleText[], context: InstallContext): Artifact[] {
   const { listedIn, prefix = "kitbag-", suffix = ".md" } = location.place;
   if (!listedIn) return [];
-  const value = `${facts.root === undefined ? location.path : relative(facts.root, location.path)}/${prefix}*${suffix}`;
+  const value = `${
+    context.root === undefined ? location.path : relative(context.root, location.path)
+  }/${prefix}*${suffix}`;
   const { format, key } = listedIn;
   return [{
     kind: "entry",
-    path: settingsFile(listedIn, location.agentHome, facts),
+    path: settingsFile(listedIn, location.agentHome, context),
     format,
     key,
     item: { equals: value },
@@ -132,10 +134,10 @@ export function artifactsAt(
   location: RuleLocation,
   ruleTexts: readonly RuleText[],
   limit: Limit | undefined,
-  facts: InstallContext,
+  context: InstallContext,
 ): Artifact[] {
   if (location.place.folder !== undefined) {
-    return [...ruleFiles(location, ruleTexts, limit), ...listing(location, ruleTexts, facts)];
+    return [...ruleFiles(location, ruleTexts, limit), ...listing(location, ruleTexts, context)];
   }
   return [...Map.groupBy(ruleTexts, ({ block }) => block)].map(([name, group]) => (
     {

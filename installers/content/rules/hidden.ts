@@ -1,7 +1,9 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
 import { basename } from "node:path";
+import type { ScopeContext } from "../../../src/agents/loading/places.ts";
 import { COPY_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
-import { currentFolder, isDetected, loadAgents } from "../../../src/agents/registry.ts";
+import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
+import { askGit } from "../../../src/base/git.ts";
 import { workTreeOf } from "../../../src/base/git_folder.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
@@ -14,19 +16,19 @@ export function copiesOfHidden(
   { agent, owner }: AgentInstall,
   places: RulePlaces,
   written: readonly string[],
+  context: InstallContext,
 ): Artifact[] {
-  const { facts } = places;
   return places.lostTo(written).flatMap((location): Artifact[] => {
     const [path, name] = [places.hiderOf(location, written), basename(location.path)];
     if (path === undefined) return [];
     const hides = `hides ${name} from ${agent.name}`;
-    if (wouldPublish(location.path, path, facts)) {
+    if (wouldPublish(location.path, path, context)) {
       const message = `${hides}, and holds no copy, since git does not share that file. ` +
         `Put what ${agent.name} needs of it in your user-level rules.`;
-      facts.notices.push({ level: "warning", path, message });
+      context.notices.push({ level: "warning", path, message });
       return [];
     }
-    facts.notices.push({ level: "info", path, message: `${hides}, so it holds a copy that each sync renews` });
+    context.notices.push({ level: "info", path, message: `${hides}, so it holds a copy that each sync renews` });
     return [{
       kind: "block",
       path,
@@ -46,45 +48,23 @@ export function copiesOfHidden(
 export function warnOfBystanders(
   installs: readonly AgentInstall[],
   written: readonly string[],
-  facts: InstallContext,
+  context: InstallContext,
 ): void {
-  const { disk, context, root } = facts;
+  const { disk, root } = context;
   const made = written.filter((real) => disk.typeOf(real) === undefined);
   if (root === undefined || made.length === 0) return;
-  const bystanders = loadAgents(disk, context).filter((agent) =>
+  const bystanders = context.agents.filter((agent) =>
     agent.project.rules.some(({ hiddenBy }) => hiddenBy) && !installs.some((install) =>
       install.agent.id === agent.id
     ) &&
     isDetected(agent, disk, context)
   );
   for (const agent of bystanders) {
-    const places = new RulePlaces({ agent, folder: currentFolder(agent, context) }, facts);
+    const places = new RulePlaces({ agent, folder: currentFolder(agent, context) }, context);
     for (const location of places.lostTo(made)) {
       const message = `hides ${basename(location.path)} from ${agent.name}. \`kitbag doctor\` says how to mend it.`;
-      facts.notices.push({ level: "warning", path: places.hiderOf(location, made), message });
+      context.notices.push({ level: "warning", path: places.hiderOf(location, made), message });
     }
-  }
-}
-
-/** What git needs to find itself and the user's own list of ignored files. Others could name another repository. */
-const GIT_VARIABLES = /^(?:PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+)$/;
-const [IGNORED, NOT_IGNORED] = [0, 1];
-
-/** Nothing where git cannot tell. */
-function isIgnored(path: string, root: string, { context }: Pick<InstallContext, "context">): boolean | undefined {
-  const env = Object.entries(context.env).flatMap(([name, value]) =>
-    value !== undefined && GIT_VARIABLES.test(name) ? [[name, value]] : []
-  );
-  try {
-    const { code } = new Deno.Command("git", {
-      args: ["-c", "core.fsmonitor=false", "check-ignore", "-q", "--", path],
-      cwd: root,
-      clearEnv: true,
-      env: Object.fromEntries(env),
-    }).outputSync();
-    return code === IGNORED || code === NOT_IGNORED ? code === IGNORED : undefined;
-  } catch (error) {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
 }
 
@@ -92,15 +72,13 @@ function isIgnored(path: string, root: string, { context }: Pick<InstallContext,
 export function wouldPublish(
   from: string,
   to: string,
-  facts: Pick<InstallContext, "disk" | "context" | "root">,
+  context: ScopeContext,
 ): boolean {
-  const { disk, root } = facts;
+  const { disk, root } = context;
   if (root === undefined) return false;
   const real = disk.real(from);
-  const tree = workTreeOf(disk, root);
-  if (!tree) return !isWithin(root, real);
-  // Git reads these behind the disk's back, and a remembered sync must notice when they change.
-  for (const path of [`${root}/.gitignore`, `${tree.gitFolder}/info/exclude`]) disk.status(path);
-  const isShared = isWithin(root, real) && isIgnored(real, root, facts) === false;
-  return !isShared && isIgnored(disk.real(to), root, facts) !== true;
+  if (!workTreeOf(disk, root)) return !isWithin(root, real);
+  const isIgnored = (path: string) => askGit(disk, ["check-ignore", "-q", "--", path], { env: context.env, cwd: root });
+  const isShared = isWithin(root, real) && isIgnored(real) === false;
+  return !isShared && isIgnored(disk.real(to)) !== true;
 }

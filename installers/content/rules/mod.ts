@@ -14,9 +14,9 @@ export class RuleLayout {
   readonly placed: ReadonlyMap<RuleText, string[]>;
   readonly written: string[];
 
-  constructor(installs: readonly AgentInstall[], readonly facts: InstallContext) {
-    this.readers = new Map(installs.map((install) => [install, new RulePlaces(install, facts)]));
-    this.placed = this.#placeAll(ruleTextsOf(this.readers, facts));
+  constructor(installs: readonly AgentInstall[], readonly context: InstallContext) {
+    this.readers = new Map(installs.map((install) => [install, new RulePlaces(install, context)]));
+    this.placed = this.#placeAll(ruleTextsOf(this.readers, context));
     this.written = [...new Set([...this.placed.values()].flat())];
   }
 
@@ -65,9 +65,9 @@ export class RuleLayout {
           basename(location.path)
         } from ${install.agent.name}, and our rules with it. Merge it into that file and delete it.`
         : `${install.agent.name} has no file for rules at this scope, so they are skipped${
-          this.facts.root ? "" : ". With -p they go in a project"
+          this.context.root ? "" : ". They can go in a project"
         }.`;
-      this.facts.notices.push({ level: "warning", path: hider, message });
+      this.context.notices.push({ level: "warning", path: hider, message });
     }
   }
 
@@ -82,13 +82,15 @@ export class RuleLayout {
 
   artifacts(): Artifact[] {
     this.#warnOfUnread();
-    warnOfBystanders([...this.readers.keys()], this.written, this.facts);
-    const copies = [...this.readers].flatMap(([install, places]) => copiesOfHidden(install, places, this.written));
+    warnOfBystanders([...this.readers.keys()], this.written, this.context);
+    const copies = [...this.readers].flatMap(([install, places]) =>
+      copiesOfHidden(install, places, this.written, this.context)
+    );
     const locations = [...this.readers.values()].flatMap((places) => places.writable());
     const ours = this.written.flatMap((real) => {
       const ruleTexts = [...this.placed].filter(([, reals]) => reals.includes(real)).map(([ruleText]) => ruleText);
       const location = locations.find((each) => each.real === real);
-      return location ? artifactsAt(location, ruleTexts, this.#limitAt(real), this.facts) : [];
+      return location ? artifactsAt(location, ruleTexts, this.#limitAt(real), this.context) : [];
     });
     return [...copies, ...ours];
   }

@@ -10,10 +10,10 @@ import { promptsOf, promptText } from "../prompts.ts";
 import type { RuleText } from "./files.ts";
 
 /** Whether the agent lacks the line. One that the user keeps is not repeated, and yields only to a vault they chose. */
-function needsVaultLine({ vault }: AgentInstall, places: RulePlaces, { context, notices }: InstallContext): boolean {
+function needsVaultLine({ vault }: AgentInstall, places: RulePlaces, { home, notices }: InstallContext): boolean {
   if (!vault) return false;
   for (const location of places.locations.filter((each) => !places.hiderOf(each, []))) {
-    const own = vaultIn(places.usersText(location.real), context.home);
+    const own = vaultIn(places.usersText(location.real), home);
     if (own === vault.path || (own && !vault.chosen)) return false;
     if (own) {
       notices.push({
@@ -26,10 +26,10 @@ function needsVaultLine({ vault }: AgentInstall, places: RulePlaces, { context, 
   return true;
 }
 
-function vaultTexts(readers: ReadonlyMap<AgentInstall, RulePlaces>, facts: InstallContext): RuleText[] {
-  const lacking = [...readers].filter(([install, places]) => needsVaultLine(install, places, facts)).map(([install]) =>
-    install
-  );
+function vaultTexts(readers: ReadonlyMap<AgentInstall, RulePlaces>, context: InstallContext): RuleText[] {
+  const lacking = [...readers].filter(([install, places]) => needsVaultLine(install, places, context)).map((
+    [install],
+  ) => install);
   return [...Map.groupBy(lacking, ({ vault }) => vault?.path)].map(([path, installs]) => ({
     text: inertText(`Brain vault: ${path}`),
     name: "vault",
@@ -60,8 +60,8 @@ function textsOfRules(installs: readonly AgentInstall[]): RuleText[] {
   });
 }
 
-function promptTexts(installs: readonly AgentInstall[], facts: InstallContext): RuleText[] {
-  return promptsOf(installs.filter((install) => !hasContextChannel(install, facts))).map((prompt) => {
+function promptTexts(installs: readonly AgentInstall[], context: InstallContext): RuleText[] {
+  return promptsOf(installs.filter((install) => !hasContextChannel(install, context))).map((prompt) => {
     const { item: { name, origin }, source, installs } = prompt;
     return {
       text: promptText(prompt),
@@ -83,14 +83,14 @@ function lineFor(installs: AgentInstall[], text: string): RuleText[] {
 }
 
 /** An agent with no hook is asked to do the syncing itself. One that no hook can speak to is told of a stale source. */
-function syncTexts(installs: readonly AgentInstall[], facts: InstallContext): RuleText[] {
-  const wanting = installs.filter(({ hooks }) => facts.root === undefined && hooks.includes("session-start"));
-  const untold = wanting.filter((install) => install.stale.length > 0 && !hasContextChannel(install, facts));
+function syncTexts(installs: readonly AgentInstall[], context: InstallContext): RuleText[] {
+  const wanting = installs.filter(({ hooks }) => context.root === undefined && hooks.includes("session-start"));
+  const untold = wanting.filter((install) => install.stale.length > 0 && !hasContextChannel(install, context));
   const stale = [...new Set(untold.flatMap((install) => install.stale))].join(", ");
-  const shim = shellQuote(shimPath(facts.context));
+  const shim = shellQuote(shimPath(context));
   return [
     ...lineFor(
-      wanting.filter((install) => !canRunHook(install, facts)),
+      wanting.filter((install) => !canRunHook(install, context)),
       `At the start of a session run \`kitbag sync --quiet\` (it is at \`${shim}\`), which keeps these rules current.`,
     ),
     ...lineFor(
@@ -101,14 +101,14 @@ function syncTexts(installs: readonly AgentInstall[], facts: InstallContext): Ru
 }
 
 /** All that goes in the always-loaded layer, in order. */
-export function ruleTextsOf(readers: ReadonlyMap<AgentInstall, RulePlaces>, facts: InstallContext): RuleText[] {
+export function ruleTextsOf(readers: ReadonlyMap<AgentInstall, RulePlaces>, context: InstallContext): RuleText[] {
   const installs = [...readers.keys()];
   return [
-    ...vaultTexts(readers, facts),
+    ...vaultTexts(readers, context),
     ...textsOfRules(installs),
-    ...memoryTexts(installs, facts),
-    ...promptTexts(installs, facts),
-    ...syncTexts(installs, facts),
+    ...memoryTexts(installs, context),
+    ...promptTexts(installs, context),
+    ...syncTexts(installs, context),
   ].filter((
     { text },
   ) => text !== "");

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
+import { type AgentHome, type ScopeContext, skillFolders } from "../../../src/agents/loading/places.ts";
 import type { Disk } from "../../../src/base/disk.ts";
-import { Exit, inFile, KitbagError } from "../../../src/base/errors.ts";
+import { Exit, inFile, KitbagError, withFlags } from "../../../src/base/errors.ts";
 import { isObject } from "../../../src/base/json.ts";
 import { byText, FOLDER_MARKER } from "../../../src/base/paths.ts";
 import { byteLength, tryDecode } from "../../../src/base/text.ts";
@@ -8,7 +9,7 @@ import { parseDocument } from "../../../src/formats/frontmatter.ts";
 import { parseTomlText } from "../../../src/formats/toml/mod.ts";
 import { textOf } from "../../../src/sources/document.ts";
 import { SKILL_FILE } from "../../../src/sources/skill.ts";
-import { type AgentInstall, type InstallContext, skillFolders } from "../../installer.ts";
+import type { AgentInstall, InstallContext } from "../../installer.ts";
 import { MAX_DESCRIPTION_LENGTH, shortenDescription } from "./description.ts";
 
 export interface ListedSkill {
@@ -31,8 +32,8 @@ const MAX_SKILL_DEPTH = 6;
 
 /** The room in Codex's skill list: what the user set for kitbag, else what `config.toml` implies, else the default. */
 export function skillRoom(
-  install: Pick<AgentInstall, "agent" | "folder">,
-  { disk, config }: InstallContext,
+  install: AgentHome,
+  { disk, config }: ScopeContext,
 ): SkillRoom | undefined {
   const { skillList } = install.agent;
   if (!skillList?.fitted) return undefined;
@@ -95,9 +96,9 @@ function skillsOnDisk(
   return roots.flatMap((root) => visit(root, 0));
 }
 
-function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], facts: InstallContext): ListedSkill[] {
-  const { disk, root } = facts;
-  const roots = [...new Set([undefined, root])].flatMap((each) => skillFolders(install, { ...facts, root: each }));
+function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], context: InstallContext): ListedSkill[] {
+  const { disk, root } = context;
+  const roots = [...new Set([undefined, root])].flatMap((each) => skillFolders(install, { ...context, root: each }));
   const taken = new Set(ours.map(({ folder }) => disk.ownPath(folder)));
   const ourRoots = new Set([...taken].map((folder) => dirname(folder)));
   return skillsOnDisk(disk, roots, (folder) => {
@@ -107,11 +108,11 @@ function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], facts
 }
 
 /** Shortens the descriptions of `ours` in place, longest first, and only as far as the agent's list needs. */
-export function fitSkillList(install: AgentInstall, ours: readonly ListedSkill[], facts: InstallContext): void {
-  const room = facts.config.skillBudget === "off" || ours.length === 0 ? undefined : skillRoom(install, facts);
+export function fitSkillList(install: AgentInstall, ours: readonly ListedSkill[], context: InstallContext): void {
+  const room = context.config.skillBudget === "off" || ours.length === 0 ? undefined : skillRoom(install, context);
   if (!room) return;
   const { allowed, builtIn, bytesOf } = room;
-  const others = othersSkills(install, ours, facts);
+  const others = othersSkills(install, ours, context);
   const total = (skills: readonly ListedSkill[]): number => skills.reduce((sum, skill) => sum + bytesOf(skill), 0);
   const all = [...ours, ...others];
   const namesAlone = builtIn.named + total(all.map((skill) => ({ ...skill, description: "" })));
@@ -121,7 +122,11 @@ export function fitSkillList(install: AgentInstall, ours: readonly ListedSkill[]
       Exit.overBudget,
       `the names of ${all.length} skills need ${namesAlone} bytes of ${list}, which has ${allowed}`,
       {
-        remedy: "Leave some out with --skip NAME, or install them all the same with --skill-budget off.",
+        remedy: withFlags(
+          "Leave some out with --skip NAME, or install them all the same with --skill-budget off.",
+          "skip",
+          "skill-budget",
+        ),
       },
     );
   }
@@ -140,10 +145,11 @@ export function fitSkillList(install: AgentInstall, ours: readonly ListedSkill[]
   const figures = `${list}: ${used} of ${allowed} bytes` +
     (others.length > 0 ? `, with ${others.length} not ours` : "") +
     (shortened > 0 ? `; shortened ${shortened} to fit` : "");
-  facts.notices.push(
+  context.notices.push(
     used <= allowed ? { level: "info", message: figures } : {
       level: "warning",
-      message: `${figures}. That is over budget, so descriptions may be cut; --skip NAME leaves a skill out.`,
+      message: `${figures}. That is over budget, so descriptions may be cut.`,
+      remedy: { text: "`kitbag disable NAME` leaves a skill out." },
     },
   );
 }

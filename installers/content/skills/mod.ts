@@ -1,11 +1,12 @@
 import { relative } from "node:path";
+import { skillFolders } from "../../../src/agents/loading/places.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import type { Item, Skill } from "../../../src/sources/item.ts";
 import {
   type AgentInstall,
   type InstallContext,
   ownersOf,
-  skillFolders,
+  renameOrSkip,
   type Wanted,
   wantedOf,
 } from "../../installer.ts";
@@ -20,12 +21,12 @@ interface Placed extends Wanted<Skill>, ListedSkill {
 }
 
 /** The folders that a seat reads skills from, by real path, each with the path that the user knows it by. */
-function foldersOf(install: AgentInstall, facts: InstallContext): Map<string, string> {
-  const paths = skillFolders(install, facts);
+function foldersOf(install: AgentInstall, context: InstallContext): Map<string, string> {
+  const paths = skillFolders(install, context);
   return new Map(
     paths.map((path) => [
-      facts.disk.real(path),
-      paths.find((each) => facts.disk.real(each) === facts.disk.real(path)) ?? path,
+      context.disk.real(path),
+      paths.find((each) => context.disk.real(each) === context.disk.real(path)) ?? path,
     ]),
   );
 }
@@ -34,8 +35,8 @@ function isClaude({ agent }: AgentInstall): boolean {
   return agent.id === "claude";
 }
 
-function place(installs: readonly AgentInstall[], facts: InstallContext): Placed[] {
-  const folders = new Map(installs.map((install) => [install, foldersOf(install, facts)]));
+function place(installs: readonly AgentInstall[], context: InstallContext): Placed[] {
+  const folders = new Map(installs.map((install) => [install, foldersOf(install, context)]));
   const chosen = new Map<string, string[]>();
   return wantedOf(installs, "skill").flatMap((wanted) => {
     const key = wanted.installs.map(({ owner }) => owner).join("\n");
@@ -53,7 +54,7 @@ function place(installs: readonly AgentInstall[], facts: InstallContext): Placed
       const description = readers.every(isClaude) ? whole : clampDescription(whole);
       if (description !== whole) {
         const message = "its description is cut to 1,024 characters, the most that some agents accept";
-        facts.sourceNotices.push({
+        context.sourceNotices.push({
           source: wanted.source.id,
           notice: { level: "warning", path: wanted.source.show(item.origin), message },
         });
@@ -70,30 +71,34 @@ function place(installs: readonly AgentInstall[], facts: InstallContext): Placed
   });
 }
 
-export function describeBroken({ item, source }: Wanted<Item>, broken: readonly string[], facts: InstallContext): void {
+export function describeBroken(
+  { item, source }: Wanted<Item>,
+  broken: readonly string[],
+  context: InstallContext,
+): void {
   if (broken.length === 0) return;
   const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? " and more" : "");
   const message = `${item.kind} ${item.name}: will not work from the copy: ${shown}`;
-  facts.sourceNotices.push({ source: source.id, notice: { level: "warning", message } });
+  context.sourceNotices.push({ source: source.id, notice: { level: "warning", message } });
 }
 
-export function skillArtifacts(installs: readonly AgentInstall[], facts: InstallContext): Artifact[] {
-  const placed = place(installs, facts);
+export function skillArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
+  const placed = place(installs, context);
   for (const install of installs) {
     fitSkillList(
       install,
       placed.filter(({ installs, item }) => installs.includes(install) && !isHiddenFromModel(item)),
-      facts,
+      context,
     );
   }
   return placed.map((skill): Artifact => {
     const { item, source, installs, folder, skillsFolder } = skill;
     const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {
-      skillsFolder: facts.root === undefined ? skillsFolder : relative(facts.root, skillsFolder),
+      skillsFolder: context.root === undefined ? skillsFolder : relative(context.root, skillsFolder),
       neighbours: source.items,
       claudeOnly: installs.every(isClaude),
     });
-    describeBroken(skill, broken, facts);
+    describeBroken(skill, broken, context);
     return {
       kind: "folder",
       path: folder,
@@ -102,9 +107,7 @@ export function skillArtifacts(installs: readonly AgentInstall[], facts: Install
       origin: source.show(item.origin),
       owners: ownersOf([skill]),
       grants: grantsOf(item.document, files),
-      remedy: `--rename ${
-        item.aliases[0]
-      }=NEW installs ours under another name, and --skip ${item.name} leaves it out.`,
+      remedy: renameOrSkip(item),
     };
   });
 }

@@ -26,5 +26,6 @@ export const amp: Agent = {
     mcp: { file: ".amp/settings.json", ...MCP },
     hook: { file: ".amp/plugins/kitbag-session-start.ts", template: PLUGIN },
   },
+  quirks: { refuses: ["other-name"], needsTrust: ["servers"] },
   notes: ["A project's MCP servers need your approval."],
 };

@@ -46,4 +46,14 @@ export const claude: Agent = {
   // On a model with a 1M window. One with 200k has about 8,000.
   skillList: { bytes: 30_000, builtIn: { described: 6450, named: 6450 } },
   session: { channel: "hookSpecificOutput", banner: true },
+  quirks: {
+    claudeExtensions: true,
+    walksFrom: "top",
+    stripsComments: true,
+    importsInFolders: true,
+    confines: "project",
+    hidesManualSkills: true,
+    namesByFolder: true,
+    descriptionLength: 1536,
+  },
 };

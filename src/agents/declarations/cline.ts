@@ -47,6 +47,7 @@ export const cline: Agent = {
     commands: { folder: ".cline/workflows", ...COMMANDS },
     hook: { file: ".cline/hooks/TaskStart", template: SCRIPT, executable: true },
   },
+  quirks: { keysRulesByName: true, refuses: ["loose-yaml"], descriptionLength: 0 },
   notes: [
     "Its CLI was tested, and its editor extension was not.",
     "It does not wait for its hook, so a changed rule arrives in the next session.",

@@ -43,4 +43,13 @@ export const codex: Agent = {
     readsRulesFirst: true,
     approval: { user: "approve it under /hooks", project: "trust the project, then approve it under /hooks" },
   },
+  quirks: {
+    walksFrom: "root",
+    needsSettings: true,
+    skillDepth: 6,
+    refuses: ["link", "bom", "no-description", "long-name"],
+    listsNamesakes: true,
+    descriptionLength: 1024,
+    overflow: "trims-evenly",
+  },
 };

@@ -42,5 +42,12 @@ export const copilot: Agent = {
   },
   skillList: { bytes: 15_000 },
   session: { channel: "additionalContext", readsRulesFirst: true, approval: { project: "trust the folder" } },
+  quirks: {
+    mergesCopies: true,
+    skillDepth: 6,
+    refuses: ["loose-yaml", "long-description"],
+    hidesManualSkills: true,
+    needsTrust: ["servers"],
+  },
   notes: ["Its editor extension runs no hook of ours, so there it is tier 2."],
 };

@@ -38,5 +38,12 @@ export const gemini: Agent = {
     readsRulesFirst: true,
     approval: { project: "trust the folder" },
   },
+  quirks: {
+    needsTrust: ["servers"],
+    confines: "all",
+    needsSettings: true,
+    refuses: ["no-name", "no-description"],
+    hooksOff: [[["hooksConfig", "enabled"], false]],
+  },
   notes: ["A project's settings count only once the folder is trusted, and its subagents once you accept each."],
 };

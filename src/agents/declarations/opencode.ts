@@ -61,5 +61,6 @@ export const opencode: Agent = {
     mcp: { ...config(""), ...MCP },
     hook: { file: ".opencode/plugins/kitbag-session-start.ts", template: PLUGIN },
   },
+  quirks: { needsSettings: true, skillDepth: 6, refuses: ["no-name"] },
   notes: ["Version 2 runs as a service, so its plugin syncs when that starts, not at every session."],
 };

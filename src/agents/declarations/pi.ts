@@ -39,5 +39,12 @@ export const pi: Agent = {
     hook: { file: ".pi/extensions/kitbag-session-start.ts", template: EXTENSION },
   },
   session: { channel: "text", readsRulesFirst: true, approval: { project: "trust the project" } },
+  quirks: {
+    walksFrom: "top",
+    skillDepth: 6,
+    refuses: ["loose-yaml", "no-description"],
+    hidesManualSkills: true,
+    needsTrust: ["skills", "servers"],
+  },
   notes: ["A project's skills, extensions and MCP servers load only once it is trusted."],
 };

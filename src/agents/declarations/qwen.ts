@@ -33,5 +33,12 @@ export const qwen: Agent = {
     hook: groupedHook(".qwen/settings.json", "jsonc", 5),
   },
   session: { channel: "hookSpecificOutput", banner: true, readsRulesFirst: true },
+  quirks: {
+    needsTrust: ["servers"],
+    confines: "all",
+    refuses: ["no-name", "no-description"],
+    hidesManualSkills: true,
+    hooksOff: [[["disableAllHooks"], true]],
+  },
   notes: ["A project's MCP servers start only after `qwen mcp approve`."],
 };

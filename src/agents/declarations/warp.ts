@@ -17,5 +17,6 @@ export const warp: Agent = {
     skills: [".agents/skills", ".warp/skills", ".claude/skills"],
     mcp: { file: ".warp/.mcp.json", ...MCP_SERVERS },
   },
+  quirks: { listsNamesakes: true, needsTrust: ["servers"] },
   notes: ["A project's MCP servers are started by hand."],
 };

@@ -31,4 +31,5 @@ export const zed: Agent = {
     mcp: { file: ".zed/settings.json", ...MCP },
   },
   skillList: { bytes: 50_000 },
+  quirks: { refuses: ["other-name"], overflow: "drops", needsTrust: ["skills"] },
 };

@@ -1,31 +1,69 @@
-import { type AgentInstall, type InstallContext, placePath } from "../../../installers/installer.ts";
+import { absolutePath, type Context } from "../../base/context.ts";
+import type { Disk } from "../../base/disk.ts";
 import { inFile } from "../../base/errors.ts";
 import { type Json, valueAt } from "../../base/json.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlText } from "../../formats/toml/mod.ts";
-import type { Setting } from "../agent.ts";
+import type { Config } from "../../state/config.ts";
+import type { Agent, Loading, Setting } from "../agent.ts";
 import { defaultFolder } from "../registry.ts";
 
-type AgentHome = Pick<AgentInstall, "agent" | "folder">;
-type Whereabouts = Pick<InstallContext, "disk" | "context" | "root">;
+/** An agent in one folder. Each Claude profile is one. */
+export interface AgentHome {
+  agent: Agent;
+  folder: string;
+}
+
+/** What a run knows while it looks at one scope. */
+export interface ScopeContext extends Context {
+  disk: Disk;
+  config: Config;
+  /** Every declared agent, installed or not. */
+  agents: readonly Agent[];
+  /** The project's root, or nothing at user scope. */
+  root: string | undefined;
+}
 
 /** Of the files that an agent may keep a setting in, the first that exists, else the first. */
 export function settingsFile(
   { file, defaultFile }: Pick<Setting, "file" | "defaultFile">,
   agentHome: AgentHome,
-  facts: Whereabouts,
+  context: ScopeContext,
 ): string {
-  const isAtDefault = agentHome.folder === defaultFolder(agentHome.agent, facts.context);
-  const paths = [isAtDefault && defaultFile || file].flat().map((declared) => placePath(declared, agentHome, facts));
-  return paths.find((path) => facts.disk.typeOf(path)) ?? paths[0] ?? "";
+  const isAtDefault = agentHome.folder === defaultFolder(agentHome.agent, context);
+  const paths = [isAtDefault && defaultFile || file].flat().map((declared) => placePath(declared, agentHome, context));
+  return paths.find((path) => context.disk.typeOf(path)) ?? paths[0] ?? "";
 }
 
 /** An unparsable file is an error here too: what it hides decides where we write. */
-export function readSetting(setting: Setting, agentHome: AgentHome, facts: Whereabouts): Json | undefined {
-  const path = settingsFile(setting, agentHome, facts);
-  const text = facts.disk.text(path);
+export function readSetting(setting: Setting, agentHome: AgentHome, context: ScopeContext): Json | undefined {
+  const path = settingsFile(setting, agentHome, context);
+  const text = context.disk.text(path);
   if (text === undefined) return undefined;
   const { format, key } = setting;
   const data = inFile(path, () => format === "toml" ? parseTomlText(text) : parseJsonText(text, format));
   return valueAt(data, key);
+}
+
+export function loadingOf(agentHome: Pick<AgentHome, "agent">, { root }: ScopeContext): Loading {
+  return root === undefined ? agentHome.agent.user : agentHome.agent.project;
+}
+
+/** A path of an agent's declaration, made absolute. */
+export function placePath(
+  declared: string,
+  agentHome: Pick<AgentHome, "folder">,
+  { home, root }: ScopeContext,
+): string {
+  return absolutePath(declared.replace("{home}", () => agentHome.folder), home, root ?? home);
+}
+
+/** The folders that an agent reads skills from. The first is the one that we write. */
+export function skillFolders(
+  agentHome: AgentHome,
+  context: ScopeContext,
+): string[] {
+  const { skills, skillsWhenMoved } = loadingOf(agentHome, context);
+  const isMoved = skillsWhenMoved !== undefined && agentHome.folder !== defaultFolder(agentHome.agent, context);
+  return (isMoved ? skillsWhenMoved : skills).map((declared) => placePath(declared, agentHome, context));
 }

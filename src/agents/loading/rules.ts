@@ -1,17 +1,15 @@
 import { dirname } from "node:path";
-import { type AgentInstall, type InstallContext, loadingOf, placePath } from "../../../installers/installer.ts";
 import { absolutePath } from "../../base/context.ts";
 import { KitbagError } from "../../base/errors.ts";
-import { withoutBom } from "../../base/text.ts";
+import { decodeLossily, withoutBom } from "../../base/text.ts";
 import { outsideBlocks } from "../../formats/block.ts";
 import { findInProse } from "../../formats/markdown.ts";
+import { blockNamesIn } from "../../formats/markers.ts";
 import type { RulePlace } from "../agent.ts";
-import { readSetting } from "./places.ts";
+import { type AgentHome, loadingOf, placePath, readSetting, type ScopeContext } from "./places.ts";
 
 /** Starts the name of a block that holds a copy of a hidden file. */
 export const COPY_BLOCK = "copy-of-";
-
-export type AgentHome = Pick<AgentInstall, "agent" | "folder">;
 
 /** A place of an agent's declaration, found on this disk. */
 export interface RuleLocation {
@@ -28,10 +26,10 @@ export interface RuleLocation {
 export class RulePlaces {
   readonly locations: RuleLocation[];
 
-  constructor(readonly agentHome: AgentHome, readonly facts: InstallContext) {
-    this.locations = loadingOf(agentHome, facts).rules.flatMap((place) =>
+  constructor(readonly agentHome: AgentHome, readonly context: ScopeContext) {
+    this.locations = loadingOf(agentHome, context).rules.flatMap((place) =>
       this.#pathsOf(place).map((path) => {
-        const real = facts.disk.real(path);
+        const real = context.disk.real(path);
         return {
           place,
           agentHome,
@@ -45,8 +43,8 @@ export class RulePlaces {
   }
 
   #pathsOf({ file, folder, namedBy = [] }: RulePlace): string[] {
-    const path = placePath(file ?? folder ?? "", this.agentHome, this.facts);
-    const named = namedBy.map((setting) => readSetting(setting, this.agentHome, this.facts)).find((value) =>
+    const path = placePath(file ?? folder ?? "", this.agentHome, this.context);
+    const named = namedBy.map((setting) => readSetting(setting, this.agentHome, this.context)).find((value) =>
       value !== undefined
     );
     const names = [named].flat().filter((name) => typeof name === "string" && /^[^/]+$/.test(name));
@@ -55,13 +53,13 @@ export class RulePlaces {
 
   /** How many bytes of a file there the agent reads. */
   limitOf({ place: { limit, limitFrom } }: RuleLocation): number | undefined {
-    const configured = limitFrom && readSetting(limitFrom, this.agentHome, this.facts);
+    const configured = limitFrom && readSetting(limitFrom, this.agentHome, this.context);
     return typeof configured === "number" ? configured : limit;
   }
 
   #hidersOf({ hiddenBy = [], hiddenFromAbove }: RulePlace): string[] {
-    const hiders = hiddenBy.map((declared) => placePath(declared, this.agentHome, this.facts));
-    for (let folder = this.facts.root; hiddenFromAbove && folder && folder !== "/";) {
+    const hiders = hiddenBy.map((declared) => placePath(declared, this.agentHome, this.context));
+    for (let folder = this.context.root; hiddenFromAbove && folder && folder !== "/";) {
       folder = dirname(folder);
       hiders.push(
         ...hiddenBy.filter((name) => !name.includes("/")).map((name) => `${folder === "/" ? "" : folder}/${name}`),
@@ -71,7 +69,8 @@ export class RulePlaces {
   }
 
   #importsOf(real: string): string[] {
-    const { disk, context } = this.facts;
+    const context = this.context;
+    const { disk } = context;
     return findInProse(this.usersText(real), /(?<!\S)@(\S+\.md)\b/g)
       .map(({ match }) => disk.real(absolutePath(match[1] ?? "", context.home, dirname(real))));
   }
@@ -79,20 +78,20 @@ export class RulePlaces {
   readonly #texts = new Map<string, { whole: string; own: string }>();
 
   #read(path: string): { whole: string; own: string } {
-    const { disk } = this.facts;
+    const { disk } = this.context;
     try {
       const whole = disk.text(path) ?? "";
       return { whole: withoutBom(whole), own: withoutBom(outsideBlocks(whole)) };
     } catch (error) {
       // Only a file that we write to has to be well formed, and the plan checks that.
       if (!(error instanceof KitbagError)) throw error;
-      const whole = new TextDecoder().decode(disk.bytes(path));
+      const whole = decodeLossily(disk.bytes(path));
       return { whole, own: whole };
     }
   }
 
   #textAt(path: string): { whole: string; own: string } | undefined {
-    if (!this.#texts.has(path) && this.facts.disk.typeOf(path) === "file") this.#texts.set(path, this.#read(path));
+    if (!this.#texts.has(path) && this.context.disk.typeOf(path) === "file") this.#texts.set(path, this.#read(path));
     return this.#texts.get(path);
   }
 
@@ -105,7 +104,7 @@ export class RulePlaces {
   #hiders({ hiders, place }: RuleLocation, written: readonly string[]): string[] {
     return hiders.filter((path) => {
       // A folder of rule files hides nothing: only a file of that name would.
-      if (written.includes(this.facts.disk.real(path)) && /\.md$/.test(path)) return true;
+      if (written.includes(this.context.disk.real(path)) && /\.md$/.test(path)) return true;
       const text = this.#textAt(path)?.whole;
       return text !== undefined && (place.hiddenByEmpty || text.trim() !== "");
     });
@@ -119,7 +118,7 @@ export class RulePlaces {
   writable(): RuleLocation[] {
     return this.locations.filter(({ place, real }) =>
       place.write === undefined
-        ? place.folder === undefined || this.facts.disk.typeOf(real) !== "file"
+        ? place.folder === undefined || this.context.disk.typeOf(real) !== "file"
         : place.write === "if-present" && this.#textAt(real) !== undefined
     );
   }
@@ -127,7 +126,7 @@ export class RulePlaces {
   /** Where the agent wants a file, another's folder may stand or be made: `.clinerules` is both. */
   #isFolderForFile({ place, real }: RuleLocation): boolean {
     if (place.file === undefined) return false;
-    const type = this.facts.disk.typeOf(real);
+    const type = this.context.disk.typeOf(real);
     return type === undefined ? place.write !== undefined && !real.endsWith(".md") : type === "folder";
   }
 
@@ -141,7 +140,8 @@ export class RulePlaces {
 
   /** Whether a file is there by the user's choice. One that carries a copy stays our doing, whatever they add to it. */
   #isUsers(path: string): boolean {
-    return this.usersText(path).trim() !== "" && !this.#textAt(path)?.whole.includes(`kitbag:begin ${COPY_BLOCK}`);
+    return this.usersText(path).trim() !== "" &&
+      !blockNamesIn(this.#textAt(path)?.whole ?? "").some((name) => name.startsWith(COPY_BLOCK));
   }
 
   /** The user's files that the agent would load, but for one of `written`. */
@@ -149,7 +149,7 @@ export class RulePlaces {
     return this.locations.filter((location) => {
       if (!location.place.file || this.usersText(location.real).trim() === "") return false;
       const hiders = this.#hiders(location, written);
-      const read = hiders[0] && this.facts.disk.real(hiders[0]);
+      const read = hiders[0] && this.context.disk.real(hiders[0]);
       return read && read !== location.real && written.includes(read) && !hiders.some((path) => this.#isUsers(path));
     });
   }

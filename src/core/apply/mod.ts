@@ -1,12 +1,13 @@
 import { Disk, reasonOf, statusOf } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
+import { decodeLossily } from "../../base/text.ts";
 import { flushFolder, unwritable } from "../../base/write.ts";
 import type { Change, Report } from "../change.ts";
 import { describeNode, Draft, type Step } from "../draft.ts";
 import * as journal from "../journal/mod.ts";
 import { reverse } from "../journal/reverse.ts";
 import { readPart } from "../parts.ts";
-import { ATTEMPTS, checkFresh, perform, removeTemps, StalePlan } from "./perform.ts";
+import { ATTEMPTS, checkFresh, perform, removeTemps } from "./perform.ts";
 
 /** The changes that bring the disk to what is wanted. Plain data. */
 export interface Plan extends Report {
@@ -29,7 +30,7 @@ export function planOf(draft: Draft, report: Report): Plan {
 }
 
 function save({ before, after, ...step }: Step): journal.SavedStep {
-  const text = step.parts && after?.type === "file" ? new TextDecoder().decode(after.bytes) : "";
+  const text = step.parts && after?.type === "file" ? decodeLossily(after.bytes) : "";
   const partDigests = step.parts?.map((part) => readPart(text, part)?.fingerprint ?? null);
   return { ...step, before: before && describeNode(before), after: after && describeNode(after), partDigests };
 }
@@ -48,7 +49,7 @@ function takeBack(home: string, pending: journal.Transaction): string[] {
       perform(draft.steps());
       return edited;
     } catch (error) {
-      if (!(error instanceof StalePlan) || attempt === ATTEMPTS) throw error;
+      if (!hasCause(error, "stale-plan") || attempt === ATTEMPTS) throw error;
     }
   }
 }

@@ -9,13 +9,9 @@ import { sameNode, type Step } from "../draft.ts";
 export const ATTEMPTS = 5;
 
 /** Someone else wrote a file between the plan and its rename. Planning again is the cure. */
-export class StalePlan extends KitbagError {
-  constructor(path: string) {
-    super(Exit.badTarget, "was changed by another program while kitbag was writing it", {
-      path,
-      remedy: "Run this again.",
-    });
-  }
+function stalePlan(path: string): KitbagError {
+  const message = "was changed by another program while kitbag was writing it";
+  return new KitbagError(Exit.badTarget, message, { path, cause: "stale-plan", remedy: "Run this again." });
 }
 
 /** A function of the path alone, so that the run after a crash knows what to clear away. */
@@ -34,7 +30,7 @@ function outermost(steps: readonly Step[]): Step[] {
 }
 
 function checkUnchanged({ path, before }: Step): void {
-  if (!sameNode(new Disk().node(path), before)) throw new StalePlan(path);
+  if (!sameNode(new Disk().node(path), before)) throw stalePlan(path);
 }
 
 export function checkFresh(steps: readonly Step[]): void {
@@ -70,7 +66,7 @@ function guarded(step: Step, work: () => void): void {
   } catch (error) {
     if (error instanceof KitbagError) throw error;
     // Something that the plan rests on was removed meanwhile.
-    if (isMissing(error)) throw new StalePlan(step.path);
+    if (isMissing(error)) throw stalePlan(step.path);
     throw unwritable(step.path, error);
   }
 }

@@ -1,4 +1,5 @@
 import { Disk, statusOf } from "../../base/disk.ts";
+import { hasCause } from "../../base/errors.ts";
 import { lockHome, PATIENCE_MS } from "../../base/lock.ts";
 import type { Notice } from "../../base/notice.ts";
 import { removeOrphanedTemps } from "../../base/write.ts";
@@ -6,7 +7,7 @@ import { Draft } from "../draft.ts";
 import { readPending } from "../journal/mod.ts";
 import { refuseCopiedHome } from "../journal/relocation.ts";
 import { applyPlan, type Plan, type Provenance, repair } from "./mod.ts";
-import { ATTEMPTS, checkWritable, StalePlan } from "./perform.ts";
+import { ATTEMPTS, checkWritable } from "./perform.ts";
 
 export interface TransactOptions extends Provenance {
   home: string;
@@ -69,7 +70,7 @@ export async function transact<P extends Plan>(
       options.prepare?.(plan);
       return { ...plan, transaction: applyPlan(plan, options) };
     } catch (error) {
-      if (!(error instanceof StalePlan) || attempt === ATTEMPTS) throw error;
+      if (!hasCause(error, "stale-plan") || attempt === ATTEMPTS) throw error;
     }
   }
 }

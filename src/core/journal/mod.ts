@@ -1,6 +1,7 @@
 import { Disk, isMissing, type Node, statusOf } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { parentOf } from "../../base/paths.ts";
 import { flushFolder, removeIfPresent, writeBytes } from "../../base/write.ts";
 import { corrupt, parseStored } from "../../formats/stored.ts";
 import type { Change } from "../change.ts";
@@ -87,7 +88,7 @@ export function begin(home: string, transaction: Transaction): void {
 function write(home: string, path: string, transaction: Transaction): void {
   writeBytes(`${pendingPath(home)}.new`, new TextEncoder().encode(JSON.stringify(transaction)), 0o600, true);
   Deno.renameSync(`${pendingPath(home)}.new`, path);
-  flushFolder(path.slice(0, path.lastIndexOf("/")));
+  flushFolder(parentOf(path));
 }
 
 /** Records the steps of a dead run that could not be taken back, so that their backups stay and can be found. */

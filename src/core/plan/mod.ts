@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { isWithin } from "../../base/paths.ts";
-import { byteLength } from "../../base/text.ts";
+import { byteLength, decodeLossily } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
 import type { Artifact } from "../artifact.ts";
 import type { Action, Report } from "../change.ts";
@@ -136,7 +136,7 @@ class ScopePlanner {
       if (!artifact) return undefined;
       throw new KitbagError(Exit.badTarget, `leads to ${path}, outside the project`, {
         path: artifact.path,
-        remedy: "Replace the link with a real file or folder, or install for the user with -g.",
+        remedy: "Replace the link with a real file or folder, or install for the user and not the project.",
       });
     }
     if (isOwnOrigin(this.draft.disk, claim)) {
@@ -250,12 +250,17 @@ class ScopePlanner {
     const [first] = this.#conflicts;
     if (!first) return;
     const lines = this.#conflicts.map(({ path, claim: { part } }) => `${path}${part ? ` (${partName(part)})` : ""}`);
-    const remedies = new Set(this.#conflicts.flatMap(({ claim }) => claim.artifact?.remedy ?? []));
+    const remedies = this.#conflicts.flatMap(({ claim }) => claim.artifact?.remedy ?? []);
     const message = lines.length === 1
       ? `${lines[0]} is not kitbag's, and differs from what would be installed`
       : `these are not kitbag's, and differ from what would be installed:\n  ${lines.join("\n  ")}`;
     throw new KitbagError(Exit.conflict, message, {
-      remedy: [...remedies, "--force backs up what is there and takes it over; uninstalling puts it back."].join("\n"),
+      cause: "in-the-way",
+      remedy: [
+        ...new Map(remedies.map((remedy) => [JSON.stringify(remedy), remedy])).values(),
+        withFlags("--force backs up what is there and takes it over; uninstalling puts it back.", "force"),
+        "Or move what is in the way, and run this again.",
+      ],
     });
   }
 
@@ -264,7 +269,7 @@ class ScopePlanner {
     const node = this.draft.read(path);
     if (node?.type !== "file" || node.bytes.length <= artifact.limit.bytes) return;
     const { bytes, reader } = artifact.limit;
-    const end = byteLength(readBlock(new TextDecoder().decode(node.bytes), artifact)?.through ?? "");
+    const end = byteLength(readBlock(decodeLossily(node.bytes), artifact)?.through ?? "");
     if (end <= bytes) {
       return this.#notice(
         "warning",
@@ -274,9 +279,10 @@ class ScopePlanner {
     }
     throw new KitbagError(Exit.overBudget, `our block would end at byte ${end}, but ${reader} reads only ${bytes}`, {
       path,
-      remedy: `Shorten the file or the rules by ${
-        end - bytes
-      } bytes, or choose fewer rules with --only NAME or --skip NAME.`,
+      remedy: [
+        `Shorten the file or the rules by ${end - bytes} bytes.`,
+        withFlags("Leave rules out with --skip NAME.", "skip"),
+      ],
     });
   }
 

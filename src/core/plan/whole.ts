@@ -2,16 +2,15 @@ import type { Node } from "../../base/disk.ts";
 import { hash } from "../../base/hash.ts";
 import { sameJson } from "../../base/json.ts";
 import { byText, isWithin } from "../../base/paths.ts";
-import { encode, toLf, tryDecode } from "../../base/text.ts";
+import { decodeLossily, encode, toLf, tryDecode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
+import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
 import type { FileArtifact, LinkArtifact } from "../artifact.ts";
 import { describeNode } from "../draft.ts";
 import { backupPath, loadNode } from "../journal/mod.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
-
-const SEAL = /^<!-- kitbag:file sha=(\w+) -->$/m;
 
 export function isExecutable(mode: number): boolean {
   return (mode & 0o100) !== 0;
@@ -24,37 +23,17 @@ export function hasHash(bytes: Uint8Array, expected: string | undefined): boolea
   return text !== undefined && hash(toLf(text)) === expected;
 }
 
-function seal(content: string | Uint8Array): string {
-  const text = typeof content === "string" ? content : new TextDecoder().decode(content);
-  const body = `${toLf(text).replace(/^(?=<!-- kitbag:)/gm, " ").trimEnd()}\n\n`;
-  return `${body}<!-- kitbag:file sha=${hash(body).slice(0, 8)} -->\n`;
-}
-
-export function isSealed(text: string): boolean {
-  return SEAL.test(toLf(text));
-}
-
-/** A sealed file's own text. */
-export function unsealed(text: string): string {
-  return toLf(text).replace(/\n?^<!-- kitbag:file sha=\w+ -->$\n?/m, "").trimEnd();
-}
-
 function nodeOf(artifact: FileArtifact | LinkArtifact): Node {
   if (artifact.kind === "link") return { type: "link", target: artifact.target };
-  const bytes = encode(artifact.sealed ? seal(artifact.content) : artifact.content);
+  const bytes = encode(artifact.sealed ? sealed(decodeLossily(encode(artifact.content))) : artifact.content);
   return { type: "file", bytes, mode: artifact.mode ?? defaultMode(artifact.executable) };
 }
 
 function inspect(node: Node): Present {
   if (node.type !== "file") return { digest: node.type === "link" ? hash(`link ${node.target}`) : "folder" };
-  const text = toLf(tryDecode(node.bytes) ?? "");
-  const match = SEAL.exec(text);
-  if (!match) return { digest: hash(node.bytes) };
-  const sealIsLast = text.slice(match.index).trimEnd() === match[0];
-  return {
-    digest: hash(unsealed(text)),
-    intact: sealIsLast && hash(text.slice(0, match.index)).slice(0, 8) === match[1],
-  };
+  const text = tryDecode(node.bytes) ?? "";
+  const intact = isSealIntact(text);
+  return intact === undefined ? { digest: hash(node.bytes) } : { digest: hash(unsealed(text)), intact };
 }
 
 /** Puts back what `Draft.evict` took. */

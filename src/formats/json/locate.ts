@@ -1,6 +1,7 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
-import { type EntryAddress, lineAt, type ListItem } from "../editor.ts";
+import { lineAt } from "../../base/text.ts";
+import type { EntryAddress, ListItem } from "../editor.ts";
 import { type Child, type Container, type JsonNode, valueOf } from "./tree.ts";
 
 export interface Place {

@@ -1,8 +1,8 @@
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { lineEndingOf } from "../../base/text.ts";
 import {
   type EntryAddress,
   type EntryEditor,
-  eolOf,
   forgetEntry,
   type FoundEntry,
   type LayoutNotes,
@@ -176,9 +176,9 @@ function isOwnGroup(text: string, { child, group }: Place, address: EntryAddress
 }
 
 function addRoot(text: string, layout: LayoutNotes): string {
-  const lineBreak = /^\uFEFF?$|\n$/.test(text) ? "" : eolOf(text);
+  const lineBreak = /^\uFEFF?$|\n$/.test(text) ? "" : lineEndingOf(text);
   layout[noteKey("made", [])] = lineBreak;
-  return `${text}${lineBreak}{}${eolOf(text)}`;
+  return `${text}${lineBreak}{}${lineEndingOf(text)}`;
 }
 
 function removeRoot(text: string, root: Container, addedLineBreak: string): string {

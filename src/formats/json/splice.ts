@@ -1,5 +1,6 @@
 import type { Json } from "../../base/json.ts";
-import { eolOf, type Span, splice } from "../editor.ts";
+import { lineEndingOf } from "../../base/text.ts";
+import { type Span, splice } from "../editor.ts";
 import { type Child, type Container, skipTrivia, triviaAt } from "./tree.ts";
 
 /** How a file spells things, so that new text looks like its neighbours. */
@@ -19,7 +20,7 @@ export function styleOf(text: string, root: Container): Style {
   const indents = root.children.values().map((child) => ownLineIndent(text, child.start));
   const indent = indents.find((indent) => indent !== undefined);
   return {
-    eol: eolOf(text),
+    eol: lineEndingOf(text),
     indent: indent?.slice(indentOfLine(text, root.start).length) ?? "  ",
     space: first && text[first.node.start - 1] === ":" ? "" : " ",
     oneLine: first !== undefined && !text.slice(root.start, root.end).includes("\n"),

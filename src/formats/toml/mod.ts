@@ -1,12 +1,12 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { lineAt } from "../../base/text.ts";
 import {
   type EntryAddress,
   type EntryEditor,
   forgetEntry,
   type FoundEntry,
   type LayoutNotes,
-  lineAt,
   noteKey,
   splice,
 } from "../editor.ts";

@@ -1,5 +1,6 @@
 import { isObject, type Json } from "../../base/json.ts";
-import { eolOf, type LayoutNotes, noteKey, splice } from "../editor.ts";
+import { lineEndingOf } from "../../base/text.ts";
+import { type LayoutNotes, noteKey, splice } from "../editor.ts";
 import { parseTomlDocument, startsWith, type Statement } from "./document.ts";
 import { spellPair, spellTable } from "./spell.ts";
 
@@ -18,7 +19,7 @@ export function runsOf(text: string, key: readonly string[]): Statement[] {
 /** What separates the lines of a table, in the file's own line ending and indentation. */
 export function tableLineBreak(text: string): string {
   const model = parseTomlDocument(text).statements.findLast(({ kind, table }) => kind === "pair" && table.length);
-  return eolOf(text) + (model ? indentOf(text, model) : "");
+  return lineEndingOf(text) + (model ? indentOf(text, model) : "");
 }
 
 export function insertEntry(text: string, key: readonly string[], value: Json, layout: LayoutNotes): string {
@@ -36,12 +37,12 @@ export function insertEntry(text: string, key: readonly string[], value: Json, l
   const pair = (neighbour ? indentOf(text, neighbour) : "") + spellPair(key.slice(neighbour?.table.length), value);
   return withFinalNewline(text, (text) => {
     const at = neighbour ? nextLine(text, neighbour.end) : afterPreamble(text);
-    return splice(text, { start: at, end: at }, pair + eolOf(text));
+    return splice(text, { start: at, end: at }, pair + lineEndingOf(text));
   });
 }
 
 export function appendTable(text: string, table: string): string {
-  const eol = eolOf(text);
+  const eol = lineEndingOf(text);
   return withFinalNewline(text, (text) => text + (isEmpty(text) ? "" : eol) + table + eol);
 }
 
@@ -73,7 +74,7 @@ export function tidy(text: string, parent: readonly string[], layout: LayoutNote
 
 /** Lets `edit` deal in whole lines, and keeps a missing final newline missing. */
 function withFinalNewline(text: string, edit: (text: string) => string): string {
-  return isEmpty(text) || text.endsWith("\n") ? edit(text) : edit(text + eolOf(text)).replace(/\r?\n$/, "");
+  return isEmpty(text) || text.endsWith("\n") ? edit(text) : edit(text + lineEndingOf(text)).replace(/\r?\n$/, "");
 }
 
 /** Opening comments stay first, unless they sit on a table and so describe it. Editors want `#:schema` on top. */

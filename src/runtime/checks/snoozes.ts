@@ -3,6 +3,7 @@ import { Disk } from "../../base/disk.ts";
 import { KitbagError } from "../../base/errors.ts";
 import type { WorkTree } from "../../base/git_folder.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
+import { decodeLossily } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
 import { parseStored, storedText } from "../../formats/stored.ts";
 
@@ -105,7 +106,7 @@ export class Snoozes {
       common === undefined ? gitFolder : common.startsWith("/") ? common : `${gitFolder}/${common}`
     }/info`;
     // Git takes any encoding here.
-    const text = new TextDecoder().decode(this.disk.bytes(`${info}/exclude`));
+    const text = decodeLossily(this.disk.bytes(`${info}/exclude`));
     if (text.split(/\r?\n/).some((line) => /^\/?\.kitbag\/?$/.test(line))) return;
     Deno.mkdirSync(info, { recursive: true });
     Deno.writeTextFileSync(`${info}/exclude`, `${text === "" || text.endsWith("\n") ? "" : "\n"}${EXCLUDED}\n`, {

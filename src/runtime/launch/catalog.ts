@@ -30,7 +30,7 @@ export function withWayAround<T>(profile: string | undefined, read: () => T): T 
   } catch (error) {
     if (error instanceof KitbagError) {
       const command = `claude-profile ${profile === undefined ? "" : `${shellQuote(profile)} `}--no-kit`;
-      error.details.remedy = `${error.details.remedy ?? ""}\nTo start Claude meanwhile: \`${command}\``.trimStart();
+      throw error.with({ remedy: [...error.remedies, `To start Claude meanwhile: \`${command}\``] });
     }
     throw error;
   }

@@ -44,7 +44,7 @@ export function readableScopes(context: Context, planned: readonly ResolvedScope
   );
 }
 
-export function folderOf({ facts: { root, disk } }: ResolvedScope, folder: string): string | undefined {
+export function folderOf({ context: { root, disk } }: ResolvedScope, folder: string): string | undefined {
   return root === undefined ? disk.real(folder) : undefined;
 }
 
@@ -52,7 +52,7 @@ export function audiencesOf(resolved: ResolvedScope): Audience[] {
   const layout = unlessFaulty(() => resolved.layout());
   return [...resolved.agentSources].map(([slot, { agent, folder, profile }]) => {
     const install = resolved.agentInstalls.find(({ owner }) => owner === slot);
-    const prompts = install && unlessFaulty(() => hasContextChannel(install, resolved.facts))
+    const prompts = install && unlessFaulty(() => hasContextChannel(install, resolved.context))
       ? promptsOf([install])
       : [];
     const read = install && layout ? layout.readBy(install) : [];

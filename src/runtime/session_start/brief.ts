@@ -18,7 +18,7 @@ export interface Briefed {
 }
 
 function described(error: unknown): string {
-  const remedy = error instanceof KitbagError ? error.details.remedy?.split("\n")[0] : undefined;
+  const remedy = error instanceof KitbagError ? error.remedies.find(({ flags }) => !flags)?.text : undefined;
   return `${messageOf(error).replace(/\s*\n\s*/g, " ")}. ${remedy ?? "Run `kitbag sync` to see more."}`;
 }
 

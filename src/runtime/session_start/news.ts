@@ -1,11 +1,13 @@
 // What a sync changed for each agent. It compares the files themselves, since a hand edit or a frozen source stays.
 import { withScopeInWords } from "../../../installers/content/rules/files.ts";
-import { type AgentInstall, skillFolders } from "../../../installers/installer.ts";
+import type { AgentInstall } from "../../../installers/installer.ts";
+import { skillFolders } from "../../agents/loading/places.ts";
 import { Disk } from "../../base/disk.ts";
 import { isWithin } from "../../base/paths.ts";
 import { toLf } from "../../base/text.ts";
 import type { Report } from "../../core/change.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
+import { isMarkerLine } from "../../formats/markers.ts";
 import { folderOf } from "./audiences.ts";
 import type { News } from "./briefing.ts";
 
@@ -17,8 +19,8 @@ export interface Pending {
 }
 
 const FRONTMATTER = /^---\n[^]*?\n---\n/;
-/** Markers, and lines that say nothing on their own, such as a code fence. */
-const NO_RULE = /^<!-- kitbag:|^[^\p{L}\p{N}]*$|^```/u;
+/** Lines that say nothing on their own, such as a code fence. */
+const NO_RULE = /^[^\p{L}\p{N}]*$|^```/u;
 
 function ruleText(disk: Disk, path: string): string {
   return toLf(disk.typeOf(path) === "file" ? disk.text(path) ?? "" : "");
@@ -35,7 +37,7 @@ function scopesOf(lines: string, texts: readonly string[]): string[] {
 function linesBeyond(texts: readonly string[], others: readonly string[]): string[] {
   const known = new Set(others.flatMap((text) => text.split("\n")));
   return texts.flatMap((text) => text.replace(FRONTMATTER, "").split("\n")).filter((line) =>
-    !known.has(line) && !NO_RULE.test(line)
+    !known.has(line) && !isMarkerLine(line) && !NO_RULE.test(line)
   );
 }
 
@@ -50,7 +52,11 @@ function ruleFilesOf(resolved: ResolvedScope, install: AgentInstall, changed: re
 export function pendingOf(resolved: ResolvedScope, { changes }: Report): Pending {
   const changed = [...new Set(changes.map(({ path }) => path))];
   const files = new Set(resolved.agentInstalls.flatMap((install) => ruleFilesOf(resolved, install, changed)));
-  return { resolved, changed, before: new Map([...files].map((path) => [path, ruleText(resolved.facts.disk, path)])) };
+  return {
+    resolved,
+    changed,
+    before: new Map([...files].map((path) => [path, ruleText(resolved.context.disk, path)])),
+  };
 }
 
 /** All that an agent still loads from us, at either scope. */
@@ -76,7 +82,7 @@ export function newsOf(applied: readonly Pending[]): News[] {
       ).map(withScopeInWords);
       // The copy of a hidden file is no passage.
       const added = linesBeyond(now, [...old, ...fresh]).join("\n");
-      const skills = skillFolders(install, resolved.facts).map((folder) => disk.real(folder));
+      const skills = skillFolders(install, resolved.context).map((folder) => disk.real(folder));
       return {
         agent: install.agent.id,
         folder: folderOf(resolved, install.folder),

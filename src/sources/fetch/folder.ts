@@ -1,6 +1,6 @@
 import { dirname, relative } from "node:path";
 import { Disk, MAX_FILE_BYTES } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import { requireUsable, SOURCE_LIMITS } from "../tree.ts";
@@ -44,7 +44,7 @@ export function fetchFolder(path: string, job: FetchJob, kitbagHome: string): st
         : `takes its source past ${SOURCE_LIMITS.bytes >> 20} MiB`;
       throw new KitbagError(Exit.overBudget, fault, {
         path: from,
-        remedy: "Move it away, or take a part with --from SUBDIR.",
+        remedy: ["Move it away.", withFlags("Take a part with --from SUBDIR.", "from")],
       });
     }
     if (type === "special") job.onSkipped?.(from);

@@ -1,4 +1,4 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
 import { git, type RunOptions } from "../../base/git.ts";
 import { accessTo } from "./access.ts";
 import { type Extent, neededPaths } from "./sparse.ts";
@@ -28,16 +28,13 @@ const SETTINGS = [
   ["maintenance.auto", "false"],
 ] as const;
 
-/** How a server refuses to hand out an object by its id. */
-const NOT_BY_ID = /unadvertised|not our ref|not allow/;
-
 /** Fetches one commit's files, and gives the commit. */
 export async function fetchGit(url: string, job: FetchJob, options: RunOptions): Promise<string> {
   try {
     return await checkOut(url, job, options, ["--filter=blob:none"]);
   } catch (error) {
     // A server may agree to leave the files out, and then refuse to send them.
-    if (!(error instanceof KitbagError && NOT_BY_ID.test(error.message))) throw error;
+    if (!hasCause(error, "not-by-id")) throw error;
     Deno.removeSync(job.into, { recursive: true });
     Deno.mkdirSync(job.into);
     return await checkOut(url, job, options, []);
@@ -59,7 +56,7 @@ async function checkOut(url: string, job: FetchJob, options: RunOptions, filter:
   if (known && job.has(known)) return known;
   if (!known && !/^[\da-f]{7,}$/.test(ref)) {
     throw new KitbagError(Exit.unreachable, job.ref ? `it has no branch or tag "${ref}"` : "it has no commits", {
-      remedy: "Check the source and --pin.",
+      remedy: "Check the source and its pin.",
     });
   }
 
@@ -71,9 +68,7 @@ async function checkOut(url: string, job: FetchJob, options: RunOptions, filter:
   const wanted = fullName?.replace("^{}", "") ?? known;
   const isShallow = wanted !== undefined && await fetch("--depth=1", "origin", wanted).then(() => true, (error) => {
     // A plain HTTP server cannot be shallow, and some servers hand out no commit by its id.
-    if (error instanceof KitbagError && (error.message.includes("dumb http") || NOT_BY_ID.test(error.message))) {
-      return false;
-    }
+    if (hasCause(error, "not-shallow", "not-by-id")) return false;
     throw error;
   });
   if (!isShallow) await fetch("origin", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*");
@@ -82,7 +77,7 @@ async function checkOut(url: string, job: FetchJob, options: RunOptions, filter:
     (error) => {
       throw error instanceof KitbagError
         ? new KitbagError(Exit.unreachable, `it has no commit ${ref}`, {
-          remedy: "Check --pin. If a lock names it, `kitbag add SOURCE --share --force` locks the source anew.",
+          remedy: "Check its pin. If a lock names it, `kitbag add SOURCE --share --force` locks the source anew.",
         })
         : error;
     },

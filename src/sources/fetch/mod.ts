@@ -1,6 +1,6 @@
 import { Disk, reasonOf } from "../../base/disk.ts";
-import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
-import { type Env, MissingProgram, type RunOptions } from "../../base/git.ts";
+import { type ErrorOptions, Exit, hasCause, KitbagError, messageOf, withFlags } from "../../base/errors.ts";
+import type { Env, RunOptions } from "../../base/git.ts";
 import { makeHome, tryLock } from "../../base/lock.ts";
 import { isWithin } from "../../base/paths.ts";
 import { removeIfPresent } from "../../base/write.ts";
@@ -35,23 +35,21 @@ async function download(location: Location, job: FetchJob, options: RunOptions, 
   try {
     return await fetchGit(location.url, job, options);
   } catch (error) {
-    const commit = error instanceof MissingProgram ? await fetchTarball(location.url, job, options) : undefined;
+    const commit = hasCause(error, "missing-program") ? await fetchTarball(location.url, job, options) : undefined;
     if (commit === undefined) throw error;
     return commit;
   }
 }
 
-const CLOSED = /could not read (?:Username|Password)|Authentication failed|not found|answered 40[134]|error: 40[13]/i;
-
-function remedyFor(reason: string, { auth }: SourceEntry): string {
-  if (/Permission denied \(|Host key verification/.test(reason)) {
+function remedyFor(error: unknown, { auth }: SourceEntry): ErrorOptions["remedy"] {
+  if (hasCause(error, "ssh-refused")) {
     return "ssh is never let prompt: load your key with `ssh-add`, and connect once by hand to accept the host's key.";
   }
-  if (!CLOSED.test(reason)) return "Check its address and the network, then run this again.";
+  if (!hasCause(error, "access-denied")) return "Check its address and the network, then run this again.";
   return auth
     ? "Check its name, and that your token can read it. For GitHub, set GH_TOKEN or run `gh auth login`; " +
       "any other host needs a git credential helper."
-    : "Check its name. If it is private, add it with --auth.";
+    : ["Check its name.", withFlags("If it is private, add it with --auth.", "auth")];
 }
 
 function explain(
@@ -67,9 +65,9 @@ function explain(
     ? "Check the network, or raise KITBAG_FETCH_TIMEOUT (seconds)."
     : /\(os error \d+\)/.test(messageOf(error)) && !known
     ? `Check that ${store.folderFor(key)} can be written.`
-    : remedyFor(reason, entry);
+    : remedyFor(error, entry);
   return new KitbagError(known?.exit ?? Exit.unreachable, `cannot fetch ${entry.from}: ${reason}`, {
-    remedy: known?.details.remedy ?? remedy,
+    remedy: known?.remedies.length ? known.remedies : remedy,
   });
 }
 

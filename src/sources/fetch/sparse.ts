@@ -1,4 +1,4 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { SourceEntry } from "../entry.ts";
 import { SOURCE_LIMITS } from "../tree.ts";
@@ -32,6 +32,6 @@ export function neededPaths(entries: readonly TreeEntry[], { subdir, fullDepth }
   const needed = entries.some((entry) => entry.isLink && touches(entry)) ? undefined : narrowed;
   if ((needed ? entries.filter(touches) : entries).length <= SOURCE_LIMITS.files) return needed;
   throw new KitbagError(Exit.overBudget, `it has over ${SOURCE_LIMITS.files} files`, {
-    remedy: "Take a part of it with --from SUBDIR.",
+    remedy: withFlags("Take a part of it with --from SUBDIR.", "from"),
   });
 }

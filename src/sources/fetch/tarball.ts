@@ -28,7 +28,11 @@ export async function fetchTarball(url: string, job: FetchJob, options: RunOptio
       options.signal?.throwIfAborted();
       throw new KitbagError(Exit.unreachable, messageOf(error));
     });
-  if (!response.ok || !response.body) throw new KitbagError(Exit.unreachable, `${address} answered ${response.status}`);
+  if (!response.ok || !response.body) {
+    throw new KitbagError(Exit.unreachable, `${address} answered ${response.status}`, {
+      cause: [401, 403, 404].includes(response.status) ? "access-denied" : undefined,
+    });
+  }
   const archive = `${job.into}/.git`;
   let [size, head] = [0, ""];
   const meter = new TransformStream<Uint8Array, Uint8Array>({

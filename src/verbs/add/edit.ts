@@ -2,7 +2,7 @@ import { isSourceOwner } from "../../../installers/installer.ts";
 import { claudeFolder } from "../../agents/claude/profiles.ts";
 import { isDetected } from "../../agents/registry.ts";
 import { absolutePath } from "../../base/context.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { byText } from "../../base/paths.ts";
 import { isCredential } from "../../base/secrets.ts";
@@ -43,7 +43,7 @@ export function locate(
   refuseOddSource(typed);
   if (isGitUrl(typed) && isCredential(typed)) {
     throw new KitbagError(Exit.refused, "the URL holds a credential, which would be stored", {
-      remedy: "Take it out, and give --auth.",
+      remedy: ["Take it out.", withFlags("--auth lets a token be read for it.", "auth")],
     });
   }
   const [, page, pin, folder] = /^(https:\/\/github\.com\/[^/]+\/[^/]+)\/tree\/([^/]+)(?:\/(.+))?$/.exec(typed) ?? [];
@@ -178,10 +178,10 @@ export function add(machine: MachineDraft, options: AddOptions): Edit {
       }
       const ref = [...resolved.agentSources.values()].flatMap(({ refs }) => refs).find(isIt);
       if (ref) {
-        resolved.facts.notices.push(...narrowedNotice(resolved.sources.load(ref), entry));
+        resolved.context.notices.push(...narrowedNotice(resolved.sources.load(ref), entry));
         return checkSelection(resolved.sources.load(ref), entry);
       }
-      resolved.facts.notices.push({
+      resolved.context.notices.push({
         level: "warning",
         message: `no agent gets ${id} yet. \`kitbag install AGENT --profile ${profile}\` installs one.`,
       });

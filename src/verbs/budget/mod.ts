@@ -84,7 +84,7 @@ export function run({ context, flags }: Call): Result {
   }));
   const verbose = flags.verbose ?? false;
   return {
-    data: { project: agentList.here.root, agents: budgets },
+    data: { project: agentList.context.root, agents: budgets },
     notices: [...new Map(notices.map((notice) => [`${notice.path} ${notice.message}`, notice])).values()],
     lines: (paint) =>
       budgets.length === 0 ? [paint(undefined, "No agent was found here. `kitbag install codex` sets one up.")] : [

@@ -1,4 +1,5 @@
 import type { Agent } from "../../agents/agent.ts";
+import type { ScopeContext } from "../../agents/loading/places.ts";
 import { currentFolder, isDetected } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
@@ -10,7 +11,7 @@ import { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { USER } from "../../state/state.ts";
 import type { Finding, Scope, Subject } from "./model.ts";
-import { findingOf, type Here } from "./probe.ts";
+import { findingOf } from "./probe.ts";
 
 const PROFILE_PREFIX = ".claude-";
 
@@ -32,15 +33,17 @@ export class AgentList {
   /** Those whose profile cannot be read, so that what they should get is unknown. */
   readonly unread: Set<Subject> = new Set();
   readonly machine: Machine;
-  readonly here: Here;
+  readonly context: ScopeContext;
 
   constructor(context: Context) {
     this.machine = this.#openMachine(context);
-    const { disk, config } = this.machine;
+    const { disk } = this.machine;
     const root = this.#attempt(() => this.machine.projectRoot());
-    this.here = { disk, context, config, root: root === disk.real(context.home) ? undefined : root };
+    this.context = this.machine.contextAt(root === undefined || root === disk.real(context.home) ? USER : root);
     this.#addInstalled("user", USER);
-    if (this.here.root && this.machine.state.scopes[this.here.root]) this.#addInstalled("project", this.here.root);
+    if (this.context.root && this.machine.state.scopes[this.context.root]) {
+      this.#addInstalled("project", this.context.root);
+    }
     for (const agent of this.machine.agents) {
       const isThere = agent.id === "claude" ? this.#find(agent, DEFAULT_PROFILE) : this.#find(agent);
       if (!isThere && this.#attempt(() => isDetected(agent, disk, context))) this.#subject(agent);
@@ -123,7 +126,7 @@ export class AgentList {
   }
 
   #addHandMadeProfiles(): void {
-    const { disk, context: { home } } = this.here;
+    const { disk, home } = this.context;
     const claude = this.machine.agent("claude");
     for (const name of this.#attempt(() => disk.list(home)) ?? []) {
       const folder = `${home}/${name}`;

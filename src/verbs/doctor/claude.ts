@@ -16,7 +16,7 @@ const TYPES = {
 
 /** The settings that Claude accepts here, the strongest first. */
 export function claudeSettings(probe: Probe): { path: string; data: JsonObject }[] {
-  const { install, here: { root } } = probe;
+  const { install, context: { root } } = probe;
   if (install.agent.id !== "claude") return [];
   const project = root === undefined ? [] : [`${root}/.claude/settings.local.json`, `${root}/.claude/settings.json`];
   return [...project, `${install.folder}/settings.json`].flatMap((path) => {

@@ -16,7 +16,8 @@ export function codexConfig({ install }: Probe): string {
 }
 
 export function projectTrust(probe: Probe): Json | undefined {
-  const { root, context } = probe.here;
+  const context = probe.context;
+  const { root } = context;
   const config = probe.settings(codexConfig(probe), "toml");
   return [context.cwd, root ?? ""].map((folder) => valueAt(config, ["projects", folder, "trust_level"])).find(Boolean);
 }
@@ -24,14 +25,14 @@ export function projectTrust(probe: Probe): Json | undefined {
 export function untrustedProject(probe: Probe): Verdict {
   const remedy = edit(
     codexConfig(probe),
-    `Set trust_level = "trusted" under [projects.${JSON.stringify(probe.here.root)}]`,
+    `Set trust_level = "trusted" under [projects.${JSON.stringify(probe.context.root)}]`,
   );
   return skipped("untrusted", "Codex does not trust this project", remedy);
 }
 
 /** A trusted project's settings go over the user's. */
 export function codexSetting(probe: Probe, ...key: string[]): { path: string; value: Json | undefined } {
-  const { root } = probe.here;
+  const { root } = probe.context;
   const project = root !== undefined && projectTrust(probe) === "trusted" ? [`${root}/.codex/config.toml`] : [];
   const found = [...project, codexConfig(probe)].map((path) => ({
     path,

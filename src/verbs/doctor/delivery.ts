@@ -2,9 +2,10 @@
 import { basename, dirname } from "node:path";
 import { hasContextChannel } from "../../../installers/content/hooks.ts";
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
-import { loadingOf } from "../../../installers/installer.ts";
+import { loadingOf } from "../../agents/loading/places.ts";
 import { byteLength } from "../../base/text.ts";
 import { inertText } from "../../formats/markdown.ts";
+import { blockNamesIn } from "../../formats/markers.ts";
 import { promptExcess } from "../../kit/session_limits.ts";
 import { SESSION_START } from "./hooks.ts";
 import {
@@ -33,13 +34,6 @@ const NOWHERE = { paths: [], bytes: 0 };
 /** As `list` shows it. */
 export function sourceLabel({ id, name, ref }: Wanted["source"]): string {
   return ref?.kit ? name : id;
-}
-
-/** A file's text less what we wrote. Unlike the block editor, it takes unbalanced markers as the client does. */
-export function usersPart(text: string): string {
-  return /^<!-- kitbag:file /m.test(text)
-    ? ""
-    : text.replace(/^<!-- kitbag:begin[^]*?(?:^<!-- kitbag:end.*\n?|(?![^]))/gm, "");
 }
 
 export function wantedBy({ installs }: Subject): Wanted[] {
@@ -77,13 +71,13 @@ function missed(held: Found | undefined, otherwise: Verdict): Outcome {
 
 function absence(probe: Probe, rules: readonly RuleFile[], { source, scope }: Wanted): Outcome {
   const { agent } = probe.install;
-  if (loadingOf(probe.install, probe.facts(scope)).rules.length === 0) {
+  if (loadingOf(probe.install, probe.contextAt(scope)).rules.length === 0) {
     const remedy = `Install them in a project${source.ref ? `: ${projectCommand(source.ref, agent.id)}` : ""}.`;
     return missed(undefined, skipped("no-place", `${agent.name} has no file for rules at this scope`, remedy));
   }
   const home = rules.find(({ whole, path, scope: at }) =>
     at === scope &&
-    (whole.includes(`kitbag:begin ${source.block} `) || basename(path).replace(/\..*/, "").endsWith(`-${source.name}`))
+    (blockNamesIn(whole).includes(source.block) || basename(path).replace(/\..*/, "").endsWith(`-${source.name}`))
   );
   if (!home) return missed(undefined, skipped("missing", "it is in no file that the agent reads", SYNC));
   const remedy =
@@ -101,7 +95,7 @@ function deliverText(probe: Probe, { rules }: Loads, wanted: Wanted): Outcome {
   const [first] = arrived;
   const held = holders.find((file) => file.scope === scope) ?? holders[0];
   if (!first) return held ? missed(held, LOADED) : absence(probe, rules, wanted);
-  const body = `${scope === "user" ? probe.here.context.home : probe.here.root}/.agents/memories/${item.name}.md`;
+  const body = `${scope === "user" ? probe.context.home : probe.context.root}/.agents/memories/${item.name}.md`;
   if (item.kind === "memory" && probe.typeOf(body) !== "file") {
     return {
       ...skipped("dangling", "its line loads, but the file that it points to is gone", SYNC),
@@ -116,7 +110,7 @@ function deliverText(probe: Probe, { rules }: Loads, wanted: Wanted): Outcome {
 function hookExcess(probe: Probe, { agent, installs }: Subject): string | undefined {
   const texts = probe.scopes.flatMap((scope) => {
     const install = installs[scope];
-    return install && probe.attempt(() => hasContextChannel(install, probe.facts(scope)))
+    return install && probe.attempt(() => hasContextChannel(install, probe.contextAt(scope)))
       ? promptsOf([install]).map(promptText)
       : [];
   });
@@ -128,7 +122,7 @@ function deliverPrompt(probe: Probe, loads: Loads, wanted: Wanted): Outcome {
   const install = loads.subject.installs[wanted.scope];
   if (
     inFile.status !== "skipped" || !install ||
-    !probe.attempt(() => hasContextChannel(install, probe.facts(wanted.scope)))
+    !probe.attempt(() => hasContextChannel(install, probe.contextAt(wanted.scope)))
   ) return inFile;
   const excess = hookExcess(probe, loads.subject);
   if (excess) {

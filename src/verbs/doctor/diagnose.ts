@@ -28,7 +28,7 @@ function fatalFinding(probe: Probe): Finding | undefined {
 }
 
 export function diagnose(subject: Subject, agentList: AgentList): Diagnosis {
-  const probe = new Probe(subject, agentList.here);
+  const probe = new Probe(subject, agentList.context);
   // First, since nothing may be taken from a file that Claude rejects.
   claudeSettings(probe);
   const loads = {

@@ -1,7 +1,7 @@
 // A file of the user's that is hidden by one that kitbag made. Moving ours aside would last only until the next sync.
 import { wouldPublish } from "../../../installers/content/rules/hidden.ts";
+import { blockNamesIn, usersPart } from "../../formats/markers.ts";
 import type { AgentList } from "./agent_list.ts";
-import { usersPart } from "./delivery.ts";
 import { type RuleFile, skipped, type Subject, type Verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
 import { linkCommand } from "./remedies.ts";
@@ -15,12 +15,12 @@ function remedyFor(
   agentList: AgentList,
 ): string {
   const { id, name } = subject.agent;
-  if (probe.attempt(() => wouldPublish(path, hider, probe.facts(scope)))) {
+  if (probe.attempt(() => wouldPublish(path, hider, probe.contextAt(scope)))) {
     return `Git does not share it, so kitbag makes no copy. Put what ${name} needs of it in your user-level rules.`;
   }
   if (subject.installs[scope]) return SYNC;
   const text = probe.text(hider) ?? "";
-  const ref = agentList.resolvedScopes.get(scope)?.refs.find(({ block }) => text.includes(`kitbag:begin ${block} `));
+  const ref = agentList.resolvedScopes.get(scope)?.refs.find(({ block }) => blockNamesIn(text).includes(block));
   return ref
     ? `Run ${linkCommand(ref, id, scope)}, and that file will hold a copy.`
     : edit(hider, "Copy its text there, outside kitbag's blocks");

@@ -1,7 +1,8 @@
 // What an agent is sent twice, and whether that can be helped.
 import { dirname } from "node:path";
 import { shellQuote } from "../../base/paths.ts";
-import { textIn, usersPart, wantedBy } from "./delivery.ts";
+import { usersPart } from "../../formats/markers.ts";
+import { textIn, wantedBy } from "./delivery.ts";
 import type { Delivery, Diagnosis, Scope } from "./model.ts";
 import type { Probe } from "./probe.ts";
 import { some } from "./wording.ts";
@@ -45,7 +46,7 @@ function doublesOf(seen: Seen, item: Delivery): Double[] {
 
 export function reportDoubles(probe: Probe, seen: Seen): void {
   const doubles = seen.items.filter(({ kind, paths }) =>
-    paths.length > 1 && (kind !== "skill" || probe.quirks.listsTwins)
+    paths.length > 1 && (kind !== "skill" || probe.quirks.listsNamesakes)
   )
     .flatMap((item) => doublesOf(seen, item));
   for (

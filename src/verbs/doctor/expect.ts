@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { absolutePath } from "../../base/context.ts";
 import { suggestion } from "../../base/nearest.ts";
 import { shellQuote } from "../../base/paths.ts";
+import { blockNamesIn } from "../../formats/markers.ts";
 import type { AgentList } from "./agent_list.ts";
 import { deliver, memoryLine, sourceLabel, wantedBy } from "./delivery.ts";
 import { diagnose } from "./diagnose.ts";
@@ -28,7 +29,7 @@ export interface Expectation {
   misses: (Fault & { agent?: string })[];
 }
 
-function isCalled(name: string, { item, source }: Wanted, { here: { context } }: AgentList): boolean {
+function isCalled(name: string, { item, source }: Wanted, { context }: AgentList): boolean {
   const asSource = [name, name.replace(/^@/, ""), absolutePath(name, context.home, context.cwd)];
   return item.name === name || [source.id, source.name].some((each) => asSource.includes(each));
 }
@@ -40,7 +41,7 @@ function onDisk(name: string, { rules, skills }: Diagnosis): Verdict[] {
   const held = [
     ...skills.filter((skill) => skill.name === name || basename(dirname(skill.path)) === name),
     ...rules.filter(({ path, whole }) =>
-      stem(path) === name || basename(path) === name || whole.includes(`kitbag:begin source-${name} `) ||
+      stem(path) === name || basename(path) === name || blockNamesIn(whole).includes(`source-${name}`) ||
       memoryLine(whole, name)
     ),
   ];
@@ -76,7 +77,7 @@ function whyUnknown(name: string, agentList: AgentList): Fault {
 /** What becomes of each item in a session started from this shell, which may point the agent at another folder. */
 function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, agentList: AgentList): Delivery[] {
   const { subject } = diagnosis;
-  const probe = new Probe(subject, agentList.here);
+  const probe = new Probe(subject, agentList.context);
   const own = wantedBy(subject);
   const installed = wanted.map((each) =>
     diagnosis.items[own.findIndex(({ item, scope }) => item === each.item && scope === each.scope)] ??
@@ -85,7 +86,7 @@ function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, agentList: 
   const folder = otherFolder(probe, subject);
   if (folder === undefined) return installed;
   const started = diagnose({ ...subject, folder }, agentList);
-  const [there, fault] = [new Probe(started.subject, agentList.here), movedFinding(subject, folder, agentList)];
+  const [there, fault] = [new Probe(started.subject, agentList.context), movedFinding(subject, folder, agentList)];
   return wanted.map((each, index) => {
     const delivery = deliver(there, started, each);
     return delivery.status === "skipped" && installed[index]?.status !== "skipped" ? { ...delivery, fault } : delivery;

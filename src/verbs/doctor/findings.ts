@@ -1,12 +1,12 @@
 // Turns what does not load into findings, one for each cause.
 import { dirname } from "node:path";
 import { canRunHook } from "../../../installers/content/hooks.ts";
-import { loadingOf } from "../../../installers/installer.ts";
+import { loadingOf } from "../../agents/loading/places.ts";
 import { absolutePath } from "../../base/context.ts";
 import { valueAt } from "../../base/json.ts";
 import { inertText } from "../../formats/markdown.ts";
+import { usersPart } from "../../formats/markers.ts";
 import { claudeSettings } from "./claude.ts";
-import { usersPart } from "./delivery.ts";
 import { reportDoubles } from "./doubles.ts";
 import { isOurHook, SESSION_START } from "./hooks.ts";
 import { type Diagnosis, isCarried, type RuleFile, skipped, type Verdict } from "./model.ts";
@@ -34,7 +34,7 @@ function losesText(probe: Probe, { path, whole }: RuleFile, carried: readonly Ru
   const [own, loaded] = [usersPart(whole), carried.map(({ text }) => text).join("\n")];
   const importsCarried = (line: string): boolean =>
     line.startsWith("@") &&
-    carried.some((file) => file.path === absolutePath(line.slice(1), probe.here.context.home, dirname(path)));
+    carried.some((file) => file.path === absolutePath(line.slice(1), probe.context.home, dirname(path)));
   return !loaded.includes(inertText(own)) &&
     own.split("\n").map((line) => line.trim()).some((line) => !loaded.includes(line) && !importsCarried(line));
 }
@@ -85,10 +85,10 @@ function reportCases(probe: Probe, cases: readonly Case[]): void {
 /** Hooks and servers that were asked for, and are not in the settings. */
 function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] {
   return probe.scopes.flatMap((scope) => {
-    const [install, facts] = [subject.installs[scope], probe.facts(scope)];
+    const [install, context] = [subject.installs[scope], probe.contextAt(scope)];
     if (!install) return [];
-    const { hook, mcp } = loadingOf(install, facts);
-    const canHook = probe.attempt(() => canRunHook(install, facts));
+    const { hook, mcp } = loadingOf(install, context);
+    const canHook = probe.attempt(() => canRunHook(install, context));
     const lacks = (found: Seen["hooks"]) => (name: string): boolean =>
       !found.some((each) => each.scope === scope && each.name === name);
     const wantedHooks = install.hooks.filter((name) =>

@@ -1,12 +1,12 @@
 import { hookPattern } from "../../../installers/content/hooks.ts";
-import { type AgentInstall, loadingOf, placePath } from "../../../installers/installer.ts";
 import type { HookPlace } from "../../agents/agent.ts";
+import { type AgentHome, loadingOf, placePath, type ScopeContext } from "../../agents/loading/places.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { claudeSettings } from "./claude.ts";
 import { codexSetting, hookTrust, isCodex, projectTrust, trustHash, untrustedProject } from "./codex.ts";
 import { LOADED, type Named, type Scope, skipped, type Verdict } from "./model.ts";
-import { type Here, Probe } from "./probe.ts";
+import { Probe } from "./probe.ts";
 import { shimVerdict } from "./shim.ts";
 import { unreadTrust } from "./skills.ts";
 import { edit } from "./wording.ts";
@@ -49,19 +49,19 @@ function entriesAt(probe: Probe, place: Extract<HookPlace, { key: unknown }>, sc
 
 function handlersOf(probe: Probe, scope: Scope): Handler[] {
   const { install } = probe;
-  const facts = probe.facts(scope);
-  const { hook, pluginRows } = loadingOf(install, facts);
+  const context = probe.contextAt(scope);
+  const { hook, pluginRows } = loadingOf(install, context);
   if (hook && !("template" in hook)) return entriesAt(probe, hook, scope);
   const bridged = `${install.folder}/kitbag-hooks.json`;
-  const isBridged = pluginRows && probe.text(placePath(pluginRows, install, facts))?.includes("kitbag-hooks.json");
-  const path = hook ? placePath(hook.file, install, facts) : isBridged && bridged;
+  const isBridged = pluginRows && probe.text(placePath(pluginRows, install, context))?.includes("kitbag-hooks.json");
+  const path = hook ? placePath(hook.file, install, context) : isBridged && bridged;
   if (!path || ourName(probe.text(path)) !== SESSION_START) return [];
   return path.endsWith(".json") && !probe.settings(path, "json") ? [] : [{ name: SESSION_START, path }];
 }
 
 /** Whether our session-start hook is registered: at project scope when `here` has a root, else at the user's. */
-export function hasSessionHook(install: Pick<AgentInstall, "agent" | "folder">, here: Here): boolean {
-  return handlersOf(new Probe(install, here), here.root === undefined ? "user" : "project").some(({ name }) =>
+export function hasSessionHook(install: AgentHome, context: ScopeContext): boolean {
+  return handlersOf(new Probe(install, context), context.root === undefined ? "user" : "project").some(({ name }) =>
     name === SESSION_START
   );
 }
@@ -80,7 +80,7 @@ function offSwitch(probe: Probe): Verdict | undefined {
       off: true,
     }));
   for (const scope of probe.scopes.toReversed()) {
-    const { hook } = loadingOf(probe.install, probe.facts(scope));
+    const { hook } = loadingOf(probe.install, probe.contextAt(scope));
     if (!hook || "template" in hook) continue;
     for (const [key, off] of probe.quirks.hooksOff ?? []) {
       switches.push({ ...probe.setting({ ...hook, key }, scope), key: key.join("."), off });
@@ -108,7 +108,7 @@ function matchesStartup(matcher: Json | undefined): boolean {
 }
 
 function permission(probe: Probe, scope: Scope, { name, path, entry }: Handler): Verdict {
-  const { hook } = loadingOf(probe.install, probe.facts(scope));
+  const { hook } = loadingOf(probe.install, probe.contextAt(scope));
   if (hook && "template" in hook && hook.executable && !probe.isExecutable(path)) {
     return skipped("not-executable", "it is not executable", `Run \`chmod +x ${shellQuote(path)}\`.`);
   }

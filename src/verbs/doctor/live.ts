@@ -1,4 +1,5 @@
 // Asks the clients that can say what they load without a model call, and corrects a diagnosis by their answer.
+import type { ScopeContext } from "../../agents/loading/places.ts";
 import { defaultFolder } from "../../agents/registry.ts";
 import { absolutePath, findOnPath } from "../../base/context.ts";
 import { reasonOf } from "../../base/disk.ts";
@@ -6,7 +7,6 @@ import { durationMs } from "../../base/duration.ts";
 import { isObject } from "../../base/json.ts";
 import { withoutBom } from "../../base/text.ts";
 import { type Diagnosis, type Found, type FoundSkill, isCarried, type RuleFile, skipped } from "./model.ts";
-import type { Here } from "./probe.ts";
 
 export interface LiveAnswer {
   agent: string;
@@ -18,7 +18,7 @@ export interface LiveAnswer {
 
 interface Question {
   args: string[];
-  hasRule(answer: unknown[], file: RuleFile, here: Here): boolean;
+  hasRule(answer: unknown[], file: RuleFile, context: ScopeContext): boolean;
   hasSkill?(answer: unknown[], skill: FoundSkill): boolean;
 }
 
@@ -41,11 +41,11 @@ const QUESTIONS = new Map<string, Question>([
   }],
   ["copilot", {
     args: ["instruction", "list", "--json"],
-    hasRule: (answer, { path, importedBy }, { disk, context, root }) =>
+    hasRule: (answer, { path, importedBy }, { disk, home, cwd, root }) =>
       importedBy !== undefined ||
       answer.filter(isObject).filter(({ defaultDisabled }) => !defaultDisabled)
         .flatMap(({ sourcePath }) => String(sourcePath).split(" + "))
-        .some((each) => disk.real(absolutePath(each, context.home, root ?? context.cwd)) === disk.real(path)),
+        .some((each) => disk.real(absolutePath(each, home, root ?? cwd)) === disk.real(path)),
   }],
 ]);
 
@@ -53,7 +53,7 @@ async function ask(
   program: string,
   args: string[],
   env: Record<string, string>,
-  { context }: Here,
+  context: ScopeContext,
 ): Promise<unknown[]> {
   const patience = durationMs(context.env.KITBAG_LIVE_TIMEOUT ?? "") || TIMEOUT_MS;
   // In a process group of its own, since a client's command is often a wrapper around the real one.
@@ -89,7 +89,13 @@ async function ask(
   }
 }
 
-function correct(diagnosis: Diagnosis, question: Question, answer: unknown[], command: string, here: Here): boolean {
+function correct(
+  diagnosis: Diagnosis,
+  question: Question,
+  answer: unknown[],
+  command: string,
+  context: ScopeContext,
+): boolean {
   const remedy = `Run \`${command}\` to see what it loads.`;
   const differs = (found: Found, reason: string): void => {
     diagnosis.findings.push({ level: "problem", code: "live", path: found.path, reason, remedy });
@@ -104,7 +110,7 @@ function correct(diagnosis: Diagnosis, question: Question, answer: unknown[], co
   const missing = "it should load, but the client does not show it";
   const carried = diagnosis.rules.filter(isCarried).map(({ text }) => text).join("\n");
   for (const file of diagnosis.rules.filter(({ whole }) => whole.trim() !== "")) {
-    const isShown = question.hasRule(answer, file, here);
+    const isShown = question.hasRule(answer, file, context);
     if (isCarried(file) && !isShown) differs(file, missing);
     else if (file.status === "skipped" && isShown && !carried.includes(file.whole.trim())) {
       differs(file, "it should not load, but the client shows it");
@@ -117,21 +123,21 @@ function correct(diagnosis: Diagnosis, question: Question, answer: unknown[], co
 }
 
 /** Nothing for an agent that cannot be asked. */
-export async function askClient(diagnosis: Diagnosis, here: Here): Promise<LiveAnswer | undefined> {
+export async function askClient(diagnosis: Diagnosis, context: ScopeContext): Promise<LiveAnswer | undefined> {
   const { agent, folder, label } = diagnosis.subject;
   const question = QUESTIONS.get(agent.id);
   if (!question || !agent.command) return undefined;
   const asked = { agent: label, command: [agent.command, ...question.args].join(" ") };
-  const program = findOnPath(here.context, agent.command);
+  const program = findOnPath(context, agent.command);
   if (!program) return { ...asked, status: "unanswered", reason: `${agent.command} is not on PATH` };
   const variable = agent.home.variables?.[0]?.name;
   const isMoved = variable !== undefined &&
-    (folder !== defaultFolder(agent, here.context) || here.context.env[variable]);
+    (folder !== defaultFolder(agent, context) || context.env[variable]);
   let answer: unknown[];
   try {
-    answer = await ask(program, question.args, isMoved ? { [variable]: folder } : {}, here);
+    answer = await ask(program, question.args, isMoved ? { [variable]: folder } : {}, context);
   } catch (error) {
     return { ...asked, status: "unanswered", reason: reasonOf(error) };
   }
-  return { ...asked, status: correct(diagnosis, question, answer, asked.command, here) ? "agrees" : "differs" };
+  return { ...asked, status: correct(diagnosis, question, answer, asked.command, context) ? "agrees" : "differs" };
 }

@@ -51,7 +51,7 @@ export async function run({ context, flags }: Call): Promise<Result> {
   const checks = await startUpChecks(context);
   // A client writes caches of its own when it is asked, and a dry run writes nothing anywhere.
   const asked = flags.live && !flags.dryRun ? diagnoses : [];
-  const live = (await Promise.all(asked.map((each) => askClient(each, agentList.here)))).filter((each) =>
+  const live = (await Promise.all(asked.map((each) => askClient(each, agentList.context)))).filter((each) =>
     each !== undefined
   );
   const areNamed = Boolean(flags.agent?.length);
@@ -60,7 +60,7 @@ export async function run({ context, flags }: Call): Promise<Result> {
     ...agentList.findings,
     ...diagnoses.flatMap(({ subject, findings }) => findings.map((finding) => ({ agent: subject.label, ...finding }))),
   ];
-  const [project, problems] = [agentList.here.root, findings.filter(({ level }) => level === "problem")];
+  const [project, problems] = [agentList.context.root, findings.filter(({ level }) => level === "problem")];
   return {
     exit: expectations.every(({ met }) => met) ? undefined : 1,
     data: { project, agents: diagnoses.map(agentJson), problems, checks, live, expectations },

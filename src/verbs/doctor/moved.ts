@@ -1,4 +1,4 @@
-import { placePath } from "../../../installers/installer.ts";
+import { placePath } from "../../agents/loading/places.ts";
 import { currentFolder, defaultFolder } from "../../agents/registry.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { AgentList } from "./agent_list.ts";
@@ -8,7 +8,7 @@ import { installCommand } from "./remedies.ts";
 
 /** Where the agent looks when it is started from this shell, if that is not where it was installed. */
 export function otherFolder(probe: Probe, { agent, folder, installed, label, installs }: Subject): string | undefined {
-  const { context } = probe.here;
+  const context = probe.context;
   const current = currentFolder(agent, context);
   const hasOwnDir = agent.id === "claude" && (label !== agent.id || !context.env.CLAUDE_CONFIG_DIR);
   return !installed || !installs.user || hasOwnDir || probe.real(current) === probe.real(folder) ? undefined : current;
@@ -33,13 +33,15 @@ export function movedFinding(
 
 /** With its variable set, even to the default folder, an agent gives up the places that it has outside that folder. */
 export function givenUp(probe: Probe, { scope, path }: Found): Verdict | undefined {
-  const { install, install: { agent, folder }, here: { context } } = probe;
+  const { install, install: { agent, folder }, context } = probe;
   const [variable] = agent.home.variables ?? [];
   const isSet = variable && context.env[variable.name] && !context.env[variable.unless ?? ""];
   if (!isSet || scope !== "user" || folder !== defaultFolder(agent, context)) return undefined;
   const { mcp, skills, skillsWhenMoved = skills } = agent.user;
   const places = [mcp?.defaultFile ?? [], skills.filter((each) => !skillsWhenMoved.includes(each))].flat();
-  const place = places.map((each) => placePath(each, install, probe.facts(scope))).find((each) => isWithin(each, path));
+  const place = places.map((each) => placePath(each, install, probe.contextAt(scope))).find((each) =>
+    isWithin(each, path)
+  );
   if (!place || currentFolder(agent, context) !== folder) return undefined;
   const reason = `${agent.name} does not read ${place} while ${variable.name} is set`;
   return skipped(

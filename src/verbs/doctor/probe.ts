@@ -1,16 +1,14 @@
-import type { AgentInstall, InstallContext } from "../../../installers/installer.ts";
-import type { Setting } from "../../agents/agent.ts";
-import { settingsFile } from "../../agents/loading/places.ts";
+import type { InstallContext } from "../../../installers/installer.ts";
+import type { Quirks, Setting } from "../../agents/agent.ts";
+import { type AgentHome, type ScopeContext, settingsFile } from "../../agents/loading/places.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
-import { toLf } from "../../base/text.ts";
+import { decodeLossily, toLf } from "../../base/text.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlText } from "../../formats/toml/mod.ts";
+import { fitFailure } from "../shared/remedies.ts";
 import type { Finding, Found, Gauge, Scope } from "./model.ts";
-import { type Quirks, quirksOf } from "./quirks.ts";
 import { edit } from "./wording.ts";
-
-export type Here = Pick<InstallContext, "disk" | "context" | "config" | "root">;
 
 /** Reads the disk for one agent. What cannot be read becomes a finding, and counts as absent, as it does for the client. */
 export class Probe {
@@ -22,13 +20,13 @@ export class Probe {
   readonly broken: Map<string, Finding> = new Map();
   readonly #settings = new Map<string, JsonObject | undefined>();
 
-  constructor(readonly install: Pick<AgentInstall, "agent" | "folder">, readonly here: Here) {
-    this.quirks = quirksOf(install.agent);
-    this.scopes = here.root === undefined ? ["user"] : ["user", "project"];
+  constructor(readonly install: AgentHome, readonly context: ScopeContext) {
+    this.quirks = install.agent.quirks ?? {};
+    this.scopes = context.root === undefined ? ["user"] : ["user", "project"];
   }
 
-  facts(scope: Scope): InstallContext {
-    return { ...this.here, root: scope === "user" ? undefined : this.here.root, notices: [], sourceNotices: [] };
+  contextAt(scope: Scope): InstallContext {
+    return { ...this.context, root: scope === "user" ? undefined : this.context.root, notices: [], sourceNotices: [] };
   }
 
   report(finding: Finding): void {
@@ -52,40 +50,40 @@ export class Probe {
   }
 
   typeOf(path: string): string | undefined {
-    return this.attempt(() => this.here.disk.typeOf(path));
+    return this.attempt(() => this.context.disk.typeOf(path));
   }
 
   real(path: string): string {
-    return this.attempt(() => this.here.disk.real(path)) ?? path;
+    return this.attempt(() => this.context.disk.real(path)) ?? path;
   }
 
   isLink(path: string): boolean {
-    return this.attempt(() => this.here.disk.status(this.here.disk.ownPath(path))?.type) === "link";
+    return this.attempt(() => this.context.disk.status(this.context.disk.ownPath(path))?.type) === "link";
   }
 
   isDangling(path: string): boolean {
-    return this.isLink(path) && this.attempt(() => this.here.disk.typeOf(path) === undefined) === true;
+    return this.isLink(path) && this.attempt(() => this.context.disk.typeOf(path) === undefined) === true;
   }
 
   isExecutable(path: string): boolean {
-    return this.typeOf(path) === "file" && ((this.here.disk.status(this.real(path))?.mode ?? 0) & 0o111) !== 0;
+    return this.typeOf(path) === "file" && ((this.context.disk.status(this.real(path))?.mode ?? 0) & 0o111) !== 0;
   }
 
   list(path: string): string[] {
-    return this.attempt(() => this.here.disk.list(path)) ?? [];
+    return this.attempt(() => this.context.disk.list(path)) ?? [];
   }
 
   /** Clients read past bytes that are not UTF-8, and so does this. */
   text(path: string): string | undefined {
-    const bytes = this.attempt(() => this.here.disk.bytes(path));
-    return bytes && toLf(new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes));
+    const bytes = this.attempt(() => this.context.disk.bytes(path));
+    return bytes && toLf(decodeLossily(bytes));
   }
 
   settings(path: string, format: Setting["format"]): JsonObject | undefined {
     if (this.#settings.has(path)) return this.#settings.get(path);
     const data = this.attempt(() =>
       inFile(path, () => {
-        const text = this.here.disk.text(path) ?? "";
+        const text = this.context.disk.text(path) ?? "";
         const parsed = format === "toml" ? parseTomlText(text) : parseJsonText(text, format);
         if (isObject(parsed)) return parsed;
         throw new KitbagError(Exit.badTarget, "is not a JSON object");
@@ -104,12 +102,13 @@ export class Probe {
   }
 
   setting(setting: Setting, scope: Scope): { path: string; value: Json | undefined } {
-    const path = this.attempt(() => settingsFile(setting, this.install, this.facts(scope)));
+    const path = this.attempt(() => settingsFile(setting, this.install, this.contextAt(scope)));
     return { path: path ?? "", value: path && valueAt(this.settings(path, setting.format), setting.key) };
   }
 }
 
-export function findingOf({ message, details: { path, line, remedy } }: KitbagError): Finding {
+export function findingOf(error: KitbagError): Finding {
+  const { message, details: { path, line, remedy } } = fitFailure(error);
   const hasCommand = remedy?.includes("`") || path === undefined;
   return {
     level: "problem",

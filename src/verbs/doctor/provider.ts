@@ -14,7 +14,8 @@ export function checkProvider(
   { folder, profile: name = "" }: Subject,
   profile: Profile | undefined,
 ): void {
-  const { disk, context } = probe.here;
+  const context = probe.context;
+  const { disk } = context;
   const isClaudesDefault = folder === `${context.home}/.claude`;
   const notices: Notice[] = [];
   try {

@@ -1,7 +1,7 @@
 // The files in the places where an agent looks for rules, each with whether it would open it.
 import { basename, dirname, relative } from "node:path";
-import { loadingOf, placePath } from "../../../installers/installer.ts";
 import type { RulePlace } from "../../agents/agent.ts";
+import { loadingOf, placePath } from "../../agents/loading/places.ts";
 import { absolutePath } from "../../base/context.ts";
 import { valueAt } from "../../base/json.ts";
 import { isWithin } from "../../base/paths.ts";
@@ -26,9 +26,7 @@ function foldersDownTo(path: string): string[] {
 function projectFolders(probe: Probe, root: string): string[] {
   const { walksFrom } = probe.quirks;
   if (!walksFrom) return [root];
-  return foldersDownTo(probe.real(probe.here.context.cwd)).filter((folder) =>
-    walksFrom === "top" || isWithin(root, folder)
-  );
+  return foldersDownTo(probe.real(probe.context.cwd)).filter((folder) => walksFrom === "top" || isWithin(root, folder));
 }
 
 function filesBelow(probe: Probe, folder: string, above: readonly string[] = []): string[] {
@@ -47,7 +45,8 @@ function globPattern(glob: string): RegExp {
 
 /** The files that a list of globs in the settings names, wherever they are, and those in our folder that it misses. */
 function listedFiles(probe: Probe, place: RulePlace, scope: Scope, inFolder: string[]): Candidate[] {
-  const { context, root } = probe.here;
+  const context = probe.context;
+  const { root } = context;
   const { value } = place.listedIn ? probe.setting(place.listedIn, scope) : { value: [] };
   const listed = [value].flat().filter((each) => typeof each === "string").filter((each) => !each.includes("://"))
     .flatMap((each) => {
@@ -88,7 +87,7 @@ function hiderOf(probe: Probe, place: RulePlace, resolve: (declared: string) => 
   const { hiddenBy = [], hiddenByEmpty, hiddenFromAbove } = place;
   const readsBoth = claudeSettings(probe).some(({ data }) => valueAt(data, BOTH_FILES) === "claude-md-and-agents-md");
   if (readsBoth) return undefined;
-  const above = hiddenFromAbove ? foldersDownTo(probe.real(probe.here.context.cwd)) : [];
+  const above = hiddenFromAbove ? foldersDownTo(probe.real(probe.context.cwd)) : [];
   const bare = hiddenBy.filter((name) => !name.includes("/"));
   return [...hiddenBy.map(resolve), ...above.flatMap((folder) => bare.map((name) => absolutePath(name, "", folder)))]
     .find((path) => probe.typeOf(path) === "file" && (hiddenByEmpty || probe.text(path)?.trim()));
@@ -132,15 +131,15 @@ function codexFallbacks(probe: Probe, places: readonly RulePlace[]): RulePlace[]
 
 /** In the order in which the agent reads them. Some may not exist. */
 export function ruleCandidates(probe: Probe, scope: Scope): Candidate[] {
-  const facts = probe.facts(scope);
-  const { root } = facts;
-  const declared = loadingOf(probe.install, facts).rules;
+  const context = probe.contextAt(scope);
+  const { root } = context;
+  const declared = loadingOf(probe.install, context).rules;
   const isCodexProject = isCodex(probe) && root !== undefined;
   const places = [...declared, ...isCodexProject ? codexFallbacks(probe, declared) : []];
   const candidates = (root === undefined ? [undefined] : projectFolders(probe, root)).flatMap((folder) => {
-    const resolve = (path: string): string => placePath(path, probe.install, { ...facts, root: folder });
+    const resolve = (path: string): string => placePath(path, probe.install, { ...context, root: folder });
     // In the home folder `.claude` is the user's own, and no part of a project below it.
-    const isHome = folder === probe.real(facts.context.home);
+    const isHome = folder === probe.real(context.home);
     return places.filter(({ file }) => !isHome || file?.includes("/") === false).flatMap((place) =>
       place.folder === undefined
         ? namedFiles(probe, place, scope, resolve)

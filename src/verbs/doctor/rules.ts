@@ -2,10 +2,10 @@ import { basename, dirname } from "node:path";
 import type { RulePlace } from "../../agents/agent.ts";
 import { absolutePath } from "../../base/context.ts";
 import { isWithin } from "../../base/paths.ts";
-import { byteLength, encode } from "../../base/text.ts";
+import { byteLength, decodeLossily, encode } from "../../base/text.ts";
 import { findInProse } from "../../formats/markdown.ts";
+import { usersPart } from "../../formats/markers.ts";
 import { codexSetting, isCodex } from "./codex.ts";
-import { usersPart } from "./delivery.ts";
 import { isCarried, LOADED, type RuleFile, skipped, type Verdict, verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
 import { type Candidate, ruleCandidates } from "./rule_candidates.ts";
@@ -24,7 +24,7 @@ function sentText({ quirks }: Probe, place: RulePlace, text: string): string {
 
 /** Whether the agent follows a link or an import that far. */
 function reach(probe: Probe, { scope, path }: Candidate, importedBy: string | undefined): Verdict {
-  const { quirks: { confines }, here: { root }, install } = probe;
+  const { quirks: { confines }, context: { root }, install } = probe;
   const [real, bounds] = [probe.real(path), scope === "project" ? root ?? "/" : probe.real(install.folder)];
   const isConfined = confines === "project" ? scope === "project" : confines === "all" && importedBy !== undefined;
   if (!isConfined || isWithin(bounds, real) || !isWithin(bounds, importedBy ?? path)) return LOADED;
@@ -70,7 +70,7 @@ function open(probe: Probe, candidate: Candidate, importedBy?: string, hops = 0)
   const follows = place.imports || place.folder !== undefined && probe.quirks.importsInFolders;
   if (!follows || file.status !== "loaded" || hops === MAX_IMPORT_HOPS) return [file];
   const targets = findInProse(sent, /(?<!\S)@(\S+)/g)
-    .map(({ match }) => absolutePath(match[1] ?? "", probe.here.context.home, dirname(probe.real(path))))
+    .map(({ match }) => absolutePath(match[1] ?? "", probe.context.home, dirname(probe.real(path))))
     // No file has a name that long, and asking for one is an error.
     .filter((target) => !/[^/]{256}|\0/.test(target) && probe.real(target) !== probe.real(path));
   return [
@@ -110,9 +110,7 @@ function share(probe: Probe, name: string, files: readonly Opened[], limit: numb
   let room = limit;
   for (const file of files) {
     if (sizeOf(file) > room) {
-      file.text = inCharacters
-        ? file.whole.slice(0, room)
-        : new TextDecoder().decode(encode(file.whole).slice(0, room));
+      file.text = inCharacters ? file.whole.slice(0, room) : decodeLossily(encode(file.whole).slice(0, room));
       file.bytes = byteLength(file.text);
       const reason = `${room > 0 ? "its end" : "it"} is past the limit: ${used} of ${limit} ${
         inCharacters ? "characters" : "bytes"

@@ -1,4 +1,4 @@
-import { loadingOf, placePath } from "../../../installers/installer.ts";
+import { loadingOf, placePath } from "../../agents/loading/places.ts";
 import { absolutePath, findOnPath } from "../../base/context.ts";
 import { Exit } from "../../base/errors.ts";
 import { isObject, type Json, valueAt } from "../../base/json.ts";
@@ -12,14 +12,14 @@ import { unreadTrust } from "./skills.ts";
 import { edit } from "./wording.ts";
 
 function entriesOf(probe: Probe, scope: Scope): { path: string; entries: [string, Json | undefined][] } {
-  const facts = probe.facts(scope);
-  const { mcp, pluginRows } = loadingOf(probe.install, facts);
+  const context = probe.contextAt(scope);
+  const { mcp, pluginRows } = loadingOf(probe.install, context);
   if (mcp) {
     const { path, value } = probe.setting(mcp, scope);
     return { path, entries: isObject(value) ? Object.entries(value) : [] };
   }
   if (!pluginRows) return { path: "", entries: [] };
-  const path = placePath(pluginRows, probe.install, facts);
+  const path = placePath(pluginRows, probe.install, context);
   const rows = probe.attempt(() => parseYaml(probe.text(path) ?? "[]", path, Exit.badTarget));
   const configs = [rows].flat().filter(isObject).flatMap(({ insert }) => [insert].flat()).map((row) =>
     valueAt(row, ["config"])
@@ -33,7 +33,8 @@ function entriesOf(probe: Probe, scope: Scope): { path: string; entries: [string
 }
 
 function judge(probe: Probe, scope: Scope, path: string, name: string, entry: Json | undefined): Verdict {
-  const { context, root } = probe.here;
+  const context = probe.context;
+  const { root } = context;
   const isRefused = scope === "project" &&
     claudeSettings(probe).some(({ data }) => [data.disabledMcpjsonServers].flat().includes(name));
   if (isRefused || valueAt(entry, ["enabled"]) === false || valueAt(entry, ["disabled"]) === true) {

@@ -12,7 +12,7 @@ function unquote(word = ""): string {
 
 /** Whether the shim that `command` calls leads to kitbag. A broken one exits 0 under a hook, so nothing else tells. */
 export function shimVerdict(probe: Probe, command = ""): Verdict {
-  const { context } = probe.here;
+  const context = probe.context;
   const called = unquote(new RegExp(`^${WORD}`).exec(command)?.[1]);
   const path = /^\/.*\/bin\/kitbag$/.test(called) ? called : shimPath(context);
   if (!probe.isExecutable(path)) return skipped("dangling-shim", `the shim ${path} is missing or cannot be run`, SYNC);

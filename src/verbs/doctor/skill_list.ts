@@ -14,15 +14,15 @@ import { edit, seeBudget } from "./wording.ts";
 const CLAUDE_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
 
 function roomOf(probe: Probe): SkillRoom {
-  const { install, here } = probe;
+  const { install, context } = probe;
   // A budget that was set for kitbag changes what we write, not what the client does.
-  const facts = { ...probe.facts("user"), config: { ...here.config, skillBudget: undefined } };
-  const fitted = probe.broken.has(codexConfig(probe)) ? undefined : probe.attempt(() => skillRoom(install, facts));
+  const unchosen = { ...probe.contextAt("user"), config: { ...context.config, skillBudget: undefined } };
+  const fitted = probe.broken.has(codexConfig(probe)) ? undefined : probe.attempt(() => skillRoom(install, unchosen));
   const settings = claudeSettings(probe);
   const raised = settings.length > 0 &&
     Number(
       settings.map(({ data }) => valueAt(data, ["env", CLAUDE_BUDGET])).find(Boolean) ??
-        here.context.env[CLAUDE_BUDGET],
+        context.env[CLAUDE_BUDGET],
     );
   return fitted ?? {
     allowed: raised || (install.agent.skillList?.bytes ?? Infinity),
@@ -43,7 +43,7 @@ function omitsDescriptions(probe: Probe, hasSkills: boolean): boolean {
 export function fitList(probe: Probe, found: readonly FoundSkill[]): number {
   const { quirks, install: { agent } } = probe;
   const carried = found.filter(isCarried).sort((a, b) => byText(a.name, b.name));
-  const skills = carried.filter(({ name }, index) => quirks.listsTwins || carried[index - 1]?.name !== name);
+  const skills = carried.filter(({ name }, index) => quirks.listsNamesakes || carried[index - 1]?.name !== name);
   const { allowed, builtIn, bytesOf } = roomOf(probe);
   const isBare = omitsDescriptions(probe, skills.length > 0);
   const longest = isBare ? 0 : quirks.descriptionLength ?? Infinity;

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { MAX_DESCRIPTION_LENGTH } from "../../../installers/content/skills/description.ts";
-import { skillFolders } from "../../../installers/installer.ts";
+import type { SkillFlaw } from "../../agents/agent.ts";
+import { skillFolders } from "../../agents/loading/places.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { valueAt } from "../../base/json.ts";
 import { FOLDER_MARKER } from "../../base/paths.ts";
@@ -12,7 +13,6 @@ import { SKILL_FILE } from "../../sources/skill.ts";
 import { codexSetting, isCodex } from "./codex.ts";
 import { type FoundSkill, LOADED, type Scope, skipped, type Verdict, verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
-import type { SkillFlaw } from "./quirks.ts";
 import { copyOverLink, edit, removeLink, rename } from "./wording.ts";
 
 const MAX_NAME_LENGTH = 64;
@@ -137,6 +137,6 @@ export function skillsFound(probe: Probe): FoundSkill[] {
     return [...own, ...names.flatMap((name) => visit(scope, `${folder}/${name}`, depth + 1))];
   }
   return probe.scopes.flatMap((scope) =>
-    skillFolders(probe.install, probe.facts(scope)).flatMap((root) => visit(scope, root, 0))
+    skillFolders(probe.install, probe.contextAt(scope)).flatMap((root) => visit(scope, root, 0))
   );
 }

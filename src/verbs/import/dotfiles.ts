@@ -5,6 +5,7 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import type { Notice } from "../../base/notice.ts";
 import { abbreviateHome, isWithin } from "../../base/paths.ts";
+import { decodeLossily } from "../../base/text.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
 import { filesOwner } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -35,7 +36,7 @@ export function isDotfile({ owners = [] }: Artifact): boolean {
 }
 
 export function refuseCredential(path: string, bytes: Uint8Array): void {
-  const line = tokenLine(new TextDecoder().decode(bytes), /\.md$/i.test(path) ? "prose" : "settings");
+  const line = tokenLine(decodeLossily(bytes), /\.md$/i.test(path) ? "prose" : "settings");
   if (line === undefined && !CREDENTIAL_FILE.test(path)) return;
   throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
     path,

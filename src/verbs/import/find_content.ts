@@ -160,7 +160,7 @@ class ContentFinder {
           .map((each) => ({ ...each, isBehindLink: link !== undefined }));
       });
     });
-    this.scan.notices.push(...tree.notices.filter(({ message }) => message.startsWith("skipped")));
+    this.scan.notices.push(...tree.notices.filter(({ cause }) => cause === "skipped"));
     return found;
   }
 

@@ -1,9 +1,10 @@
 // Why an original must stay where it is, although the kit gets a copy.
 import { basename, dirname, resolve } from "node:path";
-import { placePath } from "../../../installers/installer.ts";
+import { placePath } from "../../agents/loading/places.ts";
 import type { Disk } from "../../base/disk.ts";
 import { tryDecode } from "../../base/text.ts";
 import { folderFor } from "../../engine/folders.ts";
+import { USER } from "../../state/state.ts";
 import { type FoundItem, importsIn, instructionsPath } from "./find_content.ts";
 import type { ImportScan, Setup } from "./scan.ts";
 
@@ -23,11 +24,11 @@ function reachOf({ disk, context }: ImportScan["machine"], file: string): string
 
 /** By path, who still reads it after the import: an agent that is left alone, or an instruction file that is skipped. */
 function otherReaders({ machine, setups }: ImportScan, found: readonly FoundItem[]): Map<string, string> {
-  const { disk, context } = machine;
+  const { disk } = machine;
   const ofAgents = machine.agents.flatMap((agent) => {
     const folder = folderFor(machine, agent.id);
     if (!folder || !disk.typeOf(folder) || setups.some(({ installer }) => installer === agent.id)) return [];
-    const at = (declared: string): string => placePath(declared, { folder }, { context, root: undefined });
+    const at = (declared: string): string => placePath(declared, { folder }, machine.contextAt(USER));
     return agent.user.rules.flatMap(({ file, hiddenBy }) =>
       file === undefined || hiddenBy?.some((other) => disk.typeOf(at(other))) ? [] : [[at(file), agent.name] as const]
     );

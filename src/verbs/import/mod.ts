@@ -25,10 +25,12 @@ async function importInto(call: Call): Promise<Result> {
     force: false,
     edit: (machine) => installed ? importPaths(machine, installed, { ...flags, paths }) : importSetup(machine, flags),
   });
-  for (const { details } of result.failures ?? []) {
-    if (!(installed || flags.force) || !/^--force backs up/m.test(details.remedy ?? "")) continue;
-    details.remedy = "Move what is in the way, and import again.";
-  }
+  const isForceSpent = installed || flags.force;
+  result.failures = result.failures?.map((failure) =>
+    isForceSpent && failure.cause === "in-the-way"
+      ? failure.with({ remedy: failure.remedies.filter(({ flags }) => !flags) })
+      : failure
+  );
   if (flags.dryRun) return result;
   const { changes = [], notices = [] } = result;
   const started = await initRepository(context, changes);

@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { absolutePath, type Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
+import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import type { Notice } from "../../base/notice.ts";
 import { readReceipts } from "../../core/receipts.ts";
@@ -134,14 +135,8 @@ export class ImportScan {
     const real = disk.real(path);
     const root = workTreeOf(disk, real)?.root;
     if (root === undefined || !`${disk.real(home)}/`.startsWith(root === "/" ? root : `${root}/`)) return root;
-    const args = ["--literal-pathspecs", "ls-files", "--", relative(root, real)];
-    try {
-      return new Deno.Command("git", { args, cwd: root, env: { PATH: env.PATH ?? "" } }).outputSync().stdout.length > 0
-        ? root
-        : undefined;
-    } catch {
-      // Without git there is no telling, and leaving a file in place loses nothing.
-      return root;
-    }
+    const args = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", relative(root, real)];
+    // Without git there is no telling, and leaving a file in place loses nothing.
+    return askGit(disk, args, { env, cwd: root }) === false ? undefined : root;
   }
 }

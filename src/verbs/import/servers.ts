@@ -5,6 +5,7 @@ import { flagBefore, maskJson } from "../../base/secrets.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlText } from "../../formats/toml/mod.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
+import { USER } from "../../state/state.ts";
 import type { ImportScan, Setup } from "./scan.ts";
 import { holdsToken, replaceTokens } from "./tokens.ts";
 
@@ -113,11 +114,11 @@ function withoutTokens(
 
 /** The user's own servers that a kit can declare, and the names of all their own. */
 export function findServers(scan: ImportScan, setup: Setup): { found: FoundServer[]; names: string[] } {
-  const { disk, context } = scan.machine;
+  const { disk } = scan.machine;
   const agent = scan.machine.agent(setup.installer);
   const place = agent?.user.mcp;
   if (!agent || !place) return { found: [], names: [] };
-  const path = settingsFile(place, { agent, folder: setup.folder }, { disk, context, root: undefined });
+  const path = settingsFile(place, { agent, folder: setup.folder }, scan.machine.contextAt(USER));
   const text = scan.isOurs(path) ? "" : disk.text(path) ?? "";
   const data = inFile(path, () => place.format === "toml" ? parseTomlText(text) : parseJsonText(text, "json"));
   if (place.format === "toml" && members(data).some(([key]) => key !== place.key[0])) {

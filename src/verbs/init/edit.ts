@@ -1,4 +1,4 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -8,7 +8,6 @@ import { DEFAULT_PROFILE, profileNames } from "../../kit/kit.ts";
 import { USER } from "../../state/state.ts";
 import { ownInstructions } from "../import/find_content.ts";
 import { ImportScan } from "../import/scan.ts";
-import { NothingToInstall } from "../install/checks.ts";
 import { install } from "../install/edit.ts";
 import { hasKit, startKit } from "../shared/kit/new_kit.ts";
 
@@ -43,12 +42,12 @@ function installEveryProfile(machine: MachineDraft, { kit, profile, force }: Ini
 
 /** An empty profile is no fault while another has something. */
 function verifyAll(edits: readonly Edit[], resolved: ResolvedScope): void {
-  const empty: NothingToInstall[] = [];
+  const empty: KitbagError[] = [];
   for (const edit of edits) {
     try {
       edit.verify?.(resolved);
     } catch (error) {
-      if (!(error instanceof NothingToInstall)) throw error;
+      if (!hasCause(error, "nothing-to-install")) throw error;
       empty.push(error);
     }
   }

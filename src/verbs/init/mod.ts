@@ -1,5 +1,6 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
 import { isCredential } from "../../base/secrets.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
 import { BUILTIN } from "../../kit/kit.ts";
@@ -10,22 +11,11 @@ import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { cloneKit, initRepository, isCloneOf } from "../shared/kit/git.ts";
 import { isKit, newKitFolder } from "../shared/kit/new_kit.ts";
+import { offered } from "../shared/remedies.ts";
 import { init } from "./edit.ts";
 
-async function initAt(
-  call: Call,
-  kit: string,
-  apply: boolean | undefined,
-  dryRun = call.flags.dryRun,
-): Promise<Result> {
-  const result = await carryOut(call, {
-    global: true,
-    dryRun,
-    edit: (machine) => init(machine, { ...call.flags, kit, apply }),
-  });
-  // This verb has no --rename or --skip, so a conflict must not offer them.
-  for (const { details } of result.failures ?? []) details.remedy &&= details.remedy.replace(/^--rename .*\n?/gm, "");
-  return result;
+function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = call.flags.dryRun): Promise<Result> {
+  return carryOut(call, { global: true, dryRun, edit: (machine) => init(machine, { ...call.flags, kit, apply }) });
 }
 
 /** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
@@ -38,9 +28,9 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
   if (call.flags.apply) return await initAt(call, kit, true);
   const recorded = await initAt(call, kit, false);
   const { changes, notices = [], failures = [] } = await initAt(call, kit, true, true);
-  const foreseen = failures.map((
-    { located, details },
-  ) => ({ level: "warning", message: `${located}\n${details.remedy ?? ""}`.trim() } as const));
+  const foreseen = failures.map(({ located, remedies }): Notice => (
+    { level: "warning", message: [located, ...offered(remedies, call.verb)].join("\n") }
+  ));
   const command = call.command.replace(/ (?:-n|--dry-?run)(?= |$)/g, "");
   const next = {
     level: "info",

@@ -12,9 +12,6 @@ import { USER } from "../../state/state.ts";
 import { freshRenames } from "../add/selection.ts";
 import type { InstallOptions } from "./edit.ts";
 
-/** A profile has nothing for the installers that were asked for. */
-export class NothingToInstall extends KitbagError {}
-
 /** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
 function checkNames(
   { sources, intent }: ResolvedScope,
@@ -72,13 +69,14 @@ export function verifyInstall(resolved: ResolvedScope, profile: Profile, options
   }
   checkNames(resolved, options);
   if (resolved.scope === USER && slots.includes(slotOf({ installer: "claude", profile: name }))) {
-    resolved.facts.notices.push(...launcherHint(resolved.machine.context));
+    resolved.context.notices.push(...launcherHint(resolved.machine.context));
   }
   if (options.skip || !comesToNothing(resolved, profile, slots)) return;
-  throw new NothingToInstall(
+  throw new KitbagError(
     Exit.refused,
     `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`,
     {
+      cause: "nothing-to-install",
       remedy:
         "A source holds skills/NAME/SKILL.md and rules/NAME.md, and a profile lists its sources under `sources:`.",
     },

@@ -28,9 +28,6 @@ export interface Content {
   hasOthers: boolean;
 }
 
-/** What reading says of a file, and `checkFrontmatter` says with a line. */
-const SAID_BETTER = /YAML misreads|has no description/;
-
 function checkItem(inspection: Inspection, item: Item, allowHidden: boolean | undefined): void {
   checkFrontmatter(inspection, item);
   for (const { message, details: { path = item.origin, line } } of allowHidden ? [] : hiddenCharacters(item)) {
@@ -83,9 +80,10 @@ function readSource(inspection: Inspection, content: Content, { entry }: SourceR
     content.read.push(read());
     checkItem(inspection, read(), entry.allowHidden);
   }
-  for (const { level, path = root, message } of tree.notices) {
-    if (level !== "warning" || SAID_BETTER.test(message)) continue;
-    if (!message.includes("the only spelling")) inspection.add("warning", { path }, message);
+  for (const { level, path = root, message, cause } of tree.notices) {
+    // `checkFrontmatter` tells of guessed frontmatter too, and with a line.
+    if (level !== "warning" || cause === "guessed-frontmatter") continue;
+    if (cause !== "skill-file-name") inspection.add("warning", { path }, message);
     else inspection.add("error", { path }, `agents load only ${SKILL_FILE}`, "Rename it.");
   }
   const servers = checkServers(inspection, tree, plugins);

@@ -1,9 +1,11 @@
 import { applies, fileArtifacts } from "../../../installers/files/mod.ts";
 import type { InstallContext } from "../../../installers/installer.ts";
+import { hasCause } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { SourceTree } from "../../sources/tree.ts";
+import { USER } from "../../state/state.ts";
 import { checkCredentials } from "./credentials.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
@@ -25,20 +27,19 @@ function checkOrigins(inspection: Inspection, place: Place, destination: string,
 
 /** Builds every entry of `files` as an install would, also those that are for other machines. */
 export async function checkDotfiles(inspection: Inspection, profile: Profile): Promise<void> {
-  const { disk, context, config } = inspection.machine;
   for (const [destination, entries] of Object.entries(profile.files ?? {})) {
     const place = placeOf(inspection, profile, ["files", destination]);
     for (const entry of entries) {
-      const facts: InstallContext = { disk, context, config, root: undefined, notices: [], sourceNotices: [] };
+      const context: InstallContext = { ...inspection.machine.contextAt(USER), notices: [], sourceNotices: [] };
       const alone = { ...profile, files: { [destination]: [{ ...entry, when: undefined }] } };
       try {
-        checkOrigins(inspection, place, destination, await fileArtifacts(alone, "", [], facts));
+        checkOrigins(inspection, place, destination, await fileArtifacts(alone, "", [], context));
       } catch (error) {
         // The machine that it is for may set the variable itself.
-        const mayWorkThere = !applies(entry, context) && String(error).includes("undefined variable");
+        const mayWorkThere = !applies(entry, context) && hasCause(error, "undefined-variable");
         inspection.addFault(error, place, mayWorkThere ? "warning" : "error");
       }
-      for (const { path = place.path, message } of facts.notices) inspection.add("warning", { path }, message);
+      for (const { path = place.path, message } of context.notices) inspection.add("warning", { path }, message);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { MAX_DESCRIPTION_LENGTH } from "../../../installers/content/skills/description.ts";
+import { decodeLossily } from "../../base/text.ts";
 import type { Item, Skill } from "../../sources/item.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { fieldIn, type Inspection, type Place } from "./inspection.ts";
@@ -9,7 +10,7 @@ const PORTABLE_NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
 /** An item's own Markdown file, with its BOM. */
 export function mainFile(item: Item): { path: string; text: string } {
   if (item.kind !== "skill") return { path: item.origin, text: item.text };
-  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(item.files.get(SKILL_FILE)?.bytes);
+  const text = decodeLossily(item.files.get(SKILL_FILE)?.bytes);
   return { path: `${item.origin}/${SKILL_FILE}`, text };
 }
 

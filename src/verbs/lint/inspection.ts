@@ -2,6 +2,7 @@ import { KitbagError } from "../../base/errors.ts";
 import { suggestion } from "../../base/nearest.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { lineOfKey } from "../../formats/yaml.ts";
+import { fitFailure } from "../shared/remedies.ts";
 
 export interface Place {
   path: string;
@@ -32,7 +33,8 @@ export class Inspection {
   /** Records an error of the code that installs. `place` fills in what the error does not know. */
   addFault(error: unknown, place: Place, level: Problem["level"] = "error"): undefined {
     if (!(error instanceof KitbagError)) throw error;
-    const { path = place.path, line = path === place.path ? place.line : undefined, remedy } = error.details;
+    const { path = place.path, line = path === place.path ? place.line : undefined, remedy } =
+      fitFailure(error).details;
     this.add(level, { path, line }, error.message, remedy);
   }
 

@@ -4,6 +4,7 @@ import { counted } from "../../base/words.ts";
 import { converge } from "../../engine/converge.ts";
 import type { Outcome, Request } from "../../engine/request.ts";
 import type { Call, Result } from "./call.ts";
+import { fitResult } from "./remedies.ts";
 import { show } from "./render.ts";
 
 export function canAsk({ flags }: Call): boolean {
@@ -47,7 +48,7 @@ export async function carryOut(call: Call, own: Partial<Request> = {}): Promise<
 export async function offerToReplaceEdits(call: Call, request: Request, outcome: Outcome): Promise<Result> {
   const edits = outcome.notices.filter(({ level }) => level === "edited").length;
   if (edits === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
-  await show(outcome, call.flags, call.context);
+  await show(fitResult(outcome, call.verb), call.flags, call.context);
   if (!await confirm(`Replace ${counted(edits, "hand edit")}, keeping a backup?`)) return {};
   return await converge(call.context, {
     ...request,
@@ -76,6 +77,6 @@ export async function carryOutIfAgreed(
       remedy: `Run \`kitbag ${call.command} -y\`, or see the plan first with --dry-run.`,
     });
   }
-  await show({ ...preview, isPreview: true }, flags, context);
+  await show(fitResult({ ...preview, isPreview: true }, call.verb), flags, context);
   return await confirm("Go ahead?") ? await carryOut(call, own) : { lines: () => ["Nothing was changed."] };
 }

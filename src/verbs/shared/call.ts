@@ -3,11 +3,13 @@ import type { ExitCode, KitbagError } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { Paint } from "../../base/terminal.ts";
 import type { Change } from "../../core/change.ts";
+import type { Verb } from "../table.ts";
 import type { Flags } from "./flags.ts";
 
 /** One command line, parsed. */
 export interface Call {
   context: Context;
+  verb: Verb;
   flags: Flags;
   args: string[];
   /** The line as the history shows it. */

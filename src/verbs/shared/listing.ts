@@ -1,5 +1,5 @@
 import { canRunHook } from "../../../installers/content/hooks.ts";
-import type { AgentInstall } from "../../../installers/installer.ts";
+import type { AgentHome } from "../../agents/loading/places.ts";
 import { itemDigest } from "../../engine/load_sources.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
@@ -41,7 +41,7 @@ export interface ListedItem {
 }
 
 /** An agent that gets something in a scope. */
-export interface ListedAgent extends Pick<AgentInstall, "agent" | "folder"> {
+export interface ListedAgent extends AgentHome {
   scope: string;
   profile: string | undefined;
   /** It is to have the session-start hook, and can. */
@@ -105,14 +105,14 @@ function itemsOf({ scope, agentInstalls, sources, intent, active }: ResolvedScop
   return [...new Map(listed).values()];
 }
 
-function listedAgents({ agentSources, agentInstalls, scope, facts }: ResolvedScope): ListedAgent[] {
+function listedAgents({ agentSources, agentInstalls, scope, context }: ResolvedScope): ListedAgent[] {
   return [...agentSources].map(([slot, { agent, folder, profile, refs }]) => ({
     agent,
     folder,
     scope,
     profile: profile?.name ?? refs[0]?.profile,
     wantsHook: agentInstalls.some((install) =>
-      install.owner === slot && install.hooks.includes("session-start") && canRunHook(install, facts)
+      install.owner === slot && install.hooks.includes("session-start") && canRunHook(install, context)
     ),
   }));
 }

@@ -44,10 +44,8 @@ function sourcesNamed(scopeInstalls: ScopeInstalls, typed: string, profile: stri
 
 function unknownIn(scopeInstalls: ScopeInstalls, what: string, typed: string, known: readonly string[]): KitbagError {
   const error = unknownName(what, typed, [...new Set(known)]);
-  if (scopeInstalls.scope === USER && scopeInstalls.machine.coveredScopes({}).length > 1) {
-    error.details.remedy += " For this project's, give -p.";
-  }
-  return error;
+  const isInProject = scopeInstalls.scope === USER && scopeInstalls.machine.coveredScopes({}).length > 1;
+  return isInProject ? error.with({ remedy: [...error.remedies, "For this project's, give -p."] }) : error;
 }
 
 function requireSources(scopeInstalls: ScopeInstalls, { names, profile }: EditOptions): SourceRef[] {

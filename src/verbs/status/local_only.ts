@@ -1,7 +1,6 @@
 import { leavesOf } from "../../../installers/claude.ts";
-import { placePath } from "../../../installers/installer.ts";
 import type { Setting } from "../../agents/agent.ts";
-import { readSetting } from "../../agents/loading/places.ts";
+import { placePath, readSetting } from "../../agents/loading/places.ts";
 import { isObject, sameJson } from "../../base/json.ts";
 import { FOLDER_MARKER } from "../../base/paths.ts";
 import type { Machine } from "../../engine/machine.ts";
@@ -34,9 +33,10 @@ function things(kind: LocalThing["kind"], names: Iterable<string>): LocalThing[]
 }
 
 /** Skills in the installed agents' folders that no source gave them. */
-function handMadeSkills({ machine: { disk, context }, agentSources }: ScopeInstalls, { items }: Listing): string[] {
+function handMadeSkills({ machine, agentSources }: ScopeInstalls, { items }: Listing): string[] {
+  const { disk } = machine;
   const folders = [...agentSources.values()].flatMap((given) =>
-    given.agent.user.skills.map((folder) => placePath(folder, given, { context, root: undefined }))
+    given.agent.user.skills.map((folder) => placePath(folder, given, machine.contextAt(USER)))
   );
   const paths = folders.flatMap((folder) =>
     disk.list(folder).filter((name) => !items.some((item) => item.kind === "skill" && item.name === name))
@@ -47,11 +47,11 @@ function handMadeSkills({ machine: { disk, context }, agentSources }: ScopeInsta
 
 /** MCP servers in the installed agents' files that nothing declares. */
 function ownServers(scopeInstalls: ScopeInstalls): string[] {
-  const { machine: { disk, context }, agentSources } = scopeInstalls;
+  const { machine, agentSources } = scopeInstalls;
   return [...agentSources].flatMap(([slot, given]) => {
     const place = given.agent.user.mcp;
     const present = place &&
-      scopeInstalls.orFreeze(slot, () => readSetting(place, given, { disk, context, root: undefined }));
+      scopeInstalls.orFreeze(slot, () => readSetting(place, given, machine.contextAt(USER)));
     const declared = [
       ...Object.entries(given.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
       ...given.refs.flatMap(({ entry }) => entry.mcp ?? []),
@@ -62,10 +62,10 @@ function ownServers(scopeInstalls: ScopeInstalls): string[] {
 
 /** Claude's permission rules that its profile does not have. */
 function ownPermissions(scopeInstalls: ScopeInstalls): string[] {
-  const { machine: { disk, context }, agentSources } = scopeInstalls;
+  const { machine, agentSources } = scopeInstalls;
   const place: Setting = { file: "{home}/settings.json", format: "json", key: ["permissions"] };
   return [...agentSources].filter(([, { agent }]) => agent.id === "claude").flatMap(([slot, given]) => {
-    const present = scopeInstalls.orFreeze(slot, () => readSetting(place, given, { disk, context, root: undefined }));
+    const present = scopeInstalls.orFreeze(slot, () => readSetting(place, given, machine.contextAt(USER)));
     const declared = leavesOf(given.profile?.claude?.settings?.permissions ?? {});
     return leavesOf(present ?? {}).filter((leaf) => !declared.some((each) => sameJson(each, leaf)))
       .map(({ key, value }) => `${key.join(".")} ${replaceTokens(String(value), "", () => "***")}`);

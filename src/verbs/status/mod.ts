@@ -53,14 +53,14 @@ function installRows({ installs, items, sources }: StatusReport): string[] {
 function kitRow({ kit, git, problem }: KitState): string {
   if (!git) return `${kit}: ${problem ?? "not in a git repository"}`;
   const { uncommitted, upstream } = git;
-  const facts = [
+  const context = [
     uncommitted > 0 ? counted(uncommitted, "uncommitted change") : "clean",
     !upstream && "no upstream branch",
     upstream?.ahead && counted(upstream.ahead, "unpushed commit"),
     upstream?.behind && `${counted(upstream.behind, "commit")} behind ${upstream.name}`,
     upstream?.ahead === 0 && upstream.behind === 0 && `level with ${upstream.name}`,
   ];
-  return `${kit}: ${facts.filter(Boolean).join(", ")}`;
+  return `${kit}: ${context.filter(Boolean).join(", ")}`;
 }
 
 function shortened(all: readonly string[], verbose: boolean): string[] {

@@ -1,4 +1,4 @@
-import { KitbagError } from "../../base/errors.ts";
+import { KitbagError, orElse, orElseLater } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { Change } from "../../core/change.ts";
 import { Draft } from "../../core/draft.ts";
@@ -8,12 +8,13 @@ import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
 import { BUILTIN } from "../../kit/kit.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
-import { requireUsable } from "../../sources/tree.ts";
+import { faultOf } from "../../sources/tree.ts";
 import { cooldownMs } from "../../state/config.ts";
 import { recordedProfiles, USER } from "../../state/state.ts";
 import { goneOriginals } from "../import/left_in_place.ts";
 import { isKit, newKitFolder } from "../shared/kit/new_kit.ts";
 import { type ListedInstall, type ListedSource, listing } from "../shared/listing.ts";
+import { fitFailure, fitNotice } from "../shared/remedies.ts";
 import { localOnly, type LocalThing } from "./local_only.ts";
 
 export interface KitState {
@@ -91,13 +92,10 @@ async function ignoredIn({ disk, context: { env } }: Machine, kit: string): Prom
 }
 
 async function kitState({ disk, context: { env } }: Machine, kit: string): Promise<KitState> {
-  try {
-    requireUsable(disk, kit, "kit");
-    return { kit, git: await kitStatus(disk, kit, { env }) };
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-    return { kit, problem: error.message.replace(`the kit ${kit} `, "") };
-  }
+  const problem = orElse(() => faultOf(disk, kit)?.reason, ({ message }) => message);
+  if (problem) return { kit, problem };
+  const read = kitStatus(disk, kit, { env }).then((git) => ({ kit, git }));
+  return await orElseLater(read, ({ message }) => ({ kit, problem: message }));
 }
 
 async function previewSync({ context }: Machine, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
@@ -132,7 +130,10 @@ export async function status(machine: Machine, flags: ScopeFlags): Promise<Statu
     }),
     localOnly: [...localOnly(machine, scopes, listed), ...ignored.flat()],
     kits,
-    problems: failures.map(({ located, details: { remedy } }) => ({ message: located, remedy })),
-    warnings: [...notices.filter(({ level }) => level === "warning"), ...waitingCopies(machine, scopes)],
+    problems: failures.map((failure) => ({ message: failure.located, remedy: fitFailure(failure).details.remedy })),
+    warnings: [
+      ...notices.filter(({ level }) => level === "warning").map((notice) => fitNotice(notice)),
+      ...waitingCopies(machine, scopes),
+    ],
   };
 }

@@ -6,6 +6,7 @@ import { pullDueKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
 import { offerToReplaceEdits, requestOf } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { fitNotice } from "../shared/remedies.ts";
 import { plainSyncFlags, syncCache } from "./cached.ts";
 
 export async function run(call: Call): Promise<Result> {
@@ -19,7 +20,8 @@ export async function run(call: Call): Promise<Result> {
   const { outcome, cacheable } = await cacheableSync(context, request);
   const isEdited = outcome.notices.some(({ level }) => level === "edited");
   if (cacheable && !dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
-    syncCache(context, flags).remember({ notices: outcome.notices, dueAt: cacheable.dueAt }, cacheable.disk);
+    const notices = outcome.notices.map((notice) => fitNotice(notice, call.verb));
+    syncCache(context, flags).remember({ notices, dueAt: cacheable.dueAt }, cacheable.disk);
   }
   if (!flags.check) return await offerToReplaceEdits(call, request, outcome);
   if (outcome.changes.length === 0 && !isEdited) return outcome;

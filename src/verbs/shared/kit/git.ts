@@ -1,7 +1,7 @@
 // Git's work on the kit, which stands outside the plan.
 import type { Context } from "../../../base/context.ts";
 import { Disk, statusOf } from "../../../base/disk.ts";
-import { Exit, KitbagError } from "../../../base/errors.ts";
+import { Exit, KitbagError, messageOf } from "../../../base/errors.ts";
 import { git } from "../../../base/git.ts";
 import { workTreeOf } from "../../../base/git_folder.ts";
 import type { Notice } from "../../../base/notice.ts";
@@ -80,23 +80,16 @@ export async function cloneKit(context: Context, url: string, folder: string, ma
     url,
     partial,
   ];
-  const signal = AbortSignal.timeout(fetchTimeoutMs(context));
+  const signal = mayPrompt ? undefined : AbortSignal.timeout(fetchTimeoutMs(context));
   try {
     removeIfPresent(partial);
-    if (!mayPrompt) await git(args, { env: context.env, signal });
-    else if (!(await new Deno.Command("git", { args }).spawn().status).success) {
-      throw new KitbagError(Exit.unreachable, "git failed");
-    }
+    await git(args, { env: context.env, signal, mayPrompt });
     await checkOutOnlyBranch(context, partial, url);
     Deno.renameSync(partial, target);
   } catch (error) {
     removeIfPresent(partial);
     if (error instanceof KitbagError && error.exit === Exit.refused) throw error;
-    const reason = signal.aborted && !mayPrompt
-      ? "no answer in time"
-      : error instanceof Error
-      ? error.message
-      : String(error);
+    const reason = signal?.aborted ? "no answer in time" : messageOf(error);
     throw new KitbagError(Exit.unreachable, `cannot clone ${url}: ${reason}`, {
       remedy: "Check that `git clone` can reach it.",
     });

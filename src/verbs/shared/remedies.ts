@@ -1,0 +1,41 @@
+// Most verbs plan all that is installed, so a refusal can offer a flag that only `add` or `install` takes.
+import type { KitbagError, Remedy } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import { type Verb, VERBS } from "../table.ts";
+import type { Result } from "./call.ts";
+import { longName } from "./flags.ts";
+
+function takes(verb: Verb | undefined, flags: readonly string[]): boolean {
+  return flags.every((flag) => verb?.flags.some((name) => longName(name) === flag));
+}
+
+/** Where these flags work, for a verb that lacks them. Those that any planning verb takes mean nothing elsewhere. */
+function placeOf(flags: readonly string[]): string | undefined {
+  if (takes(VERBS.sync, flags)) return undefined;
+  const [inAdd, inInstall] = [takes(VERBS.add, flags), takes(VERBS.install, flags)];
+  if (inAdd && inInstall) return "`kitbag install` for your kit, or `kitbag add SOURCE` for an added source";
+  return inAdd ? "`kitbag add SOURCE`, or in the source's entry in your manifest" : "`kitbag install`";
+}
+
+/** The lines that a verb may print for these remedies. With no verb, they are for one that takes none of the flags. */
+export function offered(remedies: readonly Remedy[], verb?: Verb): string[] {
+  return remedies.flatMap(({ text, flags = [] }) => {
+    if (takes(verb, flags)) return text;
+    const place = verb?.startsKit ? undefined : placeOf(flags);
+    return place === undefined ? [] : `With ${place}: ${text}`;
+  });
+}
+
+export function fitFailure(failure: KitbagError, verb?: Verb): KitbagError {
+  return failure.with({ remedy: offered(failure.remedies, verb) });
+}
+
+/** A notice as it is shown, with its remedy in its message. */
+export function fitNotice({ cause: _cause, remedy, ...notice }: Notice, verb?: Verb): Notice {
+  return { ...notice, message: [notice.message, ...offered(remedy ? [remedy] : [], verb)].join(" ") };
+}
+
+export function fitResult(result: Result, verb: Verb): Result {
+  const failures = result.failures?.map((failure) => fitFailure(failure, verb));
+  return { ...result, failures, notices: result.notices?.map((notice) => fitNotice(notice, verb)) };
+}
