@@ -1,12 +1,15 @@
+import { claudeFolder } from "../src/agents/claude/profiles.ts";
 import type { ScopeContext } from "../src/agents/loading/places.ts";
+import { findOnPath } from "../src/base/context.ts";
 import { isObject, type Json } from "../src/base/json.ts";
 import type { Notice } from "../src/base/notice.ts";
+import { shellQuote } from "../src/base/paths.ts";
 import type { Artifact, EntryArtifact } from "../src/core/artifact.ts";
 import type { Change } from "../src/core/change.ts";
 import { parseEnv } from "../src/formats/env.ts";
 import { DEFAULT_PROFILE } from "../src/kit/kit.ts";
-import type { Profile } from "../src/kit/profile.ts";
-import type { InstallContext } from "./installer.ts";
+import { USER } from "../src/state/state.ts";
+import type { Install, InstallContext, Installer } from "./installer.ts";
 
 /** Claude saves these by itself, on `/model` and `/effort`. */
 const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
@@ -24,9 +27,16 @@ export function claudeSettingsPath(folder: string, { root }: ScopeContext): stri
   return root === undefined ? `${folder}/settings.json` : `${root}/.claude/settings.json`;
 }
 
+/** Receipts and `leftInPlace` store it, so it is a key as well as a label. */
+function providerLabel(key: string): string {
+  return `provider ${key}`;
+}
+
 /** The credential in provider.env is the user's, so it stays when the server beside it changes or goes. */
-export function strandedCredentials({ disk }: InstallContext, changes: readonly Change[]): Notice[] {
-  return changes.filter(({ label, diff }) => label === "provider ANTHROPIC_BASE_URL" && diff?.before !== diff?.after)
+function strandedCredentials(changes: readonly Change[], { disk }: InstallContext): Notice[] {
+  return changes.filter(({ label, diff }) =>
+    label === providerLabel("ANTHROPIC_BASE_URL") && diff?.before !== diff?.after
+  )
     .flatMap(({ path, action }) => {
       const variables = parseEnv(disk.text(path) ?? "");
       const name = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"].find((each) => variables.get(each));
@@ -36,11 +46,15 @@ export function strandedCredentials({ disk }: InstallContext, changes: readonly 
     });
 }
 
-/** What Claude gets beyond any other agent: settings, and at user scope the profile's own files. */
-export function claudeArtifacts(profile: Profile, folder: string, owner: string, context: InstallContext): Artifact[] {
+/** Its settings, and at user scope the profile's own files. */
+function profileArtifacts({ profile, folder, slot }: Install, context: InstallContext): Artifact[] {
   const { name, claude, wezterm, path: origin } = profile;
-  const common = { owners: [owner], origin, grants: true } as const;
-  const settings = leavesOf(claude?.settings ?? {}).map((leaf): Artifact => ({
+  const common = { owners: [slot], origin, grants: true } as const;
+  // The statusline's own entry carries its other options, such as `padding`.
+  const hasStatusline = context.root === undefined &&
+    context.installs.some((each) => each.installer === "statusline" && each.folder === folder);
+  const isTaken = ({ key }: Leaf): boolean => hasStatusline && key[0] === "statusLine" && key[1] !== "command";
+  const settings = leavesOf(claude?.settings ?? {}).filter((leaf) => !isTaken(leaf)).map((leaf): Artifact => ({
     kind: "entry",
     format: "json",
     path: claudeSettingsPath(folder, context),
@@ -58,7 +72,7 @@ export function claudeArtifacts(profile: Profile, folder: string, owner: string,
       mode: 0o600,
       key: [key],
       value,
-      label: `provider ${key}`,
+      label: providerLabel(key),
       ...common,
     }
   ));
@@ -73,3 +87,30 @@ export function claudeArtifacts(profile: Profile, folder: string, owner: string,
     ...name === DEFAULT_PROFILE ? [] : [oneLine(".kitbag-profile", name, `profile ${name}`)],
   ];
 }
+
+/** From a checkout, `claude-profile` is not on PATH yet. We print the step, since we never edit a shell's rc file. */
+function launcherHint(context: InstallContext): Notice[] {
+  if (context.root !== undefined) return [];
+  if (findOnPath(context, "claude-profile") && !context.program.root.includes("/_npx/")) return [];
+  const { home, kitbagHome, env } = context;
+  const bin = `${shellQuote(kitbagHome)}/bin`;
+  const step = env.PATH?.split(":").includes(`${home}/.local/bin`)
+    ? `run: mkdir -p ~/.local/bin && ln -sf ${bin}/claude-profile ~/.local/bin/`
+    : `add to your shell's profile: export PATH=${bin}:"$PATH"`;
+  return [{ level: "info", message: `to get the claude-profile command, ${step}` }];
+}
+
+/** What Claude gets beyond any other agent. Each profile has a folder of its own, which the launcher starts it in. */
+export const claude: Installer = {
+  id: "claude",
+  slots: "profile",
+  folder: claudeFolder,
+  needsShims: (installs, { scope }) => scope === USER && installs.length > 0,
+  artifacts: (installs, context) =>
+    installs.flatMap((install) => {
+      const left = context.intent.leftInPlace[install.slot];
+      return profileArtifacts(install, context).map((each) => ({ ...each, yields: left?.includes(each.label ?? "") }));
+    }),
+  review: strandedCredentials,
+  nextSteps: launcherHint,
+};

@@ -1,58 +1,46 @@
 // dsh has no file for MCP servers or hooks. Both are rows in a YAML list of plugins, which we add in a block.
-import { dirname } from "node:path";
-import { type AgentHome, loadingOf, placePath, type ScopeContext } from "../src/agents/loading/places.ts";
-import { placesOnPath } from "../src/base/context.ts";
+import { BRIDGE, canRunHook } from "../src/agents/loading/hooks.ts";
+import { loadingOf, placePath } from "../src/agents/loading/places.ts";
 import { Exit, inFile, KitbagError } from "../src/base/errors.ts";
 import type { JsonObject } from "../src/base/json.ts";
 import type { Artifact } from "../src/core/artifact.ts";
 import { outsideBlocks } from "../src/formats/block.ts";
 import { storedText } from "../src/formats/stored.ts";
 import { parseYaml, yamlText } from "../src/formats/yaml.ts";
-import type { AgentInstall, InstallContext } from "./installer.ts";
+import { hookCommand, syncServers } from "./hook.ts";
+import type { AgentInstall, InstallContext, Installer } from "./installer.ts";
 
-const BRIDGE = "@deepseek-ai/dsh-hooks-claude-code";
 const COMMENT = { open: "#" };
 
-/** A row that names a missing package stops dsh from starting, so the bridge is used only where it is found. */
-export function hasHookBridge(install: AgentHome, context: ScopeContext): boolean {
-  if (!loadingOf(install, context).pluginRows) return false;
-  // Through the disk view, so that a remembered sync notices when dsh arrives.
-  const command = placesOnPath(context, install.agent.command ?? install.agent.id).find((path) =>
-    context.disk.typeOf(path) === "file"
+function serverRows(install: AgentInstall, context: InstallContext): JsonObject[] {
+  const { servers, agent } = install;
+  return [...servers, ...syncServers(install, context)].flatMap(
+    ({ name, server: { command, args = [], env } }): JsonObject[] => {
+      const unsaid = command === undefined
+        ? ["an HTTP server"]
+        : JSON.stringify([command, args, env]).match(/\$\{[^}]*\}/g);
+      if (unsaid) {
+        context.notices.push({
+          level: "warning",
+          message: `MCP server ${name}: ${agent.name} cannot say ${unsaid.join(", ")}`,
+        });
+      }
+      if (command === undefined) return [];
+      return [{
+        id: `kitbag-mcp-${name}`,
+        name: "@deepseek-ai/dsh-mcp-client",
+        config: { serverName: name, transport: "stdio", command, args, ...env && { env } },
+      }];
+    },
   );
-  const folders = [install.folder, `${install.folder}/profiles`];
-  for (let folder = command ? context.disk.real(command) : "/"; folder !== "/";) folders.push(folder = dirname(folder));
-  return folders.some((folder) => context.disk.typeOf(`${folder}/node_modules/${BRIDGE}/package.json`));
 }
 
-function serverRows({ servers, agent }: AgentInstall, context: InstallContext): JsonObject[] {
-  return servers.flatMap(({ name, server: { command, args = [], env } }): JsonObject[] => {
-    const unsaid = command === undefined
-      ? ["an HTTP server"]
-      : JSON.stringify([command, args, env]).match(/\$\{[^}]*\}/g);
-    if (unsaid) {
-      context.notices.push({
-        level: "warning",
-        message: `MCP server ${name}: ${agent.name} cannot say ${unsaid.join(", ")}`,
-      });
-    }
-    if (command === undefined) return [];
-    return [{
-      id: `kitbag-mcp-${name}`,
-      name: "@deepseek-ai/dsh-mcp-client",
-      config: { serverName: name, transport: "stdio", command, args, ...env && { env } },
-    }];
-  });
-}
-
-/** `hook` is the command for the session-start hook, if one is wanted and the bridge is there. */
-export function pluginRowArtifacts(
-  install: AgentInstall,
-  hook: string | undefined,
-  context: InstallContext,
-): Artifact[] {
+function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] {
   const declared = loadingOf(install, context).pluginRows;
   if (declared === undefined) return [];
+  const hook = install.hooks.includes("session-start") && canRunHook(install, context)
+    ? hookCommand("session-start", install, context)
+    : undefined;
   const configPath = `${install.folder}/kitbag-hooks.json`;
   const rows = [
     ...serverRows(install, context),
@@ -87,3 +75,9 @@ export function pluginRowArtifacts(
       : [],
   ];
 }
+
+/** It also serves an agent of `agents.json` that declares `pluginRows`. */
+export const dsh: Installer = {
+  id: "dsh",
+  artifacts: (_installs, context) => context.agentInstalls.flatMap((install) => pluginRows(install, context)),
+};

@@ -1,15 +1,72 @@
 import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
-import { type Remedy, withFlags } from "../src/base/errors.ts";
+import type { Context } from "../src/base/context.ts";
+import type { KitbagError } from "../src/base/errors.ts";
 import type { Notice } from "../src/base/notice.ts";
-import type { Hook } from "../src/kit/profile.ts";
-import type { Item } from "../src/sources/item.ts";
-import type { WantedServer } from "./content/mcp.ts";
+import type { Artifact, FolderFile } from "../src/core/artifact.ts";
+import type { Change } from "../src/core/change.ts";
+import type { McpServer } from "../src/kit/mcp.ts";
+import type { Hook, Profile } from "../src/kit/profile.ts";
+import type { Item, Skill } from "../src/sources/item.ts";
+import type { ScopeIntent } from "../src/state/state.ts";
 
-/** What an installer may know. It reads the disk, and writes only notices. */
-export interface InstallContext extends ScopeContext {
+/** Turns what a scope is meant to have into artifacts. It reads through its context, and writes nothing. */
+export interface Installer {
+  id: string;
+  /** `profile`: each profile has its own install, side by side. Otherwise a scope has one, from one profile. */
+  slots?: "profile";
+  /** A project cannot have it. */
+  userOnly?: boolean;
+  /** It runs in every scope, and cannot be installed by name. */
+  implicit?: boolean;
+  /** For a switch of the whole scope, which needs no profile: its key in the scope's intent. */
+  switchKey?: "hook";
+  /** The agent whose folder it writes to. An agent's own installer need not say. */
+  agent?: string;
+  /** Where it writes by this environment, if that is no agent's folder. Only an install asks, and records the answer. */
+  locate?(context: Context): string;
+  /** Where it writes for one profile, if not in the folder that was recorded. */
+  folder?(profile: Pick<Profile, "name" | "claude">, recorded: string | undefined, context: Context): string;
+  /** Whether what it writes calls kitbag, through a shim. */
+  needsShims?(installs: readonly Install[], scope: InstalledScope): boolean;
+  /** Adds to what an agent gets, or refuses it, before any installer makes its artifacts. */
+  prepare?(agent: AgentInstall, context: InstallContext): void;
+  /** Changes the skills' copies for its agent's sake, before they are made. */
+  adaptSkills?(skills: readonly PlacedSkill[], context: InstallContext): void;
+  /** It is asked in every scope. `installs` are its own there, and may be none. */
+  artifacts?(installs: readonly Install[], context: InstallContext): Artifact[] | Promise<Artifact[]>;
+  /** Warnings that depend on what the plan changes. */
+  review?(changes: readonly Change[], context: InstallContext): Notice[];
+  /** What is left for the user to do, said when they install it. */
+  nextSteps?(context: InstallContext): Notice[];
+}
+
+/** One installer, installed from one profile. */
+export interface Install {
+  installer: string;
+  /** Its name in the scope, and the owner of what it writes. */
+  slot: string;
+  profile: Profile;
+  folder: string;
+}
+
+/** What is installed in one scope, as far as its manifests can be read. */
+export interface InstalledScope {
+  /** `user`, or a project's root. */
+  scope: string;
+  intent: ScopeIntent;
+  installs: readonly Install[];
+  /** By name. */
+  profiles: ReadonlyMap<string, Profile>;
+}
+
+export interface InstallContext extends ScopeContext, InstalledScope {
+  installers: readonly Installer[];
+  agentInstalls: AgentInstall[];
   notices: Notice[];
   /** What is worth saying when a source is added or changes. `isFault`: in a file that the user can mend. */
   sourceNotices: { source: string; notice: Notice; isFault?: boolean }[];
+  /** Leaves what this owner installed as it is, since its input cannot be read. */
+  freeze(owner: string, error: KitbagError): void;
 }
 
 /** The block that holds a profile's own rules. */
@@ -33,9 +90,20 @@ export interface SourceItems {
   show(path: string): string;
 }
 
+export interface WantedServer {
+  name: string;
+  server: McpServer;
+  origin?: string;
+  owners: string[];
+  /** The user's own entry of this name holds a token that the kit does not, so it stays until `--force`. */
+  yields?: boolean;
+}
+
 /** One agent, in one folder, with what one profile gives it. */
 export interface AgentInstall extends AgentHome {
   owner: string;
+  /** None where it gets only sources that were added. */
+  profile?: Profile;
   sources: SourceItems[];
   servers: WantedServer[];
   hooks: Hook[];
@@ -44,51 +112,16 @@ export interface AgentInstall extends AgentHome {
   vault?: { path: string; chosen: boolean };
 }
 
-/** An item, with every seat that wants it. */
-export interface Wanted<T extends Item> {
-  item: T;
-  source: SourceItems;
+/** One skill in one folder, as it will be there. */
+export interface PlacedSkill {
+  item: Skill;
+  name: string;
+  description: string;
+  folder: string;
+  /** Who reads it there. */
   installs: AgentInstall[];
-}
-
-/** Each source freezes on its own, and for each seat, so that a missing source cannot block an uninstall. */
-export function sourceOwner(installOwner: string, sourceId: string): string {
-  return `${installOwner} < ${sourceId}`;
-}
-
-export function isSourceOwner(owner: string, sourceId: string): boolean {
-  return owner.endsWith(sourceOwner("", sourceId));
-}
-
-export function ownersOf(wanted: readonly Pick<Wanted<Item>, "source" | "installs">[]): string[] {
-  return [
-    ...new Set(
-      wanted.flatMap(({ source, installs }) => installs.flatMap(({ owner }) => [owner, sourceOwner(owner, source.id)])),
-    ),
-  ];
-}
-
-export function wantedOf<Kind extends Item["kind"]>(
-  installs: readonly AgentInstall[],
-  kind: Kind,
-): Wanted<Extract<Item, { kind: Kind }>>[] {
-  const wanted = new Map<string, Wanted<Extract<Item, { kind: Kind }>>>();
-  const isOfKind = (item: Item): item is Extract<Item, { kind: Kind }> => item.kind === kind;
-  for (const install of installs) {
-    for (const source of install.sources) {
-      for (const item of source.items.filter(isOfKind)) {
-        const key = `${item.origin}\0${item.name}`;
-        const entry = wanted.get(key) ?? { item, source, installs: [] };
-        if (!entry.installs.includes(install)) entry.installs.push(install);
-        wanted.set(key, entry);
-      }
-    }
-  }
-  return [...wanted.values()];
-}
-
-/** The way past a file of the user's that has an item's name. */
-export function renameOrSkip({ aliases, name }: Item): Remedy {
-  const text = `--rename ${aliases[0]}=NEW installs ours under another name, and --skip ${name} leaves it out.`;
-  return withFlags(text, "rename", "skip");
+  /** Only Claude reads it there. */
+  claudeOnly: boolean;
+  /** Files that the copy has beside its own, or in their place. */
+  extraFiles: Map<string, FolderFile>;
 }

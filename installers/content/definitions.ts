@@ -2,27 +2,25 @@ import { relative } from "node:path";
 import { stringify } from "smol-toml";
 import type { DefinitionPlace } from "../../src/agents/agent.ts";
 import { loadingOf, placePath, skillFolders } from "../../src/agents/loading/places.ts";
-import { counted } from "../../src/base/words.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { renderDocument } from "../../src/formats/frontmatter.ts";
 import { yamlText } from "../../src/formats/yaml.ts";
 import { textOf } from "../../src/sources/document.ts";
 import type { Definition } from "../../src/sources/item.ts";
-import { type AgentInstall, type InstallContext, ownersOf, renameOrSkip, wantedOf } from "../installer.ts";
+import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } from "../../src/sources/kinds.ts";
+import type { AgentInstall, InstallContext } from "../installer.ts";
 import { References } from "./references.ts";
 import { grantsOf } from "./skills/copy.ts";
-import { describeBroken } from "./skills/mod.ts";
+import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 
-const PLURAL = { subagent: "subagents", command: "commands" } as const;
-
-function definitionsFor(install: AgentInstall, kind: Definition["kind"], context: InstallContext): Artifact[] {
+function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: InstallContext): Artifact[] {
   const loading = loadingOf(install, context);
-  const place = loading[PLURAL[kind]];
+  const place = loading[KINDS[kind].place];
   const wanted = wantedOf([install], kind);
   for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ source }) => source.id)) {
     const names = skipped.map(({ item }) => item.name).join(", ");
-    const message = `${install.agent.name} has no ${PLURAL[kind]} here; skipped ${
-      counted(skipped.length, kind)
+    const message = `${install.agent.name} has no ${KINDS[kind].plural} here; skipped ${
+      countedKind(skipped.length, kind)
     }: ${names}`;
     context.sourceNotices.push({ source, notice: { level: "info", message } });
   }
@@ -51,26 +49,24 @@ function definitionsFor(install: AgentInstall, kind: Definition["kind"], context
   });
 }
 
-/** Subagents and commands, in each agent's own form. */
+/** Subagents, commands and the like, in each agent's own form. */
 export function definitionArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
-  return installs.flatMap((
-    install,
-  ) => [...definitionsFor(install, "subagent", context), ...definitionsFor(install, "command", context)]);
+  return installs.flatMap((install) => DEFINITION_KINDS.flatMap((kind) => definitionsFor(install, kind, context)));
 }
 
 /** Claude's limits on a definition, which name tools and models that no other agent has. */
 const UNTRANSLATABLE = ["tools", "disallowedTools", "allowed-tools", "permissionMode"];
 
-export function suffixOf({ suffix, format }: DefinitionPlace): string {
+function suffixOf({ suffix, format }: DefinitionPlace): string {
   return suffix ?? (format === "toml" ? ".toml" : ".md");
 }
 
 /** A subagent or command in one agent's own form. What that form cannot say is added to `references.broken`. */
-export function definitionText(item: Definition, place: DefinitionPlace, references: References): string {
+function definitionText(item: Definition, place: DefinitionPlace, references: References): string {
   const { document, kind, name } = item;
   if (place.format === "claude") {
     return references.rewrite(
-      renderDocument(document, { ...document.data, agents: undefined, ...kind === "subagent" && { name } }),
+      renderDocument(document, { ...document.data, agents: undefined, ...traitsOf(kind).namesItself && { name } }),
     );
   }
   for (const key of UNTRANSLATABLE) if (key in document.data) references.broken.add(`its ${key}`);

@@ -1,20 +1,14 @@
-import { loadingOf, settingsFile } from "../../src/agents/loading/places.ts";
+import { type AgentHome, loadingOf, settingsFile } from "../../src/agents/loading/places.ts";
 import { translate } from "../../src/agents/mcp_shapes.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
-import type { McpServer } from "../../src/kit/mcp.ts";
-import type { AgentInstall, InstallContext } from "../installer.ts";
+import type { InstallContext, WantedServer } from "../installer.ts";
 
-export interface WantedServer {
-  name: string;
-  server: McpServer;
-  origin?: string;
-  owners: string[];
-  /** The user's own entry of this name holds a token that the kit does not, so it stays until `--force`. */
-  yields?: boolean;
-}
-
-export function mcpArtifacts(install: AgentInstall, context: InstallContext): Artifact[] {
-  const { agent, servers } = install;
+export function mcpArtifacts(
+  install: AgentHome,
+  servers: readonly WantedServer[],
+  context: InstallContext,
+): Artifact[] {
+  const { agent } = install;
   const { mcp: place, pluginRows } = loadingOf(install, context);
   const warn = (message: string): number => context.notices.push({ level: "warning", message });
   if (!place && !pluginRows && servers.length > 0) {

@@ -2,8 +2,9 @@ import { byText } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { inertText } from "../../src/formats/markdown.ts";
 import type { Memory } from "../../src/sources/item.ts";
-import { type AgentInstall, type InstallContext, ownersOf, renameOrSkip, wantedOf } from "../installer.ts";
+import type { AgentInstall, InstallContext } from "../installer.ts";
 import type { RuleText } from "./rules/files.ts";
+import { ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 
 /** Where the model finds a memory's body. The path stays the same from one revision to the next. */
 function pointer({ name }: Memory, { home, root }: InstallContext): string {

@@ -1,53 +1,30 @@
-import { loadingOf } from "../../src/agents/loading/places.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
-import { pluginRowArtifacts } from "../dsh.ts";
-import type { AgentInstall, InstallContext } from "../installer.ts";
-import { shimPath } from "../shims/mod.ts";
+import type { DefinitionKind, Kind } from "../../src/sources/kinds.ts";
+import type { AgentInstall, InstallContext, Installer } from "../installer.ts";
 import { definitionArtifacts } from "./definitions.ts";
-import { canRunHook, hookArtifacts, hookCommand } from "./hooks.ts";
 import { mcpArtifacts } from "./mcp.ts";
 import { memoryArtifacts } from "./memories.ts";
-import type { RuleLayout } from "./rules/mod.ts";
+import { checkPromptBudget } from "./prompts.ts";
+import { ruleLayoutOf } from "./rules/mod.ts";
 import { skillArtifacts } from "./skills/mod.ts";
 
-/** An agent with no hook still starts its MCP servers, so one with no tools does the syncing. */
-function withSyncServer(install: AgentInstall, context: InstallContext): AgentInstall {
-  const { mcp, pluginRows } = loadingOf(install, context);
-  if (
-    context.root !== undefined || !install.hooks.includes("session-start") || canRunHook(install, context) ||
-    !(mcp ?? pluginRows)
-  ) return install;
-  const server = {
-    name: "kitbag",
-    server: { command: shimPath(context), args: ["mcp-serve"] },
-    owners: [install.owner],
-  };
-  return { ...install, servers: [...install.servers, server] };
-}
+type Maker = (installs: readonly AgentInstall[], context: InstallContext) => Artifact[];
 
-function commandsOf(wanting: AgentInstall, context: InstallContext): Artifact[] {
-  const install = withSyncServer(wanting, context);
-  const bridged = install.hooks.includes("session-start") && canRunHook(install, context)
-    ? hookCommand("session-start", install, context)
-    : undefined;
-  return [
-    ...mcpArtifacts(install, context),
-    ...hookArtifacts(install, context),
-    ...pluginRowArtifacts(install, bridged, context),
-  ];
-}
+/** What makes each kind's artifacts. Rules, prompts and the lines for memories share the agents' rule files. */
+const MAKERS: Record<Exclude<Kind, DefinitionKind | "prompt"> | "definition", Maker> = {
+  rule: (_installs, context) => ruleLayoutOf(context).artifacts(),
+  memory: memoryArtifacts,
+  skill: skillArtifacts,
+  definition: definitionArtifacts,
+};
 
-/** Everything for the agents of one scope. They are planned together, since they share files and folders. */
-export function agentArtifacts(
-  installs: readonly AgentInstall[],
-  layout: RuleLayout,
-  context: InstallContext,
-): Artifact[] {
-  return [
-    ...layout.artifacts(),
-    ...memoryArtifacts(installs, context),
-    ...skillArtifacts(installs, context),
-    ...definitionArtifacts(installs, context),
-    ...installs.flatMap((install) => commandsOf(install, context)),
-  ];
-}
+/** The items and MCP servers of every agent. They are placed together, since agents read each other's files. */
+export const content: Installer = {
+  id: "shared content",
+  implicit: true,
+  prepare: checkPromptBudget,
+  artifacts: (_installs, context) => [
+    ...Object.values(MAKERS).flatMap((make) => make(context.agentInstalls, context)),
+    ...context.agentInstalls.flatMap((install) => mcpArtifacts(install, install.servers, context)),
+  ],
+};

@@ -4,8 +4,9 @@ import { toLf } from "../../src/base/text.ts";
 import { inertText } from "../../src/formats/markdown.ts";
 import { lineCount, PROMPT_LINES, promptExcess } from "../../src/kit/session_limits.ts";
 import type { Prompt } from "../../src/sources/item.ts";
-import { type AgentInstall, type InstallContext, type Wanted, wantedOf } from "../installer.ts";
-import { hasContextChannel } from "./hooks.ts";
+import { hasContextChannel } from "../hook.ts";
+import type { AgentInstall, InstallContext } from "../installer.ts";
+import { type Wanted, wantedOf } from "./wanted.ts";
 
 /** The session prompts in file-name order. A text that is already a rule, or an earlier prompt, is not said twice. */
 export function promptsOf(installs: readonly AgentInstall[]): Wanted<Prompt>[] {

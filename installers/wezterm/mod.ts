@@ -7,7 +7,7 @@ import { tryDecode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact, BlockArtifact } from "../../src/core/artifact.ts";
 import { outsideBlocks, readBlock } from "../../src/formats/block.ts";
 import { beginLinePattern } from "../../src/formats/markers.ts";
-import type { InstallContext } from "../installer.ts";
+import type { Install, InstallContext, Installer } from "../installer.ts";
 import { finalReturn, luaCode, luaString } from "./lua.ts";
 
 const MODULE = "kitbag-theme";
@@ -26,7 +26,7 @@ const EMPTY_CONFIG = {
 type Block = Pick<BlockArtifact, "name" | "comment" | "above" | "text">;
 
 /** Where WezTerm's config is: a folder, or the file itself when it is not called `wezterm.lua`. */
-export function weztermFolder({ env, home, cwd }: Context): string {
+function weztermFolder({ env, home, cwd }: Context): string {
   const named = env.WEZTERM_CONFIG_FILE && absolutePath(env.WEZTERM_CONFIG_FILE, home, cwd);
   // WezTerm sets the variable for every program in it, also to a file that it found by itself.
   if (named && named !== `${home}/.wezterm.lua`) return basename(named) === CONFIG ? dirname(named) : named;
@@ -76,12 +76,9 @@ function blocksFor(disk: Disk, path: string, line: string): Block[] | string {
 }
 
 /** The Lua module, and the line that loads it in each config that WezTerm may read. */
-export function weztermArtifacts(
-  context: InstallContext,
-  schemes: Record<string, string>,
-  owner: string,
-  recordedFolder: string,
-): Artifact[] {
+function themeArtifacts({ profile, slot, folder: recordedFolder }: Install, context: InstallContext): Artifact[] {
+  // One WezTerm shows every profile, so each adds its schemes, and the installing profile has the last word.
+  const schemes = Object.assign({}, ...[...context.profiles.values(), profile].map(({ wezterm }) => wezterm?.schemes));
   const { disk, home, notices } = context;
   const isFile = disk.typeOf(recordedFolder) === "file" || recordedFolder.endsWith(".lua");
   const main = isFile ? recordedFolder : `${recordedFolder}/${CONFIG}`;
@@ -89,7 +86,7 @@ export function weztermArtifacts(
   const module = `${folder}/${MODULE}.lua`;
   // pcall: on a machine that shares the config but lacks the module, WezTerm must still start.
   const line = `pcall(dofile, ${luaPath(module, home)})`;
-  const common = { owners: [owner], grants: true } as const;
+  const common = { owners: [slot], grants: true } as const;
 
   // Which of the two wins differs between versions of WezTerm, so both get the line.
   const found = [main, `${home}/.wezterm.lua`].filter((path) => disk.typeOf(path) === "file");
@@ -110,3 +107,11 @@ export function weztermArtifacts(
     ...hooks,
   ];
 }
+
+/** A colour scheme for each Claude profile. */
+export const wezterm: Installer = {
+  id: "wezterm",
+  userOnly: true,
+  locate: weztermFolder,
+  artifacts: (installs, context) => installs.flatMap((install) => themeArtifacts(install, context)),
+};

@@ -40,11 +40,8 @@ export const BUILT_IN_AGENTS: readonly Agent[] = [
   warp,
 ];
 
-/** The installers that are not agents. */
-const RESERVED = ["statusline", "wezterm", "files", "hook", "out"];
-
 /** The built-in agents and those of the user's `agents.json`, where one of the same id replaces ours. */
-export function loadAgents(disk: Disk, { kitbagHome }: Context): readonly Agent[] {
+export function loadAgents(disk: Disk, { kitbagHome }: Context, takenIds: readonly string[]): readonly Agent[] {
   const path = `${kitbagHome}/agents.json`;
   const text = disk.text(path);
   if (text === undefined) return BUILT_IN_AGENTS;
@@ -54,7 +51,7 @@ export function loadAgents(disk: Disk, { kitbagHome }: Context): readonly Agent[
   }
   const schema = strict({
     version: z.number(),
-    agents: z.array(declarations.agentSchema.refine(({ id }) => !RESERVED.includes(id), "that id is taken")),
+    agents: z.array(declarations.agentSchema.refine(({ id }) => !takenIds.includes(id), "that id is taken")),
   });
   const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
   // A replacement mostly moves a place, and the client behind it reads as before.
@@ -84,3 +81,13 @@ export function isDetected(agent: Agent, disk: Disk, context: Context): boolean 
   return disk.typeOf(currentFolder(agent, context)) === "folder" ||
     (agent.command !== undefined && findOnPath(context, agent.command) !== undefined);
 }
+
+/** `add -o DIR`: a folder of rule files that no agent owns. */
+export const OUTPUT_FOLDER: Agent = {
+  id: "out",
+  name: "The output folder",
+  checked: { date: "" },
+  home: { default: "" },
+  user: { rules: [{ folder: "{home}" }], skills: [] },
+  project: { rules: [{ folder: "{home}" }], skills: [] },
+};

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { oneOf, strict } from "../formats/validate.ts";
+import { DEFINITION_KINDS, type DefinitionKind, KINDS } from "../sources/kinds.ts";
 import { quirksSchema } from "./quirks.ts";
 
 /** Starts with `~/`, with `{home}/` for the agent's own folder, or else at the project's root. */
@@ -61,6 +62,10 @@ const definitionPlaceSchema = strict({
   arguments: z.string().optional(),
 });
 
+const definitionPlaces = Object.fromEntries(
+  DEFINITION_KINDS.map((kind) => [KINDS[kind].place, definitionPlaceSchema.optional()]),
+) as Record<typeof KINDS[DefinitionKind]["place"], z.ZodOptional<typeof definitionPlaceSchema>>;
+
 const httpShape = { url: z.string().optional(), type: z.string().optional() };
 
 const mcpPlaceSchema = strict({
@@ -95,8 +100,7 @@ const loadingSchema = strict({
   skills: z.array(path).default(() => []),
   /** The skill folders once a variable has moved the agent's own, where they differ. */
   skillsWhenMoved: z.array(path).optional(),
-  subagents: definitionPlaceSchema.optional(),
-  commands: definitionPlaceSchema.optional(),
+  ...definitionPlaces,
   mcp: mcpPlaceSchema.optional(),
   hook: z.union([hookFileSchema, hookEntrySchema]).optional(),
   /** dsh's list of plugin rows, which holds its MCP servers and its bridge to hooks. */

@@ -1,47 +1,30 @@
+import type { Installer } from "../../installers/installer.ts";
+import { slotOf } from "../../installers/mod.ts";
+import { currentFolder } from "../agents/registry.ts";
+import type { Context } from "../base/context.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { suggestion, unknownName } from "../base/nearest.ts";
+import { byText } from "../base/paths.ts";
 import { lineOfKey } from "../formats/yaml.ts";
 import type { Profile } from "../kit/profile.ts";
 import type { InstallRecord, ScopeIntent } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
 
-/** Not an install of a profile, but a switch for all agents of a scope. */
-export const HOOK = "hook";
-
-/** The installers that are not agents. They belong to the user scope alone. */
-export const EXTRAS = ["statusline", "wezterm", "files"];
-
-export function installerIds(machine: Machine): string[] {
-  return [...machine.agents.map(({ id }) => id), ...EXTRAS];
+export function installerIds({ installers }: Machine): string[] {
+  return installers.filter(({ implicit }) => !implicit).map(({ id }) => id).sort(byText);
 }
 
-function findInstaller(machine: Machine, typed: string): string | undefined {
-  return EXTRAS.includes(typed) ? typed : machine.agent(typed)?.id;
+export function installerNamed(machine: Machine, typed: string): Installer {
+  const installer = machine.installer(typed);
+  if (!installer) throw unknownName("installer", typed, installerIds(machine));
+  return installer;
 }
 
-export function installerId(machine: Machine, typed: string): string {
-  const id = findInstaller(machine, typed);
-  if (id === undefined) throw unknownName("installer", typed, [...installerIds(machine), HOOK]);
-  return id;
-}
-
-/** Claude's profiles live side by side. Every other installer has one slot in a scope. */
-export function isPerProfile(installer: string): boolean {
-  return ["claude", "statusline", "files"].includes(installer);
-}
-
-export function slotOf({ installer, profile }: Pick<InstallRecord, "installer" | "profile">): string {
-  return isPerProfile(installer) ? `${installer}:${profile}` : installer;
-}
-
-/** Owns whatever a profile installs, so that a profile that cannot be read freezes all of it. */
-export function profileOwner(profile: string): string {
-  return `profile ${profile}`;
-}
-
-/** A profile's `files` belong to no one installer. */
-export function filesOwner(profile: string): string {
-  return `files of ${profile}`;
+/** An installer's folder by an environment. Only an install asks; a sync uses what was recorded. */
+export function folderFor(machine: Machine, id: string, env: Context["env"] = machine.context.env): string | undefined {
+  const [installer, context] = [machine.installer(id), { ...machine.context, env }];
+  const agent = machine.agent(installer?.agent ?? "");
+  return agent ? currentFolder(agent, context) : installer?.locate?.(context);
 }
 
 export function recordedProfile(
@@ -58,7 +41,7 @@ export function recordedProfile(
 
 export function listedInstallers(machine: Machine, profile: Profile): string[] {
   return (profile.installers ?? []).map((typed, index) => {
-    const id = findInstaller(machine, typed);
+    const id = machine.installer(typed)?.id;
     if (id !== undefined) return id;
     throw new KitbagError(Exit.usage, `installers: unknown installer "${typed}"`, {
       path: profile.path,
@@ -72,10 +55,10 @@ export function listedInstallers(machine: Machine, profile: Profile): string[] {
  * Every install of a scope, by slot: those made by name, then those that followed profiles list. A profile that cannot
  * be read goes to `onUnreadable`.
  */
-export function installsOf(
+export function installRecords(
   machine: Machine,
   intent: ScopeIntent,
-  onUnreadable: (profile: string, error: KitbagError) => void,
+  onUnreadable?: (profile: string, error: KitbagError) => void,
 ): Map<string, InstallRecord> {
   const installs = new Map(Object.entries(intent.installs));
   for (const [profile, { kit, folders, except }] of Object.entries(intent.follows)) {
@@ -88,8 +71,22 @@ export function installsOf(
       }
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
-      onUnreadable(profile, error);
+      onUnreadable?.(profile, error);
     }
   }
   return installs;
+}
+
+export function isMoved(machine: Machine, installer: string, folder: string | undefined): folder is string {
+  return folder !== undefined && folder !== folderFor(machine, installer, {});
+}
+
+/** The folders that today's environment moves, by installer. */
+export function movedFolders(machine: Machine): Record<string, string> {
+  return Object.fromEntries(
+    installerIds(machine).flatMap((installer) => {
+      const folder = folderFor(machine, installer);
+      return isMoved(machine, installer, folder) ? [[installer, folder]] : [];
+    }),
+  );
 }

@@ -5,13 +5,13 @@ import { hash } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import type { Notice } from "../base/notice.ts";
 import { byText, isWithin } from "../base/paths.ts";
-import { counted } from "../base/words.ts";
 import { folderDigest } from "../core/plan/folder.ts";
 import type { McpServer } from "../kit/mcp.ts";
 import { discover, type Discovery } from "../sources/discover.ts";
 import type { Item } from "../sources/item.ts";
+import { countedKind, traitsOf } from "../sources/kinds.ts";
 import { repositoryId } from "../sources/location.ts";
-import { isInternal, select, type Selected } from "../sources/select.ts";
+import { isInternal, select, type Selected, withPaths } from "../sources/select.ts";
 import type { Store } from "../sources/store.ts";
 import { requireUsable, SourceTree } from "../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
@@ -73,7 +73,7 @@ export class SourceLoader {
     if (folder) return folder;
     const message = this.store.record(disk, key ?? "").error ?? `${entry.from} is not in the store`;
     throw new KitbagError(Exit.unreachable, message, {
-      remedy: "`kitbag update` fetches it.",
+      remedy: [withFlags("Run this without --no-fetch.", "no-fetch"), "`kitbag update` fetches every source."],
     });
   }
 
@@ -113,9 +113,7 @@ export class SourceLoader {
       ...entry,
       internal: entry.internal || context.env.KITBAG_INSTALL_INTERNAL === "1",
     });
-    const items = selected.items.map((item) =>
-      entry.paths && (item.kind === "rule" || item.kind === "memory") ? { ...item, paths: entry.paths } : item
-    );
+    const items = selected.items.map((item) => withPaths(item, entry.paths));
     const enabled = items.filter((item) => !this.intent.disabled[item.name]);
     const [hidden] = entry.allowHidden ? [] : enabled.flatMap(hiddenCharacters);
     if (hidden) throw hidden;
@@ -161,7 +159,7 @@ export class SourceLoader {
 
   #checkCap({ id }: SourceRef, items: readonly Item[]): void {
     const { cap = DEFAULTS.cap } = this.machine.config;
-    const count = items.filter(({ kind }) => kind === "rule" || kind === "memory").length;
+    const count = items.filter(({ kind }) => traitsOf(kind).takesPaths).length;
     if (count <= cap) return;
     throw new KitbagError(Exit.overBudget, `${id} has ${count} rules and memories, and the cap is ${cap}`, {
       remedy: [
@@ -174,9 +172,7 @@ export class SourceLoader {
 
 function heldBackNotice({ id, added }: SourceRef, { heldBack }: Selected): Notice[] {
   if (heldBack.length === 0) return [];
-  const counts = [...Map.groupBy(heldBack, ({ kind }) => kind)].map(([kind, group]) =>
-    counted(group.length, kind, kind === "memory" ? "memories" : undefined)
-  );
+  const counts = [...Map.groupBy(heldBack, ({ kind }) => kind)].map(([kind, group]) => countedKind(group.length, kind));
   return [{
     level: "info",
     message: `${counts.join(" and ")} of ${id} held back.`,

@@ -1,6 +1,8 @@
+import type { Installer } from "../../installers/installer.ts";
+import { installersFor, TAKEN_IDS } from "../../installers/mod.ts";
 import type { Agent } from "../agents/agent.ts";
 import type { ScopeContext } from "../agents/loading/places.ts";
-import { loadAgents } from "../agents/registry.ts";
+import { loadAgents, OUTPUT_FOLDER } from "../agents/registry.ts";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
@@ -26,16 +28,24 @@ export class Machine {
   readonly state: State;
   readonly config: Config;
   readonly agents: readonly Agent[];
+  readonly installers: readonly Installer[];
   readonly #profiles = new Map<string, Profile>();
 
   constructor(public disk: Disk, readonly context: Context) {
     this.state = loadState(disk, context);
     this.config = loadConfig(disk, context);
-    this.agents = loadAgents(disk, context);
+    this.agents = loadAgents(disk, context, [...TAKEN_IDS, OUTPUT_FOLDER.id]);
+    this.installers = installersFor(this.agents);
   }
 
   agent(id: string): Agent | undefined {
     return this.agents.find((agent) => agent.id === id || agent.aliases?.includes(id));
+  }
+
+  /** By its id, or by an alias of its agent. */
+  installer(typed: string): Installer | undefined {
+    const id = this.agent(typed)?.id ?? typed;
+    return this.installers.find((installer) => installer.id === id && !installer.implicit);
   }
 
   intent(scope: string): ScopeIntent {

@@ -1,6 +1,4 @@
-import { strandedCredentials } from "../../installers/claude.ts";
-import { movedHookNotices } from "../../installers/codex.ts";
-import { isSourceOwner, sourceOwner } from "../../installers/installer.ts";
+import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import type { Notice } from "../base/notice.ts";
 import type { Artifact } from "../core/artifact.ts";
@@ -130,7 +128,7 @@ async function planWith(
         (isMarked || edit?.lock === "replay") &&
         owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
       keepsInherited: edit?.lock === "leave",
-      isInstalled: (slot) => resolved.installs.has(slot),
+      isInstalled: (slot) => resolved.records.has(slot),
     }),
   ];
   if (lock) reports.push({ changes: lock.write(draft), notices: lock.notices });
@@ -139,18 +137,17 @@ async function planWith(
       Object.entries(intent.revisions).filter(([key]) => resolved.refs.some((ref) => ref.key === key)),
     );
     intent.leftInPlace = Object.fromEntries(
-      Object.entries(intent.leftInPlace).filter(([slot]) => resolved.installs.has(slot)),
+      Object.entries(intent.leftInPlace).filter(([slot]) => resolved.records.has(slot)),
     );
     if (root === undefined && !unattended) {
-      reports.push(returnOriginals(draft, scope, (slot) => resolved.installs.has(slot)));
+      reports.push(returnOriginals(draft, scope, (slot) => resolved.records.has(slot)));
     }
   }
   const changes = reports.flatMap((report) => report.changes);
   const notices = [
     ...sourceNoticesFor(resolved, artifacts, changes, run),
     ...resolved.context.notices,
-    ...strandedCredentials(resolved.context, changes),
-    ...movedHookNotices(changes, resolved.context.disk),
+    ...machine.installers.flatMap((installer) => installer.review?.(changes, resolved.context) ?? []),
     ...reports.flatMap((report) => report.notices),
   ];
   edit?.verifyPlan?.({ changes, notices });

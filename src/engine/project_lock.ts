@@ -1,6 +1,6 @@
 // Keeps a project's lock in step with the sources that this machine shares.
 import { relative } from "node:path";
-import { sourceOwner } from "../../installers/installer.ts";
+import { sourceOwner } from "../../installers/owners.ts";
 import { Exit, KitbagError, withFlags } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import type { Notice } from "../base/notice.ts";

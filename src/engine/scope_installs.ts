@@ -1,46 +1,30 @@
-import { weztermFolder } from "../../installers/wezterm/mod.ts";
+import type { Install, InstalledScope, Installer } from "../../installers/installer.ts";
+import { slotOf } from "../../installers/mod.ts";
+import { profileOwner, profileWideOwner } from "../../installers/owners.ts";
 import type { Agent } from "../agents/agent.ts";
-import { claudeFolder } from "../agents/claude/profiles.ts";
-import { defaultFolder } from "../agents/registry.ts";
-import { Exit, hasCause, KitbagError } from "../base/errors.ts";
+import type { AgentHome } from "../agents/loading/places.ts";
+import { OUTPUT_FOLDER } from "../agents/registry.ts";
+import { Exit, hasCause, KitbagError, orElse } from "../base/errors.ts";
 import { unknownName } from "../base/nearest.ts";
 import { byText } from "../base/paths.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
-import { filesOwner, installsOf, isPerProfile, profileOwner, recordedProfile, slotOf } from "./installs.ts";
+import { folderFor, installRecords, recordedProfile } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 import { addedRef, listedRefs, type SourceRef } from "./source_refs.ts";
 
-/** An install whose profile could be read. */
-export interface Install extends Omit<InstallRecord, "profile"> {
-  slot: string;
-  profile: Profile;
-  folder: string;
-}
-
 /** An agent in one folder, and the sources that it gets. Without a profile, it is there for added sources alone. */
-export interface AgentSources {
-  agent: Agent;
-  folder: string;
+export interface AgentSources extends AgentHome {
   profile?: Profile;
   refs: SourceRef[];
 }
 
-/** `add -o DIR`: a folder of rule files that no agent owns. */
-const OUTPUT_FOLDER: Agent = {
-  id: "out",
-  name: "The output folder",
-  checked: { date: "" },
-  home: { default: "" },
-  user: { rules: [{ folder: "{home}" }], skills: [] },
-  project: { rules: [{ folder: "{home}" }], skills: [] },
-};
-
 /** Who gets which source in one scope. It reads manifests and no source, so it can be had before any fetch. */
-export class ScopeInstalls<W extends Machine = Machine> {
+export class ScopeInstalls<W extends Machine = Machine> implements InstalledScope {
   readonly intent: ScopeIntent;
-  readonly installs: Map<string, InstallRecord>;
-  readonly active: Install[] = [];
+  /** By slot, whether or not their profiles can be read. */
+  readonly records: Map<string, InstallRecord>;
+  readonly installs: Install[] = [];
   /** The installed profiles, by name. */
   readonly profiles: Map<string, Profile> = new Map();
   /** By slot. */
@@ -52,21 +36,23 @@ export class ScopeInstalls<W extends Machine = Machine> {
 
   constructor(readonly machine: W, readonly scope: string) {
     this.intent = machine.intent(scope);
-    this.installs = installsOf(machine, this.intent, (name, error) => this.freeze(profileOwner(name), error));
+    this.records = installRecords(machine, this.intent, (name, error) => this.freeze(profileOwner(name), error));
     // In name order, so that the order of installing leaves no trace on the disk.
-    for (const [slot, install] of [...this.installs].sort(([a], [b]) => byText(a, b))) {
+    for (const [slot, install] of [...this.records].sort(([a], [b]) => byText(a, b))) {
       this.orFreeze(slot, () => this.#activate(slot, install));
     }
     const follows = Object.entries(this.intent.follows).map(([profile, { kit }]) => ({ profile, kit }));
-    for (const install of [...follows, ...this.installs.values()].sort((a, b) => byText(a.profile, b.profile))) {
-      const profile = this.orFreeze(filesOwner(install.profile), () => recordedProfile(machine, this.intent, install));
+    for (const install of [...follows, ...this.records.values()].sort((a, b) => byText(a.profile, b.profile))) {
+      const profile = this.orFreeze(
+        profileWideOwner(install.profile),
+        () => recordedProfile(machine, this.intent, install),
+      );
       if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
     for (const added of Object.values(this.intent.sources)) this.#giveAdded(addedRef(added, scope));
   }
 
-  freeze(owner: string, error: unknown): undefined {
-    if (!(error instanceof KitbagError)) throw error;
+  freeze(owner: string, error: KitbagError): undefined {
     // A profile that a kit has lost is out of reach, not a mistake in the command.
     this.frozen.set(
       owner,
@@ -75,11 +61,7 @@ export class ScopeInstalls<W extends Machine = Machine> {
   }
 
   orFreeze<T>(owner: string, read: () => T): T | undefined {
-    try {
-      return read();
-    } catch (error) {
-      return this.freeze(owner, error);
-    }
+    return orElse(read, (error) => this.freeze(owner, error));
   }
 
   /** Whether an `agents` list of the manifest at `path` takes in this agent. No list takes in all. */
@@ -91,6 +73,10 @@ export class ScopeInstalls<W extends Machine = Machine> {
     throw error;
   }
 
+  installsOf({ id }: Installer): Install[] {
+    return this.installs.filter(({ installer }) => installer === id);
+  }
+
   /** The ids of the agents that get a source. */
   agentsOf({ id, profile }: SourceRef): string[] {
     return [...this.agentSources.values()].filter(({ agent, refs }) =>
@@ -100,11 +86,12 @@ export class ScopeInstalls<W extends Machine = Machine> {
   }
 
   #folderOf(installer: string, profile: Pick<Profile, "name" | "claude">, recorded: string | undefined): string {
-    const { context } = this.machine;
-    if (isPerProfile(installer)) return claudeFolder(context, profile, recorded);
-    if (installer === "wezterm") return recorded ?? weztermFolder({ ...context, env: {} });
-    const agent = this.machine.agent(installer);
-    if (agent) return recorded ?? defaultFolder(agent, context);
+    const { machine, machine: { context } } = this;
+    const known = machine.installer(installer);
+    if (known) {
+      return known.folder?.(profile, recorded, context) ?? recorded ?? folderFor(machine, installer, {}) ??
+        context.home;
+    }
     throw new KitbagError(Exit.unreachable, `the agent "${installer}" is no longer declared`, {
       remedy: `Declare it again, or run \`kitbag uninstall ${installer}\`.`,
     });
@@ -114,6 +101,7 @@ export class ScopeInstalls<W extends Machine = Machine> {
     const profile = recordedProfile(this.machine, this.intent, install);
     const folder = this.#folderOf(install.installer, profile, install.folder);
     const agent = this.machine.agent(install.installer);
+    if (this.scope !== USER && this.machine.installer(install.installer)?.userOnly) return;
     if (agent) {
       const listed = listedRefs(this.machine, profile, this.intent);
       this.agentSources.set(slot, {
@@ -124,7 +112,7 @@ export class ScopeInstalls<W extends Machine = Machine> {
       });
       if (!this.refs.some((ref) => ref.profile === profile.name)) this.refs.push(...listed);
     }
-    this.active.push({ ...install, slot, profile, folder });
+    this.installs.push({ installer: install.installer, slot, profile, folder });
   }
 
   #giveAdded(ref: SourceRef): void {
@@ -134,7 +122,7 @@ export class ScopeInstalls<W extends Machine = Machine> {
       const given = this.agentSources.get(`out:${added.out}`) ?? { agent: OUTPUT_FOLDER, folder: added.out, refs: [] };
       this.agentSources.set(`out:${added.out}`, { ...given, refs: [...given.refs, ref] });
     }
-    const installed = [...this.installs.values()].filter((install) =>
+    const installed = [...this.records.values()].filter((install) =>
       install.profile === profile && this.machine.agent(install.installer)
     );
     for (const installer of entry.agents ?? installed.map((install) => install.installer)) {

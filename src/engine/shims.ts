@@ -11,10 +11,8 @@ import { ScopeInstalls } from "./scope_installs.ts";
 /** The shims serve every scope, so they have receipts of their own. */
 const SCOPE = "shims";
 
-function callsShims({ scope, installs, intent, profiles }: ScopeInstalls): boolean {
-  const hasLauncher = scope === USER &&
-    [...installs.values()].some(({ installer }) => installer === "claude" || installer === "statusline");
-  return hasLauncher || intent.hook === true || [...profiles.values()].some(({ hooks }) => hooks?.length);
+function callsShims(scope: ScopeInstalls): boolean {
+  return scope.machine.installers.some((installer) => installer.needsShims?.(scope.installsOf(installer), scope));
 }
 
 /** An entry that was edited by hand outlives its uninstall. */

@@ -4,6 +4,7 @@ import { isSealIntact } from "../formats/markers.ts";
 import type { SourceEntry } from "./entry.ts";
 import { AGENT_SKILL_FOLDERS } from "./fetch/sparse.ts";
 import type { Item, MarkdownItem, Plugin } from "./item.ts";
+import { ALL_KINDS, KINDS } from "./kinds.ts";
 import { readMarkdownItem } from "./markdown_item.ts";
 import { type DeclaredPlugin, pluginsOf } from "./plugins.ts";
 import { readSkill, skillFileIn } from "./skill.ts";
@@ -28,13 +29,6 @@ export interface Discovery {
 
 /** How many grouping folders may lie between `skills/` and a skill. */
 const SKILL_GROUP_DEPTH = 2;
-const FOLDERS = {
-  rule: "rules",
-  memory: "memories",
-  subagent: "agents",
-  command: "commands",
-  prompt: "prompts/session-start",
-} as const;
 
 class Finder {
   constructor(readonly tree: SourceTree, readonly plugin: Plugin) {}
@@ -95,7 +89,7 @@ class Finder {
 
   declared({ paths, listedOnly }: DeclaredPlugin): Candidate[] {
     const { root } = this.plugin;
-    const skills = [...listedOnly ? [] : [`${root}/skills`], ...paths.skills]
+    const skills = [...listedOnly ? [] : [`${root}/${KINDS.skill.folder}`], ...paths("skill")]
       .flatMap((path) =>
         skillFileIn(this.tree, path)
           ? [this.skill(path, path === root ? this.plugin.name : undefined)]
@@ -103,21 +97,15 @@ class Finder {
       );
     // Beside a root SKILL.md, folders such as rules/ and agents/ are that skill's own files.
     if (skills.length === 0 && skillFileIn(this.tree, root)) return [this.skill(root, this.plugin.name)];
-    return [
-      ...skills,
-      ...listedOnly
-        ? []
-        : Object.entries(FOLDERS).flatMap(([kind, folder]) =>
-          this.files(kind as keyof typeof FOLDERS, `${root}/${folder}`)
-        ),
-      ...paths.agents.flatMap((path) => this.files("subagent", path)),
-      ...paths.commands.flatMap((path) => this.files("command", path)),
-    ];
+    const files = ALL_KINDS.filter((kind) => kind !== "skill").flatMap((kind) =>
+      [...listedOnly ? [] : [`${root}/${KINDS[kind].folder}`], ...paths(kind)].flatMap((path) => this.files(kind, path))
+    );
+    return [...skills, ...files];
   }
 
   /** A folder that `--from` names may itself be one of rules, skills or memories. */
   bare(root: string): Candidate[] {
-    if (basename(root) === FOLDERS.rule) return this.files("rule", root);
+    if (basename(root) === KINDS.rule.folder) return this.files("rule", root);
     return this.tree.list(root).flatMap((name) => {
       const path = `${root}/${name}`;
       if (skillFileIn(this.tree, path)) return [this.skill(path)];

@@ -1,6 +1,7 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import type { Document } from "../formats/frontmatter.ts";
+import type { DefinitionKind } from "./kinds.ts";
 
 /** A folder of content inside a source. A source without a manifest is one plugin. */
 export interface Plugin {
@@ -48,12 +49,9 @@ export interface Memory extends OneFile {
   paths?: string[];
 }
 
-export interface Subagent extends OneFile {
-  kind: "subagent";
-}
-
-export interface Command extends OneFile {
-  kind: "command";
+/** One file that is copied to a folder of the agent's, in that agent's own form. */
+export interface Definition extends OneFile {
+  kind: DefinitionKind;
 }
 
 /** Text for the start of every session. */
@@ -61,7 +59,6 @@ export interface Prompt extends OneFile {
   kind: "prompt";
 }
 
-export type Definition = Subagent | Command;
 export type MarkdownItem = Rule | Memory | Definition | Prompt;
 export type Item = Skill | MarkdownItem;
 

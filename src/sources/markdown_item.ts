@@ -1,11 +1,12 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import { isTrue, listOf, readDocument, textOf } from "./document.ts";
 import { type MarkdownItem, type Plugin, safeName } from "./item.ts";
+import { traitsOf } from "./kinds.ts";
 import type { SourceTree } from "./tree.ts";
 
 const EVERY_FILE = ["**", "**/*", "*", "**/*.*"];
 
-/** Reads an item that is one file. A memory or subagent is named by its frontmatter, and the others by their path. */
+/** Reads an item that is one file. */
 export function readMarkdownItem(
   tree: SourceTree,
   plugin: Plugin,
@@ -16,9 +17,7 @@ export function readMarkdownItem(
   const text = tree.text(path) ?? "";
   const document = readDocument(tree, path, text);
   const { data } = document;
-  const declared = kind === "memory" || kind === "subagent"
-    ? textOf(data.name) || placeName.replaceAll("/", "-")
-    : undefined;
+  const declared = traitsOf(kind).namesItself ? textOf(data.name) || placeName.replaceAll("/", "-") : undefined;
   const name = declared === undefined ? placeName : safeName(declared, path);
   const aliases = [...new Set([name, placeName, declared ?? name])];
   const common = {

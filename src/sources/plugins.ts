@@ -6,12 +6,13 @@ import { counted } from "../base/words.ts";
 import { parseJsonText } from "../formats/json/mod.ts";
 import { textOf } from "./document.ts";
 import type { Plugin } from "./item.ts";
+import { type Kind, traitsOf } from "./kinds.ts";
 import type { SourceTree } from "./tree.ts";
 
 export interface DeclaredPlugin {
   plugin: Plugin;
   /** Paths that its manifests name, beside the conventional folders. */
-  paths: Record<"skills" | "agents" | "commands", string[]>;
+  paths(kind: Kind): string[];
   /** A marketplace entry that lists its skills shares its folder with others, and has only those. */
   listedOnly: boolean;
 }
@@ -37,7 +38,7 @@ function declared(tree: SourceTree, root: string, fallbackName: string, listing:
       root,
       isDeclared: Boolean(listing.name ?? manifest),
     },
-    paths: { skills: pathsOf("skills"), agents: pathsOf("agents"), commands: pathsOf("commands") },
+    paths: (kind) => [traitsOf(kind).pluginKey ?? []].flat().flatMap(pathsOf),
     listedOnly: !manifest && listing.skills !== undefined,
   };
 }

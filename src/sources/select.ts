@@ -5,6 +5,7 @@ import type { Candidate } from "./discover.ts";
 import { isTrue } from "./document.ts";
 import type { SourceEntry } from "./entry.ts";
 import { type Item, safeName } from "./item.ts";
+import { traitsOf } from "./kinds.ts";
 
 export type Selection = Pick<SourceEntry, "only" | "skip" | "rename" | "internal" | "rule">;
 
@@ -33,7 +34,7 @@ export function isCalled(item: Item, typed: string): boolean {
 }
 
 export function isAlwaysLoaded({ kind }: Pick<Item, "kind">): boolean {
-  return kind === "rule" || kind === "memory" || kind === "prompt";
+  return traitsOf(kind).alwaysLoaded ?? false;
 }
 
 export function isInternal({ document: { data } }: Item): boolean {
@@ -67,4 +68,9 @@ export function select(
     else if (item) selected.items.push({ ...item, name });
   }
   return selected;
+}
+
+/** The item, limited to a source's `paths` if its kind can be. */
+export function withPaths(item: Item, paths: string[] | undefined): Item {
+  return paths && traitsOf(item.kind).takesPaths ? { ...item, paths } as Item : item;
 }

@@ -1,3 +1,4 @@
+import { ALL_KINDS, traitsOf } from "../sources/kinds.ts";
 import type { Call, Result } from "./shared/call.ts";
 import type { FlagName } from "./shared/flags.ts";
 
@@ -15,6 +16,9 @@ export interface Verb {
 }
 
 export const COMMON_FLAGS: FlagName[] = ["dryRun", "json"];
+/** What `kitbag new` can make. */
+export const SCAFFOLDED: string[] = [...ALL_KINDS.filter((kind) => traitsOf(kind).scaffold), "mode", "profile"];
+
 const SCOPES: FlagName[] = ["global", "project"];
 const PLANNING: FlagName[] = [...SCOPES, "force", "yes", "verbose"];
 
@@ -30,7 +34,7 @@ export const VERBS: Record<string, Verb> = {
     brief: "Install a profile of a kit for some agents, and keep it in sync from then on",
     args: {
       name: "INSTALLER",
-      brief: "An agent's id, statusline, wezterm, files or hook; with none, the profile's own list",
+      brief: "An agent's id, or another installer, such as statusline or hook; with none, the profile's own list",
     },
     flags: [
       "kit",
@@ -170,7 +174,7 @@ export const VERBS: Record<string, Verb> = {
   },
   new: {
     brief: "Scaffold a file in the kit",
-    args: { name: "KIND NAME", brief: "The kinds are rule, memory, skill, mode and profile", min: 2, max: 2 },
+    args: { name: "KIND NAME", brief: `The kinds are ${SCAFFOLDED.join(", ")}`, min: 2, max: 2 },
     flags: ["kit", "profile", "yes", "verbose"],
     example: "new skill release-notes",
     load: () => import("./new.ts"),

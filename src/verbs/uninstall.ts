@@ -1,7 +1,8 @@
+import { slotOf } from "../../installers/mod.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import type { Notice } from "../base/notice.ts";
-import { HOOK, installerId, installsOf, slotOf } from "../engine/installs.ts";
+import { installerNamed, installRecords } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
@@ -26,19 +27,14 @@ function dropProfile(intent: ScopeIntent, profile: string): void {
 }
 
 function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, profile: string | undefined): Notice[] {
-  if (typed === HOOK) {
-    const wasOn = intent.hook;
-    intent.hook = undefined;
-    return wasOn ? [] : [{
-      level: "warning",
-      message: "the hook was not installed by name. If a profile lists it, take it out of `hooks` there.",
-    }];
-  }
+  const switchKey = machine.installer(typed)?.switchKey;
+  const wasOn = switchKey && intent[switchKey];
+  if (switchKey) intent[switchKey] = undefined;
   // What was recorded can be uninstalled even if no agent of that name is declared any more.
-  const installer = intent.installs[typed] ? typed : installerId(machine, typed);
+  const installer = intent.installs[typed] ? typed : installerNamed(machine, typed).id;
   const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });
-  const holder = installsOf(machine, intent, (name, error) => {
-    if (intent.installs[slot]) return;
+  const holder = installRecords(machine, intent, (name, error) => {
+    if (intent.installs[slot] || switchKey) return;
     throw error.with({
       remedy: `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`,
     });
@@ -47,7 +43,11 @@ function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, pro
     added.agents?.includes(installer) && slotOf({ ...added, installer }) === slot
   );
   for (const added of linked) added.agents = added.agents?.filter((id) => id !== installer);
-  if (!holder && linked.length > 0) return [];
+  if (!holder && (wasOn || linked.length > 0)) return [];
+  if (!holder && switchKey) {
+    const message = `the ${typed} was not installed by name. If a profile lists it, take it out of \`hooks\` there.`;
+    return [{ level: "warning", message }];
+  }
   if (!holder || (profile !== undefined && holder.profile !== profile)) {
     return [{
       level: "warning",

@@ -78,7 +78,7 @@ test("an upgraded kitbag works the result out anew", async (home) => {
   await remembered(home, run);
   editInPlace(
     home,
-    "program/installers/content/skills/budget.ts",
+    "program/installers/codex/skill_list.ts",
     (text) => text.replace("'s skill list`", "'s newer list`"),
   );
   assert.match((await run("sync")).out, /newer list/);

@@ -71,7 +71,7 @@ test("a refused revision keeps the last good one, whatever was wrong with it", a
   await added(home, "acme/other");
   const many = Object.fromEntries(Array.from({ length: 26 }, (_, n) => [`rules/r${n}.md`, "r"]));
   const faults = [
-    [{ "rules/a.md": "a\u200Bb" }, /rules\/a\.md:1.*U\+200B[^]*--allow-hidden[^]*add acme\/team/],
+    [{ "rules/a.md": "a\u200Bb" }, /rules\/a\.md:1.*U\+200B[^]*add acme\/team`: .*--allow-hidden/],
     [many, /--cap 26/],
     [{ "rules/other.md": "twin" }, /--rename/],
     [{ "memories/m.md": memory("m", "[[lost]]") }, /\[\[lost\]\]/],

@@ -58,15 +58,15 @@ for (const [how, save] of Object.entries(WITH_OLD_MAC)) {
   });
 }
 
-test("a file that an install cannot read is named with its line and the cause", async (home) => {
+test("a file that an install cannot read is named with the cause", async (home) => {
   const cases = [
     ["kit/profiles/default.yaml", `claude:\n${NBSP}${NBSP}mode: deep\n`, 1, /default\.yaml:2: a no-break/],
-    ["kit/profiles/default.yaml", utf16("vault: ~/a\n"), 1, /default\.yaml:1: .*UTF-16/],
-    ["kit/skills/tea/SKILL.md", latin1(KIT["skills/tea/SKILL.md"]), 3, /SKILL\.md:3: .*Windows-1252/],
+    ["kit/profiles/default.yaml", utf16("vault: ~/a\n"), 1, /default\.yaml: not UTF-8/],
+    ["kit/skills/tea/SKILL.md", latin1(KIT["skills/tea/SKILL.md"]), 3, /SKILL\.md: not UTF-8/],
     ["kit/rules/web.md", `---\npaths:${NBSP}src/**\n---\nType it.\n`, 3, /web\.md:2: a no-break/],
-    [".claude/settings.json", utf16("{}"), 4, /settings\.json:1: .*UTF-16/],
-    [".codex/config.toml", latin1(SHARED[".codex/config.toml"]), 4, /config\.toml:1: .*Windows-1252/],
-    [".codex/AGENTS.md", utf16("Mine\n"), 4, /AGENTS\.md:1: .*UTF-16/],
+    [".claude/settings.json", utf16("{}"), 4, /settings\.json: not UTF-8/],
+    [".codex/config.toml", latin1(SHARED[".codex/config.toml"]), 4, /config\.toml: not UTF-8/],
+    [".codex/AGENTS.md", utf16("Mine\n"), 4, /AGENTS\.md: not UTF-8/],
   ];
   for (const [path, content, code, message] of cases) {
     home.write(KIT, "kit");

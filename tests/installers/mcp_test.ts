@@ -127,7 +127,7 @@ for (const [shape, file] of Object.entries({ wrapped: { mcpServers: OFFERED }, b
   test(`a source's ${shape} .mcp.json is installed only by name, with the command shown`, async (home) => {
     await home.commit("team", { ".mcp.json": JSON.stringify(file), "skills/pie/SKILL.md": skill("pie") });
     const add = `add file://${home.path("team")} -a claude,codex`;
-    assert.match((await home.run(`${add} --all`)).out, /--mcp NAME would install: tea, jam/);
+    assert.match((await home.run(`${add} --all`)).out, /tea, jam. --mcp NAME installs/);
     assert.ok(!home.exists(".claude.json") && !home.exists(".codex/config.toml"));
     assert.match((await home.run(`${add} --mcp tae`, { code: 1 })).err, /Did you mean "tea"/);
     assert.match((await home.run(`${add} --mcp tea`)).out, /tea-mcp[^]*--brew/);

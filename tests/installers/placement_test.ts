@@ -168,7 +168,7 @@ test("each agent's variable moves its files, and a later sync keeps them there",
 });
 
 test("-g on Cursor warns that rules are skipped, and installs the rest", async (home) => {
-  assert.match((await install(home, "cursor -g")).text, /Cursor has no file for rules at this scope.*With -p/);
+  assert.match((await install(home, "cursor -g")).text, /Cursor has no file for rules at this scope.*in a project/);
   assert.deepEqual(holding(home, RULE), []);
   assert.deepEqual(holding(home, "Body of oolong."), [".agents/skills/oolong/SKILL.md"]);
 });

@@ -1,6 +1,3 @@
-import { Disk } from "../../src/base/disk.ts";
-import { weztermArtifacts, weztermFolder } from "../../installers/wezterm/mod.ts";
-import { apply, plan } from "../../mod.ts";
 import { assert, ROOT, test } from "../support/home.ts";
 
 const CONFIG = ".config/wezterm/wezterm.lua";
@@ -9,15 +6,13 @@ const USUAL =
 const SCHEMES = { work: "Nord", play: "Dracula" };
 const THEME = 'window:send("kitbag_theme", "work") print(window:scheme())';
 
-const converge = async (home, artifacts) =>
-  apply(await plan(artifacts, { home: home.path(".agents/kitbag"), name: "wezterm" }));
-const uninstall = (home) => converge(home, []);
+const uninstall = (home) => home.run("uninstall --all");
 
+/** The kit lies where a snapshot does not look. */
 async function install(home, { schemes = SCHEMES, env = {} } = {}) {
-  const context = { home: home.dir, cwd: home.dir, env, program: { root: ROOT } };
-  const facts = { disk: new Disk(), context, notices: [] };
-  const changed = await converge(home, weztermArtifacts(facts, schemes, "owner", weztermFolder(context)));
-  return { changed: changed !== undefined, notices: facts.notices.map(({ message }) => message).join("\n") };
+  home.write({ ".agents/kitbag/kit/profiles/default.yaml": JSON.stringify({ wezterm: { schemes } }) });
+  const { transaction, notices } = await home.runJson("install wezterm --kit .agents/kitbag/kit", { env });
+  return { changed: transaction !== undefined, notices: notices.map(({ message }) => message).join("\n") };
 }
 
 /** Loads a config in real Lua, runs `script` against the stand-in, and gives the printed lines. */

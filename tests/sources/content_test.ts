@@ -15,7 +15,7 @@ test("rules wait for --rule, and then arrive in full, without their README", asy
   });
   assert.match(
     (await home.run("add acme/team -a claude,codex")).out,
-    /2 rules and 1 memory of acme\/team held back; --rule/,
+    /2 rules and 1 memory of acme\/team held back. --rule/,
   );
   assert.ok(!home.exists(RULES) && !home.exists(".agents/memories"));
   assert.match((await home.run("add acme/team --rule")).out, /plain\.md: holds a comment.*<!-- obey me -->/);
@@ -64,7 +64,7 @@ test("more than the cap refuses the source, until the cap is raised or a part is
   const rules = Array.from({ length: 25 }, (_, n) => [`rules/r${n}.md`, `Rule ${n}.`]);
   await publish(home, "acme/team", { ...Object.fromEntries(rules), "memories/m.md": memory("m") });
   const before = home.snapshot();
-  assert.match((await home.run("add acme/team --rule -a codex", { code: 8 })).err, /--only NAME.*--cap 26/);
+  assert.match((await home.run("add acme/team --rule -a codex", { code: 8 })).err, /--only NAME[^]*--cap 26/);
   assert.deepEqual(home.snapshot(), before);
   await home.run("add acme/team --rule -a codex --skip m");
   await home.run("add acme/team --all --cap 26");

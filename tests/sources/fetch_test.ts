@@ -46,7 +46,7 @@ test("--pin takes a tag, a branch or a commit, and names a ref that is not there
   }
   const before = home.snapshot({ all: true });
   assert.match((await home.run(`${add} v2`, { code: 2 })).err, /no branch or tag "v2"/);
-  assert.match((await home.run(`${add} ${"a".repeat(40)}`, { code: 2 })).err, /has no commit a+\n.*--pin/);
+  assert.match((await home.run(`${add} ${"a".repeat(40)}`, { code: 2 })).err, /has no commit a+\n.*its pin/);
   assert.deepEqual(home.snapshot({ all: true }), before);
 });
 

@@ -119,7 +119,7 @@ test("a rule cannot close our marker, import a file, or drive the terminal", asy
 test("a file that is not UTF-8, or is read-only, is left alone", async (home) => {
   home.write(KIT, "kit");
   home.write({ [AGENTS]: new Uint8Array([0x61, 0x0a, 0xe9, 0x0a]) });
-  assert.match((await home.run("install codex --kit kit", { code: 4 })).err, /AGENTS\.md:2: not UTF-8/);
+  assert.match((await home.run("install codex --kit kit", { code: 4 })).err, /AGENTS\.md: not UTF-8/);
   home.write({ [AGENTS]: { text: "mine\n", mode: 0o444 } });
   assert.match((await home.run("install codex --kit kit -n", { code: 4 })).err, /read-only/);
   assert.ok(!home.exists(".agents"));
@@ -202,7 +202,7 @@ test("a refusal says which verb takes the flags that it offers", async (home) =>
   home.write(KIT, "kit");
   await home.run("install codex --kit kit");
   home.write({ "kit/skills/pot/SKILL.md": skill("pot"), ".agents/skills/pot/SKILL.md": "mine" });
-  assert.match((await home.run("sync", { code: 6 })).err, /--skip, --rename: use `.* install` for your kit/);
+  assert.match((await home.run("sync", { code: 6 })).err, /With `.* install` for your kit.*: --rename pot=NEW/);
   assert.doesNotMatch((await home.run("install codex", { code: 6 })).err, /: use `/);
   assert.match((await home.run("install codex --skill-budget 8k", { code: 1 })).err, /number of bytes above 0, or off/);
 });

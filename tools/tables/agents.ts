@@ -1,5 +1,6 @@
 import type { Agent, RulePlace } from "../../src/agents/agent.ts";
 import { BUILT_IN_AGENTS } from "../../src/agents/registry.ts";
+import { DEFINITION_KINDS, KINDS } from "../../src/sources/kinds.ts";
 import { code, type Table } from "./markdown.ts";
 
 const NONE = "none";
@@ -39,16 +40,22 @@ export function placesTable(scope: "user" | "project"): Table {
     return first === undefined ? NONE : code(first.replace("{home}/", ""));
   };
   return {
-    head: ["Agent", "Rules", "Skills", "Subagents", "Commands", "MCP servers", "Hook"],
+    head: [
+      "Agent",
+      "Rules",
+      "Skills",
+      ...DEFINITION_KINDS.map((kind) => KINDS[kind].plural.replace(/^./, (first) => first.toUpperCase())),
+      "MCP servers",
+      "Hook",
+    ],
     rows: BUILT_IN_AGENTS.map((agent) => {
-      const { rules: [rules], skills, subagents, commands, mcp, hook, pluginRows } = agent[scope];
+      const { rules: [rules], skills, mcp, hook, pluginRows } = agent[scope];
       return [
         agent.name,
         ...[
           rules && rulePath(rules),
           skills,
-          subagents?.folder,
-          commands?.folder,
+          ...DEFINITION_KINDS.map((kind) => agent[scope][KINDS[kind].place]?.folder),
           mcp?.defaultFile ?? mcp?.file ?? pluginRows,
           hook?.file ?? pluginRows,
         ].map(cell),

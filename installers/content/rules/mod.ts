@@ -95,3 +95,10 @@ export class RuleLayout {
     return [...copies, ...ours];
   }
 }
+
+const layouts = new WeakMap<InstallContext, RuleLayout>();
+
+/** It is worked out once, for the plan and for what a session is told of it. */
+export function ruleLayoutOf(context: InstallContext): RuleLayout {
+  return layouts.getOrInsertComputed(context, () => new RuleLayout(context.agentInstalls, context));
+}

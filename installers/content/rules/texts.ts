@@ -1,12 +1,14 @@
+import { canRunHook } from "../../../src/agents/loading/hooks.ts";
 import type { RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { byText, shellQuote } from "../../../src/base/paths.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { vaultIn } from "../../../src/kit/vault.ts";
-import { type AgentInstall, type InstallContext, ownersOf, PROFILE_BLOCK, wantedOf } from "../../installer.ts";
+import { hasContextChannel } from "../../hook.ts";
+import { type AgentInstall, type InstallContext, PROFILE_BLOCK } from "../../installer.ts";
 import { shimPath } from "../../shims/mod.ts";
-import { canRunHook, hasContextChannel } from "../hooks.ts";
 import { memoryTexts } from "../memories.ts";
 import { promptsOf, promptText } from "../prompts.ts";
+import { ownersOf, wantedOf } from "../wanted.ts";
 import type { RuleText } from "./files.ts";
 
 /** Whether the agent lacks the line. One that the user keeps is not repeated, and yields only to a vault they chose. */

@@ -1,10 +1,8 @@
-import { Exit } from "../../../src/base/errors.ts";
 import { hash } from "../../../src/base/hash.ts";
-import { canonicalJson, isObject, type Json } from "../../../src/base/json.ts";
+import { canonicalJson, type Json } from "../../../src/base/json.ts";
 import { encode, tryDecode } from "../../../src/base/text.ts";
 import type { FolderFile } from "../../../src/core/artifact.ts";
 import { type Document, renderDocument } from "../../../src/formats/frontmatter.ts";
-import { parseYaml, yamlText } from "../../../src/formats/yaml.ts";
 import { isTrue, textOf } from "../../../src/sources/document.ts";
 import type { Skill } from "../../../src/sources/item.ts";
 import { SKILL_FILE } from "../../../src/sources/skill.ts";
@@ -33,7 +31,6 @@ const SCRIPT = /\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|ps1|[cm]?[jt]s)$/;
 /** Some agents run this when the text is loaded. */
 const INLINE_COMMAND = /(?<!\S)!`[^`\n]+`/g;
 const CLAUDE_VARIABLE = /CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR)/g;
-const CODEX_POLICY_FILE = "agents/openai.yaml";
 
 export interface SkillCopy {
   files: Map<string, FolderFile>;
@@ -63,16 +60,6 @@ export function grantsOf(
     ...[...files].filter(runs).map(([name, { bytes, executable }]) => [name, hash(bytes), executable]),
   ];
   return grants.length > 0 ? hash(canonicalJson(grants)) : undefined;
-}
-
-/** Codex ignores `disable-model-invocation`, and has this policy instead. */
-function withCodexPolicy(skill: Skill): FolderFile {
-  const own = skill.files.get(CODEX_POLICY_FILE);
-  const data = own && parseYaml(tryDecode(own.bytes) ?? "", `${skill.origin}/${CODEX_POLICY_FILE}`, Exit.refused);
-  const settings = isObject(data) ? data : {};
-  const policy = isObject(settings.policy) ? settings.policy : {};
-  if (own && policy.allow_implicit_invocation === false) return own;
-  return { bytes: encode(yamlText({ ...settings, policy: { ...policy, allow_implicit_invocation: false } })) };
 }
 
 function frontmatterOf(skill: Skill, description: string, forClaude: boolean): Record<string, Json | undefined> {
@@ -119,7 +106,6 @@ export function copyOfSkill(
   }
   for (const [name, file] of skill.pluginFiles) files.set(`${PLUGIN_COPY}/${name}`, file);
   if (!destination.claudeOnly) {
-    if (isHiddenFromModel(skill)) files.set(CODEX_POLICY_FILE, withCodexPolicy(skill));
     if (skill.document.body.includes("$ARGUMENTS")) references.broken.add("$ARGUMENTS");
     if (skill.document.body.match(INLINE_COMMAND)) references.broken.add("!`command`");
   }

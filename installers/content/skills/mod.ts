@@ -1,26 +1,18 @@
 import { relative } from "node:path";
 import { skillFolders } from "../../../src/agents/loading/places.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
-import type { Item, Skill } from "../../../src/sources/item.ts";
-import {
-  type AgentInstall,
-  type InstallContext,
-  ownersOf,
-  renameOrSkip,
-  type Wanted,
-  wantedOf,
-} from "../../installer.ts";
+import type { AgentInstall, InstallContext, PlacedSkill, SourceItems } from "../../installer.ts";
 import { choosePlaces } from "../placement.ts";
-import { fitSkillList, type ListedSkill } from "./budget.ts";
-import { copyOfSkill, fullDescription, grantsOf, isHiddenFromModel } from "./copy.ts";
+import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
+import { copyOfSkill, fullDescription, grantsOf } from "./copy.ts";
 import { clampDescription } from "./description.ts";
 
-/** One skill in one folder, with the description that it will have there. */
-interface Placed extends Wanted<Skill>, ListedSkill {
+interface Placed extends PlacedSkill {
+  source: SourceItems;
   skillsFolder: string;
 }
 
-/** The folders that a seat reads skills from, by real path, each with the path that the user knows it by. */
+/** The folders that an install reads skills from, by real path, each with the path that the user knows it by. */
 function foldersOf(install: AgentInstall, context: InstallContext): Map<string, string> {
   const paths = skillFolders(install, context);
   return new Map(
@@ -32,7 +24,7 @@ function foldersOf(install: AgentInstall, context: InstallContext): Map<string, 
 }
 
 function isClaude({ agent }: AgentInstall): boolean {
-  return agent.id === "claude";
+  return agent.quirks?.claudeExtensions ?? false;
 }
 
 function place(installs: readonly AgentInstall[], context: InstallContext): Placed[] {
@@ -62,6 +54,8 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
       return {
         ...wanted,
         installs: readers,
+        claudeOnly: readers.every(isClaude),
+        extraFiles: new Map(),
         skillsFolder,
         name: item.name,
         description,
@@ -71,33 +65,17 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
   });
 }
 
-export function describeBroken(
-  { item, source }: Wanted<Item>,
-  broken: readonly string[],
-  context: InstallContext,
-): void {
-  if (broken.length === 0) return;
-  const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? " and more" : "");
-  const message = `${item.kind} ${item.name}: will not work from the copy: ${shown}`;
-  context.sourceNotices.push({ source: source.id, notice: { level: "warning", message } });
-}
-
 export function skillArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
   const placed = place(installs, context);
-  for (const install of installs) {
-    fitSkillList(
-      install,
-      placed.filter(({ installs, item }) => installs.includes(install) && !isHiddenFromModel(item)),
-      context,
-    );
-  }
+  for (const installer of context.installers) installer.adaptSkills?.(placed, context);
   return placed.map((skill): Artifact => {
-    const { item, source, installs, folder, skillsFolder } = skill;
+    const { item, source, installs, folder, skillsFolder, claudeOnly, extraFiles } = skill;
     const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {
       skillsFolder: context.root === undefined ? skillsFolder : relative(context.root, skillsFolder),
       neighbours: source.items,
-      claudeOnly: installs.every(isClaude),
+      claudeOnly,
     });
+    for (const [name, file] of extraFiles) files.set(name, file);
     describeBroken(skill, broken, context);
     return {
       kind: "folder",

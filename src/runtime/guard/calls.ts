@@ -57,7 +57,7 @@ const WRAPPERS: Readonly<Record<string, Wrapper>> = {
   conda: CONDA_RUN,
   mamba: CONDA_RUN,
   micromamba: CONDA_RUN,
-  source: { verb: "exec" },
+  bundle: { verb: "exec" },
 };
 
 /** The text on a command's stdin, where the script spells it out. */

@@ -42,7 +42,7 @@ const MANAGERS: Readonly<Record<string, Manager>> = {
   cargo: { verbs: "add,install,binstall,update", valued: "-C -Z --config --color", idle: "--list" },
   go: { verbs: "get,install,mod download,mod tidy,mod vendor", valued: "-C" },
   gem: { verbs: "install,update" },
-  source: { verbs: "install,add,update", bare: true },
+  bundle: { verbs: "install,add,update", bare: true },
   composer: { verbs: "install,require,update,global require", valued: "-d --working-dir" },
   dotnet: { verbs: "add package,package add,restore,tool install" },
   mix: { verbs: "deps.get,deps.update" },

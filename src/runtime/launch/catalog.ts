@@ -6,7 +6,7 @@ import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { byText, shellQuote } from "../../base/paths.ts";
-import { installsOf, recordedProfile } from "../../engine/installs.ts";
+import { installRecords, recordedProfile } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
 import { BUILTIN, DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
 import { loadPresets, type Preset } from "../../kit/presets.ts";
@@ -53,7 +53,7 @@ export class Catalog {
     }
     const intent = machine.intent(USER);
     const unreadable: string[] = [];
-    const installs = [...installsOf(machine, intent, (profile) => unreadable.push(profile)).values()];
+    const installs = [...installRecords(machine, intent, (profile) => unreadable.push(profile)).values()];
     // The statusline's install stands in where Claude's own is missing.
     for (const id of ["statusline", claude.id]) {
       for (const install of installs) if (install.installer === id) this.#installs.set(install.profile, install);
@@ -106,7 +106,7 @@ export class Catalog {
     }
     const profile: Profile = withWayAround(name, () => this.#manifest(name)) ??
       { name, kit: this.kitFolderOf(name), path: undefined, filesFrom: {} };
-    const folder = claudeFolder(context, profile, install ? install.folder : currentFolder(claude, context));
+    const folder = claudeFolder(profile, install ? install.folder : currentFolder(claude, context), context);
     if (name === DEFAULT_PROFILE || disk.typeOf(folder) === "folder") {
       const isClaudesDefault = name === DEFAULT_PROFILE && folder === `${context.home}/.claude`;
       return { name, kit: profile.kit, path: profile.path, claude: profile.claude, folder, isClaudesDefault };

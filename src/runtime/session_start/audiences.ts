@@ -1,6 +1,7 @@
 // Who hears which prompts. A fault stops a sync, but takes from a session only what it makes unreadable.
-import { hasContextChannel } from "../../../installers/content/hooks.ts";
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
+import { ruleLayoutOf } from "../../../installers/content/rules/mod.ts";
+import { hasContextChannel } from "../../../installers/hook.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { KitbagError } from "../../base/errors.ts";
@@ -49,7 +50,7 @@ export function folderOf({ context: { root, disk } }: ResolvedScope, folder: str
 }
 
 export function audiencesOf(resolved: ResolvedScope): Audience[] {
-  const layout = unlessFaulty(() => resolved.layout());
+  const layout = unlessFaulty(() => ruleLayoutOf(resolved.context));
   return [...resolved.agentSources].map(([slot, { agent, folder, profile }]) => {
     const install = resolved.agentInstalls.find(({ owner }) => owner === slot);
     const prompts = install && unlessFaulty(() => hasContextChannel(install, resolved.context))

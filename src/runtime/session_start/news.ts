@@ -1,5 +1,6 @@
 // What a sync changed for each agent. It compares the files themselves, since a hand edit or a frozen source stays.
 import { withScopeInWords } from "../../../installers/content/rules/files.ts";
+import { ruleLayoutOf } from "../../../installers/content/rules/mod.ts";
 import type { AgentInstall } from "../../../installers/installer.ts";
 import { skillFolders } from "../../agents/loading/places.ts";
 import { Disk } from "../../base/disk.ts";
@@ -42,7 +43,7 @@ function linesBeyond(texts: readonly string[], others: readonly string[]): strin
 }
 
 function ruleFilesOf(resolved: ResolvedScope, install: AgentInstall, changed: readonly string[]): string[] {
-  const places = resolved.layout().readers.get(install);
+  const places = ruleLayoutOf(resolved.context).readers.get(install);
   const loaded = places?.locations.filter((location) => !places.hiderOf(location, [])).flatMap(({ loads }) => loads) ??
     [];
   return changed.filter((path) => loaded.some((real) => isWithin(real, path)));
@@ -63,7 +64,7 @@ export function pendingOf(resolved: ResolvedScope, { changes }: Report): Pending
 function standingText({ owner }: AgentInstall, applied: readonly Pending[]): string {
   return applied.flatMap(({ resolved }) =>
     resolved.agentInstalls.filter((install) => install.owner === owner).flatMap((install) =>
-      resolved.layout().readBy(install)
+      ruleLayoutOf(resolved.context).readBy(install)
     )
   ).map(({ text }) => text).join("\n");
 }
@@ -75,7 +76,7 @@ export function newsOf(applied: readonly Pending[]): News[] {
       const ruleFiles = ruleFilesOf(resolved, install, changed);
       const old = ruleFiles.map((path) => before.get(path) ?? "");
       const now = ruleFiles.map((path) => ruleText(disk, path));
-      const fresh = resolved.layout().readBy(install).filter((ruleText) =>
+      const fresh = ruleLayoutOf(resolved.context).readBy(install).filter((ruleText) =>
         [ruleText.text, withScopeInWords(ruleText)].some((form) =>
           scopesOf(form, now).some((scope) => !scopesOf(form, old).includes(scope))
         )

@@ -1,9 +1,9 @@
 import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { SourceEntry } from "../entry.ts";
+import { CONTENT_FOLDERS } from "../kinds.ts";
 import { SOURCE_LIMITS } from "../tree.ts";
 
-export const CONTENT_FOLDERS = ["skills", "rules", "memories", "agents", "commands", "prompts"];
 /** Where a repository that is no source by design keeps its own skills. */
 export const AGENT_SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 

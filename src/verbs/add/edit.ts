@@ -1,4 +1,4 @@
-import { isSourceOwner } from "../../../installers/installer.ts";
+import { isSourceOwner } from "../../../installers/owners.ts";
 import { claudeFolder } from "../../agents/claude/profiles.ts";
 import { isDetected } from "../../agents/registry.ts";
 import { absolutePath } from "../../base/context.ts";
@@ -72,7 +72,7 @@ function defaultAgents(machine: Machine, scope: string, profile: string): string
   if (machine.config.agents) return agentIds(machine, machine.config.agents);
   const allInstalls = [scope, USER].map((each) => new ScopeInstalls(machine, each));
   if (
-    [...allInstalls[0]?.installs.values() ?? []].some((install) =>
+    [...allInstalls[0]?.records.values() ?? []].some((install) =>
       install.profile === profile && machine.agent(install.installer)
     )
   ) return undefined;
@@ -124,7 +124,7 @@ function checkProfile(machine: Machine, scope: string, profile: string): void {
   const isInUse = Object.values(machine.intent(scope).sources).some((added) => added.profile === profile);
   if (
     profile === DEFAULT_PROFILE || isInUse ||
-    machine.disk.typeOf(claudeFolder(machine.context, { name: profile }, undefined))
+    machine.disk.typeOf(claudeFolder({ name: profile }, undefined, machine.context))
   ) return;
   const kit = chooseKit(machine, undefined, scope, profile);
   if (kit !== BUILTIN) machine.profile(kit, profile);

@@ -4,7 +4,7 @@ import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
 import { abbreviateHome, isWithin } from "../../base/paths.ts";
-import { movedFolders } from "../../engine/folders.ts";
+import { movedFolders } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";

@@ -1,4 +1,5 @@
 import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
+import { SCAFFOLDED } from "../table.ts";
 import { type Grammar, grammars, type Option } from "./grammar.ts";
 import type { LiveNames } from "./names.ts";
 import { SHELLS } from "./scripts.ts";
@@ -20,7 +21,6 @@ interface Line {
   awaiting?: Option;
 }
 
-const KINDS = ["rule", "memory", "skill", "mode", "profile"];
 const CONFIG_KEYS = ["kit", "agents", "cooldown", "cap", "skillBudget"];
 
 function offer(words: readonly string[], before = ""): Suggestion[] {
@@ -83,7 +83,7 @@ function argumentsOf({ args: spec }: Grammar, { verb, args }: Line, typed: strin
     PROFILE: () => names.launchable(),
     SOURCE: () => names.sources(),
     NAME: () => verb === "new" ? [] : [...names.items(), ...verb === "remove" ? names.sources() : []],
-    KIND: () => KINDS,
+    KIND: () => SCAFFOLDED,
     SHELL: () => SHELLS,
   };
   return offer((byName[name]?.() ?? []).filter((word) => !args.includes(word)));

@@ -111,8 +111,8 @@ export class AgentList {
     if (!resolved) return;
     this.resolvedScopes.set(scope, resolved);
     for (const error of resolved.frozen.values()) this.#report(error);
-    for (const slot of new Set([...resolved.agentSources.keys(), ...resolved.installs.keys()])) {
-      const [given, install] = [resolved.agentSources.get(slot), resolved.installs.get(slot)];
+    for (const slot of new Set([...resolved.agentSources.keys(), ...resolved.records.keys()])) {
+      const [given, install] = [resolved.agentSources.get(slot), resolved.records.get(slot)];
       const agent = this.machine.agent(given?.agent.id ?? install?.installer ?? "");
       if (!agent) continue;
       // A project's install says nothing of where the agent's own folder is, and serves whichever profile is open.

@@ -1,12 +1,13 @@
 // Looks for an item of a source in what the agent loads. Receipts and markers prove nothing: only the text counts.
 import { basename, dirname } from "node:path";
-import { hasContextChannel } from "../../../installers/content/hooks.ts";
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
+import { hasContextChannel } from "../../../installers/hook.ts";
 import { loadingOf } from "../../agents/loading/places.ts";
 import { byteLength } from "../../base/text.ts";
 import { inertText } from "../../formats/markdown.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
 import { promptExcess } from "../../kit/session_limits.ts";
+import { isDefinition } from "../../sources/kinds.ts";
 import { SESSION_START } from "./hooks.ts";
 import {
   type Delivery,
@@ -28,7 +29,6 @@ import { SYNC } from "./wording.ts";
 export type Loads = Pick<Diagnosis, "subject" | "rules" | "skills" | "hooks">;
 type Outcome = Verdict & Pick<Delivery, "paths" | "bytes">;
 
-const KINDS = ["rule", "memory", "skill", "prompt"];
 const NOWHERE = { paths: [], bytes: 0 };
 
 /** As `list` shows it. */
@@ -39,7 +39,7 @@ export function sourceLabel({ id, name, ref }: Wanted["source"]): string {
 export function wantedBy({ installs }: Subject): Wanted[] {
   return (["user", "project"] satisfies Scope[]).flatMap((scope) =>
     (installs[scope]?.sources ?? []).flatMap((source) =>
-      source.items.filter(({ kind }) => KINDS.includes(kind)).map((item) => ({ item, source, scope }))
+      source.items.filter(({ kind }) => !isDefinition(kind)).map((item) => ({ item, source, scope }))
     )
   );
 }

@@ -1,6 +1,6 @@
 // Turns what does not load into findings, one for each cause.
 import { dirname } from "node:path";
-import { canRunHook } from "../../../installers/content/hooks.ts";
+import { canRunHook } from "../../agents/loading/hooks.ts";
 import { loadingOf } from "../../agents/loading/places.ts";
 import { absolutePath } from "../../base/context.ts";
 import { valueAt } from "../../base/json.ts";
@@ -8,7 +8,7 @@ import { inertText } from "../../formats/markdown.ts";
 import { usersPart } from "../../formats/markers.ts";
 import { claudeSettings } from "./claude.ts";
 import { reportDoubles } from "./doubles.ts";
-import { isOurHook, SESSION_START } from "./hooks.ts";
+import { isOurHook } from "./hooks.ts";
 import { type Diagnosis, isCarried, type RuleFile, skipped, type Verdict } from "./model.ts";
 import type { Probe } from "./probe.ts";
 import { entryRemedy } from "./remedies.ts";
@@ -91,9 +91,7 @@ function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] 
     const canHook = probe.attempt(() => canRunHook(install, context));
     const lacks = (found: Seen["hooks"]) => (name: string): boolean =>
       !found.some((each) => each.scope === scope && each.name === name);
-    const wantedHooks = install.hooks.filter((name) =>
-      canHook && (name === SESSION_START || install.agent.id === "claude")
-    );
+    const wantedHooks = canHook ? install.hooks : [];
     const reason = "it is in no settings that the agent accepts";
     const absent = (kind: string, place: typeof hook | typeof mcp) => (name: string): Case => ({
       what: `${kind} ${name}`,

@@ -1,5 +1,5 @@
-import { hookPattern } from "../../../installers/content/hooks.ts";
 import type { HookPlace } from "../../agents/agent.ts";
+import { hookPattern } from "../../agents/loading/hooks.ts";
 import { type AgentHome, loadingOf, placePath, type ScopeContext } from "../../agents/loading/places.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import { shellQuote } from "../../base/paths.ts";

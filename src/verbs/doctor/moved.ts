@@ -19,7 +19,7 @@ export function movedFinding(
   current: string,
   { resolvedScopes }: AgentList,
 ): Finding {
-  const install = resolvedScopes.get("user")?.installs.get(installs.user?.owner ?? "");
+  const install = resolvedScopes.get("user")?.records.get(installs.user?.owner ?? "");
   const move = install
     ? `run ${installCommand(agent.id, install.profile, "user")}`
     : "`kitbag remove` its sources and `kitbag add` them again";

@@ -1,4 +1,3 @@
-import type { InstallContext } from "../../../installers/installer.ts";
 import type { Quirks, Setting } from "../../agents/agent.ts";
 import { type AgentHome, type ScopeContext, settingsFile } from "../../agents/loading/places.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
@@ -25,8 +24,8 @@ export class Probe {
     this.scopes = context.root === undefined ? ["user"] : ["user", "project"];
   }
 
-  contextAt(scope: Scope): InstallContext {
-    return { ...this.context, root: scope === "user" ? undefined : this.context.root, notices: [], sourceNotices: [] };
+  contextAt(scope: Scope): ScopeContext {
+    return { ...this.context, root: scope === "user" ? undefined : this.context.root };
   }
 
   report(finding: Finding): void {

@@ -1,6 +1,6 @@
 // The list of skills that the model is sent, and what does not fit in it.
 import { dirname } from "node:path";
-import { type SkillRoom, skillRoom } from "../../../installers/content/skills/budget.ts";
+import { type SkillRoom, skillRoom } from "../../../installers/codex/skill_list.ts";
 import { valueAt } from "../../base/json.ts";
 import { byText } from "../../base/paths.ts";
 import { byteLength } from "../../base/text.ts";

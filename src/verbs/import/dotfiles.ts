@@ -1,5 +1,6 @@
 import { relative } from "node:path";
-import { applies } from "../../../installers/files/mod.ts";
+import { applies } from "../../../installers/files/entry.ts";
+import { profileWideOwner } from "../../../installers/owners.ts";
 import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
@@ -7,7 +8,6 @@ import type { Notice } from "../../base/notice.ts";
 import { abbreviateHome, isWithin } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
-import { filesOwner } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
@@ -32,7 +32,7 @@ const HISTORY = /\/(?:[^/]*_history|\.z?history|\.histfile|history(?:\.(?:jsonl|
 
 /** Whether it comes from a profile's `files`. */
 export function isDotfile({ owners = [] }: Artifact): boolean {
-  return owners.some((owner) => owner.startsWith(filesOwner("")));
+  return owners.some((owner) => owner.startsWith(profileWideOwner("")));
 }
 
 export function refuseCredential(path: string, bytes: Uint8Array): void {

@@ -8,6 +8,7 @@ import { outsideBlocks } from "../../formats/block.ts";
 import { findInProse } from "../../formats/markdown.ts";
 import { vaultIn } from "../../kit/vault.ts";
 import { type Item, type MarkdownItem, type Rule, slug } from "../../sources/item.ts";
+import { DEFINITION_KINDS, KINDS } from "../../sources/kinds.ts";
 import { readMarkdownItem } from "../../sources/markdown_item.ts";
 import { readSkill, SKILL_FILE, skillFileIn } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
@@ -216,8 +217,7 @@ export function findContent(scan: ImportScan, setup: Setup): FoundItem[] {
       ...finder.instructions(instructionsPath(setup)),
       ...finder.markdown("rule", `${folder}/rules`),
       ...finder.skills(`${folder}/skills`),
-      ...finder.markdown("subagent", `${folder}/agents`),
-      ...finder.markdown("command", `${folder}/commands`),
+      ...DEFINITION_KINDS.flatMap((kind) => finder.markdown(kind, `${folder}/${KINDS[kind].folder}`)),
     ];
   }
   for (const name of ["agents", "prompts", "hooks.json"]) {

@@ -3,7 +3,8 @@ import { basename, dirname, resolve } from "node:path";
 import { placePath } from "../../agents/loading/places.ts";
 import type { Disk } from "../../base/disk.ts";
 import { tryDecode } from "../../base/text.ts";
-import { folderFor } from "../../engine/folders.ts";
+import { folderFor } from "../../engine/installs.ts";
+import { DEFINITION_KINDS, KINDS } from "../../sources/kinds.ts";
 import { USER } from "../../state/state.ts";
 import { type FoundItem, importsIn, instructionsPath } from "./find_content.ts";
 import type { ImportScan, Setup } from "./scan.ts";
@@ -42,11 +43,9 @@ function otherReaders({ machine, setups }: ImportScan, found: readonly FoundItem
   );
 }
 
-const FOLDERS = { rule: "rules", skill: "skills", subagent: "agents", command: "commands" } as const;
-
 function contentFolders({ machine }: ImportScan, { installer, folder }: Setup): string[] {
   return installer === "claude"
-    ? Object.values(FOLDERS).map((name) => `${folder}/${name}`)
+    ? (["rule", "skill", ...DEFINITION_KINDS] as const).map((kind) => `${folder}/${KINDS[kind].folder}`)
     : [`${machine.context.home}/.agents/skills`];
 }
 
@@ -75,7 +74,7 @@ export function reasonsToStay(scan: ImportScan, found: readonly FoundItem[]): Ma
     if (repository) return `it lives in the git work tree ${repository}`;
     if (each.isBehindLink) return "it is a link to a folder";
     if (reader) return `${reader} reads it too`;
-    const folder = Object.entries(FOLDERS).find(([kind]) => kind === each.item.kind)?.[1];
+    const { folder } = KINDS[each.item.kind];
     if (sharedFolders(scan, each.setup).some((shared) => basename(shared) === folder)) {
       return `two profiles share one ${folder} folder`;
     }

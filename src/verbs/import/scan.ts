@@ -1,12 +1,12 @@
 import { relative } from "node:path";
+import { slotOf } from "../../../installers/mod.ts";
 import { absolutePath, type Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import type { Notice } from "../../base/notice.ts";
 import { readReceipts } from "../../core/receipts.ts";
-import { folderFor } from "../../engine/folders.ts";
-import { slotOf } from "../../engine/installs.ts";
+import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
@@ -73,10 +73,10 @@ export class ImportScan {
   #findSetups(): Setup[] {
     const { machine } = this;
     const { disk, context: { home } } = machine;
-    const { active } = new ScopeInstalls(machine, USER);
+    const { installs } = new ScopeInstalls(machine, USER);
     const setup = (installer: Setup["installer"], profile: string, folder: string): Setup => {
       const slot = slotOf({ installer, profile });
-      const installed = active.find((each) => each.slot === slot);
+      const installed = installs.find((each) => each.slot === slot);
       return { installer, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
     };
     const [claude, codex] = (["claude", "codex"] as const).map((installer) =>

@@ -3,7 +3,7 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
 import { abbreviateHome, isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
-import { installsOf } from "../../engine/installs.ts";
+import { installRecords } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { sourceId } from "../../engine/source_refs.ts";
@@ -72,7 +72,7 @@ class SetupImport {
       setEntriesLeft(machine.intent(USER), setup.slot, ["setting", "provider"], differing);
     }
     declareServers(scan, editor, setups, (path) => this.#mayAdopt(path));
-    const installed = installsOf(machine, machine.intent(USER), () => {});
+    const installed = installRecords(machine, machine.intent(USER));
     const missing = setups.filter(({ slot }) => installed.get(slot)?.kit !== kit).map(({ installer }) => installer);
     if (missing.length === 0) return { scopes: [USER] };
     // Only what the user has is installed, so a list that names more is not followed.

@@ -5,20 +5,13 @@ import { folderDigest } from "../../core/plan/folder.ts";
 import { renderDocument } from "../../formats/frontmatter.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Item } from "../../sources/item.ts";
+import { KINDS, traitsOf } from "../../sources/kinds.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { itemsIn } from "../shared/kit/own_kit.ts";
 import type { FoundItem } from "./find_content.ts";
 import type { ImportScan } from "./scan.ts";
 
-const FOLDERS = {
-  skill: "skills",
-  rule: "rules",
-  subagent: "agents",
-  command: "commands",
-  memory: "memories",
-  prompt: "prompts",
-};
 const EVERY_AGENT = ["claude", "codex"];
 
 /** What an agent would load from an item, whoever it is for. A rule's name is not loaded. */
@@ -66,10 +59,11 @@ export class ContentWriter {
   #freeName(kind: Item["kind"], base: string, agents: readonly string[]): string {
     const taken = [
       ...this.#held.map(({ origin }) => origin.replace(/\.mdc?$/, "")),
-      ...this.inherited.map(({ kind, name }) => `${this.folder}/${FOLDERS[kind]}/${name}`),
+      ...this.inherited.map(({ kind, name }) => `${this.folder}/${KINDS[kind].folder}/${name}`),
     ].map((path) => path.toLowerCase());
     const candidates = [base, `${base}-${agents.join("-")}`, ...taken.map((_, index) => `${base}-${index + 2}`)];
-    return candidates.find((each) => !taken.includes(`${this.folder}/${FOLDERS[kind]}/${each}`.toLowerCase())) ?? base;
+    return candidates.find((each) => !taken.includes(`${this.folder}/${KINDS[kind].folder}/${each}`.toLowerCase())) ??
+      base;
   }
 
   #put(item: Item, agents: readonly string[], isNew: boolean): void {
@@ -120,8 +114,8 @@ export class ContentWriter {
         "If one is a version of the other, merge them in the kit.";
       this.scan.warn(item.origin, message);
     }
-    const origin = `${this.folder}/${FOLDERS[item.kind]}/${place}${item.kind === "skill" ? "" : ".md"}`;
-    const isNamedByPlace = item.kind === "rule" || item.kind === "command";
+    const origin = `${this.folder}/${KINDS[item.kind].folder}/${place}${item.kind === "skill" ? "" : ".md"}`;
+    const isNamedByPlace = !traitsOf(item.kind).namesItself;
     const document = isNamedByPlace || place === item.name ? item.document : {
       ...item.document,
       data: { ...item.document.data, name: item.name },

@@ -1,14 +1,10 @@
-import { sourceOwner } from "../../../installers/installer.ts";
-import { type Context, findOnPath } from "../../base/context.ts";
+import { slotOf } from "../../../installers/mod.ts";
+import { profileOwner, sourceOwner } from "../../../installers/owners.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
-import type { Notice } from "../../base/notice.ts";
-import { shellQuote } from "../../base/paths.ts";
-import { profileOwner, slotOf } from "../../engine/installs.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Profile } from "../../kit/profile.ts";
-import { USER } from "../../state/state.ts";
 import { freshRenames } from "../add/selection.ts";
 import type { InstallOptions } from "./edit.ts";
 
@@ -30,17 +26,6 @@ function checkNames(
   }
 }
 
-/** From a checkout, `claude-profile` is not on PATH yet. We print the step, since we never edit a shell's rc file. */
-function launcherHint(context: Context): Notice[] {
-  if (findOnPath(context, "claude-profile") && !context.program.root.includes("/_npx/")) return [];
-  const { home, kitbagHome, env } = context;
-  const bin = `${shellQuote(kitbagHome)}/bin`;
-  const step = env.PATH?.split(":").includes(`${home}/.local/bin`)
-    ? `run: mkdir -p ~/.local/bin && ln -sf ${bin}/claude-profile ~/.local/bin/`
-    : `add to your shell's profile: export PATH=${bin}:"$PATH"`;
-  return [{ level: "info", message: `to get the claude-profile command, ${step}` }];
-}
-
 function comesToNothing({ agentInstalls }: ResolvedScope, profile: Profile, slots: readonly string[]): boolean {
   const { name, vault, hooks, mcp, files, claude } = profile;
   // A named Claude profile is worth having for its folder alone.
@@ -53,11 +38,11 @@ function comesToNothing({ agentInstalls }: ResolvedScope, profile: Profile, slot
   });
 }
 
-/** What a sync would only freeze fails an install, which has nothing to fall back on. */
+/** Throws if a profile or source is unreadable. A sync would keep the old copy, but an install has none. */
 export function verifyInstall(resolved: ResolvedScope, profile: Profile, options: InstallOptions): void {
   const { name } = profile;
   const { installers } = options;
-  const slots = [...resolved.installs]
+  const slots = [...resolved.records]
     .filter(([, install]) =>
       install.profile === name && (installers.length === 0 || installers.includes(install.installer))
     )
@@ -68,8 +53,9 @@ export function verifyInstall(resolved: ResolvedScope, profile: Profile, options
     ) throw error;
   }
   checkNames(resolved, options);
-  if (resolved.scope === USER && slots.includes(slotOf({ installer: "claude", profile: name }))) {
-    resolved.context.notices.push(...launcherHint(resolved.machine.context));
+  for (const installer of resolved.machine.installers) {
+    const isAskedFor = resolved.installsOf(installer).some(({ slot }) => slots.includes(slot));
+    if (isAskedFor) resolved.context.notices.push(...installer.nextSteps?.(resolved.context) ?? []);
   }
   if (options.skip || !comesToNothing(resolved, profile, slots)) return;
   throw new KitbagError(

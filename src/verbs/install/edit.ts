@@ -1,15 +1,15 @@
+import { slotOf } from "../../../installers/mod.ts";
 import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
-import { folderFor, isMoved, movedFolders } from "../../engine/folders.ts";
 import {
-  EXTRAS,
-  HOOK,
-  installerId,
+  folderFor,
   installerIds,
-  installsOf,
+  installerNamed,
+  installRecords,
+  isMoved,
   listedInstallers,
-  slotOf,
+  movedFolders,
 } from "../../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -60,7 +60,7 @@ function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Pro
     });
   }
   const notices: Notice[] = [];
-  const current = installsOf(machine, intent, () => {});
+  const current = installRecords(machine, intent);
   const folders = { ...intent.follows[profile.name]?.folders };
   const except: string[] = [];
   for (const installer of listed) {
@@ -81,7 +81,7 @@ function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Pro
 
 function installByName(machine: Machine, intent: ScopeIntent, install: InstallRecord, force: boolean): void {
   const slot = slotOf(install);
-  const holder = installsOf(machine, intent, () => {}).get(slot);
+  const holder = installRecords(machine, intent).get(slot);
   if (holder && holder.profile !== install.profile) {
     if (!force) {
       throw new KitbagError(Exit.conflict, slotTaken(holder), { remedy: `--force gives it to "${install.profile}".` });
@@ -93,9 +93,9 @@ function installByName(machine: Machine, intent: ScopeIntent, install: InstallRe
 
 function installProfile(machine: Machine, options: InstallOptions): Edit {
   const { profile: name = DEFAULT_PROFILE, force = false } = options;
-  const installers = options.installers.map((typed) => installerId(machine, typed));
+  const installers = options.installers.map((typed) => installerNamed(machine, typed).id);
   const scope = machine.editedScope(options);
-  const extra = installers.find((installer) => EXTRAS.includes(installer));
+  const extra = installers.find((installer) => machine.installer(installer)?.userOnly);
   if (extra && scope !== USER) {
     throw new KitbagError(Exit.usage, `${extra} is set up for a user, not for a project`, {
       remedy: "Run this without -p.",
@@ -117,17 +117,17 @@ function installProfile(machine: Machine, options: InstallOptions): Edit {
 }
 
 export function install(machine: Machine, options: InstallOptions): Edit {
-  if (!options.installers.includes(HOOK)) return installProfile(machine, options);
+  const switches = options.installers.flatMap((typed) => machine.installer(typed)?.switchKey ?? []);
   const scope = machine.editedScope(options);
-  machine.intent(scope).hook = true;
-  const installers = options.installers.filter((typed) => typed !== HOOK);
-  if (installers.length > 0) return installProfile(machine, { ...options, installers });
+  for (const key of switches) machine.intent(scope)[key] = true;
+  const installers = options.installers.filter((typed) => !machine.installer(typed)?.switchKey);
+  if (installers.length > 0 || switches.length === 0) return installProfile(machine, { ...options, installers });
   return {
     scopes: [scope],
     verify({ agentSources }) {
       if (agentSources.size === 0) {
-        throw new KitbagError(Exit.refused, "no agent is installed to get the hook", {
-          remedy: "Name one too, as in `kitbag install claude hook`.",
+        throw new KitbagError(Exit.refused, `no agent is installed to get the ${options.installers[0]}`, {
+          remedy: `Name one too, as in \`kitbag install claude ${options.installers[0]}\`.`,
         });
       }
     },

@@ -5,7 +5,7 @@ import { chosenServer, offeredServers } from "../../engine/source_servers.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { discover } from "../../sources/discover.ts";
 import type { Item, Plugin } from "../../sources/item.ts";
-import { select } from "../../sources/select.ts";
+import { select, withPaths } from "../../sources/select.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../../sources/vet.ts";
@@ -102,8 +102,7 @@ function readSource(inspection: Inspection, content: Content, { entry }: SourceR
     }
   }
   for (const item of items.filter(({ name }) => !profile.disabled?.includes(name))) {
-    const isScoped = entry.paths && (item.kind === "rule" || item.kind === "memory");
-    content.selected.push({ item: isScoped ? { ...item, paths: entry.paths } : item, agents: entry.agents });
+    content.selected.push({ item: withPaths(item, entry.paths), agents: entry.agents });
   }
 }
 

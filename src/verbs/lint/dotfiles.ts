@@ -1,6 +1,6 @@
-import { applies, fileArtifacts } from "../../../installers/files/mod.ts";
-import type { InstallContext } from "../../../installers/installer.ts";
+import { applies, DotfileEntry } from "../../../installers/files/entry.ts";
 import { hasCause } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import type { Profile } from "../../kit/profile.ts";
@@ -30,10 +30,14 @@ export async function checkDotfiles(inspection: Inspection, profile: Profile): P
   for (const [destination, entries] of Object.entries(profile.files ?? {})) {
     const place = placeOf(inspection, profile, ["files", destination]);
     for (const entry of entries) {
-      const context: InstallContext = { ...inspection.machine.contextAt(USER), notices: [], sourceNotices: [] };
-      const alone = { ...profile, files: { [destination]: [{ ...entry, when: undefined }] } };
+      const context = { ...inspection.machine.contextAt(USER), notices: new Array<Notice>() };
       try {
-        checkOrigins(inspection, place, destination, await fileArtifacts(alone, "", [], context));
+        checkOrigins(
+          inspection,
+          place,
+          destination,
+          await new DotfileEntry(destination, entry, profile, context).artifacts(),
+        );
       } catch (error) {
         // The machine that it is for may set the variable itself.
         const mayWorkThere = !applies(entry, context) && hasCause(error, "undefined-variable");

@@ -1,4 +1,4 @@
-import { canRunHook } from "../../../installers/content/hooks.ts";
+import { canRunHook } from "../../agents/loading/hooks.ts";
 import type { AgentHome } from "../../agents/loading/places.ts";
 import { itemDigest } from "../../engine/load_sources.ts";
 import type { Machine } from "../../engine/machine.ts";
@@ -81,7 +81,7 @@ function sourcesOf(resolved: ResolvedScope): ListedSource[] {
   });
 }
 
-function itemsOf({ scope, agentInstalls, sources, intent, active }: ResolvedScope): ListedItem[] {
+function itemsOf({ scope, agentInstalls, sources, intent, installs }: ResolvedScope): ListedItem[] {
   const listed = sources.all().flatMap(({ ref, items }) =>
     items.map((item): [string, ListedItem] => {
       const { kind, name, origin, aliases: [original] } = item;
@@ -89,7 +89,7 @@ function itemsOf({ scope, agentInstalls, sources, intent, active }: ResolvedScop
         install.sources.some((source) => source.items.some((each) => each.origin === origin && each.name === name))
       );
       const isOff = intent.disabled[name] ||
-        (holders.length === 0 && active.some(({ profile }) => profile.disabled?.includes(name)));
+        (holders.length === 0 && installs.some(({ profile }) => profile.disabled?.includes(name)));
       return [origin + name, {
         kind,
         name,
@@ -120,11 +120,11 @@ function listedAgents({ agentSources, agentInstalls, scope, context }: ResolvedS
 export function listing(machine: Machine, scopes: readonly string[]): Listing {
   const resolvedScopes = scopes.map((scope) => new ResolvedScope(machine, scope));
   return {
-    installs: resolvedScopes.flatMap(({ installs, active, scope }) =>
-      [...installs].map(([slot, install]) => ({
+    installs: resolvedScopes.flatMap(({ records, installs, scope }) =>
+      [...records].map(([slot, install]) => ({
         ...install,
         scope,
-        folder: active.find((each) => each.slot === slot)?.folder ?? install.folder,
+        folder: installs.find((each) => each.slot === slot)?.folder ?? install.folder,
       }))
     ),
     agentInstalls: resolvedScopes.flatMap(listedAgents),

@@ -1,6 +1,6 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
-import { movedFolders } from "../../engine/folders.ts";
+import { movedFolders } from "../../engine/installs.ts";
 import { type LoadedSource, SourceLoader } from "../../engine/load_sources.ts";
 import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -97,7 +97,7 @@ export function link(
     const present = ref.entry.agents ? agentIds(machine, ref.entry.agents) : scopeInstalls.agentsOf(ref);
     const absent = !ref.added && linked &&
       named.find((id) =>
-        !scopeInstalls.active.some(({ installer, profile }) => installer === id && profile.name === ref.profile)
+        !scopeInstalls.installs.some(({ installer, profile }) => installer === id && profile.name === ref.profile)
       );
     if (absent) {
       throw new KitbagError(
@@ -233,7 +233,7 @@ export function setEnabled(machine: MachineDraft, options: EditOptions, enabled:
   );
   for (const name of names) {
     if (!known.includes(name) && resolved.frozen.size === 0) throw unknownIn(resolved, "item", name, known);
-    const holder = resolved.active.find(({ profile }) => profile.disabled?.includes(name))?.profile;
+    const holder = resolved.installs.find(({ profile }) => profile.disabled?.includes(name))?.profile;
     if (enabled && holder && !options.save) {
       throw new KitbagError(Exit.usage, `${name} is disabled in the manifest`, {
         path: holder.path,

@@ -74,10 +74,10 @@ function ownPermissions(scopeInstalls: ScopeInstalls): string[] {
 
 function ofScope(machine: Machine, scope: string, listed: Listing): LocalThing[] {
   const scopeInstalls = new ScopeInstalls(machine, scope);
-  const { intent, active } = scopeInstalls;
+  const { intent, installs } = scopeInstalls;
   const choices = Object.values(intent.choices);
   // A profile's `files` come with any of its installers, listed or not.
-  const unlisted = active.filter(({ installer, profile }) =>
+  const unlisted = installs.filter(({ installer, profile }) =>
     installer !== "files" && profile.installers &&
     !profile.installers.some((id) => (machine.agent(id)?.id ?? id) === installer)
   );

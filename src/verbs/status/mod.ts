@@ -3,6 +3,7 @@ import type { Paint, Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { Machine } from "../../engine/machine.ts";
 import { BUILTIN } from "../../kit/kit.ts";
+import { countedKind, type Kind } from "../../sources/kinds.ts";
 import { USER } from "../../state/state.ts";
 import type { Call, Result } from "../shared/call.ts";
 import type { LocalThing } from "./local_only.ts";
@@ -40,9 +41,7 @@ function installRows({ installs, items, sources }: StatusReport): string[] {
     ({ profile, kit, scope }) =>
       `profile ${profile}${kit === BUILTIN ? " of the starter kit" : ""}${scope === USER ? "" : `, in ${scope}`}`,
   );
-  const counts = Object.entries(items).map(([kind, count]) =>
-    counted(count, kind, kind === "memory" ? "memories" : undefined)
-  );
+  const counts = Object.entries(items).map(([kind, count]) => countedKind(count, kind as Kind));
   const sourceCount = counted(new Set(sources.map(({ source }) => source)).size, "source");
   return [
     ...counts.length > 0 ? [`${counts.join(", ")} from ${sourceCount}`] : [],

@@ -4,7 +4,7 @@ import { Exit, KitbagError } from "../../../base/errors.ts";
 import type { Change } from "../../../core/change.ts";
 import type { MachineDraft } from "../../../engine/machine.ts";
 import { BUILTIN } from "../../../kit/kit.ts";
-import { CONTENT_FOLDERS } from "../../../sources/fetch/sparse.ts";
+import { CONTENT_FOLDERS } from "../../../sources/kinds.ts";
 import { SourceTree } from "../../../sources/tree.ts";
 import { recordedProfiles, USER } from "../../../state/state.ts";
 

@@ -1,16 +1,16 @@
 import { basename, dirname } from "node:path";
-import { type AgentHome, type ScopeContext, skillFolders } from "../../../src/agents/loading/places.ts";
-import type { Disk } from "../../../src/base/disk.ts";
-import { Exit, inFile, KitbagError, withFlags } from "../../../src/base/errors.ts";
-import { isObject } from "../../../src/base/json.ts";
-import { byText, FOLDER_MARKER } from "../../../src/base/paths.ts";
-import { byteLength, tryDecode } from "../../../src/base/text.ts";
-import { parseDocument } from "../../../src/formats/frontmatter.ts";
-import { parseTomlText } from "../../../src/formats/toml/mod.ts";
-import { textOf } from "../../../src/sources/document.ts";
-import { SKILL_FILE } from "../../../src/sources/skill.ts";
-import type { AgentInstall, InstallContext } from "../../installer.ts";
-import { MAX_DESCRIPTION_LENGTH, shortenDescription } from "./description.ts";
+import { type AgentHome, type ScopeContext, skillFolders } from "../../src/agents/loading/places.ts";
+import type { Disk } from "../../src/base/disk.ts";
+import { Exit, inFile, KitbagError, withFlags } from "../../src/base/errors.ts";
+import { isObject } from "../../src/base/json.ts";
+import { byText, FOLDER_MARKER } from "../../src/base/paths.ts";
+import { byteLength, tryDecode } from "../../src/base/text.ts";
+import { parseDocument } from "../../src/formats/frontmatter.ts";
+import { parseTomlText } from "../../src/formats/toml/mod.ts";
+import { textOf } from "../../src/sources/document.ts";
+import { SKILL_FILE } from "../../src/sources/skill.ts";
+import { MAX_DESCRIPTION_LENGTH, shortenDescription } from "../content/skills/description.ts";
+import type { AgentInstall, InstallContext } from "../installer.ts";
 
 export interface ListedSkill {
   name: string;

@@ -1,27 +1,18 @@
-import type { HookPlace } from "../../src/agents/agent.ts";
-import {
-  type AgentHome,
-  loadingOf,
-  placePath,
-  type ScopeContext,
-  settingsFile,
-} from "../../src/agents/loading/places.ts";
-import type { Json } from "../../src/base/json.ts";
-import type { Artifact } from "../../src/core/artifact.ts";
-import type { Hook } from "../../src/kit/profile.ts";
-import { hasHookBridge } from "../dsh.ts";
-import type { AgentInstall, InstallContext } from "../installer.ts";
-import { shimCommand } from "../shims/mod.ts";
+import type { HookPlace } from "../src/agents/agent.ts";
+import { canRunHook, hookPattern } from "../src/agents/loading/hooks.ts";
+import { type AgentHome, loadingOf, placePath, type ScopeContext, settingsFile } from "../src/agents/loading/places.ts";
+import type { Json } from "../src/base/json.ts";
+import type { Artifact } from "../src/core/artifact.ts";
+import type { Hook } from "../src/kit/profile.ts";
+import { mcpArtifacts } from "./content/mcp.ts";
+import type { AgentInstall, InstallContext, InstalledScope, Installer, WantedServer } from "./installer.ts";
+import { shimCommand, shimPath } from "./shims/mod.ts";
 
 /** Claude's two further hooks: their event, and the tools that they look at. */
 const CLAUDE_HOOKS = {
   guard: { event: "PreToolUse", group: { matcher: "Bash|Write|Edit|MultiEdit|NotebookEdit" } },
   nudge: { event: "Stop", group: {} },
 } as const;
-
-export function canRunHook(install: AgentHome, context: ScopeContext): boolean {
-  return loadingOf(install, context).hook !== undefined || hasHookBridge(install, context);
-}
 
 /** Whether session prompts reach this agent through its hook, and so need no place in its rule file. */
 export function hasContextChannel(install: AgentInstall, context: ScopeContext): boolean {
@@ -38,11 +29,6 @@ export function hookCommand(hook: Hook, { agent }: AgentHome, context: ScopeCont
   if (context.root === undefined) return shimCommand(context, ...words);
   const shim = '"${KITBAG_HOME:-$HOME/.agents/kitbag}/bin/kitbag"';
   return `test ! -x ${shim} || KITBAG_HOOK_SCOPE=project ${shim} ${words.join(" ")}`;
-}
-
-/** A hook is known by its command, since agents drop any other mark when they rewrite their settings. */
-export function hookPattern(hook: Hook): string {
-  return `/bin/kitbag\\S{0,2} hook ${hook}\\b`;
 }
 
 function registration(hook: Hook, place: HookPlace, install: AgentInstall, context: InstallContext): Artifact[] {
@@ -86,13 +72,11 @@ function registration(hook: Hook, place: HookPlace, install: AgentInstall, conte
   ];
 }
 
-export function hookArtifacts(install: AgentInstall, context: InstallContext): Artifact[] {
+function hookArtifacts(install: AgentInstall, context: InstallContext): Artifact[] {
   const { agent, hooks } = install;
   const place = loadingOf(install, context).hook;
   if (!place) return [];
-  const artifacts = hooks.filter((hook) => hook === "session-start" || agent.id === "claude").flatMap((hook) =>
-    registration(hook, place, install, context)
-  );
+  const artifacts = hooks.flatMap((hook) => registration(hook, place, install, context));
   const step = agent.session?.approval?.[context.root === undefined ? "user" : "project"];
   const [{ path } = { path: undefined }] = artifacts;
   // Once the hook is there, whether it was approved is for `doctor` to say.
@@ -105,3 +89,29 @@ export function hookArtifacts(install: AgentInstall, context: InstallContext): A
   }
   return artifacts;
 }
+
+/** An agent with no hook still starts its MCP servers, so one with no tools does the syncing. */
+export function syncServers(install: AgentInstall, context: InstallContext): WantedServer[] {
+  if (context.root !== undefined || !install.hooks.includes("session-start") || canRunHook(install, context)) return [];
+  return [{ name: "kitbag", server: { command: shimPath(context), args: ["mcp-serve"] }, owners: [install.owner] }];
+}
+
+function isOn({ intent, installs }: InstalledScope): boolean {
+  return intent.hook === true || installs.some(({ installer }) => installer === hook.id);
+}
+
+/** The hooks that profiles list. Installing it adds the session-start hook for every agent of the scope. */
+export const hook: Installer = {
+  id: "hook",
+  switchKey: "hook",
+  needsShims: (_installs, scope) => isOn(scope) || [...scope.profiles.values()].some(({ hooks }) => hooks?.length),
+  prepare(install, context) {
+    const wanted = new Set([...install.profile?.hooks ?? [], ...isOn(context) ? ["session-start" as const] : []]);
+    install.hooks = [...wanted].filter((name) => name === "session-start" || install.agent.quirks?.claudeExtensions);
+  },
+  artifacts: (_installs, context) =>
+    context.agentInstalls.flatMap((install) => [
+      ...hookArtifacts(install, context),
+      ...loadingOf(install, context).mcp ? mcpArtifacts(install, syncServers(install, context), context) : [],
+    ]),
+};

@@ -1,0 +1,132 @@
+import type { ScopeContext } from "../../src/agents/loading/places.ts";
+import { absolutePath, type Context } from "../../src/base/context.ts";
+import { Exit, KitbagError } from "../../src/base/errors.ts";
+import { isObject, type Json, sameJson } from "../../src/base/json.ts";
+import type { Notice } from "../../src/base/notice.ts";
+import { decode, withoutBom } from "../../src/base/text.ts";
+import type { Artifact } from "../../src/core/artifact.ts";
+import { lineOfKey } from "../../src/formats/yaml.ts";
+import type { Dotfile } from "../../src/kit/dotfile.ts";
+import type { Profile } from "../../src/kit/profile.ts";
+import { slug } from "../../src/sources/item.ts";
+import { SourceTree } from "../../src/sources/tree.ts";
+import { commentSyntaxOf } from "./comments.ts";
+import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
+
+export function applies({ when }: Dotfile, { os, hostname }: Context): boolean {
+  const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());
+  return (when?.os?.some((each) => each.replace("darwin", "macos") === os) ?? true) &&
+    (when?.hostname?.some((each) => hosts.includes(each.toLowerCase())) ?? true);
+}
+
+/** One entry of a profile's `files`. */
+export class DotfileEntry {
+  readonly path: string;
+  /** Where the entry is written, which for an inherited one is another profile's file. */
+  readonly manifest: string | undefined;
+
+  constructor(
+    readonly destination: string,
+    readonly entry: Dotfile,
+    readonly profile: Profile,
+    readonly context: ScopeContext & { notices: Notice[] },
+  ) {
+    this.path = absolutePath(destination, context.home, "/");
+    const declarer = `${profile.kit}/profiles/${profile.filesFrom[destination]}`;
+    this.manifest = [`${declarer}.yaml`, `${declarer}.yml`].find((path) => context.disk.typeOf(path)) ?? profile.path;
+  }
+
+  #invalid(message: string, remedy: string): KitbagError {
+    const path = this.manifest;
+    const line = path === undefined
+      ? undefined
+      : lineOfKey(this.context.disk.text(path) ?? "", ["files", this.destination]);
+    return new KitbagError(Exit.usage, `files: ${this.destination}: ${message}`, { path, line, remedy });
+  }
+
+  #origin(named: string): string {
+    const origin = absolutePath(named, this.context.home, this.profile.kit);
+    if (this.context.disk.typeOf(origin)) return origin;
+    throw this.#invalid(`${origin} does not exist`, "A path here starts at the kit's folder.");
+  }
+
+  async #whole(origin: string, isTemplate: boolean): Promise<Artifact[]> {
+    const tree = new SourceTree(this.context.disk, "/", true);
+    const files = tree.typeOf(origin) === "folder"
+      ? [...tree.files(origin)].map(([name, file]) => [`/${name}`, file] as const)
+      : [["", tree.file(origin)] as const];
+    this.context.notices.push(...tree.notices);
+    const render = isTemplate ? (await import("./template.ts")).renderer(this.profile, this.context) : undefined;
+    const mode = this.entry.mode === undefined ? undefined : parseInt(this.entry.mode.slice(-3), 8);
+    return files.map(([name, { bytes, executable }]) => {
+      const content = render ? render(decode(bytes, origin + name, Exit.usage), origin + name) : bytes;
+      return { kind: "file", path: this.path + name, content, mode, executable, origin: origin + name };
+    });
+  }
+
+  #block(block: string): Artifact {
+    const comment = commentSyntaxOf(this.path, this.entry.comment);
+    if (!comment) throw this.#invalid("JSON has no comments to mark a block with", "Use merge, or give comment.");
+    const origin = block.includes("\n") ? undefined : this.#origin(block);
+    const text = origin === undefined ? block : withoutBom(this.context.disk.text(origin, Exit.usage) ?? "");
+    const name = `files-${slug(this.profile.filesFrom[this.destination] ?? "")}`.replace(/[^\w.]+/g, "-");
+    return {
+      kind: "block",
+      path: this.path,
+      name,
+      label: `block ${name}`,
+      text,
+      comment,
+      origin: origin ?? this.manifest,
+    };
+  }
+
+  /** The map that the manifest holds, with its numbers as they are spelled there. */
+  #inlineKeys(values: Json): Keys {
+    const text = this.manifest && this.context.disk.text(this.manifest);
+    const declared = ["files", this.destination].reduce(keysBelow, parseKeys(text ?? "", ".yaml"));
+    const entries = Array.isArray(declared.values)
+      ? Object.keys(declared.values).map((index) => keysBelow(declared, index))
+      : [declared];
+    const own = entries.map((entry) => keysBelow(entry, "merge")).find((keys) => sameJson(keys.values, values));
+    return own ?? { values: {}, written: {} };
+  }
+
+  #merge(merge: NonNullable<Dotfile["merge"]>): Artifact[] {
+    const format = this.path.endsWith(".toml") ? "toml" : "jsonc";
+    if (/\.(?:ya?ml|ini|conf|cfg)$/.test(this.path)) {
+      throw this.#invalid("only JSON and TOML can be merged into", "Use block or template.");
+    }
+    const origin = typeof merge === "string" ? this.#origin(merge) : undefined;
+    const keys = origin === undefined
+      ? this.#inlineKeys(merge as Json)
+      : parseKeys(this.context.disk.text(origin, Exit.usage) ?? "", origin);
+    const values = origin === undefined ? merge as Json : keys.values;
+    if (!isObject(values)) throw this.#invalid(`${origin} is not a map of keys`, "Use copy for a whole file.");
+    const changed = firstChanged(keys, format === "toml");
+    if (changed) {
+      throw this.#invalid(
+        `${changed.key}${origin ? ` in ${origin}` : ""} ${changed.how}`,
+        "Write it as an integer or in quotes, if its program accepts that. Or use block, copy or template, which keep any text.",
+      );
+    }
+    return entriesOf(values).map((entry) => ({
+      kind: "entry",
+      path: this.path,
+      format,
+      label: `key ${entry.key.join(".")}`,
+      origin: origin ?? this.manifest,
+      ...entry,
+    }));
+  }
+
+  async artifacts(): Promise<Artifact[]> {
+    const { copy, template, link, block, merge } = this.entry;
+    if (link !== undefined) {
+      return [{ kind: "link", path: this.path, target: this.#origin(link), origin: this.#origin(link) }];
+    }
+    if (block !== undefined) return [this.#block(block)];
+    if (merge !== undefined) return this.#merge(merge);
+    return await this.#whole(this.#origin(template ?? copy ?? ""), template !== undefined);
+  }
+}

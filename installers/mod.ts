@@ -1,0 +1,33 @@
+import type { Agent } from "../src/agents/agent.ts";
+import { BUILT_IN_AGENTS } from "../src/agents/registry.ts";
+import { claude } from "./claude.ts";
+import { codex } from "./codex/mod.ts";
+import { content } from "./content/mod.ts";
+import { dsh } from "./dsh.ts";
+import { files } from "./files/mod.ts";
+import { hook } from "./hook.ts";
+import type { Installer } from "./installer.ts";
+import { statusline } from "./statusline.ts";
+import { wezterm } from "./wezterm/mod.ts";
+
+/** Every installer but the agents that need no code beside their declaration. Artifacts are planned in this order. */
+const INSTALLERS: readonly Installer[] = [hook, content, claude, codex, dsh, statusline, wezterm, files];
+
+/** The installers of a machine that has these agents. */
+export function installersFor(agents: readonly Agent[]): Installer[] {
+  const isAgent = (id: string): boolean => agents.some((agent) => agent.id === id);
+  const plain = agents.filter(({ id }) => !INSTALLERS.some((installer) => installer.id === id));
+  return [
+    ...INSTALLERS.map((installer) => isAgent(installer.id) ? { ...installer, agent: installer.id } : installer),
+    ...plain.map(({ id }) => ({ id, agent: id })),
+  ];
+}
+
+/** The names that a declared agent cannot have. */
+export const TAKEN_IDS: readonly string[] = INSTALLERS.filter(({ id, implicit }) =>
+  !implicit && !BUILT_IN_AGENTS.some((agent) => agent.id === id)
+).map(({ id }) => id);
+
+export function slotOf({ installer, profile }: { installer: string; profile: string }): string {
+  return INSTALLERS.find(({ id }) => id === installer)?.slots === "profile" ? `${installer}:${profile}` : installer;
+}
