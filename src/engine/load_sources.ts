@@ -36,7 +36,7 @@ export function itemDigest(item: Item): string {
 
 /** What a lock vouches for: the selected items, whatever this machine's environment adds. */
 export function contentHash({ items, ref }: LoadedSource): string {
-  const lasting = items.filter((item) => ref.entry.internal || !isInternal(item));
+  const lasting = items.filter((item) => !traitsOf(item.kind).unhashed && (ref.entry.internal || !isInternal(item)));
   return hash(lasting.map((item) => `${item.kind} ${item.name} ${itemDigest(item)}`).sort(byText).join("\n"));
 }
 

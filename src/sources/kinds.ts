@@ -14,6 +14,8 @@ interface ContentKind {
   pluginKey?: string;
   /** For a definition, which is one file in a folder of the agent's: the key of that place in a declaration. */
   place?: string;
+  /** A project lock's hash leaves it out. Every kind since version 1 of the lock must, or earlier locks would differ. */
+  unhashed?: boolean;
   /** The text that `kitbag new` starts one with. */
   scaffold?(name: string): string;
 }
@@ -47,6 +49,13 @@ export const KINDS = {
   },
   subagent: { folder: "agents", plural: "subagents", namesItself: true, pluginKey: "agents", place: "subagents" },
   command: { folder: "commands", plural: "commands", pluginKey: "commands", place: "commands" },
+  "output-style": {
+    folder: "output-styles",
+    plural: "output styles",
+    pluginKey: "outputStyles",
+    place: "outputStyles",
+    unhashed: true,
+  },
   prompt: { folder: "prompts/session-start", plural: "prompts", alwaysLoaded: true },
 } as const satisfies Record<string, ContentKind>;
 

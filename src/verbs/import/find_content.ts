@@ -210,9 +210,8 @@ export function findContent(scan: ImportScan, setup: Setup): FoundItem[] {
   const { folder } = setup;
   const { disk, context } = scan.machine;
   if (setup.installer === "claude") {
-    for (const path of ["output-styles", "keybindings.json"].map((name) => `${folder}/${name}`)) {
-      if (disk.typeOf(path)) scan.skip(path, "`kitbag import PATH` adds it as a dotfile");
-    }
+    const keys = `${folder}/keybindings.json`;
+    if (disk.typeOf(keys)) scan.skip(keys, "`kitbag import PATH` adds it as a dotfile");
     return [
       ...finder.instructions(instructionsPath(setup)),
       ...finder.markdown("rule", `${folder}/rules`),
