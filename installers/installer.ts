@@ -5,7 +5,7 @@ import type { Notice } from "../src/base/notice.ts";
 import type { Artifact, FolderFile } from "../src/core/artifact.ts";
 import type { Change } from "../src/core/change.ts";
 import type { McpServer } from "../src/kit/mcp.ts";
-import type { Hook, Profile } from "../src/kit/profile.ts";
+import type { Hook, Profile, ProfileName } from "../src/kit/profile.ts";
 import type { Item, Skill } from "../src/sources/item.ts";
 import type { ScopeIntent } from "../src/state/state.ts";
 
@@ -25,7 +25,7 @@ export interface Installer {
   /** Where it writes by this environment, if that is no agent's folder. Only an install asks, and records the answer. */
   locate?(context: Context): string;
   /** Where it writes for one profile, if not in the folder that was recorded. */
-  folder?(profile: Pick<Profile, "name" | "claude">, recorded: string | undefined, context: Context): string;
+  folder?(profile: ProfileName, recorded: string | undefined, context: Context): string;
   /** Whether what it writes calls kitbag, through a shim. */
   needsShims?(installs: readonly Install[], scope: InstalledScope): boolean;
   /** Adds to what an agent gets, or refuses it, before any installer makes its artifacts. */

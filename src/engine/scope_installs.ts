@@ -7,7 +7,7 @@ import { OUTPUT_FOLDER } from "../agents/registry.ts";
 import { Exit, hasCause, KitbagError, orElse } from "../base/errors.ts";
 import { unknownName } from "../base/nearest.ts";
 import { byText } from "../base/paths.ts";
-import type { Profile } from "../kit/profile.ts";
+import type { Profile, ProfileName } from "../kit/profile.ts";
 import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
 import { folderFor, installRecords, recordedProfile } from "./installs.ts";
 import type { Machine } from "./machine.ts";
@@ -85,7 +85,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       .map(({ agent }) => agent.id).sort(byText);
   }
 
-  #folderOf(installer: string, profile: Pick<Profile, "name" | "claude">, recorded: string | undefined): string {
+  #folderOf(installer: string, profile: ProfileName, recorded: string | undefined): string {
     const { machine, machine: { context } } = this;
     const known = machine.installer(installer);
     if (known) {

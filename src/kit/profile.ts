@@ -80,3 +80,6 @@ export interface Profile extends Manifest {
   /** By destination, the profile that declares each of its `files`. */
   filesFrom: Record<string, string>;
 }
+
+/** A profile that may have no manifest, as one that only added sources use. */
+export type ProfileName = Pick<Profile, "name"> & Partial<Profile>;

@@ -1,10 +1,10 @@
 import { absolutePath, type Context } from "../../base/context.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
-import type { Profile } from "../../kit/profile.ts";
+import type { ProfileName } from "../../kit/profile.ts";
 
 /** Claude's profiles live side by side. `recorded` is where the user's own Claude was when they installed. */
 export function claudeFolder(
-  profile: Pick<Profile, "name" | "claude">,
+  profile: ProfileName,
   recorded: string | undefined,
   { home }: Context,
 ): string {

@@ -1,0 +1,69 @@
+// The shape of the source, as docs/architecture.md gives it.
+import { dirname, join, relative } from "node:path";
+import { assert, ROOT } from "./support/home.ts";
+import { installersFor } from "../installers/mod.ts";
+
+/** A file may import from its own layer and from earlier ones. */
+const LAYERS = [
+  "src/base",
+  "src/formats",
+  "src/core",
+  "src/sources",
+  "src/kit",
+  "src/state",
+  "src/agents",
+  "installers",
+  "src/engine",
+  "src/runtime",
+  "src/verbs",
+  "src/cli",
+];
+
+const filesIn = (folder) =>
+  [...Deno.readDirSync(join(ROOT, folder))].flatMap(({ name, isDirectory }) =>
+    isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`
+  );
+const SOURCE = new Map(
+  ["src", "installers"].flatMap(filesIn).filter((path) => path.endsWith(".ts"))
+    .map((path) => [path, Deno.readTextFileSync(join(ROOT, path))]),
+);
+const layerOf = (path) => LAYERS.findIndex((layer) => path.startsWith(`${layer}/`));
+const importsOf = (path) =>
+  [...SOURCE.get(path).matchAll(/(?:from |import\(|resolve\()"(\.[^"]+)"/g)]
+    .map(([, target]) => relative(ROOT, join(ROOT, dirname(path), target)));
+const holding = (pattern, under = "") =>
+  [...SOURCE].filter(([path, text]) => path.startsWith(under) && pattern.test(text)).map(([path]) => path).sort();
+
+Deno.test("every file is in a layer, and imports from no later one", () => {
+  assert.deepEqual([...SOURCE.keys()].filter((path) => layerOf(path) < 0), []);
+  const upward = [...SOURCE.keys()].flatMap((path) =>
+    importsOf(path).filter((target) => layerOf(target) > layerOf(path)).map((target) => `${path} -> ${target}`)
+  );
+  assert.deepEqual(upward, []);
+});
+
+Deno.test("the engine knows no installer by name", () => {
+  const known = new Set([...SOURCE.keys()].filter((path) => path.startsWith("src/engine/")).flatMap(importsOf));
+  assert.deepEqual([...known].filter((path) => /^installers\/(?!(?:mod|installer|owners)\.ts|shims\/)/.test(path)), []);
+  const names = installersFor([]).map(({ id }) => id).join("|");
+  assert.deepEqual(holding(new RegExp(`"(?:${names})"`), "src/engine/"), []);
+});
+
+Deno.test("installers and the model of what agents load read only through the plan's disk", () => {
+  const direct = ["installers/", "src/agents/"].flatMap((layer) => holding(/\bDeno\.\w|new Disk\(|statusOf\(/, layer));
+  assert.deepEqual(direct, ["installers/shims/program_copy.ts"]);
+});
+
+Deno.test("one file starts git, and one spells the markers", () => {
+  assert.deepEqual(holding(/\("git",/), ["src/base/git.ts"]);
+  assert.deepEqual(holding(/(?:<!--|\}) \??kitbag:/), ["src/formats/markers.ts"]);
+});
+
+Deno.test("there are at most ten top-level folders, and every file name is in snake_case", () => {
+  const folders = [...Deno.readDirSync(ROOT)].filter(({ name, isDirectory }) =>
+    isDirectory && !/^\.|^(?:node_modules|coverage)$/.test(name)
+  );
+  assert.ok(folders.length <= 10, folders.map(({ name }) => name).join());
+  const code = ["src", "installers", "tools", "tests"].flatMap(filesIn).filter((path) => path.endsWith(".ts"));
+  assert.deepEqual(code.filter((path) => !/^[a-z\d_/]+\.ts$/.test(path)), []);
+});
