@@ -28,7 +28,7 @@ export function promptText({ item }: Wanted<Prompt>): string {
   return inertText(item.document.body);
 }
 
-/** Prompts are never cut: too many lines are refused here, and again when the hook runs. */
+/** Throws if an agent's session prompts are too long, and warns if they nearly are. They are never cut. */
 export function checkPromptBudget(install: AgentInstall, context: InstallContext): void {
   const prompts = promptsOf([install]);
   const texts = prompts.map(promptText);

@@ -33,7 +33,7 @@ export function takeOriginals(draft: Draft, scope: string, originals: ReadonlyMa
   writeReceipts(draft, scope, recorded);
 }
 
-/** Tells whether it could. Text that was written there since then follows the original's. */
+/** Puts an original back, and tells whether it could. Text that was written there since follows the original's. */
 function putBack(draft: Draft, path: string, { nodes }: Original): boolean {
   const [present, saved] = [draft.read(path), nodes[""] && loadNode(draft.home, nodes[""])];
   if (present?.type === "file" && saved?.type === "file") {

@@ -1,7 +1,7 @@
 import type { Context } from "../base/context.ts";
 import { Disk, statusOf } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, orElseLater } from "../base/errors.ts";
 import type { Notice } from "../base/notice.ts";
 import { parentOf } from "../base/paths.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
@@ -57,7 +57,7 @@ function stored(scopeInstalls: ScopeInstalls, { renews }: FetchPolicy): (SourceR
   );
 }
 
-/** One run's dealings with the store: what it fetches, outside the lock, and what that offers each scope. */
+/** Fetches sources into the store for one run, outside the lock, and tells each scope of new revisions. */
 export class Fetcher implements Disposable {
   store: Store;
   readonly failures: Map<string, KitbagError> = new Map();
@@ -117,7 +117,7 @@ export class Fetcher implements Disposable {
     this.policy.onFetch?.(orders.map(({ entry }) => entry.from));
     const { fetchSource } = await import("../sources/fetch/mod.ts");
     const onSkipped = (path: string): number =>
-      this.notices.push({ level: "warning", path, message: "skipped: not a regular file" });
+      this.notices.push({ level: "warning", path, message: "skipped: not a regular file", cause: "skipped" });
     const fetchContext = {
       store: this.store,
       kitbagHome,
@@ -130,12 +130,12 @@ export class Fetcher implements Disposable {
     const queue = [...orders];
     await Promise.all(Array.from({ length: AT_ONCE }, async () => {
       for (let order = queue.shift(); order; order = queue.shift()) {
-        try {
-          if (await fetchSource(order, fetchContext) && !order.commit) this.#fetched.add(order.key);
-        } catch (error) {
-          if (!(error instanceof KitbagError)) throw error;
-          this.failures.set(order.key, error);
-        }
+        const { key, commit } = order;
+        const fetched = await orElseLater(
+          fetchSource(order, fetchContext),
+          (error) => void this.failures.set(key, error),
+        );
+        if (fetched && !commit) this.#fetched.add(key);
       }
     }));
   }
@@ -167,7 +167,7 @@ export class Fetcher implements Disposable {
     this.store.prune(key, [...inUse, to]);
   }
 
-  /** After a run that changed nothing, a source that it fetched for the first time leaves no trace. */
+  /** Removes from the store what this run fetched for the first time and no scope uses. */
   discardNew(isKept: (key: string) => boolean): void {
     for (const path of this.#made.toSorted((a, b) => b.length - a.length)) {
       const key = path.slice(path.lastIndexOf("/") + 1);

@@ -2,7 +2,7 @@ import type { Installer } from "../../installers/installer.ts";
 import { slotOf } from "../../installers/mod.ts";
 import { currentFolder } from "../agents/registry.ts";
 import type { Context } from "../base/context.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { suggestion, unknownName } from "../base/nearest.ts";
 import { byText } from "../base/paths.ts";
 import { lineOfKey } from "../formats/yaml.ts";
@@ -62,16 +62,14 @@ export function installRecords(
 ): Map<string, InstallRecord> {
   const installs = new Map(Object.entries(intent.installs));
   for (const [profile, { kit, folders, except }] of Object.entries(intent.follows)) {
-    try {
-      for (const installer of listedInstallers(machine, recordedProfile(machine, intent, { kit, profile }))) {
-        const slot = slotOf({ installer, profile });
-        if (!except.includes(installer) && !installs.has(slot)) {
-          installs.set(slot, { installer, profile, kit, folder: folders[installer] });
-        }
-      }
-    } catch (error) {
-      if (!(error instanceof KitbagError)) throw error;
-      onUnreadable?.(profile, error);
+    const listed = orElse(
+      () => listedInstallers(machine, recordedProfile(machine, intent, { kit, profile })),
+      (error) => void onUnreadable?.(profile, error),
+    );
+    for (const installer of listed ?? []) {
+      const slot = slotOf({ installer, profile });
+      if (except.includes(installer) || installs.has(slot)) continue;
+      installs.set(slot, { installer, profile, kit, folder: folders[installer] });
     }
   }
   return installs;

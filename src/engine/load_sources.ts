@@ -34,7 +34,7 @@ export function itemDigest(item: Item): string {
   return item.kind === "skill" ? folderDigest(new Map([...item.pluginFiles, ...item.files])) : hash(item.text);
 }
 
-/** What a lock vouches for: the selected items, whatever this machine's environment adds. */
+/** The hash that a project's lock records: of the selected items, less those that this machine's environment adds. */
 export function contentHash({ items, ref }: LoadedSource): string {
   const lasting = items.filter((item) => !traitsOf(item.kind).unhashed && (ref.entry.internal || !isInternal(item)));
   return hash(lasting.map((item) => `${item.kind} ${item.name} ${itemDigest(item)}`).sort(byText).join("\n"));
@@ -118,7 +118,7 @@ export class SourceLoader {
     const [hidden] = entry.allowHidden ? [] : enabled.flatMap(hiddenCharacters);
     if (hidden) throw hidden;
     if (!ref.kit) this.#checkCap(ref, enabled);
-    // Of what was read only to learn its name, nothing needs saying.
+    // An item that is not selected is read only for its name, so its warnings are dropped.
     const leftOut = discovery.candidates.filter(({ path }) => !items.some(({ origin }) => origin === path));
     const said = [...tree.notices, ...enabled.flatMap(htmlComments)].filter(({ path }) =>
       !leftOut.some((each) => path && isWithin(each.path, path))

@@ -94,7 +94,7 @@ export class Machine {
   }
 }
 
-/** The world as a verb edits it. Besides the intent it may write the kit's files, which are then part of the plan. */
+/** The machine as a verb edits it. Besides the intent it may write the kit's files, which are then part of the plan. */
 export class MachineDraft extends Machine {
   readonly changes: Change[] = [];
   /** Shared sources whose entry in the lock is to be written anew, though they have not changed. */
@@ -104,7 +104,7 @@ export class MachineDraft extends Machine {
     super(draft.disk, context);
   }
 
-  /** Writes a file of the kit, through a link if it is one. Without a label, it is one of many that have one line. */
+  /** Writes a file of the kit, through a link if it is one. Without a label, it gets no line of its own in the plan. */
   write(
     path: string,
     content: string | Uint8Array,

@@ -23,7 +23,7 @@ function renameFlag(first: Owned, { item, source }: Owned): string {
   return flag(prefix + (alias ?? place), alias ?? place.replace(/^\w+\/(?=.*[/.])/, "").replaceAll(".", "-"));
 }
 
-/** Name is identity: among what one agent gets, two different items of one kind cannot share one. */
+/** Throws if one agent would get two different items of one kind and name. */
 export function refuseClashes(sources: readonly SourceItems[]): void {
   const named = new Map<string, Owned>();
   const clashes: [Owned, Owned][] = [];

@@ -1,5 +1,5 @@
 import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, orElseLater } from "../base/errors.ts";
 import type { Notice } from "../base/notice.ts";
 import type { Artifact } from "../core/artifact.ts";
 import type { Change, Report } from "../core/change.ts";
@@ -35,7 +35,7 @@ function restated(error: KitbagError, exit: KitbagError["exit"], before: string,
   return new KitbagError(exit, `${before}${error.located}${after}`, { cause: error.cause, remedy: error.remedies });
 }
 
-/** A new revision must be wholly usable: where an old one would only freeze, this one is not taken. */
+/** Throws if a new revision is unreadable or empty, so that the old one stays. */
 function checkSources(resolved: ResolvedScope, newRevisions: readonly NewRevision[], fetcher: Fetcher): void {
   for (const [slot, { refs }] of resolved.agentSources) {
     for (const ref of refs) {
@@ -53,7 +53,7 @@ function checkSources(resolved: ResolvedScope, newRevisions: readonly NewRevisio
   }
 }
 
-/** An address that cannot be fetched must not take the place of one that could. */
+/** Throws if a source was added again under an address that cannot be fetched, so that the old address stays. */
 function checkNewAddresses({ refs }: ResolvedScope, { recorded, fetcher }: ScopeRun): void {
   for (const { entry, profile, key, added } of refs) {
     const [before, failure] = [recorded.sources[addedKey(entry, profile)], fetcher.failures.get(key ?? "")];
@@ -61,7 +61,7 @@ function checkNewAddresses({ refs }: ResolvedScope, { recorded, fetcher }: Scope
   }
 }
 
-/** Remarks on a source are news when it is added or changes. Faults in the user's own files are always worth a word. */
+/** The notices of sources that were added or changed, and of faults in the user's own files. */
 function sourceNoticesFor(
   { context, refs }: ResolvedScope,
   artifacts: readonly Artifact[],
@@ -187,14 +187,9 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
   const base = machine.intent(scope).revisions;
   const newRevisions = fetcher.newRevisions(new ScopeInstalls(machine, scope));
   const goBack = draft.checkpoint();
-  const attempt = async (accepted: readonly NewRevision[]): Promise<Outcome | KitbagError> => {
+  const attempt = (accepted: readonly NewRevision[]): Promise<Outcome | KitbagError> => {
     goBack();
-    try {
-      return await planWith(run, base, accepted);
-    } catch (error) {
-      if (error instanceof KitbagError) return error;
-      throw error;
-    }
+    return orElseLater(planWith(run, base, accepted), (error) => error);
   };
   let [accepted, outcome] = [newRevisions, await attempt(newRevisions)];
   const refusals: KitbagError[] = [];

@@ -12,11 +12,11 @@ export interface Edit {
   /** The scopes that it changed. If one of them fails, the edit is dropped. */
   scopes: string[];
   notices?: Notice[];
-  /** It follows the lock or stops doing so, and changes this machine alone, though shared sources come or go. */
+  /** `replay` installs the project's lock, and `leave` uninstalls it. Neither changes the lock itself. */
   lock?: "replay" | "leave";
   /** The sources whose newest revision it needs. */
   requires?(ref: SourceRef): boolean;
-  /** The sources that it brings in, all of whose remarks are news. */
+  /** The sources that it adds. Their notices are shown even if no file of theirs changes. */
   announces?(ref: SourceRef): boolean;
   adopts?(artifact: Artifact): boolean;
   /** These throw if what the edit asked for came to nothing, or to something else. */
@@ -32,7 +32,7 @@ export interface Request extends ScopeFlags, FetchPolicy {
   inspect?(resolved: ResolvedScope, report: Report): void;
   /** It plans the edit alone, and no scope. */
   editOnly?: boolean;
-  /** It may run more than once, each time on a fresh world. */
+  /** It may run more than once, each time on a fresh draft. */
   edit?(machine: MachineDraft): Edit;
 }
 

@@ -14,7 +14,7 @@ import type { Machine } from "./machine.ts";
 import { refuseClashes, refuseUnmetLinks } from "./name_checks.ts";
 import { type AgentSources, ScopeInstalls } from "./scope_installs.ts";
 
-/** What one scope's intent comes to. It is worked out anew by every run. */
+/** A scope with its sources read, ready for the installers. It is worked out anew by every run. */
 export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W> {
   readonly context: InstallContext;
   readonly sources: SourceLoader;
@@ -42,7 +42,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     for (const installer of this.machine.installers) {
       made.push(await installer.artifacts?.(this.installsOf(installer), this.context) ?? []);
     }
-    // An unreadable profile lists no installers, so what it followed must be known by the profile's own name.
+    // A profile that cannot be read has no list of installers, so what came through that list is owned by the profile too.
     const followed = (owner: string): string[] => {
       const install = this.records.get(owner);
       return install && !this.intent.installs[owner] ? [profileOwner(install.profile)] : [];

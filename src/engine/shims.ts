@@ -15,7 +15,7 @@ function callsShims(scope: ScopeInstalls): boolean {
   return scope.machine.installers.some((installer) => installer.needsShims?.(scope.installsOf(installer), scope));
 }
 
-/** An entry that was edited by hand outlives its uninstall. */
+/** Whether a hand-edited entry, which an uninstall keeps, still calls the shim. */
 function isCalledByKeptEntry(draft: Draft, recorded: ScopeReceipts | undefined, { context }: Machine): boolean {
   const entries = Object.values(recorded?.artifacts ?? {}).filter(({ kind }) => kind === "entry");
   return [...new Set(entries.map(({ path }) => path))].some((path) => {

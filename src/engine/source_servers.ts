@@ -1,4 +1,4 @@
-import { Exit, KitbagError, withFlags } from "../base/errors.ts";
+import { Exit, KitbagError, orElse, withFlags } from "../base/errors.ts";
 import { isObject, type Json } from "../base/json.ts";
 import { unknownName } from "../base/nearest.ts";
 import { validate } from "../formats/validate.ts";
@@ -20,16 +20,9 @@ export interface OfferedServer {
 export function offeredServers(tree: SourceTree, plugins: readonly Plugin[], isWanted: boolean): OfferedServer[] {
   return plugins.flatMap((plugin) => {
     const path = `${plugin.root}/.mcp.json`;
-    try {
-      const data = readJsonFile(tree, path) ?? {};
-      return Object.entries(isObject(data.mcpServers) ? data.mcpServers : data).filter(([, declared]) =>
-        isObject(declared)
-      )
-        .map(([name, declared]) => ({ name, path, plugin, declared }));
-    } catch (error) {
-      if (isWanted || !(error instanceof KitbagError)) throw error;
-      return [];
-    }
+    const data = (isWanted ? readJsonFile(tree, path) : orElse(() => readJsonFile(tree, path))) ?? {};
+    return Object.entries(isObject(data.mcpServers) ? data.mcpServers : data)
+      .flatMap(([name, declared]) => isObject(declared) ? { name, path, plugin, declared } : []);
   });
 }
 

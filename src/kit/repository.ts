@@ -1,5 +1,5 @@
 import type { Disk } from "../base/disk.ts";
-import { KitbagError } from "../base/errors.ts";
+import { orElseLater } from "../base/errors.ts";
 import { git, type RunOptions } from "../base/git.ts";
 import { workTreeOf } from "../base/git_folder.ts";
 import type { Notice } from "../base/notice.ts";
@@ -45,8 +45,9 @@ const LITTER = /(?:^|\/)(?:\.DS_Store|__pycache__|node_modules|\.venv)(?:\/|$)|(
 /** The kit's files that git would not commit, less the litter of editors and tools. None if git cannot tell. */
 export async function ignoredFiles(disk: Disk, kit: string, options: RunOptions): Promise<string[]> {
   if (disk.typeOf(kit) !== "folder" || !workTreeOf(disk, kit)) return [];
-  const listed = await git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard"], { ...options, cwd: kit })
-    .catch((error) => error instanceof KitbagError ? "" : Promise.reject(error));
+  const listed = await orElseLater(
+    git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard"], { ...options, cwd: kit }),
+  ) ?? "";
   return listed.split("\0").filter((name) => name && !LITTER.test(name));
 }
 
@@ -70,10 +71,7 @@ export async function fastForward(
       await run("symbolic-ref", "HEAD"),
     )).split(" ");
     const [newest = before] = (await run("ls-remote", remote, branch)).split("\t");
-    const isKnown = await run("merge-base", "--is-ancestor", newest, before).then(
-      () => true,
-      (error) => error instanceof KitbagError ? false : Promise.reject(error),
-    );
+    const isKnown = await orElseLater(run("merge-base", "--is-ancestor", newest, before)) !== undefined;
     return isKnown
       ? undefined
       : say("info", `would be pulled to ${newest.slice(0, 7)}; this plan is of the kit as it stands`);

@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import { unknownName } from "../base/nearest.ts";
 import { counted } from "../base/words.ts";
@@ -19,13 +19,10 @@ export interface DeclaredPlugin {
 
 export function readJsonFile(tree: SourceTree, path: string): JsonObject | undefined {
   const text = tree.text(path);
-  try {
-    const data = text === undefined ? undefined : parseJsonText(text, "jsonc");
-    return isObject(data) ? data : undefined;
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
+  const data = orElse(() => text === undefined ? undefined : parseJsonText(text, "jsonc"), (error) => {
     throw error.with({ exit: Exit.refused, path });
-  }
+  });
+  return isObject(data) ? data : undefined;
 }
 
 function declared(tree: SourceTree, root: string, fallbackName: string, listing: JsonObject = {}): DeclaredPlugin {

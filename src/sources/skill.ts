@@ -18,7 +18,7 @@ export function skillFileIn(tree: SourceTree, folder: string): string | undefine
   return names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => name.toLowerCase() === "skill.md");
 }
 
-/** A script often needs its neighbours, so the whole top-level folder of each reference comes along. */
+/** The files that a skill names elsewhere in its plugin. A script often needs its neighbours, so whole folders come. */
 function readPluginFiles(
   tree: SourceTree,
   plugin: Plugin,

@@ -1,5 +1,5 @@
 import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
-import { type Cause, Exit, KitbagError } from "../base/errors.ts";
+import { type Cause, Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isMidMerge } from "../base/git_folder.ts";
 import type { Notice } from "../base/notice.ts";
 import { isWithin } from "../base/paths.ts";
@@ -29,44 +29,24 @@ export class SourceTree {
     this.#skipped.add(path);
   }
 
-  #refuse(path: string, message: string, remedy: string): KitbagError {
-    return new KitbagError(Exit.refused, message, { path, remedy });
-  }
-
   #overLimit(path: string, what: string): KitbagError {
-    return new KitbagError(Exit.overBudget, what, {
-      path,
-      remedy: "Take it out of the source.",
-    });
+    return new KitbagError(Exit.overBudget, what, { path, remedy: "Take it out of the source." });
   }
 
   leavesSource(path: string): boolean {
-    try {
-      const real = this.disk.real(path);
-      return !isWithin(this.#boundary, real) || /\/\.git(?:\/|$)/.test(real.slice(this.#boundary.length));
-    } catch (error) {
-      // A loop of links leads nowhere.
-      if (error instanceof KitbagError) return false;
-      throw error;
-    }
+    // A loop of links leads nowhere.
+    const real = orElse(() => this.disk.real(path)) ?? this.#boundary;
+    return !isWithin(this.#boundary, real) || /\/\.git(?:\/|$)/.test(real.slice(this.#boundary.length));
   }
 
   /** What `path` leads to; nothing, with a notice, for what cannot be copied. */
   typeOf(path: string): "file" | "folder" | undefined {
     const isLink = this.disk.status(this.disk.ownPath(path))?.type === "link";
-    let real: string;
-    try {
-      real = this.disk.real(path);
-    } catch (error) {
-      if (isLink && error instanceof KitbagError) return this.skip(path, "a loop of links");
-      throw error;
-    }
+    const real = isLink ? orElse(() => this.disk.real(path)) : this.disk.real(path);
+    if (real === undefined) return this.skip(path, "a loop of links");
     if (this.leavesSource(path)) {
-      throw this.#refuse(
-        path,
-        `leads to ${real}, outside its source`,
-        "Replace the link with a copy.",
-      );
+      const remedy = "Replace the link with a copy.";
+      throw new KitbagError(Exit.refused, `leads to ${real}, outside its source`, { path, remedy });
     }
     const type = this.disk.status(real)?.type;
     if (type === "file" || type === "folder") return type;

@@ -12,7 +12,7 @@ function isAsset(bytes: Uint8Array): boolean {
   return bytes.includes(0) && decodeLossily(bytes).includes("\uFFFD");
 }
 
-/** Most files are, and then need no decoding to be cleared. */
+/** Most files are plain ASCII, and then need no decoding to be checked. */
 function isPlainAscii(bytes: Uint8Array): boolean {
   for (let index = 0; index < bytes.length; index++) {
     const byte = bytes[index] ?? 0;
@@ -54,7 +54,7 @@ export function hiddenCharacters(item: Item): KitbagError[] {
   return escaped ? [refusal(item.origin, 1, escaped.codePoint)] : found;
 }
 
-/** A rendered page hides a comment from whoever reviews the rule, while most agents send it to the model. */
+/** Warns of a rule's HTML comments. A rendered page hides them from a reviewer, while most agents send them to the model. */
 export function htmlComments(item: Item): Notice[] {
   if (item.kind !== "rule" || !item.text.includes("<!--")) return [];
   const prose = proseLines(item.document.body).join("\n").replace(/`[^`\n]*`/g, "");

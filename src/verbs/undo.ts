@@ -42,7 +42,7 @@ export function planKitAwareUndo(draft: Draft, options: UndoOptions): Plan {
   return { ...plan, notices: [...plan.notices, ...notices] };
 }
 
-/** Later runs may have built on the one that was taken back, as a statusline does on a shim. */
+/** Warns if the disk no longer matches the intent, as when a later run built on the one that was taken back. */
 async function driftNotice(context: Context, command: string): Promise<Notice[]> {
   const { converge } = await import("../engine/converge.ts");
   const { changes } = await converge(context, { command, dryRun: true, fetch: "never" });

@@ -121,7 +121,7 @@ function foldersAbove(disk: Disk, artifacts: readonly Artifact[]): Set<string> {
   return new Set([...folders].map((folder) => disk.ownPath(folder)));
 }
 
-/** Of what goes: a link where a folder of files is now wanted, and such a file where a link is. */
+/** The claims that must be removed first: our link where a folder is now wanted, and our files where a link is. */
 export function claimsInTheWay(disk: Disk, claims: readonly Claim[], artifacts: readonly Artifact[]): Claim[] {
   const gone = claims.filter(({ artifact }) => !artifact);
   if (gone.length === 0) return [];

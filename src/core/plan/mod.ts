@@ -175,7 +175,7 @@ class ScopePlanner {
     return this.#carryOut({ ...claim, receipt }, target, verdict);
   }
 
-  /** Whether the install that adopted an entry is still there, so that dropping the entry means losing it. */
+  /** Whether this is a user's entry that was imported, and its install is still there. It then comes back only at uninstall. */
   #standsIn(receipt: Receipt | undefined): boolean {
     return receipt?.adopted !== undefined && (receipt.owners ?? []).some((owner) => this.options.isInstalled?.(owner));
   }

@@ -16,7 +16,7 @@ export function isExecutable(mode: number): boolean {
   return (mode & 0o100) !== 0;
 }
 
-/** Git may check a committed copy out with other line endings. */
+/** Whether the bytes have this hash, as they are or with LF for CRLF, since git may convert a committed copy. */
 export function hasHash(bytes: Uint8Array, expected: string | undefined): boolean {
   if (hash(bytes) === expected) return true;
   const text = bytes.includes(13) ? tryDecode(bytes) : undefined;

@@ -1,5 +1,5 @@
 import { statusOf } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { orElseLater } from "../../base/errors.ts";
 import { type Env, git, run, type RunOptions } from "../../base/git.ts";
 import { GITHUB } from "../location.ts";
 
@@ -17,13 +17,8 @@ export async function tokenFor(url: string, options: RunOptions): Promise<string
   const enterprise = host === GITHUB ? undefined : env.GH_ENTERPRISE_TOKEN || env.GITHUB_ENTERPRISE_TOKEN;
   const token = enterprise || env.GH_TOKEN || env.GITHUB_TOKEN;
   if (token) return token;
-  try {
-    return (await run("gh", ["auth", "token", "--hostname", host], options)).trim() || undefined;
-  } catch (error) {
-    // Without gh, or logged out of it, git's own helpers are next.
-    if (error instanceof KitbagError) return undefined;
-    throw error;
-  }
+  // Without gh, or logged out of it, git's own helpers are next.
+  return (await orElseLater(run("gh", ["auth", "token", "--hostname", host], options)))?.trim() || undefined;
 }
 
 /** Git always lets curl read `~/.netrc`, so it gets another home, and the settings that reach a remote from this one. */

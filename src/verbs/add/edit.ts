@@ -67,7 +67,7 @@ export function agentIds(machine: Machine, typed: readonly string[]): string[] {
   ].sort(byText);
 }
 
-/** Nothing, when the source can simply follow the profile's installed agents. */
+/** The agents for a source that names none. Nothing, where it can follow the profile's installed agents. */
 function defaultAgents(machine: Machine, scope: string, profile: string): string[] | undefined {
   if (machine.config.agents) return agentIds(machine, machine.config.agents);
   const allInstalls = [scope, USER].map((each) => new ScopeInstalls(machine, each));
@@ -119,7 +119,7 @@ export function presentEntry(machine: Machine, options: AddOptions): SourceEntry
   )?.entry;
 }
 
-/** A profile needs no manifest, but one that nothing knows of is a slip, and would get a Claude folder of its own. */
+/** Throws for a profile that no kit, folder or source knows. A typing slip would otherwise get a Claude folder. */
 function checkProfile(machine: Machine, scope: string, profile: string): void {
   const isInUse = Object.values(machine.intent(scope).sources).some((added) => added.profile === profile);
   if (

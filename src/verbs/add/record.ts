@@ -31,7 +31,7 @@ function changed({ all, unpin }: Addition, old: SourceEntry | undefined, entry: 
   return { ...merged(old, entry, all), ...unpin && { pin: undefined } };
 }
 
-/** Asking for what this machine removed from a manifest's source takes back the removal. Gives what else is asked. */
+/** Undoes this machine's `remove` of the items that are asked for again. Gives the entry less those. */
 function takeBackRemovals(addition: Addition, entry: SourceEntry): SourceEntry {
   const { machine, scope, profile, all } = addition;
   const [ref, choices] = [listedRef(addition, sourceId(entry)), machine.intent(scope).choices[profile]];
@@ -53,7 +53,7 @@ function withoutEmpty(entry: SourceEntry): object {
   );
 }
 
-/** Starts from the source as it is here, also where that is the manifest's, and records nothing that is so already. */
+/** Records the source in this machine's state, unless the manifest already says the same. */
 export function recordHere(
   addition: Addition,
   typed: SourceEntry,

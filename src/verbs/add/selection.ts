@@ -6,12 +6,12 @@ import { byText } from "../../base/paths.ts";
 import type { LoadedSource } from "../../engine/load_sources.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 
-/** What was there keeps its order, which in a manifest is the user's. */
+/** Both lists as one. The old names keep their order, which in a manifest is the user's. */
 export function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
   return old || added ? [...new Set([...old ?? [], ...added?.toSorted(byText) ?? []])] : undefined;
 }
 
-/** An item that was renamed before can be named as it is called now. */
+/** Adds renames. An item that was renamed before may be given by its present name. */
 export function withRenames(old: SourceEntry["rename"], added: SourceEntry["rename"]): SourceEntry["rename"] {
   const original = (name: string): string => Object.entries(old ?? {}).find(([, now]) => now === name)?.[0] ?? name;
   return added ? { ...old, ...Object.fromEntries(Object.entries(added).map(([was, is]) => [original(was), is])) } : old;
@@ -67,7 +67,7 @@ export function checkSelection(loaded: LoadedSource, { only = [], skip = [], ren
   });
 }
 
-/** An earlier `--only` would otherwise swallow a later `--rule` or `--plugin` in silence. */
+/** Says so when an earlier `--only` leaves out what this `--rule` or `--plugin` would bring. */
 export function narrowedNotice({ id, ref, items, readable }: LoadedSource, typed: SourceEntry): Notice[] {
   if (typed.only || !ref.entry.only || !(typed.rule || typed.plugin) || items.length >= readable.length) return [];
   const message = `${items.length} of the ${readable.length} items of ${id} are selected; ` +

@@ -1,4 +1,4 @@
-import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -40,21 +40,18 @@ function installEveryProfile(machine: MachineDraft, { kit, profile, force }: Ini
   );
 }
 
-/** An empty profile is no fault while another has something. */
+/** Checks each profile's install. An empty one fails only if all are empty. */
 function verifyAll(edits: readonly Edit[], resolved: ResolvedScope): void {
-  const empty: KitbagError[] = [];
-  for (const edit of edits) {
-    try {
-      edit.verify?.(resolved);
-    } catch (error) {
-      if (!hasCause(error, "nothing-to-install")) throw error;
-      empty.push(error);
-    }
-  }
+  const empty = edits.flatMap((edit) =>
+    orElse(() => edit.verify?.(resolved), (error) => {
+      if (error.cause !== "nothing-to-install") throw error;
+      return error;
+    }) ?? []
+  );
   if (empty[0] && empty.length === edits.length) throw empty[0];
 }
 
-/** They are in nobody's way, so no conflict names them, and yet the kit was most likely made from the same text. */
+/** Warns of the user's own instruction files. They cause no conflict, but the kit was most likely made from them. */
 function besideTheKit(machine: MachineDraft): Notice[] {
   return ownInstructions(new ImportScan(machine, false)).map((path) => ({
     level: "warning",

@@ -8,7 +8,7 @@ import type { Profile } from "../../kit/profile.ts";
 import { freshRenames } from "../add/selection.ts";
 import type { InstallOptions } from "./edit.ts";
 
-/** A misspelt `--skip` or `--rename` would otherwise do nothing, in silence. */
+/** Throws for a name in `--skip` or `--rename` that no item has. */
 function checkNames(
   { sources, intent }: ResolvedScope,
   { rename, skip = [], profile = DEFAULT_PROFILE }: InstallOptions,

@@ -11,7 +11,7 @@ import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
 import { type Locked, lockPath, readLock } from "../../state/project_lock.ts";
 import type { AddedSource } from "../../state/state.ts";
 
-/** A lock comes with a clone, so it may name a repository or a folder of the project, and nothing else. */
+/** A lock's entry as a source of this machine. A lock comes with a clone, so it may name no folder outside the project. */
 function fromLock(machine: Machine, root: string, { commit, hash: _hash, ...entry }: Locked): AddedSource {
   const refuse = (fault: string): KitbagError =>
     new KitbagError(Exit.refused, `${entry.from} ${fault}`, {
@@ -33,7 +33,7 @@ function fromLock(machine: Machine, root: string, { commit, hash: _hash, ...entr
   return { ...shared, from, link: true };
 }
 
-/** A lock comes with a clone, so it is followed without a yes only after one, or where it brings nothing new. */
+/** Whether the lock may be installed without asking: the user agreed before, or it names no new source. */
 export function isLockTrusted(machine: Machine): boolean {
   const root = machine.projectRoot();
   const { replayed, sources } = machine.intent(root);
@@ -44,7 +44,7 @@ export function isLockTrusted(machine: Machine): boolean {
     );
 }
 
-/** A clone's lock does nothing until it is replayed, which is worth a word where its sources would be expected. */
+/** Says that the project has a lock which this machine has not installed. */
 export function unfollowedLockNotice(machine: Machine, { global }: ScopeFlags): Notice[] {
   const root = machine.projectRoot();
   const isFollowed = Object.values(machine.state.scopes[root]?.sources ?? {}).some(({ shared }) => shared);
@@ -86,7 +86,7 @@ export function replayLock(machine: Machine, frozen: boolean, skip: readonly str
     announces: ({ added }) => added?.shared === true,
     verify(resolved) {
       for (const error of resolved.frozen.values()) throw error;
-      // A folder of the project changes with the project, which only --frozen holds against it.
+      // A folder of the project changes with the project's commits, so only --frozen compares it with the lock.
       const differing = expected.find(({ ref, hash }) =>
         (frozen || ref.key) && resolved.agentsOf(ref).length > 0 && contentHash(resolved.sources.load(ref)) !== hash
       );

@@ -8,7 +8,7 @@ import { commaList, configValue, renames } from "../shared/values.ts";
 import { install } from "./edit.ts";
 import { isLockTrusted, replayLock } from "./from_lock.ts";
 
-/** The first replay needs a yes, before anything that the lock names is even fetched. */
+/** Installs the project's lock. The first time needs a yes, before anything that it names is fetched. */
 function replay(call: Call, machine: Machine, cap: number | undefined): Promise<Result> {
   const { frozen = false, rename, skip } = call.flags;
   if (rename) {

@@ -1,4 +1,4 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { movedFolders } from "../../engine/installs.ts";
 import { type LoadedSource, SourceLoader } from "../../engine/load_sources.ts";
@@ -154,7 +154,7 @@ function removeItem(
     );}
 }
 
-/** What was removed must not come back switched off, with nothing left to show why. */
+/** Forgets that removed items were disabled, so that they are on if they are added again. */
 function forgetDisabled({ machine, scope, intent, sources }: ResolvedScope): void {
   const wereOff = sources.all().flatMap(({ items }) => items.map(({ name }) => name)).filter((name) =>
     intent.disabled[name]
@@ -176,7 +176,7 @@ export function remove(machine: MachineDraft, options: EditOptions & { all?: boo
   const refs = options.all ? resolved.refs.filter((ref) => ref.added && inProfile(ref)) : [];
   for (const typed of options.names) {
     const sources = sourcesNamed(resolved, typed, options.profile);
-    // A name that both an item and a source go by means the smaller of the two.
+    // A name that both an item and a source have means the item.
     const holders = sources.some(({ id }) => id === typed)
       ? []
       : resolved.sources.all().flatMap((loaded) =>
@@ -201,21 +201,14 @@ export function remove(machine: MachineDraft, options: EditOptions & { all?: boo
     : editOf(machine, resolved.scope, options);
 }
 
-/** The fetched revisions that were not taken. Switching an item off may be what gets one past its refusal. */
+/** The newest revisions that were refused. Disabling one of their items may be what lets them in. */
 function latestRevisions({ machine, intent, refs, sources: { store } }: ResolvedScope): LoadedSource[] {
   return refs.flatMap((ref) => {
     const { latest } = ref.key === undefined ? {} : store.record(machine.disk, ref.key);
     if (ref.key === undefined || latest === undefined || latest === intent.revisions[ref.key]) return [];
-    try {
-      const sources = new SourceLoader(machine, { ...intent, revisions: { [ref.key]: latest } }, store, {
-        root: undefined,
-        sourceNotices: [],
-      });
-      return [sources.load(ref)];
-    } catch (error) {
-      if (error instanceof KitbagError) return [];
-      throw error;
-    }
+    const newest = { ...intent, revisions: { [ref.key]: latest } };
+    return orElse(() => new SourceLoader(machine, newest, store, { root: undefined, sourceNotices: [] }).load(ref)) ??
+      [];
   });
 }
 

@@ -68,7 +68,7 @@ export class ManifestEditor {
   }
 }
 
-/** A change that was recorded on this machine alone is worth a word to someone who has a kit. */
+/** Tells someone who has a kit that `--save` would put this change in it. */
 export function savingHint(machine: Machine, scope: string, profile: string): Notice[] {
   if (scope.startsWith("/") || chooseKit(machine, undefined, scope, profile) === BUILTIN) return [];
   return [{ level: "info", message: "recorded on this machine only; with --save it goes in your kit, and travels" }];

@@ -42,7 +42,7 @@ export function writeSchema(machine: MachineDraft, kit: string, label?: string):
   });
 }
 
-/** A blank in the place of a lost kit or profile would make the next sync remove all that it installed. */
+/** Throws if something is installed from this missing kit or profile. A blank one would make the next sync remove it all. */
 export function refuseToReplace(machine: MachineDraft, kit: string, profile?: string): void {
   const isInstalled = recordedProfiles(machine.intent(USER))
     .some((each) => each.kit === kit && (profile ?? each.profile) === each.profile);
