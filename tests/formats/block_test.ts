@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { readBlock, removeBlock, writeBlock } from "../../src/formats/block.ts";
 import { KitbagError } from "../../src/base/errors.ts";
 import { parseDocument, renderDocument } from "../../src/formats/frontmatter.ts";
+import { test } from "../support/home.ts";
 
 const settings = { seed: 2026, numRuns: Number(Deno.env.get("FUZZ_RUNS") ?? 1500) };
 const textOf = (...pieces) =>
@@ -82,4 +83,15 @@ Deno.test("any frontmatter is refused clearly, or is written so that it parses b
     }),
     settings,
   );
+});
+
+test("a marker quoted in a code fence is text, also in a user's file past 32 KiB", async (home) => {
+  const mine = `\`\`\`\n<!-- kitbag:begin rules -->\n\`\`\`\nkeep me\n${"x".repeat(32_700)}`;
+  home.write({ ".codex/AGENTS.md": mine, "kit/rules/a.md": "v1\n" });
+  await home.run("install codex --kit kit");
+  home.write({ "kit/rules/a.md": "v2\n" });
+  await home.run("sync");
+  assert.match(home.read(".codex/AGENTS.md").replace(mine, ""), /^\n+<!-- kitbag:begin.*\nv2\n<!-- kitbag:end.*\n?$/);
+  await home.run("uninstall --all");
+  assert.equal(home.read(".codex/AGENTS.md"), mine);
 });

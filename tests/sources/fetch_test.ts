@@ -301,3 +301,19 @@ test("an expired token does not cost the password that git has stored", async (h
   assert.equal(home.read(".git-credentials"), stored);
   await home.run("add acme/team --rule -a codex --auth");
 });
+
+test("a fetched skill at a repository's root keeps its READMEs, dotfiles and odd bytes", async (home) => {
+  const files = {
+    "SKILL.md": skill("tea"),
+    "lib/__init__.py": "",
+    "notes/README.md": "Notes.\n",
+    ".env.example": "A=1\n",
+    "latin.txt": new Uint8Array([0x63, 0x61, 0x66, 0xe9]),
+  };
+  await home.commit("tea", files);
+  await home.run(`add file://${home.path("tea")} -a codex`);
+  for (const name of Object.keys(files)) {
+    const [source, copy] = ["tea", ".agents/skills/tea"].map((at) => Deno.readFileSync(home.path(`${at}/${name}`)));
+    assert.deepEqual(copy, source, name);
+  }
+});
