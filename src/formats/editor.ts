@@ -1,3 +1,4 @@
+import { Exit, KitbagError } from "../base/errors.ts";
 import { canonicalJson, type Json } from "../base/json.ts";
 
 /** `json` is strict: a comment or a trailing comma makes the file unparsable. */
@@ -56,7 +57,7 @@ export function noteKey(note: typeof NOTES[number], subject: EntryAddress | read
   return `${note}:${canonicalJson(subject)}`;
 }
 
-/** Once our last entry is gone, whatever still stands is the user's, so every other note goes too. */
+/** Drops an entry's note. With our last entry every other note goes too, since what is left is the user's. */
 export function forgetEntry(layout: LayoutNotes, address: EntryAddress): void {
   delete layout[noteKey("added", address)];
   const keys = Object.keys(layout);
@@ -64,10 +65,15 @@ export function forgetEntry(layout: LayoutNotes, address: EntryAddress): void {
   for (const key of keys) if (NOTES.some((note) => key.startsWith(`${note}:`))) delete layout[key];
 }
 
-// Offsets and line endings, for the JSON and TOML editors alike.
-
-/** Far beyond any configuration, and far below what overflows the stack. */
+/** The deepest nesting that is read: more than any configuration has, and less than overflows the stack. */
 export const MAX_DEPTH = 200;
+
+export function tooDeep(line: number): KitbagError {
+  return new KitbagError(Exit.badTarget, `nested more than ${MAX_DEPTH} levels deep`, {
+    line,
+    remedy: "flatten the file",
+  });
+}
 
 export interface Span {
   start: number;

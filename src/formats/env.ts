@@ -1,6 +1,8 @@
 // The launcher loads this file, so it imports no library.
 import { Exit, KitbagError } from "../base/errors.ts";
+import { BOM, keepingLast, lineEndingOf } from "../base/text.ts";
 import type { EntryAddress, EntryEditor } from "./editor.ts";
+import { pasteError } from "./pasted.ts";
 
 /** `start` to `end` is `KEY=value`, without `export` or a comment. `lineEnd` is before the line break. */
 interface Assignment {
@@ -23,18 +25,15 @@ export function parseEnv(text: string): Map<string, string> {
   return new Map(scan(text).map(({ name, value }) => [name, value]));
 }
 
-let lastScan: { text: string; assignments: Assignment[] } | undefined;
-
-function scan(text: string): Assignment[] {
-  if (lastScan?.text === text) return lastScan.assignments;
+const scan = keepingLast((text): Assignment[] => {
   const assignments: Assignment[] = [];
-  let lineStart = text.startsWith("\uFEFF") ? 1 : 0;
+  let lineStart = text.startsWith(BOM) ? 1 : 0;
   for (const [index, whole] of text.slice(lineStart).split(/(?<=\n)/).entries()) {
     const line = whole.replace(/\r?\n$/, "");
     if (!BLANK_OR_COMMENT.test(line)) {
       const [head, lead = "", name = ""] = HEAD.exec(line) ?? [];
       if (head === undefined || line.includes("\r") || line.includes("\0")) {
-        throw malformed(line.includes("\r") ? "its lines end in CR alone" : "not KEY=value", index + 1);
+        throw pasteError(whole, Exit.badTarget, { line: index + 1 }) ?? malformed("not KEY=value", index + 1);
       }
       const { value, length } = scanValue(line.slice(head.length), index + 1);
       const start = lineStart + lead.length, end = lineStart + head.length + length;
@@ -42,17 +41,16 @@ function scan(text: string): Assignment[] {
     }
     lineStart += whole.length;
   }
-  lastScan = { text, assignments };
   return assignments;
-}
+});
 
 function scanValue(rest: string, line: number): { value: string; length: number } {
   let length = rest.search(/[^ \t]|$/);
   if (rest[length] !== "'" && rest[length] !== '"') {
     const bare = rest.slice(0, rest.search(/[ \t]#|$/)).replace(/(?<![ \t])[ \t]+$/, "");
-    if (/^[“”‘’\u00A0]|\u00A0$/.test(bare.slice(length))) {
-      throw malformed("a curly quote or no-break space is around the value", line);
-    }
+    // A bare value may hold any character, so a paste shows only at its ends.
+    const pasted = /^[“”‘’\u00A0]|\u00A0$/.exec(bare.slice(length));
+    if (pasted) throw pasteError(pasted[0], Exit.badTarget, { line });
     return { value: bare.slice(length), length: bare.length };
   }
   let value = "";
@@ -88,13 +86,13 @@ function quote(value: string): string {
   return /^[\w@%+:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`;
 }
 
-/** Replaces the name too: were the space in `KEY= old` kept, a shell would run the new value as a command. */
+/** Writes the whole `KEY=value`. If the space in `KEY= old` stayed, a shell would run the new value as a command. */
 function put(text: string, address: EntryAddress, assignment: string): string {
   const found = find(text, address);
   if (found) return text.slice(0, found.start) + assignment + text.slice(found.end);
   const last = scan(text).at(-1);
   const line = (last ? text.slice(last.lineStart, last.start) : "") + assignment;
-  const eol = /\r?\n/.exec(text)?.[0] ?? "\n";
+  const eol = lineEndingOf(text);
   return /^\uFEFF?$|\n$/.test(text) ? text + line + eol : text + eol + line;
 }
 

@@ -1,4 +1,4 @@
-import { type ExitCode, KitbagError } from "../base/errors.ts";
+import { type ExitCode, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../base/json.ts";
 import { lineEndingOf, withoutBom } from "../base/text.ts";
 import { linesOf } from "./markdown.ts";
@@ -20,7 +20,8 @@ interface Field {
   text: string;
 }
 
-const FRONTMATTER = /^(?:[ \t]*\r?\n)*---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+/** Matches the frontmatter at the start of a text, with its fences. Its one group is the YAML between them. */
+export const FRONTMATTER = /^\uFEFF?(?:[ \t]*\r?\n)*---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const KEY = /^([A-Za-z_][\w-]*)[ \t]*:(?=\s|$)/;
 
 /** Splits YAML at its top-level keys. */
@@ -35,12 +36,7 @@ function fieldsOf(yaml: string): Field[] {
 }
 
 function tryYaml(yaml: string, exit: ExitCode): unknown {
-  try {
-    return parseYaml(yaml, "", exit) ?? {};
-  } catch (error) {
-    if (error instanceof KitbagError) return undefined;
-    throw error;
-  }
+  return orElse(() => parseYaml(yaml, "", exit) ?? {});
 }
 
 /** The value of a field that a person meant as text, where YAML fails on it or would take `#4` for a comment. */
@@ -51,7 +47,7 @@ function intendedText({ key, text }: Field, exit: ExitCode): string | undefined 
   return losesText || tryYaml(text, exit) === undefined ? value.trim().replace(/\s*\n\s*/g, " ") : undefined;
 }
 
-/** YAML takes `key:value` for more of the value above it, or for prose. */
+/** Refuses `key:value`, which YAML would read as prose or as more of the value above it. */
 function checkColons(yaml: string, path: string, exit: ExitCode): void {
   const index = linesOf(yaml).findIndex((line) => /^[A-Za-z_][\w-]*:(?!\/\/)[^\s:]/.test(line));
   if (index < 0) return;

@@ -1,3 +1,5 @@
+import { toLf } from "../base/text.ts";
+
 /** Follows Markdown code fences, one line at a time. */
 export class Fences {
   /** The backticks or tildes that opened the current fence. */
@@ -20,8 +22,6 @@ export class Fences {
 export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
-
-import { toLf } from "../base/text.ts";
 
 /** Applies `change` to every stretch of Markdown that is neither a fenced block nor a code span. */
 function mapProse(text: string, change: (prose: string, line: number) => string): string {
@@ -67,7 +67,7 @@ export function withClosedFences(text: string): string {
   return fences.open === undefined ? text : `${text.trimEnd()}\n${fences.open}`;
 }
 
-/** Claude and Qwen drop comments, so one left open would take the later texts with it, as far as our next marker. */
+/** Closes an open HTML comment. Claude and Qwen drop comments, so it would hide the texts up to our next marker. */
 function withClosedComment(text: string): string {
   const isOpen = text.lastIndexOf("<!--") > text.lastIndexOf("-->") &&
     findInProse(text, /<!--|-->/g).at(-1)?.match[0] === "<!--";

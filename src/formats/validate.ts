@@ -21,7 +21,7 @@ export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodE
   });
 }
 
-/** In a union, the complaint of the branch that the value came closest to. */
+/** The issue to report. For a union, that of the branch that the value came closest to. */
 function mostTelling(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   if (issue.code !== "invalid_union") return issue;
   const [inner] = issue.errors.find(([first]) => first && (first.path.length > 0 || first.code !== "invalid_type")) ??
@@ -100,7 +100,8 @@ export function validateLeniently<Schema extends z.ZodType>(
   origin: ValueOrigin,
   onFault?: OnFault,
 ): z.output<Schema> {
-  // Once a value is gone, what else fails is a consequence. An unknown key has none, and hides the next unknown one.
+  // Faults that show after a value was removed follow from the removal, so they are not reported. Removing an unknown
+  // key causes none, and is the only way to see the next unknown key.
   for (let isIntact = true; onFault;) {
     const issues = schema.safeParse(value, { jitless: true }).error?.issues ?? [];
     const faults = issues.map((issue) => describe(mostTelling(issue), origin));

@@ -11,11 +11,13 @@ import {
 } from "js-yaml";
 import { type ExitCode, KitbagError } from "../base/errors.ts";
 import { lineAt, withoutBom } from "../base/text.ts";
-import { fenceLine, refuseOddSpaces } from "./pasted.ts";
+import { pasteError, refuseOddSpaces } from "./pasted.ts";
 
 export const YAML_LIMITS = { bytes: 1024 * 1024, depth: 64, aliases: 100, values: 100_000 } as const;
 
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+/** A code fence, or a curly quote that opens a value. Further inside a value, a curly quote is only text. */
+const PASTED = /^```|(?<=[:,[-] *)[“‘]/;
 
 /** A few aliases can stand for billions of values, or for a cycle, so the size is counted as expanded. */
 function isTooLarge(root: unknown): boolean {
@@ -47,13 +49,11 @@ function load(text: string, path: string, exit: ExitCode, firstLine: number): un
     });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const fence = fenceLine(withoutBom(text));
-    if (fence < 0) throw fail(error.reason, error.mark?.line);
-    throw new KitbagError(exit, "invalid YAML: a Markdown code fence was copied with it", {
-      path,
-      line: firstLine + fence,
-      remedy: "Delete the ``` lines.",
-    });
+    const lines = withoutBom(text).split(/\r\n?|\n/);
+    const fence = lines.findIndex((line) => line.startsWith("```"));
+    const index = fence < 0 ? error.mark?.line ?? 0 : fence;
+    throw pasteError(PASTED.exec(lines[index] ?? "")?.[0] ?? "", exit, { path, line: firstLine + index }) ??
+      fail(error.reason, index);
   }
   const [document, ...others] = documents.filter((value) => value !== null);
   if (others.length > 0) throw fail("more than one document");
@@ -62,7 +62,10 @@ function load(text: string, path: string, exit: ExitCode, firstLine: number): un
 }
 
 export function checkSpaces(text: string, path: string, exit: ExitCode, firstLine: number): void {
-  refuseOddSpaces(withoutBom(text), (each) => load(each, path, exit, firstLine) ?? null, { path, exit, firstLine });
+  refuseOddSpaces(withoutBom(text), (each) => load(each, path, exit, firstLine) ?? null, exit, {
+    path,
+    line: firstLine,
+  });
 }
 
 /** One YAML document; nothing for a file that is empty or all comments. `firstLine` is where `text` starts. */
@@ -71,7 +74,7 @@ export function parseYaml(text: string, path: string, exit: ExitCode, firstLine 
   return load(text, path, exit, firstLine);
 }
 
-/** Valid YAML again, with every scalar as it is spelled. */
+/** Parses YAML that is known to be valid, and keeps every scalar as the text that it is spelled with. */
 export function parseYamlAsText(text: string): unknown {
   return loadAll(withoutBom(text), { schema: FAILSAFE_SCHEMA.withTags(mergeTag) })[0];
 }

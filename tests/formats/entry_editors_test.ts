@@ -89,13 +89,3 @@ Deno.test("a shell reads a written env value as the same text", () => {
   const { stdout } = new Deno.Command("/bin/sh", { args: ["-c", script], clearEnv: true }).outputSync();
   assert.equal(new TextDecoder().decode(stdout), value);
 });
-
-Deno.test("what a word processor leaves in a settings file is named", () => {
-  for (
-    const [parse, text, cause] of [
-      [parseEnv, "TOKEN=“x”\n", /curly quote/],
-      [parseEnv, "A=1\rB=2\r", /CR alone/],
-      [parseTomlText, "a\u00A0= 1\n", /no-break space/],
-    ]
-  ) assert.throws(() => parse(text), cause);
-});

@@ -1,5 +1,8 @@
 // Files as people save and paste them. Each gives the clean file's result, or a message that names the cause.
+import { parseEnv } from "../../src/formats/env.ts";
 import { parseDocument } from "../../src/formats/frontmatter.ts";
+import { parseJsonText } from "../../src/formats/json/mod.ts";
+import { parseTomlText } from "../../src/formats/toml/mod.ts";
 import { parseYaml } from "../../src/formats/yaml.ts";
 import { vaultIn } from "../../src/kit/vault.ts";
 import { assert, test } from "../support/home.ts";
@@ -122,6 +125,47 @@ Deno.test("pasted YAML and frontmatter are refused by line and cause, never read
       ["\n---\nname: tea\nBody\n", /never closed/],
     ]
   ) assert.match(refusal(() => parseDocument(text, "f", 1)), message);
+});
+
+Deno.test("a bad paste has the same words in every format", () => {
+  const parsers = {
+    yaml: (text) => parseYaml(text, "f", 1),
+    frontmatter: (text) => parseDocument(`---\n${text}\n---\n`, "f", 1),
+    json: (text) => parseJsonText(text, "json"),
+    toml: parseTomlText,
+    env: parseEnv,
+  };
+  const fenced = (text) => `\`\`\`\n${text}\n\`\`\``;
+  const pastes = {
+    "a no-break or wide space (U+00A0) stands where an ordinary one belongs": {
+      yaml: `a:${NBSP}1`,
+      frontmatter: `a:${NBSP}1`,
+      json: `{"a":${NBSP}1}`,
+      toml: `a =${NBSP}1`,
+      env: `A=${NBSP}1`,
+    },
+    "curly quotes stand where straight ones belong": {
+      yaml: "a: “b: c”",
+      json: "{“a”: 1}",
+      toml: "a = “b”",
+      env: "A=“b”",
+    },
+    "a Markdown code fence was copied with it": {
+      yaml: fenced("a: 1"),
+      frontmatter: fenced("a: 1"),
+      json: fenced("{}"),
+      toml: fenced("a = 1"),
+      env: fenced("A=1"),
+    },
+    "the lines end in CR alone": { toml: "a = 1\rb = 2\r", env: "A=1\r" },
+  };
+  for (const [message, texts] of Object.entries(pastes)) {
+    for (const [format, text] of Object.entries(texts)) assert.throws(() => parsers[format](text), { message }, format);
+  }
+  // In a string or a comment, such a character is not the cause.
+  assert.throws(() => parsers.toml(`a = "“${NBSP}" b # “\r\n`), { message: "not valid TOML" });
+  assert.throws(() => parsers.json(`{"a": "“${NBSP}" b}`), { message: "not valid JSON" });
+  assert.throws(() => parsers.yaml("a: say “hi”: twice"), /invalid YAML/);
 });
 
 Deno.test("a no-break space inside text stays text", () => {

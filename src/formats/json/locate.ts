@@ -50,7 +50,7 @@ function candidates(text: string, list: Container, item: ListItem): Place[] {
   const field = "matches" in item ? item.group?.field : undefined;
   if (field === undefined) return itemsOf(list);
   return itemsOf(list).flatMap((group) => {
-    // A group of another shape is someone else's business.
+    // A group of another shape is not ours, so it is skipped.
     const items = group.child.node.kind === "object" ? walk(text, group.child.node, [field])[0]?.child.node : undefined;
     return items?.kind === "list" ? itemsOf(items).map((place) => ({ ...place, group })) : [];
   });

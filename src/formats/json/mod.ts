@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
-import { lineEndingOf } from "../../base/text.ts";
+import { keepingLast, lineEndingOf } from "../../base/text.ts";
 import {
   type EntryAddress,
   type EntryEditor,
@@ -20,23 +20,24 @@ export function parseJsonText(text: string, format: JsonFormat): Json {
 }
 
 const LARGE_FILE = 256 * 1024;
-let lastLarge: { text: string; data: unknown } | undefined;
+const parseLarge = keepingLast((text): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The tree's parser reports the fault, with its line.
+    return undefined;
+  }
+});
 
 /**
- * Claude's `.claude.json` grows to megabytes, where a tree with positions takes seconds, and most runs only compare
- * values. Gives the object that holds `key`, or nothing where the tree is needed after all.
+ * The object that holds `key` in a large file, or nothing where the tree is needed. Claude's `.claude.json` grows to
+ * megabytes, where a tree with positions takes seconds, and most runs only compare values.
  */
 function holderInLargeFile(text: string, key: readonly string[]): JsonObject | undefined {
   if (text.length < LARGE_FILE) return undefined;
-  try {
-    if (lastLarge?.text !== text) lastLarge = { text, data: JSON.parse(text) };
-  } catch {
-    // The tree's parser names the line.
-    return undefined;
-  }
   const holder = key.slice(0, -1).reduce(
     (at, name) => isObject(at) && Object.hasOwn(at, name) ? at[name] : undefined,
-    lastLarge.data,
+    parseLarge(text),
   );
   return isObject(holder) ? holder : undefined;
 }

@@ -1,8 +1,9 @@
 import { parse, type ValueNode } from "@humanwhocodes/momoa";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
-import { MAX_DEPTH, type Span } from "../editor.ts";
-import { pastedIntoJson } from "../pasted.ts";
+import { keepingLast } from "../../base/text.ts";
+import { MAX_DEPTH, type Span, tooDeep } from "../editor.ts";
+import { pasteError } from "../pasted.ts";
 
 export type JsonFormat = "json" | "jsonc";
 
@@ -19,14 +20,14 @@ export interface Child extends Span {
   node: JsonNode;
 }
 
-let lastParse: { text: string; format: JsonFormat; root: JsonNode | undefined } | undefined;
+const PARSERS = {
+  json: keepingLast((text) => buildTree(text, "json")),
+  jsonc: keepingLast((text) => buildTree(text, "jsonc")),
+};
 
 /** The tree with its offsets in `text`; undefined when the text holds no value. */
 export function parseTree(text: string, format: JsonFormat): JsonNode | undefined {
-  if (lastParse?.text !== text || lastParse.format !== format) {
-    lastParse = { text, format, root: buildTree(text, format) };
-  }
-  return lastParse.root;
+  return PARSERS[format](text);
 }
 
 function buildTree(text: string, format: JsonFormat): JsonNode | undefined {
@@ -35,14 +36,10 @@ function buildTree(text: string, format: JsonFormat): JsonNode | undefined {
   if (format === "json" ? /^[ \t\r\n]*$/.test(source) : skipTrivia(source, 0) === source.length) return undefined;
 
   function invalid(line: number): KitbagError {
-    const pasted = pastedIntoJson(source.split(/\r\n?|\n/)[line - 1] ?? "");
-    return new KitbagError(Exit.badTarget, `not valid JSON${pasted ? `: this line has ${pasted}` : ""}`, {
-      line,
-      remedy: `fix the syntax${format === "json" ? " (this file allows no comments or trailing commas)" : ""}`,
-    });
+    const remedy = `fix the syntax${format === "json" ? " (this file allows no comments or trailing commas)" : ""}`;
+    return pasteError(source.split(/\r\n?|\n/)[line - 1] ?? "", Exit.badTarget, { line }) ??
+      new KitbagError(Exit.badTarget, "not valid JSON", { line, remedy });
   }
-  const tooDeep = (line: number) =>
-    new KitbagError(Exit.badTarget, `nested more than ${MAX_DEPTH} levels deep`, { line, remedy: "flatten the file" });
 
   function convert(node: ValueNode, depth: number): JsonNode {
     const start = node.loc.start.offset, end = node.loc.end.offset;

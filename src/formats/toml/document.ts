@@ -1,8 +1,9 @@
 import { parse, TomlError } from "smol-toml";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import type { Json, JsonObject } from "../../base/json.ts";
-import { withoutBom } from "../../base/text.ts";
-import { MAX_DEPTH } from "../editor.ts";
+import { keepingLast, withoutBom } from "../../base/text.ts";
+import { MAX_DEPTH, tooDeep } from "../editor.ts";
+import { pasteError } from "../pasted.ts";
 
 /** A table header or a `key = value` pair, without its indentation or a comment behind it. */
 export interface Statement {
@@ -20,13 +21,6 @@ export interface TomlDocument {
   statements: Statement[];
 }
 
-/** What an editor or a paste leaves in a line, and a person would not spot. */
-function unseenCause(line: string): string {
-  if (/\r(?!$)/.test(line)) return ": its lines end in CR alone";
-  if (line.includes("\u00A0")) return ": the line has a no-break space";
-  return line.startsWith("```") ? ": a code fence was pasted with it" : "";
-}
-
 /** Dates, `inf`, `nan` and integers too big for a number come back as strings. */
 export function parseTomlText(text: string): JsonObject {
   let table: unknown;
@@ -35,10 +29,9 @@ export function parseTomlText(text: string): JsonObject {
   } catch (error) {
     // The parser's own message quotes the file, which may hold secrets.
     const line = error instanceof TomlError ? error.line : 1;
-    throw new KitbagError(Exit.badTarget, `not valid TOML${unseenCause(text.split("\n")[line - 1] ?? "")}`, {
-      line,
-      remedy: "fix the syntax, and define each key and table only once",
-    });
+    const remedy = "fix the syntax, and define each key and table only once";
+    throw pasteError(withoutBom(text).split(/\r?\n/)[line - 1] ?? "", Exit.badTarget, { line }) ??
+      new KitbagError(Exit.badTarget, "not valid TOML", { line, remedy });
   }
   return toJson(table, 0) as JsonObject;
 }
@@ -49,12 +42,7 @@ export function parseTomlExactly(text: string): unknown {
 }
 
 function toJson(value: unknown, depth: number): Json {
-  if (depth > MAX_DEPTH) {
-    throw new KitbagError(Exit.badTarget, `nested more than ${MAX_DEPTH} levels deep`, {
-      line: 1,
-      remedy: "flatten the file",
-    });
-  }
+  if (depth > MAX_DEPTH) throw tooDeep(1);
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value)) return value.map((item) => toJson(item, depth + 1));
   if (typeof value === "object" && value !== null) {
@@ -63,13 +51,11 @@ function toJson(value: unknown, depth: number): Json {
   return typeof value === "boolean" || Number.isFinite(value) ? value as Json : String(value);
 }
 
-let lastParse: { text: string; document: TomlDocument } | undefined;
-
 /** The result is cached and shared: do not change it. */
-export function parseTomlDocument(text: string): TomlDocument {
-  if (lastParse?.text !== text) lastParse = { text, document: { value: parseTomlText(text), statements: scan(text) } };
-  return lastParse.document;
-}
+export const parseTomlDocument = keepingLast((text): TomlDocument => ({
+  value: parseTomlText(text),
+  statements: scan(text),
+}));
 
 const TOKEN = /"""(?:[^\\]|\\[^])*?"{3,5}|'''[^]*?'{3,5}|"(?:[^"\\]|\\[^])*"|'[^']*'|#[^\r\n]*|[\w-]+|\S|\n/g;
 
@@ -77,7 +63,7 @@ export function commentsIn(text: string): string[] {
   return text.match(TOKEN)?.filter((token) => token.startsWith("#")) ?? [];
 }
 
-/** smol-toml gives no positions. The text is known to be valid, so telling strings, comments and brackets is enough. */
+/** Finds the positions, which smol-toml lacks. The text is valid, so it is enough to know strings, comments and brackets. */
 function scan(text: string): Statement[] {
   const statements: Statement[] = [];
   let table: string[] = [];

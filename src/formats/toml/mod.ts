@@ -1,4 +1,4 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
 import { lineAt } from "../../base/text.ts";
 import {
@@ -66,7 +66,7 @@ function restore(text: string, address: EntryAddress, raw: string, layout: Layou
   return restored;
 }
 
-/** The most faithful first. What a statement means depends on where it stands, so the caller checks each. */
+/** Texts with `raw` put back, the closest to the original first. A place can change its meaning, so check each. */
 function* waysToRestore(
   text: string,
   address: EntryAddress,
@@ -119,15 +119,10 @@ function valueAt(text: string, key: readonly string[]): Json | undefined {
 /** Whether `edited` is valid, and means the same as `text` apart from `key`. */
 function keepsTheRest(text: string, edited: string, key: readonly string[]): boolean {
   const before = without(parseTomlDocument(text).value, key);
-  try {
-    return sameJson(before, without(parseTomlDocument(edited).value, key));
-  } catch (error) {
-    if (error instanceof KitbagError) return false;
-    throw error;
-  }
+  return orElse(() => sameJson(before, without(parseTomlDocument(edited).value, key))) ?? false;
 }
 
-/** Tables on the way that end up empty go too, since they come and go with the entry. */
+/** The table less one key, and less the tables that this leaves empty, since those come and go with the entry. */
 function without(table: JsonObject, [first, ...below]: readonly string[]): JsonObject {
   return Object.fromEntries(
     Object.entries(table).flatMap(([name, value]): [string, Json][] => {

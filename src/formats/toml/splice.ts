@@ -4,7 +4,7 @@ import { type LayoutNotes, noteKey, splice } from "../editor.ts";
 import { parseTomlDocument, startsWith, type Statement } from "./document.ts";
 import { spellPair, spellTable } from "./spell.ts";
 
-/** Where `key` is spelled: each run of neighbouring statements as its first one, stretched to the end of the last. */
+/** The statements that spell `key`. Neighbours are joined into one run, which has the kind and path of its first. */
 export function runsOf(text: string, key: readonly string[]): Statement[] {
   const runs: Statement[] = [];
   let open: Statement | undefined;
