@@ -1,6 +1,12 @@
+// The credential scanner's `sure` level: what is masked in output, and what a manifest may not hold. Every run loads this
+// file, so the patterns of the `likely` level are in secret_scan.ts, which builds on these.
 import { isObject, type Json } from "./json.ts";
 
 const MASK = "***";
+/** Ollama wants some token, and its guide gives this one. */
+export const DUMMY_TOKEN = "ollama";
+/** Maps whose keys are names of things, which say nothing about their values. */
+const NAME_MAPS = ["rename", "models", "schemes", "sources", "files"];
 
 /** Shapes that are a credential wherever they stand. */
 const CREDENTIAL_SHAPES = new RegExp(
@@ -34,23 +40,17 @@ const PATH = /^~\w*(?:$|\/)|^\/[a-z._-]*$|^\/(?:[a-z.][a-z\d._-]*|[A-Z][a-z]+)\/
 /** Whether `value` is a credential itself, as opposed to a `${VAR}` reference to one, a path or a switch. */
 export function isCredential(value: string, name = ""): boolean {
   if (value.search(CREDENTIAL_SHAPES) >= 0) return true;
-  // A number may count tokens, but it is never a count of passwords.
+  // Under a name such as `max_token`, a longer number is still a setting. Under `password` it is not.
   const setting = /pass|secret/i.test(name) ? /^(?:true|false|\d{0,3})$/ : /^(?:true|false|\d{0,6})$/;
   return namesCredential(name) && ![REFERENCE, PATH, setting].some((form) => form.test(value));
 }
 
-/** The first line that holds a credential: by its shape, or in settings also by a name such as `token`. */
-export function credentialLine(text: string, kind: "prose" | "settings" = "settings"): number | undefined {
-  const index = text.split("\n").findIndex((line) =>
-    kind === "prose" ? line.search(CREDENTIAL_SHAPES) >= 0 : maskText(line) !== line
-  );
-  return index < 0 ? undefined : index + 1;
-}
-
+/** Replaces what has the shape of a credential, whatever it is called. */
 export function replaceCredentials(text: string, replacement: (credential: string) => string): string {
   return text.replace(CREDENTIAL_SHAPES, replacement);
 }
 
+/** Masks credentials by their shape, and by a name such as `token` before them. */
 export function maskText(text: string): string {
   return replaceCredentials(text, () => MASK).replace(
     /(?<![\w.-])([\w.-]{1,80})(["']?[ \t]*[:=][ \t]*["']?)([\w+/=.!@#%^*-]{6,})/g,
@@ -66,6 +66,21 @@ export function maskJson(value: Json, name = ""): Json {
   if (Array.isArray(value)) return value.map((item, index) => maskJson(item, flagBefore(value, index)));
   if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, maskJson(member, key)]));
+}
+
+export type KeyPath = readonly (string | number)[];
+
+/** The keys of the strings in a parsed file that `holds` takes for a credential, given each with its name. */
+export function credentialKeys(data: unknown, holds: (value: string, name: string) => boolean): KeyPath[] {
+  function visit(value: unknown, key: KeyPath, name: string): KeyPath[] {
+    if (typeof value === "string") return value !== DUMMY_TOKEN && holds(value, name) ? [key] : [];
+    if (Array.isArray(value)) {
+      return value.flatMap((item, index) => visit(item, [...key, index], flagBefore(value, index)));
+    }
+    return Object.entries(isObject(value) ? value : {})
+      .flatMap(([inner, item]) => visit(item, [...key, inner], NAME_MAPS.includes(name) ? "" : inner));
+  }
+  return visit(data, [], "");
 }
 
 /** In a list of arguments, the flag that names the value at `index`. */

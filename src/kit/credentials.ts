@@ -1,26 +1,8 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { isObject } from "../base/json.ts";
-import { flagBefore, isCredential } from "../base/secrets.ts";
+import { credentialKeys, isCredential, type KeyPath } from "../base/secrets.ts";
 import { lineOfKey } from "../formats/yaml.ts";
 
-/** Maps whose keys are names of things, which say nothing about their values. */
-const NAME_MAPS = ["rename", "models", "schemes", "sources", "files"];
-/** Ollama wants some token, and its guide gives this one. */
-export const PLACEHOLDERS = ["ollama"];
-
-type Key = readonly (string | number)[];
-
-function credentialKeys(value: unknown, key: Key, name: string): Key[] {
-  if (typeof value === "string") return isCredential(value, name) && !PLACEHOLDERS.includes(value) ? [key] : [];
-  const members: [string | number, unknown, string][] = Array.isArray(value)
-    ? value.map((item, index) => [index, item, flagBefore(value, index)])
-    : Object.entries(isObject(value) ? value : {}).map((
-      [inner, item],
-    ) => [inner, item, NAME_MAPS.includes(name) ? "" : inner]);
-  return members.flatMap(([inner, item, itsName]) => credentialKeys(item, [...key, inner], itsName));
-}
-
-function remedyFor(key: Key): string {
+function remedyFor(key: KeyPath): string {
   if (key.includes("provider")) {
     return "Put it in provider.env in the profile's folder, or let claude.keyCommand print it.";
   }
@@ -32,7 +14,7 @@ function remedyFor(key: Key): string {
 
 /** One error for each credential in a parsed file. None repeats the credential. */
 export function credentialFaults(data: unknown, path: string, text: string): KitbagError[] {
-  return credentialKeys(data, [], "").map((key) =>
+  return credentialKeys(data, isCredential).map((key) =>
     new KitbagError(Exit.refused, `${key.join(".")} holds a credential, and this file is shared`, {
       path,
       line: lineOfKey(text, key),

@@ -244,6 +244,9 @@ test("neither hook imports a package or a node module", async (home) => {
   for (const hook of ["guard", "nudge"]) {
     const { out } = await home.exec(Deno.execPath(), ["info", "--json", `${ROOT}/src/runtime/${hook}/main.ts`]);
     const modules = JSON.parse(out).modules.map(({ specifier }) => specifier);
-    assert.deepEqual(modules.filter((module) => !/^file:.*\/runtime\/(guard\/|nudge\/)?\w+\.ts$/.test(module)), []);
+    assert.deepEqual(
+      modules.filter((module) => !/^file:.*\/(runtime\/(guard\/|nudge\/)?\w+|base\/secret_files)\.ts$/.test(module)),
+      [],
+    );
   }
 });

@@ -1,4 +1,4 @@
-import { assert, knownFault, ROOT, skill, test } from "../support/home.ts";
+import { assert, ROOT, skill, test } from "../support/home.ts";
 
 const GOOD = "Brews a pot of tea and says when it is ready. Use when the user asks for tea, or for a hot drink.";
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
@@ -229,12 +229,114 @@ test("with no folder it takes --kit, else the user's kit, else the working folde
   assert.match((await home.run("lint gone", { code: 2 })).err, /is not a folder/);
 });
 
-knownFault("lint --strict fails on a credential that import refuses", async (home) => {
-  const aliases = 'alias db="mysql -u root -pmadeup12345"\n';
-  home.write({ ".aliases": aliases });
-  await home.run("import .aliases", { code: 3 });
-  home.write({ "profiles/default.yaml": "files: { ~/.aliases: files/aliases }\n", "files/aliases": aliases }, "kit");
-  assert.match((await home.run("lint kit --strict", { code: 3 })).out, /files\/aliases:1:/);
-  // A kit that passed an earlier release's lint still does.
+/** Made-up dotfiles that import refuses, each with lint's level. What an earlier release's lint passed is a warning. */
+const DOTFILES = {
+  ".shape": [`echo ${TOKEN}`, "error"],
+  ".url": ["url https://me:madeup@host.invalid", "error"],
+  ".query": ["url https://host.invalid/?api_key=madeup", "error"],
+  ".bearer": ["header Bearer madeup12345abc", "error"],
+  ".named": ["export API_TOKEN=madeup12345", "error"],
+  ".pem": ["-----BEGIN RSA PRIVATE KEY-----", "error"],
+  ".notes.md": [`Use ${TOKEN}.`, "error"],
+  ".mysql": ['alias db="mysql -u root -pmadeup12345"', "warning"],
+  ".curl": ["alias api='curl -u me:madeup host.invalid'", "warning"],
+  ".sshpass": ["alias box='sshpass -p madeup ssh box'", "warning"],
+  ".flag": ["alias t='tool --token madeup12345'", "warning"],
+  ".qualified": ["export API_KEY_PROD=madeup12345", "warning"],
+  ".quoted": ['{ "apiKey": "madeUpMadeUpMadeUp" }', "warning"],
+  ".fish": ["set -gx API_TOKEN madeup12345abcdef", "warning"],
+  ".msmtprc": ["password madeup22x", "warning"],
+  ".authinfo": ["machine mail.invalid login me password madeup22x", "warning"],
+  ".hosts.yml": ["oauth_token: madeupabcdefghijkl", "warning"],
+  ".braces": [`style={{ a: "${TOKEN}" }}`, "warning"],
+  ".latin1": [Uint8Array.from("TOKEN=madeup12345 # caf\xE9", (letter) => letter.charCodeAt(0)), "warning"],
+  ".pgpass": ["host:5432:shop:me:madeup", "warning"],
+  ".vault-token": ["madeup", "warning"],
+  ".tool/auth.json": ["{}", "warning"],
+  ".tool/credentials": ["madeup", "warning"],
+  ".bash_history": ["ls", "warning"],
+};
+
+test("lint reports every dotfile that import refuses, and only --strict fails on a likely credential", async (home) => {
+  const cases = Object.entries(DOTFILES).map(([name, [content, level]]) => ({ name, content, level }));
+  const kitOf = (some) => ({
+    "profiles/default.yaml": JSON.stringify({
+      files: Object.fromEntries(some.map(({ name }) => [`~/${name}`, `files/${name.slice(1)}`])),
+    }),
+    ...Object.fromEntries(some.map(({ name, content }) => [`files/${name.slice(1)}`, content])),
+  });
+  for (const { name, content } of cases) {
+    home.write({ [name]: content });
+    assert.match((await home.run(`import ${name}`, { code: 3 })).err, /a kit is shared/, name);
+  }
+  home.write(kitOf(cases), "kit");
+  const patterns = { error: /\d: holds a credential/, warning: /\d: warning: .* this file is shared/ };
+  const { text } = await expectLint(
+    home,
+    cases.map(({ name, level }) => [`files/${name.slice(1)}:1`, patterns[level]]),
+  );
+  assert.doesNotMatch(text, /madeup|ghp_/i);
+  home.write(kitOf(cases.filter(({ level }) => level === "warning")), "kit");
   await home.run("lint kit");
+  await home.run("lint kit --strict", { code: 3 });
+});
+
+test("lint warns of the skills, servers and settings that import leaves out or cleans", async (home) => {
+  const files = {
+    "run.sh": "mysql -u root -pmadeup12345",
+    "call.py": 'client(api_key="madeUpMadeUpMadeUp")',
+    "config.yaml": "password: madeupword",
+    "notes.txt": "https://me:madeup@host.invalid",
+  };
+  const skills = Object.entries(files).map(([file, text], index) => [`skills/s${index}`, file, text]);
+  for (const [folder, file, text] of skills) {
+    for (const under of [".claude", "kit"]) {
+      home.write({ "SKILL.md": skill(folder.slice(7), GOOD), [file]: text }, `${under}/${folder}`);
+    }
+  }
+  const [server, settings] = [{ command: "sshpass -p madeup ssh" }, { env: { API_KEY_PROD: "madeup12345" } }];
+  home.write({
+    ".claude/rules/clean.md": "Clean.\n",
+    ".claude/settings.json": JSON.stringify(settings),
+    ".claude.json": JSON.stringify({ mcpServers: { box: server } }),
+  });
+  await home.run("import -y --kit ~/imported");
+  assert.doesNotMatch(JSON.stringify(home.snapshot({ under: "imported" })), /madeup/i);
+  home.write({
+    "profiles/default.yaml": `sources: [.]\nmcp: ${JSON.stringify({ box: server })}\nclaude: ${
+      JSON.stringify({ settings })
+    }\n`,
+    ".mcp.json": JSON.stringify({ box: server }),
+  }, "kit");
+  const places = [
+    ...skills.map(([folder, file]) => `${folder}/${file}:1`),
+    ".mcp.json:1",
+    "profiles/default.yaml:2",
+    "profiles/default.yaml:3",
+  ];
+  await expectLint(home, places.map((place) => [place, /warning: .*may hold a credential/]), { code: 0 });
+  await home.run("install claude --kit kit --dry-run --force");
+});
+
+test("references, placeholders and templates pass both import and lint", async (home) => {
+  const text =
+    'export ANTHROPIC_AUTH_TOKEN=ollama\nurl https://me:{{ id }}@host.invalid\nTOKEN="$OTHER"\nmysql -p shop\n';
+  home.write({ ".harmless": text });
+  await home.run("import .harmless --kit ~/kit");
+  await home.commit("other", {
+    "profiles/default.yaml": "vars: { id: x }\nfiles: { ~/.harmless: harmless, ~/.netrc: { template: netrc } }\n",
+    "harmless": text,
+    "netrc": "machine host.invalid password {{ id }}\n",
+    ".env.example": "API_KEY=put_yours_here\n",
+  });
+  await home.run("lint other --strict");
+});
+
+test("a file that git would push is read if the guard takes its name for a secret's", async (home) => {
+  await home.commit("kit", {
+    "rules/a.md": "A.\n",
+    ".pypirc": "password=madeup12345\n",
+    "secrets.yaml": `a: ${TOKEN}\n`,
+  });
+  await expectLint(home, [[".pypirc:1", /warning: may hold/], ["secrets.yaml:1", /warning: may hold/]], { code: 0 });
 });

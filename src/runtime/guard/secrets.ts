@@ -1,21 +1,7 @@
-// Rule table: files that hold secrets, and the commands that write to a file. Only names are judged.
+// Rule table: the commands that write to a file. Whether that is a secret file is judged by its name alone.
+import { onlyNamesSecret, secretFileKind } from "../../base/secret_files.ts";
 import type { Call } from "./calls.ts";
 import { lookUp, type Options, readOptions } from "./options.ts";
-
-/** Templates, public halves, documents and code, which are named after a secret but hold none. */
-const HOLDS_NONE =
-  /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults|schema)(?:$|[._-])|\.(?:pub|md|[cm]?[jt]s|py)$/;
-
-/** Each is tested on a lower-case path that starts with a slash, since macOS ignores case. */
-const SECRETS: readonly (readonly [kind: string, path: RegExp])[] = [
-  ["an env file", /\.env$|\/\.env(?:rc|[._-][^/]*)$|\/\.dev\.vars$/],
-  ["a key file", /\.(?:pem|key|p12|pfx|jks|keystore|ppk)$|\/id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/],
-  ["SSH or GnuPG set-up", /\/\.(?:ssh|gnupg)\/(?!known_hosts$)|\/authorized_keys$/],
-  ["a credentials file", /\/\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|vault-token)$/],
-  ["a credentials file", /\/\.?(?:credentials|secrets?)(?:\.\w+)?\.(?:json|ya?ml|toml|ini|txt)$|\/\.secrets$/],
-  ["a credentials file", /\/(?:\.(?:aws|gem|cargo)\/credentials|\.kube\/config|\.docker\/config\.json)$/],
-  ["a credentials file", /\/(?:\.codex\/auth\.json|gh\/hosts\.yml)$/],
-];
 
 interface Writer {
   /** Its flags that take a value. */
@@ -27,7 +13,7 @@ const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 const everyOperand = ({ operands }: Options) => operands;
 const valuesOf = (...names: string[]) => ({ flags }: Options) => names.map((name) => flags.get(name));
 
-/** Where a copy lands. A last operand counts as a folder only where its spelling or the other operands say so. */
+/** The files that a copy writes. The disk is not read, so only the command can show that its target is a folder. */
 function destinations({ flags, operands }: Options): string[] {
   const folder = flags.get("-t") ?? flags.get("--target-directory");
   const [sources, last] = folder ? [operands, folder] : [operands.slice(0, -1), operands.at(-1) ?? ""];
@@ -41,7 +27,7 @@ function editedInPlace({ has, operands }: Options): string[] {
   return operands.filter(Boolean).slice(has("-e -f --expression --file") ? 0 : 1);
 }
 
-/** Its long flags have one dash, so they cannot be read as options are. */
+/** The files that openssl writes. Its long flags have one dash, so `readOptions` cannot read them. */
 function opensslOutputs(_: Options, args: readonly string[]): string[] {
   return args.filter((_, at) => /^--?(?:key)?out$/.test(args[at - 1] ?? ""));
 }
@@ -71,16 +57,14 @@ const WRITERS: Readonly<Record<string, Writer>> = {
   "ssh-keygen": { valued: "-a -b -f -m -t -C -E -F -N -O -P -R -Y -r", targets: generatedKeys },
 };
 
-/** What kind of secret a file of this name holds, if any. */
+/** What kind of secret a file of this name holds, if any. Case is ignored, as macOS ignores it. */
 export function secretKind(path: string): string | undefined {
   const parts: string[] = [];
   for (const part of path.toLowerCase().split("/")) {
     if (part === "..") parts.pop();
     else if (part !== "" && part !== ".") parts.push(part);
   }
-  if (HOLDS_NONE.test(parts.at(-1) ?? "")) return undefined;
-  const normal = `/${parts.join("/")}`;
-  return SECRETS.find(([, pattern]) => pattern.test(normal))?.[0];
+  return onlyNamesSecret(parts.at(-1) ?? "") ? undefined : secretFileKind(`/${parts.join("/")}`, "ask");
 }
 
 /** The kind of the first secret file that a call writes to. */

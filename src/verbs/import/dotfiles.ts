@@ -6,6 +6,8 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import type { Notice } from "../../base/notice.ts";
 import { abbreviateHome, isWithin } from "../../base/paths.ts";
+import { HISTORY, secretFileKind } from "../../base/secret_files.ts";
+import { kindOfDotfile, tokenLine } from "../../base/secret_scan.ts";
 import { decodeLossily } from "../../base/text.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -18,7 +20,6 @@ import { install } from "../install/edit.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
 import { skillFolders } from "./find_content.ts";
 import { ImportScan } from "./scan.ts";
-import { tokenLine } from "./tokens.ts";
 
 export interface DotfileOptions {
   kit?: string;
@@ -26,18 +27,14 @@ export interface DotfileOptions {
   force?: boolean;
 }
 
-const CREDENTIAL_FILE =
-  /\/(?:\.netrc|\.pgpass|\.git-credentials|\.vault-token|\.?credentials(?:\.json)?|auth\.json|\.claude\.json)$/;
-const HISTORY = /\/(?:[^/]*_history|\.z?history|\.histfile|history(?:\.(?:jsonl|db|sqlite3?))?|\.lesshst|\.viminfo)$/;
-
 /** Whether it comes from a profile's `files`. */
 export function isDotfile({ owners = [] }: Artifact): boolean {
   return owners.some((owner) => owner.startsWith(profileWideOwner("")));
 }
 
 export function refuseCredential(path: string, bytes: Uint8Array): void {
-  const line = tokenLine(decodeLossily(bytes), /\.md$/i.test(path) ? "prose" : "settings");
-  if (line === undefined && !CREDENTIAL_FILE.test(path)) return;
+  const line = tokenLine(decodeLossily(bytes), kindOfDotfile(path));
+  if (line === undefined && !secretFileKind(path, "refuse")) return;
   throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
     path,
     line,
@@ -55,7 +52,7 @@ function privateAmongOthers(path: string): KitbagError {
 
 function copyToKit(scan: ImportScan, path: string, { bytes, executable }: FolderFile, inKit: string): void {
   const { machine } = scan;
-  if (HISTORY.test(path)) {
+  if (secretFileKind(path, "refuse") === HISTORY) {
     throw new KitbagError(Exit.refused, "is a history, which may hold any secret that was typed, and a kit is shared", {
       path,
       remedy: "Import the other files one by one.",

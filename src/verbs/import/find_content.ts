@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { absolutePath } from "../../base/context.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { FOLDER_MARKER } from "../../base/paths.ts";
+import { tokenLine } from "../../base/secret_scan.ts";
 import { encode, tryDecode, withoutBom } from "../../base/text.ts";
 import type { FolderFile } from "../../core/artifact.ts";
 import { outsideBlocks } from "../../formats/block.ts";
@@ -14,7 +15,6 @@ import { readSkill, SKILL_FILE, skillFileIn } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters } from "../../sources/vet.ts";
 import type { ImportScan, Setup } from "./scan.ts";
-import { tokenLine } from "./tokens.ts";
 
 export interface FoundItem {
   item: Item;

@@ -1,13 +1,13 @@
 import { settingsFile } from "../../agents/loading/places.ts";
 import { inFile } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { holdsToken, replaceTokens } from "../../base/secret_scan.ts";
 import { flagBefore, maskJson } from "../../base/secrets.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlText } from "../../formats/toml/mod.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
 import { USER } from "../../state/state.ts";
 import type { ImportScan, Setup } from "./scan.ts";
-import { holdsToken, replaceTokens } from "./tokens.ts";
 
 export interface FoundServer {
   name: string;

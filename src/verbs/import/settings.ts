@@ -1,10 +1,10 @@
 import { leavesOf } from "../../../installers/claude.ts";
 import { inFile } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
+import { holdsToken } from "../../base/secret_scan.ts";
 import { parseEnv } from "../../formats/env.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { CHOOSE, type ImportScan, type Setup } from "./scan.ts";
-import { holdsToken } from "./tokens.ts";
 
 /** Preferences that mean the same on every machine. Hooks, the statusline and helpers name this machine's scripts. */
 const CHOSEN = [

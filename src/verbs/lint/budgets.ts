@@ -1,16 +1,17 @@
 import { MAX_DESCRIPTION_LENGTH } from "../../../installers/content/skills/description.ts";
+import { byteLength } from "../../base/text.ts";
 import { proseLines } from "../../formats/markdown.ts";
 import { isTrue } from "../../sources/document.ts";
 import type { Item, Skill } from "../../sources/item.ts";
-import { type Content, sharesOf } from "./content.ts";
+import { type Content, itemsByAgent } from "./content.ts";
 import { fieldOf, mainFile } from "./frontmatter.ts";
 import type { Inspection } from "./inspection.ts";
 import { type Settings, settingsPath } from "./settings.ts";
 
-/** A memory is always loaded only as its description, and what is limited to some paths is not always loaded. */
+/** What an item adds to every session: a rule's text or a memory's description, unless `paths` limits it. */
 function alwaysLoadedBytes(item: Item): number {
   if (item.kind !== "rule" && item.kind !== "memory" || item.paths) return 0;
-  return new TextEncoder().encode(item.kind === "rule" ? item.document.body.trim() : item.description).length;
+  return byteLength(item.kind === "rule" ? item.document.body.trim() : item.description);
 }
 
 function listedCharacters(item: Item): number {
@@ -27,7 +28,7 @@ export function checkTotals(inspection: Inspection, content: Content, { budgets 
   const whose = content.profile.path === undefined ? "" : ` of the profile ${content.profile.name}`;
   for (const { key, what, unit, sizeOf } of TOTALS) {
     const totalOf = (items: readonly Item[]): number => items.reduce((sum, item) => sum + sizeOf(item), 0);
-    const [items = []] = sharesOf(inspection, content).sort((a, b) => totalOf(b) - totalOf(a));
+    const [items = []] = itemsByAgent(inspection, content).sort((a, b) => totalOf(b) - totalOf(a));
     const [largest] = items.sort((a, b) => sizeOf(b) - sizeOf(a));
     if (!largest || totalOf(items) <= budgets[key]) continue;
     inspection.add(
@@ -45,7 +46,7 @@ function checkDescription(
   { budgets: { description: { min, max } } }: Settings,
 ): void {
   const { length } = skill.description;
-  // Those are errors already.
+  // `checkFrontmatter` reports a missing or overlong description as an error.
   if (!skill.document.data.description || length > MAX_DESCRIPTION_LENGTH) return;
   const warn = (limit: string, remedy: string): void =>
     inspection.add("warning", fieldOf(skill, "description"), `description has ${length} characters, ${limit}`, remedy);
@@ -61,15 +62,15 @@ function checkSections(inspection: Inspection, skill: Skill, { sections }: Setti
   }
 }
 
-export function checkSkillStyle(inspection: Inspection, resolvedScopes: readonly Content[], settings: Settings): void {
-  const skills = resolvedScopes.flatMap(({ read }) => read).filter((item) => item.kind === "skill");
+export function checkSkillStyle(inspection: Inspection, contents: readonly Content[], settings: Settings): void {
+  const skills = contents.flatMap(({ read }) => read).filter((item) => item.kind === "skill");
   for (const skill of skills) {
     checkDescription(inspection, skill, settings);
     checkSections(inspection, skill, settings);
   }
-  // A misspelt name would ask for nothing, in silence.
+  // Otherwise a misspelt name in `sections.only` would turn the check off unnoticed.
   const known = [
-    ...new Set([...skills.map(({ name }) => name), ...resolvedScopes.flatMap(({ unreadable }) => unreadable)]),
+    ...new Set([...skills.map(({ name }) => name), ...contents.flatMap(({ unreadable }) => unreadable)]),
   ];
   for (const name of settings.sections?.only ?? []) {
     inspection.requireKnown(

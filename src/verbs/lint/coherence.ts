@@ -2,12 +2,12 @@ import { relative } from "node:path";
 import { nearest } from "../../base/nearest.ts";
 import type { Item } from "../../sources/item.ts";
 import { unmetLinks } from "../../sources/vet.ts";
-import { type Content, sharesOf } from "./content.ts";
+import { type Content, itemsByAgent } from "./content.ts";
 import { fieldOf } from "./frontmatter.ts";
 import type { Inspection } from "./inspection.ts";
 
 function checkClashes(inspection: Inspection, { profile }: Content, items: readonly Item[]): void {
-  // A marketplace's plugins are chosen one by one, so only a profile puts them together.
+  // Without a profile, names clash only within one plugin, since a marketplace's plugins are installed one by one.
   const keyOf = ({ kind, name, plugin }: Item): string =>
     `${profile.path ?? plugin.name} ${kind} ${name.toLowerCase()}`;
   for (const [first, ...others] of Map.groupBy(items, keyOf).values()) {
@@ -34,9 +34,9 @@ function checkLinks(inspection: Inspection, { unreadable, hasOthers }: Content, 
   }
 }
 
-/** What is wrong only among the items that one agent gets together. */
+/** Checks the items that one agent gets together for equal names and for links that lead nowhere. */
 export function checkCoherence(inspection: Inspection, content: Content): void {
-  for (const items of sharesOf(inspection, content)) {
+  for (const items of itemsByAgent(inspection, content)) {
     checkClashes(inspection, content, items);
     checkLinks(inspection, content, items);
   }

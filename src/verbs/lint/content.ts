@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import { lineAt, tryDecode } from "../../base/text.ts";
 import { listedRefs, type SourceRef } from "../../engine/source_refs.ts";
 import { chosenServer, offeredServers } from "../../engine/source_servers.ts";
 import type { Profile } from "../../kit/profile.ts";
@@ -10,7 +11,7 @@ import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../../sources/vet.ts";
 import { emptyIntent } from "../../state/state.ts";
-import { checkCredentials } from "./credentials.ts";
+import { checkLikelyCredentials, checkTextCredentials } from "./credentials.ts";
 import { checkFrontmatter, mainFile } from "./frontmatter.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
@@ -35,11 +36,13 @@ function checkItem(inspection: Inspection, item: Item, allowHidden: boolean | un
   }
   const { path, text } = mainFile(item);
   for (const { message } of htmlComments(item)) {
-    const line = text.slice(0, text.indexOf("<!--")).split("\n").length;
+    const line = lineAt(text, text.indexOf("<!--"));
     inspection.add("warning", { path, line }, message, "Remove it, or make it plain text.");
   }
-  if (item.kind !== "skill") return checkCredentials(inspection, path, text, "warning");
-  for (const [name, { bytes }] of item.files) checkCredentials(inspection, `${item.origin}/${name}`, bytes, "warning");
+  if (item.kind !== "skill") return checkTextCredentials(inspection, path, text);
+  for (const [name, { bytes }] of item.files) {
+    checkTextCredentials(inspection, `${item.origin}/${name}`, tryDecode(bytes) ?? "");
+  }
 }
 
 function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonly Plugin[]): string[] {
@@ -49,12 +52,12 @@ function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonl
   for (const server of offered) {
     const { name, path } = server;
     const line = (tree.text(path) ?? "").split("\n").findIndex((each) => each.includes(JSON.stringify(name))) + 1;
-    try {
-      chosenServer([server], name, false);
-    } catch (error) {
-      if (!(error instanceof KitbagError)) throw error;
-      inspection.add("error", { path, line: line || 1 }, `${name}: ${error.message}`, error.details.remedy);
-    }
+    const place = { path, line: line || 1 };
+    checkLikelyCredentials(inspection, { [name]: server.declared }, () => place);
+    orElse(
+      () => chosenServer([server], name, false),
+      (error) => inspection.add("error", place, `${name}: ${error.message}`, error.details.remedy),
+    );
   }
   return offered.map(({ name }) => name);
 }
@@ -90,13 +93,8 @@ function readSource(inspection: Inspection, content: Content, { entry }: SourceR
   for (const name of entry.mcp ?? []) inspection.requireKnown(at("mcp"), "MCP server", name, servers, "error");
   const { items, known } = select(readable, entry);
   const names = [...new Set([...known.filter((name) => !name.includes("/")), ...content.unreadable])];
-  for (
-    const [key, typed] of Object.entries({
-      only: entry.only,
-      skip: entry.skip,
-      rename: Object.keys(entry.rename ?? {}),
-    })
-  ) {
+  const lists = { only: entry.only, skip: entry.skip, rename: Object.keys(entry.rename ?? {}) };
+  for (const [key, typed] of Object.entries(lists)) {
     for (const name of typed?.filter((each) => !known.includes(each)) ?? []) {
       inspection.requireKnown(at(key), "name", name, names, "warning");
     }
@@ -119,8 +117,8 @@ export function checkContent(inspection: Inspection, profile: Profile): Content 
   return content;
 }
 
-/** What each agent gets of it. */
-export function sharesOf({ machine }: Inspection, { selected }: Content): Item[][] {
+/** For each agent, the items that it gets. */
+export function itemsByAgent({ machine }: Inspection, { selected }: Content): Item[][] {
   return machine.agents.map((agent) => {
     const gets = (ids: readonly string[] | undefined): boolean =>
       ids?.some((id) => machine.agent(id) === agent) ?? true;

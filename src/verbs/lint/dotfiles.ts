@@ -1,27 +1,35 @@
 import { applies, DotfileEntry } from "../../../installers/files/entry.ts";
-import { hasCause } from "../../base/errors.ts";
+import { hasCause, orElseLater } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
-import { checkCredentials } from "./credentials.ts";
+import { checkDotfileCredentials } from "./credentials.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 
-function checkOrigins(inspection: Inspection, place: Place, destination: string, made: readonly Artifact[]): void {
+/** `isWhole` says that each origin is installed as it is, and is no template or part of a file. */
+function checkOrigins(
+  inspection: Inspection,
+  place: Place,
+  destination: string,
+  made: readonly Artifact[],
+  isWhole: boolean,
+): void {
   const { machine: { disk }, folder } = inspection;
   const tree = new SourceTree(disk, "/", true);
-  for (const origin of new Set(made.map((artifact) => artifact.origin))) {
+  for (const [origin, target] of new Map(made.map(({ origin, path }) => [origin, path]))) {
     if (origin === undefined || origin === place.path) continue;
     if (!isWithin(folder, origin)) {
       const reason = `files: ${destination}: comes from outside the kit, so another machine may lack it`;
       inspection.add("warning", place, reason, "Move it into the kit.");
       continue;
     }
-    const paths = tree.typeOf(origin) === "folder" ? tree.walk(origin).map((name) => `${origin}/${name}`) : [origin];
-    for (const path of paths) checkCredentials(inspection, path, tree.file(path).bytes, "error");
+    for (const name of tree.typeOf(origin) === "folder" ? tree.walk(origin).map((each) => `/${each}`) : [""]) {
+      checkDotfileCredentials(inspection, origin + name, tree.file(origin + name).bytes, isWhole ? target + name : "");
+    }
   }
 }
 
@@ -31,18 +39,13 @@ export async function checkDotfiles(inspection: Inspection, profile: Profile): P
     const place = placeOf(inspection, profile, ["files", destination]);
     for (const entry of entries) {
       const context = { ...inspection.machine.contextAt(USER), notices: new Array<Notice>() };
-      try {
-        checkOrigins(
-          inspection,
-          place,
-          destination,
-          await new DotfileEntry(destination, entry, profile, context).artifacts(),
-        );
-      } catch (error) {
-        // The machine that it is for may set the variable itself.
+      const checked = new DotfileEntry(destination, entry, profile, context).artifacts()
+        .then((made) => checkOrigins(inspection, place, destination, made, (entry.copy ?? entry.link) !== undefined));
+      await orElseLater(checked, (error) => {
+        // An entry for another machine may use a variable that only that machine sets.
         const mayWorkThere = !applies(entry, context) && hasCause(error, "undefined-variable");
         inspection.addFault(error, place, mayWorkThere ? "warning" : "error");
-      }
+      });
       for (const { path = place.path, message } of context.notices) inspection.add("warning", { path }, message);
     }
   }

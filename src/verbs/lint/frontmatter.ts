@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { MAX_DESCRIPTION_LENGTH } from "../../../installers/content/skills/description.ts";
-import { decodeLossily } from "../../base/text.ts";
+import { BOM, decodeLossily } from "../../base/text.ts";
 import type { Item, Skill } from "../../sources/item.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { fieldIn, type Inspection, type Place } from "./inspection.ts";
@@ -26,12 +26,12 @@ function requireText(inspection: Inspection, item: Item, key: string, consequenc
   inspection.add("error", fieldOf(item, key), `${reason}, ${consequence}`, `Give its frontmatter "${key}: TEXT".`);
 }
 
-/** kitbag mends most of this in the copies that it installs. Anyone who takes the skill another way gets it as it is. */
+/** Reports what some agent refuses. kitbag mends most of it when it installs a skill, but other installers do not. */
 function checkSkill(inspection: Inspection, skill: Skill): void {
   const { path, text } = mainFile(skill);
   const refuse = (key: string, reason: string, remedy: string): void =>
     inspection.add("error", fieldOf(skill, key), reason, remedy);
-  if (text.startsWith("\uFEFF")) {
+  if (text.startsWith(BOM)) {
     inspection.add("error", { path }, "starts with a BOM, which Codex refuses", "Save it as plain UTF-8.");
   }
   for (const key of skill.document.repaired) {

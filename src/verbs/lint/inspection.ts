@@ -1,7 +1,9 @@
-import { KitbagError } from "../../base/errors.ts";
+import type * as z from "zod";
+import { Exit, type KitbagError, orElse } from "../../base/errors.ts";
 import { suggestion } from "../../base/nearest.ts";
 import type { Machine } from "../../engine/machine.ts";
-import { lineOfKey } from "../../formats/yaml.ts";
+import { validateLeniently } from "../../formats/validate.ts";
+import { lineOfKey, parseYaml } from "../../formats/yaml.ts";
 import { fitFailure } from "../shared/remedies.ts";
 
 export interface Place {
@@ -10,7 +12,7 @@ export interface Place {
 }
 
 export interface Problem extends Required<Place> {
-  /** A warning is a budget or a matter of style. */
+  /** A warning fails the run only under `--strict`. */
   level: "error" | "warning";
   reason: string;
   remedy?: string;
@@ -26,24 +28,33 @@ export class Inspection {
     return [...this.#problems.values()];
   }
 
+  hasProblemIn(path: string): boolean {
+    return this.problems.some((problem) => problem.path === path);
+  }
+
   add(level: Problem["level"], { path, line = 1 }: Place, reason: string, remedy?: string): void {
     this.#problems.set(`${path}:${line}: ${reason}`, { path, line, level, reason, remedy });
   }
 
-  /** Records an error of the code that installs. `place` fills in what the error does not know. */
-  addFault(error: unknown, place: Place, level: Problem["level"] = "error"): undefined {
-    if (!(error instanceof KitbagError)) throw error;
+  /** Records an error that an install would stop at. `place` is used where the error names no file or line. */
+  addFault(error: KitbagError, place: Place, level: Problem["level"] = "error"): undefined {
     const { path = place.path, line = path === place.path ? place.line : undefined, remedy } =
       fitFailure(error).details;
     this.add(level, { path, line }, error.message, remedy);
   }
 
-  attempt<T>(place: Place, read: () => T): T | undefined {
-    try {
-      return read();
-    } catch (error) {
-      return this.addFault(error, place);
-    }
+  /** Runs `read`. If it fails, records the error and gives nothing. */
+  attempt<T>(place: Place, read: () => T, level?: Problem["level"]): T | undefined {
+    return orElse(read, (error) => this.addFault(error, place, level));
+  }
+
+  /** The valid part of an optional YAML file. Every fault in it is recorded. */
+  readYaml<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> | undefined {
+    return this.attempt({ path }, () => {
+      const origin = { path, text: this.machine.disk.text(path, Exit.usage) ?? "", exit: Exit.usage };
+      const data = parseYaml(origin.text, path, Exit.usage) ?? {};
+      return validateLeniently(schema, data, origin, (fault) => this.addFault(fault, { path }));
+    });
   }
 
   requireKnown(place: Place, what: string, name: string, known: readonly string[], level: Problem["level"]): void {

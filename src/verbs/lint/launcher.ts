@@ -1,14 +1,12 @@
 import { Exit } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
-import { validateLeniently } from "../../formats/validate.ts";
-import { parseYaml } from "../../formats/yaml.ts";
 import { DEFAULT_PROFILE, profileNames } from "../../kit/kit.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
 import { modelId, modelTable } from "../../kit/models.ts";
 import { presetsPath, presetsSchema } from "../../kit/presets.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { findHidden } from "../../sources/hidden.ts";
-import { checkCredentials } from "./credentials.ts";
+import { checkTextCredentials } from "./credentials.ts";
 import { fieldIn, type Inspection, type Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 
@@ -30,7 +28,7 @@ function checkMode(inspection: Inspection, name: string, profiles: readonly Prof
   const text = inspection.attempt({ path }, () => disk.text(path, Exit.usage)) ?? "";
   const hidden = findHidden(text);
   if (hidden) inspection.add("error", { path, ...hidden }, `hidden character ${hidden.codePoint}`, "Remove it.");
-  checkCredentials(inspection, path, text, "warning");
+  checkTextCredentials(inspection, path, text);
   const mode = inspection.attempt({ path }, () => loadMode(disk, context, folder, name));
   if (!mode || !isWithin(folder, mode.path)) return mode;
   const faults = unresolved(mode, profiles);
@@ -40,7 +38,7 @@ function checkMode(inspection: Inspection, name: string, profiles: readonly Prof
   return faults.length === 0 ? mode : undefined;
 }
 
-/** Modes and presets, and each use of a mode with the models of the profile that uses it. */
+/** Checks modes and presets, and that a profile which uses a mode has the models that the mode names. */
 export function checkLauncher(inspection: Inspection, profiles: readonly Profile[]): void {
   const { machine: { disk, context }, folder } = inspection;
   const modes = new Map(modeNames(disk, context, folder).map((name) => [name, checkMode(inspection, name, profiles)]));
@@ -56,19 +54,10 @@ export function checkLauncher(inspection: Inspection, profiles: readonly Profile
     if (profile.claude?.mode) checkUse(placeOf(inspection, profile, ["claude", "mode"]), profile.claude.mode, profile);
   }
   const path = presetsPath(folder);
-  const presets = inspection.attempt({ path }, () => {
-    const text = disk.text(path, Exit.usage) ?? "";
-    const data = parseYaml(text, path, Exit.usage) ?? {};
-    return validateLeniently(
-      presetsSchema,
-      data,
-      { path, text, exit: Exit.usage },
-      (fault) => inspection.addFault(fault, { path }),
-    );
-  });
+  const presets = inspection.readYaml(path, presetsSchema);
   const known = [...new Set([DEFAULT_PROFILE, ...profileNames(disk, folder)])];
   for (const [name, { profile = DEFAULT_PROFILE, mode }] of Object.entries(presets ?? {})) {
-    // It may be a folder that was made by hand on some machine.
+    // Only a warning, since the profile may be a folder that was made by hand on some machine.
     inspection.requireKnown(inspection.keyIn(path, [name, "profile"]), "profile", profile, known, "warning");
     if (mode) checkUse(inspection.keyIn(path, [name, "mode"]), mode, profiles.find((each) => each.name === profile));
   }

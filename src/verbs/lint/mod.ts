@@ -28,7 +28,7 @@ function folderOf(machine: Machine, { context, flags, args: [typed] }: Call): st
   return kit === BUILTIN && flags.kit === undefined ? context.cwd : kitFolder(context, kit);
 }
 
-/** The form that editors and CI jump from. */
+/** A problem as `path:line: reason`, which editors and CI turn into a link. */
 function problemLine({ path, line, level, reason, remedy }: Problem, { context }: Call, paint: Paint): string {
   const shown = isWithin(context.cwd, path) ? relative(context.cwd, path) || "." : path;
   return [
@@ -83,17 +83,17 @@ export async function lint(machine: Machine, folder: string): Promise<LintReport
   const inspection = new Inspection(machine, folder);
   const settings = readSettings(inspection);
   const profiles = checkProfiles(inspection);
-  const resolvedScopes = profiles.map((profile) => checkContent(inspection, profile));
-  for (const content of resolvedScopes) {
+  const contents = profiles.map((profile) => checkContent(inspection, profile));
+  for (const content of contents) {
     checkCoherence(inspection, content);
     checkTotals(inspection, content, settings);
     await checkDotfiles(inspection, content.profile);
   }
-  checkSkillStyle(inspection, resolvedScopes, settings);
+  checkSkillStyle(inspection, contents, settings);
   checkLauncher(inspection, profiles);
   const checked = {
     profiles: profiles.filter(({ path }) => path !== undefined).length,
-    items: new Set(resolvedScopes.flatMap(({ read }) => read.map(({ origin }) => origin))).size,
+    items: new Set(contents.flatMap(({ read }) => read.map(({ origin }) => origin))).size,
   };
   const isEmpty = checked.profiles + checked.items + inspection.problems.length === 0 &&
     ![`${folder}/modes`, presetsPath(folder), `${folder}/.mcp.json`].some((path) => machine.disk.typeOf(path));

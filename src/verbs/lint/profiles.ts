@@ -1,10 +1,12 @@
 import { Exit } from "../../base/errors.ts";
 import { isObject, type Json } from "../../base/json.ts";
+import type { KeyPath } from "../../base/secrets.ts";
 import { installerIds } from "../../engine/installs.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { IMPLICIT_MANIFEST, profileNames } from "../../kit/kit.ts";
 import { type ManifestFile, readManifest } from "../../kit/manifest.ts";
 import type { Profile } from "../../kit/profile.ts";
+import { checkLikelyCredentials } from "./credentials.ts";
 import type { Inspection, Place } from "./inspection.ts";
 
 function manifestFile({ machine: { disk }, folder }: Inspection, name: string): ManifestFile | undefined {
@@ -14,7 +16,7 @@ function manifestFile({ machine: { disk }, folder }: Inspection, name: string): 
   return path === undefined ? undefined : { name, path, text: disk.text(path, Exit.usage) ?? "" };
 }
 
-/** A list is entered by what its item is called, since inheriting and salvaging both move the positions. */
+/** The keys along `steps` that a manifest has. A list's item is found by name, since `extends` shifts positions. */
 function ownKeys(node: Json | undefined, [step, ...rest]: readonly string[]): PropertyKey[] {
   if (step === undefined || typeof node !== "object" || node === null) return [];
   if (!Array.isArray(node)) return Object.hasOwn(node, step) ? [step, ...ownKeys(Reflect.get(node, step), rest)] : [];
@@ -60,6 +62,9 @@ export function checkProfiles(inspection: Inspection): Profile[] {
       const manifest = readManifest(file, open, names, (fault) => inspection.addFault(fault, file));
       const profile = { ...manifest, name, kit: folder, path: own?.path };
       checkNames(inspection, profile);
+      const { mcp, claude: { settings, provider } = {} } = profile;
+      const at = (key: KeyPath): Place => placeOf(inspection, profile, key.map(String));
+      checkLikelyCredentials(inspection, { mcp, claude: { settings, provider } }, at);
       return profile;
     }) ?? []
   );

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { Exit } from "../../base/errors.ts";
-import { strict, validateLeniently } from "../../formats/validate.ts";
-import { parseYaml } from "../../formats/yaml.ts";
+import { strict } from "../../formats/validate.ts";
 import { words } from "../../sources/entry.ts";
 import type { Inspection } from "./inspection.ts";
 
@@ -25,15 +23,5 @@ export function settingsPath({ folder }: Inspection): string {
 
 /** What `lint.yaml` asks for. Where it is missing or invalid, the defaults hold. */
 export function readSettings(inspection: Inspection): Settings {
-  const path = settingsPath(inspection);
-  return inspection.attempt({ path }, () => {
-    const text = inspection.machine.disk.text(path, Exit.usage) ?? "";
-    const data = parseYaml(text, path, Exit.usage) ?? {};
-    return validateLeniently(
-      settingsSchema,
-      data,
-      { path, text, exit: Exit.usage },
-      (fault) => inspection.addFault(fault, { path }),
-    );
-  }) ?? settingsSchema.parse({});
+  return inspection.readYaml(settingsPath(inspection), settingsSchema) ?? settingsSchema.parse({});
 }

@@ -3,11 +3,11 @@ import type { Setting } from "../../agents/agent.ts";
 import { placePath, readSetting } from "../../agents/loading/places.ts";
 import { isObject, sameJson } from "../../base/json.ts";
 import { FOLDER_MARKER } from "../../base/paths.ts";
+import { replaceTokens } from "../../base/secret_scan.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
-import { replaceTokens } from "../import/tokens.ts";
 import type { Listing } from "../shared/listing.ts";
 
 /** Something that a new machine would not get from the kit. */

@@ -1,7 +1,13 @@
-// A finer net than the one that vets a kit: what an import mistakes for a token merely stays on this machine.
-import type { Json } from "../../base/json.ts";
-import { credentialLine, isCredential, maskJson, namesCredential, replaceCredentials } from "../../base/secrets.ts";
+// Finds credentials in files and values, for import and lint. It adds the `likely` level to the patterns of secrets.ts.
+// These can afford to be wrong: import then leaves the value on this machine, and lint only warns.
+import type { Json } from "./json.ts";
+import { DUMMY_TOKEN, isCredential, maskJson, maskText, namesCredential, replaceCredentials } from "./secrets.ts";
 
+/** A name such as `token` counts in settings, in code only before a literal, and in prose not at all. */
+export type TextKind = "prose" | "code" | "settings";
+
+const TEMPLATE_EXPRESSION = /\{\{(.*?)\}\}/g;
+const DUMMY_VALUE = new RegExp(`(?<==)${DUMMY_TOKEN}\\s*$`);
 const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
 const RANDOM = /^(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{8,}$/;
 const SCHEME = /^(?:Bearer|Basic|token) /i;
@@ -36,7 +42,7 @@ function isToken(name: string, value: string): boolean {
   return isNamedToken(name, value) || (isOpaque && !/model|^-*(?:sha\d*|ref|rev|commit)$/i.test(name));
 }
 
-/** A value that is no token may hold further names, as the rest of a URL does after `https:`. */
+/** Replaces the tokens in `NAME=VALUE` and the like. Other values are searched again, since a URL has names in it. */
 function replaceNamed(text: string, replacement: (token: string) => string): string {
   return text.replace(
     NAMED_VALUE,
@@ -73,7 +79,7 @@ function assignsToken(line: string, isCode: boolean): boolean {
   );
 }
 
-/** In an alias or a script. Only the programs named here are sure to mean a password by `-u` or `-p`. */
+/** Whether a command is given a token as an argument. `-u` and `-p` count only for programs that mean a password. */
 function passesToken(line: string, isCode: boolean): boolean {
   const passwords = /\b(?:curl|mysql|mariadb|sshpass)/.test(line) ? line.match(PASSWORD_ARGUMENT) ?? [] : [];
   return passwords.some((value) => isCredential(value, "password") && (!isCode || /\d/.test(value))) ||
@@ -82,17 +88,43 @@ function passesToken(line: string, isCode: boolean): boolean {
 
 function setsBareToken(line: string): boolean {
   const [, name = "", value = ""] = BARE_SETTING.exec(line) ?? [];
-  // Under `auth` or `key` a plain word is a method or a key of the keyboard.
+  // A plain word is no credential in `auth plain` or `key Escape`, so those names need a value that looks like one.
   const isTelling = /(?:pass(?:word|wd|phrase)|secret|token|api.?key|key-data)$/i.test(name) ||
     (namesCredential(name) && /\d/.test(value) && value.length >= 12);
   return isTelling && isNamedToken(name, value) && !PLACEHOLDER.test(value);
 }
 
-/** The first line of a file that holds a token. In code a name counts only with a literal, and in prose not at all. */
-export function tokenLine(text: string, kind: "prose" | "code" | "settings"): number | undefined {
-  const isAssignment = (line: string): boolean =>
-    assignsToken(line, kind === "code") || passesToken(line, kind === "code") ||
-    (kind === "settings" && setsBareToken(line));
-  const assigned = kind === "prose" ? 0 : text.split("\n").findIndex(isAssignment) + 1;
-  return credentialLine(text, kind === "settings" ? kind : "prose") ?? (assigned || undefined);
+/** How certain it is that a line holds a credential. A template's `{{ variable }}` and the dummy token are none. */
+export function credentialLevel(written: string, kind: TextKind): "sure" | "likely" | undefined {
+  const line = withoutPlaceholders(written);
+  if (kind === "settings" ? maskText(line) !== line : isCredential(line)) return "sure";
+  const isLikely = kind !== "prose" &&
+    (assignsToken(line, kind === "code") || passesToken(line, kind === "code") ||
+      (kind === "settings" && setsBareToken(line)));
+  const expressions = [...written.matchAll(TEMPLATE_EXPRESSION)];
+  return isLikely || expressions.some(([, inner = ""]) => credentialLevel(inner, kind)) ? "likely" : undefined;
+}
+
+function withoutPlaceholders(line: string): string {
+  return line.replace(DUMMY_VALUE, "").replace(TEMPLATE_EXPRESSION, "${variable}");
+}
+
+/** Whether a line has a known kind of token, as opposed to a value that only its place in a URL or its name gives away. */
+export function hasTokenShape(line: string): boolean {
+  return isCredential(withoutPlaceholders(line).replace(/:\/\/|[?&]/g, " "));
+}
+
+/** The first line that holds a credential, at either level. */
+export function tokenLine(text: string, kind: TextKind): number | undefined {
+  return text.split("\n").findIndex((line) => credentialLevel(line, kind)) + 1 || undefined;
+}
+
+/** How a file of a skill, or any other item, is read. */
+export function kindOfText(path: string): TextKind {
+  if (/\.example$|\.(?:mdx?|txt|rst|html)$/i.test(path)) return "prose";
+  return /(?:^|\/)\.env|\.(?:env|json|toml|ya?ml|ini|cfg|conf)$/.test(path) ? "settings" : "code";
+}
+
+export function kindOfDotfile(path: string): TextKind {
+  return /\.md$/i.test(path) ? "prose" : "settings";
 }
