@@ -78,7 +78,7 @@ function normal(content: string): string {
   return toLf(content).replace(/^\n+/, "").trimEnd();
 }
 
-/** What `readBlock` gives once `text` is written. A line that looks like a marker is indented, which disarms it. */
+/** What `readBlock` gives once `text` is written. A line that looks like a marker is indented, so that it is none. */
 export function blockContent(text: string, comment: CommentSyntax = HTML_COMMENT): string {
   const pattern = markerPattern(comment);
   return normal(text).split("\n").map((line) => pattern.test(line) ? ` ${line}` : line).join("\n");
@@ -124,8 +124,8 @@ export function placeBlock(text: string, place: BlockPlace, block: string): stri
   const anchor = lines.findLastIndex((line) => above?.test(line));
   const at = anchor >= 0 ? anchor : openFence ?? lines.length;
   const head = lines.slice(0, at).join("");
-  // One line ending: a blank line after a complete line, else the ending that the last line lacks. Removal takes it
-  // back either way. The block always ends its line, so that `echo >>` cannot break the marker.
+  // One line ending goes before the block, and removal takes it back. It makes a blank line, or ends an unfinished one.
+  // The block always ends its own line, so that `echo >>` cannot break the marker.
   return bom + head + (head && eol) + ended + lines.slice(at).join("");
 }
 

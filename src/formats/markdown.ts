@@ -51,7 +51,7 @@ export function proseLines(text: string): string[] {
 }
 
 /** Puts a bare `@name` in backticks, since several agents would read it as a file to import. */
-export function withInertMentions(text: string): string {
+function withInertMentions(text: string): string {
   if (!text.includes("@")) return text;
   return mapProse(
     text,
@@ -61,7 +61,7 @@ export function withInertMentions(text: string): string {
 }
 
 /** Closes a code fence that the text leaves open, so that it cannot swallow what follows. */
-export function withClosedFences(text: string): string {
+function withClosedFences(text: string): string {
   const fences = new Fences();
   for (const line of linesOf(text)) fences.next(line);
   return fences.open === undefined ? text : `${text.trimEnd()}\n${fences.open}`;

@@ -41,7 +41,7 @@ export function isMarkerLine(line: string): boolean {
 
 const SEAL = /^<!-- kitbag:file sha=(\w+) -->$/m;
 
-/** A line of the text that looks like a marker is indented, which disarms it. */
+/** A line of the text that looks like a marker is indented, so that it is none. */
 export function sealed(text: string): string {
   const body = `${toLf(text).replace(/^(?=<!-- kitbag:)/gm, " ").trimEnd()}\n\n`;
   return `${body}<!-- kitbag:file sha=${markerHash(body)} -->\n`;

@@ -18,7 +18,7 @@ export function kitFolder(context: Context, kit: string): string {
   return kit === BUILTIN ? context.program.root : kit;
 }
 
-function manifestFiles(disk: Disk, folder: string): Map<string, string> {
+export function manifestFiles(disk: Disk, folder: string): Map<string, string> {
   return new Map(
     disk.list(`${folder}/profiles`).filter((file) => /^[^.].*\.ya?ml$/i.test(file)).reverse()
       .map((file) => [file.replace(/\.ya?ml$/i, ""), `${folder}/profiles/${file}`]),
@@ -40,7 +40,12 @@ export function loadProfile(disk: Disk, context: Context, kit: string, name: str
       remedy: suggestion(name, names),
     });
   }
-  const files = manifestFiles(disk, folder);
+  return readProfile(disk, folder, name, onFault);
+}
+
+/** A profile that `profileNames` lists, whatever state its kit is in. */
+export function readProfile(disk: Disk, folder: string, name: string, onFault?: OnFault): Profile {
+  const [files, names] = [manifestFiles(disk, folder), profileNames(disk, folder)];
   const open = (each: string): ManifestFile | undefined => {
     const path = files.get(each);
     return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };

@@ -340,3 +340,10 @@ test("a file that git would push is read if the guard takes its name for a secre
   });
   await expectLint(home, [[".pypirc:1", /warning: may hold/], ["secrets.yaml:1", /warning: may hold/]], { code: 0 });
 });
+
+test("a kit in the middle of a merge can be checked", async (home) => {
+  const head = await home.commit("kit", { "profiles/default.yaml": "sources: [.]\n", "rules/a.md": "A.\n" });
+  home.write({ "kit/.git/MERGE_HEAD": `${head}\n` });
+  assert.match((await home.run("install codex --kit kit", { code: 2 })).err, /middle of a git merge/);
+  await home.run("lint kit --strict");
+});

@@ -43,7 +43,7 @@ export function replaceValue(text: string, child: Child, style: Style, speller: 
   return splice(text, child.node, speller(style, ownLineIndent(text, child.start)));
 }
 
-/** Adds a last child, behind any comments, which so stay with what they describe. */
+/** Adds a last child, behind any comments, so that they stay with what they describe. */
 export function appendChild(text: string, parent: Container, style: Style, speller: Speller): string {
   const last = parent.children.at(-1);
   const tail = tailOf(text, parent);

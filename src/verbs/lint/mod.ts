@@ -47,12 +47,7 @@ export async function run(call: Call): Promise<Result> {
       remedy: "Give the folder of a kit or a source, as in `kitbag lint DIR`.",
     });
   }
-  const { problems: found, checked, isEmpty } = await lint(machine, folder);
-  if (isEmpty) {
-    throw new KitbagError(Exit.refused, `nothing to check: ${folder} has no profiles, skills or rules`, {
-      remedy: "Give the folder of a kit or a source, or start a kit with `kitbag init`.",
-    });
-  }
+  const { problems: found, checked } = await lint(machine, folder);
   const problems = found.map((problem) => ({ ...problem, reason: maskText(problem.reason) }));
   const warnings = problems.filter(({ level }) => level === "warning").length;
   const counts = `${counted(problems.length - warnings, "error")} and ${counted(warnings, "warning")}`;
@@ -71,15 +66,13 @@ export async function run(call: Call): Promise<Result> {
   };
 }
 
-export interface LintReport {
+interface LintReport {
   problems: Problem[];
   checked: { profiles: number; items: number };
-  /** It is neither a kit nor a source. */
-  isEmpty: boolean;
 }
 
 /** Every problem of a kit or a source, in file order. It fetches nothing and writes nothing. */
-export async function lint(machine: Machine, folder: string): Promise<LintReport> {
+async function lint(machine: Machine, folder: string): Promise<LintReport> {
   const inspection = new Inspection(machine, folder);
   const settings = readSettings(inspection);
   const profiles = checkProfiles(inspection);
@@ -97,9 +90,14 @@ export async function lint(machine: Machine, folder: string): Promise<LintReport
   };
   const isEmpty = checked.profiles + checked.items + inspection.problems.length === 0 &&
     ![`${folder}/modes`, presetsPath(folder), `${folder}/.mcp.json`].some((path) => machine.disk.typeOf(path));
-  if (!isEmpty) await checkStrayCredentials(inspection);
+  if (isEmpty) {
+    throw new KitbagError(Exit.refused, `nothing to check: ${folder} has no profiles, skills or rules`, {
+      remedy: "Give the folder of a kit or a source, or start a kit with `kitbag init`.",
+    });
+  }
+  await checkStrayCredentials(inspection);
   const problems = inspection.problems
     .filter(({ path }) => !settings.ignore?.some((ignored) => isWithin(resolve(folder, ignored), path)))
     .sort((a, b) => byText(a.path, b.path) || a.line - b.line);
-  return { problems, checked, isEmpty };
+  return { problems, checked };
 }

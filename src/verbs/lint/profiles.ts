@@ -1,20 +1,11 @@
 import { Exit } from "../../base/errors.ts";
 import { isObject, type Json } from "../../base/json.ts";
-import type { KeyPath } from "../../base/secrets.ts";
 import { installerIds } from "../../engine/installs.ts";
 import { parseYaml } from "../../formats/yaml.ts";
-import { IMPLICIT_MANIFEST, profileNames } from "../../kit/kit.ts";
-import { type ManifestFile, readManifest } from "../../kit/manifest.ts";
+import { manifestFiles, profileNames, readProfile } from "../../kit/kit.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { checkLikelyCredentials } from "./credentials.ts";
 import type { Inspection, Place } from "./inspection.ts";
-
-function manifestFile({ machine: { disk }, folder }: Inspection, name: string): ManifestFile | undefined {
-  const path = ["yaml", "yml"].map((ending) => `${folder}/profiles/${name}.${ending}`).find((each) =>
-    disk.typeOf(each)
-  );
-  return path === undefined ? undefined : { name, path, text: disk.text(path, Exit.usage) ?? "" };
-}
 
 /** The keys along `steps` that a manifest has. A list's item is found by name, since `extends` shifts positions. */
 function ownKeys(node: Json | undefined, [step, ...rest]: readonly string[]): PropertyKey[] {
@@ -26,17 +17,19 @@ function ownKeys(node: Json | undefined, [step, ...rest]: readonly string[]): Pr
 
 /** Where a profile's key is written: in its own manifest, or in one that it extends. */
 export function placeOf(inspection: Inspection, profile: Profile, steps: readonly string[]): Place {
+  const { machine: { disk }, folder } = inspection;
+  const files = manifestFiles(disk, folder);
   const holders: { path: string; keys: PropertyKey[] }[] = [];
-  for (let file = manifestFile(inspection, profile.name); file;) {
-    const data = (parseYaml(file.text, file.path, Exit.usage) ?? {}) as Record<string, Json>;
-    holders.push({ path: file.path, keys: ownKeys(data, steps) });
-    file = typeof data.extends === "string" ? manifestFile(inspection, data.extends) : undefined;
+  for (let path = profile.path; path !== undefined;) {
+    const data = (parseYaml(disk.text(path) ?? "", path, Exit.usage) ?? {}) as Record<string, Json>;
+    holders.push({ path, keys: ownKeys(data, steps) });
+    path = typeof data.extends === "string" ? files.get(data.extends) : undefined;
   }
   const [best] = holders.sort((a, b) => b.keys.length - a.keys.length);
-  return best ? inspection.keyIn(best.path, best.keys) : { path: inspection.folder };
+  return best ? inspection.keyIn(best.path, best.keys) : { path: folder };
 }
 
-function checkNames(inspection: Inspection, profile: Profile): void {
+function checkProfile(inspection: Inspection, profile: Profile): void {
   const { machine } = inspection;
   const at = (...steps: string[]): Place => placeOf(inspection, profile, steps);
   for (const id of profile.installers?.filter((each) => !machine.agent(each)) ?? []) {
@@ -47,24 +40,17 @@ function checkNames(inspection: Inspection, profile: Profile): void {
     inspection.requireAgents(at("mcp", name, "agents"), agents);
     for (const id of Object.keys(extra)) inspection.requireAgents(at("mcp", name, "extra", id), [id]);
   }
+  const { mcp, claude: { settings, provider } = {} } = profile;
+  checkLikelyCredentials(inspection, { mcp, claude: { settings, provider } }, (key) => at(...key.map(String)));
 }
 
 /** The valid part of every profile. A plain source has the one implicit profile. */
 export function checkProfiles(inspection: Inspection): Profile[] {
   const { machine: { disk }, folder } = inspection;
-  const names = profileNames(disk, folder);
-  const open = (name: string): ManifestFile | undefined =>
-    names.includes(name) ? manifestFile(inspection, name) : undefined;
-  return names.flatMap((name) =>
+  return profileNames(disk, folder).flatMap((name) =>
     inspection.attempt({ path: folder }, () => {
-      const own = open(name);
-      const file = own ?? { name, path: folder, text: IMPLICIT_MANIFEST };
-      const manifest = readManifest(file, open, names, (fault) => inspection.addFault(fault, file));
-      const profile = { ...manifest, name, kit: folder, path: own?.path };
-      checkNames(inspection, profile);
-      const { mcp, claude: { settings, provider } = {} } = profile;
-      const at = (key: KeyPath): Place => placeOf(inspection, profile, key.map(String));
-      checkLikelyCredentials(inspection, { mcp, claude: { settings, provider } }, at);
+      const profile = readProfile(disk, folder, name, (fault) => inspection.addFault(fault, { path: folder }));
+      checkProfile(inspection, profile);
       return profile;
     }) ?? []
   );
