@@ -1,3 +1,5 @@
+import { toLf } from "../base/text.ts";
+
 /** Follows Markdown code fences, one line at a time. */
 export class Fences {
   /** The backticks or tildes that opened the current fence. */
@@ -20,8 +22,6 @@ export class Fences {
 export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
-
-import { toLf } from "../base/text.ts";
 
 /** Applies `change` to every stretch of Markdown that is neither a fenced block nor a code span. */
 function mapProse(text: string, change: (prose: string, line: number) => string): string {
@@ -51,7 +51,7 @@ export function proseLines(text: string): string[] {
 }
 
 /** Puts a bare `@name` in backticks, since several agents would read it as a file to import. */
-export function withInertMentions(text: string): string {
+function withInertMentions(text: string): string {
   if (!text.includes("@")) return text;
   return mapProse(
     text,
@@ -61,13 +61,13 @@ export function withInertMentions(text: string): string {
 }
 
 /** Closes a code fence that the text leaves open, so that it cannot swallow what follows. */
-export function withClosedFences(text: string): string {
+function withClosedFences(text: string): string {
   const fences = new Fences();
   for (const line of linesOf(text)) fences.next(line);
   return fences.open === undefined ? text : `${text.trimEnd()}\n${fences.open}`;
 }
 
-/** Claude and Qwen drop comments, so one left open would take the later texts with it, as far as our next marker. */
+/** Closes an open HTML comment. Claude and Qwen drop comments, so it would hide the texts up to our next marker. */
 function withClosedComment(text: string): string {
   const isOpen = text.lastIndexOf("<!--") > text.lastIndexOf("-->") &&
     findInProse(text, /<!--|-->/g).at(-1)?.match[0] === "<!--";
