@@ -49,5 +49,8 @@ export async function apply(planned: Plan, description = "script"): Promise<numb
 
 if (import.meta.main) {
   // Not awaited: the CLI may import what imports this module.
-  import("./src/cli/dispatch.ts").then(async ({ dispatch }) => Deno.exit(await dispatch(Deno.args)));
+  const exit = Deno.args[0] === "sync"
+    ? import("./src/cli/sync.ts").then(({ runSync }) => runSync(Deno.args))
+    : import("./src/cli/dispatch.ts").then(({ dispatch }) => dispatch(Deno.args));
+  exit.then(Deno.exit);
 }

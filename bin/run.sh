@@ -10,6 +10,7 @@ kitbag_entry= kitbag_words=0 kitbag_bare=
 case "${1-}" in
   launch) kitbag_entry=launch kitbag_words=1 ;;
   statusline) kitbag_entry=statusline kitbag_words=1 kitbag_bare=1 ;;
+  mcp-serve) kitbag_entry=mcp_serve kitbag_words=1 ;;
   hook)
     case "${2-}" in
       guard | nudge) kitbag_entry=$2 kitbag_words=2 kitbag_bare=1 ;;
@@ -17,6 +18,14 @@ case "${1-}" in
     esac
     ;;
 esac
+
+# All help comes from the CLI's table of verbs.
+for kitbag_word in "$@"; do
+  case $kitbag_word in
+    --) break ;;
+    -h | --help) kitbag_entry= ;;
+  esac
+done
 
 # By default V8 lets its young generation grow to a quarter of a large install's memory, and is no faster for it.
 kitbag_heap=--v8-flags=--max-semi-space-size=4

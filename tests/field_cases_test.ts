@@ -91,7 +91,7 @@ const DRY_RUNS = [
   "history",
   "launch default --mode quick",
 ];
-const READERS = ["list", "doctor", "budget"];
+const READERS = ["list", "doctor", "budget", "statusline"];
 
 Deno.test("the dry runs below leave out no verb", () => {
   const tried = [...DRY_RUNS, ...READERS].map((line) => line.split(" ")[0]);

@@ -1,22 +1,51 @@
-type Entry = { main(args: readonly string[]): number | Promise<number> };
+import { type Context, contextOfProcess, programVersion } from "../base/context.ts";
+import { asFailure, orElseLater } from "../base/errors.ts";
+import { unknownName } from "../base/nearest.ts";
+import { shellQuote } from "../base/paths.ts";
+import { maskText } from "../base/secrets.ts";
+import { readWords } from "../runtime/entry.ts";
+import type { Result } from "../verbs/shared/call.ts";
+import { FLAGS, type Flags } from "../verbs/shared/flags.ts";
+import { fitResult } from "../verbs/shared/remedies.ts";
+import { show } from "../verbs/shared/render.ts";
+import { findVerb, listed } from "../verbs/table.ts";
+import { overview } from "./overview.ts";
+import { helpOf, parse } from "./parse.ts";
 
-/** What runs beside an agent has its own entry file, which `bin/run.sh` starts directly. */
-const ENTRIES: Record<string, () => Promise<Entry>> = {
-  "launch": () => import("../runtime/launch/main.ts"),
-  "statusline": () => import("../runtime/statusline/main.ts"),
-  "mcp-serve": () => import("../runtime/mcp_serve.ts"),
-  "hook session-start": () => import("../runtime/session_start/main.ts"),
-  "hook guard": () => import("../runtime/guard/main.ts"),
-  "hook nudge": () => import("../runtime/nudge/main.ts"),
-};
+const SKIMMED = { quiet: FLAGS.quiet, help: { short: "h" } };
 
-/** Sends a command line to the least code that can answer it, and gives the exit code. */
-export async function dispatch(typed: readonly string[]): Promise<number> {
-  const argv = typed[0] === "help" ? [...typed.slice(1), "--help"] : typed;
-  const count = argv[0] === "hook" ? 2 : 1;
-  const words = argv.slice(0, count).join(" ");
-  const entry = Object.hasOwn(ENTRIES, words) ? ENTRIES[words] : undefined;
-  if (entry) return await (await entry()).main(argv.slice(count));
-  if (argv[0] === "sync") return await (await import("./sync.ts")).runSync(argv);
-  return await (await import("./app.ts")).runApp(argv);
+function text(field: string, value: string): Result {
+  return { data: { [field]: value }, lines: () => [value] };
+}
+
+/** Answers a line that names no verb. */
+function withoutVerb(word: string, context: Context): Result {
+  if (word === "--help" || word === "-h") return text("help", overview());
+  if (word === "--version" || word === "-V") return text("version", programVersion(context));
+  throw word.startsWith("-")
+    ? unknownName("flag", word, ["--help", "--version"])
+    : unknownName("verb", word, listed().map(([name]) => name));
+}
+
+/** Runs one command line, and gives its exit code. */
+export async function dispatch(argv: readonly string[]): Promise<number> {
+  const { name, verb, words } = findVerb(argv);
+  // A line that cannot be parsed still says how it wants its error. A verb without --quiet must not pass for done.
+  const { json, quiet, help } = readWords(SKIMMED, words).flags;
+  let flags: Flags = { json, quiet: quiet && verb?.flags?.includes("quiet") };
+  let context: Context | undefined;
+  try {
+    if (verb && help) return await show(text("help", await helpOf(name, verb)), { json }, context);
+    if (verb && "entry" in verb) return await (await verb.entry()).main(words);
+    context = contextOfProcess();
+    if (!verb) return await show(withoutVerb(name, context), flags, context);
+    const parsed = await parse(name, verb, words);
+    flags = parsed.flags;
+    const { run } = await verb.load();
+    const call = { context, verb, ...parsed, command: maskText(argv.map(shellQuote).join(" ")) };
+    const result = await orElseLater((async () => await run(call))(), (failure) => ({ failures: [failure] }));
+    return await show(fitResult(result, verb), flags, context);
+  } catch (error) {
+    return await show({ failures: [asFailure(error)] }, flags, context);
+  }
 }

@@ -12,13 +12,13 @@ import { agentIds } from "./add/edit.ts";
 import { carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { commaList, configValue } from "./shared/values.ts";
+import { CONFIG_KEYS } from "./table.ts";
 
-const KEYS = ["kit", "agents", "cooldown", "cap", "skillBudget"] as const;
-type Key = typeof KEYS[number];
+type Key = typeof CONFIG_KEYS[number];
 
 function keyOf(typed: string): Key {
-  const key = KEYS.find((each) => each.toLowerCase() === typed.replace(/[-_]/g, "").toLowerCase());
-  if (!key) throw unknownName("setting", typed, [...KEYS, "vars.NAME"]);
+  const key = CONFIG_KEYS.find((each) => each.toLowerCase() === typed.replace(/[-_]/g, "").toLowerCase());
+  if (!key) throw unknownName("setting", typed, [...CONFIG_KEYS, "vars.NAME"]);
   return key;
 }
 
@@ -31,34 +31,25 @@ function parsed(machine: Machine, key: Key, typed: string): Config[Key] {
   return folder;
 }
 
+function oneValue(key: string, value: unknown = null): Result {
+  return { data: { key, value }, lines: (paint) => [paint(undefined, String(value ?? ""))], verbatim: true };
+}
+
 function get({ context }: Call, key: Key | undefined): Result {
   const config: Partial<Config> = { ...DEFAULTS, ...loadConfig(new Disk(), context) };
   const shown = (each: Key): string => String(config[each] ?? "");
-  if (key) {
-    return {
-      data: { key, value: config[key] ?? null },
-      lines: (paint) => [paint(undefined, shown(key))],
-      verbatim: true,
-    };
-  }
-  const data = { config: Object.fromEntries(KEYS.map((each) => [each, config[each] ?? null])) };
+  if (key) return oneValue(key, config[key]);
+  const data = { config: Object.fromEntries(CONFIG_KEYS.map((each) => [each, config[each] ?? null])) };
   return {
     data,
     lines: (paint) =>
-      columns(KEYS.map((each) => [each, shown(each) || "(not set)"])).map((row) => paint(undefined, row)),
+      columns(CONFIG_KEYS.map((each) => [each, shown(each) || "(not set)"])).map((row) => paint(undefined, row)),
   };
 }
 
 /** `vars.NAME` is one variable for templates. */
 async function variable(call: Call, action: string, name: string, value: string | undefined): Promise<Result> {
-  if (action === "get") {
-    const found = loadConfig(new Disk(), call.context).vars?.[name] ?? null;
-    return {
-      data: { key: `vars.${name}`, value: found },
-      lines: (paint) => [paint(undefined, String(found ?? ""))],
-      verbatim: true,
-    };
-  }
+  if (action === "get") return oneValue(`vars.${name}`, loadConfig(new Disk(), call.context).vars?.[name]);
   const request = {
     edit({ config }: Machine) {
       const vars = Object.entries({ ...config.vars, [name]: value }).flatMap(([key, each]) =>

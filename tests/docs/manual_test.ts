@@ -1,6 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { GROUPS } from "../../src/cli/overview.ts";
-import { VERBS } from "../../src/verbs/table.ts";
+import { listed } from "../../src/verbs/table.ts";
 import { assert, ROOT, skill, test } from "../support/home.ts";
 
 const read = (path) => Deno.readTextFileSync(resolve(ROOT, path));
@@ -28,8 +27,7 @@ test("the library example runs", async (home) => {
 });
 
 test("every verb is in the help, answers --help, and has its section", async (home) => {
-  const verbs = Object.values(GROUPS).flat();
-  assert.deepEqual(Object.keys(VERBS).filter((name) => !VERBS[name].hidden && !verbs.includes(name)), []);
+  const verbs = listed().map(([name]) => name);
   assert.deepEqual(read("docs/commands.md").match(/(?<=^### ).*/gm), verbs);
   const { out } = await home.run("--help");
   for (const verb of verbs) assert.match(out, new RegExp(`^  ${verb} +[A-Z]`, "m"));

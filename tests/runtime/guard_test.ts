@@ -206,7 +206,6 @@ test("the hook answers ask, and writes nothing", async (home) => {
   const stdin = payload("git reset --hard", { padding: "é".repeat(200000) });
   assert.deepEqual(JSON.parse(await guard(home, stdin)), answer);
   assert.deepEqual(JSON.parse(await guard(home, stdin, "--json")), { ok: true, changes: [], notices: [], answer });
-  assert.match(await guard(home, undefined, "--help"), /kitbag hook guard/);
   assert.deepEqual(home.list("."), []);
 });
 

@@ -133,7 +133,6 @@ test("flags pick the segments, their order, ASCII and JSON", async (home) => {
   assert.equal(await line(home, { args }), "#---- 11% | [Sonnet->Opus] | deep-work");
   const document = JSON.parse(await line(home, { args: ["--json", "--segments=mode"] }));
   assert.deepEqual([document.ok, document.line, document.status.contextPercent], [true, "deep-work", 11]);
-  assert.match((await home.exec(Deno.execPath(), [...ENTRY, "--help"])).out, /--segments .*profile,mode/);
   for (const [args, meant] of [[["--asci"], "--ascii"], [["--segments", "brnch"], "branch"]]) {
     const { code, err } = await home.exec(Deno.execPath(), [...ENTRY, ...args]);
     assert.equal(code, 1);

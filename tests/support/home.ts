@@ -1,6 +1,8 @@
 // A scratch home and a way to run the real CLI in it, so that a test reads like a terminal session.
 import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
+import { flagNamed } from "../../src/runtime/entry.ts";
+import { findVerb, flagsOf } from "../../src/verbs/table.ts";
 
 export { assert };
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -14,6 +16,24 @@ export const DENO_DIR = Deno.env.get("DENO_DIR") ??
 
 export const skill = (name, description = `Does ${name}.`, body = `Body of ${name}.\n`) =>
   `---\nname: ${name}\ndescription: ${description}\n---\n${body}`;
+
+/** The lines of remedy that a call printed, as text or as JSON. */
+function remedyLines({ out, err }) {
+  if (!/^\{\n {2}"ok": false/.test(out)) return err.split(/^error: /m).slice(1).join("").match(/(?<=^ {2}).*/gm) ?? [];
+  return (JSON.parse(out).errors ?? []).flatMap(({ remedy }) => remedy?.split("\n") ?? []);
+}
+
+/** A verb offers only flags that it has. Any other stands in a whole command, or behind "With `COMMAND`". */
+export function assertOffersOwnFlags(args, result) {
+  const { name, verb } = findVerb(args);
+  if (!verb) return;
+  for (const line of remedyLines(result).filter((line) => !line.startsWith("With `"))) {
+    const prose = line.replace(/`[^`]*`/g, (span) => span.startsWith("`-") ? span : "");
+    for (const flag of prose.match(/(?<![\w-])--[a-z][\w-]*/g) ?? []) {
+      assert.ok(flag === "--help" || flagNamed(flagsOf(verb), flag), `${name} has no ${flag}, but offers: ${line}`);
+    }
+  }
+}
 
 export class Home {
   dir = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "kitbag-test-" }));
@@ -110,6 +130,7 @@ export class Home {
       assert.equal(result.code, code, `kitbag ${args.join(" ")} exited ${result.code}\n${result.text}`);
     }
     assert.doesNotMatch(result.err, /^\s+at .*\.ts:\d+/m, "no stack trace");
+    assertOffersOwnFlags(args, result);
     return result;
   }
 

@@ -1,4 +1,4 @@
-import { longName } from "../../src/verbs/shared/flags.ts";
+import { longName } from "../../src/runtime/entry.ts";
 import { VERBS } from "../../src/verbs/table.ts";
 import { assert, Home, skill, test } from "../support/home.ts";
 
@@ -22,13 +22,13 @@ async function offered(home, line) {
   return out.trim().split("\n").map((each) => each.split("\t")[0]).slice(1);
 }
 
-test("verbs and flags come from the tables, and from the help of launch and statusline", async (home) => {
+test("verbs and flags come from the table, as the help does", async (home) => {
   const verbs = Object.keys(VERBS).filter((name) => !VERBS[name].hidden);
-  assert.deepEqual(await offered(home, "kitbag "), [...verbs, "launch", "statusline"]);
+  assert.deepEqual(await offered(home, "kitbag "), verbs);
   const flags = [...VERBS.add.flags.map(longName), "dry-run", "json", "help"].map((name) => `--${name}`);
   assert.deepEqual(await offered(home, "kitbag -n add --"), flags);
   for (const verb of ["launch", "statusline"]) {
-    const documented = (await home.run([verb, "--help"])).out.match(/(?<=^ +(?:-\w )?)--[\w-]+/gm);
+    const documented = (await home.run([verb, "--help"])).out.match(/(?<=^ +(?:-\w +)?)--[\w-]+/gm);
     assert.deepEqual((await offered(home, `kitbag ${verb} -`)).sort(), documented.sort());
   }
   assert.doesNotMatch((await home.run("--help")).out, /__complete/);

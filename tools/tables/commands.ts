@@ -1,6 +1,7 @@
 import { Exit } from "../../src/base/errors.ts";
-import { type FlagName, FLAGS, type FlagSpec, longName } from "../../src/verbs/shared/flags.ts";
-import { COMMON_FLAGS, VERBS } from "../../src/verbs/table.ts";
+import { COMMON_FLAGS, longName } from "../../src/runtime/entry.ts";
+import { FLAGS } from "../../src/verbs/shared/flags.ts";
+import { flagsOf, listed } from "../../src/verbs/table.ts";
 import { code, type Table } from "./markdown.ts";
 
 const MEANINGS: Record<keyof typeof Exit, string> = {
@@ -23,13 +24,16 @@ export function exitCodesTable(): Table {
 }
 
 export function flagsTable(): Table {
-  const rows = Object.entries<FlagSpec>(FLAGS).map(([key, { short, value, brief }]) => {
-    const name = key as FlagName;
-    const verbs = Object.entries(VERBS).filter(([, { flags, hidden }]) => !hidden && flags.includes(name)).map((
-      [verb],
-    ) => verb);
+  const uses = listed().flatMap(([verb, spec]) =>
+    Object.entries(flagsOf(spec)).map(([name, flag]) => ({ verb, name, flag }))
+  );
+  const order = Object.keys({ ...COMMON_FLAGS, ...FLAGS });
+  const rank = (name: string): number => order.includes(name) ? order.indexOf(name) : order.length;
+  uses.sort((a, b) => rank(a.name) - rank(b.name));
+  const rows = [...Map.groupBy(uses, ({ flag }) => flag)].map(([{ short, value, brief = "" }, takers]) => {
+    const name = takers[0]?.name ?? "";
     const spelled = code(`${short ? `-${short}, ` : ""}--${longName(name)}${value ? ` ${value}` : ""}`);
-    return [spelled, brief, COMMON_FLAGS.includes(name) ? "all" : verbs.join(", ")];
+    return [spelled, brief, name in COMMON_FLAGS ? "all" : takers.map(({ verb }) => verb).join(", ")];
   });
   return { head: ["Flag", "Meaning", "Verbs"], rows };
 }

@@ -39,8 +39,7 @@ function answer(
 }
 
 export function main(args: readonly string[]): Promise<number> {
-  const summary = "Asks before a tool call installs dependencies, destroys work or writes to a secret file.";
-  return runHook({ name: "guard", summary, answer }, args);
+  return runHook(answer, args);
 }
 
 if (import.meta.main) Deno.exit(await main(Deno.args));

@@ -1,7 +1,7 @@
+import type { Output } from "../../base/output.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { flagBefore, maskText, namesCredential } from "../../base/secrets.ts";
 import type { Launch } from "./prepare.ts";
-import type { Report } from "./report.ts";
 import { AUTH_TOKEN, CUSTOM_HEADERS } from "./variables.ts";
 
 const MASK = "***";
@@ -11,7 +11,7 @@ function holdsSecret(name: string): boolean {
 }
 
 /** The command and how its environment differs from the shell's, with every credential masked. */
-export function describe(launch: Launch): Omit<Report, "notices"> {
+export function describe(launch: Launch): Output {
   const { profile, mode, provider, cwd, environment: { set, cleared } } = launch;
   // A placeholder such as "ollama" is no secret, and masking it would garble paths and names.
   const secrets = Object.entries(set).filter(([name, value]) => holdsSecret(name) && value.length >= 8);

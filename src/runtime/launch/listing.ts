@@ -1,11 +1,12 @@
-import { KitbagError } from "../../base/errors.ts";
+import { orElse } from "../../base/errors.ts";
+import type { Notice } from "../../base/notice.ts";
+import type { Output } from "../../base/output.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { columns } from "../../base/terminal.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { loadMode, modeNames } from "../../kit/mode.ts";
 import { shortName } from "../../kit/models.ts";
 import type { Catalog } from "./catalog.ts";
-import type { Report } from "./report.ts";
 
 /** One profile, mode or preset: `cells` for a person, `fields` for a script. */
 export interface Row {
@@ -16,12 +17,7 @@ export interface Row {
 
 /** What cannot be read is listed with its fault, and hides nothing else. */
 function row(name: string, describe: () => Omit<Row, "name">): Row {
-  try {
-    return { name, ...describe() };
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-    return { name, cells: ["broken", error.located], fields: { error: error.located } };
-  }
+  return { name, ...orElse(describe, ({ located }) => ({ cells: ["broken", located], fields: { error: located } })) };
 }
 
 export function profileRows(catalog: Catalog): Row[] {
@@ -52,16 +48,13 @@ function presetRows(catalog: Catalog, profile: string): Row[] {
 }
 
 /** Every profile, with the modes and presets that `named` can use. */
-export function listing(catalog: Catalog, named: string | undefined): Report {
+export function listing(catalog: Catalog, named: string | undefined): Output {
   const kit = named === undefined ? catalog.kitFolderOf(DEFAULT_PROFILE) : catalog.profile(named).kit;
-  const notices: Report["notices"] = [];
-  let presets: Row[] = [];
-  try {
-    presets = presetRows(catalog, named ?? DEFAULT_PROFILE);
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-    notices.push({ level: "warning", message: error.located });
-  }
+  const notices: Notice[] = [];
+  const presets = orElse(() => presetRows(catalog, named ?? DEFAULT_PROFILE), ({ located }) => {
+    notices.push({ level: "warning", message: located });
+    return [];
+  });
   const sections = Object.entries({ Profiles: profileRows(catalog), Modes: modeRows(catalog, kit), Presets: presets });
   return {
     notices,

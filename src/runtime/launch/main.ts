@@ -1,14 +1,16 @@
-import { type Context, contextOfProcess, programVersion } from "../../base/context.ts";
+import { ResultCache } from "../../base/cache.ts";
+import { absolutePath, type Context, contextOfProcess, programVersion } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { asFailure, Exit } from "../../base/errors.ts";
+import { asFailure } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
+import { type Output, print, type PrintOptions } from "../../base/output.ts";
+import { inert } from "../../base/terminal.ts";
+import { readWords } from "../entry.ts";
 import type { Launchable } from "./catalog.ts";
 import { type Ending, endLike, Interrupted, listen, supervise } from "./child.ts";
 import type { Choice } from "./choose.ts";
-import { HELP, type Options, ownWords, parseOptions } from "./options.ts";
+import { LAUNCH_FLAGS, type Options, optionsOf } from "./options.ts";
 import { prepare } from "./prepare.ts";
-import { choiceCache } from "./remembered.ts";
-import { print, type Report } from "./report.ts";
 import { claudeMissing, readyToSpawn } from "./start.ts";
 import { Theme, themeKey } from "./theme.ts";
 
@@ -23,12 +25,26 @@ function canAsk({ env }: Context, { json }: Options): boolean {
   return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && env.TERM !== "dumb" && !json;
 }
 
+/**
+ * Loading the schemas and the YAML parser takes half of a launch, so a choice that needed no question is remembered.
+ * Providers and settings never are.
+ */
+function choiceCache(context: Context, options: Options): ResultCache<Choice> {
+  const { home, cwd, env } = context;
+  const paths = [options.project, env.CLAUDE_CONFIG_DIR, env.KITBAG_CLAUDE_CONFIG_DIR].map((path) =>
+    path && absolutePath(path, home, cwd)
+  );
+  const { profile, mode, preset, noKit } = options;
+  const inputs = [profile, mode, preset, noKit, canAsk(context, options), paths, !env.CLAUDE_PROFILE];
+  return new ResultCache(context, "launch", inputs);
+}
+
 async function recallOrChoose(
   context: Context,
   options: Options,
   onProfile: (chosen: Launchable) => void,
 ): Promise<Choice> {
-  const cache = choiceCache(context, options, canAsk(context, options));
+  const cache = choiceCache(context, options);
   const recalled = cache.recall();
   if (recalled) {
     onProfile(recalled.profile);
@@ -41,8 +57,7 @@ async function recallOrChoose(
   return choice;
 }
 
-async function report(context: Context, options: Options, notices: Notice[]): Promise<Report> {
-  if (options.help) return { notices, lines: [HELP], data: { help: HELP } };
+async function report(context: Context, options: Options, notices: Notice[]): Promise<Output> {
   if (options.version) return { notices, lines: [programVersion(context)], data: { version: programVersion(context) } };
   const { Catalog, choose, describe, listing } = await fromKit();
   const catalog = new Catalog(new Disk(), context, options.noKit);
@@ -69,8 +84,9 @@ async function run(context: Context, options: Options, notices: Notice[]): Promi
       if (theme.isShown) untilStarted = listen(["SIGINT", "SIGTERM", "SIGHUP"], giveUp);
     });
     const launch = prepare(new Disk(), context, choice, options.claudeArgs, notices);
-    print({ notices: notices.splice(0) });
-    const supervised = supervise(await readyToSpawn(launch, context), () => theme.show());
+    const warn = (notices: Notice[]): number => print({ notices }, { context, noticesTo: Deno.stderr });
+    warn(notices.splice(0));
+    const supervised = supervise(await readyToSpawn(launch, context, warn), () => theme.show());
     untilStarted?.[Symbol.dispose]();
     ending = await supervised;
   } finally {
@@ -81,19 +97,18 @@ async function run(context: Context, options: Options, notices: Notice[]): Promi
 
 /** Runs `claude-profile`, and gives its exit code: Claude's own, once that has started. */
 export async function main(args: readonly string[]): Promise<number> {
-  const json = ownWords(args).includes("--json");
+  const words = readWords(LAUNCH_FLAGS, args);
   const notices: Notice[] = [];
+  // Stdout is Claude's.
+  const how: PrintOptions = { json: words.flags.json, noticesTo: Deno.stderr };
   try {
-    const [options, context] = [parseOptions(args), contextOfProcess()];
-    const onlyReports = options.help || options.version || options.list || options.dryRun;
-    if (!onlyReports) return await run(context, options, notices);
-    print(await report(context, options, notices), json);
-    return Exit.done;
+    const options = optionsOf(words);
+    const context = how.context = contextOfProcess();
+    if (!options.version && !options.list && !options.dryRun) return await run(context, options, notices);
+    const output = await report(context, options, notices);
+    return print({ ...output, lines: output.lines?.map(inert) }, how);
   } catch (error) {
-    if (error instanceof Interrupted) return INTERRUPTED;
-    const failure = asFailure(error);
-    print({ notices, failure }, json);
-    return failure.exit;
+    return error instanceof Interrupted ? INTERRUPTED : print({ notices, failures: [asFailure(error)] }, how);
   }
 }
 

@@ -7,7 +7,6 @@ import { envEditor } from "../../formats/env.ts";
 import { applied } from "./environment.ts";
 import { fetchToken } from "./key_command.ts";
 import type { Launch } from "./prepare.ts";
-import { print } from "./report.ts";
 import { AUTH_TOKEN } from "./variables.ts";
 
 export function claudeMissing(): KitbagError {
@@ -31,20 +30,26 @@ function recordActiveMode({ profile, environment }: Launch): Notice[] {
   }
 }
 
-/** Fetches the token and records the mode. What it gives starts Claude. */
-export async function readyToSpawn(launch: Launch, context: Context): Promise<() => Deno.ChildProcess> {
+/** Fetches the token and records the mode. Returns the function that starts Claude. */
+export async function readyToSpawn(
+  launch: Launch,
+  context: Context,
+  warn: (notices: Notice[]) => void,
+): Promise<() => Deno.ChildProcess> {
   const { program, args, cwd, profile, provider } = launch;
   if (program === undefined) throw claudeMissing();
   const env = applied(launch.environment, context.env);
   if (provider?.keyCommand) env[AUTH_TOKEN] = await fetchToken(provider.keyCommand, profile, context.home);
-  print({ notices: recordActiveMode(launch) });
+  warn(recordActiveMode(launch));
   return () => {
     try {
       return new Deno.Command(program, { args, cwd, env, clearEnv: true }).spawn();
     } catch (error) {
       throw new KitbagError(Exit.usage, `cannot be started: ${reasonOf(error)}`, {
         path: program,
-        remedy: /too long/.test(reasonOf(error)) ? "Shorten the mode's text." : "Check that `claude --version` works.",
+        remedy: (error as { code?: string }).code === "E2BIG"
+          ? "Shorten the mode's text."
+          : "Check that `claude --version` works.",
       });
     }
   };

@@ -20,7 +20,7 @@ function isAtRest({ hook_event_name = "Stop", agent_id, stop_hook_active, backgr
   return hook_event_name === "Stop" && !agent_id && !stop_hook_active && !isBusy;
 }
 
-async function answer(payload: Fields, dryRun: boolean): Promise<Fields | undefined> {
+async function answer(payload: Fields, dryRun?: boolean): Promise<Fields | undefined> {
   const { session_id: session, transcript_path: transcript } = payload;
   if (!session || typeof session !== "string" || typeof transcript !== "string") return undefined;
   if (isHeadless() || !isAtRest(payload)) return undefined;
@@ -35,8 +35,7 @@ async function answer(payload: Fields, dryRun: boolean): Promise<Fields | undefi
 }
 
 export function main(args: readonly string[]): Promise<number> {
-  const summary = `Asks once per conversation for session-retro, after ${TOOL_CALLS} tool calls.`;
-  return runHook({ name: "nudge", summary, answer }, args);
+  return runHook(answer, args);
 }
 
 if (import.meta.main) Deno.exit(await main(Deno.args));

@@ -1,21 +1,17 @@
 // The one hook: it syncs, composes the session's context, and runs the checks. It always exits 0.
 import { type Context, contextOfProcess } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
+import { asFailure, Exit, KitbagError } from "../../base/errors.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
+import type { Output } from "../../base/output.ts";
 import { inert, localiser, writeLines } from "../../base/terminal.ts";
 import { runChecks } from "../checks/registry.ts";
 import { Snoozes } from "../checks/snoozes.ts";
-import { readInput } from "../stdin.ts";
+import { HOOK_FLAGS, readInput, readWords } from "../entry.ts";
 import { composeContext, hookOutput } from "./compose.ts";
 import { isAnsweredByTwin } from "./duplicate_hooks.ts";
 import { listenerOf } from "./listener.ts";
 import { syncAndBrief } from "./sync.ts";
-
-const HELP = `USAGE
-  kitbag hook session-start --agent ID [--dry-run] [--json]
-
-An agent runs this when a session starts, with the session's JSON on stdin. It syncs, and prints the session prompts
-and any warnings in that agent's form. With --dry-run it syncs and records nothing.`;
 
 function fieldsOf(input: string): (name: string) => string | undefined {
   try {
@@ -73,23 +69,25 @@ async function answer(started: Context, agent: string, dryRun: boolean): Promise
   return hookOutput(listener, composeContext(listener, card, notes, heard), banner, heard.some(({ skills }) => skills));
 }
 
+async function report(output: Output, json?: boolean): Promise<number> {
+  return (await import("../../base/output.ts")).print({ ...output, exit: Exit.done }, { json });
+}
+
 export async function main(args: readonly string[]): Promise<number> {
-  const words = args.flatMap((word) => word.split(/=(.*)/s, 2));
-  const flag = words.findIndex((word) => word === "--agent" || word === "-a");
-  const agent = flag < 0 ? undefined : words[flag + 1]?.replace(/^claude-code$/, "claude");
-  const has = (...flags: string[]): boolean => flags.some((each) => words.includes(each));
-  try {
-    if (has("--help", "-h") || agent === undefined) writeLines(has("--help", "-h") ? Deno.stdout : Deno.stderr, [HELP]);
-    else {
-      const output = await answer(contextOfProcess(), agent, has("--dry-run", "--dryrun", "-n"));
-      if (has("--json")) writeLines(Deno.stdout, [JSON.stringify({ ok: true, changes: [], notices: [], output })]);
-      else if (output) writeLines(Deno.stdout, [output]);
-    }
-  } catch (error) {
-    // A session must start whatever is wrong with kitbag.
-    if (Deno.env.get("KITBAG_DEBUG")) console.error(error);
+  const { agent, dryRun = false, json } = readWords(HOOK_FLAGS, args).flags;
+  if (agent === undefined) {
+    const remedy = "For example: `kitbag hook session-start --agent claude --dry-run`.";
+    return report({ failures: [new KitbagError(Exit.usage, "--agent ID is missing", { remedy })] }, json);
   }
-  return 0;
+  try {
+    const output = await answer(contextOfProcess(), agent.replace(/^claude-code$/, "claude"), dryRun);
+    if (json) return report({ data: { output } }, json);
+    if (output) writeLines(Deno.stdout, [output]);
+  } catch (error) {
+    // A session must start whatever is wrong with kitbag, and in silence.
+    if (json || Deno.env.get("KITBAG_DEBUG")) return report({ failures: [asFailure(error)] }, json);
+  }
+  return Exit.done;
 }
 
 if (import.meta.main) Deno.exit(await main(Deno.args));

@@ -1,44 +1,30 @@
 // This runs after every reply. Each static import costs start-up time, so what only a person needs is loaded on use.
-import { type Segment, STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
-import { readInput } from "../stdin.ts";
+import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
+import { longFlags, readInput, readWords, STATUSLINE_FLAGS } from "../entry.ts";
 import { renderLine } from "./line.ts";
 import { readStatus } from "./status.ts";
 
-interface Options {
-  segments: readonly Segment[];
-  ascii: boolean;
-  json: boolean;
-  help: boolean;
-  fault?: { what: "flag" | "segment"; word: string };
-}
-
-function parse(args: readonly string[]): Options {
-  const options: Options = { segments: STATUSLINE_SEGMENTS, ascii: false, json: false, help: false };
-  const words = args.flatMap((arg) =>
-    arg.startsWith("--segments=") ? ["--segments", arg.slice(arg.indexOf("=") + 1)] : arg
-  );
-  for (let word; (word = words.shift()) !== undefined;) {
-    if (word === "--ascii") options.ascii = true;
-    else if (word === "--json") options.json = true;
-    else if (word === "--help" || word === "-h") options.help = true;
-    else if (word === "--segments") {
-      options.segments = (words.shift() ?? "").split(",").flatMap((name) => {
-        const segment = STATUSLINE_SEGMENTS.find((known) => known === name.trim());
-        if (!segment) options.fault ??= { what: "segment", word: name };
-        return segment ?? [];
-      });
-    } else if (!["--dry-run", "--dryrun", "-n"].includes(word)) options.fault ??= { what: "flag", word };
-  }
-  return options;
+async function refuse(what: string, word: string, known: readonly string[], json?: boolean): Promise<number> {
+  const [{ print }, { unknownName }] = [await import("../../base/output.ts"), await import("../../base/nearest.ts")];
+  return print({ failures: [unknownName(what, word, known)] }, { json });
 }
 
 export async function main(args: readonly string[]): Promise<number> {
-  const { segments, ascii, json, help, fault } = parse(args);
-  if (help) return (await import("./usage.ts")).printHelp();
-  if (fault) return (await import("./usage.ts")).printFault(fault.what, fault.word, json);
+  const { flags: { segments: typed, ascii = false, json }, operands, mistakes } = readWords(STATUSLINE_FLAGS, args);
+  const names = typed?.split(",").map((name) => name.trim()) ?? STATUSLINE_SEGMENTS;
+  const segments = names.flatMap((name) => STATUSLINE_SEGMENTS.filter((known) => known === name));
+  const badSegment = mistakes.some(({ cause }) => cause === "needs-value")
+    ? ""
+    : names.find((name) => !segments.some((known) => known === name));
+  if (badSegment !== undefined) return refuse("segment", badSegment, STATUSLINE_SEGMENTS, json);
+  const badFlag = mistakes.find(({ cause }) => cause !== "two-values")?.word ?? operands[0];
+  if (badFlag !== undefined) {
+    return refuse("flag", badFlag, longFlags(STATUSLINE_FLAGS), json);
+  }
   const status = await readStatus(await readInput(), (name) => Deno.env.get(name));
   const line = renderLine(status, { segments, ascii, columns: Number(Deno.env.get("COLUMNS")) });
-  console.log(json ? JSON.stringify({ ok: true, changes: [], notices: [], line, status }) : line);
+  if (json) return (await import("../../base/output.ts")).print({ data: { line, status } }, { json });
+  console.log(line);
   return 0;
 }
 

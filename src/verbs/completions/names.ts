@@ -1,6 +1,6 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { orElse } from "../../base/errors.ts";
 import { installerIds } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
 import { DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
@@ -18,12 +18,7 @@ export class LiveNames {
 
   /** A broken kit has no names to offer. The command itself says what is wrong. */
   #read(names: (machine: Machine) => Iterable<string>): string[] {
-    try {
-      return [...names(new Machine(this.#disk, this.context))];
-    } catch (error) {
-      if (error instanceof KitbagError) return [];
-      throw error;
-    }
+    return orElse(() => [...names(new Machine(this.#disk, this.context))]) ?? [];
   }
 
   #catalog(): Catalog {

@@ -1,6 +1,6 @@
 import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
-import { SCAFFOLDED } from "../table.ts";
-import { type Grammar, grammars, type Option } from "./grammar.ts";
+import { flagNamed, type FlagSpecs, longName } from "../../runtime/entry.ts";
+import { CONFIG_KEYS, flagsOf, listed, SCAFFOLDED, type Verb, VERBS } from "../table.ts";
 import type { LiveNames } from "./names.ts";
 import { SHELLS } from "./scripts.ts";
 
@@ -12,36 +12,30 @@ export interface Suggestion {
 /** Paths are left to the shell, which knows how its user wants them. */
 export type Suggestions = Suggestion[] | "files" | "folders";
 
-/** The words after the verb, sorted out. */
+/** The words that stand after the verb so far. */
 interface Line {
   verb: string;
   args: string[];
   values: Record<string, string>;
   /** The flag whose value comes next. */
-  awaiting?: Option;
+  awaiting?: string;
 }
-
-const CONFIG_KEYS = ["kit", "agents", "cooldown", "cap", "skillBudget"];
 
 function offer(words: readonly string[], before = ""): Suggestion[] {
   return [...new Set(words)].map((word) => ({ word: before + word }));
 }
 
-function optionFor({ options }: Grammar, flag: string): Option | undefined {
-  return options.find(({ long, short }) => flag === `--${long}` || flag === `-${short}`);
-}
-
-function readLine(verb: string, grammar: Grammar, words: readonly string[]): Line {
+function readLine(verb: string, specs: FlagSpecs, words: readonly string[]): Line {
   const line: Line = { verb, args: [], values: {} };
   for (const word of words) {
     if (line.awaiting) {
-      line.values[line.awaiting.long] = word;
+      line.values[line.awaiting] = word;
       line.awaiting = undefined;
     } else if (word.startsWith("-")) {
       const [flag = "", attached] = word.split(/=(.*)/s);
-      const option = optionFor(grammar, flag);
-      if (option && attached !== undefined) line.values[option.long] = attached;
-      else if (option?.value) line.awaiting = option;
+      const name = flagNamed(specs, flag);
+      if (name && attached !== undefined) line.values[name] = attached;
+      else if (name && specs[name]?.value) line.awaiting = name;
     } else line.args.push(word);
   }
   return line;
@@ -53,14 +47,14 @@ function nextInList(names: readonly string[], typed: string): string[] {
   return names.filter((name) => !head.split(",").includes(name)).map((name) => head + name);
 }
 
-function valuesOf({ long, value }: Option, { verb, args, values }: Line, typed: string, names: LiveNames): string[] {
+function valuesOf(flag: string, { verb, args, values }: Line, typed: string, names: LiveNames): string[] {
   const profile = values.profile ?? args[0];
-  if (long === "profile") return verb === "launch" ? names.launchable() : names.profiles(values.kit);
-  if (long === "mode") return names.modes(profile);
-  if (long === "preset") return names.presets(profile);
-  if (long === "agent") return nextInList(names.agents(), typed);
-  if (long === "segments") return nextInList(STATUSLINE_SEGMENTS, typed);
-  return value?.endsWith("|off") ? ["off"] : [];
+  if (flag === "profile") return verb === "launch" ? names.launchable() : names.profiles(values.kit);
+  if (flag === "mode") return names.modes(profile);
+  if (flag === "preset") return names.presets(profile);
+  if (flag === "agent") return nextInList(names.agents(), typed);
+  if (flag === "segments") return nextInList(STATUSLINE_SEGMENTS, typed);
+  return flag === "skillBudget" ? ["off"] : [];
 }
 
 function configWords([action, key, value]: readonly string[], typed: string, names: LiveNames): Suggestions {
@@ -70,8 +64,8 @@ function configWords([action, key, value]: readonly string[], typed: string, nam
   return key === "kit" ? "folders" : offer(key === "agents" ? nextInList(names.agents(), typed) : []);
 }
 
-/** By what the verb's table calls its arguments, so that a new verb needs nothing here. */
-function argumentsOf({ args: spec }: Grammar, { verb, args }: Line, typed: string, names: LiveNames): Suggestions {
+/** Suggests by the argument's name in the table of verbs, so that a new verb needs nothing here. */
+function argumentsOf({ args: spec }: Verb, { verb, args }: Line, typed: string, names: LiveNames): Suggestions {
   if (!spec || args.length >= (spec.max ?? Infinity)) return [];
   if (verb === "config") return configWords(args, typed, names);
   const name = spec.name.split(" ")[args.length] ?? spec.name;
@@ -91,21 +85,23 @@ function argumentsOf({ args: spec }: Grammar, { verb, args }: Line, typed: strin
 
 /** What can stand where `typed` is, after these words of `kitbag`. The shell narrows it to what was typed. */
 export function suggest(before: readonly string[], typed: string, names: LiveNames): Suggestions {
-  const all = grammars();
   const verbAt = before.findIndex((word) => !word.startsWith("-"));
   const [verb, words] = [before[verbAt], before.slice(verbAt + 1)];
   if (verb === undefined && typed.startsWith("-")) return offer(["--help", "--version"]);
   if (verb === undefined || (verb === "help" && words.length === 0)) {
-    return [...all].map(([word, { brief }]) => ({ word, brief }));
+    return listed().map(([word, { brief }]) => ({ word, brief }));
   }
-  const grammar = all.get(verb);
-  if (!grammar) return [];
+  const known = VERBS[verb];
+  if (!known || known.hidden) return [];
   if (words.includes("--")) return "files";
-  const line = readLine(verb, grammar, words);
+  const specs: FlagSpecs = { ...flagsOf(known), help: { short: "h", brief: "Print the help" } };
+  const line = readLine(verb, specs, words);
   const [, flag = "", attached = typed] = !line.awaiting && /^(--[^=]+)=(.*)$/s.exec(typed) || [];
-  const option = line.awaiting ?? optionFor(grammar, flag);
-  if (option?.value === "DIR") return "folders";
+  const option = line.awaiting ?? flagNamed(specs, flag);
+  if (option && specs[option]?.value === "DIR") return "folders";
   if (option) return offer(valuesOf(option, line, attached, names), flag && `${flag}=`);
-  if (typed.startsWith("-")) return grammar.options.map(({ long, brief }) => ({ word: `--${long}`, brief }));
-  return argumentsOf(grammar, line, typed, names);
+  if (typed.startsWith("-")) {
+    return Object.entries(specs).map(([name, { brief }]) => ({ word: `--${longName(name)}`, brief }));
+  }
+  return argumentsOf(known, line, typed, names);
 }

@@ -1,6 +1,5 @@
 import type { Context } from "../../base/context.ts";
-import type { ExitCode, KitbagError } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import type { Output } from "../../base/output.ts";
 import type { Paint } from "../../base/terminal.ts";
 import type { Change } from "../../core/change.ts";
 import type { Verb } from "../table.ts";
@@ -17,14 +16,9 @@ export interface Call {
 }
 
 /** What a verb has to say. Verbs print nothing themselves, so that text and `--json` cannot differ. */
-export interface Result {
-  /** Set by the verbs that plan, even when it is empty. */
+export interface Result extends Omit<Output, "lines" | "totals"> {
   changes?: Change[];
-  notices?: Notice[];
-  failures?: KitbagError[];
-  transaction?: number;
-  /** Further `--json` fields, and the same for a person. */
-  data?: Record<string, unknown>;
+  /** The same as `data`, for a person. */
   lines?(paint: Paint): string[];
   /** The changes were not made, whatever the flags say. */
   isPreview?: boolean;
@@ -32,6 +26,4 @@ export interface Result {
   previewEnding?: string;
   /** The lines are for a script, so paths are not abbreviated. */
   verbatim?: boolean;
-  /** For a verb that ends as another program did. */
-  exit?: ExitCode | number;
 }

@@ -1,7 +1,7 @@
-/** Every flag, once: a verb names the ones it takes. A flag with a `value` takes one; a `list` may be repeated. */
+import type { COMMON_FLAGS, FlagSpecs, FlagValues } from "../../runtime/entry.ts";
+
+/** The flags that verbs share, each once: a verb names the ones it takes. */
 export const FLAGS = {
-  dryRun: { short: "n", brief: "Show the plan and write nothing (also --dryrun)" },
-  json: { brief: "Print one JSON document" },
   verbose: { brief: "List every file" },
   global: { short: "g", brief: "The user scope" },
   project: { short: "p", brief: "The project scope: the git root, else the working folder" },
@@ -22,8 +22,8 @@ export const FLAGS = {
   unpin: { brief: "Follow its default branch again" },
   from: { value: "SUBDIR", brief: "Take the content from this folder of the source" },
   plugin: { value: "NAME", list: true, brief: "Take only this plugin of a marketplace" },
-  only: { short: "s", value: "NAME", list: true, brief: "Take only these items (also --skill)" },
-  agent: { short: "a", value: "ID", list: true, brief: "The agents, separated by commas" },
+  only: { short: "s", also: "skill", value: "NAME", list: true, brief: "Take only these items (also --skill)" },
+  agent: { short: "a", also: "agents", value: "ID", list: true, brief: "The agents, separated by commas" },
   mcp: { value: "NAME", list: true, brief: "Install this server of its .mcp.json" },
   rule: { brief: "Publish its rules, memories and prompts in the always-loaded layer" },
   paths: { value: "GLOB", list: true, brief: "Limit its rules and memories to these files" },
@@ -47,23 +47,7 @@ export const FLAGS = {
   off: { brief: "End the snooze" },
   check: { brief: "Write nothing, and exit 1 if the disk has drifted" },
   quiet: { short: "q", brief: "For hooks: change only text for the model, print only notices, always exit 0" },
-} as const satisfies Record<string, FlagSpec>;
-
-export interface FlagSpec {
-  brief: string;
-  short?: string;
-  value?: string;
-  list?: boolean;
-}
+} as const satisfies FlagSpecs;
 
 export type FlagName = keyof typeof FLAGS;
-
-export type Flags = {
-  -readonly [Name in FlagName]?: typeof FLAGS[Name] extends { list: true } ? string[]
-    : typeof FLAGS[Name] extends { value: string } ? string
-    : boolean;
-};
-
-export function longName(name: FlagName): string {
-  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-}
+export type Flags = FlagValues<typeof FLAGS & typeof COMMON_FLAGS>;

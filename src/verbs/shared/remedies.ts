@@ -1,15 +1,16 @@
 // Most verbs plan all that is installed, so a refusal can offer a flag that only `add` or `install` takes.
 import type { KitbagError, Remedy } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
-import { type Verb, VERBS } from "../table.ts";
+import { shownNotice } from "../../base/output.ts";
+import { flagNamed } from "../../runtime/entry.ts";
+import { flagsOf, type Verb, VERBS } from "../table.ts";
 import type { Result } from "./call.ts";
-import { longName } from "./flags.ts";
 
 function takes(verb: Verb | undefined, flags: readonly string[]): boolean {
-  return flags.every((flag) => verb?.flags.some((name) => longName(name) === flag));
+  return flags.every((flag) => verb && flagNamed(flagsOf(verb), `--${flag}`));
 }
 
-/** Where these flags work, for a verb that lacks them. Those that any planning verb takes mean nothing elsewhere. */
+/** The command that takes these flags. Nothing for a flag such as --force, which only affects the run that it is given to. */
 function placeOf(flags: readonly string[]): string | undefined {
   if (takes(VERBS.sync, flags)) return undefined;
   const [inAdd, inInstall] = [takes(VERBS.add, flags), takes(VERBS.install, flags)];
@@ -31,8 +32,9 @@ export function fitFailure(failure: KitbagError, verb?: Verb): KitbagError {
 }
 
 /** A notice as it is shown, with its remedy in its message. */
-export function fitNotice({ cause: _cause, remedy, ...notice }: Notice, verb?: Verb): Notice {
-  return { ...notice, message: [notice.message, ...offered(remedy ? [remedy] : [], verb)].join(" ") };
+export function fitNotice(notice: Notice, verb?: Verb): Notice {
+  const [text = ""] = offered(notice.remedy ? [notice.remedy] : [], verb);
+  return shownNotice({ ...notice, remedy: { text } });
 }
 
 export function fitResult(result: Result, verb: Verb): Result {

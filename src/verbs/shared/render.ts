@@ -1,7 +1,8 @@
 import type { Context } from "../../base/context.ts";
-import { Exit, type KitbagError } from "../../base/errors.ts";
-import { foldWaiting, type Notice } from "../../base/notice.ts";
-import { inert, localiser, type Paint, painter, type Style, writeLines } from "../../base/terminal.ts";
+import { Exit } from "../../base/errors.ts";
+import { foldWaiting } from "../../base/notice.ts";
+import { type Output, print } from "../../base/output.ts";
+import { localiser, type Paint, painter, type Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import type { Action, Change } from "../../core/change.ts";
 import type { Result } from "./call.ts";
@@ -97,52 +98,19 @@ function totals(
   return [`${counts}. \`kitbag undo ${transaction}\` takes it back.`];
 }
 
-function noticeLine({ level, path, message }: Notice, paint: Paint, local: (text: string) => string): string {
-  const head = level === "info" ? paint("dim", "note:") : paint("yellow", `${level}:`);
-  return `${head} ${paint(undefined, local(path === undefined ? message : `${path}: ${message}`))}`;
-}
-
-function failureLines(failure: KitbagError, paint: Paint, local: (text: string) => string): string[] {
-  const remedy = failure.details.remedy?.split("\n") ?? [];
-  return [
-    `${paint("red", "error:")} ${paint(undefined, local(failure.located))}`,
-    ...remedy.map((line) => `  ${paint(undefined, local(line))}`),
-  ];
-}
-
-function errorJson({ exit, located, details }: KitbagError): Record<string, unknown> {
-  return { code: exit, message: located, ...details };
-}
-
-/** A failure that left its scope unchanged outranks one that only froze a source. */
-function firstFailure(failures: readonly KitbagError[]): KitbagError | undefined {
-  return failures.find(({ exit }) => exit !== Exit.unreachable) ?? failures[0];
-}
-
-/** Prints a result, and gives the exit code. */
+/** Prints a verb's result, and gives the exit code. */
 export async function show(result: Result, given: Flags, context: Context | undefined): Promise<number> {
   const flags = { ...given, dryRun: given.dryRun || result.isPreview };
-  const { changes, failures = [], transaction, data } = result;
   const notices = foldWaiting(result.notices ?? []).filter(({ level }) => !flags.quiet || level !== "info");
-  const failure = firstFailure(failures);
-  const exit = flags.quiet ? Exit.done : result.exit ?? failure?.exit ?? Exit.done;
-  if (flags.json) {
-    const errors = failure && { error: errorJson(failure), errors: failures.map(errorJson) };
-    const document = { ok: !failure && !result.exit, changes: changes ?? [], notices, transaction, ...data, ...errors };
-    writeLines(Deno.stdout, [inert(JSON.stringify(document, null, 2))]);
-    return exit;
-  }
-  const local = localiser(context);
-  const [paint, paintError] = [painter(Deno.stdout, context?.env ?? {}), painter(Deno.stderr, context?.env ?? {})];
-  writeLines(
-    Deno.stdout,
-    flags.quiet ? notices.map((notice) => noticeLine(notice, paint, local)) : [
-      ...await planLines(changes ?? [], flags, paint, local),
+  const output: Output = { ...result, notices, lines: [] };
+  if (!flags.json && !flags.quiet) {
+    const [paint, local] = [painter(Deno.stdout, context?.env ?? {}), localiser(context)];
+    output.lines = [
+      ...await planLines(result.changes ?? [], flags, paint, local),
       ...result.lines?.((style, text) => paint(style, result.verbatim ? text : local(text))) ?? [],
-      ...notices.map((notice) => noticeLine(notice, paint, local)),
-      ...changes ? totals(result, flags).map((line) => paint("bold", local(line))) : [],
-    ],
-  );
-  writeLines(Deno.stderr, failures.flatMap((each) => failureLines(each, paintError, local)));
-  return exit;
+    ];
+    output.totals = result.changes && totals(result, flags).map((line) => paint("bold", local(line)));
+  }
+  const exit = print(output, { json: flags.json, context });
+  return flags.quiet ? Exit.done : exit;
 }

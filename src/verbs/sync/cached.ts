@@ -4,6 +4,7 @@ import type { Context } from "../../base/context.ts";
 import { statusOf } from "../../base/disk.ts";
 import { tryLock } from "../../base/lock.ts";
 import type { Notice } from "../../base/notice.ts";
+import { readWords } from "../../runtime/entry.ts";
 import type { Flags } from "../shared/flags.ts";
 
 export interface CachedSync {
@@ -11,21 +12,10 @@ export interface CachedSync {
   dueAt: number;
 }
 
-const PLAIN_FLAGS: Record<string, keyof Flags> = {
-  "--json": "json",
-  "--check": "check",
-  "--quiet": "quiet",
-  "-q": "quiet",
-  "--dry-run": "dryRun",
-  "--dryrun": "dryRun",
-  "-n": "dryRun",
-};
-
 /** The flags of a `sync` that can be remembered; nothing for any other command line. */
 export function plainSyncFlags([verb, ...words]: readonly string[]): Flags | undefined {
-  const names = words.map((word) => Object.hasOwn(PLAIN_FLAGS, word) ? PLAIN_FLAGS[word] : undefined);
-  const isPlain = verb === "sync" && !names.includes(undefined) && new Set(names).size === names.length;
-  return isPlain ? Object.fromEntries(names.map((name) => [name, true])) : undefined;
+  const { flags } = readWords({ check: {}, quiet: { short: "q" } }, words);
+  return verb === "sync" && Object.keys(flags).length === words.length ? flags : undefined;
 }
 
 export function syncCache(context: Context, { quiet }: Flags): ResultCache<CachedSync> {

@@ -1,8 +1,11 @@
 // An MCP server with no tools. An agent that has no hook still starts its servers, and so gets one sync a session.
-import { contextOfProcess, programVersion } from "../base/context.ts";
-import { isObject, type Json } from "../base/json.ts";
-import { writeLines } from "../base/terminal.ts";
-import { syncAndBrief } from "./session_start/sync.ts";
+import { contextOfProcess, programVersion } from "../../base/context.ts";
+import { orElseLater } from "../../base/errors.ts";
+import { isObject, type Json } from "../../base/json.ts";
+import { print } from "../../base/output.ts";
+import { writeLines } from "../../base/terminal.ts";
+import { readWords } from "../entry.ts";
+import { syncAndBrief } from "../session_start/sync.ts";
 
 const PROTOCOL = "2025-06-18";
 const [PARSE_ERROR, NO_SUCH_METHOD] = [-32700, -32601];
@@ -31,15 +34,9 @@ function replyTo(line: string, version: string): Json | undefined {
   };
 }
 
-export async function main(args: readonly string[]): Promise<number> {
-  if (args.includes("--help") || args.includes("-h")) {
-    writeLines(Deno.stdout, [
-      "USAGE\n  kitbag mcp-serve\n\nAn MCP server on stdio with no tools, which syncs once when it starts.",
-    ]);
-    return 0;
-  }
+async function serve(dryRun: boolean): Promise<number> {
   const context = contextOfProcess();
-  const synced = syncAndBrief(context, args.some((word) => ["--dry-run", "--dryrun", "-n"].includes(word)));
+  const synced = syncAndBrief(context, dryRun);
   let rest = "";
   for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
     const lines = (rest + chunk).split("\n");
@@ -50,3 +47,10 @@ export async function main(args: readonly string[]): Promise<number> {
   await synced;
   return 0;
 }
+
+export function main(args: readonly string[]): Promise<number> {
+  const { dryRun = false, json } = readWords({}, args).flags;
+  return orElseLater(serve(dryRun), (failure) => print({ failures: [failure] }, { json }));
+}
+
+if (import.meta.main) Deno.exit(await main(Deno.args));

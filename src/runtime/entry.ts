@@ -1,0 +1,107 @@
+// Reads an entry's flags and stdin. Stricli takes longer to load than an entry takes to run, and each further module
+// costs start-up time too, so this is one file that imports nothing.
+
+const PATIENCE_MS = 500;
+
+/** A flag with a `value` takes one, and a `list` may be repeated. `also` is a second long name. */
+export interface FlagSpec {
+  brief?: string;
+  short?: string;
+  also?: string;
+  value?: string;
+  list?: boolean;
+}
+
+export type FlagSpecs = Readonly<Record<string, FlagSpec>>;
+
+export type FlagValues<Specs extends FlagSpecs> = {
+  -readonly [Name in keyof Specs]?: Specs[Name] extends { list: true } ? string[]
+    : Specs[Name] extends { value: string } ? string
+    : boolean;
+};
+
+export const COMMON_FLAGS = {
+  dryRun: { short: "n", also: "dryrun", brief: "Show the plan and write nothing (also --dryrun)" },
+  json: { brief: "Print one JSON document" },
+} as const;
+
+export const HOOK_FLAGS = { agent: { short: "a", value: "ID", brief: "The agent that runs it" } } as const;
+
+export const STATUSLINE_FLAGS = {
+  segments: { value: "NAME,...", brief: "What to show, in order" },
+  ascii: { brief: "Draw with ASCII alone" },
+} as const;
+
+export function longName(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+/** How `own` and the common flags are typed. */
+export function longFlags(own: FlagSpecs): string[] {
+  return Object.keys({ ...own, ...COMMON_FLAGS }).map((name) => `--${longName(name)}`);
+}
+
+/** The name of the flag that is spelled so, with its dashes. */
+export function flagNamed(specs: FlagSpecs, spelled: string): string | undefined {
+  return Object.entries(specs).find(([name, { short, also }]) =>
+    [`--${longName(name)}`, short && `-${short}`, also && `--${also}`].includes(spelled)
+  )?.[0];
+}
+
+export interface Mistake {
+  cause: "unknown" | "needs-value" | "takes-no-value" | "two-values";
+  word: string;
+  message: string;
+}
+
+export interface Words<Specs extends FlagSpecs> {
+  flags: FlagValues<Specs & typeof COMMON_FLAGS>;
+  operands: string[];
+  /** What follows `--`. */
+  passedOn: string[];
+  mistakes: Mistake[];
+}
+
+/** Reads `own` and the common flags. It never throws, since a hook goes on whatever it is given. The last value wins. */
+export function readWords<Specs extends FlagSpecs>(own: Specs, args: readonly string[]): Words<Specs> {
+  const specs: FlagSpecs = { ...own, ...COMMON_FLAGS };
+  const flags: Record<string, string | true> = {};
+  const [words, operands, mistakes]: [string[], string[], Mistake[]] = [[...args], [], []];
+  while (words.length > 0) {
+    const word = words.shift() ?? "";
+    if (word === "--") break;
+    const [flag = "", attached] = word.split(/=(.*)/s);
+    const name = flagNamed(specs, flag);
+    const note = (cause: Mistake["cause"], message: string): number => mistakes.push({ cause, word, message });
+    if (!word.startsWith("-")) operands.push(word);
+    else if (name === undefined) note("unknown", `unknown flag ${flag}`);
+    else if (specs[name]?.value) {
+      const value = attached ?? (words[0]?.startsWith("-") ? undefined : words.shift());
+      if (!value) note("needs-value", `${flag} needs a value`);
+      else if ((flags[name] ?? value) !== value) {
+        note("two-values", `two ${name}s were given: "${flags[name]}" and "${value}"`);
+      }
+      if (value) flags[name] = value;
+    } else if (attached === undefined) flags[name] = true;
+    else note("takes-no-value", `${flag} takes no value`);
+  }
+  return { flags: flags as Words<Specs>["flags"], operands, passedOn: words, mistakes };
+}
+
+/** What arrives on stdin. A terminal is not read, and a pipe that stays open is not waited for. */
+export async function readInput(): Promise<string> {
+  if (Deno.stdin.isTerminal()) return "";
+  // The first setTimeout of a process costs about 10 ms. This timer does not.
+  const deadline = AbortSignal.timeout(PATIENCE_MS);
+  const patience = new Promise<null>((resolve) => deadline.onabort = () => resolve(null));
+  const [decoder, buffer] = [new TextDecoder(), new Uint8Array(16384)];
+  let text = "";
+  try {
+    for (let count; (count = await Promise.race([Deno.stdin.read(buffer), patience]));) {
+      text += decoder.decode(buffer.subarray(0, count), { stream: true });
+    }
+  } catch {
+    // What cannot be read counts as no input.
+  }
+  return text;
+}
