@@ -54,7 +54,7 @@ export class ResultCache<T> {
     }
   }
 
-  /** `disk` is the view that the value was worked out through. */
+  /** Stores `value` with the state of every path that was read through `disk`. */
   remember(value: T, disk: Disk): void {
     const { kitbagHome, now } = this.context;
     try {
@@ -74,16 +74,13 @@ export class ResultCache<T> {
       };
       const paths = [...seen.keys()].filter((path) => wasRead(path) || !isCovered(path));
       const states = paths.map((path) => seen.get(path)?.[wasRead(path) ? "signature" : "type"] ?? "");
-      replaceFile(
-        this.#path,
-        JSON.stringify({ key: this.#key, value, paths, states } satisfies Entry<T>),
-      );
+      replaceFile(this.#path, JSON.stringify({ key: this.#key, value, paths, states } satisfies Entry<T>));
     } catch {
       // With a read-only home or a full disk, each run works it out.
     }
   }
 
-  /** An upgraded kitbag may come to another result. */
+  /** The state of kitbag's own files, since an upgraded kitbag may come to another result. */
   #code(): [string, PathStatus | null][] {
     const filesIn = (folder: string): string[] =>
       [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>

@@ -32,7 +32,7 @@ export function claimQuietSync(context: Context): boolean {
     }
     if (Deno.readTextFileSync(stamp).includes(root) || !isRecorded(context, root)) return false;
     Deno.writeTextFileSync(stamp, `${root}\n`, { append: true });
-    // Another project must not prolong the minute of the first.
+    // The file's time starts the minute, so adding a project must not change it.
     Deno.utimeSync(stamp, mtime, mtime);
   } catch {
     // Without a stamp the sync runs, and reports whatever keeps it from writing.
@@ -40,7 +40,7 @@ export function claimQuietSync(context: Context): boolean {
   return true;
 }
 
-/** A fetch that ended after its hook did, or a sync that found the lock held, must not wait out the minute. */
+/** Lets the next unattended sync run at once: after a fetch that outlived its hook, or a sync that found the lock held. */
 export function allowNextQuietSync(context: Context): void {
   removeIfPresent(stampPath(context));
 }

@@ -1,5 +1,6 @@
-// Reads an entry's flags and stdin. Stricli takes longer to load than an entry takes to run, and each further module
-// costs start-up time too, so this is one file that imports nothing.
+// What the entries share: flags, stdin and a hook's answer. Stricli takes longer to load than an entry takes to run, and
+// each further module costs start-up time too, so this is one file that loads no other until it must print.
+import type { Output } from "../base/output.ts";
 
 const PATIENCE_MS = 500;
 
@@ -104,4 +105,42 @@ export async function readInput(): Promise<string> {
     // What cannot be read counts as no input.
   }
   return text;
+}
+
+/** Gives nothing if `work` throws anything at all. For a step that must not stop an agent; else use `orElse`. */
+export function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+export function fieldsOf(value: unknown): Fields {
+  return typeof value === "object" && value !== null ? value as Fields : {};
+}
+
+/** The fields of the JSON on stdin; none if it is not JSON. */
+export async function readPayload(): Promise<Fields> {
+  const input = await readInput();
+  return fieldsOf(attempt(() => JSON.parse(input)));
+}
+
+/** Prints as a verb does, and gives the exit code. */
+export async function report(output: Output, json: boolean | undefined): Promise<number> {
+  return (await import("../base/output.ts")).print(output, { json });
+}
+
+/** Runs a hook that takes JSON and gives JSON or nothing. It exits 0 whatever happens. */
+export async function runHook(
+  hook: (payload: Fields, dryRun?: boolean) => Fields | undefined | Promise<Fields | undefined>,
+  args: readonly string[],
+): Promise<number> {
+  const { dryRun, json } = readWords(HOOK_FLAGS, args).flags;
+  const answer = await readPayload().then((payload) => hook(payload, dryRun)).catch(() => undefined);
+  if (json) return report({ data: { answer: answer ?? null } }, json);
+  if (answer) console.log(JSON.stringify(answer));
+  return 0;
 }

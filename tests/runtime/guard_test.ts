@@ -242,7 +242,12 @@ test("a pipe that stays open does not hang the hook", async (home) => {
 test("neither hook imports a package or a node module", async (home) => {
   for (const hook of ["guard", "nudge"]) {
     const { out } = await home.exec(Deno.execPath(), ["info", "--json", `${ROOT}/src/runtime/${hook}/main.ts`]);
-    const modules = JSON.parse(out).modules.map(({ specifier }) => specifier);
-    assert.deepEqual(modules.filter((module) => !/^file:.*\/runtime\/(guard\/|nudge\/)?\w+\.ts$/.test(module)), []);
+    const { modules } = JSON.parse(out);
+    assert.deepEqual(modules.filter(({ specifier }) => !specifier.startsWith("file:")), []);
+    // Only --json loads more than these.
+    const isOwn = (specifier) => /\/runtime\/(guard\/|nudge\/)?\w+\.ts$/.test(specifier);
+    const loaded = modules.filter(({ specifier }) => isOwn(specifier)).flatMap(({ dependencies = [] }) => dependencies)
+      .flatMap(({ code, isDynamic }) => code && !isDynamic ? code.specifier : []);
+    assert.deepEqual(loaded.filter((specifier) => !isOwn(specifier)), []);
   }
 });

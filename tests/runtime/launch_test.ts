@@ -107,7 +107,7 @@ test("a mistake names what is valid, and starts nothing", async (home) => {
   home.write({ "kit/profiles/later.yaml": "" });
   const mistakes = {
     "wrok": /Did you mean "work"\? Valid: default, work/,
-    "later": /kitbag install claude --profile later/,
+    "later": /`.* install claude --profile later/,
     "work": /work\.yaml:2: claude\.mode: unknown mode "quik"/,
     "--mode ../profiles/work": /Valid: alias, deep-work, plan, quick, review, typo/,
     "--mode typo": /typo\.md:3: effort[^]*Did you mean "high"/,

@@ -131,7 +131,7 @@ test("the line fits COLUMNS, and keeps the mode longest", async (home) => {
 test("flags pick the segments, their order, ASCII and JSON", async (home) => {
   const args = ["--segments", "context,model,mode", "--ascii", "-n"];
   assert.equal(await line(home, { args }), "#---- 11% | [Sonnet->Opus] | deep-work");
-  const document = JSON.parse(await line(home, { args: ["--json", "--segments=mode"] }));
+  const document = await home.runJson("statusline --segments=mode", { env: SESSION, stdin: payload(home) });
   assert.deepEqual([document.ok, document.line, document.status.contextPercent], [true, "deep-work", 11]);
   for (const [args, meant] of [[["--asci"], "--ascii"], [["--segments", "brnch"], "branch"]]) {
     const { code, err } = await home.exec(Deno.execPath(), [...ENTRY, ...args]);

@@ -28,7 +28,7 @@ test("verbs and flags come from the table, as the help does", async (home) => {
   const flags = [...VERBS.add.flags.map(longName), "dry-run", "json", "help"].map((name) => `--${name}`);
   assert.deepEqual(await offered(home, "kitbag -n add --"), flags);
   for (const verb of ["launch", "statusline"]) {
-    const documented = (await home.run([verb, "--help"])).out.match(/(?<=^ +(?:-\w +)?)--[\w-]+/gm);
+    const documented = (await home.run([verb, "--help"])).out.match(/(?<=^ +(?:-\w +)?\[?)--[\w-]+/gm);
     assert.deepEqual((await offered(home, `kitbag ${verb} -`)).sort(), documented.sort());
   }
   assert.doesNotMatch((await home.run("--help")).out, /__complete/);

@@ -1,8 +1,33 @@
+import type { Context } from "../../base/context.ts";
+import type { Disk } from "../../base/disk.ts";
 import { inFile } from "../../base/errors.ts";
+import type { WorkTree } from "../../base/git_folder.ts";
 import { tryDecode } from "../../base/text.ts";
 import { parseEnv } from "../../formats/env.ts";
+import { attempt } from "../entry.ts";
 import { composedPrompts } from "../session_start/compose.ts";
-import { type Check, OK } from "./check.ts";
+import type { Session } from "../session_start/session.ts";
+
+export interface CheckContext {
+  context: Context;
+  disk: Disk;
+  /** Nothing outside a git project, where the checks of a project are silent. */
+  project: WorkTree | undefined;
+  session: Session;
+  drift: readonly string[];
+  /** Whether a warning of this check would go unseen, so that a costly search for one can be spared. */
+  isMuted(name: string): boolean;
+}
+
+/** `ok` is silent, `note` is one line for the model, and `warn` is for the user and ends with its remedy. */
+export interface Verdict {
+  status: "ok" | "note" | "warn";
+  message: string;
+}
+
+export type Check = (context: CheckContext) => Verdict | Promise<Verdict>;
+
+export const OK: Verdict = { status: "ok", message: "" };
 
 const SUBAGENT_VARIABLES = ["CLAUDE_CODE_SUBAGENT_MODEL", "CLAUDE_CODE_SUBAGENT_MODEL_FORCE"];
 const DECISION_FOLDERS = [
@@ -18,21 +43,17 @@ const DECISION_FOLDERS = [
 const SHOWN_DRIFT = 4;
 
 function settingsEnv(bytes: Uint8Array | undefined): Record<string, unknown> {
-  try {
-    return JSON.parse(tryDecode(bytes ?? new Uint8Array())?.trim() ?? "").env ?? {};
-  } catch {
-    // Claude ignores a file that does not parse, and says so itself.
-    return {};
-  }
+  // Claude ignores a file that does not parse, and says so itself.
+  return attempt(() => JSON.parse(tryDecode(bytes ?? new Uint8Array())?.trim() ?? "").env) ?? {};
 }
 
 /** These send subagents to another model than a mode names, and nothing on the screen shows it. */
-export const subagentModel: Check = ({ context, disk, project, listener }) => {
-  if (listener.agent !== "claude") return OK;
-  const providerPath = `${listener.claudeFolder}/provider.env`;
+export const subagentModel: Check = ({ context, disk, project, session }) => {
+  if (session.agent !== "claude") return OK;
+  const providerPath = `${session.claudeFolder}/provider.env`;
   const provider = inFile(providerPath, () => parseEnv(disk.text(providerPath) ?? ""));
   const files = [
-    `${listener.claudeFolder}/settings.json`,
+    `${session.claudeFolder}/settings.json`,
     ...["settings.json", "settings.local.json"].map((name) => `${project?.root ?? context.cwd}/.claude/${name}`),
   ];
   const places = [
@@ -58,16 +79,16 @@ export const drift: Check = ({ drift }) => {
   return drift.length === 0 ? OK : { status: "warn", message: [...drift.slice(0, SHOWN_DRIFT), ...more].join("\n") };
 };
 
-export const prompts: Check = ({ listener }) => {
-  const { fault } = composedPrompts(listener);
+export const prompts: Check = ({ session }) => {
+  const { fault } = composedPrompts(session);
   return fault
     ? { status: "warn", message: `the session prompts ${fault}. Shorten them, or run \`kitbag disable NAME\`.` }
     : OK;
 };
 
 /** The note names a folder from our own list and a count, so that a clone can put no words in it. */
-export const adr: Check = ({ disk, project, listener }) => {
-  if (!project || !listener.checks.includes("adr")) return OK;
+export const adr: Check = ({ disk, project, session }) => {
+  if (!project || !session.checks.includes("adr")) return OK;
   for (const folder of DECISION_FOLDERS) {
     const count = disk.list(`${project.root}/${folder}`).filter((name) =>
       /\.(?:md|adoc|rst)$/i.test(name) && !/^(?:readme|index)\.|template/i.test(name)

@@ -1,7 +1,7 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
-import { listenerOf } from "../session_start/listener.ts";
+import { sessionOf } from "../session_start/session.ts";
 import { syncAndBrief } from "../session_start/sync.ts";
 import { type CheckResult, runChecks } from "./registry.ts";
 import { Snoozes } from "./snoozes.ts";
@@ -13,18 +13,18 @@ export async function checksHere(context: Context): Promise<(CheckResult & { sno
   const { briefing } = await syncAndBrief(context, true);
   const disk = new Disk();
   const project = workTreeOf(disk, context.cwd);
-  const sessions = briefing.audiences.map(({ agent, folder }) =>
-    [agent, agent === "claude" ? folder : undefined] as const
-  );
+  // Only Claude has a session for each of its folders.
+  const starts = new Map<string, { agent: string; folder?: string }>([["claude", { agent: "claude" }]]);
+  for (const { agent, folder } of briefing.installs) {
+    if (agent === "claude" && folder) starts.set(folder, { agent, folder });
+    else starts.set(agent, { agent });
+  }
   const worst = new Map<string, CheckResult>();
-  for (
-    const [agent, folder] of new Map([["claude", undefined] as const, ...sessions].map((each) => [each.join(), each]))
-      .values()
-  ) {
+  for (const { agent, folder } of starts.values()) {
     const opened = folder ? { ...context, env: { ...context.env, CLAUDE_CONFIG_DIR: folder } } : context;
-    const listener = listenerOf(briefing, agent, opened, disk);
+    const session = sessionOf(briefing, agent, opened, disk);
     const isMuted = (name: string): boolean => worst.get(name)?.status === "warn";
-    for (const result of await runChecks({ context, disk, project, listener, drift: briefing.drift, isMuted })) {
+    for (const result of await runChecks({ context, disk, project, session, drift: briefing.drift, isMuted })) {
       if (GRAVITY.indexOf(result.status) > GRAVITY.indexOf(worst.get(result.name)?.status ?? "")) {
         worst.set(result.name, result);
       }

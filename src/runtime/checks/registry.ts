@@ -1,6 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
-import type { Check, CheckContext, Verdict } from "./check.ts";
-import { adr, drift, prompts, subagentModel } from "./checks.ts";
+import { adr, type Check, type CheckContext, drift, prompts, subagentModel, type Verdict } from "./checks.ts";
 import { vaultHub } from "./vault_hub.ts";
 
 export const CHECKS: Readonly<Record<string, Check>> = {

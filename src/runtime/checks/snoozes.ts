@@ -1,11 +1,12 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { KitbagError, orElse } from "../../base/errors.ts";
 import type { WorkTree } from "../../base/git_folder.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
 import { parseStored, storedText } from "../../formats/stored.ts";
+import { attempt } from "../entry.ts";
 
 export const FOREVER = "forever";
 const DAY_MS = 86_400_000;
@@ -17,16 +18,13 @@ const GIT_PATIENCE_MS = 1000;
 type Stored = JsonObject | KitbagError;
 
 function readStored(disk: Disk, path: string): Stored | undefined {
-  try {
+  return orElse(() => {
     const text = disk.status(disk.ownPath(path))?.type === "file" ? disk.text(path) : undefined;
     return text === undefined ? undefined : parseStored(text, path);
-  } catch (error) {
-    if (error instanceof KitbagError) return error;
-    throw error;
-  }
+  }, (error) => error);
 }
 
-/** Tells this clone from any other, so a file that holds it was written here, and git need not be asked. */
+/** An id of this clone. A snooze file that holds it was written here, so git need not be asked whether it is tracked. */
 function cloneMark({ gitFolder }: WorkTree): string {
   return String(Deno.statSync(gitFolder).ino);
 }
@@ -35,7 +33,7 @@ async function cameWithClone({ env }: Context, project: WorkTree, stored: Stored
   if (!(stored instanceof KitbagError) && stored.clone === cloneMark(project)) return false;
   const { git } = await import("../../base/git.ts");
   const options = { env, cwd: project.root, signal: AbortSignal.timeout(GIT_PATIENCE_MS) };
-  // Where git cannot answer, the project is hardly a clone.
+  // If git fails here, the file counts as untracked.
   const tracked = await git(["ls-files", "-z", "--", ":(icase).kitbag"], options).catch(() => "");
   // The folder itself is listed when it is a submodule.
   return tracked.toLowerCase().split("\0").some((name) => name === IN_PROJECT || name === ".kitbag");
@@ -119,14 +117,12 @@ export class Snoozes {
     replaceFile(this.path, storedText({ ...data, clone: this.#project && cloneMark(this.#project) }));
   }
 
+  /** Where this cannot be written, the banner comes again. */
   bannerShown(): void {
-    try {
-      // The hook has run for a while, and a `snooze` may have written meanwhile.
-      const stored = readStored(new Disk(), this.path) ?? this.#read();
-      if (!(stored instanceof KitbagError)) this.#write({ ...stored, bannerAt: this.context.now.toISOString() });
-    } catch {
-      // Where that cannot be noted, the banner comes again.
-    }
+    // The hook has run for a while, and a `snooze` may have written meanwhile.
+    const stored = readStored(new Disk(), this.path) ?? this.#stored;
+    if (stored instanceof KitbagError) return;
+    attempt(() => this.#write({ ...stored, bannerAt: this.context.now.toISOString() }));
   }
 
   /** `until` is an ISO time or `FOREVER`; nothing ends the snooze. Tells whether that changes anything. */

@@ -1,5 +1,5 @@
 import { withoutBom } from "../../base/text.ts";
-import { type Check, type CheckContext, OK } from "./check.ts";
+import { type Check, type CheckContext, OK } from "./checks.ts";
 
 const HUB_SETTING = /^[ \t]*(?:vault[-_]?)?hub(?:[-_]note)?[ \t]*[:=](.*)$/im;
 const AT_ONCE = 32;
@@ -48,7 +48,7 @@ function projectName({ root, gitFolder }: NonNullable<CheckContext["project"]>):
   return main.slice(main.lastIndexOf("/") + 1);
 }
 
-export const vaultHub: Check = async ({ disk, project, listener: { vault }, isMuted }) => {
+export const vaultHub: Check = async ({ disk, project, session: { vault }, isMuted }) => {
   if (!project || !vault || isMuted("vault-hub") || disk.real(vault) === project.root) return OK;
   if (disk.typeOf(vault) !== "folder") {
     return {

@@ -1,5 +1,5 @@
 // This runs before every command and edit. Each import costs start-up time.
-import { type Fields, fieldsOf, runHook } from "../hook.ts";
+import { type Fields, fieldsOf, runHook } from "../entry.ts";
 import { callsOf } from "./calls.ts";
 import { destruction } from "./destruction.ts";
 import { installation } from "./installs.ts";

@@ -1,5 +1,6 @@
 // Deno cannot replace itself with Claude, and the theme must be reset afterwards. So the launcher stays as Claude's
 // parent, in its process group, and passes on whatever would otherwise reach only one of the two.
+import { attempt } from "../entry.ts";
 
 /** The person gave up before Claude started. */
 export class Interrupted extends Error {}
@@ -38,13 +39,8 @@ function stateOf(pid: number): { stopped: boolean; foreground: boolean } {
 
 /** Starts the child and waits for it. `onResume` is called after `fg`. */
 export async function supervise(spawn: () => Deno.ChildProcess, onResume: () => void): Promise<Ending> {
-  const pass = (signal: Deno.Signal): void => {
-    try {
-      child.kill(signal);
-    } catch {
-      // It has just ended.
-    }
-  };
+  // It may have just ended.
+  const pass = (signal: Deno.Signal): void => attempt(() => child.kill(signal));
   using _others = listen(OTHER_SIGNALS, pass);
   using _keyboard = listen(KEYBOARD_SIGNALS, (signal) => stateOf(child.pid).foreground || pass(signal));
   let askedAt = -Infinity;

@@ -1,6 +1,6 @@
 import type { Context } from "../../base/context.ts";
 import { reasonOf } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { replaceFile } from "../../base/write.ts";
 import { envEditor } from "../../formats/env.ts";
@@ -22,12 +22,7 @@ function recordActiveMode({ profile, environment }: Launch): Notice[] {
     (lines, [name, value]) => envEditor.write(lines, { key: [name] }, value.replace(/\p{Cc}/gu, " "), {}),
     "",
   );
-  try {
-    replaceFile(path, text);
-    return [];
-  } catch (error) {
-    return [{ level: "warning", path, message: error instanceof KitbagError ? error.message : reasonOf(error) }];
-  }
+  return orElse(() => replaceFile(path, text), ({ message }): Notice[] => [{ level: "warning", path, message }]) ?? [];
 }
 
 /** Fetches the token and records the mode. Returns the function that starts Claude. */

@@ -1,19 +1,15 @@
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { orElse } from "../../base/errors.ts";
 import { encode, withoutBom } from "../../base/text.ts";
 import type { Launchable } from "./catalog.ts";
 
 const USER_VARIABLE = "kitbag_theme";
 
 export function themeKey(disk: Disk, { folder, name }: Launchable): string {
-  try {
-    return withoutBom(disk.text(`${folder}/wezterm-theme`) ?? "").split("\n")[0]?.trim() || name;
-  } catch (error) {
-    // A colour is no reason to stop a launch.
-    if (error instanceof KitbagError) return name;
-    throw error;
-  }
+  // A colour is no reason to stop a launch.
+  const text = orElse(() => disk.text(`${folder}/wezterm-theme`)) ?? "";
+  return withoutBom(text).split("\n")[0]?.trim() || name;
 }
 
 function themeSequence(key: string, inTmux: boolean): string {

@@ -4,19 +4,15 @@ import { orElseLater } from "../../base/errors.ts";
 import { isObject, type Json } from "../../base/json.ts";
 import { print } from "../../base/output.ts";
 import { writeLines } from "../../base/terminal.ts";
-import { readWords } from "../entry.ts";
+import { attempt, readWords } from "../entry.ts";
 import { syncAndBrief } from "../session_start/sync.ts";
 
 const PROTOCOL = "2025-06-18";
 const [PARSE_ERROR, NO_SUCH_METHOD] = [-32700, -32601];
 
 function replyTo(line: string, version: string): Json | undefined {
-  let message: unknown;
-  try {
-    message = JSON.parse(line);
-  } catch {
-    return { jsonrpc: "2.0", id: null, error: { code: PARSE_ERROR, message: "not JSON" } };
-  }
+  const message: unknown = attempt(() => JSON.parse(line));
+  if (message === undefined) return { jsonrpc: "2.0", id: null, error: { code: PARSE_ERROR, message: "not JSON" } };
   if (!isObject(message) || message.id === undefined || message.method === undefined) return undefined;
   const { id, method, params } = message;
   const protocolVersion = isObject(params) && typeof params.protocolVersion === "string"

@@ -1,5 +1,5 @@
 // This runs at the end of every turn, so the cheap tests come first and the transcript last.
-import { type Fields, fieldsOf, runHook } from "../hook.ts";
+import { type Fields, fieldsOf, runHook } from "../entry.ts";
 import { claimMark, isMarked, markPath, renewMark } from "./marks.ts";
 import { hasToolCalls } from "./transcript.ts";
 

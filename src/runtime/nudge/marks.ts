@@ -1,4 +1,5 @@
 // One empty file for each conversation that was nudged. Deleting one brings the nudge back, so they are not in cache/.
+import { attempt } from "../entry.ts";
 
 const KEPT_MS = 90 * 24 * 60 * 60 * 1000;
 const MARK_NAME = /^[0-9a-f]{64}$/;
@@ -16,12 +17,7 @@ export async function markPath(
 }
 
 export function isMarked(mark: string): boolean {
-  try {
-    return Boolean(Deno.lstatSync(mark));
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return false;
-    throw error;
-  }
+  return attempt(() => Deno.lstatSync(mark)) !== undefined;
 }
 
 /** Keeps the mark of a conversation that is still in use from being pruned. */
@@ -32,12 +28,9 @@ export function renewMark(mark: string, now: Date): void {
 function prune(folder: string, now: Date): void {
   for (const { name } of Deno.readDirSync(folder)) {
     if (!MARK_NAME.test(name)) continue;
-    try {
-      const { mtime } = Deno.lstatSync(`${folder}/${name}`);
-      if (mtime && now.getTime() - mtime.getTime() > KEPT_MS) Deno.removeSync(`${folder}/${name}`);
-    } catch {
-      // Another hook may be pruning too, and a mark that stays does no harm.
-    }
+    // Another hook may be pruning too, and a mark that stays does no harm.
+    const mtime = attempt(() => Deno.lstatSync(`${folder}/${name}`).mtime);
+    if (mtime && now.getTime() - mtime.getTime() > KEPT_MS) attempt(() => Deno.removeSync(`${folder}/${name}`));
   }
 }
 

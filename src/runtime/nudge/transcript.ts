@@ -1,5 +1,5 @@
 // Counts the tool calls in Claude Code's transcript: a JSON entry a line, and at times hundreds of megabytes.
-import { fieldsOf } from "../hook.ts";
+import { attempt, fieldsOf } from "../entry.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 /** Far more than a model writes in one reply. A longer line is a tool's result or an image, and is passed over. */
@@ -25,16 +25,11 @@ function* linesOf(path: string): Generator<string> {
 /** The ids of the calls that the main agent makes in one entry. */
 function callIds(line: string): unknown[] {
   if (!line.includes('"tool_use"')) return [];
-  try {
-    const { type, isSidechain, message } = fieldsOf(JSON.parse(line));
-    const { content } = fieldsOf(message);
-    if (type !== "assistant" || isSidechain || !Array.isArray(content)) return [];
-    return content.map(fieldsOf).filter((block) => block.type === "tool_use").map((block) => block.id ?? Symbol());
-  } catch (error) {
-    // The client may be halfway through a line.
-    if (error instanceof SyntaxError) return [];
-    throw error;
-  }
+  // The client may be halfway through a line.
+  const { type, isSidechain, message } = fieldsOf(attempt(() => JSON.parse(line)));
+  const { content } = fieldsOf(message);
+  if (type !== "assistant" || isSidechain || !Array.isArray(content)) return [];
+  return content.map(fieldsOf).filter((block) => block.type === "tool_use").map((block) => block.id ?? Symbol());
 }
 
 /** Reads no further than it must. A call that is recorded twice counts once. */

@@ -1,4 +1,4 @@
-// The slow way to a briefing, through the engine. It is loaded only when the remembered one no longer holds.
+// Makes a briefing with the engine. That is slow, so this is loaded only when the remembered briefing is out of date.
 import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
@@ -6,14 +6,14 @@ import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
 import { foldWaiting } from "../../base/notice.ts";
 import { type CacheableSync, cacheableSync } from "../../engine/cached_sync.ts";
 import { clonedKits } from "../../engine/kit_pulls.ts";
-import { audiencesOf, readableScopes } from "./audiences.ts";
 import type { Briefing, News } from "./briefing.ts";
+import { installBriefings, readableScopes } from "./install_briefings.ts";
 import { newsOf, type Pending, pendingOf } from "./news.ts";
 
 export interface Briefed {
   briefing: Briefing;
   news: News[];
-  /** The view that a briefing worth remembering was made through. */
+  /** Set if the briefing may be remembered: the disk that recorded what it read. */
   cacheableDisk?: Disk;
 }
 
@@ -23,20 +23,17 @@ function described(error: unknown): string {
 }
 
 function driftOf({ outcome, resolvedScopes }: CacheableSync): string[] {
-  const records = resolvedScopes.flatMap(({ refs, sources, machine }) =>
-    refs.flatMap(({ key }) => key ? sources.store.record(machine.disk, key) : [])
+  // A source that could not be loaded at all is among the failures.
+  const records = resolvedScopes.flatMap(({ sources, machine }) =>
+    sources.all().flatMap(({ ref: { key } }) => key ? sources.store.record(machine.disk, key) : [])
   );
-  const stale = [...records, ...resolvedScopes[0] ? clonedKits(resolvedScopes[0].machine) : []].flatMap(({ error }) =>
-    error ?? []
-  );
+  const kits = resolvedScopes[0] ? clonedKits(resolvedScopes[0].machine) : [];
   const notices = foldWaiting(outcome.notices).filter(({ level }) => level === "edited" || level === "waiting");
   return [
     ...new Set([
       ...outcome.failures.map(described),
       ...notices.map(({ path, message }) => path ? `${path}: ${message}` : message),
-      ...stale.filter((error) => !outcome.failures.some(({ message }) => message.includes(error))).map((error) =>
-        `${error}. Run \`kitbag update\`.`
-      ),
+      ...[...records, ...kits].flatMap(({ error }) => error ? `${error}. Run \`kitbag update\`.` : []),
     ]),
   ];
 }
@@ -58,17 +55,17 @@ export async function brief(context: Context, syncs: boolean): Promise<Briefed> 
     const agents = resolvedScopes[0]?.machine.agents ?? BUILT_IN_AGENTS;
     const briefing = {
       sessions: Object.fromEntries(agents.map(({ id, session }) => [id, session])),
-      audiences: resolvedScopes.flatMap(audiencesOf),
+      installs: resolvedScopes.flatMap(installBriefings),
       drift: driftOf(sync),
       dueAt: sync.cacheable?.dueAt ?? 0,
     };
     const news = sync.outcome.transaction ? newsOf([...pending.values()]) : [];
     return { briefing, news, cacheableDisk: sync.cacheable?.disk };
   } catch (error) {
-    // A sync that could not write still leaves prompts to say. Another run's lock is nobody's fault.
+    // If the sync could not write, a dry run still finds the prompts. A lock held by another run is not reported.
     const looked = syncs ? await brief(context, false) : undefined;
     const sessions = Object.fromEntries(BUILT_IN_AGENTS.map(({ id, session }) => [id, session]));
-    const briefing = looked?.briefing ?? { sessions, audiences: [], drift: [], dueAt: 0 };
+    const briefing = looked?.briefing ?? { sessions, installs: [], drift: [], dueAt: 0 };
     const isBusy = error instanceof KitbagError && error.exit === Exit.locked;
     return {
       briefing: { ...briefing, drift: [...new Set([...briefing.drift, ...isBusy ? [] : [described(error)]])] },

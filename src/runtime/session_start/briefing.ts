@@ -1,9 +1,9 @@
 import type { Agent } from "../../agents/agent.ts";
 
-/** What a hook needs to know of one agent in one folder. */
-export interface Audience {
+/** What the hook needs to know of one `AgentInstall`, as plain data. */
+export interface InstallBriefing {
   agent: string;
-  /** Its real path; none for a project's, which every folder of the agent reads. */
+  /** The real path of the agent's folder. None in a project, whose install every folder of the agent gets. */
   folder?: string;
   /** In file-name order, and without those that it has in a rule file. */
   prompts: { name: string; text: string }[];
@@ -16,7 +16,7 @@ export interface Audience {
 /** All that a session start takes from the kit and the last sync. It is plain data, so that it can be remembered. */
 export interface Briefing {
   sessions: Record<string, Agent["session"]>;
-  audiences: Audience[];
+  installs: InstallBriefing[];
   /** Hand edits, stale or refused sources, and changes that wait, each with its remedy. */
   drift: string[];
   /** When a fetch is next due. */

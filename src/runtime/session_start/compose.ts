@@ -1,9 +1,9 @@
 import { CONTEXT_CHARACTERS, contextSize, lineCount, PROMPT_LINES, promptExcess } from "../../kit/session_limits.ts";
 import type { News } from "./briefing.ts";
-import type { Listener } from "./listener.ts";
+import type { Session } from "./session.ts";
 
 /** The prompts as one text, and what is wrong with its size. A text that is too long is refused whole, never cut. */
-export function composedPrompts({ agent, prompts }: Listener): { text: string; fault?: string } {
+export function composedPrompts({ agent, prompts }: Session): { text: string; fault?: string } {
   const excess = promptExcess(prompts, agent);
   if (excess) return { text: "", fault: `were left out: they have ${excess}` };
   const lines = lineCount(prompts);
@@ -32,31 +32,31 @@ function changedRules(news: readonly News[]): string[] {
 
 /** The parts share one budget, in this order. Each is passed whole, in the longest form that fits. */
 export function composeContext(
-  listener: Listener,
+  session: Session,
   card: string,
   notes: readonly string[],
   news: readonly News[],
 ): string {
   const parts = [
-    [composedPrompts(listener).text],
+    [composedPrompts(session).text],
     [card, "(No room for the state card: see docs/plans/.)"].filter(() => card),
     ...notes.map((note) => [note]),
-    listener.session.readsRulesFirst ? changedRules(news) : [],
+    session.traits.readsRulesFirst ? changedRules(news) : [],
   ];
   return parts.reduce((text: string, forms) => {
     const joined = forms.filter(Boolean).map((form) => text ? `${text}\n\n${form}` : form);
-    return joined.find((each) => contextSize(listener.agent, each) <= CONTEXT_CHARACTERS) ?? text;
+    return joined.find((each) => contextSize(session.agent, each) <= CONTEXT_CHARACTERS) ?? text;
   }, "");
 }
 
 /** The hook's output in the agent's own form; nothing when there is nothing to say. */
 export function hookOutput(
-  { agent, session }: Listener,
+  { agent, traits }: Session,
   context: string,
   banner: string,
   reloadsSkills: boolean,
 ): string {
-  const { channel } = session;
+  const { channel } = traits;
   if (channel === "text") return context;
   const specific = {
     ...context && { additionalContext: context },
@@ -66,7 +66,7 @@ export function hookOutput(
     ...channel === "hookSpecificOutput"
       ? Object.keys(specific).length > 0 && { hookSpecificOutput: { hookEventName: "SessionStart", ...specific } }
       : channel && context && { [channel]: context },
-    ...banner && session.banner && { systemMessage: banner },
+    ...banner && traits.banner && { systemMessage: banner },
   };
   return Object.keys(output).length > 0 ? JSON.stringify(output) : "";
 }

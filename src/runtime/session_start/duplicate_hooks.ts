@@ -1,50 +1,12 @@
+// One session start can run two of our hooks: the user's and the project's, or Copilot's own and Claude's.
 import type { Context } from "../../base/context.ts";
-import { KitbagError } from "../../base/errors.ts";
-import { replaceFile } from "../../base/write.ts";
+import { attempt } from "../entry.ts";
 import type { News } from "./briefing.ts";
 
-/** A user's hook and a project's start within this of each other. */
-export const TOGETHER_MS = 10_000;
+/** The hooks of one start run within this of each other. */
+const TOGETHER_MS = 10_000;
 
-interface Start {
-  start: string;
-  scope: string;
-  time: number;
-}
-
-function readStarts(path: string): Start[] {
-  try {
-    return [...JSON.parse(Deno.readTextFileSync(path))].filter(Boolean);
-  } catch {
-    return [];
-  }
-}
-
-/** Whether the other scope's hook has already answered this very start. The first to come speaks for both. */
-export function isAnsweredByTwin({ kitbagHome, env, now }: Context, start: string): boolean {
-  const path = `${kitbagHome}/cache/session-starts.json`;
-  const scope = env.KITBAG_HOOK_SCOPE ?? "user";
-  try {
-    // Not recursive: a hook is no reason to create kitbag's home.
-    Deno.mkdirSync(`${kitbagHome}/cache`, { mode: 0o700 });
-  } catch {
-    // It is there already, or the next step fails too.
-  }
-  try {
-    using file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
-    file.lockSync(true);
-    const recent = readStarts(path).filter(({ time }) => Math.abs(now.getTime() - time) < TOGETHER_MS);
-    const twin = recent.find((each) => each.start === start && each.scope !== scope);
-    const others = recent.filter((each) => each.start !== start);
-    Deno.writeTextFileSync(path, JSON.stringify(twin ? others : [...others, { start, scope, time: now.getTime() }]));
-    return twin !== undefined;
-  } catch {
-    // Saying it twice is better than not at all.
-    return false;
-  }
-}
-
-// Copilot runs Claude's project hook beside its own. Only the first of them syncs, so it leaves its news for the other.
+type Timed<T> = T & { time?: number };
 
 /** One hook of one session. */
 export interface Caller {
@@ -52,33 +14,42 @@ export interface Caller {
   session: string;
 }
 
-interface Left {
-  session: string;
-  time: number;
-  news: News[];
+/**
+ * Replaces the recent entries of a cache file under its lock, and returns them as they were. Where that fails there are
+ * none, and a session is told something twice, or at its next start.
+ */
+function swapRecent<T>({ kitbagHome, now }: Context, name: string, next: (recent: T[]) => T[]): T[] {
+  const path = `${kitbagHome}/cache/${name}.json`;
+  // Not recursive: a hook is no reason to create kitbag's home.
+  attempt(() => Deno.mkdirSync(`${kitbagHome}/cache`, { mode: 0o700 }));
+  return attempt(() => {
+    using file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+    file.lockSync(true);
+    const stored: Timed<T>[] = attempt(() => [...JSON.parse(Deno.readTextFileSync(path))]) ?? [];
+    const recent = stored.filter((each) => Math.abs(now.getTime() - (each?.time ?? 0)) < TOGETHER_MS);
+    Deno.writeTextFileSync(path, JSON.stringify(next(recent).map((each) => ({ time: now.getTime(), ...each }))));
+    return recent;
+  }) ?? [];
 }
 
-function leftAt(path: string, { session }: Caller, now: Date): News[] {
-  try {
-    const left: Left = JSON.parse(Deno.readTextFileSync(path));
-    return left.session === session && Math.abs(now.getTime() - left.time) < TOGETHER_MS ? [...left.news] : [];
-  } catch {
-    // Nothing was left, or the cache is damaged.
-    return [];
-  }
+/** Whether the other scope's hook has already answered this start. The first to run answers for both. */
+export function isAlreadyAnswered(context: Context, start: string): boolean {
+  const own = { start, scope: context.env.KITBAG_HOOK_SCOPE ?? "user" };
+  const isOtherHook = (each: typeof own): boolean => each.start === start && each.scope !== own.scope;
+  return swapRecent<typeof own>(context, "session-starts", (recent) => {
+    const others = recent.filter((each) => each.start !== start);
+    return recent.some(isOtherHook) ? others : [...others, own];
+  }).some(isOtherHook);
 }
 
-/** The caller's own news with what another hook of its session left. What is for other agents is left in turn. */
-export function relayed({ kitbagHome, now }: Context, caller: Caller, own: readonly News[]): News[] {
-  const path = `${kitbagHome}/cache/session-news.json`;
-  const all = [...leftAt(path, caller, now), ...own];
-  if (all.length === 0) return all;
-  const news = all.filter(({ agent }) => agent !== caller.agent);
-  try {
-    replaceFile(path, JSON.stringify({ session: caller.session, time: now.getTime(), news } satisfies Left));
-  } catch (error) {
-    // The other agent then has the change in its next session.
-    if (!(error instanceof KitbagError)) throw error;
-  }
-  return all;
+/** Adds the news that an earlier hook of this session left. Only the first hook syncs, so it leaves the other agents'. */
+export function relayed(context: Context, { agent, session }: Caller, own: readonly News[]): News[] {
+  const isOurs = (each: News & Caller): boolean => each.session === session && each.agent === agent;
+  const added = own.map((news) => ({ ...news, session }));
+  const left = swapRecent<News & Caller>(
+    context,
+    "session-news",
+    (recent) => [...recent, ...added].filter((each) => !isOurs(each)),
+  );
+  return [...left.filter(isOurs), ...own];
 }

@@ -9,8 +9,8 @@ import { toLf } from "../../base/text.ts";
 import type { Report } from "../../core/change.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
 import { isMarkerLine } from "../../formats/markers.ts";
-import { folderOf } from "./audiences.ts";
 import type { News } from "./briefing.ts";
+import { folderOf } from "./install_briefings.ts";
 
 /** A scope's plan, with the texts that it is about to replace. */
 export interface Pending {

@@ -1,12 +1,11 @@
 // This runs after every reply. Each static import costs start-up time, so what only a person needs is loaded on use.
 import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
-import { longFlags, readInput, readWords, STATUSLINE_FLAGS } from "../entry.ts";
+import { longFlags, readInput, readWords, report, STATUSLINE_FLAGS } from "../entry.ts";
 import { renderLine } from "./line.ts";
 import { readStatus } from "./status.ts";
 
 async function refuse(what: string, word: string, known: readonly string[], json?: boolean): Promise<number> {
-  const [{ print }, { unknownName }] = [await import("../../base/output.ts"), await import("../../base/nearest.ts")];
-  return print({ failures: [unknownName(what, word, known)] }, { json });
+  return report({ failures: [(await import("../../base/nearest.ts")).unknownName(what, word, known)] }, json);
 }
 
 export async function main(args: readonly string[]): Promise<number> {
@@ -23,7 +22,7 @@ export async function main(args: readonly string[]): Promise<number> {
   }
   const status = await readStatus(await readInput(), (name) => Deno.env.get(name));
   const line = renderLine(status, { segments, ascii, columns: Number(Deno.env.get("COLUMNS")) });
-  if (json) return (await import("../../base/output.ts")).print({ data: { line, status } }, { json });
+  if (json) return report({ data: { line, status } }, json);
   console.log(line);
   return 0;
 }

@@ -1,3 +1,6 @@
+// The line is printed whatever is missing, unreadable or malformed, so a failure only means "unknown".
+import { attempt } from "../entry.ts";
+
 /** What the line can show. Empty text and a missing number mean unknown. */
 export interface Status {
   profile: string;
@@ -18,15 +21,6 @@ export type Variables = (name: string) => string | undefined;
 // deno-lint-ignore no-control-regex
 const UNPRINTABLE = /[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
 const ANTHROPIC_URL = /^https:\/\/api\.anthropic\.com(?::443)?(?:\/|$)/i;
-
-/** The line is printed whatever is missing, unreadable or malformed, so a failure only means "unknown". */
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
 
 /** Reading a named pipe would block. */
 function readFile(path: string): string | undefined {

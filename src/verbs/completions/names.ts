@@ -16,7 +16,7 @@ export class LiveNames {
 
   constructor(readonly context: Context) {}
 
-  /** A broken kit has no names to offer. The command itself says what is wrong. */
+  /** Gives no names for a broken kit: the command, when it runs, says what is wrong. */
   #read(names: (machine: Machine) => Iterable<string>): string[] {
     return orElse(() => [...names(new Machine(this.#disk, this.context))]) ?? [];
   }

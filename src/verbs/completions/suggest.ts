@@ -1,5 +1,5 @@
 import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
-import { flagNamed, type FlagSpecs, longName } from "../../runtime/entry.ts";
+import { flagNamed, type FlagSpecs, longName, readWords } from "../../runtime/entry.ts";
 import { CONFIG_KEYS, flagsOf, listed, SCAFFOLDED, type Verb, VERBS } from "../table.ts";
 import type { LiveNames } from "./names.ts";
 import { SHELLS } from "./scripts.ts";
@@ -16,29 +16,11 @@ export type Suggestions = Suggestion[] | "files" | "folders";
 interface Line {
   verb: string;
   args: string[];
-  values: Record<string, string>;
-  /** The flag whose value comes next. */
-  awaiting?: string;
+  values: { profile?: string; kit?: string };
 }
 
 function offer(words: readonly string[], before = ""): Suggestion[] {
   return [...new Set(words)].map((word) => ({ word: before + word }));
-}
-
-function readLine(verb: string, specs: FlagSpecs, words: readonly string[]): Line {
-  const line: Line = { verb, args: [], values: {} };
-  for (const word of words) {
-    if (line.awaiting) {
-      line.values[line.awaiting] = word;
-      line.awaiting = undefined;
-    } else if (word.startsWith("-")) {
-      const [flag = "", attached] = word.split(/=(.*)/s);
-      const name = flagNamed(specs, flag);
-      if (name && attached !== undefined) line.values[name] = attached;
-      else if (name && specs[name]?.value) line.awaiting = name;
-    } else line.args.push(word);
-  }
-  return line;
 }
 
 /** The next of several names that commas separate. */
@@ -95,9 +77,12 @@ export function suggest(before: readonly string[], typed: string, names: LiveNam
   if (!known || known.hidden) return [];
   if (words.includes("--")) return "files";
   const specs: FlagSpecs = { ...flagsOf(known), help: { short: "h", brief: "Print the help" } };
-  const line = readLine(verb, specs, words);
-  const [, flag = "", attached = typed] = !line.awaiting && /^(--[^=]+)=(.*)$/s.exec(typed) || [];
-  const option = line.awaiting ?? flagNamed(specs, flag);
+  const { flags, operands } = readWords(specs, words);
+  const line: Line = { verb, args: operands, values: flags as Line["values"] };
+  const last = flagNamed(specs, words.at(-1) ?? "");
+  const awaiting = last && specs[last]?.value ? last : undefined;
+  const [, flag = "", attached = typed] = !awaiting && /^(--[^=]+)=(.*)$/s.exec(typed) || [];
+  const option = awaiting ?? flagNamed(specs, flag);
   if (option && specs[option]?.value === "DIR") return "folders";
   if (option) return offer(valuesOf(option, line, attached, names), flag && `${flag}=`);
   if (typed.startsWith("-")) {

@@ -59,7 +59,7 @@ export async function offerToReplaceEdits(call: Call, request: Request, outcome:
   });
 }
 
-/** For what needs a yes: shows the plan and asks, with no lock held meanwhile. */
+/** Shows the plan, and carries it out if the user agrees. No lock is held while it asks. */
 export async function carryOutIfAgreed(
   call: Call,
   own: Partial<Request>,

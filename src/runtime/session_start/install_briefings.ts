@@ -1,37 +1,29 @@
-// Who hears which prompts. A fault stops a sync, but takes from a session only what it makes unreadable.
+// The prompts and checks of each installed agent. Errors are dropped here: the sync has reported them, and a session
+// should still get whatever can be read.
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
 import { ruleLayoutOf } from "../../../installers/content/rules/mod.ts";
 import { hasContextChannel } from "../../../installers/hook.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { orElse } from "../../base/errors.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { kitFolder, loadProfile } from "../../kit/kit.ts";
 import type { Profile } from "../../kit/profile.ts";
-import type { Audience } from "./briefing.ts";
+import type { InstallBriefing } from "./briefing.ts";
 
-/** For a step whose fault the sync has already reported. */
-function unlessFaulty<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-  }
-}
-
-/** Takes what is valid of a broken profile. Nothing is ever planned from it. */
+/** Reads the valid keys of a broken profile. Nothing is ever planned from it. */
 class LenientMachine extends Machine {
   override profile(kit: string, name: string): Profile {
     const folder = kitFolder(this.context, kit);
-    return unlessFaulty(() => super.profile(kit, name)) ?? {
+    return orElse(() => super.profile(kit, name)) ?? {
       name,
       kit: folder,
       path: folder,
       filesFrom: {},
-      // The key that is lost may be the one that asked for this hook.
+      // The broken key may be `hooks`, and this hook is running.
       hooks: ["session-start"],
-      ...unlessFaulty(() => loadProfile(this.disk, this.context, kit, name, () => {})),
+      ...orElse<Profile>(() => loadProfile(this.disk, this.context, kit, name, () => {})),
     };
   }
 }
@@ -41,7 +33,7 @@ export function readableScopes(context: Context, planned: readonly ResolvedScope
   const sound = planned.filter(({ frozen }) => frozen.size === 0);
   const machine = new LenientMachine(new Disk(), context);
   return machine.coveredScopes({}).flatMap((scope) =>
-    sound.find((resolved) => resolved.scope === scope) ?? unlessFaulty(() => new ResolvedScope(machine, scope)) ?? []
+    sound.find((resolved) => resolved.scope === scope) ?? orElse(() => new ResolvedScope(machine, scope)) ?? []
   );
 }
 
@@ -49,13 +41,11 @@ export function folderOf({ context: { root, disk } }: ResolvedScope, folder: str
   return root === undefined ? disk.real(folder) : undefined;
 }
 
-export function audiencesOf(resolved: ResolvedScope): Audience[] {
-  const layout = unlessFaulty(() => ruleLayoutOf(resolved.context));
+export function installBriefings(resolved: ResolvedScope): InstallBriefing[] {
+  const layout = orElse(() => ruleLayoutOf(resolved.context));
   return [...resolved.agentSources].map(([slot, { agent, folder, profile }]) => {
     const install = resolved.agentInstalls.find(({ owner }) => owner === slot);
-    const prompts = install && unlessFaulty(() => hasContextChannel(install, resolved.context))
-      ? promptsOf([install])
-      : [];
+    const prompts = install && orElse(() => hasContextChannel(install, resolved.context)) ? promptsOf([install]) : [];
     const read = install && layout ? layout.readBy(install) : [];
     return {
       agent: agent.id,
