@@ -10,7 +10,7 @@ import { fitResult } from "../verbs/shared/remedies.ts";
 import { show } from "../verbs/shared/render.ts";
 import { findVerb, listed } from "../verbs/table.ts";
 import { overview } from "./overview.ts";
-import { helpOf, parse } from "./parse.ts";
+import { parse } from "./parse.ts";
 
 const SKIMMED = { quiet: FLAGS.quiet, help: { short: "h" } };
 
@@ -35,14 +35,14 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   let flags: Flags = { json, quiet: quiet && verb?.flags?.includes("quiet") };
   let context: Context | undefined;
   try {
-    if (verb && help) return await show(text("help", await helpOf(name, verb)), { json }, context);
-    if (verb && "entry" in verb) return await (await verb.entry()).main(words);
+    if (verb && "entry" in verb && !help) return await (await verb.entry()).main(words);
     context = contextOfProcess();
     if (!verb) return await show(withoutVerb(name, context), flags, context);
-    const parsed = await parse(name, verb, words);
+    const parsed = await parse(name, verb, help ? ["--help"] : words);
+    if ("help" in parsed) return await show(text("help", parsed.help), { json }, context);
     flags = parsed.flags;
-    const { run } = await verb.load();
-    const call = { context, verb, ...parsed, command: maskText(argv.map(shellQuote).join(" ")) };
+    const { run } = await parsed.load();
+    const call = { context, verb, flags, args: parsed.args, command: maskText(argv.map(shellQuote).join(" ")) };
     const result = await orElseLater((async () => await run(call))(), (failure) => ({ failures: [failure] }));
     return await show(fitResult(result, verb), flags, context);
   } catch (error) {

@@ -3,9 +3,9 @@ import { Exit, KitbagError } from "../base/errors.ts";
 import { nearest } from "../base/nearest.ts";
 import { flagNamed, type FlagSpec, longFlags, longName } from "../runtime/entry.ts";
 import type { Call } from "../verbs/shared/call.ts";
-import { flagsOf, type Verb } from "../verbs/table.ts";
+import { flagsOf, type Load, type Verb } from "../verbs/table.ts";
 
-type Parsed = Pick<Call, "flags" | "args">;
+type Parsed = Pick<Call, "flags" | "args"> & { load: Load };
 
 function usageOf({ args }: Verb): string {
   const words = args && args.name + (args.max === undefined ? "..." : "");
@@ -42,35 +42,12 @@ function commandOf(verb: Verb, onParsed: (parsed: Parsed) => void): Command<Comm
     parameters: parameters as never,
     func(given: Record<string, unknown>, ...args: string[]) {
       const present = specs.map(([name]) => [name, given[longName(name)]]).filter(([, value]) => value !== undefined);
-      onParsed({ flags: Object.fromEntries(present), args });
+      if ("load" in verb) onParsed({ load: verb.load, flags: Object.fromEntries(present), args });
     },
   });
 }
 
-/** Runs Stricli on one verb, and gives what it parsed or would have printed. */
-async function runStricli(
-  name: string,
-  verb: Verb,
-  words: readonly string[],
-): Promise<{ parsed?: Parsed; printed: string }> {
-  let parsed: Parsed | undefined;
-  let printed = "";
-  const routes = { [name]: commandOf(verb, (result) => parsed = result) };
-  const application = buildApplication(buildRouteMap({ routes, docs: { brief: "" } }), {
-    name: "kitbag",
-    scanner: { allowArgumentEscapeSequence: true },
-    documentation: { disableAnsiColor: true, onlyRequiredInUsageLine: true },
-  });
-  const stream = { write: (text: string) => printed += text };
-  await run(application, [name, ...words], { process: { stdout: stream, stderr: stream } });
-  return { parsed, printed: printed.trim() };
-}
-
-export async function helpOf(name: string, verb: Verb): Promise<string> {
-  return (await runStricli(name, verb, ["--help"])).printed;
-}
-
-export async function parse(name: string, verb: Verb, typed: readonly string[]): Promise<Parsed> {
+export async function parse(name: string, verb: Verb, typed: readonly string[]): Promise<Parsed | { help: string }> {
   const specs = flagsOf(verb);
   // Stricli knows one long name for each flag.
   const words = typed.map((word) =>
@@ -79,11 +56,21 @@ export async function parse(name: string, verb: Verb, typed: readonly string[]):
       return known ? `--${longName(known)}` : flag;
     })
   );
-  const { parsed, printed } = await runStricli(name, verb, words);
-  if (parsed) return parsed;
+  let parsed: Parsed | undefined;
+  const routes = { [name]: commandOf(verb, (result) => parsed = result) };
+  const application = buildApplication(buildRouteMap({ routes, docs: { brief: "" } }), {
+    name: "kitbag",
+    scanner: { allowArgumentEscapeSequence: true },
+    documentation: { disableAnsiColor: true, onlyRequiredInUsageLine: true },
+  });
+  let [help, complaint] = ["", ""];
+  await run(application, [name, ...words], {
+    process: { stdout: { write: (text) => help += text }, stderr: { write: (text) => complaint += text } },
+  });
+  if (!complaint) return parsed ?? { help: help.trimEnd() };
   const unknown = words.map((word) => /^--[^=]+/.exec(word)?.[0]).find((flag) => flag && !flagNamed(specs, flag));
   const match = unknown && nearest(unknown, longFlags(specs));
-  throw new KitbagError(Exit.usage, unknown ? `unknown flag ${unknown}` : printed, {
+  throw new KitbagError(Exit.usage, unknown ? `unknown flag ${unknown}` : complaint.trim(), {
     remedy: `${match ? `Did you mean ${match}? ` : ""}See \`kitbag ${name} --help\`.`,
   });
 }

@@ -6,7 +6,7 @@ import { ALL_KINDS, traitsOf } from "../sources/kinds.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { type FlagName, FLAGS } from "./shared/flags.ts";
 
-type Load = () => Promise<{ run(call: Call): Result | Promise<Result> }>;
+export type Load = () => Promise<{ run(call: Call): Result | Promise<Result> }>;
 /** A file that reads its own words and prints its own output, so that bin/run.sh can start it without the CLI. */
 type Entry = () => Promise<{ main(args: readonly string[]): Promise<number> }>;
 
