@@ -1,5 +1,5 @@
 // This runs before every command and edit. Each import costs start-up time.
-import { type Fields, fieldsOf, runHook } from "../hook.ts";
+import { type Fields, fieldsOf, runHook } from "../entry.ts";
 import { callsOf } from "./calls.ts";
 import { destruction } from "./destruction.ts";
 import { installation } from "./installs.ts";
@@ -39,8 +39,7 @@ function answer(
 }
 
 export function main(args: readonly string[]): Promise<number> {
-  const summary = "Asks before a tool call installs dependencies, destroys work or writes to a secret file.";
-  return runHook({ name: "guard", summary, answer }, args);
+  return runHook(answer, args);
 }
 
 if (import.meta.main) Deno.exit(await main(Deno.args));
