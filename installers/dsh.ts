@@ -1,5 +1,5 @@
 // dsh has no file for MCP servers or hooks. Both are rows in a YAML list of plugins, which we add in a block.
-import { BRIDGE, canRunHook } from "../src/agents/loading/hooks.ts";
+import { BRIDGE, BRIDGED_HOOKS, canRunHook } from "../src/agents/loading/hooks.ts";
 import { loadingOf, placePath } from "../src/agents/loading/places.ts";
 import { Exit, inFile, KitbagError } from "../src/base/errors.ts";
 import type { JsonObject } from "../src/base/json.ts";
@@ -41,7 +41,7 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
   const hook = install.hooks.includes("session-start") && canRunHook(install, context)
     ? hookCommand("session-start", install, context)
     : undefined;
-  const configPath = `${install.folder}/kitbag-hooks.json`;
+  const configPath = `${install.folder}/${BRIDGED_HOOKS}`;
   const rows = [
     ...serverRows(install, context),
     ...hook ? [{ id: "kitbag-hooks", name: BRIDGE, config: { configPath } }] : [],

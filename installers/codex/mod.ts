@@ -1,3 +1,4 @@
+import { POLICY_FILE } from "../../src/agents/codex/skills.ts";
 import { hookPattern } from "../../src/agents/loading/hooks.ts";
 import { Exit } from "../../src/base/errors.ts";
 import { isObject, type Json, valueAt } from "../../src/base/json.ts";
@@ -39,8 +40,6 @@ function movedHookNotices(changes: readonly Change[], { disk }: InstallContext):
     message: "your later SessionStart hooks move up, so Codex will not run them until you approve them under /hooks",
   }));
 }
-
-const POLICY_FILE = "agents/openai.yaml";
 
 /** Codex ignores `disable-model-invocation`, and has this policy instead. */
 function manualOnlyPolicy(skill: Skill): FolderFile {

@@ -4,12 +4,12 @@ import type { Artifact } from "../../src/core/artifact.ts";
 import type { InstallContext, WantedServer } from "../installer.ts";
 
 export function mcpArtifacts(
-  install: AgentHome,
+  agentHome: AgentHome,
   servers: readonly WantedServer[],
   context: InstallContext,
 ): Artifact[] {
-  const { agent } = install;
-  const { mcp: place, pluginRows } = loadingOf(install, context);
+  const { agent } = agentHome;
+  const { mcp: place, pluginRows } = loadingOf(agentHome, context);
   const warn = (message: string): number => context.notices.push({ level: "warning", message });
   if (!place && !pluginRows && servers.length > 0) {
     warn(`${agent.name} has no MCP file at this scope; skipped ${servers.map(({ name }) => name).join(", ")}`);
@@ -20,7 +20,7 @@ export function mcpArtifacts(
     if (unsaid.length > 0) warn(`MCP server ${name}: ${agent.name} cannot say ${[...new Set(unsaid)].join(", ")}`);
     return {
       kind: "entry",
-      path: settingsFile(place, install, context),
+      path: settingsFile(place, agentHome, context),
       format: place.format,
       key: [...place.key, name],
       value: { ...entry, ...server.extra?.[agent.id] },

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../base/json.ts";
+import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import type { McpServer } from "../kit/mcp.ts";
 import type { McpPlace } from "./agent.ts";
 
@@ -9,6 +9,16 @@ const WHOLE_VARIABLE = /^\$\{(\w+)\}$/;
 export interface Translation {
   entry: JsonObject;
   unsaid: string[];
+}
+
+/** An agent's entry as a manifest would declare it, and the agent's own further keys. */
+export interface Declaration {
+  declared: JsonObject;
+  extra: JsonObject;
+}
+
+export function membersOf(value: Json | undefined): [string, Json][] {
+  return Object.entries(isObject(value) ? value : {});
 }
 
 function compact(entry: Record<string, Json | undefined>): JsonObject {
@@ -56,6 +66,21 @@ function forCodex({ command, args = [], env = {}, url, headers = {}, type }: Mcp
   return { entry: compact(entry), unsaid };
 }
 
+function fromCodex(entry: JsonObject): Declaration {
+  const { command, args, env, env_vars, url, bearer_token_env_var: bearer, http_headers, env_http_headers, ...extra } =
+    entry;
+  const passed = (Array.isArray(env_vars) ? env_vars : []).map((name) => [name, `\${${name}}`]);
+  const headers = Object.fromEntries([
+    ...membersOf(http_headers),
+    ...membersOf(env_http_headers).map(([name, variable]) => [name, `\${${variable}}`]),
+    ...bearer ? [["Authorization", `Bearer \${${bearer}}`]] : [],
+  ]);
+  return {
+    declared: compact({ command, args, env: Object.fromEntries([...membersOf(env), ...passed]), url, headers }),
+    extra,
+  };
+}
+
 /** `${NAME}` becomes the agent's own reference to that variable, and never its value. */
 export function translate(server: McpServer, { shape, variable, defaults, http }: McpPlace): Translation {
   if (shape === "codex") return forCodex(server);
@@ -80,4 +105,11 @@ export function translate(server: McpServer, { shape, variable, defaults, http }
     ),
     unsaid,
   };
+}
+
+/** The reverse of `translate`, for the shapes that `import` reads: Codex's and that of `.mcp.json`. */
+export function declarationOf(entry: JsonObject, { shape }: McpPlace): Declaration {
+  if (shape === "codex") return fromCodex(entry);
+  const { type, command, args, env, url, headers, ...extra } = entry;
+  return { declared: compact({ type: type === "sse" ? type : undefined, command, args, env, url, headers }), extra };
 }

@@ -2,13 +2,24 @@ import * as z from "zod";
 import { oneOf, strict } from "../formats/validate.ts";
 
 const flag = z.boolean().optional();
+/** A key in the agent's main settings. */
+const key = z.array(z.string());
 
 /** How an agent reads what it finds. The rest of its declaration says only where it looks. */
 export const quirksSchema = strict({
+  /** Whose code reads its settings and its record of trust, and asks it what it loads. */
+  client: oneOf(["claude", "codex", "copilot"]).optional(),
   /** It knows Claude Code's own frontmatter and variables, and its hook events beyond the session's start. */
   claudeExtensions: flag,
   /** It reads a project's files in each folder down to the working one: from the git root, or from `/`. */
   walksFrom: oneOf(["root", "top"]).optional(),
+  /** The setting that names the files to read in a project that has none of its usual ones. */
+  fallbackNames: key.optional(),
+  /** A setting, with the value that makes it read a rule file that another hides. */
+  readsHidden: z.tuple([key, z.string()]).optional(),
+  /** A project's rule files share one limit, which this setting changes. */
+  sharedLimit: key.optional(),
+  limitUnit: oneOf(["bytes", "characters"]).optional(),
   stripsComments: flag,
   /** It follows an `@path` in the files of a rule folder too. */
   importsInFolders: flag,
@@ -20,8 +31,12 @@ export const quirksSchema = strict({
   mergesCopies: flag,
   /** It does not start while its settings cannot be parsed. */
   needsSettings: flag,
-  /** Keys of the hook's settings file, each with the value that switches all hooks off. */
-  hooksOff: z.array(z.tuple([z.array(z.string()), z.boolean()])).optional(),
+  /** Settings, each with the value that switches all hooks off. */
+  hooksOff: z.array(z.tuple([key, z.boolean()])).optional(),
+  /** It ignores a hook file that has any other key than these. */
+  hookFileKeys: z.array(z.string()).optional(),
+  /** The setting that lists the project's MCP servers that the user refused. */
+  refusedServers: key.optional(),
   /** How many folders deep it looks for skills. */
   skillDepth: z.number().int().positive().optional(),
   /** What makes it pass over a skill. */
@@ -36,8 +51,12 @@ export const quirksSchema = strict({
   listsNamesakes: flag,
   /** The most that it sends of a description. */
   descriptionLength: z.number().optional(),
+  /** The variable that sets the room in its skill list, in the shell or under `env` in its settings. */
+  skillListVariable: z.string().optional(),
   /** What happens in a full skill list, if not that the last skills lose their descriptions. */
   overflow: oneOf(["trims-evenly", "drops"]).optional(),
   /** What of a project needs a trust that cannot be read from here. */
   needsTrust: z.array(oneOf(["skills", "servers"])).optional(),
+  /** For `import`: the file of the user's own instructions, and by path the reason why something else is left out. */
+  imported: strict({ instructions: z.string(), leftOut: z.record(z.string(), z.string()).optional() }).optional(),
 });

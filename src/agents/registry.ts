@@ -56,8 +56,8 @@ export function loadAgents(disk: Disk, { kitbagHome }: Context, takenIds: readon
   const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
   // A replacement mostly moves a place, and the client behind it reads as before.
   const declared = agents.map((agent) => ({
-    quirks: BUILT_IN_AGENTS.find(({ id }) => id === agent.id)?.quirks,
     ...agent,
+    quirks: { ...BUILT_IN_AGENTS.find(({ id }) => id === agent.id)?.quirks, ...agent.quirks },
   }));
   return [...new Map([...BUILT_IN_AGENTS, ...declared].map((agent) => [agent.id, agent])).values()];
 }

@@ -1,9 +1,11 @@
+import { hasProfiles } from "../agents/claude/profiles.ts";
+import { hooksAt, SESSION_START } from "../agents/loading/hooks.ts";
+import { AgentView } from "../agents/loading/view.ts";
 import { Disk } from "../base/disk.ts";
 import { columns, type Paint } from "../base/terminal.ts";
 import { Machine } from "../engine/machine.ts";
 import { DEFAULT_PROFILE } from "../kit/kit.ts";
 import { USER } from "../state/state.ts";
-import { hasSessionHook } from "./doctor/hooks.ts";
 import { unfollowedLockNotice } from "./install/from_lock.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { listing } from "./shared/listing.ts";
@@ -13,7 +15,8 @@ export function run({ context, flags }: Call): Result {
   const scopes = machine.coveredScopes(flags);
   const { problems, installs, sources, items, agentInstalls } = listing(machine, scopes);
   const hooks = agentInstalls.flatMap(({ scope, profile, wantsHook, ...install }) => {
-    const registered = hasSessionHook(install, machine.contextAt(scope));
+    const view = new AgentView(install, machine.contextAt(scope));
+    const registered = hooksAt(view, scope === USER ? "user" : "project").some(({ name }) => name === SESSION_START);
     return registered || wantsHook ? [{ agent: install.agent.id, profile, scope, registered }] : [];
   });
 
@@ -24,7 +27,7 @@ export function run({ context, flags }: Call): Result {
       "hook",
       "session-start",
       group.map(({ agent, profile }) =>
-        agent === "claude" && profile !== DEFAULT_PROFILE ? `${agent}:${profile}` : agent
+        hasProfiles(agent) && profile !== DEFAULT_PROFILE ? `${agent}:${profile}` : agent
       ).join(","),
       registered ? "on the disk" : "missing; `kitbag sync` puts it back",
     ]);

@@ -1,4 +1,4 @@
-import { trustHash } from "../../src/verbs/doctor/codex.ts";
+import { trustHash } from "../../src/agents/codex/hooks.ts";
 
 const CONFIG = ".codex/config.toml";
 

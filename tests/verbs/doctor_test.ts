@@ -1,4 +1,4 @@
-import { trustHash } from "../../src/verbs/doctor/codex.ts";
+import { trustHash } from "../../src/agents/codex/hooks.ts";
 import { assert, skill, test } from "../support/home.ts";
 
 const KIT = {

@@ -129,7 +129,7 @@ function listing(location: RuleLocation, ruleTexts: readonly RuleText[], context
   }];
 }
 
-/** The blocks or files that put `passages` in one place. */
+/** The blocks or files that put rule texts in one place. */
 export function artifactsAt(
   location: RuleLocation,
   ruleTexts: readonly RuleText[],

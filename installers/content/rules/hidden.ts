@@ -1,7 +1,9 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
 import { basename } from "node:path";
+import type { RulePlace } from "../../../src/agents/agent.ts";
 import type { ScopeContext } from "../../../src/agents/loading/places.ts";
-import { COPY_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { COPY_BLOCK, fallbackPlaces, RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { AgentView } from "../../../src/agents/loading/view.ts";
 import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
 import { askGit } from "../../../src/base/git.ts";
 import { workTreeOf } from "../../../src/base/git_folder.ts";
@@ -42,28 +44,32 @@ export function copiesOfHidden(
 }
 
 /**
- * An agent that is on this machine, but not in the project, gets a warning when the file is made and no copy: what a
- * project holds must not depend on who synced it last.
+ * Warns of the hidden files that get no copy, since what a project holds must not depend on who synced it last: those
+ * that only this machine's settings name, and, when the hiding file is made, those of an agent that is not in the project.
  */
-export function warnOfBystanders(
-  installs: readonly AgentInstall[],
-  written: readonly string[],
-  context: InstallContext,
-): void {
-  const { disk, root } = context;
+export function warnOfUncopied(written: readonly string[], copies: readonly Artifact[], context: InstallContext): void {
+  const { disk, root, agentInstalls } = context;
+  if (root === undefined || written.length === 0) return;
+  const warn = (view: AgentView, declared: RulePlace[], hiding: readonly string[]): void => {
+    const places = new RulePlaces(view, [...declared, ...fallbackPlaces(view)]);
+    for (const location of places.lostTo(hiding)) {
+      const path = places.hiderOf(location, hiding);
+      if (copies.some((copy) => copy.path === path && copy.origin === location.path)) continue;
+      const message = `hides ${
+        basename(location.path)
+      } from ${view.agent.name}. \`kitbag doctor\` says how to mend it.`;
+      context.notices.push({ level: "warning", path, message });
+    }
+  };
+  for (const install of agentInstalls) warn(new AgentView(install, context), [], written);
   const made = written.filter((real) => disk.typeOf(real) === undefined);
-  if (root === undefined || made.length === 0) return;
-  const bystanders = context.agents.filter((agent) =>
-    agent.project.rules.some(({ hiddenBy }) => hiddenBy) && !installs.some((install) =>
-      install.agent.id === agent.id
-    ) &&
-    isDetected(agent, disk, context)
-  );
-  for (const agent of bystanders) {
-    const places = new RulePlaces({ agent, folder: currentFolder(agent, context) }, context);
-    for (const location of places.lostTo(made)) {
-      const message = `hides ${basename(location.path)} from ${agent.name}. \`kitbag doctor\` says how to mend it.`;
-      context.notices.push({ level: "warning", path: places.hiderOf(location, made), message });
+  for (const agent of made.length > 0 ? context.agents : []) {
+    const { rules } = agent.project;
+    if (!rules.some(({ hiddenBy }) => hiddenBy) || agentInstalls.some((install) => install.agent.id === agent.id)) {
+      continue;
+    }
+    if (isDetected(agent, disk, context)) {
+      warn(new AgentView({ agent, folder: currentFolder(agent, context) }, context), rules, made);
     }
   }
 }

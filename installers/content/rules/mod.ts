@@ -1,26 +1,29 @@
 import { basename } from "node:path";
-import { RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { limitOf, RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { AgentView } from "../../../src/agents/loading/view.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
 import { choosePlaces } from "../placement.ts";
 import { artifactsAt, type Limit, type RuleText } from "./files.ts";
-import { copiesOfHidden, warnOfBystanders } from "./hidden.ts";
+import { copiesOfHidden, warnOfUncopied } from "./hidden.ts";
 import { ruleTextsOf } from "./texts.ts";
 
-/** Where every passage of one scope goes, chosen across all of its agents at once. */
+/** Where every rule text of one scope goes, chosen across all of its agents at once. */
 export class RuleLayout {
   readonly readers: ReadonlyMap<AgentInstall, RulePlaces>;
-  /** The real paths for each passage, in the order of the text. */
+  /** The real paths for each rule text, in the order of the text. */
   readonly placed: ReadonlyMap<RuleText, string[]>;
   readonly written: string[];
 
   constructor(installs: readonly AgentInstall[], readonly context: InstallContext) {
-    this.readers = new Map(installs.map((install) => [install, new RulePlaces(install, context)]));
+    this.readers = new Map(
+      installs.map((install) => [install, new RulePlaces(new AgentView(install, context, "strict"))]),
+    );
     this.placed = this.#placeAll(ruleTextsOf(this.readers, context));
     this.written = [...new Set([...this.placed.values()].flat())];
   }
 
-  /** Passages that the same agents want go to the same places. */
+  /** Texts that the same agents want go to the same places. */
   #placeAll(ruleTexts: readonly RuleText[]): Map<RuleText, string[]> {
     const keyOf = ({ installs }: RuleText): string => installs.map(({ owner }) => owner).join("\n");
     const groups = new Map(ruleTexts.map((ruleText) => [keyOf(ruleText), ruleText.installs]));
@@ -46,7 +49,7 @@ export class RuleLayout {
     return new Map(ruleTexts.map((ruleText) => [ruleText, chosen.get(keyOf(ruleText)) ?? []]));
   }
 
-  /** The passages that an agent loads, whether they were meant for it or not. */
+  /** The texts that an agent loads, whether they were meant for it or not. */
   readBy(install: AgentInstall): RuleText[] {
     const read = new Set(this.readers.get(install)?.reads(this.written));
     return [...this.placed].filter(([, reals]) => reals.some((real) => read.has(real))).map(([ruleText]) => ruleText);
@@ -74,7 +77,7 @@ export class RuleLayout {
   #limitAt(real: string): Limit | undefined {
     return [...this.readers].flatMap(([{ agent }, places]) =>
       places.locations.flatMap((location) => {
-        const bytes = location.real === real && places.limitOf(location);
+        const bytes = location.real === real && limitOf(places.view, location.place, places.scope);
         return bytes ? { bytes, reader: agent.name } : [];
       })
     ).sort((a, b) => a.bytes - b.bytes)[0];
@@ -82,10 +85,10 @@ export class RuleLayout {
 
   artifacts(): Artifact[] {
     this.#warnOfUnread();
-    warnOfBystanders([...this.readers.keys()], this.written, this.context);
     const copies = [...this.readers].flatMap(([install, places]) =>
       copiesOfHidden(install, places, this.written, this.context)
     );
+    warnOfUncopied(this.written, copies, this.context);
     const locations = [...this.readers.values()].flatMap((places) => places.writable());
     const ours = this.written.flatMap((real) => {
       const ruleTexts = [...this.placed].filter(([, reals]) => reals.includes(real)).map(([ruleText]) => ruleText);

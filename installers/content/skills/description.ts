@@ -1,4 +1,4 @@
-export const MAX_DESCRIPTION_LENGTH = 1024;
+import { MAX_DESCRIPTION_LENGTH } from "../../../src/agents/loading/skill_search.ts";
 
 function segments(text: string, granularity: "sentence" | "word"): string[] {
   return Array.from(new Intl.Segmenter("en", { granularity }).segment(text), ({ segment }) => segment);

@@ -49,6 +49,7 @@ export const claude: Agent = {
   skillList: { bytes: 30_000, builtIn: { described: 6450, named: 6450 } },
   session: { channel: "hookSpecificOutput", banner: true },
   quirks: {
+    client: "claude",
     claudeExtensions: true,
     walksFrom: "top",
     stripsComments: true,
@@ -57,5 +58,13 @@ export const claude: Agent = {
     hidesManualSkills: true,
     namesByFolder: true,
     descriptionLength: 1536,
+    readsHidden: [["pluginConfigs", "agents-md@builtin", "options", "instructionFiles"], "claude-md-and-agents-md"],
+    hooksOff: [[["disableAllHooks"], true]],
+    refusedServers: ["disabledMcpjsonServers"],
+    skillListVariable: "SLASH_COMMAND_TOOL_CHAR_BUDGET",
+    imported: {
+      instructions: "{home}/CLAUDE.md",
+      leftOut: { "{home}/keybindings.json": "`kitbag import PATH` adds it as a dotfile" },
+    },
   },
 };

@@ -2,6 +2,7 @@ import type { Agent } from "../agent.ts";
 import { CHECKED_ON, groupedHook } from "./shapes.ts";
 
 const SUBAGENTS = { format: "toml", named: true, bodyKey: "developer_instructions" } as const;
+const OWN_FORM = "it is in a form of Codex's own";
 
 export const codex: Agent = {
   id: "codex",
@@ -44,6 +45,7 @@ export const codex: Agent = {
     approval: { user: "approve it under /hooks", project: "trust the project, then approve it under /hooks" },
   },
   quirks: {
+    client: "codex",
     walksFrom: "root",
     needsSettings: true,
     skillDepth: 6,
@@ -51,5 +53,13 @@ export const codex: Agent = {
     listsNamesakes: true,
     descriptionLength: 1024,
     overflow: "trims-evenly",
+    fallbackNames: ["project_doc_fallback_filenames"],
+    sharedLimit: ["project_doc_max_bytes"],
+    hooksOff: [[["features", "hooks"], false], [["features", "codex_hooks"], false]],
+    hookFileKeys: ["hooks", "description"],
+    imported: {
+      instructions: "{home}/AGENTS.md",
+      leftOut: { "{home}/agents": OWN_FORM, "{home}/prompts": OWN_FORM, "{home}/hooks.json": OWN_FORM },
+    },
   },
 };

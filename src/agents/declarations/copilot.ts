@@ -43,6 +43,7 @@ export const copilot: Agent = {
   skillList: { bytes: 15_000 },
   session: { channel: "additionalContext", readsRulesFirst: true, approval: { project: "trust the folder" } },
   quirks: {
+    client: "copilot",
     mergesCopies: true,
     skillDepth: 6,
     refuses: ["loose-yaml", "long-description"],

@@ -25,5 +25,6 @@ export const windsurf: Agent = {
     skills: [".agents/skills", ".devin/skills", ".windsurf/skills"],
     hook: hook(".devin/hooks.json"),
   },
+  quirks: { limitUnit: "characters" },
   notes: ["User-level rules go to Cascade. The Devin agent reads ~/.config/devin/AGENTS.md instead."],
 };

@@ -1,9 +1,5 @@
 import { absolutePath, type Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { inFile } from "../../base/errors.ts";
-import { type Json, valueAt } from "../../base/json.ts";
-import { parseJsonText } from "../../formats/json/mod.ts";
-import { parseTomlText } from "../../formats/toml/mod.ts";
 import type { Config } from "../../state/config.ts";
 import type { Agent, Loading, Setting } from "../agent.ts";
 import { defaultFolder } from "../registry.ts";
@@ -33,16 +29,6 @@ export function settingsFile(
   const isAtDefault = agentHome.folder === defaultFolder(agentHome.agent, context);
   const paths = [isAtDefault && defaultFile || file].flat().map((declared) => placePath(declared, agentHome, context));
   return paths.find((path) => context.disk.typeOf(path)) ?? paths[0] ?? "";
-}
-
-/** An unparsable file is an error here too: what it hides decides where we write. */
-export function readSetting(setting: Setting, agentHome: AgentHome, context: ScopeContext): Json | undefined {
-  const path = settingsFile(setting, agentHome, context);
-  const text = context.disk.text(path);
-  if (text === undefined) return undefined;
-  const { format, key } = setting;
-  const data = inFile(path, () => format === "toml" ? parseTomlText(text) : parseJsonText(text, format));
-  return valueAt(data, key);
 }
 
 export function loadingOf(agentHome: Pick<AgentHome, "agent">, { root }: ScopeContext): Loading {

@@ -1,12 +1,15 @@
 import { dirname } from "node:path";
 import { absolutePath } from "../../base/context.ts";
-import { KitbagError } from "../../base/errors.ts";
-import { decodeLossily, withoutBom } from "../../base/text.ts";
+import { orElse } from "../../base/errors.ts";
+import type { Json } from "../../base/json.ts";
+import { withoutBom } from "../../base/text.ts";
 import { outsideBlocks } from "../../formats/block.ts";
-import { findInProse } from "../../formats/markdown.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
 import type { RulePlace } from "../agent.ts";
-import { type AgentHome, loadingOf, placePath, readSetting, type ScopeContext } from "./places.ts";
+import { type Reached, reachedFrom } from "./imports.ts";
+import { type AgentHome, loadingOf, placePath, type ScopeContext } from "./places.ts";
+import type { ScopeKind } from "./states.ts";
+import type { AgentView } from "./view.ts";
 
 /** Starts the name of a block that holds a copy of a hidden file. */
 export const COPY_BLOCK = "copy-of-";
@@ -22,95 +25,105 @@ export interface RuleLocation {
   hiders: string[];
 }
 
-/** How one agent loads rules at this scope. It answers for the disk as it will be once `written` are written. */
+export function foldersDownTo(path: string): string[] {
+  return path === "/" ? [path] : [...foldersDownTo(dirname(path)), path];
+}
+
+/** The paths of a place: the `usual` one, unless a setting gives its file other names. */
+export function pathsOf(
+  view: AgentView,
+  { namedBy = [] }: RulePlace,
+  scope: ScopeKind,
+  usual: string,
+): { paths: string[]; namedIn?: string } {
+  const named = namedBy.map((setting) => view.setting(setting, scope)).find(({ value }) => value !== undefined);
+  const paths = stringsOf(named?.value).filter(Boolean).map((name) => `${dirname(usual)}/${name}`);
+  return paths.length > 0 ? { paths, namedIn: named?.path } : { paths: [usual] };
+}
+
+export function stringsOf(value: Json | undefined): string[] {
+  return [value].flat().filter((each) => typeof each === "string");
+}
+
+/** The paths at which a file would hide a place, for a session that starts in `start`. */
+export function hidersOf(
+  view: AgentView,
+  { hiddenBy = [], hiddenFromAbove }: RulePlace,
+  context: ScopeContext,
+  start = context.root,
+): string[] {
+  const above = hiddenFromAbove && start ? foldersDownTo(start).reverse() : [];
+  const bare = hiddenBy.filter((name) => !name.includes("/"));
+  return [
+    ...hiddenBy.map((declared) => placePath(declared, view, context)),
+    ...above.flatMap((folder) => bare.map((name) => absolutePath(name, "", folder))),
+  ];
+}
+
+/** A file that holds only our blocks hides too: it may outlast them, empty, or be a teammate's to remove. */
+export function isHiding(view: AgentView, { hiddenByEmpty }: RulePlace, hider: string): boolean {
+  return view.typeOf(hider) === "file" && Boolean(hiddenByEmpty || view.rawText(hider)?.trim());
+}
+
+/** How much of a file there the agent reads. */
+export function limitOf(view: AgentView, { limit, limitFrom }: RulePlace, scope: ScopeKind): number | undefined {
+  const configured = limitFrom && view.setting(limitFrom, scope).value;
+  return typeof configured === "number" ? configured : limit;
+}
+
+/** The files that this machine's settings make the agent read in a project that has none of its usual ones. */
+export function fallbackPlaces(view: AgentView): RulePlace[] {
+  const [{ fallbackNames }, places] = [view.quirks, view.agent.project.rules];
+  const names = fallbackNames ? stringsOf(view.option(fallbackNames).value) : [];
+  const usual = places.flatMap(({ file }) => file ?? []);
+  return names.map((file, index) => ({ ...places[0], file, hiddenBy: [...usual, ...names.slice(0, index)] }));
+}
+
+/** An agent's rule places in the innermost scope of a view. It answers for the disk as it is once `written` exist. */
 export class RulePlaces {
+  readonly scope: ScopeKind;
   readonly locations: RuleLocation[];
+  readonly #usersTexts = new Map<string, string>();
 
-  constructor(readonly agentHome: AgentHome, readonly context: ScopeContext) {
-    this.locations = loadingOf(agentHome, context).rules.flatMap((place) =>
-      this.#pathsOf(place).map((path) => {
-        const real = context.disk.real(path);
+  constructor(readonly view: AgentView, places = loadingOf(view, view.context).rules) {
+    const { context } = view;
+    this.scope = context.root === undefined ? "user" : "project";
+    this.locations = places.flatMap((place) => {
+      const usual = placePath(place.file ?? place.folder ?? "", view, context);
+      return pathsOf(view, place, this.scope, usual).paths.map((path) => {
+        const reached: Reached[] = place.imports ? reachedFrom(view, place, this.scope, path) : [{ path }];
         return {
-          place,
-          agentHome,
+          // A name from the settings may lead into any other folder, where we do not write.
+          place: dirname(path) === dirname(usual) ? place : { ...place, write: "never" },
+          agentHome: view,
           path,
-          real,
-          loads: [real, ...place.imports ? this.#importsOf(real) : []],
-          hiders: this.#hidersOf(place),
+          real: view.real(path),
+          loads: reached.flatMap((each) => each.leaves ? [] : orElse(() => view.real(each.path)) ?? []),
+          hiders: hidersOf(view, place, context),
         };
-      })
-    );
-  }
-
-  #pathsOf({ file, folder, namedBy = [] }: RulePlace): string[] {
-    const path = placePath(file ?? folder ?? "", this.agentHome, this.context);
-    const named = namedBy.map((setting) => readSetting(setting, this.agentHome, this.context)).find((value) =>
-      value !== undefined
-    );
-    const names = [named].flat().filter((name) => typeof name === "string" && /^[^/]+$/.test(name));
-    return names.length > 0 ? names.map((name) => `${dirname(path)}/${name}`) : [path];
-  }
-
-  /** How many bytes of a file there the agent reads. */
-  limitOf({ place: { limit, limitFrom } }: RuleLocation): number | undefined {
-    const configured = limitFrom && readSetting(limitFrom, this.agentHome, this.context);
-    return typeof configured === "number" ? configured : limit;
-  }
-
-  #hidersOf({ hiddenBy = [], hiddenFromAbove }: RulePlace): string[] {
-    const hiders = hiddenBy.map((declared) => placePath(declared, this.agentHome, this.context));
-    for (let folder = this.context.root; hiddenFromAbove && folder && folder !== "/";) {
-      folder = dirname(folder);
-      hiders.push(
-        ...hiddenBy.filter((name) => !name.includes("/")).map((name) => `${folder === "/" ? "" : folder}/${name}`),
-      );
-    }
-    return hiders;
-  }
-
-  #importsOf(real: string): string[] {
-    const context = this.context;
-    const { disk } = context;
-    return findInProse(this.usersText(real), /(?<!\S)@(\S+\.md)\b/g)
-      .map(({ match }) => disk.real(absolutePath(match[1] ?? "", context.home, dirname(real))));
-  }
-
-  readonly #texts = new Map<string, { whole: string; own: string }>();
-
-  #read(path: string): { whole: string; own: string } {
-    const { disk } = this.context;
-    try {
-      const whole = disk.text(path) ?? "";
-      return { whole: withoutBom(whole), own: withoutBom(outsideBlocks(whole)) };
-    } catch (error) {
-      // Only a file that we write to has to be well formed, and the plan checks that.
-      if (!(error instanceof KitbagError)) throw error;
-      const whole = decodeLossily(disk.bytes(path));
-      return { whole, own: whole };
-    }
-  }
-
-  #textAt(path: string): { whole: string; own: string } | undefined {
-    if (!this.#texts.has(path) && this.context.disk.typeOf(path) === "file") this.#texts.set(path, this.#read(path));
-    return this.#texts.get(path);
-  }
-
-  /** The user's own text in a file. */
-  usersText(path: string): string {
-    return this.#textAt(path)?.own ?? "";
-  }
-
-  /** One that holds only our blocks hides too: it may outlast them, empty, or be a teammate's to remove. */
-  #hiders({ hiders, place }: RuleLocation, written: readonly string[]): string[] {
-    return hiders.filter((path) => {
-      // A folder of rule files hides nothing: only a file of that name would.
-      if (written.includes(this.context.disk.real(path)) && /\.md$/.test(path)) return true;
-      const text = this.#textAt(path)?.whole;
-      return text !== undefined && (place.hiddenByEmpty || text.trim() !== "");
+      });
     });
   }
 
-  /** The file that keeps the agent from reading a spot. */
+  #wholeText(path: string): string {
+    return this.view.typeOf(path) === "file" && this.view.rawText(path) || "";
+  }
+
+  /** The user's own text in a file. Only a file that we write to needs sound markers, and the plan checks that. */
+  usersText(path: string): string {
+    return this.#usersTexts.getOrInsertComputed(path, () => {
+      const whole = this.#wholeText(path);
+      return withoutBom(orElse(() => outsideBlocks(whole)) ?? whole);
+    });
+  }
+
+  #hiders({ hiders, place }: RuleLocation, written: readonly string[]): string[] {
+    // A folder of rule files hides nothing: only a file of that name would.
+    const willBeFile = (path: string): boolean => written.includes(this.view.real(path)) && path.endsWith(".md");
+    return hiders.filter((path) => willBeFile(path) || isHiding(this.view, place, path));
+  }
+
+  /** The file that keeps the agent from reading a location. */
   hiderOf(location: RuleLocation, written: readonly string[]): string | undefined {
     return this.#hiders(location, written)[0];
   }
@@ -118,15 +131,15 @@ export class RulePlaces {
   writable(): RuleLocation[] {
     return this.locations.filter(({ place, real }) =>
       place.write === undefined
-        ? place.folder === undefined || this.context.disk.typeOf(real) !== "file"
-        : place.write === "if-present" && this.#textAt(real) !== undefined
+        ? place.folder === undefined || this.view.typeOf(real) !== "file"
+        : place.write === "if-present" && this.view.typeOf(real) === "file"
     );
   }
 
-  /** Where the agent wants a file, another's folder may stand or be made: `.clinerules` is both. */
+  /** Whether the file that this agent reads is another agent's folder, or will be made as one, as `.clinerules` is. */
   #isFolderForFile({ place, real }: RuleLocation): boolean {
     if (place.file === undefined) return false;
-    const type = this.context.disk.typeOf(real);
+    const type = this.view.typeOf(real);
     return type === undefined ? place.write !== undefined && !real.endsWith(".md") : type === "folder";
   }
 
@@ -138,10 +151,10 @@ export class RulePlaces {
     return places.filter((real) => open.some(({ loads }) => loads.includes(real)));
   }
 
-  /** Whether a file is there by the user's choice. One that carries a copy stays our doing, whatever they add to it. */
+  /** Whether a file is there by the user's choice. One that holds our copy of a hidden file never counts as that. */
   #isUsers(path: string): boolean {
     return this.usersText(path).trim() !== "" &&
-      !blockNamesIn(this.#textAt(path)?.whole ?? "").some((name) => name.startsWith(COPY_BLOCK));
+      !blockNamesIn(this.#wholeText(path)).some((name) => name.startsWith(COPY_BLOCK));
   }
 
   /** The user's files that the agent would load, but for one of `written`. */
@@ -149,7 +162,7 @@ export class RulePlaces {
     return this.locations.filter((location) => {
       if (!location.place.file || this.usersText(location.real).trim() === "") return false;
       const hiders = this.#hiders(location, written);
-      const read = hiders[0] && this.context.disk.real(hiders[0]);
+      const read = hiders[0] && this.view.real(hiders[0]);
       return read && read !== location.real && written.includes(read) && !hiders.some((path) => this.#isUsers(path));
     });
   }

@@ -1,9 +1,9 @@
-import { claudeFolder } from "../../agents/claude/profiles.ts";
+import { claudeFolder, profileFolders } from "../../agents/claude/profiles.ts";
 import { claude } from "../../agents/declarations/claude.ts";
 import { currentFolder } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { byText, shellQuote } from "../../base/paths.ts";
 import { installRecords, recordedProfile } from "../../engine/installs.ts";
@@ -14,8 +14,6 @@ import type { Profile } from "../../kit/profile.ts";
 import { requireUsable } from "../../sources/tree.ts";
 import { type InstallRecord, USER } from "../../state/state.ts";
 
-const FOLDER_PREFIX = ".claude-";
-
 /** A profile that can be launched. One made by hand has no manifest, and so no `path`. */
 export interface Launchable extends Pick<Profile, "name" | "kit" | "path" | "claude"> {
   folder: string;
@@ -25,15 +23,10 @@ export interface Launchable extends Pick<Profile, "name" | "kit" | "path" | "cla
 
 /** Adds the way around a kit that cannot be read, so that it never stands between a person and Claude. */
 export function withWayAround<T>(profile: string | undefined, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof KitbagError) {
-      const command = `claude-profile ${profile === undefined ? "" : `${shellQuote(profile)} `}--no-kit`;
-      throw error.with({ remedy: [...error.remedies, `To start Claude meanwhile: \`${command}\``] });
-    }
-    throw error;
-  }
+  return orElse(read, (error) => {
+    const command = `claude-profile ${profile === undefined ? "" : `${shellQuote(profile)} `}--no-kit`;
+    throw error.with({ remedy: [...error.remedies, `To start Claude meanwhile: \`${command}\``] });
+  });
 }
 
 /** The profiles and presets of this machine. A manifest is read on use, so a broken one stops only its own profile. */
@@ -44,13 +37,9 @@ export class Catalog {
   readonly #kits: string[] = [];
 
   constructor(readonly disk: Disk, readonly context: Context, readonly noKit = false) {
-    let machine: Machine;
-    try {
-      machine = withWayAround(undefined, () => new Machine(disk, context));
-    } catch (error) {
-      if (noKit && error instanceof KitbagError) return;
-      throw error;
-    }
+    const open = (): Machine => new Machine(disk, context);
+    const machine = noKit ? orElse(open) : withWayAround(undefined, open);
+    if (!machine) return;
     const intent = machine.intent(USER);
     const unreadable: string[] = [];
     const installs = [...installRecords(machine, intent, (profile) => unreadable.push(profile)).values()];
@@ -72,10 +61,9 @@ export class Catalog {
 
   /** `default`, then the installed profiles and the folders made by hand. */
   profileNames(): string[] {
-    const { disk, context: { home } } = this;
-    const handMade = disk.list(home)
-      .filter((entry) => entry.startsWith(FOLDER_PREFIX) && disk.typeOf(`${home}/${entry}`) === "folder")
-      .map((entry) => entry.slice(FOLDER_PREFIX.length)).filter(Boolean);
+    const handMade = profileFolders(this.disk, this.context.home).filter(({ use }) => use !== "foreign").map((
+      { name },
+    ) => name);
     return [...new Set([DEFAULT_PROFILE, ...[...this.#installs.keys(), ...handMade].sort(byText)])];
   }
 
@@ -99,8 +87,9 @@ export class Catalog {
   profile(name: string): Launchable {
     const { disk, context } = this;
     const install = this.#installs.get(name);
+    // Any folder may be launched by its name, though it is not listed.
     const isKnown = name === DEFAULT_PROFILE || install !== undefined ||
-      !name.includes("/") && disk.typeOf(`${context.home}/${FOLDER_PREFIX}${name}`) === "folder";
+      !name.includes("/") && disk.typeOf(claudeFolder({ name }, undefined, context)) === "folder";
     if (!isKnown && !profileNames(disk, this.kitFolderOf(name)).includes(name)) {
       throw unknownName("profile", name, this.profileNames());
     }

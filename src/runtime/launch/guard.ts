@@ -1,6 +1,6 @@
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { orElse } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { type Provider, refusal } from "./provider.ts";
 import { type Settings, settingsFile, variablesIn } from "./settings.ts";
@@ -99,24 +99,24 @@ export function guardCredential(
 }
 
 function readableVariables({ read }: Settings): [name: string, value: string][] {
-  try {
-    return variablesIn(read());
-  } catch (error) {
-    // Claude reports a broken settings file itself, and ignores it.
-    if (error instanceof KitbagError) return [];
-    throw error;
-  }
+  // Claude reports a broken settings file itself, and ignores it.
+  return orElse(() => variablesIn(read())) ?? [];
 }
 
-/** What settings change about a launch, where no credential of the profile's is at stake. */
-export function settingsNotices(all: Settings[], provider: Provider | undefined, wanted: Variables): Notice[] {
+/** What settings change about a launch, where no credential of the profile's is at stake. `origin` names `wanted`. */
+export function settingsNotices(
+  all: Settings[],
+  provider: Provider | undefined,
+  wanted: Variables,
+  origin = "this launch's own",
+): Notice[] {
   return all.flatMap((settings) =>
     readableVariables(settings).flatMap(([name, value]): Notice[] => {
       const { path } = settings;
       const host = name === BASE_URL && !provider?.host && foreignHost(value);
       if (host) return [{ level: "info", path, message: `env.${name} makes Claude talk to ${host}.` }];
       const isOverridden = Object.hasOwn(wanted, name) && wanted[name] !== value;
-      return isOverridden ? [{ level: "warning", path, message: `env.${name} overrides this launch's own.` }] : [];
+      return isOverridden ? [{ level: "warning", path, message: `env.${name} overrides ${origin}.` }] : [];
     })
   );
 }

@@ -1,5 +1,5 @@
 import type { Disk } from "../../base/disk.ts";
-import { Exit, inFile, KitbagError } from "../../base/errors.ts";
+import { Exit, inFile, KitbagError, type Remedy } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { parseReceipts } from "../../core/receipts.ts";
@@ -73,12 +73,12 @@ export function loadProvider(
 ): Provider | undefined {
   const path = `${profile.folder}/provider.env`;
   const variables = Object.fromEntries(inFile(path, () => parseEnv(disk.text(path) ?? "")));
-  const warn = (message: string) => notices.push({ level: "warning", path, message });
+  const warn = (message: string, remedy?: Remedy) => notices.push({ level: "warning", path, message, remedy });
   checkBaseUrl(profile, path, variables[BASE_URL]);
   if (Object.keys(variables).length === 0 && !profile.claude?.keyCommand) return undefined;
 
   if ((disk.status(disk.real(path))?.mode ?? 0) & 0o044) {
-    warn(`others can read it. Run \`chmod 600 ${shellQuote(path)}\`.`);
+    warn("others can read it.", { text: `Run \`chmod 600 ${shellQuote(path)}\`.` });
   }
   const inFileName = [AUTH_TOKEN, API_KEY].find((name) => variables[name]?.trim());
   const keyCommand = inFileName ? undefined : profile.claude?.keyCommand;

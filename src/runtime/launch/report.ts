@@ -12,7 +12,10 @@ export interface Report {
 }
 
 /** Notices go to stderr: stdout is Claude's. */
-export function print({ notices, lines = [], data, failure }: Report, json = false): void {
+export function print({ notices: raised, lines = [], data, failure }: Report, json = false): void {
+  const notices = raised.map(({ remedy, ...notice }) =>
+    remedy ? { ...notice, message: `${notice.message} ${remedy.text}` } : notice
+  );
   if (json) {
     const error = failure && { code: failure.exit, message: failure.located, ...failure.details };
     const document = { ok: !failure, changes: [], notices, ...data, error };

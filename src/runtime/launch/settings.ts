@@ -44,10 +44,10 @@ function projectFolders(disk: Disk, cwd: string): string[] {
   return [cwd, tree?.root, mainRoot].filter((folder) => folder !== undefined);
 }
 
-/** All that a session in `cwd` reads, but for Claude's state file. `given` is the value of `--settings`. */
-export function settingsOf(disk: Disk, context: Context, folder: string, cwd: string, given?: string): Settings[] {
+/** All that a session in `cwd` reads, but for Claude's state file. `flag` is the value of `--settings`. */
+export function settingsOf(disk: Disk, context: Context, folder: string, cwd: string, flag?: string): Settings[] {
   const managed = MANAGED_FOLDERS[context.os];
-  const isInline = given?.trimStart().startsWith("{");
+  const isInline = flag?.trimStart().startsWith("{");
   const roots = projectFolders(disk, cwd);
   const shared = roots.filter((root) => disk.real(root) !== disk.real(context.home)).map((root) =>
     `${root}/.claude/settings.json`
@@ -55,14 +55,14 @@ export function settingsOf(disk: Disk, context: Context, folder: string, cwd: st
   const paths = [
     `${folder}/settings.json`,
     ...roots.flatMap((root) => [`${root}/.claude/settings.json`, `${root}/.claude/settings.local.json`]),
-    ...given && !isInline ? [absolutePath(given, context.home, cwd)] : [],
+    ...flag && !isInline ? [absolutePath(flag, context.home, cwd)] : [],
     `${managed}/managed-settings.json`,
     ...disk.list(`${managed}/managed-settings.d`).filter((file) => file.endsWith(".json"))
       .map((file) => `${managed}/managed-settings.d/${file}`),
   ];
   return [
     ...[...new Set(paths)].map((path) => ({ ...settingsFile(disk, path), isProjects: shared.includes(path) })),
-    ...given && isInline ? [{ path: "--settings", read: () => parseSettings(given, "--settings") }] : [],
+    ...flag && isInline ? [{ path: "--settings", read: () => parseSettings(flag, "--settings") }] : [],
   ];
 }
 

@@ -81,7 +81,7 @@ export function newsOf(applied: readonly Pending[]): News[] {
           scopesOf(form, now).some((scope) => !scopesOf(form, old).includes(scope))
         )
       ).map(withScopeInWords);
-      // The copy of a hidden file is no passage.
+      // The copy of a hidden file is not among the rule texts.
       const added = linesBeyond(now, [...old, ...fresh]).join("\n");
       const skills = skillFolders(install, resolved.context).map((folder) => disk.real(folder));
       return {

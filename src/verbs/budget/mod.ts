@@ -1,9 +1,9 @@
+import { some } from "../../agents/loading/remedies.ts";
+import type { Gauge } from "../../agents/loading/states.ts";
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { AgentList } from "../doctor/agent_list.ts";
 import { diagnose } from "../doctor/diagnose.ts";
-import type { Gauge } from "../doctor/model.ts";
-import { some } from "../doctor/wording.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { type Budget, budgetOf, type Load } from "./sizes.ts";
 
@@ -71,7 +71,7 @@ function largestLines(budgets: readonly Budget[], verbose: boolean, paint: Paint
 
 export function run({ context, flags }: Call): Result {
   const agentList = new AgentList(context);
-  const diagnoses = agentList.chosen(flags.agent).map((subject) => diagnose(subject, agentList));
+  const diagnoses = agentList.chosen(flags.agent).map((examined) => diagnose(examined, agentList));
   const budgets = diagnoses.map(budgetOf);
   const unread = [
     ...agentList.findings,

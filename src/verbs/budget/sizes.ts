@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
+import { editCommand } from "../../agents/loading/remedies.ts";
+import { type Gauge, isCarried } from "../../agents/loading/states.ts";
 import { shellQuote } from "../../base/paths.ts";
-import { type Delivery, type Diagnosis, type Gauge, isCarried } from "../doctor/model.ts";
-import { editCommand } from "../doctor/wording.ts";
+import type { Delivery, Diagnosis } from "../doctor/model.ts";
 
 const BYTES_PER_TOKEN = 4;
 
@@ -84,7 +85,7 @@ function skillLoads(diagnosis: Diagnosis): Load[] {
 }
 
 export function budgetOf(diagnosis: Diagnosis): Budget {
-  const { subject, skills, hooks, gauges, builtInBytes, fatal } = diagnosis;
+  const { examined, skills, hooks, gauges, builtInBytes, fatal } = diagnosis;
   const byHook = diagnosis.items.filter((item) =>
     isCarried(item) && hooks.some(({ path }) => item.paths.includes(path))
   );
@@ -95,7 +96,7 @@ export function budgetOf(diagnosis: Diagnosis): Budget {
     {
       kind: "built-in",
       name: "skills",
-      source: `${subject.agent.name}'s own skills`,
+      source: `${examined.agent.name}'s own skills`,
       ours: false,
       ...sized(builtInBytes),
     },
@@ -103,7 +104,7 @@ export function budgetOf(diagnosis: Diagnosis): Budget {
   const largestFirst = (a: Size, b: Size): number => b.bytes - a.bytes;
   const items = loads.filter(({ bytes }) => bytes > 0 && !fatal).sort(largestFirst);
   return {
-    agent: subject.label,
+    agent: examined.label,
     ...sized(sum(items)),
     sources: [...Map.groupBy(items, ({ source }) => source)]
       .map(([source, group]) => ({ source, ours: group.every(({ ours }) => ours), ...sized(sum(group)) })).sort(

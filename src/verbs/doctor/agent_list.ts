@@ -1,19 +1,20 @@
 import type { Agent } from "../../agents/agent.ts";
+import { claudeFolder, hasProfiles, profileFolders } from "../../agents/claude/profiles.ts";
 import type { ScopeContext } from "../../agents/loading/places.ts";
+import type { Finding, ScopeKind } from "../../agents/loading/states.ts";
+import { findingOf } from "../../agents/loading/view.ts";
 import { currentFolder, isDetected } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { type KitbagError, orElse } from "../../base/errors.ts";
 import { unknownName } from "../../base/nearest.ts";
 import { byText } from "../../base/paths.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { USER } from "../../state/state.ts";
-import type { Finding, Scope, Subject } from "./model.ts";
-import { findingOf } from "./probe.ts";
-
-const PROFILE_PREFIX = ".claude-";
+import { fitFailure } from "../shared/remedies.ts";
+import type { ExaminedHome } from "./model.ts";
 
 /** A disk on which some files count as missing. */
 class DiskWithout extends Disk {
@@ -28,10 +29,10 @@ class DiskWithout extends Disk {
 export class AgentList {
   /** What is wrong with kitbag's own records, a kit or a source. */
   readonly findings: Finding[] = [];
-  readonly subjects: Subject[] = [];
-  readonly resolvedScopes: Map<Scope, ResolvedScope> = new Map();
+  readonly homes: ExaminedHome[] = [];
+  readonly resolvedScopes: Map<ScopeKind, ResolvedScope> = new Map();
   /** Those whose profile cannot be read, so that what they should get is unknown. */
-  readonly unread: Set<Subject> = new Set();
+  readonly unread: Set<ExaminedHome> = new Set();
   readonly machine: Machine;
   readonly context: ScopeContext;
 
@@ -45,23 +46,18 @@ export class AgentList {
       this.#addInstalled("project", this.context.root);
     }
     for (const agent of this.machine.agents) {
-      const isThere = agent.id === "claude" ? this.#find(agent, DEFAULT_PROFILE) : this.#find(agent);
-      if (!isThere && this.#attempt(() => isDetected(agent, disk, context))) this.#subject(agent);
+      const isThere = this.#find(agent, hasProfiles(agent.id) ? DEFAULT_PROFILE : undefined);
+      if (!isThere && this.#attempt(() => isDetected(agent, disk, context))) this.#add(agent);
     }
     this.#addHandMadeProfiles();
   }
 
   #attempt<T>(read: () => T): T | undefined {
-    try {
-      return read();
-    } catch (error) {
-      this.#report(error);
-    }
+    return orElse(read, (error) => void this.#report(error));
   }
 
-  #report(error: unknown): void {
-    if (!(error instanceof KitbagError)) throw error;
-    const finding = { ...findingOf(error), code: "records" };
+  #report(error: KitbagError): void {
+    const finding = { ...findingOf(fitFailure(error)), code: "records" };
     if (!this.findings.some(({ path, reason }) => path === finding.path && reason === finding.reason)) {
       this.findings.push(finding);
     }
@@ -71,96 +67,94 @@ export class AgentList {
   #openMachine(context: Context): Machine {
     const disk = new DiskWithout();
     const records = ["state.json", "config.json", "agents.json"].map((name) => `${context.kitbagHome}/${name}`);
-    while (true) {
-      try {
-        return new Machine(disk, context);
-      } catch (error) {
+    const open = (): Machine =>
+      orElse(() => new Machine(disk, context), (error) => {
         const unread = records.filter((path) => !disk.missing.has(path));
-        if (!(error instanceof KitbagError) || unread.length === 0) throw error;
+        if (unread.length === 0) throw error;
         this.#report(error);
         const named = unread.filter((path) => path === error.details.path);
         for (const path of named.length > 0 ? named : unread) disk.missing.add(path);
-      }
-    }
+        return open();
+      });
+    return open();
   }
 
-  #find(agent: Agent, profile?: string): Subject | undefined {
-    return this.subjects.find((each) => each.agent === agent && (profile === undefined || each.profile === profile));
+  #find(agent: Agent, profile?: string): ExaminedHome | undefined {
+    return this.homes.find((each) => each.agent === agent && (profile === undefined || each.profile === profile));
   }
 
-  #subject(agent: Agent, profileName = DEFAULT_PROFILE, folder?: string): Subject {
-    const profile = agent.id === "claude" ? profileName : undefined;
+  #add(agent: Agent, profileName = DEFAULT_PROFILE, folder?: string): ExaminedHome {
+    const profile = hasProfiles(agent.id) ? profileName : undefined;
     const known = this.#find(agent, profile);
     if (known) return known;
     const { context } = this.machine;
     const isExtra = profile !== undefined && profile !== DEFAULT_PROFILE;
-    const subject = {
+    const examined = {
       agent,
       profile,
-      folder: folder ?? (isExtra ? `${context.home}/${PROFILE_PREFIX}${profile}` : currentFolder(agent, context)),
+      folder: folder ?? (isExtra ? claudeFolder({ name: profile }, undefined, context) : currentFolder(agent, context)),
       label: isExtra ? `${agent.id}:${profile}` : agent.id,
       installed: false,
       installs: {},
     };
-    this.subjects.push(subject);
-    return subject;
+    this.homes.push(examined);
+    return examined;
   }
 
-  #addInstalled(scope: Scope, key: string): void {
+  #addInstalled(scope: ScopeKind, key: string): void {
     const resolved = this.#attempt(() => new ResolvedScope(this.machine, key));
     if (!resolved) return;
     this.resolvedScopes.set(scope, resolved);
     for (const error of resolved.frozen.values()) this.#report(error);
     for (const slot of new Set([...resolved.agentSources.keys(), ...resolved.records.keys()])) {
-      const [given, install] = [resolved.agentSources.get(slot), resolved.records.get(slot)];
-      const agent = this.machine.agent(given?.agent.id ?? install?.installer ?? "");
+      const [sources, record] = [resolved.agentSources.get(slot), resolved.records.get(slot)];
+      const agent = this.machine.agent(sources?.agent.id ?? record?.installer ?? "");
       if (!agent) continue;
       // A project's install says nothing of where the agent's own folder is, and serves whichever profile is open.
-      const subject = scope === "user"
-        ? this.#subject(agent, slot.split(":")[1], given?.folder ?? install?.folder)
-        : this.#find(agent, slot.split(":")[1]) ?? this.#subject(agent);
-      subject.installed = true;
-      subject.installs[scope] ??= resolved.agentInstalls.find(({ owner }) => owner === slot);
-      if (!subject.installs[scope]) this.unread.add(subject);
+      const examined = scope === "user"
+        ? this.#add(agent, slot.split(":")[1], sources?.folder ?? record?.folder)
+        : this.#find(agent, slot.split(":")[1]) ?? this.#add(agent);
+      examined.installed = true;
+      examined.installs[scope] ??= resolved.agentInstalls.find(({ owner }) => owner === slot);
+      if (!examined.installs[scope]) this.unread.add(examined);
     }
   }
 
   #addHandMadeProfiles(): void {
     const { disk, home } = this.context;
-    const claude = this.machine.agent("claude");
-    for (const name of this.#attempt(() => disk.list(home)) ?? []) {
-      const folder = `${home}/${name}`;
-      const profile = name.startsWith(PROFILE_PREFIX) && name.slice(PROFILE_PREFIX.length);
-      if (!claude || !profile || this.subjects.some((each) => each.folder === folder)) continue;
-      if (this.#attempt(() => disk.typeOf(folder)) === "folder") this.#subject(claude, profile, folder);
+    const claude = this.machine.agents.find(({ id }) => hasProfiles(id));
+    for (const { name, folder, use } of this.#attempt(() => profileFolders(disk, home)) ?? []) {
+      if (claude && use !== "foreign" && !this.homes.some((each) => each.folder === folder)) {
+        this.#add(claude, name, folder);
+      }
     }
   }
 
   /** Those that `-a` names, present or not, or else all. `claude:NAME` names one profile. */
-  chosen(typed: readonly string[] = []): Subject[] {
+  chosen(typed: readonly string[] = []): ExaminedHome[] {
     const named = typed.flatMap((each) => each.split(",")).map((each) => each.trim()).filter(Boolean).flatMap(
       (word) => {
         const agent = this.machine.agent(word);
         const [id = "", profile] = word.split(/:(.*)/);
-        if (agent && !this.#find(agent)) return [this.#subject(agent)];
-        const found = this.subjects.filter((each) =>
+        if (agent && !this.#find(agent)) return [this.#add(agent)];
+        const found = this.homes.filter((each) =>
           each.agent === agent ||
           each.profile !== undefined && each.agent === this.machine.agent(id) && each.profile === profile
         );
         if (found.length > 0) return found;
-        if (profile !== undefined && this.machine.agent(id)?.id === "claude") {
-          throw unknownName("Claude profile", profile, this.subjects.flatMap((each) => each.profile ?? []));
+        if (profile !== undefined && hasProfiles(this.machine.agent(id)?.id ?? id)) {
+          throw unknownName("Claude profile", profile, this.homes.flatMap((each) => each.profile ?? []));
         }
         throw unknownName("agent", word, [
           ...new Set([
             ...this.machine.agents.map(({ id }) => id),
-            ...this.subjects.map(({ label }) => label),
+            ...this.homes.map(({ label }) => label),
           ]),
         ]);
       },
     );
-    const rank = ({ agent }: Subject): number => this.machine.agents.indexOf(agent);
-    return [...new Set(named.length > 0 ? named : this.subjects)].sort((a, b) =>
+    const rank = ({ agent }: ExaminedHome): number => this.machine.agents.indexOf(agent);
+    return [...new Set(named.length > 0 ? named : this.homes)].sort((a, b) =>
       rank(a) - rank(b) || byText(a.label, b.label)
     );
   }

@@ -2,42 +2,39 @@
 import { basename, dirname } from "node:path";
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
 import { hasContextChannel } from "../../../installers/hook.ts";
+import { SESSION_START } from "../../agents/loading/hooks.ts";
 import { loadingOf } from "../../agents/loading/places.ts";
+import { SYNC } from "../../agents/loading/remedies.ts";
+import {
+  isCarried,
+  type Loadable,
+  LOADED,
+  type LoadState,
+  type RuleFile,
+  type ScopeKind,
+  skipped,
+} from "../../agents/loading/states.ts";
+import type { AgentView } from "../../agents/loading/view.ts";
 import { byteLength } from "../../base/text.ts";
 import { inertText } from "../../formats/markdown.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
 import { promptExcess } from "../../kit/session_limits.ts";
 import { isDefinition } from "../../sources/kinds.ts";
-import { SESSION_START } from "./hooks.ts";
-import {
-  type Delivery,
-  type Diagnosis,
-  type Found,
-  isCarried,
-  LOADED,
-  type RuleFile,
-  type Scope,
-  skipped,
-  type Subject,
-  type Verdict,
-  type Wanted,
-} from "./model.ts";
-import type { Probe } from "./probe.ts";
+import type { Delivery, Diagnosis, ExaminedHome, ExpectedItem } from "./model.ts";
 import { entryRemedy, projectCommand } from "./remedies.ts";
-import { SYNC } from "./wording.ts";
 
-export type Loads = Pick<Diagnosis, "subject" | "rules" | "skills" | "hooks">;
-type Outcome = Verdict & Pick<Delivery, "paths" | "bytes">;
+export type Loads = Pick<Diagnosis, "examined" | "rules" | "skills" | "hooks">;
+type Outcome = LoadState & Pick<Delivery, "paths" | "bytes">;
 
 const NOWHERE = { paths: [], bytes: 0 };
 
 /** As `list` shows it. */
-export function sourceLabel({ id, name, ref }: Wanted["source"]): string {
+export function sourceLabel({ id, name, ref }: ExpectedItem["source"]): string {
   return ref?.kit ? name : id;
 }
 
-export function wantedBy({ installs }: Subject): Wanted[] {
-  return (["user", "project"] satisfies Scope[]).flatMap((scope) =>
+export function expectedBy({ installs }: ExaminedHome): ExpectedItem[] {
+  return (["user", "project"] satisfies ScopeKind[]).flatMap((scope) =>
     (installs[scope]?.sources ?? []).flatMap((source) =>
       source.items.filter(({ kind }) => !isDefinition(kind)).map((item) => ({ item, source, scope }))
     )
@@ -45,7 +42,7 @@ export function wantedBy({ installs }: Subject): Wanted[] {
 }
 
 /** The item's text as it stands in `text`, on lines of its own. */
-export function textIn(text: string, { item }: Wanted): string | undefined {
+export function textIn(text: string, { item }: ExpectedItem): string | undefined {
   if (item.kind === "memory") return memoryLine(text, item.name);
   const ruleText = inertText(item.document.body);
   return `\n${text.replace(/^\uFEFF/, "")}\n`.includes(`\n${ruleText}\n`) ? ruleText : undefined;
@@ -56,7 +53,7 @@ export function memoryLine(text: string, name: string): string | undefined {
   return new RegExp(`^- ${escaped}[: ].*\\.agents/memories/${escaped}\\.md\\)$`, "m").exec(text)?.[0];
 }
 
-function outcomeOf(arrived: readonly Found[], bytes: number): Outcome {
+function outcomeOf(arrived: readonly Loadable[], bytes: number): Outcome {
   const best = arrived.find(({ status }) => status === "loaded") ?? arrived[0];
   return {
     ...best?.status === "cut" ? LOADED : { status: best?.status ?? "skipped", fault: best?.fault },
@@ -65,13 +62,13 @@ function outcomeOf(arrived: readonly Found[], bytes: number): Outcome {
   };
 }
 
-function missed(held: Found | undefined, otherwise: Verdict): Outcome {
+function missed(held: Loadable | undefined, otherwise: LoadState): Outcome {
   return held ? { status: "skipped", fault: held.fault, paths: [held.path], bytes: 0 } : { ...otherwise, ...NOWHERE };
 }
 
-function absence(probe: Probe, rules: readonly RuleFile[], { source, scope }: Wanted): Outcome {
-  const { agent } = probe.install;
-  if (loadingOf(probe.install, probe.contextAt(scope)).rules.length === 0) {
+function absence(view: AgentView, rules: readonly RuleFile[], { source, scope }: ExpectedItem): Outcome {
+  const { agent } = view;
+  if (loadingOf(view, view.contextAt(scope)).rules.length === 0) {
     const remedy = `Install them in a project${source.ref ? `: ${projectCommand(source.ref, agent.id)}` : ""}.`;
     return missed(undefined, skipped("no-place", `${agent.name} has no file for rules at this scope`, remedy));
   }
@@ -85,58 +82,58 @@ function absence(probe: Probe, rules: readonly RuleFile[], { source, scope }: Wa
   return { ...skipped("differs", "the text here is not the source's", remedy), paths: [home.path], bytes: 0 };
 }
 
-function deliverText(probe: Probe, { rules }: Loads, wanted: Wanted): Outcome {
-  const { item, scope } = wanted;
+function deliverText(view: AgentView, { rules }: Loads, expected: ExpectedItem): Outcome {
+  const { item, scope } = expected;
   const isScoped = "paths" in item && item.paths !== undefined;
-  const holders = rules.filter(({ whole }) => textIn(whole, wanted) !== undefined);
+  const holders = rules.filter(({ whole }) => textIn(whole, expected) !== undefined);
   const arrived = holders.filter((file) =>
-    (isCarried(file) || isScoped && file.fault?.code === "scoped") && textIn(file.text, wanted) !== undefined
+    (isCarried(file) || isScoped && file.fault?.code === "scoped") && textIn(file.text, expected) !== undefined
   );
   const [first] = arrived;
   const held = holders.find((file) => file.scope === scope) ?? holders[0];
-  if (!first) return held ? missed(held, LOADED) : absence(probe, rules, wanted);
-  const body = `${scope === "user" ? probe.context.home : probe.context.root}/.agents/memories/${item.name}.md`;
-  if (item.kind === "memory" && probe.typeOf(body) !== "file") {
+  if (!first) return held ? missed(held, LOADED) : absence(view, rules, expected);
+  const body = `${scope === "user" ? view.context.home : view.context.root}/.agents/memories/${item.name}.md`;
+  if (item.kind === "memory" && view.typeOf(body) !== "file") {
     return {
       ...skipped("dangling", "its line loads, but the file that it points to is gone", SYNC),
       paths: [body],
       bytes: 0,
     };
   }
-  return outcomeOf(arrived, byteLength(textIn(first.text, wanted) ?? ""));
+  return outcomeOf(arrived, byteLength(textIn(first.text, expected) ?? ""));
 }
 
 /** The hook passes the prompts of both scopes together, or none of them. */
-function hookExcess(probe: Probe, { agent, installs }: Subject): string | undefined {
-  const texts = probe.scopes.flatMap((scope) => {
+function hookExcess(view: AgentView, { agent, installs }: ExaminedHome): string | undefined {
+  const texts = view.scopes.flatMap((scope) => {
     const install = installs[scope];
-    return install && probe.attempt(() => hasContextChannel(install, probe.contextAt(scope)))
+    return install && view.attempt(() => hasContextChannel(install, view.contextAt(scope)))
       ? promptsOf([install]).map(promptText)
       : [];
   });
   return promptExcess([...new Set(texts)], agent.id);
 }
 
-function deliverPrompt(probe: Probe, loads: Loads, wanted: Wanted): Outcome {
-  const inFile = deliverText(probe, loads, wanted);
-  const install = loads.subject.installs[wanted.scope];
+function deliverPrompt(view: AgentView, loads: Loads, expected: ExpectedItem): Outcome {
+  const inFile = deliverText(view, loads, expected);
+  const install = loads.examined.installs[expected.scope];
   if (
     inFile.status !== "skipped" || !install ||
-    !probe.attempt(() => hasContextChannel(install, probe.contextAt(wanted.scope)))
+    !view.attempt(() => hasContextChannel(install, view.contextAt(expected.scope)))
   ) return inFile;
-  const excess = hookExcess(probe, loads.subject);
+  const excess = hookExcess(view, loads.examined);
   if (excess) {
     const remedy = "Shorten them, or run `kitbag disable NAME`.";
     return { ...skipped("limit", `the session prompts come to ${excess}`, remedy), ...NOWHERE };
   }
   const hooks = loads.hooks.filter(({ name }) => name === SESSION_START);
   const running = hooks.filter(isCarried).slice(0, 1);
-  if (running.length > 0) return outcomeOf(running, byteLength(inertText(wanted.item.document.body)));
-  const remedy = hooks[0]?.fault?.remedy ?? entryRemedy(probe, install.agent[wanted.scope].hook, wanted.scope);
+  if (running.length > 0) return outcomeOf(running, byteLength(inertText(expected.item.document.body)));
+  const remedy = hooks[0]?.fault?.remedy ?? entryRemedy(view, install.agent[expected.scope].hook, expected.scope);
   return { ...skipped("no-hook", "the hook that brings it does not run", remedy), ...NOWHERE };
 }
 
-function deliverSkill({ skills }: Loads, { item, scope }: Wanted): Outcome {
+function deliverSkill({ skills }: Loads, { item, scope }: ExpectedItem): Outcome {
   const held = skills.filter(({ name, path }) => name === item.name || basename(dirname(path)) === item.name)
     .sort((a, b) => Number(b.scope === scope) - Number(a.scope === scope));
   const arrived = held.filter(({ status }) => status !== "skipped");
@@ -144,12 +141,12 @@ function deliverSkill({ skills }: Loads, { item, scope }: Wanted): Outcome {
   return missed(held[0], skipped("missing", "it is in no folder that the agent reads", SYNC));
 }
 
-export function deliver(probe: Probe, loads: Loads, wanted: Wanted): Delivery {
-  const { item: { kind, name, document }, source, scope } = wanted;
+export function deliver(view: AgentView, loads: Loads, expected: ExpectedItem): Delivery {
+  const { item: { kind, name, document }, source, scope } = expected;
   const outcome = kind === "skill"
-    ? deliverSkill(loads, wanted)
+    ? deliverSkill(loads, expected)
     : document.body.trim() === "" && kind !== "memory"
     ? missed(undefined, skipped("empty", "it has no text", `Write some, or run \`kitbag disable ${name}\`.`))
-    : (kind === "prompt" ? deliverPrompt : deliverText)(probe, loads, wanted);
+    : (kind === "prompt" ? deliverPrompt : deliverText)(view, loads, expected);
   return { kind, name, source: sourceLabel(source), scope, ...outcome };
 }

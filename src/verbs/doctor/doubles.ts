@@ -1,35 +1,39 @@
 // What an agent is sent twice, and whether that can be helped.
 import { dirname } from "node:path";
+import { some } from "../../agents/loading/remedies.ts";
+import type { ScopeKind } from "../../agents/loading/states.ts";
+import type { AgentView } from "../../agents/loading/view.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { usersPart } from "../../formats/markers.ts";
-import { textIn, wantedBy } from "./delivery.ts";
-import type { Delivery, Diagnosis, Scope } from "./model.ts";
-import type { Probe } from "./probe.ts";
-import { some } from "./wording.ts";
+import { expectedBy, textIn } from "./delivery.ts";
+import type { Delivery, Diagnosis } from "./model.ts";
 
-type Seen = Pick<Diagnosis, "subject" | "rules" | "skills" | "items">;
+type Examined = Pick<Diagnosis, "examined" | "rules" | "skills" | "items">;
 
 interface Double {
   item: Delivery;
   cause: "own copy" | "both scopes" | "shared places";
   where: string;
-  scope: Scope;
+  scope: ScopeKind;
 }
 
-function copiesOf({ subject, rules, skills }: Seen, item: Delivery): { place: string; scope: Scope; ours: boolean }[] {
+function copiesOf(
+  { examined, rules, skills }: Examined,
+  item: Delivery,
+): { place: string; scope: ScopeKind; ours: boolean }[] {
   const isHolder = ({ path }: { path: string }): boolean => item.paths.includes(path);
-  const wanted = wantedBy(subject).find(({ item: { kind, name } }) => kind === item.kind && name === item.name);
+  const expected = expectedBy(examined).find(({ item: { kind, name } }) => kind === item.kind && name === item.name);
   return [
     ...skills.filter(isHolder).map(({ path, scope, ours }) => ({ place: dirname(dirname(path)), scope, ours })),
     ...rules.filter(isHolder).map(({ path, scope, whole }) => ({
       place: path,
       scope,
-      ours: !wanted || !textIn(usersPart(whole), wanted),
+      ours: !expected || !textIn(usersPart(whole), expected),
     })),
   ];
 }
 
-function doublesOf(seen: Seen, item: Delivery): Double[] {
+function doublesOf(seen: Examined, item: Delivery): Double[] {
   const copies = copiesOf(seen, item);
   const double = (
     cause: Double["cause"],
@@ -44,9 +48,9 @@ function doublesOf(seen: Seen, item: Delivery): Double[] {
   ];
 }
 
-export function reportDoubles(probe: Probe, seen: Seen): void {
+export function reportDoubles(view: AgentView, seen: Examined): void {
   const doubles = seen.items.filter(({ kind, paths }) =>
-    paths.length > 1 && (kind !== "skill" || probe.quirks.listsNamesakes)
+    paths.length > 1 && (kind !== "skill" || view.quirks.listsNamesakes)
   )
     .flatMap((item) => doublesOf(seen, item));
   for (
@@ -69,7 +73,7 @@ export function reportDoubles(probe: Probe, seen: Seen): void {
       ],
     }[cause];
     const what = some(group.map(({ item }) => `${item.kind} ${item.name}`));
-    probe.report({
+    view.report({
       level: cause === "own copy" ? "problem" : "note",
       code: "twice",
       reason: `sees ${what} twice, ${reason}`,

@@ -1,24 +1,15 @@
 import { basename, dirname } from "node:path";
+import { type Fault, isCarried, LOADED, type LoadState, skipped } from "../../agents/loading/states.ts";
+import { AgentView } from "../../agents/loading/view.ts";
 import { absolutePath } from "../../base/context.ts";
 import { suggestion } from "../../base/nearest.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
 import type { AgentList } from "./agent_list.ts";
-import { deliver, memoryLine, sourceLabel, wantedBy } from "./delivery.ts";
+import { deliver, expectedBy, memoryLine, sourceLabel } from "./delivery.ts";
 import { diagnose } from "./diagnose.ts";
-import {
-  type Delivery,
-  type Diagnosis,
-  type Fault,
-  isCarried,
-  LOADED,
-  skipped,
-  type Subject,
-  type Verdict,
-  type Wanted,
-} from "./model.ts";
+import type { Delivery, Diagnosis, ExaminedHome, ExpectedItem } from "./model.ts";
 import { movedFinding, otherFolder } from "./moved.ts";
-import { Probe } from "./probe.ts";
 import { linkCommand } from "./remedies.ts";
 
 export interface Expectation {
@@ -29,13 +20,13 @@ export interface Expectation {
   misses: (Fault & { agent?: string })[];
 }
 
-function isCalled(name: string, { item, source }: Wanted, { context }: AgentList): boolean {
+function isCalled(name: string, { item, source }: ExpectedItem, { context }: AgentList): boolean {
   const asSource = [name, name.replace(/^@/, ""), absolutePath(name, context.home, context.cwd)];
   return item.name === name || [source.id, source.name].some((each) => asSource.includes(each));
 }
 
 /** A skill, rule file or memory of that name that no source of this machine accounts for. */
-function onDisk(name: string, { rules, skills }: Diagnosis): Verdict[] {
+function onDisk(name: string, { rules, skills }: Diagnosis): LoadState[] {
   const stem = (path: string): string =>
     basename(path).replace(/(?:\.instructions)?\.mdc?$/, "").replace(/^kitbag-(?:project-)?/, "");
   const held = [
@@ -66,7 +57,7 @@ function whyUnknown(name: string, agentList: AgentList): Fault {
       }
     }
   }
-  const known = agentList.subjects.flatMap(wantedBy).flatMap(({ item, source }) => [item.name, sourceLabel(source)]);
+  const known = agentList.homes.flatMap(expectedBy).flatMap(({ item, source }) => [item.name, sourceLabel(source)]);
   const hint = known.length > 0 ? `${suggestion(name, [...new Set(known)])} ` : "";
   return {
     reason: "no agent has a rule, memory, skill or source of that name",
@@ -75,53 +66,56 @@ function whyUnknown(name: string, agentList: AgentList): Fault {
 }
 
 /** What becomes of each item in a session started from this shell, which may point the agent at another folder. */
-function deliveries(wanted: readonly Wanted[], diagnosis: Diagnosis, agentList: AgentList): Delivery[] {
-  const { subject } = diagnosis;
-  const probe = new Probe(subject, agentList.context);
-  const own = wantedBy(subject);
-  const installed = wanted.map((each) =>
+function deliveries(expected: readonly ExpectedItem[], diagnosis: Diagnosis, agentList: AgentList): Delivery[] {
+  const { examined } = diagnosis;
+  const view = new AgentView(examined, agentList.context);
+  const own = expectedBy(examined);
+  const installed = expected.map((each) =>
     diagnosis.items[own.findIndex(({ item, scope }) => item === each.item && scope === each.scope)] ??
-      deliver(probe, diagnosis, each)
+      deliver(view, diagnosis, each)
   );
-  const folder = otherFolder(probe, subject);
+  const folder = otherFolder(view, examined);
   if (folder === undefined) return installed;
-  const started = diagnose({ ...subject, folder }, agentList);
-  const [there, fault] = [new Probe(started.subject, agentList.context), movedFinding(subject, folder, agentList)];
-  return wanted.map((each, index) => {
+  const started = diagnose({ ...examined, folder }, agentList);
+  const [there, fault] = [
+    new AgentView(started.examined, agentList.context),
+    movedFinding(examined, folder, agentList),
+  ];
+  return expected.map((each, index) => {
     const delivery = deliver(there, started, each);
     return delivery.status === "skipped" && installed[index]?.status !== "skipped" ? { ...delivery, fault } : delivery;
   });
 }
 
-function notInstalled({ source: { ref }, scope }: Wanted, { agent }: Subject): Verdict {
+function notInstalled({ source: { ref }, scope }: ExpectedItem, { agent }: ExaminedHome): LoadState {
   const remedy = ref ? `Run ${linkCommand(ref, agent.id, scope)}.` : "`kitbag list` shows who gets its source.";
   return skipped("missing", "it is not installed for this agent", remedy);
 }
 
-function verdictsFor(name: string, diagnosis: Diagnosis, agentList: AgentList, isRequired: boolean): Verdict[] {
-  const { subject, fatal } = diagnosis;
-  const called = (wanted: Wanted): boolean => isCalled(name, wanted, agentList);
-  const [own, others] = [wantedBy(subject).filter(called), agentList.subjects.flatMap(wantedBy).filter(called)];
+function statesFor(name: string, diagnosis: Diagnosis, agentList: AgentList, isRequired: boolean): LoadState[] {
+  const { examined, fatal } = diagnosis;
+  const called = (expected: ExpectedItem): boolean => isCalled(name, expected, agentList);
+  const [own, others] = [expectedBy(examined).filter(called), agentList.homes.flatMap(expectedBy).filter(called)];
   // A name that no readable source has may belong to one that is out of reach.
-  if (agentList.unread.has(subject) || others.length === 0 && agentList.findings.length > 0) {
+  if (agentList.unread.has(examined) || others.length === 0 && agentList.findings.length > 0) {
     const [cause] = agentList.findings;
     return [skipped("records", `what it should get is unknown: ${cause?.reason}`, cause?.remedy ?? "")];
   }
   if (own.length === 0 && others.length > 0 && !isRequired) return [];
   if (others.length === 0) {
-    const found = isRequired || subject.installed || !agentList.subjects.some(({ installed }) => installed)
+    const found = isRequired || examined.installed || !agentList.homes.some(({ installed }) => installed)
       ? onDisk(name, diagnosis)
       : [];
     const { reason, remedy } = whyUnknown(name, agentList);
     return found.length > 0 || !isRequired ? found : [skipped("missing", reason, remedy)];
   }
   if (fatal) return [{ status: "skipped", fault: fatal }];
-  const wanted = own.length > 0 ? own : others;
-  return deliveries(wanted, diagnosis, agentList).flatMap(({ status, fault, kind, name: item }, index) => {
+  const expected = own.length > 0 ? own : others;
+  return deliveries(expected, diagnosis, agentList).flatMap(({ status, fault, kind, name: item }, index) => {
     if (status !== "skipped" || !fault) return LOADED;
     if (fault.code === "no-place" && !isRequired) return [];
-    const foreign = own.length === 0 && wanted[index];
-    if (foreign) return notInstalled(foreign, subject);
+    const foreign = own.length === 0 && expected[index];
+    if (foreign) return notInstalled(foreign, examined);
     return { status, fault: { ...fault, reason: item === name ? fault.reason : `${kind} ${item}: ${fault.reason}` } };
   });
 }
@@ -133,28 +127,30 @@ export function expect(
   agentList: AgentList,
   areNamed: boolean,
 ): Expectation {
-  const results = [...Map.groupBy(diagnoses, ({ subject }) => subject.agent).values()].flatMap((profiles) => {
+  const results = [...Map.groupBy(diagnoses, ({ examined }) => examined.agent).values()].flatMap((profiles) => {
     const judge = (isRequired: boolean, among = profiles) =>
-      among.map((each) => ({ agent: each.subject.label, verdicts: verdictsFor(name, each, agentList, isRequired) }))
-        .filter(({ verdicts }) => verdicts.length > 0);
+      among.map((each) => ({ agent: each.examined.label, states: statesFor(name, each, agentList, isRequired) }))
+        .filter(({ states }) => states.length > 0);
     const meant = judge(false);
     // Naming Claude does not ask it of the profiles that were never to get it.
     return areNamed
       ? judge(
         true,
         meant.length > 0
-          ? profiles.filter(({ subject }) => meant.some(({ agent }) => agent === subject.label))
+          ? profiles.filter(({ examined }) => meant.some(({ agent }) => agent === examined.label))
           : profiles.slice(0, 1),
       )
       : meant;
   });
-  const misses: Expectation["misses"] = results.flatMap(({ agent, verdicts }) => {
-    const fault = verdicts.find((each) => !isCarried(each))?.fault;
+  const misses: Expectation["misses"] = results.flatMap(({ agent, states }) => {
+    const fault = states.find((each) => !isCarried(each))?.fault;
     return fault ? { agent, reason: fault.reason, remedy: fault.remedy } : [];
   });
   if (results.length === 0) {
     // Agents with no place for it are passed over only while another gets it.
-    const meant = diagnoses.filter(({ subject }) => wantedBy(subject).some((each) => isCalled(name, each, agentList)));
+    const meant = diagnoses.filter(({ examined }) =>
+      expectedBy(examined).some((each) => isCalled(name, each, agentList))
+    );
     if (meant.length > 0 && !areNamed) return expect(name, meant, agentList, true);
     misses.push(whyUnknown(name, agentList));
   }

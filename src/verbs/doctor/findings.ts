@@ -1,23 +1,21 @@
 // Turns what does not load into findings, one for each cause.
 import { dirname } from "node:path";
-import { canRunHook } from "../../agents/loading/hooks.ts";
+import { canRunHook, isOurHook } from "../../agents/loading/hooks.ts";
 import { loadingOf } from "../../agents/loading/places.ts";
+import { some } from "../../agents/loading/remedies.ts";
+import { isCarried, type LoadState, type RuleFile, skipped } from "../../agents/loading/states.ts";
+import type { AgentView } from "../../agents/loading/view.ts";
 import { absolutePath } from "../../base/context.ts";
-import { valueAt } from "../../base/json.ts";
 import { inertText } from "../../formats/markdown.ts";
 import { usersPart } from "../../formats/markers.ts";
-import { claudeSettings } from "./claude.ts";
 import { reportDoubles } from "./doubles.ts";
-import { isOurHook } from "./hooks.ts";
-import { type Diagnosis, isCarried, type RuleFile, skipped, type Verdict } from "./model.ts";
-import type { Probe } from "./probe.ts";
+import type { Diagnosis } from "./model.ts";
 import { entryRemedy } from "./remedies.ts";
-import { shimVerdict } from "./shim.ts";
-import { some } from "./wording.ts";
+import { shimState } from "./shim.ts";
 
-type Seen = Pick<Diagnosis, "subject" | "rules" | "skills" | "servers" | "hooks" | "items">;
+type Examined = Pick<Diagnosis, "examined" | "rules" | "skills" | "servers" | "hooks" | "items">;
 
-interface Case extends Verdict {
+interface Case extends LoadState {
   what: string;
   path?: string;
   /** Whether we installed it for this agent. */
@@ -30,16 +28,16 @@ const HARMLESS = ["switched-off", "no-place", "empty", "needs-trust"];
 const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable", "displaced"];
 
 /** A hidden file loses nothing while it arrives as our copy, or its lines and what they import do by another file. */
-function losesText(probe: Probe, { path, whole }: RuleFile, carried: readonly RuleFile[]): boolean {
+function losesText(view: AgentView, { path, whole }: RuleFile, carried: readonly RuleFile[]): boolean {
   const [own, loaded] = [usersPart(whole), carried.map(({ text }) => text).join("\n")];
   const importsCarried = (line: string): boolean =>
     line.startsWith("@") &&
-    carried.some((file) => file.path === absolutePath(line.slice(1), probe.context.home, dirname(path)));
+    carried.some((file) => file.path === absolutePath(line.slice(1), view.context.home, dirname(path)));
   return !loaded.includes(inertText(own)) &&
     own.split("\n").map((line) => line.trim()).some((line) => !loaded.includes(line) && !importsCarried(line));
 }
 
-function casesOf(probe: Probe, { subject, rules, skills, servers, hooks, items }: Seen): Case[] {
+function casesOf(view: AgentView, { examined, rules, skills, servers, hooks, items }: Examined): Case[] {
   // A prompt that waits for its hook is told of with that hook.
   const lost = items.filter(({ status, fault }) => status === "skipped" && fault?.code !== "no-hook");
   const isTold = (path: string): boolean => lost.some(({ paths }) => paths.includes(path));
@@ -47,7 +45,7 @@ function casesOf(probe: Probe, { subject, rules, skills, servers, hooks, items }
   return [
     ...lost.map((item) => ({ ...item, what: `${item.kind} ${item.name}`, path: item.paths[0], isMeant: true })),
     ...rules.filter((file) => file.fault && !isTold(file.path))
-      .filter((file) => file.status === "cut" || losesText(probe, file, carried))
+      .filter((file) => file.status === "cut" || losesText(view, file, carried))
       .map((file) => ({ ...file, what: "", isMeant: false })),
     ...skills.filter(({ path }) => !isTold(path)).map((skill) => ({
       ...skill,
@@ -57,15 +55,15 @@ function casesOf(probe: Probe, { subject, rules, skills, servers, hooks, items }
     ...servers.map((server) => ({
       ...server,
       what: `MCP server ${server.name}`,
-      isMeant: subject.installs[server.scope]?.servers.some(({ name }) => name === server.name) ?? false,
+      isMeant: examined.installs[server.scope]?.servers.some(({ name }) => name === server.name) ?? false,
     })),
     ...hooks.map((hook) => ({ ...hook, what: `hook ${hook.name}`, isMeant: isOurHook(hook) })),
   ];
 }
 
-function reportCases(probe: Probe, cases: readonly Case[]): void {
-  const faulty = cases.filter(({ fault, status }) => fault && status !== "scoped");
-  for (const group of Map.groupBy(faulty, ({ fault }) => JSON.stringify(fault)).values()) {
+function reportCases(view: AgentView, cases: readonly Case[]): void {
+  const failing = cases.filter(({ fault, status }) => fault && status !== "scoped");
+  for (const group of Map.groupBy(failing, ({ fault }) => JSON.stringify(fault)).values()) {
     const { fault, path, status } = group[0] ?? {};
     if (!fault) continue;
     const names = some(group.map(({ what }) => what).filter(Boolean));
@@ -73,7 +71,7 @@ function reportCases(probe: Probe, cases: readonly Case[]): void {
       ? !HARMLESS.includes(fault.code)
       : SERIOUS.includes(fault.code);
     const outcome = status === "unverified" ? "may not load" : status === "cut" ? "is cut" : "will not load";
-    probe.report({
+    view.report({
       ...fault,
       level: isSerious ? "problem" : "note",
       path: !names || group.every((each) => each.path === path) ? path : undefined,
@@ -83,20 +81,20 @@ function reportCases(probe: Probe, cases: readonly Case[]): void {
 }
 
 /** Hooks and servers that were asked for, and are not in the settings. */
-function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] {
-  return probe.scopes.flatMap((scope) => {
-    const [install, context] = [subject.installs[scope], probe.contextAt(scope)];
+function absentEntries(view: AgentView, { examined, hooks, servers }: Examined): Case[] {
+  return view.scopes.flatMap((scope) => {
+    const [install, context] = [examined.installs[scope], view.contextAt(scope)];
     if (!install) return [];
     const { hook, mcp } = loadingOf(install, context);
-    const canHook = probe.attempt(() => canRunHook(install, context));
-    const lacks = (found: Seen["hooks"]) => (name: string): boolean =>
+    const canHook = view.attempt(() => canRunHook(install, context));
+    const lacks = (found: Examined["hooks"]) => (name: string): boolean =>
       !found.some((each) => each.scope === scope && each.name === name);
     const wantedHooks = canHook ? install.hooks : [];
     const reason = "it is in no settings that the agent accepts";
     const absent = (kind: string, place: typeof hook | typeof mcp) => (name: string): Case => ({
       what: `${kind} ${name}`,
       isMeant: true,
-      ...skipped("missing", reason, entryRemedy(probe, place, scope)),
+      ...skipped("missing", reason, entryRemedy(view, place, scope)),
     });
     return [
       ...wantedHooks.filter(lacks(hooks)).map(absent("hook", hook)),
@@ -105,16 +103,16 @@ function absentEntries(probe: Probe, { subject, hooks, servers }: Seen): Case[] 
   });
 }
 
-function reportStatusline(probe: Probe): void {
-  const statusline = claudeSettings(probe).map(({ data }) => valueAt(data, ["statusLine", "command"])).find(Boolean);
+function reportStatusline(view: AgentView): void {
+  const statusline = view.option(["statusLine", "command"]).value;
   if (typeof statusline === "string" && /\/bin\/kitbag'? statusline/.test(statusline)) {
-    const { fault } = shimVerdict(probe, statusline);
-    if (fault) probe.report({ ...fault, level: "problem", reason: `the statusline stays blank: ${fault.reason}` });
+    const { fault } = shimState(view, statusline);
+    if (fault) view.report({ ...fault, level: "problem", reason: `the statusline stays blank: ${fault.reason}` });
   }
 }
 
-export function reportLosses(probe: Probe, seen: Seen): void {
-  reportCases(probe, [...casesOf(probe, seen), ...absentEntries(probe, seen)]);
-  reportDoubles(probe, seen);
-  reportStatusline(probe);
+export function reportLosses(view: AgentView, seen: Examined): void {
+  reportCases(view, [...casesOf(view, seen), ...absentEntries(view, seen)]);
+  reportDoubles(view, seen);
+  reportStatusline(view);
 }

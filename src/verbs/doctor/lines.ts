@@ -1,10 +1,11 @@
+import { SESSION_START } from "../../agents/loading/hooks.ts";
+import { type Finding, isCarried, type Loadable } from "../../agents/loading/states.ts";
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import type { CheckResult } from "../../runtime/checks/registry.ts";
 import type { Expectation } from "./expect.ts";
-import { SESSION_START } from "./hooks.ts";
 import type { LiveAnswer } from "./live.ts";
-import { type Diagnosis, type Finding, type Found, isCarried } from "./model.ts";
+import type { Diagnosis } from "./model.ts";
 
 export interface Examination {
   project: string | undefined;
@@ -15,14 +16,14 @@ export interface Examination {
   expectations: Expectation[];
 }
 
-const HOOK_WORDS: Partial<Record<Found["status"], string>> = {
+const HOOK_WORDS: Partial<Record<Loadable["status"], string>> = {
   loaded: "hook runs",
   unverified: "hook needs trust",
   skipped: "hook blocked",
 };
 
 function summary(
-  { subject: { label, installed, folder }, tier, rules, skills, servers, hooks, findings }: Diagnosis,
+  { examined: { label, installed, folder }, tier, rules, skills, servers, hooks, findings }: Diagnosis,
 ): string[] {
   const starts = hooks.filter(({ name }) => name === SESSION_START);
   const hook = starts.find(({ status }) => status === "loaded") ?? starts[0];
@@ -52,10 +53,10 @@ function allFindingLines(findings: readonly (Finding & { agent?: string })[], pa
   ) => same[0] ? findingLines(same[0], same.flatMap(({ agent }) => agent ?? []).join(", "), paint) : []);
 }
 
-function detailLines({ subject: { agent, label }, rules, skills, servers, hooks }: Diagnosis, paint: Paint): string[] {
+function detailLines({ examined: { agent, label }, rules, skills, servers, hooks }: Diagnosis, paint: Paint): string[] {
   const row = (
     what: string,
-    { status, path, fault }: Found,
+    { status, path, fault }: Loadable,
   ): string[] => [status, what, path + (fault ? `  (${fault.reason})` : "")];
   const rows = [
     ...rules.map((file) => row(file.importedBy ? "import" : "rules", file)),
@@ -113,7 +114,7 @@ function lastLine({ diagnoses, findings, checks, project, expectations }: Examin
 export function doctorLines(examination: Examination, verbose: boolean, paint: Paint): string[] {
   const { diagnoses, findings, checks, live, expectations } = examination;
   // One declaration can stand for clients of two tiers.
-  const tierNotes = diagnoses.filter(({ tier }) => tier === 1 && !verbose).flatMap(({ subject: { agent, label } }) =>
+  const tierNotes = diagnoses.filter(({ tier }) => tier === 1 && !verbose).flatMap(({ examined: { agent, label } }) =>
     (agent.notes ?? []).filter((note) => note.includes("tier 2")).map((note) => paint("dim", `${label}: ${note}`))
   );
   const sections = [

@@ -1,12 +1,13 @@
 // Asks the clients that can say what they load without a model call, and corrects a diagnosis by their answer.
+import type { LiveQuestion } from "../../agents/clients.ts";
 import type { ScopeContext } from "../../agents/loading/places.ts";
+import { isCarried, type Loadable, skipped } from "../../agents/loading/states.ts";
+import { AgentView } from "../../agents/loading/view.ts";
 import { defaultFolder } from "../../agents/registry.ts";
-import { absolutePath, findOnPath } from "../../base/context.ts";
+import { findOnPath } from "../../base/context.ts";
 import { reasonOf } from "../../base/disk.ts";
 import { durationMs } from "../../base/duration.ts";
-import { isObject } from "../../base/json.ts";
-import { withoutBom } from "../../base/text.ts";
-import { type Diagnosis, type Found, type FoundSkill, isCarried, type RuleFile, skipped } from "./model.ts";
+import type { Diagnosis } from "./model.ts";
 
 export interface LiveAnswer {
   agent: string;
@@ -16,38 +17,7 @@ export interface LiveAnswer {
   reason?: string;
 }
 
-interface Question {
-  args: string[];
-  hasRule(answer: unknown[], file: RuleFile, context: ScopeContext): boolean;
-  hasSkill?(answer: unknown[], skill: FoundSkill): boolean;
-}
-
 const TIMEOUT_MS = 20_000;
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value.replaceAll("\r\n", "\n")];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
-const QUESTIONS = new Map<string, Question>([
-  ["codex", {
-    args: ["debug", "prompt-input", "hi"],
-    hasRule(answer, { status, text, whole }) {
-      // Where a file is cut may differ by a character or a line ending, so its first half stands for it.
-      const sought = withoutBom(status === "cut" ? text.slice(0, text.length / 2) : whole).trim();
-      return stringsIn(answer).some((each) => each.includes(sought));
-    },
-    hasSkill: (answer, { name }) => stringsIn(answer).some((text) => text.includes(`\n- ${name}: `)),
-  }],
-  ["copilot", {
-    args: ["instruction", "list", "--json"],
-    hasRule: (answer, { path, importedBy }, { disk, home, cwd, root }) =>
-      importedBy !== undefined ||
-      answer.filter(isObject).filter(({ defaultDisabled }) => !defaultDisabled)
-        .flatMap(({ sourcePath }) => String(sourcePath).split(" + "))
-        .some((each) => disk.real(absolutePath(each, home, root ?? cwd)) === disk.real(path)),
-  }],
-]);
 
 async function ask(
   program: string,
@@ -91,13 +61,13 @@ async function ask(
 
 function correct(
   diagnosis: Diagnosis,
-  question: Question,
+  question: LiveQuestion,
   answer: unknown[],
   command: string,
   context: ScopeContext,
 ): boolean {
   const remedy = `Run \`${command}\` to see what it loads.`;
-  const differs = (found: Found, reason: string): void => {
+  const differs = (found: Loadable, reason: string): void => {
     diagnosis.findings.push({ level: "problem", code: "live", path: found.path, reason, remedy });
     if (!isCarried(found)) return;
     const lost = skipped("live", reason, remedy);
@@ -124,8 +94,8 @@ function correct(
 
 /** Nothing for an agent that cannot be asked. */
 export async function askClient(diagnosis: Diagnosis, context: ScopeContext): Promise<LiveAnswer | undefined> {
-  const { agent, folder, label } = diagnosis.subject;
-  const question = QUESTIONS.get(agent.id);
+  const { agent, folder, label } = diagnosis.examined;
+  const { question } = new AgentView(diagnosis.examined, context).client;
   if (!question || !agent.command) return undefined;
   const asked = { agent: label, command: [agent.command, ...question.args].join(" ") };
   const program = findOnPath(context, agent.command);

@@ -1,5 +1,6 @@
+import type { Loadable } from "../../agents/loading/states.ts";
 import type { Context } from "../../base/context.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { orElseLater } from "../../base/errors.ts";
 import { checksHere } from "../../runtime/checks/here.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { AgentList } from "./agent_list.ts";
@@ -7,14 +8,14 @@ import { diagnose } from "./diagnose.ts";
 import { expect } from "./expect.ts";
 import { doctorLines, type Examination } from "./lines.ts";
 import { askClient } from "./live.ts";
-import type { Diagnosis, Found } from "./model.ts";
+import type { Diagnosis } from "./model.ts";
 
 /** The texts stay out: they are the user's, and a CI log is not. */
 function agentJson(
-  { subject: { agent, label, profile, folder, installed }, tier, rules, skills, servers, hooks, items, findings }:
+  { examined: { agent, label, profile, folder, installed }, tier, rules, skills, servers, hooks, items, findings }:
     Diagnosis,
 ): object {
-  const flat = <T extends Pick<Found, "fault">>({ fault, ...rest }: T): object => ({
+  const flat = <T extends Pick<Loadable, "fault">>({ fault, ...rest }: T): object => ({
     ...rest,
     ...fault,
     remedy: fault?.remedy || undefined,
@@ -36,18 +37,15 @@ function agentJson(
   };
 }
 
-async function startUpChecks(context: Context): Promise<Examination["checks"]> {
-  try {
-    return await checksHere(context);
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-    return [{ name: "all", status: "warn", message: `they cannot run: ${error.located}`, snoozed: false }];
-  }
+function startUpChecks(context: Context): Promise<Examination["checks"]> {
+  return orElseLater(checksHere(context), (error): Examination["checks"] => [
+    { name: "all", status: "warn", message: `they cannot run: ${error.located}`, snoozed: false },
+  ]);
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
   const agentList = new AgentList(context);
-  const diagnoses = agentList.chosen(flags.agent).map((subject) => diagnose(subject, agentList));
+  const diagnoses = agentList.chosen(flags.agent).map((examined) => diagnose(examined, agentList));
   const checks = await startUpChecks(context);
   // A client writes caches of its own when it is asked, and a dry run writes nothing anywhere.
   const asked = flags.live && !flags.dryRun ? diagnoses : [];
@@ -58,7 +56,9 @@ export async function run({ context, flags }: Call): Promise<Result> {
   const expectations = (flags.expect ?? []).map((name) => expect(name, diagnoses, agentList, areNamed));
   const findings = [
     ...agentList.findings,
-    ...diagnoses.flatMap(({ subject, findings }) => findings.map((finding) => ({ agent: subject.label, ...finding }))),
+    ...diagnoses.flatMap(({ examined, findings }) =>
+      findings.map((finding) => ({ agent: examined.label, ...finding }))
+    ),
   ];
   const [project, problems] = [agentList.context.root, findings.filter(({ level }) => level === "problem")];
   return {

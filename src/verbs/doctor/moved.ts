@@ -1,21 +1,26 @@
+import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { placePath } from "../../agents/loading/places.ts";
+import { type Finding, type Loadable, type LoadState, skipped } from "../../agents/loading/states.ts";
+import type { AgentView } from "../../agents/loading/view.ts";
 import { currentFolder, defaultFolder } from "../../agents/registry.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { AgentList } from "./agent_list.ts";
-import { type Finding, type Found, skipped, type Subject, type Verdict } from "./model.ts";
-import type { Probe } from "./probe.ts";
+import type { ExaminedHome } from "./model.ts";
 import { installCommand } from "./remedies.ts";
 
 /** Where the agent looks when it is started from this shell, if that is not where it was installed. */
-export function otherFolder(probe: Probe, { agent, folder, installed, label, installs }: Subject): string | undefined {
-  const context = probe.context;
+export function otherFolder(
+  view: AgentView,
+  { agent, folder, installed, label, installs }: ExaminedHome,
+): string | undefined {
+  const { context } = view;
   const current = currentFolder(agent, context);
-  const hasOwnDir = agent.id === "claude" && (label !== agent.id || !context.env.CLAUDE_CONFIG_DIR);
-  return !installed || !installs.user || hasOwnDir || probe.real(current) === probe.real(folder) ? undefined : current;
+  const hasOwnDir = hasProfiles(agent.id) && (label !== agent.id || !context.env.CLAUDE_CONFIG_DIR);
+  return !installed || !installs.user || hasOwnDir || view.real(current) === view.real(folder) ? undefined : current;
 }
 
 export function movedFinding(
-  { agent, folder, installs }: Subject,
+  { agent, folder, installs }: ExaminedHome,
   current: string,
   { resolvedScopes }: AgentList,
 ): Finding {
@@ -32,16 +37,14 @@ export function movedFinding(
 }
 
 /** With its variable set, even to the default folder, an agent gives up the places that it has outside that folder. */
-export function givenUp(probe: Probe, { scope, path }: Found): Verdict | undefined {
-  const { install, install: { agent, folder }, context } = probe;
+export function lostToVariable(view: AgentView, { scope, path }: Loadable): LoadState | undefined {
+  const { agent, folder, context } = view;
   const [variable] = agent.home.variables ?? [];
   const isSet = variable && context.env[variable.name] && !context.env[variable.unless ?? ""];
   if (!isSet || scope !== "user" || folder !== defaultFolder(agent, context)) return undefined;
   const { mcp, skills, skillsWhenMoved = skills } = agent.user;
   const places = [mcp?.defaultFile ?? [], skills.filter((each) => !skillsWhenMoved.includes(each))].flat();
-  const place = places.map((each) => placePath(each, install, probe.contextAt(scope))).find((each) =>
-    isWithin(each, path)
-  );
+  const place = places.map((each) => placePath(each, view, view.contextAt(scope))).find((each) => isWithin(each, path));
   if (!place || currentFolder(agent, context) !== folder) return undefined;
   const reason = `${agent.name} does not read ${place} while ${variable.name} is set`;
   return skipped(

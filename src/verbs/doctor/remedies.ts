@@ -1,23 +1,23 @@
 // Commands that give an agent what it lacks, and nothing else: a bare `install` would bring a whole profile.
 import type { HookPlace, McpPlace } from "../../agents/agent.ts";
+import { SYNC } from "../../agents/loading/remedies.ts";
+import type { ScopeKind } from "../../agents/loading/states.ts";
+import type { AgentView } from "../../agents/loading/view.ts";
 import { shellQuote } from "../../base/paths.ts";
 import type { SourceRef } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
-import type { Scope } from "./model.ts";
-import type { Probe } from "./probe.ts";
-import { SYNC } from "./wording.ts";
 
-function command(words: readonly string[], profile: string, scope: Scope): string {
+function command(words: readonly string[], profile: string, scope: ScopeKind): string {
   const flags = [...profile === DEFAULT_PROFILE ? [] : ["--profile", profile], ...scope === "project" ? ["-p"] : []];
   return `\`kitbag ${[...words, ...flags].map(shellQuote).join(" ")}\``;
 }
 
-export function installCommand(agent: string, profile: string, scope: Scope): string {
+export function installCommand(agent: string, profile: string, scope: ScopeKind): string {
   return command(["install", agent], profile, scope);
 }
 
 /** Gives one more agent a source that the scope has. */
-export function linkCommand({ added, id, profile }: SourceRef, agent: string, scope: Scope): string {
+export function linkCommand({ added, id, profile }: SourceRef, agent: string, scope: ScopeKind): string {
   return added ? command(["link", id, "-a", agent], profile, scope) : installCommand(agent, profile, scope);
 }
 
@@ -30,6 +30,6 @@ export function projectCommand({ added, entry, profile }: SourceRef, agent: stri
 }
 
 /** For an entry that is not found. A sync cannot help while the agent rejects the file that holds it. */
-export function entryRemedy(probe: Probe, place: HookPlace | McpPlace | undefined, scope: Scope): string {
-  return place && "key" in place && probe.broken.get(probe.setting(place, scope).path)?.remedy || SYNC;
+export function entryRemedy(view: AgentView, place: HookPlace | McpPlace | undefined, scope: ScopeKind): string {
+  return place && "key" in place && view.broken.get(view.setting(place, scope).path)?.remedy || SYNC;
 }

@@ -1,8 +1,8 @@
 import { shimPath } from "../../../installers/shims/mod.ts";
+import { SYNC } from "../../agents/loading/remedies.ts";
+import { LOADED, type LoadState, skipped } from "../../agents/loading/states.ts";
+import type { AgentView } from "../../agents/loading/view.ts";
 import { findOnPath } from "../../base/context.ts";
-import { LOADED, skipped, type Verdict } from "./model.ts";
-import type { Probe } from "./probe.ts";
-import { SYNC } from "./wording.ts";
 
 const WORD = String.raw`((?:'[^']*'|\\'|[^\s'"\\])+)`;
 
@@ -11,16 +11,16 @@ function unquote(word = ""): string {
 }
 
 /** Whether the shim that `command` calls leads to kitbag. A broken one exits 0 under a hook, so nothing else tells. */
-export function shimVerdict(probe: Probe, command = ""): Verdict {
-  const context = probe.context;
+export function shimState(view: AgentView, command = ""): LoadState {
+  const context = view.context;
   const called = unquote(new RegExp(`^${WORD}`).exec(command)?.[1]);
   const path = /^\/.*\/bin\/kitbag$/.test(called) ? called : shimPath(context);
-  if (!probe.isExecutable(path)) return skipped("dangling-shim", `the shim ${path} is missing or cannot be run`, SYNC);
-  const [, deno, root] = new RegExp(`^deno=${WORD} root=${WORD}$`, "m").exec(probe.text(path) ?? "") ?? [];
-  const hasDeno = probe.isExecutable(unquote(deno)) || findOnPath(context, "deno");
-  const hasProgram = probe.typeOf(`${unquote(root)}/bin/run.sh`) === "file";
+  if (!view.isExecutable(path)) return skipped("dangling-shim", `the shim ${path} is missing or cannot be run`, SYNC);
+  const [, deno, root] = new RegExp(`^deno=${WORD} root=${WORD}$`, "m").exec(view.text(path) ?? "") ?? [];
+  const hasDeno = view.isExecutable(unquote(deno)) || findOnPath(context, "deno");
+  const hasProgram = view.typeOf(`${unquote(root)}/bin/run.sh`) === "file";
   const other = findOnPath(context, "kitbag");
-  if (root === undefined || hasDeno && hasProgram || other && probe.real(other) !== probe.real(path)) return LOADED;
+  if (root === undefined || hasDeno && hasProgram || other && view.real(other) !== view.real(path)) return LOADED;
   return skipped(
     "dangling-shim",
     `the shim ${path} points at ${unquote(hasProgram ? deno : root)}, which is gone`,

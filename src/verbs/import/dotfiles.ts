@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { applies } from "../../../installers/files/entry.ts";
 import { profileWideOwner } from "../../../installers/owners.ts";
+import { skillFolders } from "../../agents/loading/places.ts";
 import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
@@ -16,7 +17,6 @@ import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
 import { install } from "../install/edit.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
-import { skillFolders } from "./find_content.ts";
 import { ImportScan } from "./scan.ts";
 import { tokenLine } from "./tokens.ts";
 
@@ -70,8 +70,10 @@ function copyToKit(scan: ImportScan, path: string, { bytes, executable }: Folder
 }
 
 /** The folder of the agents' skill that `file` belongs to. */
-function skillHolding({ machine: { disk, context }, setups }: ImportScan, file: string): string | undefined {
-  return setups.flatMap((setup) => skillFolders(setup, context.home)).filter((folder) => isWithin(folder, file))
+function skillHolding({ machine, machine: { disk }, agentHomes }: ImportScan, file: string): string | undefined {
+  return agentHomes.flatMap((agentHome) => skillFolders(agentHome, machine.contextAt(USER))).filter((folder) =>
+    isWithin(folder, file)
+  )
     .map((folder) => `${folder}/${relative(folder, file).split("/")[0]}`)
     .find((skill) => disk.typeOf(skill) === "folder" && disk.typeOf(`${skill}/${SKILL_FILE}`));
 }

@@ -1,11 +1,13 @@
-import { basename, dirname } from "node:path";
-import { absolutePath } from "../../base/context.ts";
-import { Exit, inFile, KitbagError } from "../../base/errors.ts";
+import { basename } from "node:path";
+import { reachedFrom } from "../../agents/loading/imports.ts";
+import { skillFolders } from "../../agents/loading/places.ts";
+import { RulePlaces } from "../../agents/loading/rules.ts";
+import { AgentView } from "../../agents/loading/view.ts";
+import { Exit, inFile, KitbagError, orElse } from "../../base/errors.ts";
 import { FOLDER_MARKER } from "../../base/paths.ts";
 import { encode, tryDecode, withoutBom } from "../../base/text.ts";
 import type { FolderFile } from "../../core/artifact.ts";
 import { outsideBlocks } from "../../formats/block.ts";
-import { findInProse } from "../../formats/markdown.ts";
 import { vaultIn } from "../../kit/vault.ts";
 import { type Item, type MarkdownItem, type Rule, slug } from "../../sources/item.ts";
 import { DEFINITION_KINDS, KINDS } from "../../sources/kinds.ts";
@@ -13,12 +15,13 @@ import { readMarkdownItem } from "../../sources/markdown_item.ts";
 import { readSkill, SKILL_FILE, skillFileIn } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters } from "../../sources/vet.ts";
-import type { ImportScan, Setup } from "./scan.ts";
+import { USER } from "../../state/state.ts";
+import type { ImportedHome, ImportScan } from "./scan.ts";
 import { tokenLine } from "./tokens.ts";
 
 export interface FoundItem {
   item: Item;
-  setup: Setup;
+  agentHome: ImportedHome;
   /** What has to leave the disk for the agent not to load it twice. An imported file goes with its importer. */
   original: string;
   /** The original is a link to a folder that may hold more than we import. */
@@ -28,15 +31,7 @@ export interface FoundItem {
   vault?: string;
 }
 
-const MAX_IMPORT_HOPS = 4;
 const NOT_CONTENT = /(?:^|\/)(?:__pycache__|\.DS_Store)(?:\/|$)/;
-
-/** The paths that a text names as `@path`. */
-export function importsIn(text: string, folder: string, home: string): string[] {
-  return findInProse(text, /(?<![\w(])@(\S*[^\s.,;:!?)])/g).map(({ match }) =>
-    absolutePath(match[1] ?? "", home, folder)
-  );
-}
 
 function filesOf(item: Item): ReadonlyMap<string, FolderFile> {
   return item.kind === "skill" ? item.files : new Map([["", { bytes: encode(item.text) }]]);
@@ -63,23 +58,20 @@ function vetted<T extends Item>(item: T): T {
 }
 
 class ContentFinder {
-  constructor(readonly scan: ImportScan, readonly setup: Setup) {}
+  constructor(readonly scan: ImportScan, readonly agentHome: ImportedHome) {}
 
   get disk(): ImportScan["machine"]["disk"] {
     return this.scan.machine.disk;
   }
 
   #orSkip(path: string, read: () => FoundItem[]): FoundItem[] {
-    try {
-      return read();
-    } catch (error) {
-      if (!(error instanceof KitbagError)) throw error;
+    return orElse(read, (error) => {
       const { path: at = path, line } = error.details;
       return this.scan.skip(
         path,
         at !== path ? error.located : line ? `${error.message}, on line ${line}` : error.message,
       );
-    }
+    });
   }
 
   /** A file that is more private than the one that it belongs to was hidden on purpose, and a kit would show it. */
@@ -105,17 +97,17 @@ class ContentFinder {
   }
 
   /** A rule's `@path` is made inert, so each file that it names becomes a rule of its own, for the same `paths`. */
-  #importsOf({ origin, document }: Item, original: string, seen: Set<string>, hops = 0): FoundItem[] {
-    seen.add(this.disk.real(origin));
-    if (this.setup.installer !== "claude" || hops >= MAX_IMPORT_HOPS) return [];
-    return importsIn(document.body, dirname(this.disk.real(origin)), this.scan.machine.context.home).flatMap((path) => {
-      if (this.disk.typeOf(path) !== "file" || seen.has(this.disk.real(path))) return [];
-      this.#refusePrivate(path, origin);
-      const { paths } = document.data;
-      const name = slug(basename(path).replace(/\.md$/i, "")) || "imported";
-      const item = this.#plainRule(path, name, paths ? { paths } : {});
-      return [{ item, setup: this.setup, original }, ...this.#importsOf(item, original, seen, hops + 1)];
-    });
+  #importsOf({ origin, document: { data: { paths } } }: Item, original: string): FoundItem[] {
+    const view = this.scan.viewOf(this.agentHome);
+    const imported = reachedFrom(view, { imports: view.quirks.importsInFolders }, "user", origin).slice(1)
+      .filter(({ path }) => this.disk.typeOf(path) === "file");
+    return [...new Map(imported.map((each) => [this.disk.real(each.path), each])).values()].map(
+      ({ path, importedBy }) => {
+        this.#refusePrivate(path, importedBy ?? origin);
+        const name = slug(basename(path).replace(/\.md$/i, "")) || "imported";
+        return { item: this.#plainRule(path, name, paths ? { paths } : {}), agentHome: this.agentHome, original };
+      },
+    );
   }
 
   instructions(path: string): FoundItem[] {
@@ -129,11 +121,11 @@ class ContentFinder {
       const item = { ...whole, text, document: { ...whole.document, body: text } };
       return [{
         item,
-        setup: this.setup,
+        agentHome: this.agentHome,
         original: path,
         isInstructions: true,
         vault: text === whole.text ? undefined : vault,
-      }, ...this.#importsOf(item, path, new Set())];
+      }, ...this.#importsOf(item, path)];
     });
   }
 
@@ -155,8 +147,8 @@ class ContentFinder {
         );
         const original = link ?? path;
         return [
-          { item, setup: this.setup, original },
-          ...kind === "rule" ? this.#importsOf(item, original, new Set()) : [],
+          { item, agentHome: this.agentHome, original },
+          ...kind === "rule" ? this.#importsOf(item, original) : [],
         ]
           .map((each) => ({ ...each, isBehindLink: link !== undefined }));
       });
@@ -184,52 +176,63 @@ class ContentFinder {
         for (const file of files.keys()) {
           if (file !== SKILL_FILE) this.#refusePrivate(`${path}/${file}`, path);
         }
-        return [{ item: vetted({ ...skill, files }), setup: this.setup, original: path }];
+        return [{ item: vetted({ ...skill, files }), agentHome: this.agentHome, original: path }];
       });
     });
   }
 }
 
-export function skillFolders({ installer, folder }: Setup, home: string): string[] {
-  return [...installer === "codex" ? [`${home}/.agents/skills`] : [], `${folder}/skills`];
+export function instructionsPath(scan: ImportScan, agentHome: ImportedHome): string {
+  return scan.pathOf(agentHome.agent.quirks?.imported?.instructions ?? "", agentHome);
 }
 
-export function instructionsPath({ installer, folder }: Setup): string {
-  return `${folder}/${installer === "claude" ? "CLAUDE.md" : "AGENTS.md"}`;
+/** The folders that hold an agent's items in a kit's own form. Of several for skills, the first is the one that we write. */
+export function contentFolders(
+  scan: ImportScan,
+  agentHome: ImportedHome,
+): { kind: MarkdownItem["kind"] | "skill"; folder: string }[] {
+  const { user } = agentHome.agent;
+  return [
+    ...user.rules.flatMap(({ folder }) =>
+      folder ? { kind: "rule" as const, folder: scan.pathOf(folder, agentHome) } : []
+    ),
+    ...skillFolders(agentHome, scan.machine.contextAt(USER)).map((folder) => ({ kind: "skill" as const, folder })),
+    ...DEFINITION_KINDS.flatMap((kind) => {
+      const place = user[KINDS[kind].place];
+      return place?.format === "claude" ? { kind, folder: scan.pathOf(place.folder, agentHome) } : [];
+    }),
+  ];
 }
 
 /** The agents' main instruction files that hold text of the user's own. */
 export function ownInstructions(scan: ImportScan): string[] {
-  return scan.setups.flatMap((setup) => new ContentFinder(scan, setup).instructions(instructionsPath(setup)))
+  return scan.agentHomes.flatMap((agentHome) =>
+    new ContentFinder(scan, agentHome).instructions(instructionsPath(scan, agentHome))
+  )
     .filter(({ isInstructions }) => isInstructions).map(({ original }) => original);
 }
 
 /** The instructions, rules, skills, subagents and commands that the user made for one agent. */
-export function findContent(scan: ImportScan, setup: Setup): FoundItem[] {
-  const finder = new ContentFinder(scan, setup);
-  const { folder } = setup;
-  const { disk, context } = scan.machine;
-  if (setup.installer === "claude") {
-    const keys = `${folder}/keybindings.json`;
-    if (disk.typeOf(keys)) scan.skip(keys, "`kitbag import PATH` adds it as a dotfile");
-    return [
-      ...finder.instructions(instructionsPath(setup)),
-      ...finder.markdown("rule", `${folder}/rules`),
-      ...finder.skills(`${folder}/skills`),
-      ...DEFINITION_KINDS.flatMap((kind) => finder.markdown(kind, `${folder}/${KINDS[kind].folder}`)),
-    ];
-  }
-  for (const name of ["agents", "prompts", "hooks.json"]) {
-    const path = `${folder}/${name}`;
+export function findContent(scan: ImportScan, agentHome: ImportedHome): FoundItem[] {
+  const finder = new ContentFinder(scan, agentHome);
+  const { disk } = scan.machine;
+  for (const [declared, reason] of Object.entries(agentHome.agent.quirks?.imported?.leftOut ?? {})) {
+    const path = scan.pathOf(declared, agentHome);
     if (disk.typeOf(path) === "file" || disk.list(path).some((file) => !scan.isOurs(`${path}/${file}`))) {
-      scan.skip(path, "it is in a form of Codex's own");
+      scan.skip(path, reason);
     }
   }
-  const override = `${folder}/AGENTS.override.md`;
+  const [path, places] = [
+    instructionsPath(scan, agentHome),
+    new RulePlaces(new AgentView(agentHome, scan.machine.contextAt(USER))),
+  ];
+  const [hider] = places.locations.flatMap((location) => location.path === path && places.hiderOf(location, []) || []);
   return [
-    ...disk.typeOf(override) === "file" && disk.bytes(override)?.length
-      ? scan.skip(override, "it hides AGENTS.md. Merge the two, and import again.")
-      : finder.instructions(instructionsPath(setup)),
-    ...skillFolders(setup, context.home).flatMap((each) => finder.skills(each)),
+    ...hider
+      ? scan.skip(hider, `it hides ${basename(path)}. Merge the two, and import again.`)
+      : finder.instructions(path),
+    ...contentFolders(scan, agentHome).flatMap(({ kind, folder }) =>
+      kind === "skill" ? finder.skills(folder) : finder.markdown(kind, folder)
+    ),
   ];
 }

@@ -1,13 +1,17 @@
 // Why an original must stay where it is, although the kit gets a copy.
 import { basename, dirname, resolve } from "node:path";
-import { placePath } from "../../agents/loading/places.ts";
+import { hasProfiles } from "../../agents/claude/profiles.ts";
+import { reachedFrom } from "../../agents/loading/imports.ts";
+import type { AgentHome } from "../../agents/loading/places.ts";
+import { RulePlaces } from "../../agents/loading/rules.ts";
+import { AgentView } from "../../agents/loading/view.ts";
 import type { Disk } from "../../base/disk.ts";
 import { tryDecode } from "../../base/text.ts";
 import { folderFor } from "../../engine/installs.ts";
-import { DEFINITION_KINDS, KINDS } from "../../sources/kinds.ts";
+import { KINDS } from "../../sources/kinds.ts";
 import { USER } from "../../state/state.ts";
-import { type FoundItem, importsIn, instructionsPath } from "./find_content.ts";
-import type { ImportScan, Setup } from "./scan.ts";
+import { contentFolders, type FoundItem, instructionsPath } from "./find_content.ts";
+import type { ImportedHome, ImportScan } from "./scan.ts";
 
 /** A path, and every path that its links lead through. */
 function trail(disk: Disk, path: string, passed: readonly string[] = []): string[] {
@@ -17,50 +21,49 @@ function trail(disk: Disk, path: string, passed: readonly string[] = []): string
   return node?.type === "link" ? trail(disk, resolve(dirname(own), node.target), [...passed, own]) : [...passed, own];
 }
 
-/** The paths that reading an instruction file passes: its links, and what it imports. */
-function reachOf({ disk, context }: ImportScan["machine"], file: string): string[] {
-  const text = disk.typeOf(file) === "file" ? tryDecode(disk.bytes(file) ?? new Uint8Array()) ?? "" : "";
-  return [file, ...importsIn(text, dirname(disk.real(file)), context.home)].flatMap((path) => trail(disk, path));
-}
-
 /** By path, who still reads it after the import: an agent that is left alone, or an instruction file that is skipped. */
-function otherReaders({ machine, setups }: ImportScan, found: readonly FoundItem[]): Map<string, string> {
-  const { disk } = machine;
+function otherReaders(scan: ImportScan, found: readonly FoundItem[]): Map<string, string> {
+  const { machine, machine: { disk }, agentHomes } = scan;
+  const readsOf = (agentHome: AgentHome, file?: string): [path: string, reader: string][] => {
+    const view = new AgentView(agentHome, machine.contextAt(USER));
+    const places = new RulePlaces(view);
+    return places.locations.filter((each) =>
+      each.place.file && (file ?? each.path) === each.path && !places.hiderOf(each, [])
+    )
+      .flatMap(({ place, path }) => reachedFrom(view, place, "user", path))
+      .flatMap(({ path }) => trail(disk, path)).map((path) => [path, file ?? agentHome.agent.name]);
+  };
   const ofAgents = machine.agents.flatMap((agent) => {
     const folder = folderFor(machine, agent.id);
-    if (!folder || !disk.typeOf(folder) || setups.some(({ installer }) => installer === agent.id)) return [];
-    const at = (declared: string): string => placePath(declared, { folder }, machine.contextAt(USER));
-    return agent.user.rules.flatMap(({ file, hiddenBy }) =>
-      file === undefined || hiddenBy?.some((other) => disk.typeOf(at(other))) ? [] : [[at(file), agent.name] as const]
-    );
+    return folder && disk.typeOf(folder) && !agentHomes.some((each) => each.agent === agent)
+      ? readsOf({ agent, folder })
+      : [];
   });
-  const skipped = setups.filter(({ installer }) => installer === "claude").map(instructionsPath)
-    .filter((path) => !found.some(({ original }) => original === path)).map((path) => [path, path] as const);
-  return new Map(
-    [...ofAgents, ...skipped].flatMap(([file, reader]) =>
-      reachOf(machine, file).map((path) => [path, reader] as const)
-    ),
+  const ofSkipped = agentHomes.filter(({ agent }) => hasProfiles(agent.id)).flatMap((agentHome) => {
+    const path = instructionsPath(scan, agentHome);
+    return found.some(({ original }) => original === path) ? [] : readsOf(agentHome, path);
+  });
+  return new Map([...ofAgents, ...ofSkipped]);
+}
+
+/** The folders that an install writes the agent's items to. */
+function writtenFolders(scan: ImportScan, agentHome: ImportedHome): string[] {
+  return [...Map.groupBy(contentFolders(scan, agentHome), ({ kind }) => kind).values()].flatMap(([first]) =>
+    first?.folder ?? []
   );
 }
 
-function contentFolders({ machine }: ImportScan, { installer, folder }: Setup): string[] {
-  return installer === "claude"
-    ? (["rule", "skill", ...DEFINITION_KINDS] as const).map((kind) => `${folder}/${KINDS[kind].folder}`)
-    : [`${machine.context.home}/.agents/skills`];
-}
-
 /** Each profile gets its own copy in the kit, and a folder that two of them share can hold only one. */
-export function sharedFolders(scan: ImportScan, setup: Setup): string[] {
+export function sharedFolders(scan: ImportScan, agentHome: ImportedHome): string[] {
   const { disk } = scan.machine;
-  const others = scan.setups.filter(({ profile }) => profile !== setup.profile)
-    .flatMap((other) => contentFolders(scan, other)).map((folder) => disk.real(folder));
-  return contentFolders(scan, setup).filter((folder) => others.includes(disk.real(folder)));
+  const others = scan.agentHomes.filter(({ profile }) => profile !== agentHome.profile)
+    .flatMap((other) => writtenFolders(scan, other)).map((folder) => disk.real(folder));
+  return writtenFolders(scan, agentHome).filter((folder) => others.includes(disk.real(folder)));
 }
 
-/** A skill is installed under its name, and Codex's in the folder that all agents share. */
-function namesFolderThatMoves({ item, setup, original }: FoundItem): boolean {
-  const moves = item.name !== basename(original) ||
-    (setup.installer === "codex" && dirname(original) === `${setup.folder}/skills`);
+/** Whether a skill's files name its folder, while an install would put it under another name or in another folder. */
+function namesFolderThatMoves(scan: ImportScan, { item, agentHome, original }: FoundItem): boolean {
+  const moves = item.name !== basename(original) || !writtenFolders(scan, agentHome).includes(dirname(original));
   const path = original.split("/").slice(-3).join("/");
   return item.kind === "skill" && moves &&
     [...item.files.values()].some(({ bytes }) => tryDecode(bytes)?.includes(path));
@@ -75,10 +78,10 @@ export function reasonsToStay(scan: ImportScan, found: readonly FoundItem[]): Ma
     if (each.isBehindLink) return "it is a link to a folder";
     if (reader) return `${reader} reads it too`;
     const { folder } = KINDS[each.item.kind];
-    if (sharedFolders(scan, each.setup).some((shared) => basename(shared) === folder)) {
+    if (sharedFolders(scan, each.agentHome).some((shared) => basename(shared) === folder)) {
       return `two profiles share one ${folder} folder`;
     }
-    return namesFolderThatMoves(each) ? "it names its own folder, and would be installed in another" : undefined;
+    return namesFolderThatMoves(scan, each) ? "it names its own folder, and would be installed in another" : undefined;
   };
   const reasons = new Map<FoundItem, string>();
   for (const each of scan.force ? [] : found) {

@@ -1,5 +1,10 @@
 import { relative } from "node:path";
 import { slotOf } from "../../../installers/mod.ts";
+import type { Agent } from "../../agents/agent.ts";
+import { hasProfiles, isUsedByClaude, profileFolders } from "../../agents/claude/profiles.ts";
+import { type AgentHome, placePath } from "../../agents/loading/places.ts";
+import { AgentView } from "../../agents/loading/view.ts";
+import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
 import { absolutePath, type Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { askGit } from "../../base/git.ts";
@@ -13,49 +18,33 @@ import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { slug } from "../../sources/item.ts";
 import { USER } from "../../state/state.ts";
 
-/** One agent's folder, as the user has it. */
-export interface Setup {
-  installer: "claude" | "codex";
+/** An agent in one folder, as the user has it before an import. */
+export interface ImportedHome extends AgentHome {
   profile: string;
   slot: string;
-  folder: string;
 }
+
+/** The agents whose folders an import reads. */
+export const IMPORTED_AGENTS = BUILT_IN_AGENTS.filter(({ quirks }) => quirks?.imported).map(({ id }) => id);
 
 /** The way on from an original and a copy that differ. */
 export const CHOOSE = "Delete the one that you do not want, and import again.";
 
-/** Other tools keep `~/.claude-*` folders too. One of these shows that Claude itself uses the folder. */
-const SIGNS_OF_CLAUDE = [
-  "CLAUDE.md",
-  "settings.json",
-  ".claude.json",
-  "provider.env",
-  "rules",
-  "skills",
-  "agents",
-  "commands",
-];
-
-function isUsedByClaude(disk: Disk, folder: string): boolean {
-  return SIGNS_OF_CLAUDE.some((sign) => disk.typeOf(`${folder}/${sign}`));
-}
-
-/** The profile that a folder of this name in the home folder would be. */
-function profileCalled(name: string): string | undefined {
-  const profile = /^\.claude-([^/]+)$/.exec(name)?.[1];
-  return profile && profile === slug(profile) && profile !== DEFAULT_PROFILE ? profile : undefined;
+function canNameProfile(name: string): boolean {
+  return name === slug(name) && name !== DEFAULT_PROFILE;
 }
 
 /** Whether `CLAUDE_CONFIG_DIR` merely selects one `~/.claude-NAME` beside `~/.claude`, and does not move Claude. */
 export function selectsProfile(disk: Disk, { env, home, cwd }: Context): boolean {
-  const selected = env.CLAUDE_CONFIG_DIR && relative(home, absolutePath(env.CLAUDE_CONFIG_DIR, home, cwd));
-  return Boolean(selected && profileCalled(selected)) && isUsedByClaude(disk, `${home}/.claude`);
+  const selected = env.CLAUDE_CONFIG_DIR && absolutePath(env.CLAUDE_CONFIG_DIR, home, cwd);
+  if (!selected || !isUsedByClaude(disk, `${home}/.claude`)) return false;
+  return profileFolders(disk, home).some(({ name, folder }) => folder === selected && canNameProfile(name));
 }
 
 /** What an import knows of the machine, and what it has to say. */
 export class ImportScan {
   readonly notices: Notice[] = [];
-  readonly setups: Setup[];
+  readonly agentHomes: ImportedHome[];
   /** By variable, the token that it stands in for. It is empty for one that is in use for an unknown token. */
   readonly tokens = new Map<string, string>();
   readonly #written: Set<string>;
@@ -67,39 +56,48 @@ export class ImportScan {
         part?.kind === "entry" ? [path, ...part.key, JSON.stringify(part.item)].join("\0") : part ? "" : path
       ),
     );
-    this.setups = this.#findSetups();
+    this.agentHomes = this.#findHomes();
   }
 
-  #findSetups(): Setup[] {
+  #findHomes(): ImportedHome[] {
     const { machine } = this;
     const { disk, context: { home } } = machine;
     const { installs } = new ScopeInstalls(machine, USER);
-    const setup = (installer: Setup["installer"], profile: string, folder: string): Setup => {
-      const slot = slotOf({ installer, profile });
+    const homeOf = (agent: Agent, profile: string, folder: string): ImportedHome => {
+      const slot = slotOf({ installer: agent.id, profile });
       const installed = installs.find((each) => each.slot === slot);
-      return { installer, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
+      return { agent, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
     };
-    const [claude, codex] = (["claude", "codex"] as const).map((installer) =>
-      setup(installer, DEFAULT_PROFILE, folderFor(machine, installer) ?? "")
-    );
-    for (const each of [claude, codex]) {
-      const usual = each && folderFor(machine, each.installer, {});
-      if (!usual || disk.list(usual).length === 0 || disk.real(usual) === disk.real(each.folder)) continue;
-      this.skip(usual, `the default profile's folder is ${each.folder}`);
+    const defaults = machine.agents.filter(({ id }) => IMPORTED_AGENTS.includes(id))
+      .map((agent) => homeOf(agent, DEFAULT_PROFILE, folderFor(machine, agent.id) ?? ""));
+    for (const { agent, folder } of defaults) {
+      const usual = folderFor(machine, agent.id, {});
+      if (!usual || disk.list(usual).length === 0 || disk.real(usual) === disk.real(folder)) continue;
+      this.skip(usual, `the default profile's folder is ${folder}`);
     }
-    const named = disk.list(home).filter((name) => /^\.claude-./.test(name)).flatMap((name) => {
-      const [profile, folder] = [profileCalled(name), `${home}/${name}`];
-      if (disk.typeOf(folder) !== "folder" || disk.real(folder) === disk.real(claude?.folder ?? "")) return [];
-      return profile && isUsedByClaude(disk, folder)
-        ? [setup("claude", profile, folder)]
-        : this.skip(folder, "it does not look like a Claude profile");
-    });
-    const exists = (...paths: string[]): boolean => paths.some((path) => disk.typeOf(path));
-    return [
-      ...claude && exists(claude.folder, `${home}/.claude.json`) ? [claude] : [],
-      ...codex && exists(codex.folder, `${home}/.agents/skills`) ? [codex] : [],
-      ...named,
-    ];
+    const named = defaults.filter(({ agent }) => hasProfiles(agent.id)).flatMap((claude) =>
+      profileFolders(disk, home).flatMap(({ name, folder, use }) => {
+        if (disk.real(folder) === disk.real(claude.folder)) return [];
+        if (use === "used" && canNameProfile(name)) return [homeOf(claude.agent, name, folder)];
+        return this.skip(folder, use === "empty" ? "it is empty" : "it does not look like a Claude profile");
+      })
+    );
+    const isPresent = (agentHome: ImportedHome): boolean => {
+      const { mcp, skills } = agentHome.agent.user;
+      return ["{home}", mcp?.defaultFile ?? [], ...skills].flat().some((path) =>
+        disk.typeOf(this.pathOf(path, agentHome))
+      );
+    };
+    return [...defaults.filter(isPresent), ...named];
+  }
+
+  viewOf(agentHome: AgentHome): AgentView {
+    return new AgentView(agentHome, this.machine.contextAt(USER), "strict");
+  }
+
+  /** A path of the agent's declaration, made absolute. */
+  pathOf(declared: string, agentHome: AgentHome): string {
+    return placePath(declared, agentHome, this.machine.contextAt(USER));
   }
 
   skip(path: string, reason: string): [] {

@@ -1,21 +1,15 @@
 import { settingsFile } from "../../agents/loading/places.ts";
-import { inFile } from "../../base/errors.ts";
-import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { serversAt } from "../../agents/loading/servers.ts";
+import { type Declaration, declarationOf, membersOf } from "../../agents/mcp_shapes.ts";
+import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
 import { flagBefore, maskJson } from "../../base/secrets.ts";
-import { parseJsonText } from "../../formats/json/mod.ts";
-import { parseTomlText } from "../../formats/toml/mod.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
-import { USER } from "../../state/state.ts";
-import type { ImportScan, Setup } from "./scan.ts";
+import type { ImportedHome, ImportScan } from "./scan.ts";
 import { holdsToken, replaceTokens } from "./tokens.ts";
 
-export interface FoundServer {
+export interface FoundServer extends Declaration {
   name: string;
-  /** As a manifest declares it. */
-  declared: JsonObject;
-  /** The agent's own further keys. */
-  extra: JsonObject;
-  setup: Setup;
+  agentHome: ImportedHome;
   path: string;
   /** The variables that stand in for its tokens. */
   variables: string[];
@@ -23,50 +17,8 @@ export interface FoundServer {
   references: string[];
 }
 
-function members(value: Json | undefined): [string, Json][] {
-  return Object.entries(isObject(value) ? value : {});
-}
-
 export function variablesIn(text: string): string[] {
   return [...new Set([...text.matchAll(/\$\{(\w+)/g)].map(([, name = ""]) => name))];
-}
-
-function declaredOf(entry: JsonObject, isCodex: boolean): Pick<FoundServer, "declared" | "extra"> {
-  if (!isCodex) {
-    const { type, command, args, env, url, headers, ...extra } = entry;
-    return {
-      declared: JSON.parse(
-        JSON.stringify({ type: type === "sse" ? type : undefined, command, args, env, url, headers }),
-      ),
-      extra,
-    };
-  }
-  const {
-    command,
-    args,
-    env,
-    env_vars: passed,
-    url,
-    bearer_token_env_var: bearer,
-    http_headers: fixed,
-    env_http_headers: filled,
-    ...extra
-  } = entry;
-  const declared = {
-    command,
-    args,
-    env: Object.fromEntries([
-      ...members(env),
-      ...(Array.isArray(passed) ? passed : []).map((name) => [name, `\${${name}}`]),
-    ]),
-    url,
-    headers: Object.fromEntries([
-      ...members(fixed),
-      ...members(filled).map(([name, variable]) => [name, `\${${variable}}`]),
-      ...bearer ? [["Authorization", `Bearer \${${bearer}}`]] : [],
-    ]),
-  };
-  return { declared: JSON.parse(JSON.stringify(declared)), extra };
 }
 
 /** Puts a `${VAR}` in place of every token, and gives the variables. No variable stands for two tokens. */
@@ -97,13 +49,13 @@ function withoutTokens(
     args: Array.isArray(args) && args.length > 0
       ? args.map((arg, index) => clean(arg, flagBefore(args, index), `${server}_TOKEN`))
       : undefined,
-    env: members(env).length > 0
-      ? Object.fromEntries(members(env).map(([name, value]) => [name, cleanWhole(value, name)]))
+    env: membersOf(env).length > 0
+      ? Object.fromEntries(membersOf(env).map(([name, value]) => [name, cleanWhole(value, name)]))
       : undefined,
     url: url && clean(url, "", `${server}_TOKEN`),
-    headers: members(headers).length > 0
+    headers: membersOf(headers).length > 0
       ? Object.fromEntries(
-        members(headers).map((
+        membersOf(headers).map((
           [name, value],
         ) => [name, clean(value, name, `${server}_${/^authorization$/i.test(name) ? "TOKEN" : name}`)]),
       )
@@ -113,19 +65,16 @@ function withoutTokens(
 }
 
 /** The user's own servers that a kit can declare, and the names of all their own. */
-export function findServers(scan: ImportScan, setup: Setup): { found: FoundServer[]; names: string[] } {
-  const { disk } = scan.machine;
-  const agent = scan.machine.agent(setup.installer);
-  const place = agent?.user.mcp;
-  if (!agent || !place) return { found: [], names: [] };
-  const path = settingsFile(place, { agent, folder: setup.folder }, scan.machine.contextAt(USER));
-  const text = scan.isOurs(path) ? "" : disk.text(path) ?? "";
-  const data = inFile(path, () => place.format === "toml" ? parseTomlText(text) : parseJsonText(text, "json"));
-  if (place.format === "toml" && members(data).some(([key]) => key !== place.key[0])) {
+export function findServers(scan: ImportScan, agentHome: ImportedHome): { found: FoundServer[]; names: string[] } {
+  const [view, place] = [scan.viewOf(agentHome), agentHome.agent.user.mcp];
+  if (!place || scan.isOurs(settingsFile(place, agentHome, view.context))) return { found: [], names: [] };
+  const { path, entries } = serversAt(view, "user");
+  const data = view.settings(path, place.format);
+  if (place.format === "toml" && membersOf(data).some(([key]) => key !== place.key[0])) {
     scan.skip(path, "all but its MCP servers, which stays as it is");
   }
-  const ofProjects = members(isObject(data) ? data.projects : undefined).flatMap(([, project]) =>
-    members(isObject(project) ? project.mcpServers : undefined).map(([name]) => name)
+  const ofProjects = membersOf(data?.projects).flatMap(([, project]) =>
+    membersOf(valueAt(project, place.key)).map(([name]) => name)
   );
   if (ofProjects.length > 0) {
     scan.skip(
@@ -133,12 +82,11 @@ export function findServers(scan: ImportScan, setup: Setup): { found: FoundServe
       `the MCP servers of single projects (${[...new Set(ofProjects)].join(", ")}), which stay as they are`,
     );
   }
-  const own = members(isObject(data) ? data[place.key[0] ?? ""] : undefined)
-    .filter(([name]) => !scan.isOurEntry(path, [...place.key, name]));
+  const own = entries.filter(([name]) => !scan.isOurEntry(path, [...place.key, name]));
   const found = own.flatMap(([name, entry]): FoundServer[] => {
-    const { declared, extra } = declaredOf(isObject(entry) ? entry : {}, place.shape === "codex");
+    const { declared, extra } = declarationOf(isObject(entry) ? entry : {}, place);
     const references = variablesIn(JSON.stringify(declared));
-    const found = { name, setup, path, extra, references, ...withoutTokens(name, declared, scan.tokens) };
+    const found = { name, agentHome, path, extra, references, ...withoutTokens(name, declared, scan.tokens) };
     if (!mcpServerSchema.safeParse(found.declared).success) {
       return scan.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
     }
@@ -155,10 +103,10 @@ export function withServers(present: Json | undefined, found: readonly FoundServ
   for (const group of Map.groupBy(found, ({ name, declared }) => JSON.stringify([name, declared])).values()) {
     const [first] = group;
     if (!first) continue;
-    const agents = group.map(({ setup }) => setup.installer);
-    const extras = group.filter(({ extra }) => members(extra).length > 0).map((
-      { setup, extra },
-    ) => [setup.installer, extra]);
+    const agents = group.map(({ agentHome }) => agentHome.agent.id);
+    const extras = group.filter(({ extra }) => membersOf(extra).length > 0).map((
+      { agentHome, extra },
+    ) => [agentHome.agent.id, extra]);
     const key = first.name in mcp ? `${first.name}-${agents.join("-")}` : first.name;
     mcp[key] = {
       ...key !== first.name && { name: first.name },

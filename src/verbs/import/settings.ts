@@ -3,7 +3,7 @@ import { inFile } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
 import { parseEnv } from "../../formats/env.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
-import { CHOOSE, type ImportScan, type Setup } from "./scan.ts";
+import { CHOOSE, type ImportedHome, type ImportScan } from "./scan.ts";
 import { holdsToken } from "./tokens.ts";
 
 /** Preferences that mean the same on every machine. Hooks, the statusline and helpers name this machine's scripts. */
@@ -40,7 +40,7 @@ export interface FoundSettings {
   differing: string[];
 }
 
-export function withSettings(scan: ImportScan, { folder }: Setup, present: Json | undefined): FoundSettings {
+export function withSettings(scan: ImportScan, { folder }: ImportedHome, present: Json | undefined): FoundSettings {
   const { disk, context: { home } } = scan.machine;
   const claude: JsonObject = isObject(present) ? structuredClone(present) : {};
   const [settingsPath, providerPath] = [`${folder}/settings.json`, `${folder}/provider.env`];

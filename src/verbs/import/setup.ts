@@ -1,3 +1,4 @@
+import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
@@ -18,7 +19,7 @@ import { isDotfile } from "./dotfiles.ts";
 import { findContent, type FoundItem } from "./find_content.ts";
 import { reasonsToStay } from "./keep_reasons.ts";
 import { setEntriesLeft } from "./left_in_place.ts";
-import { ImportScan, type Setup } from "./scan.ts";
+import { type ImportedHome, ImportScan } from "./scan.ts";
 import { withSettings } from "./settings.ts";
 import { takeOver } from "./take_over.ts";
 import { ContentWriter, type Placed } from "./write_content.ts";
@@ -56,24 +57,24 @@ class SetupImport {
     return mayAdopt;
   }
 
-  profile(name: string, setups: readonly Setup[], found: readonly FoundItem[]): Edit {
+  profile(name: string, agentHomes: readonly ImportedHome[], found: readonly FoundItem[]): Edit {
     const { scan, kit } = this;
     const { machine } = scan;
     const isNew = !profileNames(machine.disk, kit).includes(name);
     const editor = openManifest(machine, kit, name);
     const listed = [editor.get("installers") ?? []].flat();
-    const installers = setups.map(({ installer }) => installer);
+    const installers = agentHomes.map(({ agent }) => agent.id);
     editor.set("installers", [...new Set([...listed, ...installers])]);
     this.#content(editor, found);
-    for (const setup of setups.filter(({ installer }) => installer === "claude")) {
-      const { claude, paths, differing } = withSettings(scan, setup, editor.get("claude"));
+    for (const agentHome of agentHomes.filter(({ agent }) => hasProfiles(agent.id))) {
+      const { claude, paths, differing } = withSettings(scan, agentHome, editor.get("claude"));
       if (paths.length > 0 && !sameJson(claude, editor.get("claude"))) editor.set("claude", claude);
       paths.forEach((path) => this.#mayAdopt(path));
-      setEntriesLeft(machine.intent(USER), setup.slot, ["setting", "provider"], differing);
+      setEntriesLeft(machine.intent(USER), agentHome.slot, ["setting", "provider"], differing);
     }
-    declareServers(scan, editor, setups, (path) => this.#mayAdopt(path));
+    declareServers(scan, editor, agentHomes, (path) => this.#mayAdopt(path));
     const installed = installRecords(machine, machine.intent(USER));
-    const missing = setups.filter(({ slot }) => installed.get(slot)?.kit !== kit).map(({ installer }) => installer);
+    const missing = agentHomes.filter(({ slot }) => installed.get(slot)?.kit !== kit).map(({ agent }) => agent.id);
     if (missing.length === 0) return { scopes: [USER] };
     // Only what the user has is installed, so a list that names more is not followed.
     const follows = isNew || listed.length === 0;
@@ -91,21 +92,21 @@ class SetupImport {
 /** Writes the user's agents' configuration to their kit, and installs the kit in its place. */
 export function importSetup(machine: MachineDraft, options: { kit?: string; force?: boolean }): Edit {
   const scan = new ImportScan(machine, options.force ?? false);
-  if (scan.setups.length === 0) {
+  if (scan.agentHomes.length === 0) {
     throw new KitbagError(Exit.refused, "nothing to import: there is no Claude or Codex folder", {
       remedy: "`kitbag init` starts a kit from the starter.",
     });
   }
   const kit = ownKit(machine, options.kit, DEFAULT_PROFILE);
   // What already lives in the kit, through a link, is neither to be copied nor to be taken away.
-  const found = scan.setups.flatMap((setup) => findContent(scan, setup)).filter(({ original }) =>
+  const found = scan.agentHomes.flatMap((agentHome) => findContent(scan, agentHome)).filter(({ original }) =>
     !isWithin(machine.disk.real(kit), machine.disk.real(original))
   );
   const reasons = reasonsToStay(scan, found);
   const job = new SetupImport(scan, kit);
   reserveVariables(scan, kit);
-  const edits = [...Map.groupBy(scan.setups, ({ profile }) => profile)].map(([name, setups]) =>
-    job.profile(name, setups, found.filter(({ setup }) => setups.includes(setup)))
+  const edits = [...Map.groupBy(scan.agentHomes, ({ profile }) => profile)].map(([name, agentHomes]) =>
+    job.profile(name, agentHomes, found.filter(({ agentHome }) => agentHomes.includes(agentHome)))
   );
   takeOver(scan, job.placed, reasons);
   const message = "credentials, history and caches are never copied, and uninstalling puts your originals back";

@@ -17,7 +17,7 @@ function whatOf([{ item }, { name }]: Copy): string {
 }
 
 function keyOf(copy: Copy): string {
-  return `${copy[0].setup.slot} ${whatOf(copy)}`;
+  return `${copy[0].agentHome.slot} ${whatOf(copy)}`;
 }
 
 class TakeOver {
@@ -31,7 +31,7 @@ class TakeOver {
     readonly reasons: ReadonlyMap<FoundItem, string>,
   ) {
     const { machine } = scan;
-    for (const copy of copies) setOriginalsLeft(machine.intent(USER), copy[0].setup.slot, whatOf(copy), []);
+    for (const copy of copies) setOriginalsLeft(machine.intent(USER), copy[0].agentHome.slot, whatOf(copy), []);
     const { agentInstalls, frozen } = new ResolvedScope(machine, USER);
     const installed = new Set(
       agentInstalls.flatMap(({ owner, sources }) =>
@@ -41,7 +41,7 @@ class TakeOver {
     // A fault such as a clash of names fails the plan, which explains it better.
     const isFaulty = (slot: string): boolean => (frozen.get(slot)?.exit ?? Exit.unreachable) !== Exit.unreachable;
     this.#uninstalled = new Set(
-      copies.filter(([{ setup: { slot } }, { origin }]) => !installed.has(`${slot} ${origin}`) && !isFaulty(slot)),
+      copies.filter(([{ agentHome: { slot } }, { origin }]) => !installed.has(`${slot} ${origin}`) && !isFaulty(slot)),
     );
   }
 
@@ -86,8 +86,8 @@ class TakeOver {
     const first = parts[0]?.[0];
     if (!first) return;
     if (stays) return this.#explain(first, parts);
-    const { item, setup, original } = first;
-    this.#take(original, setup.slot);
+    const { item, agentHome, original } = first;
+    this.#take(original, agentHome.slot);
     if (item.kind !== "skill" || item.name === basename(original)) return;
     const message = `moves to a folder called ${item.name}, after its name. Mend any path that leads to the old one.`;
     this.scan.warn(original, message);
@@ -106,9 +106,9 @@ class TakeOver {
   #partSharedFolders(): void {
     const { scan } = this;
     const { disk } = scan.machine;
-    for (const setup of scan.setups) {
-      for (const folder of sharedFolders(scan, setup)) {
-        if (!this.#takeLink(folder, setup.slot)) continue;
+    for (const agentHome of scan.agentHomes) {
+      for (const folder of sharedFolders(scan, agentHome)) {
+        if (!this.#takeLink(folder, agentHome.slot)) continue;
         const rest = disk.list(folder).filter((name) =>
           !name.startsWith(".") && !scan.isOurs(`${disk.real(folder)}/${name}`)
         );
@@ -123,12 +123,19 @@ class TakeOver {
     const { scan, copies } = this;
     const { machine } = scan;
     const intent = machine.intent(USER);
-    const originals = [...Map.groupBy(copies, ([{ setup, original }]) => `${setup.slot} ${original}`).values()];
+    const originals = [...Map.groupBy(copies, ([{ agentHome, original }]) => `${agentHome.slot} ${original}`).values()];
     const heldBack = this.#heldBack(originals);
     for (const parts of originals) this.#settle(parts, heldBack.has(parts));
     for (const group of Map.groupBy([...heldBack].flat(), keyOf).values()) {
       const [first] = group;
-      if (first) setOriginalsLeft(intent, first[0].setup.slot, whatOf(first), group.map(([{ original }]) => original));
+      if (first) {
+        setOriginalsLeft(
+          intent,
+          first[0].agentHome.slot,
+          whatOf(first),
+          group.map(([{ original }]) => original),
+        );
+      }
     }
     this.#evict();
     if (scan.force) this.#partSharedFolders();

@@ -10,9 +10,7 @@ import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { itemsIn } from "../shared/kit/own_kit.ts";
 import type { FoundItem } from "./find_content.ts";
-import type { ImportScan } from "./scan.ts";
-
-const EVERY_AGENT = ["claude", "codex"];
+import { IMPORTED_AGENTS, type ImportScan } from "./scan.ts";
 
 /** What an agent would load from an item, whoever it is for. A rule's name is not loaded. */
 function contentHash(item: Item): string {
@@ -27,7 +25,7 @@ function contentHash(item: Item): string {
 
 function withAgents({ document, kind }: Item, agents: readonly string[]): string {
   const { data, yaml, body } = document;
-  const only = EVERY_AGENT.every((id) => agents.includes(id)) ? undefined : [...agents];
+  const only = IMPORTED_AGENTS.every((id) => agents.includes(id)) ? undefined : [...agents];
   // Claude takes no notice of `globs`, so such a rule was always loaded.
   const alwaysApply = kind === "rule" && (data.globs ?? data.applyTo) && !data.paths ? true : data.alwaysApply;
   const text = renderDocument(document, { ...data, agents: only, alwaysApply });
@@ -35,7 +33,7 @@ function withAgents({ document, kind }: Item, agents: readonly string[]): string
 }
 
 /** It names its profile, so that one profile can come to extend another without a clash. */
-function instructionsName({ item, setup: { profile } }: FoundItem, agents: readonly string[]): string {
+function instructionsName({ item, agentHome: { profile } }: FoundItem, agents: readonly string[]): string {
   return [...profile === DEFAULT_PROFILE ? [] : [profile], ...agents.length === 1 ? agents : [], item.name].join("-");
 }
 
@@ -80,17 +78,17 @@ export class ContentWriter {
   }
 
   /** The copy of a rule that was left in place. One of the two has changed since, and nothing tells which. */
-  #earlierCopy({ item, setup, isInstructions }: FoundItem): Item | undefined {
-    const left = this.#leftBefore[setup.slot] ?? [];
+  #earlierCopy({ item, agentHome, isInstructions }: FoundItem): Item | undefined {
+    const left = this.#leftBefore[agentHome.slot] ?? [];
     return this.#held.find(({ kind, name }) =>
       kind === "rule" && left.includes(`rule ${name}`) &&
-      (name === item.name || (isInstructions && name.endsWith(`${setup.installer}-${item.name}`)))
+      (name === item.name || (isInstructions && name.endsWith(`${agentHome.agent.id}-${item.name}`)))
     );
   }
 
   #write(group: readonly FoundItem[], first: FoundItem): Placed {
     const { item } = first;
-    const agents = [...new Set(group.map(({ setup }) => setup.installer))].sort();
+    const agents = [...new Set(group.map(({ agentHome }) => agentHome.agent.id))].sort();
     const inherited = this.inherited.filter((each) => agents.every((id) => each.agents?.includes(id) ?? true));
     const held = [...this.#held, ...inherited];
     const same = held.find((each) => contentHash(each) === contentHash(item));

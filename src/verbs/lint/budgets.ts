@@ -1,4 +1,4 @@
-import { MAX_DESCRIPTION_LENGTH } from "../../../installers/content/skills/description.ts";
+import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
 import { proseLines } from "../../formats/markdown.ts";
 import { isTrue } from "../../sources/document.ts";
 import type { Item, Skill } from "../../sources/item.ts";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { MAX_DESCRIPTION_LENGTH } from "../../../installers/content/skills/description.ts";
+import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
 import { decodeLossily } from "../../base/text.ts";
 import type { Item, Skill } from "../../sources/item.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";

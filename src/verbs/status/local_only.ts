@@ -1,11 +1,13 @@
+import { basename } from "node:path";
 import { leavesOf } from "../../../installers/claude.ts";
 import type { Setting } from "../../agents/agent.ts";
-import { placePath, readSetting } from "../../agents/loading/places.ts";
-import { isObject, sameJson } from "../../base/json.ts";
-import { FOLDER_MARKER } from "../../base/paths.ts";
+import { hasProfiles } from "../../agents/claude/profiles.ts";
+import { serversAt } from "../../agents/loading/servers.ts";
+import { findSkills, isOurSkill } from "../../agents/loading/skill_search.ts";
+import { AgentView } from "../../agents/loading/view.ts";
+import { sameJson } from "../../base/json.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { replaceTokens } from "../import/tokens.ts";
 import type { Listing } from "../shared/listing.ts";
@@ -34,29 +36,27 @@ function things(kind: LocalThing["kind"], names: Iterable<string>): LocalThing[]
 
 /** Skills in the installed agents' folders that no source gave them. */
 function handMadeSkills({ machine, agentSources }: ScopeInstalls, { items }: Listing): string[] {
-  const { disk } = machine;
-  const folders = [...agentSources.values()].flatMap((given) =>
-    given.agent.user.skills.map((folder) => placePath(folder, given, machine.contextAt(USER)))
-  );
-  const paths = folders.flatMap((folder) =>
-    disk.list(folder).filter((name) => !items.some((item) => item.kind === "skill" && item.name === name))
-      .map((name) => `${folder}/${name}`)
-  );
-  return paths.filter((path) => disk.typeOf(`${path}/${SKILL_FILE}`) && !disk.typeOf(`${path}/${FOLDER_MARKER}`));
+  const isListed = (folder: string): boolean =>
+    items.some(({ kind, name }) => kind === "skill" && name === basename(folder));
+  return [...agentSources.values()].flatMap((agentHome) => {
+    const view = new AgentView(agentHome, machine.contextAt(USER));
+    return findSkills(view).filter(({ folder, depth }) =>
+      depth <= (view.quirks.skillDepth ?? 1) && !isListed(folder) && !isOurSkill(view, folder)
+    );
+  }).map(({ folder }) => folder);
 }
 
 /** MCP servers in the installed agents' files that nothing declares. */
 function ownServers(scopeInstalls: ScopeInstalls): string[] {
   const { machine, agentSources } = scopeInstalls;
-  return [...agentSources].flatMap(([slot, given]) => {
-    const place = given.agent.user.mcp;
-    const present = place &&
-      scopeInstalls.orFreeze(slot, () => readSetting(place, given, machine.contextAt(USER)));
+  return [...agentSources].filter(([, { agent }]) => agent.user.mcp).flatMap(([slot, sources]) => {
+    const view = new AgentView(sources, machine.contextAt(USER), "strict");
+    const present = scopeInstalls.orFreeze(slot, () => serversAt(view, "user").entries) ?? [];
     const declared = [
-      ...Object.entries(given.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
-      ...given.refs.flatMap(({ entry }) => entry.mcp ?? []),
+      ...Object.entries(sources.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
+      ...sources.refs.flatMap(({ entry }) => entry.mcp ?? []),
     ];
-    return Object.keys(isObject(present) ? present : {}).filter((name) => !declared.includes(name));
+    return present.map(([name]) => name).filter((name) => !declared.includes(name));
   });
 }
 
@@ -64,9 +64,10 @@ function ownServers(scopeInstalls: ScopeInstalls): string[] {
 function ownPermissions(scopeInstalls: ScopeInstalls): string[] {
   const { machine, agentSources } = scopeInstalls;
   const place: Setting = { file: "{home}/settings.json", format: "json", key: ["permissions"] };
-  return [...agentSources].filter(([, { agent }]) => agent.id === "claude").flatMap(([slot, given]) => {
-    const present = scopeInstalls.orFreeze(slot, () => readSetting(place, given, machine.contextAt(USER)));
-    const declared = leavesOf(given.profile?.claude?.settings?.permissions ?? {});
+  return [...agentSources].filter(([, { agent }]) => hasProfiles(agent.id)).flatMap(([slot, sources]) => {
+    const view = new AgentView(sources, machine.contextAt(USER), "strict");
+    const present = scopeInstalls.orFreeze(slot, () => view.setting(place, "user").value);
+    const declared = leavesOf(sources.profile?.claude?.settings?.permissions ?? {});
     return leavesOf(present ?? {}).filter((leaf) => !declared.some((each) => sameJson(each, leaf)))
       .map(({ key, value }) => `${key.join(".")} ${replaceTokens(String(value), "", () => "***")}`);
   });

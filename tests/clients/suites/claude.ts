@@ -72,6 +72,19 @@ clientTest("claude", "a mode given with -c or --resume replaces the old one", as
   assertSent(resumed, { "# Mode: review": 1, [QUICK]: 0, [DEEP_WORK]: 0 });
 });
 
+clientTest(
+  "claude",
+  "a kit's output style is sent once claude.settings.outputStyle chooses it",
+  async (home, { ask }) => {
+    const STYLE = "Answer as a butler would.";
+    home.write({ "kit/output-styles/butler.md": `---\nname: butler\ndescription: Formal.\n---\n${STYLE}\n` });
+    const launch = await installWork(home);
+    assertSent(await ask({ command: launch("work", "--") }), { [STYLE]: 0 });
+    await installWork(home, "claude: { settings: { outputStyle: butler } }\n");
+    assertSent(await ask({ command: launch("work", "--") }), { [STYLE]: 1 });
+  },
+);
+
 clientTest("claude", "claude.models overrides the table", async (home, { ask }) => {
   const launch = await installWork(home, "claude: { mode: deep-work, models: { sonnet: claude-sonnet-4-6 } }\n");
   assert.equal((await ask({ command: launch("work", "--") })).body.model, "claude-sonnet-4-6");

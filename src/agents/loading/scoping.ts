@@ -1,4 +1,4 @@
-import type { RulePlace } from "../../agents/agent.ts";
+import type { RulePlace } from "../agent.ts";
 
 const FRONTMATTER = /^\uFEFF?---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
 

@@ -1,61 +1,55 @@
 // The list of skills that the model is sent, and what does not fit in it.
 import { dirname } from "node:path";
-import { type SkillRoom, skillRoom } from "../../../installers/codex/skill_list.ts";
-import { valueAt } from "../../base/json.ts";
 import { byText } from "../../base/paths.ts";
 import { byteLength } from "../../base/text.ts";
 import { counted } from "../../base/words.ts";
-import { claudeSettings } from "./claude.ts";
-import { codexConfig, codexSetting, isCodex } from "./codex.ts";
-import { type FoundSkill, isCarried, skipped } from "./model.ts";
-import type { Probe } from "./probe.ts";
-import { edit, seeBudget } from "./wording.ts";
+import { skillRoom } from "../codex/skills.ts";
+import { seeBudget } from "./remedies.ts";
+import type { ListedSkill } from "./skill_search.ts";
+import { type FoundSkill, isCarried, skipped } from "./states.ts";
+import type { AgentView } from "./view.ts";
 
-const CLAUDE_BUDGET = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
+export interface SkillRoom {
+  allowed: number;
+  builtIn: { described: number; named: number };
+  /** The size of a skill's line in the list. */
+  bytesOf(skill: ListedSkill): number;
+}
 
-function roomOf(probe: Probe): SkillRoom {
-  const { install, context } = probe;
-  // A budget that was set for kitbag changes what we write, not what the client does.
-  const unchosen = { ...probe.contextAt("user"), config: { ...context.config, skillBudget: undefined } };
-  const fitted = probe.broken.has(codexConfig(probe)) ? undefined : probe.attempt(() => skillRoom(install, unchosen));
-  const settings = claudeSettings(probe);
-  const raised = settings.length > 0 &&
-    Number(
-      settings.map(({ data }) => valueAt(data, ["env", CLAUDE_BUDGET])).find(Boolean) ??
-        context.env[CLAUDE_BUDGET],
-    );
-  return fitted ?? {
-    allowed: raised || (install.agent.skillList?.bytes ?? Infinity),
-    builtIn: install.agent.skillList?.builtIn ?? { described: 0, named: 0 },
+/** The client's own room. A budget that was set for kitbag changes only what we write. */
+function roomOf(view: AgentView): SkillRoom {
+  const { agent: { skillList }, quirks: { skillListVariable: name }, context: { env } } = view;
+  return skillRoom(view) ?? {
+    allowed: name && Number(view.option(["env", name]).value || env[name]) || (skillList?.bytes ?? Infinity),
+    builtIn: skillList?.builtIn ?? { described: 0, named: 0 },
     bytesOf: ({ name, description }) => byteLength(`- ${name}${description && `: ${description}`}\n`),
   };
 }
 
-function omitsDescriptions(probe: Probe, hasSkills: boolean): boolean {
-  if (!isCodex(probe) || codexSetting(probe, "features", "omit_skill_descriptions").value === false) return false;
+function omitsDescriptions(view: AgentView, hasSkills: boolean): boolean {
+  const remedy = view.client.descriptionsRemedy?.(view);
   const reason = "it sends the model only the names of skills, not their descriptions";
-  const remedy = edit(codexConfig(probe), "Set omit_skill_descriptions = false under [features]");
-  if (hasSkills) probe.report({ level: "note", code: "no-descriptions", reason, remedy });
-  return true;
+  if (remedy && hasSkills) view.report({ level: "note", code: "no-descriptions", reason, remedy });
+  return remedy !== undefined;
 }
 
 /** Sets the size of each skill's line, and gives that of the client's own skills. */
-export function fitList(probe: Probe, found: readonly FoundSkill[]): number {
-  const { quirks, install: { agent } } = probe;
+export function fitList(view: AgentView, found: readonly FoundSkill[]): number {
+  const { quirks, agent } = view;
   const carried = found.filter(isCarried).sort((a, b) => byText(a.name, b.name));
   const skills = carried.filter(({ name }, index) => quirks.listsNamesakes || carried[index - 1]?.name !== name);
-  const { allowed, builtIn, bytesOf } = roomOf(probe);
-  const isBare = omitsDescriptions(probe, skills.length > 0);
+  const { allowed, builtIn, bytesOf } = roomOf(view);
+  const isBare = omitsDescriptions(view, skills.length > 0);
   const longest = isBare ? 0 : quirks.descriptionLength ?? Infinity;
   const own = isBare ? builtIn.named : builtIn.described;
   const sizeOf = ({ name, description, path }: FoundSkill, length: number): number =>
     bytesOf({ name, description: description.slice(0, length), folder: dirname(path) });
   const total = (length: number): number => skills.reduce((sum, skill) => sum + sizeOf(skill, length), own);
-  if (allowed < Infinity) probe.gauges.push({ name: "skill list", used: total(longest), limit: allowed });
+  if (allowed < Infinity) view.gauges.push({ name: "skill list", used: total(longest), limit: allowed });
   // An install fits the descriptions whether they are sent or not, and warns by this figure.
   const described = total(Infinity) - own + builtIn.described;
   if (isBare && described > allowed) {
-    probe.gauges.push({ name: "skill list if descriptions were sent", used: described, limit: allowed });
+    view.gauges.push({ name: "skill list if descriptions were sent", used: described, limit: allowed });
   }
 
   let even = longest;
@@ -82,7 +76,7 @@ export function fitList(probe: Probe, found: readonly FoundSkill[]): number {
     const reason = `the skill list needs ${total(longest)} of ${allowed} bytes, so it cuts ${
       counted(cut.length, "description")
     }`;
-    probe.report({ level: "problem", code: "limit", reason, remedy: seeBudget(agent.id) });
+    view.report({ level: "problem", code: "limit", reason, remedy: seeBudget(agent.id) });
   }
   return own;
 }

@@ -1,0 +1,25 @@
+import { valueAt } from "../../base/json.ts";
+import { edit } from "../loading/remedies.ts";
+import { type LoadState, skipped } from "../loading/states.ts";
+import type { AgentView, SettingsLayer } from "../loading/view.ts";
+
+export function userConfig(view: AgentView): SettingsLayer {
+  const path = `${view.folder}/config.toml`;
+  return { path, data: view.settings(path, "toml") };
+}
+
+export function distrust(view: AgentView): { state: LoadState; isTotal: boolean } | undefined {
+  const [{ cwd, root = "" }, { path, data }] = [view.context, userConfig(view)];
+  const level = [cwd, root].map((folder) => valueAt(data, ["projects", folder, "trust_level"])).find(Boolean);
+  if (level === "trusted") return undefined;
+  const remedy = edit(path, `Set trust_level = "trusted" under [projects.${JSON.stringify(root)}]`);
+  return { state: skipped("untrusted", "Codex does not trust this project", remedy), isTotal: level === "untrusted" };
+}
+
+/** A trusted project's settings go over the user's. */
+export function layers(view: AgentView): SettingsLayer[] {
+  const { root } = view.context;
+  if (root === undefined || distrust(view)) return [userConfig(view)];
+  const path = `${root}/.codex/config.toml`;
+  return [{ path, data: view.settings(path, "toml") }, userConfig(view)];
+}

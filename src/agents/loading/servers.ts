@@ -1,0 +1,22 @@
+import { Exit } from "../../base/errors.ts";
+import { isObject, type Json, valueAt } from "../../base/json.ts";
+import { parseYaml } from "../../formats/yaml.ts";
+import { membersOf } from "../mcp_shapes.ts";
+import { placePath } from "./places.ts";
+import type { ScopeKind } from "./states.ts";
+import type { AgentView } from "./view.ts";
+
+/** The MCP servers in the agent's file for them, each by name and in the agent's own shape. */
+export function serversAt(view: AgentView, scope: ScopeKind): { path: string; entries: [string, Json][] } {
+  const { mcp, pluginRows } = view.agent[scope];
+  if (mcp) {
+    const { path, value } = view.setting(mcp, scope);
+    return { path, entries: membersOf(value) };
+  }
+  if (!pluginRows) return { path: "", entries: [] };
+  const path = placePath(pluginRows, view, view.contextAt(scope));
+  const rows = view.attempt(() => parseYaml(view.text(path) ?? "[]", path, Exit.badTarget));
+  const configs = [rows].flat().filter(isObject).flatMap(({ insert }) => [insert].flat())
+    .map((row) => valueAt(row, ["config"])).filter(isObject).filter(({ serverName }) => serverName);
+  return { path, entries: configs.map((config) => [String(config.serverName), config]) };
+}

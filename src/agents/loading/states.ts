@@ -1,0 +1,77 @@
+// What an agent finds on the disk, and whether it loads it.
+
+export type ScopeKind = "user" | "project";
+
+export interface Fault {
+  reason: string;
+  remedy: string;
+}
+
+/** A `note` is something that does not load, or may not, and that can well be meant so. */
+export interface Finding extends Fault {
+  level: "problem" | "note";
+  code: string;
+  path?: string;
+}
+
+/** `scoped` loads only at times, `cut` in part, and `unverified` if a switch that cannot be read is on. */
+export type LoadStatus = "loaded" | "scoped" | "cut" | "unverified" | "skipped";
+
+export interface LoadState {
+  status: LoadStatus;
+  fault?: Fault & { code: string };
+}
+
+/** A rule file, skill, server or hook on the disk. */
+export interface Loadable extends LoadState {
+  scope: ScopeKind;
+  path: string;
+}
+
+export interface RuleFile extends Loadable {
+  /** The file's text, and as much of it as the agent reads. */
+  whole: string;
+  text: string;
+  /** The size of what is sent. */
+  bytes: number;
+  /** How much of that we did not write. */
+  ownBytes: number;
+  importedBy?: string;
+  /** The file that the agent reads in its place. */
+  hider?: string;
+}
+
+export interface FoundSkill extends Loadable {
+  name: string;
+  description: string;
+  ours: boolean;
+  /** The size of its line in the list that the model is sent. */
+  bytes: number;
+  /** What is left of a description that does not fit. */
+  cutTo?: number;
+}
+
+export interface NamedLoadable extends Loadable {
+  name: string;
+}
+
+export interface Gauge {
+  name: string;
+  used: number;
+  limit: number;
+}
+
+export const LOADED: LoadState = { status: "loaded" };
+
+export function faulty(status: LoadStatus, code: string, reason: string, remedy: string): LoadState {
+  return { status, fault: { code, reason, remedy } };
+}
+
+export function skipped(code: string, reason: string, remedy: string): LoadState {
+  return faulty("skipped", code, reason, remedy);
+}
+
+/** Whether it is part of every conversation, as far as can be told. */
+export function isCarried({ status }: LoadState): boolean {
+  return status === "loaded" || status === "cut" || status === "unverified";
+}

@@ -1,0 +1,164 @@
+import { Exit, inFile, KitbagError, orElse } from "../../base/errors.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
+import { decodeLossily, toLf } from "../../base/text.ts";
+import { parseJsonText } from "../../formats/json/mod.ts";
+import { parseTomlText } from "../../formats/toml/mod.ts";
+import type { Agent, Quirks, Setting } from "../agent.ts";
+import type { Client } from "../clients.ts";
+// Few plans ask for a client's code.
+import defer * as clients from "../clients.ts";
+import { type AgentHome, type ScopeContext, settingsFile } from "./places.ts";
+import { edit, removeLink } from "./remedies.ts";
+import { faulty, type Finding, type Gauge, type LoadState, type ScopeKind } from "./states.ts";
+
+/** A file of settings that the agent accepts. */
+export interface SettingsLayer {
+  path: string;
+  data: JsonObject | undefined;
+}
+
+/** A setting, and the file that has it or would have it. */
+export interface SettingValue {
+  path: string;
+  value: Json | undefined;
+}
+
+/**
+ * The disk as one agent sees it. What cannot be read becomes a finding and counts as absent, as it does for the client.
+ * A `strict` view throws instead, for a caller that decides by it what to write.
+ */
+export class AgentView implements AgentHome {
+  readonly agent: Agent;
+  readonly folder: string;
+  readonly quirks: Quirks;
+  readonly scopes: ScopeKind[];
+  readonly findings: Finding[] = [];
+  readonly gauges: Gauge[] = [];
+  /** The files that could not be read or parsed. */
+  readonly broken: Map<string, Finding> = new Map();
+  readonly #texts = new Map<string, string | undefined>();
+  readonly #settings = new Map<string, JsonObject | undefined>();
+
+  constructor({ agent, folder }: AgentHome, readonly context: ScopeContext, readonly mode?: "strict") {
+    [this.agent, this.folder, this.quirks] = [agent, folder, agent.quirks ?? {}];
+    this.scopes = context.root === undefined ? ["user"] : ["user", "project"];
+  }
+
+  get client(): Client {
+    return this.quirks.client ? clients.CLIENTS[this.quirks.client] : {};
+  }
+
+  contextAt(scope: ScopeKind): ScopeContext {
+    return { ...this.context, root: scope === "user" ? undefined : this.context.root };
+  }
+
+  report(finding: Finding): void {
+    const isKnown = this.findings.some(({ path, reason }) => path === finding.path && reason === finding.reason);
+    if (!isKnown) this.findings.push(finding);
+  }
+
+  attempt<T>(read: () => T): T | undefined {
+    return this.mode === "strict" ? read() : orElse(read, (error) => void this.#reportBroken(findingOf(error)));
+  }
+
+  #reportBroken(finding: Finding): void {
+    if (finding.path) this.broken.set(finding.path, finding);
+    this.report(finding);
+  }
+
+  typeOf(path: string): string | undefined {
+    return this.attempt(() => this.context.disk.typeOf(path));
+  }
+
+  real(path: string): string {
+    return this.attempt(() => this.context.disk.real(path)) ?? path;
+  }
+
+  isLink(path: string): boolean {
+    return this.attempt(() => this.context.disk.status(this.context.disk.ownPath(path))?.type) === "link";
+  }
+
+  reportIfDangling(level: Finding["level"], path: string): void {
+    if (!this.isLink(path) || !this.attempt(() => this.context.disk.typeOf(path) === undefined)) return;
+    this.report({ level, code: "dangling", path, reason: "it is a link to nothing", remedy: removeLink(path) });
+  }
+
+  isExecutable(path: string): boolean {
+    return this.typeOf(path) === "file" && ((this.context.disk.status(this.real(path))?.mode ?? 0) & 0o111) !== 0;
+  }
+
+  list(path: string): string[] {
+    return this.attempt(() => this.context.disk.list(path)) ?? [];
+  }
+
+  /** With its own line endings. Clients read past bytes that are not UTF-8, and so does this. */
+  rawText(path: string): string | undefined {
+    return this.#texts.getOrInsertComputed(path, () => {
+      const bytes = this.attempt(() => this.context.disk.bytes(path));
+      return bytes && decodeLossily(bytes);
+    });
+  }
+
+  text(path: string): string | undefined {
+    const text = this.rawText(path);
+    return text && toLf(text);
+  }
+
+  settings(path: string, format: Setting["format"]): JsonObject | undefined {
+    const parse = (): JsonObject => {
+      const text = this.context.disk.text(path) ?? "";
+      const parsed = format === "toml" ? parseTomlText(text) : parseJsonText(text, format);
+      if (isObject(parsed)) return parsed;
+      throw new KitbagError(Exit.badTarget, "is not a JSON object");
+    };
+    return this.#settings.getOrInsertComputed(path, () => this.attempt(() => inFile(path, parse)));
+  }
+
+  /** For a file that parses, and that the client ignores all the same. */
+  reject(path: string, reason: string): void {
+    this.#settings.set(path, undefined);
+    this.#reportBroken({ level: "problem", code: "unparsable", path, reason, remedy: edit(path, "Mend it") });
+  }
+
+  /** The value in the one file that a declaration names. */
+  setting(setting: Setting, scope: ScopeKind): SettingValue {
+    const path = this.attempt(() => settingsFile(setting, this, this.contextAt(scope)));
+    return { path: path ?? "", value: path && valueAt(this.settings(path, setting.format), setting.key) };
+  }
+
+  /** The agent's main settings here, the strongest first. Unless its client says otherwise, they hold its hooks. */
+  layers(): SettingsLayer[] {
+    return this.client.layers?.(this) ?? this.scopes.toReversed().flatMap((scope) => {
+      const { hook } = this.agent[scope];
+      if (!hook || "template" in hook) return [];
+      const { path } = this.setting(hook, scope);
+      return { path, data: this.settings(path, hook.format) };
+    });
+  }
+
+  /** The value in the strongest of the main settings that has one. */
+  option(key: readonly string[]): SettingValue {
+    const values = this.layers().map(({ path, data }) => ({ path, value: valueAt(data, key) }));
+    return values.find(({ value }) => value !== undefined) ?? values.at(-1) ?? { path: "", value: undefined };
+  }
+
+  /** For what loads only in a trusted project, where the client's record of that cannot be read. */
+  unknownTrust(): LoadState {
+    const { id, name, command = id } = this.agent;
+    const remedy = `Start \`${command}\` here, and answer its question.`;
+    return faulty("unverified", "needs-trust", `${name} loads it only in a project that you trust`, remedy);
+  }
+}
+
+export function findingOf({ message, details: { path, line, remedy } }: KitbagError): Finding {
+  const hasCommand = remedy?.includes("`") || path === undefined;
+  return {
+    level: "problem",
+    code: "unparsable",
+    path,
+    reason: line === undefined ? message : `line ${line}: ${message}`,
+    remedy: hasCommand
+      ? remedy ?? "Mend it, then run `kitbag sync`."
+      : edit(path, remedy?.replace(/\.$/, "") ?? "Mend it"),
+  };
+}
