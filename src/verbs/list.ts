@@ -14,10 +14,10 @@ export function run({ context, flags }: Call): Result {
   const machine = new Machine(new Disk(), context);
   const scopes = machine.coveredScopes(flags);
   const { problems, installs, sources, items, agentInstalls } = listing(machine, scopes);
-  const hooks = agentInstalls.flatMap(({ scope, profile, wantsHook, ...install }) => {
-    const view = new AgentView(install, machine.contextAt(scope));
+  const hooks = agentInstalls.flatMap(({ scope, profile, wantsHook, ...agentHome }) => {
+    const view = new AgentView(agentHome, machine.contextAt(scope));
     const registered = hooksAt(view, scope === USER ? "user" : "project").some(({ name }) => name === SESSION_START);
-    return registered || wantsHook ? [{ agent: install.agent.id, profile, scope, registered }] : [];
+    return registered || wantsHook ? [{ agent: agentHome.agent.id, profile, scope, registered }] : [];
   });
 
   function hookRows(scope: string): string[][] {

@@ -8,6 +8,7 @@ import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
 import { askGit } from "../../../src/base/git.ts";
 import { workTreeOf } from "../../../src/base/git_folder.ts";
 import { isWithin } from "../../../src/base/paths.ts";
+import { decodeLossily } from "../../../src/base/text.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { slug } from "../../../src/sources/item.ts";
@@ -45,7 +46,8 @@ export function copiesOfHidden(
 
 /**
  * Warns of the hidden files that get no copy, since what a project holds must not depend on who synced it last: those
- * that only this machine's settings name, and, when the hiding file is made, those of an agent that is not in the project.
+ * that only this machine's settings name, and, when the hiding file gets its first text, those of an agent that is
+ * not in the project.
  */
 export function warnOfUncopied(written: readonly string[], copies: readonly Artifact[], context: InstallContext): void {
   const { disk, root, agentInstalls } = context;
@@ -62,7 +64,8 @@ export function warnOfUncopied(written: readonly string[], copies: readonly Arti
     }
   };
   for (const install of agentInstalls) warn(new AgentView(install, context), [], written);
-  const made = written.filter((real) => disk.typeOf(real) === undefined);
+  const isBlank = (real: string): boolean => disk.typeOf(real) !== "folder" && !decodeLossily(disk.bytes(real)).trim();
+  const made = written.filter(isBlank);
   for (const agent of made.length > 0 ? context.agents : []) {
     const { rules } = agent.project;
     if (!rules.some(({ hiddenBy }) => hiddenBy) || agentInstalls.some((install) => install.agent.id === agent.id)) {

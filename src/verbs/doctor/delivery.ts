@@ -3,7 +3,6 @@ import { basename, dirname } from "node:path";
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
 import { hasContextChannel } from "../../../installers/hook.ts";
 import { SESSION_START } from "../../agents/loading/hooks.ts";
-import { loadingOf } from "../../agents/loading/places.ts";
 import { SYNC } from "../../agents/loading/remedies.ts";
 import {
   isCarried,
@@ -20,10 +19,9 @@ import { inertText } from "../../formats/markdown.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
 import { promptExcess } from "../../kit/session_limits.ts";
 import { isDefinition } from "../../sources/kinds.ts";
-import type { Delivery, Diagnosis, ExaminedHome, ExpectedItem } from "./model.ts";
+import type { Delivery, ExaminedHome, ExpectedItem, Loads } from "./model.ts";
 import { entryRemedy, projectCommand } from "./remedies.ts";
 
-export type Loads = Pick<Diagnosis, "examined" | "rules" | "skills" | "hooks">;
 type Outcome = LoadState & Pick<Delivery, "paths" | "bytes">;
 
 const NOWHERE = { paths: [], bytes: 0 };
@@ -68,7 +66,7 @@ function missed(held: Loadable | undefined, otherwise: LoadState): Outcome {
 
 function absence(view: AgentView, rules: readonly RuleFile[], { source, scope }: ExpectedItem): Outcome {
   const { agent } = view;
-  if (loadingOf(view, view.contextAt(scope)).rules.length === 0) {
+  if (agent[scope].rules.length === 0) {
     const remedy = `Install them in a project${source.ref ? `: ${projectCommand(source.ref, agent.id)}` : ""}.`;
     return missed(undefined, skipped("no-place", `${agent.name} has no file for rules at this scope`, remedy));
   }

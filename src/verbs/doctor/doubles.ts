@@ -6,9 +6,7 @@ import type { AgentView } from "../../agents/loading/view.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { usersPart } from "../../formats/markers.ts";
 import { expectedBy, textIn } from "./delivery.ts";
-import type { Delivery, Diagnosis } from "./model.ts";
-
-type Examined = Pick<Diagnosis, "examined" | "rules" | "skills" | "items">;
+import type { Delivered, Delivery } from "./model.ts";
 
 interface Double {
   item: Delivery;
@@ -18,7 +16,7 @@ interface Double {
 }
 
 function copiesOf(
-  { examined, rules, skills }: Examined,
+  { examined, rules, skills }: Delivered,
   item: Delivery,
 ): { place: string; scope: ScopeKind; ours: boolean }[] {
   const isHolder = ({ path }: { path: string }): boolean => item.paths.includes(path);
@@ -33,8 +31,8 @@ function copiesOf(
   ];
 }
 
-function doublesOf(seen: Examined, item: Delivery): Double[] {
-  const copies = copiesOf(seen, item);
+function doublesOf(delivered: Delivered, item: Delivery): Double[] {
+  const copies = copiesOf(delivered, item);
   const double = (
     cause: Double["cause"],
     among: typeof copies,
@@ -48,11 +46,11 @@ function doublesOf(seen: Examined, item: Delivery): Double[] {
   ];
 }
 
-export function reportDoubles(view: AgentView, seen: Examined): void {
-  const doubles = seen.items.filter(({ kind, paths }) =>
+export function reportDoubles(view: AgentView, delivered: Delivered): void {
+  const doubles = delivered.items.filter(({ kind, paths }) =>
     paths.length > 1 && (kind !== "skill" || view.quirks.listsNamesakes)
   )
-    .flatMap((item) => doublesOf(seen, item));
+    .flatMap((item) => doublesOf(delivered, item));
   for (
     const group of Map.groupBy(doubles, ({ cause, where, item }) => `${cause} ${where} ${item.kind === "skill"}`)
       .values()

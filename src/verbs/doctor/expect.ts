@@ -96,7 +96,7 @@ function statesFor(name: string, diagnosis: Diagnosis, agentList: AgentList, isR
   const { examined, fatal } = diagnosis;
   const called = (expected: ExpectedItem): boolean => isCalled(name, expected, agentList);
   const [own, others] = [expectedBy(examined).filter(called), agentList.homes.flatMap(expectedBy).filter(called)];
-  // A name that no readable source has may belong to one that is out of reach.
+  // An unknown name may belong to a source that cannot be read.
   if (agentList.unread.has(examined) || others.length === 0 && agentList.findings.length > 0) {
     const [cause] = agentList.findings;
     return [skipped("records", `what it should get is unknown: ${cause?.reason}`, cause?.remedy ?? "")];
@@ -132,7 +132,7 @@ export function expect(
       among.map((each) => ({ agent: each.examined.label, states: statesFor(name, each, agentList, isRequired) }))
         .filter(({ states }) => states.length > 0);
     const meant = judge(false);
-    // Naming Claude does not ask it of the profiles that were never to get it.
+    // With `-a claude`, only the profiles that are meant to get it must load it.
     return areNamed
       ? judge(
         true,

@@ -1,7 +1,6 @@
 // Turns what does not load into findings, one for each cause.
 import { dirname } from "node:path";
 import { canRunHook, isOurHook } from "../../agents/loading/hooks.ts";
-import { loadingOf } from "../../agents/loading/places.ts";
 import { some } from "../../agents/loading/remedies.ts";
 import { isCarried, type LoadState, type RuleFile, skipped } from "../../agents/loading/states.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
@@ -9,11 +8,9 @@ import { absolutePath } from "../../base/context.ts";
 import { inertText } from "../../formats/markdown.ts";
 import { usersPart } from "../../formats/markers.ts";
 import { reportDoubles } from "./doubles.ts";
-import type { Diagnosis } from "./model.ts";
+import type { Delivered } from "./model.ts";
 import { entryRemedy } from "./remedies.ts";
 import { shimState } from "./shim.ts";
-
-type Examined = Pick<Diagnosis, "examined" | "rules" | "skills" | "servers" | "hooks" | "items">;
 
 interface Case extends LoadState {
   what: string;
@@ -22,12 +19,12 @@ interface Case extends LoadState {
   isMeant: boolean;
 }
 
-/** Causes that a person chose, or that nothing can mend. */
+/** Codes that are only a note even for what we installed: a person chose it, or nothing can mend it. */
 const HARMLESS = ["switched-off", "no-place", "empty", "needs-trust"];
-/** Causes that are a fault in anyone's file. */
+/** Codes that are a problem even in a file that we did not install. */
 const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable", "displaced"];
 
-/** A hidden file loses nothing while it arrives as our copy, or its lines and what they import do by another file. */
+/** Whether some of a hidden file's text is in no loaded file, neither as our copy nor line by line nor by import. */
 function losesText(view: AgentView, { path, whole }: RuleFile, carried: readonly RuleFile[]): boolean {
   const [own, loaded] = [usersPart(whole), carried.map(({ text }) => text).join("\n")];
   const importsCarried = (line: string): boolean =>
@@ -37,8 +34,8 @@ function losesText(view: AgentView, { path, whole }: RuleFile, carried: readonly
     own.split("\n").map((line) => line.trim()).some((line) => !loaded.includes(line) && !importsCarried(line));
 }
 
-function casesOf(view: AgentView, { examined, rules, skills, servers, hooks, items }: Examined): Case[] {
-  // A prompt that waits for its hook is told of with that hook.
+function casesOf(view: AgentView, { examined, rules, skills, servers, hooks, items }: Delivered): Case[] {
+  // A prompt whose hook does not run is reported as a fault of that hook.
   const lost = items.filter(({ status, fault }) => status === "skipped" && fault?.code !== "no-hook");
   const isTold = (path: string): boolean => lost.some(({ paths }) => paths.includes(path));
   const carried = rules.filter(isCarried);
@@ -81,13 +78,13 @@ function reportCases(view: AgentView, cases: readonly Case[]): void {
 }
 
 /** Hooks and servers that were asked for, and are not in the settings. */
-function absentEntries(view: AgentView, { examined, hooks, servers }: Examined): Case[] {
+function absentEntries(view: AgentView, { examined, hooks, servers }: Delivered): Case[] {
   return view.scopes.flatMap((scope) => {
     const [install, context] = [examined.installs[scope], view.contextAt(scope)];
     if (!install) return [];
-    const { hook, mcp } = loadingOf(install, context);
+    const { hook, mcp } = install.agent[scope];
     const canHook = view.attempt(() => canRunHook(install, context));
-    const lacks = (found: Examined["hooks"]) => (name: string): boolean =>
+    const lacks = (found: Delivered["hooks"]) => (name: string): boolean =>
       !found.some((each) => each.scope === scope && each.name === name);
     const wantedHooks = canHook ? install.hooks : [];
     const reason = "it is in no settings that the agent accepts";
@@ -111,8 +108,8 @@ function reportStatusline(view: AgentView): void {
   }
 }
 
-export function reportLosses(view: AgentView, seen: Examined): void {
-  reportCases(view, [...casesOf(view, seen), ...absentEntries(view, seen)]);
-  reportDoubles(view, seen);
+export function reportLosses(view: AgentView, delivered: Delivered): void {
+  reportCases(view, [...casesOf(view, delivered), ...absentEntries(view, delivered)]);
+  reportDoubles(view, delivered);
   reportStatusline(view);
 }

@@ -10,7 +10,7 @@ import { doctorLines, type Examination } from "./lines.ts";
 import { askClient } from "./live.ts";
 import type { Diagnosis } from "./model.ts";
 
-/** The texts stay out: they are the user's, and a CI log is not. */
+/** Leaves out the files' texts, which may be private, since this output can end up in a CI log. */
 function agentJson(
   { examined: { agent, label, profile, folder, installed }, tier, rules, skills, servers, hooks, items, findings }:
     Diagnosis,

@@ -41,19 +41,26 @@ export interface Delivery extends LoadState {
   bytes: number;
 }
 
-export interface Diagnosis {
+/** What an agent finds on the disk. */
+export interface Loads {
   examined: ExaminedHome;
+  rules: RuleFile[];
+  skills: FoundSkill[];
+  servers: NamedLoadable[];
+  hooks: NamedLoadable[];
+}
+
+export interface Delivered extends Loads {
+  items: Delivery[];
+}
+
+export interface Diagnosis extends Delivered {
   /** 1 with a session-start hook of ours that runs, else 2. */
   tier: 1 | 2;
   /** Why the client would not start at all. */
   fatal?: Finding;
-  rules: RuleFile[];
-  skills: FoundSkill[];
   /** The size of the client's own skills in its list. */
   builtInBytes: number;
-  servers: NamedLoadable[];
-  hooks: NamedLoadable[];
-  items: Delivery[];
   gauges: Gauge[];
   findings: Finding[];
 }

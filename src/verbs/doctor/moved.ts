@@ -24,9 +24,9 @@ export function movedFinding(
   current: string,
   { resolvedScopes }: AgentList,
 ): Finding {
-  const install = resolvedScopes.get("user")?.records.get(installs.user?.owner ?? "");
-  const move = install
-    ? `run ${installCommand(agent.id, install.profile, "user")}`
+  const record = resolvedScopes.get("user")?.records.get(installs.user?.owner ?? "");
+  const move = record
+    ? `run ${installCommand(agent.id, record.profile, "user")}`
     : "`kitbag remove` its sources and `kitbag add` them again";
   return {
     level: "problem",
@@ -36,7 +36,7 @@ export function movedFinding(
   };
 }
 
-/** With its variable set, even to the default folder, an agent gives up the places that it has outside that folder. */
+/** Skips what lies outside the agent's folder while its variable is set, even to the default folder. */
 export function lostToVariable(view: AgentView, { scope, path }: Loadable): LoadState | undefined {
   const { agent, folder, context } = view;
   const [variable] = agent.home.variables ?? [];

@@ -1,6 +1,6 @@
 // The record of what was imported while its original stayed. The kit's copy of such a thing is not installed here.
 import type { Disk } from "../../base/disk.ts";
-import { KitbagError } from "../../base/errors.ts";
+import { orElse } from "../../base/errors.ts";
 import { outsideBlocks } from "../../formats/block.ts";
 import type { ScopeIntent } from "../../state/state.ts";
 
@@ -43,13 +43,8 @@ export function setOriginalsLeft(intent: ScopeIntent, slot: string, what: string
 /** An instruction file may also have been emptied, or have come back with only our blocks in it. */
 function isGone(disk: Disk, path: string): boolean {
   if (disk.typeOf(path) !== "file" || !/\/(?:CLAUDE|AGENTS)\.md$/.test(path)) return !disk.typeOf(path);
-  try {
-    return outsideBlocks(disk.text(path) ?? "").trim() === "";
-  } catch (error) {
-    // What cannot be read is still there.
-    if (error instanceof KitbagError) return false;
-    throw error;
-  }
+  // What cannot be read is still there.
+  return orElse(() => outsideBlocks(disk.text(path) ?? "").trim()) === "";
 }
 
 /** The items that still give way to originals which are no longer there. */

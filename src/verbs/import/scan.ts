@@ -27,7 +27,7 @@ export interface ImportedHome extends AgentHome {
 /** The agents whose folders an import reads. */
 export const IMPORTED_AGENTS = BUILT_IN_AGENTS.filter(({ quirks }) => quirks?.imported).map(({ id }) => id);
 
-/** The way on from an original and a copy that differ. */
+/** The remedy for an original and a copy that differ. */
 export const CHOOSE = "Delete the one that you do not want, and import again.";
 
 function canNameProfile(name: string): boolean {
@@ -41,7 +41,7 @@ export function selectsProfile(disk: Disk, { env, home, cwd }: Context): boolean
   return profileFolders(disk, home).some(({ name, folder }) => folder === selected && canNameProfile(name));
 }
 
-/** What an import knows of the machine, and what it has to say. */
+/** The agents' folders that an import reads, what kitbag already wrote there, and the import's notices. */
 export class ImportScan {
   readonly notices: Notice[] = [];
   readonly agentHomes: ImportedHome[];

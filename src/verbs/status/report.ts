@@ -1,4 +1,4 @@
-import { KitbagError, orElse, orElseLater } from "../../base/errors.ts";
+import { orElse, orElseLater } from "../../base/errors.ts";
 import type { Notice } from "../../base/notice.ts";
 import type { Change } from "../../core/change.ts";
 import { Draft } from "../../core/draft.ts";
@@ -98,13 +98,9 @@ async function kitState({ disk, context: { env } }: Machine, kit: string): Promi
   return await orElseLater(read, ({ message }) => ({ kit, problem: message }));
 }
 
-async function previewSync({ context }: Machine, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
-  try {
-    return await converge(context, { command: "status", global, project, allProjects, dryRun: true, fetch: "never" });
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-    return { changes: [], notices: [], failures: [error] };
-  }
+function previewSync({ context }: Machine, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
+  const sync = converge(context, { command: "status", global, project, allProjects, dryRun: true, fetch: "never" });
+  return orElseLater(sync, (error): Outcome => ({ changes: [], notices: [], failures: [error] }));
 }
 
 /** It takes no lock and asks no remote, so "unpushed" and "behind" are as of the kit's last fetch. */
@@ -117,11 +113,11 @@ export async function status(machine: Machine, flags: ScopeFlags): Promise<Statu
     previewSync(machine, flags),
   ]);
   const listed = listing(machine, scopes);
-  const given = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
+  const byKind = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
   return {
     installs: listed.installs,
     sources: listed.sources,
-    items: Object.fromEntries([...given].map(([kind, { length }]) => [kind, length])),
+    items: Object.fromEntries([...byKind].map(([kind, { length }]) => [kind, length])),
     drift: changes.filter(({ kind }) => kind !== "record").map(({ diff: _diff, ...change }) => change),
     edited: handEdits(machine, notices),
     stale: listed.sources.flatMap((source) => {
