@@ -4,7 +4,7 @@ import { BUILT_IN_AGENTS } from "../../src/agents/registry.ts";
 import { assert, skill, test } from "../support/home.ts";
 
 const SEED = Number(Deno.env.get("KITBAG_TEST_SEED") ?? 7);
-const RUNS = Number(Deno.env.get("KITBAG_TEST_RUNS") ?? 30);
+const RUNS = Number(Deno.env.get("KITBAG_TEST_RUNS") ?? 20);
 
 const KIT = {
   "profiles/default.yaml": "sources: [{ from: ., rule: true }]\n",
@@ -77,7 +77,11 @@ const situations = fc.record({
   ),
 }).filter(({ main, more }) => main.length + more.length > 0);
 
-const cases = await fc.sample(situations, { seed: SEED, numRuns: RUNS, unbiased: true });
+// Whatever the seed, each way to have a CLAUDE.md or a fallback name is first tried alone.
+const examples = [...CHOICES.claude, ...CHOICES.fallback.slice(0, 1)].map((files) => (
+  { scopes: ["-p"], main: ["claude", "codex"], more: [], choices: [files] }
+));
+const cases = [...examples, ...await fc.sample(situations, { seed: SEED, numRuns: RUNS, unbiased: true })];
 for (const [run, { scopes, main, more, choices }] of cases.entries()) {
   test(`doctor finds no problem after an install without a warning (seed ${SEED}, run ${run})`, async (home) => {
     const [agents, files] = [[...main, ...more], Object.assign({}, ...choices)];
@@ -92,7 +96,7 @@ for (const [run, { scopes, main, more, choices }] of cases.entries()) {
     const report = await home.runJson("doctor");
     const situation = JSON.stringify({ agents, scopes, files });
     if (!notices.some(({ level }) => level === "warning")) assert.deepEqual(report.problems, [], situation);
-    // With a warning or without, an agent that reads nobody else's files gets a rule from one file of a scope.
+    // With no other agent to serve, Claude and Codex can always get a rule from one file of each scope.
     if (more.length > 0) return;
     const twice = report.agents.filter(({ id }) => main.includes(id)).flatMap(({ rules }) =>
       Object.values(Object.groupBy(rules.filter(({ status }) => status === "loaded"), ({ scope }) => scope))

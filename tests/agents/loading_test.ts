@@ -87,3 +87,9 @@ test("a replaced declaration keeps its built-in quirks, and a new agent can have
     "CREW.md from fork",
   ]);
 });
+
+test("an install warns when it fills a blank file that hides another agent's", async (home) => {
+  home.write({ ".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]\n' });
+  const { notices } = await installInProject(home, "zed", { "AGENTS.md": "", "TEAM.md": "Ask the team.\n" });
+  assert.match(notices.map(({ message }) => message).join(), /hides TEAM\.md from Codex/);
+});
