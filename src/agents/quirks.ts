@@ -57,6 +57,6 @@ export const quirksSchema = strict({
   overflow: oneOf(["trims-evenly", "drops"]).optional(),
   /** What of a project needs a trust that cannot be read from here. */
   needsTrust: z.array(oneOf(["skills", "servers"])).optional(),
-  /** For `import`: the file of the user's own instructions, and by path the reason why something else is left out. */
+  /** For `import`, of a built-in agent: the user's instruction file, and by path why something else is left out. */
   imported: strict({ instructions: z.string(), leftOut: z.record(z.string(), z.string()).optional() }).optional(),
 });

@@ -93,3 +93,13 @@ test("an install warns when it fills a blank file that hides another agent's", a
   const { notices } = await installInProject(home, "zed", { "AGENTS.md": "", "TEAM.md": "Ask the team.\n" });
   assert.match(notices.map(({ message }) => message).join(), /hides TEAM\.md from Codex/);
 });
+
+test("import finds the user's content in the usual places, though a declaration is replaced", async (home) => {
+  const claude = { id: "claude", name: "Claude", home: { default: "~/.claude" }, user: { skills: ["{home}/skills"] } };
+  home.write({
+    ".agents/kitbag/agents.json": JSON.stringify({ version: 1, agents: [claude] }),
+    ".claude/commands/ship.md": "Ship it.\n",
+  });
+  await home.run("import");
+  assert.match(home.read(".config/kitbag/commands/ship.md"), /Ship it/);
+});

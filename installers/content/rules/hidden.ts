@@ -5,6 +5,7 @@ import type { ScopeContext } from "../../../src/agents/loading/places.ts";
 import { COPY_BLOCK, fallbackPlaces, RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { AgentView } from "../../../src/agents/loading/view.ts";
 import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
+import { orElse } from "../../../src/base/errors.ts";
 import { askGit } from "../../../src/base/git.ts";
 import { workTreeOf } from "../../../src/base/git_folder.ts";
 import { isWithin } from "../../../src/base/paths.ts";
@@ -57,23 +58,21 @@ export function warnOfUncopied(written: readonly string[], copies: readonly Arti
     for (const location of places.lostTo(hiding)) {
       const path = places.hiderOf(location, hiding);
       if (copies.some((copy) => copy.path === path && copy.origin === location.path)) continue;
-      const message = `hides ${
-        basename(location.path)
-      } from ${view.agent.name}. \`kitbag doctor\` says how to mend it.`;
-      context.notices.push({ level: "warning", path, message });
+      const hides = `hides ${basename(location.path)} from ${view.agent.name}`;
+      context.notices.push({ level: "warning", path, message: `${hides}. \`kitbag doctor\` says how to mend it.` });
     }
   };
   for (const install of agentInstalls) warn(new AgentView(install, context), [], written);
-  const isBlank = (real: string): boolean => disk.typeOf(real) !== "folder" && !decodeLossily(disk.bytes(real)).trim();
-  const made = written.filter(isBlank);
-  for (const agent of made.length > 0 ? context.agents : []) {
-    const { rules } = agent.project;
-    if (!rules.some(({ hiddenBy }) => hiddenBy) || agentInstalls.some((install) => install.agent.id === agent.id)) {
-      continue;
-    }
-    if (isDetected(agent, disk, context)) {
-      warn(new AgentView({ agent, folder: currentFolder(agent, context) }, context), rules, made);
-    }
+  const made = written.filter((real) => orElse(() => decodeLossily(disk.bytes(real)).trim()) === "");
+  const installed = agentInstalls.map(({ agent }) => agent.id);
+  const bystanders = made.length === 0
+    ? []
+    : context.agents.filter((agent) =>
+      agent.project.rules.some(({ hiddenBy }) => hiddenBy) && !installed.includes(agent.id) &&
+      isDetected(agent, disk, context)
+    );
+  for (const agent of bystanders) {
+    warn(new AgentView({ agent, folder: currentFolder(agent, context) }, context), agent.project.rules, made);
   }
 }
 

@@ -5,7 +5,7 @@ import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlText } from "../../formats/toml/mod.ts";
 import type { Agent, Quirks, Setting } from "../agent.ts";
 import type { Client } from "../clients.ts";
-// Few plans ask for a client's code.
+// Most plans never ask for a client's code.
 import defer * as clients from "../clients.ts";
 import { type AgentHome, type ScopeContext, settingsFile } from "./places.ts";
 import { edit, removeLink } from "./remedies.ts";

@@ -35,7 +35,7 @@ function otherReaders(scan: ImportScan, found: readonly FoundItem[]): Map<string
   };
   const ofAgents = machine.agents.flatMap((agent) => {
     const folder = folderFor(machine, agent.id);
-    return folder && disk.typeOf(folder) && !agentHomes.some((each) => each.agent === agent)
+    return folder && disk.typeOf(folder) && !agentHomes.some((each) => each.agent.id === agent.id)
       ? readsOf({ agent, folder })
       : [];
   });

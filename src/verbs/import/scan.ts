@@ -25,7 +25,12 @@ export interface ImportedHome extends AgentHome {
 }
 
 /** The agents whose folders an import reads. */
-export const IMPORTED_AGENTS = BUILT_IN_AGENTS.filter(({ quirks }) => quirks?.imported).map(({ id }) => id);
+export const IMPORTED_AGENTS = BUILT_IN_AGENTS.filter(({ quirks }) => quirks?.imported);
+
+/** A replaced declaration says where kitbag writes. The user's own content is still in the client's usual places. */
+function withUsualPlaces(usual: Agent, declared = usual): Agent {
+  return { ...declared, user: { ...usual.user, mcp: declared.user.mcp } };
+}
 
 /** The remedy for an original and a copy that differ. */
 export const CHOOSE = "Delete the one that you do not want, and import again.";
@@ -68,7 +73,7 @@ export class ImportScan {
       const installed = installs.find((each) => each.slot === slot);
       return { agent, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
     };
-    const defaults = machine.agents.filter(({ id }) => IMPORTED_AGENTS.includes(id))
+    const defaults = IMPORTED_AGENTS.map((agent) => withUsualPlaces(agent, machine.agent(agent.id)))
       .map((agent) => homeOf(agent, DEFAULT_PROFILE, folderFor(machine, agent.id) ?? ""));
     for (const { agent, folder } of defaults) {
       const usual = folderFor(machine, agent.id, {});

@@ -25,7 +25,7 @@ function contentHash(item: Item): string {
 
 function withAgents({ document, kind }: Item, agents: readonly string[]): string {
   const { data, yaml, body } = document;
-  const only = IMPORTED_AGENTS.every((id) => agents.includes(id)) ? undefined : [...agents];
+  const only = IMPORTED_AGENTS.every(({ id }) => agents.includes(id)) ? undefined : [...agents];
   // Claude takes no notice of `globs`, so such a rule was always loaded.
   const alwaysApply = kind === "rule" && (data.globs ?? data.applyTo) && !data.paths ? true : data.alwaysApply;
   const text = renderDocument(document, { ...data, agents: only, alwaysApply });
