@@ -103,3 +103,14 @@ test("import finds the user's content in the usual places, though a declaration 
   await home.run("import");
   assert.match(home.read(".config/kitbag/commands/ship.md"), /Ship it/);
 });
+
+test("doctor does not blame our file for what the user's own hides too", async (home) => {
+  home.write({ ".codex/config.toml": 'project_doc_fallback_filenames = ["TEAM.md"]\n' });
+  await installInProject(home, "warp", { "AGENTS.override.md": "Mine.\n", "TEAM.md": "Ask the team.\n" });
+  const { problems, agents } = await home.runJson("doctor -a codex");
+  assert.deepEqual(problems, []);
+  assert.equal(
+    agents[0].rules.find(({ path }) => path.endsWith("TEAM.md")).hider,
+    home.path("shop/AGENTS.override.md"),
+  );
+});

@@ -2,6 +2,7 @@
 import { basename, dirname, relative } from "node:path";
 import { absolutePath } from "../../base/context.ts";
 import { isWithin } from "../../base/paths.ts";
+import { usersPart } from "../../formats/markers.ts";
 import type { RulePlace } from "../agent.ts";
 import { placePath, type ScopeContext } from "./places.ts";
 import { copyOverLink, edit, moveAside, rename, SYNC } from "./remedies.ts";
@@ -73,13 +74,18 @@ function folderFiles(view: AgentView, place: RulePlace, scope: ScopeKind, folder
   return files.map((path) => ({ place, scope, path, ...judge(path) }));
 }
 
+/** Of several files that hide a place, one of the user's comes first: the place would stay hidden without ours. */
+function hiderOf(view: AgentView, place: RulePlace, context: ScopeContext): string | undefined {
+  const { readsHidden } = view.quirks;
+  if (readsHidden && view.option(readsHidden[0]).value === readsHidden[1]) return undefined;
+  const hiders = hidersOf(view, place, context, view.real(context.cwd)).filter((path) => isHiding(view, place, path));
+  return hiders.find((path) => usersPart(view.text(path) ?? "").trim() !== "") ?? hiders[0];
+}
+
 function namedFiles(view: AgentView, place: RulePlace, scope: ScopeKind, context: ScopeContext): Candidate[] {
   const usual = placePath(place.file ?? "", view, context);
   const { paths, namedIn = "" } = pathsOf(view, place, scope, usual);
-  const { readsHidden } = view.quirks;
-  const hider = readsHidden && view.option(readsHidden[0]).value === readsHidden[1]
-    ? undefined
-    : hidersOf(view, place, context, view.real(context.cwd)).find((path) => isHiding(view, place, path));
+  const hider = hiderOf(view, place, context);
   const judge = (path: string): LoadState => {
     if (!paths.includes(path)) {
       return skipped("renamed", `${namedIn} names other files`, edit(namedIn, `List ${basename(path)} there`));
