@@ -1,7 +1,7 @@
 import { type ExitCode, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../base/json.ts";
 import { lineEndingOf, withoutBom } from "../base/text.ts";
-import { linesOf } from "./markdown.ts";
+import { FRONTMATTER, linesOf } from "./markdown.ts";
 import { checkSpaces, parseYaml, yamlText } from "./yaml.ts";
 
 /** Markdown with optional YAML frontmatter. */
@@ -20,8 +20,6 @@ interface Field {
   text: string;
 }
 
-/** Matches the frontmatter at the start of a text, with its fences. Its one group is the YAML between them. */
-export const FRONTMATTER = /^\uFEFF?(?:[ \t]*\r?\n)*---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const KEY = /^([A-Za-z_][\w-]*)[ \t]*:(?=\s|$)/;
 
 /** Splits YAML at its top-level keys. */

@@ -80,3 +80,6 @@ export function inertText(text: string): string {
   // At the top of a file, a horizontal rule would open frontmatter, and the text below it would be dropped.
   return withClosedComment(withClosedFences(withInertMentions(trimmed.replace(/^---(?=[ \t]*\n)/, "***"))));
 }
+
+/** Matches the frontmatter at the start of a text, with its fences. Its one group is the YAML between them. */
+export const FRONTMATTER = /^\uFEFF?(?:[ \t]*\r?\n)*---[ \t]*\r?\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;

@@ -1,11 +1,15 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
 import { basename } from "node:path";
+import type { RulePlace } from "../../../src/agents/agent.ts";
 import type { ScopeContext } from "../../../src/agents/loading/places.ts";
-import { COPY_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { COPY_BLOCK, fallbackPlaces, RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { AgentView } from "../../../src/agents/loading/view.ts";
 import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
+import { orElse } from "../../../src/base/errors.ts";
 import { askGit } from "../../../src/base/git.ts";
 import { workTreeOf } from "../../../src/base/git_folder.ts";
 import { isWithin } from "../../../src/base/paths.ts";
+import { decodeLossily } from "../../../src/base/text.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { slug } from "../../../src/sources/item.ts";
@@ -42,29 +46,33 @@ export function copiesOfHidden(
 }
 
 /**
- * An agent that is on this machine, but not in the project, gets a warning when the file is made and no copy: what a
- * project holds must not depend on who synced it last.
+ * Warns of the hidden files that get no copy, since what a project holds must not depend on who synced it last: those
+ * that only this machine's settings name, and, when the hiding file gets its first text, those of an agent that is
+ * not in the project.
  */
-export function warnOfBystanders(
-  installs: readonly AgentInstall[],
-  written: readonly string[],
-  context: InstallContext,
-): void {
-  const { disk, root } = context;
-  const made = written.filter((real) => disk.typeOf(real) === undefined);
-  if (root === undefined || made.length === 0) return;
-  const bystanders = context.agents.filter((agent) =>
-    agent.project.rules.some(({ hiddenBy }) => hiddenBy) && !installs.some((install) =>
-      install.agent.id === agent.id
-    ) &&
-    isDetected(agent, disk, context)
-  );
-  for (const agent of bystanders) {
-    const places = new RulePlaces({ agent, folder: currentFolder(agent, context) }, context);
-    for (const location of places.lostTo(made)) {
-      const message = `hides ${basename(location.path)} from ${agent.name}. \`kitbag doctor\` says how to mend it.`;
-      context.notices.push({ level: "warning", path: places.hiderOf(location, made), message });
+export function warnOfUncopied(written: readonly string[], copies: readonly Artifact[], context: InstallContext): void {
+  const { disk, root, agentInstalls } = context;
+  if (root === undefined || written.length === 0) return;
+  const warn = (view: AgentView, declared: RulePlace[], hiding: readonly string[]): void => {
+    const places = new RulePlaces(view, [...declared, ...fallbackPlaces(view)]);
+    for (const location of places.lostTo(hiding)) {
+      const path = places.hiderOf(location, hiding);
+      if (copies.some((copy) => copy.path === path && copy.origin === location.path)) continue;
+      const hides = `hides ${basename(location.path)} from ${view.agent.name}`;
+      context.notices.push({ level: "warning", path, message: `${hides}. \`kitbag doctor\` says how to mend it.` });
     }
+  };
+  for (const install of agentInstalls) warn(new AgentView(install, context), [], written);
+  const made = written.filter((real) => orElse(() => decodeLossily(disk.bytes(real)).trim()) === "");
+  const installed = agentInstalls.map(({ agent }) => agent.id);
+  const bystanders = made.length === 0
+    ? []
+    : context.agents.filter((agent) =>
+      agent.project.rules.some(({ hiddenBy }) => hiddenBy) && !installed.includes(agent.id) &&
+      isDetected(agent, disk, context)
+    );
+  for (const agent of bystanders) {
+    warn(new AgentView({ agent, folder: currentFolder(agent, context) }, context), agent.project.rules, made);
   }
 }
 

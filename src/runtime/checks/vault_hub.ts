@@ -1,4 +1,5 @@
 import { withoutBom } from "../../base/text.ts";
+import { FRONTMATTER } from "../../formats/markdown.ts";
 import { type Check, type CheckContext, OK } from "./checks.ts";
 
 const HUB_SETTING = /^[ \t]*(?:vault[-_]?)?hub(?:[-_]note)?[ \t]*[:=](.*)$/im;
@@ -28,8 +29,7 @@ async function* notesIn(folder: string, visited = new Set<string>()): AsyncGener
 async function hasTag(notes: readonly string[], name: string): Promise<boolean> {
   const tag = `project/${RegExp.escape(name)}(?![\\p{L}\\p{N}_/-]|\\.[\\p{L}\\p{N}])`;
   const [inline, listed] = [new RegExp(`(?<!\\S)#${tag}`, "iu"), new RegExp(`(?<![\\w/])${tag}`, "iu")];
-  const isTagged = (text: string): boolean =>
-    inline.test(text) || listed.test(/^---\r?\n[^]*?\n---/.exec(withoutBom(text))?.[0] ?? "");
+  const isTagged = (text: string): boolean => inline.test(text) || listed.test(FRONTMATTER.exec(text)?.[0] ?? "");
   // A hub is usually named after its project, so those are read first.
   const named = (path: string): number => Number(path.toLowerCase().includes(name.toLowerCase()));
   const likeliest = notes.toSorted((a, b) => named(b) - named(a));

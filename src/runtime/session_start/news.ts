@@ -8,6 +8,7 @@ import { isWithin } from "../../base/paths.ts";
 import { toLf } from "../../base/text.ts";
 import type { Report } from "../../core/change.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
+import { FRONTMATTER } from "../../formats/markdown.ts";
 import { isMarkerLine } from "../../formats/markers.ts";
 import type { News } from "./briefing.ts";
 import { folderOf } from "./install_briefings.ts";
@@ -19,7 +20,6 @@ export interface Pending {
   before: Map<string, string>;
 }
 
-const FRONTMATTER = /^---\n[^]*?\n---\n/;
 /** Lines that say nothing on their own, such as a code fence. */
 const NO_RULE = /^[^\p{L}\p{N}]*$|^```/u;
 
@@ -81,7 +81,7 @@ export function newsOf(applied: readonly Pending[]): News[] {
           scopesOf(form, now).some((scope) => !scopesOf(form, old).includes(scope))
         )
       ).map(withScopeInWords);
-      // The copy of a hidden file is no passage.
+      // The copy of a hidden file is not among the rule texts.
       const added = linesBeyond(now, [...old, ...fresh]).join("\n");
       const skills = skillFolders(install, resolved.context).map((folder) => disk.real(folder));
       return {

@@ -1,6 +1,5 @@
-import type { RulePlace } from "../../agents/agent.ts";
-
-const FRONTMATTER = /^\uFEFF?---[ \t]*\n((?:[^\n]*\n)*?)---[ \t]*(?:\n|$)/;
+import { FRONTMATTER } from "../../formats/markdown.ts";
+import type { RulePlace } from "../agent.ts";
 
 export function withoutFrontmatter(text: string): string {
   return text.replace(FRONTMATTER, "");
