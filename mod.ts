@@ -27,8 +27,8 @@ export type {
   FolderFile,
   LinkArtifact,
 } from "./src/core/artifact.ts";
-export type { Notice } from "./src/base/notice.ts";
-export type { Action, Change } from "./src/core/change.ts";
+export type { Notice } from "./src/base/errors.ts";
+export type { Action, Change } from "./src/core/artifact.ts";
 export type { Json } from "./src/base/json.ts";
 export { Exit, type ExitCode, KitbagError } from "./src/base/errors.ts";
 

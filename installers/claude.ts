@@ -1,11 +1,10 @@
 import { claudeFolder } from "../src/agents/claude/profiles.ts";
 import type { ScopeContext } from "../src/agents/loading/places.ts";
 import { findOnPath } from "../src/base/context.ts";
+import type { Notice } from "../src/base/errors.ts";
 import { isObject, type Json } from "../src/base/json.ts";
-import type { Notice } from "../src/base/notice.ts";
 import { shellQuote } from "../src/base/paths.ts";
-import type { Artifact, EntryArtifact } from "../src/core/artifact.ts";
-import type { Change } from "../src/core/change.ts";
+import type { Artifact, Change, EntryArtifact } from "../src/core/artifact.ts";
 import { parseEnv } from "../src/formats/env.ts";
 import { DEFAULT_PROFILE } from "../src/kit/kit.ts";
 import { USER } from "../src/state/state.ts";

@@ -55,10 +55,7 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
     throw new KitbagError(
       Exit.badTarget,
       "is not a list with one `- ` row on each line, so rows cannot be added below it",
-      {
-        path,
-        remedy: "If it holds only [], delete it. Otherwise write its list in that form.",
-      },
+      { path, remedy: "If it holds only [], delete it. Otherwise write its list in that form." },
     );
   }
   const common = {

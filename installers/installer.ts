@@ -1,9 +1,7 @@
 import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
 import type { Context } from "../src/base/context.ts";
-import type { KitbagError } from "../src/base/errors.ts";
-import type { Notice } from "../src/base/notice.ts";
-import type { Artifact, FolderFile } from "../src/core/artifact.ts";
-import type { Change } from "../src/core/change.ts";
+import type { KitbagError, Notice } from "../src/base/errors.ts";
+import type { Artifact, Change, FolderFile } from "../src/core/artifact.ts";
 import type { McpServer } from "../src/kit/mcp.ts";
 import type { Hook, Profile, ProfileName } from "../src/kit/profile.ts";
 import type { Item, Skill } from "../src/sources/item.ts";
@@ -76,6 +74,7 @@ export const PROFILE_BLOCK = "rules";
 export interface SourceItems {
   /** Tells sources apart. */
   id: string;
+  label: string;
   /** Names its rule files. It is the same on every machine. */
   name: string;
   /** Names the block that holds its rules. */

@@ -17,11 +17,7 @@ function entryOf({ profile: { statusline, claude, path }, folder, slot }: Instal
     format: "json",
     path: claudeSettingsPath(folder, context),
     key: ["statusLine"],
-    value: {
-      type: "command",
-      ...isObject(options) && options,
-      command: shimCommand(context, "statusline", ...flags),
-    },
+    value: { type: "command", ...isObject(options) && options, command: shimCommand(context, "statusline", ...flags) },
     label: "statusline",
     origin: path,
     owners: [slot],

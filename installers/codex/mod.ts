@@ -1,11 +1,9 @@
 import { POLICY_FILE } from "../../src/agents/codex/skills.ts";
 import { hookPattern } from "../../src/agents/loading/hooks.ts";
-import { Exit } from "../../src/base/errors.ts";
+import { Exit, type Notice } from "../../src/base/errors.ts";
 import { isObject, type Json, valueAt } from "../../src/base/json.ts";
-import type { Notice } from "../../src/base/notice.ts";
 import { encode, tryDecode } from "../../src/base/text.ts";
-import type { FolderFile } from "../../src/core/artifact.ts";
-import type { Change } from "../../src/core/change.ts";
+import type { Change, FolderFile } from "../../src/core/artifact.ts";
 import { parseJsonText } from "../../src/formats/json/mod.ts";
 import { parseYaml, yamlText } from "../../src/formats/yaml.ts";
 import type { Skill } from "../../src/sources/item.ts";

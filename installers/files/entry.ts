@@ -1,17 +1,38 @@
+import { basename } from "node:path";
 import type { ScopeContext } from "../../src/agents/loading/places.ts";
-import { absolutePath, type Context } from "../../src/base/context.ts";
-import { Exit, KitbagError } from "../../src/base/errors.ts";
+import type { Context } from "../../src/base/context.ts";
+import { Exit, KitbagError, type Notice } from "../../src/base/errors.ts";
 import { isObject, type Json, sameJson } from "../../src/base/json.ts";
-import type { Notice } from "../../src/base/notice.ts";
+import { absolutePath } from "../../src/base/paths.ts";
 import { decode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
+import type { CommentSyntax } from "../../src/formats/markers.ts";
 import { lineOfKey } from "../../src/formats/yaml.ts";
 import type { Dotfile } from "../../src/kit/dotfile.ts";
 import type { Profile } from "../../src/kit/profile.ts";
 import { slug } from "../../src/sources/item.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
-import { commentSyntaxOf } from "./comments.ts";
 import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
+
+const BY_NAME: [RegExp, string][] = [
+  [/\.(?:md|mdc|markdown|html?|xml|plist|svg)$/, "<!-- -->"],
+  [/\.(?:lua|sql|hs|applescript)$/, "--"],
+  [/\.(?:[cm]?[jt]sx?|jsonc|json5|kdl|rs|go|c|h|cpp|java|swift|zig|rasi|scss)$/, "//"],
+  [/\.css$/, "/* */"],
+  [/(?:\.vim|vimrc|exrc)$/, '"'],
+  [/(?:\.(?:el|lisp|clj|scm|ini)|^\.emacs|^\.spacemacs)$/, ";"],
+  [/^\.?X(?:resources|defaults|modmap)$/, "!"],
+  [/\.(?:tex|erl)$/, "%"],
+];
+
+/** A file's comment syntax: as given, else by its name, else `#`. Plain JSON has none. */
+export function commentSyntaxOf(path: string, given: string | undefined): CommentSyntax | undefined {
+  if (given === undefined && path.endsWith(".json")) return undefined;
+  const [open = "#", close] = (given ?? BY_NAME.find(([pattern]) => pattern.test(basename(path)))?.[1] ?? "#").split(
+    " ",
+  );
+  return { open, close };
+}
 
 export function applies({ when }: Dotfile, { os, hostname }: Context): boolean {
   const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());

@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
-import { absolutePath, type Context } from "../../src/base/context.ts";
+import type { Context } from "../../src/base/context.ts";
 import type { Disk } from "../../src/base/disk.ts";
 import { inFile } from "../../src/base/errors.ts";
-import { byText } from "../../src/base/paths.ts";
+import { absolutePath, byText } from "../../src/base/paths.ts";
 import { tryDecode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact, BlockArtifact } from "../../src/core/artifact.ts";
 import { outsideBlocks, readBlock } from "../../src/formats/block.ts";

@@ -2,9 +2,9 @@ import type { Quirks } from "./agent.ts";
 import { claudeClient } from "./claude/mod.ts";
 import { codexClient } from "./codex/mod.ts";
 import { copilotClient } from "./copilot.ts";
+import type { FoundSkill, LoadState, RuleFile } from "./loading/findings.ts";
 import type { FoundHook } from "./loading/hooks.ts";
 import type { ScopeContext } from "./loading/places.ts";
-import type { FoundSkill, LoadState, RuleFile } from "./loading/states.ts";
 import type { AgentView, SettingsLayer } from "./loading/view.ts";
 
 /** What a declaration cannot say of an agent, since it takes code. `quirks.client` names one. */

@@ -1,5 +1,5 @@
-import { absolutePath } from "../base/context.ts";
 import { isObject } from "../base/json.ts";
+import { absolutePath } from "../base/paths.ts";
 import type { Client } from "./clients.ts";
 
 export const copilotClient: Client = {

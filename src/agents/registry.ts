@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { absolutePath, type Context, findOnPath } from "../base/context.ts";
+import { type Context, findOnPath } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
+import { absolutePath } from "../base/paths.ts";
 import { withoutBom } from "../base/text.ts";
 import { parseStored } from "../formats/stored.ts";
 import { strict, validate } from "../formats/validate.ts";

@@ -1,6 +1,6 @@
 import { Disk } from "./disk.ts";
 import { Exit, KitbagError, orElse } from "./errors.ts";
-import { expandHome } from "./paths.ts";
+import { absolutePath } from "./paths.ts";
 
 /** Everything that a run takes from its process. */
 export interface Context {
@@ -13,17 +13,6 @@ export interface Context {
   hostname: string;
   /** Where this kitbag and its Deno are. */
   program: { root: string; deno: string };
-}
-
-/** A path as a user types it: `~` is expanded, and a relative one starts at `base`. */
-export function absolutePath(typed: string, home: string, base: string): string {
-  const expanded = expandHome(typed, home);
-  const parts: string[] = [];
-  for (const part of (expanded.startsWith("/") ? expanded : `${base}/${expanded}`).split("/")) {
-    if (part === "..") parts.pop();
-    else if (part !== "" && part !== ".") parts.push(part);
-  }
-  return `/${parts.join("/")}`;
 }
 
 export function contextOfProcess(): Context {

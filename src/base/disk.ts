@@ -83,7 +83,7 @@ export class Disk {
     if (status.type === "folder") return { type: "folder", mode: status.mode };
     if (status.type === "special" || status.size > MAX_FILE_BYTES) {
       const fault = status.type === "special" ? "not a regular file" : `larger than ${MAX_FILE_BYTES >> 20} MiB`;
-      throw new KitbagError(Exit.badTarget, fault, { path, remedy: "Move it away." });
+      throw inTheWay(path, fault);
     }
     this.opened.add(path);
     try {
@@ -146,11 +146,20 @@ export class Disk {
   bytes(path: string): Uint8Array | undefined {
     const node = this.node(this.real(path));
     if (node === null || node.type === "file") return node?.bytes;
-    throw new KitbagError(Exit.badTarget, "is a folder, not a file", { path, remedy: "Move it away." });
+    throw inTheWay(path, "is a folder, not a file");
   }
 
   text(path: string, exit: ExitCode = Exit.badTarget): string | undefined {
     const bytes = this.bytes(path);
     return bytes && decode(bytes, path, exit);
   }
+}
+
+export function inTheWay(path: string, what: string): KitbagError {
+  return new KitbagError(Exit.badTarget, what, { path, remedy: "Move it away." });
+}
+
+export function outsideProject(path: string, real: string): KitbagError {
+  const remedy = "Replace the link with a real file or folder.";
+  return new KitbagError(Exit.badTarget, `leads to ${real}, outside the project`, { path, remedy });
 }

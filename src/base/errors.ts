@@ -1,3 +1,5 @@
+// What a run has to tell a person: the errors that stop it, and the notices that do not.
+
 /** The exit codes of every command. */
 export const Exit = {
   done: 0,
@@ -120,4 +122,14 @@ export function asFailure(error: unknown): KitbagError {
   return new KitbagError(Exit.usage, `internal error: ${trace ?? messageOf(error)}`, {
     remedy: "This is a fault in kitbag. Please report it, with the output of this command under KITBAG_DEBUG=1.",
   });
+}
+
+export interface Notice {
+  /** `edited`: a hand edit was kept. `waiting`: an unattended run left a change to a person. */
+  level: "info" | "warning" | "edited" | "waiting";
+  message: string;
+  path?: string;
+  cause?: Cause;
+  /** Follows the message when it is shown. */
+  remedy?: Remedy;
 }

@@ -63,7 +63,8 @@ function commandOf(program: string, args: readonly string[], { env, cwd, mayProm
  */
 export async function run(program: string, args: readonly string[], options: RunOptions): Promise<string> {
   const { signal } = options;
-  signal?.throwIfAborted();
+  const tooLate = new KitbagError(Exit.unreachable, "no answer in time");
+  if (signal?.aborted) throw tooLate;
   let child: Deno.ChildProcess;
   try {
     child = commandOf(program, args, options).spawn();
@@ -82,7 +83,7 @@ export async function run(program: string, args: readonly string[], options: Run
   for (const [name, listener] of listeners) Deno.addSignalListener(name, listener);
   try {
     const { success, code, stdout, stderr } = await child.output();
-    signal?.throwIfAborted();
+    if (signal?.aborted) throw tooLate;
     if (success) return new TextDecoder().decode(stdout);
     const reason = reasonIn(new TextDecoder().decode(stderr)) || `${program} exited with ${code}`;
     throw new KitbagError(Exit.unreachable, maskText(reason), {

@@ -1,8 +1,8 @@
 // The one `--json` document, and the one way to show notices and errors, for every verb and entry.
 import type { Context } from "./context.ts";
-import { Exit, type KitbagError } from "./errors.ts";
-import type { Notice } from "./notice.ts";
+import { Exit, type KitbagError, type Notice } from "./errors.ts";
 import { inert, localiser, painter, writeLines } from "./terminal.ts";
+import { firstFew } from "./words.ts";
 
 export interface Output {
   /** Set by the verbs that plan, even when it is empty. */
@@ -62,4 +62,14 @@ export function print(output: Output, { json, context, noticesTo = Deno.stdout }
   writeLines(Deno.stdout, totals);
   writeLines(Deno.stderr, failureLines);
   return exit;
+}
+
+/** Everything that waits for a person is one notice. */
+export function foldWaiting(notices: readonly Notice[]): Notice[] {
+  const waiting = [...new Set(notices.filter(({ level }) => level === "waiting").map(({ message }) => message))];
+  if (waiting.length === 0) return [...notices];
+  const named = firstFew(waiting, 5);
+  const message =
+    `what can run or grant something waits for you (${named}). Review it with \`kitbag sync -n\`, then run \`kitbag sync\`.`;
+  return [...notices.filter(({ level }) => level !== "waiting"), { level: "waiting", message }];
 }

@@ -33,3 +33,14 @@ export function byText(a: string, b: string): number {
 export function parentOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";
 }
+
+/** A path as a user types it: `~` is expanded, and a relative one starts at `base`. */
+export function absolutePath(typed: string, home: string, base: string): string {
+  const expanded = expandHome(typed, home);
+  const parts: string[] = [];
+  for (const part of (expanded.startsWith("/") ? expanded : `${base}/${expanded}`).split("/")) {
+    if (part === "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  return `/${parts.join("/")}`;
+}

@@ -1,8 +1,8 @@
 import { type Context, contextOfProcess, programVersion } from "../base/context.ts";
 import { asFailure, orElseLater } from "../base/errors.ts";
-import { unknownName } from "../base/nearest.ts";
 import { shellQuote } from "../base/paths.ts";
 import { maskText } from "../base/secrets.ts";
+import { unknownName } from "../base/words.ts";
 import { readWords } from "../runtime/entry.ts";
 import type { Result } from "../verbs/shared/call.ts";
 import { FLAGS, type Flags } from "../verbs/shared/flags.ts";

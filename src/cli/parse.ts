@@ -1,6 +1,6 @@
 import { buildApplication, buildCommand, buildRouteMap, type Command, type CommandContext, run } from "@stricli/core";
 import { Exit, KitbagError } from "../base/errors.ts";
-import { nearest } from "../base/nearest.ts";
+import { nearest } from "../base/words.ts";
 import { flagNamed, type FlagSpec, longFlags, longName } from "../runtime/entry.ts";
 import type { Call } from "../verbs/shared/call.ts";
 import { flagsOf, type Load, type Verb } from "../verbs/table.ts";

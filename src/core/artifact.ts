@@ -1,4 +1,4 @@
-import type { Remedy } from "../base/errors.ts";
+import type { Notice, Remedy } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import type { EntryFormat, ListItem } from "../formats/editor.ts";
 import type { CommentSyntax } from "../formats/markers.ts";
@@ -91,4 +91,25 @@ export function partOf(artifact: Artifact): Part | undefined {
   }
   if (artifact.kind !== "entry") return undefined;
   return { kind: "entry", format: artifact.format, key: artifact.key, item: artifact.item };
+}
+
+export type Action = "create" | "update" | "replace" | "restore" | "remove";
+
+/** One line of a plan, as a person or a script reads it. */
+export interface Change {
+  action: Action;
+  kind: Artifact["kind"] | "record";
+  path: string;
+  label?: string;
+  /** Text of the user's leaves the disk, and is kept in a backup. */
+  loss?: boolean;
+  /** Our text in a shared file, with credentials masked. */
+  diff?: { before: string; after: string };
+  /** The files that change inside a folder. */
+  files?: { action: Action; path: string }[];
+}
+
+export interface Report {
+  changes: Change[];
+  notices: Notice[];
 }

@@ -1,6 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { Disk, Node } from "../base/disk.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { type Disk, inTheWay, type Node } from "../base/disk.ts";
 import { hash } from "../base/hash.ts";
 import { byText, isWithin } from "../base/paths.ts";
 import { encode, sameBytes } from "../base/text.ts";
@@ -112,12 +111,7 @@ export class Draft {
   #makeFolder(path: string): string[] {
     const node = this.read(path);
     if (node?.type === "folder") return [];
-    if (node) {
-      throw new KitbagError(Exit.badTarget, `is a ${node.type} where a folder is needed`, {
-        path,
-        remedy: "Move it away.",
-      });
-    }
+    if (node) throw inTheWay(path, `is a ${node.type} where a folder is needed`);
     return [...this.write(path, { type: "folder" }), path];
   }
 

@@ -4,7 +4,7 @@ import { byText } from "../base/paths.ts";
 import { encode, lineEndingOf, tryDecode } from "../base/text.ts";
 import { onlyBlocks, outsideBlocks } from "../formats/block.ts";
 import { blockNamesIn } from "../formats/markers.ts";
-import type { Report } from "./change.ts";
+import type { Report } from "./artifact.ts";
 import { describeNode, type Draft } from "./draft.ts";
 import { loadNode } from "./journal/mod.ts";
 import { noReceipts, type Original, readReceipts, writeReceipts } from "./receipts.ts";

@@ -5,7 +5,7 @@ import { Exit, KitbagError, messageOf } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { type Plan, planOf } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
-import type { Change } from "../core/change.ts";
+import type { Change } from "../core/artifact.ts";
 import { Draft } from "../core/draft.ts";
 import { storedText } from "../formats/stored.ts";
 import { configPath, loadConfig } from "../state/config.ts";

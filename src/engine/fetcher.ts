@@ -1,8 +1,7 @@
 import type { Context } from "../base/context.ts";
 import { Disk, statusOf } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
-import { Exit, KitbagError, orElseLater } from "../base/errors.ts";
-import type { Notice } from "../base/notice.ts";
+import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { parentOf } from "../base/paths.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
 import type { FetchOrder } from "../sources/fetch/mod.ts";

@@ -1,13 +1,13 @@
 import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { tryLock } from "../base/lock.ts";
-import type { Notice } from "../base/notice.ts";
 import { BUILTIN } from "../kit/kit.ts";
 import { fastForward, wasCloned } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
+import { recordedProfiles, USER } from "../state/state.ts";
 import { fetchTimeoutMs } from "./fetcher.ts";
 import type { Machine } from "./machine.ts";
 
@@ -51,12 +51,14 @@ export async function pullDueKits(machine: Machine): Promise<void> {
   }
 }
 
-/** The user's own kits that something is installed from, and their default one. */
-export function kitsInUse({ state, config }: Machine): string[] {
-  const recorded = Object.values(state.scopes).flatMap((
-    { installs, follows },
-  ) => [...Object.values(installs), ...Object.values(follows)]);
-  return [...new Set([...recorded.map(({ kit }) => kit), config.kit ?? BUILTIN])].filter((kit) => kit !== BUILTIN);
+/** The user's default kit, and their own kits that something in these scopes is installed from. */
+export function kitsInUse(
+  { state, config }: Machine,
+  scopes: readonly string[] = [USER, ...Object.keys(state.scopes)],
+): string[] {
+  const recorded = scopes.flatMap((scope) => state.scopes[scope] ? recordedProfiles(state.scopes[scope]) : []);
+  const kits = [scopes.includes(USER) && config.kit || BUILTIN, ...recorded.map(({ kit }) => kit)];
+  return [...new Set(kits)].filter((kit) => kit !== BUILTIN);
 }
 
 export async function pullKits(
@@ -67,19 +69,11 @@ export async function pullKits(
   const [notices, failures]: [Notice[], KitbagError[]] = [[], []];
   for (const kit of kits) {
     const signal = AbortSignal.timeout(fetchTimeoutMs(context));
-    try {
-      const notice = await fastForward(new Disk(), kit, { env: context.env, signal }, dryRun);
-      if (notice) notices.push(notice);
-    } catch (error) {
-      if (!(error instanceof KitbagError) && !signal.aborted) throw error;
-      const reason = error instanceof KitbagError ? error.message : "no answer in time";
-      failures.push(
-        new KitbagError(Exit.unreachable, `cannot be pulled: ${reason}`, {
-          path: kit,
-          remedy: "Check that `git pull` works there.",
-        }),
-      );
-    }
+    const notice = await orElseLater(fastForward(new Disk(), kit, { env: context.env, signal }, dryRun), (error) => {
+      const remedy = "Check that `git pull` works there.";
+      failures.push(new KitbagError(Exit.unreachable, `cannot be pulled: ${error.message}`, { path: kit, remedy }));
+    });
+    if (notice) notices.push(notice);
   }
   return { notices, failures };
 }

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import type { InstallContext, SourceItems } from "../../installers/installer.ts";
-import { Exit, KitbagError, withFlags } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
-import type { Notice } from "../base/notice.ts";
 import { byText, isWithin } from "../base/paths.ts";
 import { folderDigest } from "../core/plan/folder.ts";
 import type { McpServer } from "../kit/mcp.ts";
@@ -18,7 +17,7 @@ import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
 import { DEFAULTS } from "../state/config.ts";
 import type { ScopeIntent } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
-import type { SourceRef } from "./source_refs.ts";
+import { sourceLabel, type SourceRef } from "./source_refs.ts";
 import { chosenServer, type OfferedServer, offeredServers } from "./source_servers.ts";
 
 /** A source, read. Its `items` still include the disabled ones. */
@@ -142,6 +141,7 @@ export class SourceLoader {
     );
     return {
       id,
+      label: sourceLabel(ref),
       name,
       block,
       ...selected,

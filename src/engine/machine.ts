@@ -10,7 +10,7 @@ import { projectRootOf } from "../base/git_folder.ts";
 import { maskText } from "../base/secrets.ts";
 import { encode, sameBytes, tryDecode } from "../base/text.ts";
 import { defaultMode } from "../base/write.ts";
-import type { Change } from "../core/change.ts";
+import type { Change } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { loadProfile } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";

@@ -1,8 +1,6 @@
 import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
-import { Exit, KitbagError, orElseLater } from "../base/errors.ts";
-import type { Notice } from "../base/notice.ts";
-import type { Artifact } from "../core/artifact.ts";
-import type { Change, Report } from "../core/change.ts";
+import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
+import type { Artifact, Change, Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { returnOriginals } from "../core/originals.ts";
 import { planScope } from "../core/plan/mod.ts";

@@ -1,13 +1,13 @@
 // Keeps a project's lock in step with the sources that this machine shares.
 import { relative } from "node:path";
 import { sourceOwner } from "../../installers/owners.ts";
-import { Exit, KitbagError, withFlags } from "../base/errors.ts";
+import { outsideProject } from "../base/disk.ts";
+import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
-import type { Notice } from "../base/notice.ts";
 import { isWithin, shellQuote } from "../base/paths.ts";
 import { encode } from "../base/text.ts";
 import { defaultMode } from "../base/write.ts";
-import type { Change } from "../core/change.ts";
+import type { Change } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import type { SourceEntry } from "../sources/entry.ts";
 import { type Locked, type LockFile, lockPath, lockText, readLock } from "../state/project_lock.ts";
@@ -62,12 +62,7 @@ function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
   const before = draft.disk.text(path);
   const after = Object.keys(lock.sources).length > 0 ? lockText(lock) : undefined;
   const real = draft.disk.real(path);
-  if (!isWithin(root, real)) {
-    throw new KitbagError(Exit.badTarget, `leads to ${real}, outside the project`, {
-      path,
-      remedy: "Replace the link with a real file.",
-    });
-  }
+  if (!isWithin(root, real)) throw outsideProject(path, real);
   const mode = draft.disk.status(real)?.mode ?? defaultMode();
   draft.write(real, after === undefined ? null : { type: "file", bytes: encode(after), mode }, { durable: true });
   if (after === undefined) draft.removeIfEmpty(`${root}/.agents`);

@@ -1,7 +1,5 @@
-import type { KitbagError } from "../base/errors.ts";
-import type { Notice } from "../base/notice.ts";
-import type { Artifact } from "../core/artifact.ts";
-import type { Report } from "../core/change.ts";
+import type { KitbagError, Notice } from "../base/errors.ts";
+import type { Artifact, Report } from "../core/artifact.ts";
 import type { FetchPolicy } from "./fetcher.ts";
 import type { MachineDraft, ScopeFlags } from "./machine.ts";
 import type { ResolvedScope } from "./resolve.ts";

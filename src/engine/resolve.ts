@@ -105,9 +105,8 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     refuseClashes(sources.map((source) => ({ ...source, items: source.items.filter((item) => !isSkipped(item)) })));
     // A link may well lead into the source that is out of reach.
     if (sources.length === refs.length) refuseUnmetLinks(sources);
-    const stale = refs.filter(({ key }) => key && this.sources.store.record(this.machine.disk, key).error).map((
-      { id },
-    ) => id);
+    const stale = refs.filter(({ key }) => key && this.sources.store.record(this.machine.disk, key).error)
+      .map(({ id }) => id);
     const install: AgentInstall = {
       agent,
       folder,

@@ -5,8 +5,8 @@ import type { Agent } from "../agents/agent.ts";
 import type { AgentHome } from "../agents/loading/places.ts";
 import { OUTPUT_FOLDER } from "../agents/registry.ts";
 import { Exit, hasCause, KitbagError, orElse } from "../base/errors.ts";
-import { unknownName } from "../base/nearest.ts";
 import { byText } from "../base/paths.ts";
+import { unknownName } from "../base/words.ts";
 import type { Profile, ProfileName } from "../kit/profile.ts";
 import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
 import { folderFor, installRecords, recordedProfile } from "./installs.ts";
@@ -54,10 +54,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
 
   freeze(owner: string, error: KitbagError): undefined {
     // A profile that a kit has lost is out of reach, not a mistake in the command.
-    this.frozen.set(
-      owner,
-      hasCause(error, "missing-profile") ? error.with({ exit: Exit.unreachable }) : error,
-    );
+    this.frozen.set(owner, hasCause(error, "missing-profile") ? error.with({ exit: Exit.unreachable }) : error);
   }
 
   orFreeze<T>(owner: string, read: () => T): T | undefined {

@@ -1,6 +1,6 @@
 import { shimArtifacts, shimPath } from "../../installers/shims/mod.ts";
 import { tryDecode } from "../base/text.ts";
-import type { Report } from "../core/change.ts";
+import type { Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { planScope } from "../core/plan/mod.ts";
 import { readReceipts, type ScopeReceipts } from "../core/receipts.ts";

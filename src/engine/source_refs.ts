@@ -1,7 +1,6 @@
 import { basename, relative } from "node:path";
 import { PROFILE_BLOCK } from "../../installers/installer.ts";
-import { absolutePath } from "../base/context.ts";
-import { isWithin } from "../base/paths.ts";
+import { absolutePath, isWithin } from "../base/paths.ts";
 import type { Profile } from "../kit/profile.ts";
 import type { SourceEntry } from "../sources/entry.ts";
 import { slug } from "../sources/item.ts";
@@ -100,4 +99,9 @@ export function listedRefs(machine: Machine, profile: Profile, intent: ScopeInte
       : asciiName(`kit ${relative(profile.kit, location.path)} ${listed.subdir ?? ""}`);
     return { ...ref, name, kit: profile.kit };
   });
+}
+
+/** What `list` and `doctor` call a source. */
+export function sourceLabel({ kit, name, id }: SourceRef): string {
+  return kit ? name : id;
 }

@@ -1,6 +1,6 @@
 import { Exit, KitbagError, orElse, withFlags } from "../base/errors.ts";
 import { isObject, type Json } from "../base/json.ts";
-import { unknownName } from "../base/nearest.ts";
+import { unknownName } from "../base/words.ts";
 import { validate } from "../formats/validate.ts";
 import { refuseCredentials } from "../kit/credentials.ts";
 import type { McpServer } from "../kit/mcp.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type ExitCode, KitbagError } from "../base/errors.ts";
-import { suggestion } from "../base/nearest.ts";
+import { suggestion } from "../base/words.ts";
 import { lineOfKey } from "./yaml.ts";
 
 /** An object whose unknown keys are errors that name the nearest valid one. */

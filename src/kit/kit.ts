@@ -1,7 +1,7 @@
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
-import { suggestion } from "../base/nearest.ts";
+import { suggestion } from "../base/words.ts";
 import type { OnFault } from "../formats/validate.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type ManifestFile, readManifest } from "./manifest.ts";

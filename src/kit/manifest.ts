@@ -1,6 +1,6 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../base/json.ts";
-import { suggestion } from "../base/nearest.ts";
+import { suggestion } from "../base/words.ts";
 import { type OnFault, validateLeniently } from "../formats/validate.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../formats/yaml.ts";
 import { credentialFaults } from "./credentials.ts";

@@ -2,9 +2,9 @@ import * as z from "zod";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
-import { unknownName } from "../base/nearest.ts";
 import { byText } from "../base/paths.ts";
 import { toLf } from "../base/text.ts";
+import { unknownName } from "../base/words.ts";
 import { parseDocument } from "../formats/frontmatter.ts";
 import { oneOf, strict, validate } from "../formats/validate.ts";
 

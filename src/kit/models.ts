@@ -1,13 +1,9 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { suggestion } from "../base/nearest.ts";
+import { suggestion } from "../base/words.ts";
 import type { Mode } from "./mode.ts";
 
 /** What Claude Code's aliases stand for. A launch passes the id, so a client update cannot change a mode's model. */
-export const MODEL_IDS = {
-  sonnet: "claude-sonnet-5-6",
-  opus: "claude-opus-5-6",
-  haiku: "claude-haiku-5-5",
-} as const;
+export const MODEL_IDS = { sonnet: "claude-sonnet-5-6", opus: "claude-opus-5-6", haiku: "claude-haiku-5-5" } as const;
 
 /** The aliases that a subagent can ask for, and that a variable can redefine. */
 export const MODEL_ALIASES: readonly string[] = ["sonnet", "opus", "haiku", "fable"];

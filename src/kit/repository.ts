@@ -1,8 +1,7 @@
 import type { Disk } from "../base/disk.ts";
-import { orElseLater } from "../base/errors.ts";
+import { type Notice, orElseLater } from "../base/errors.ts";
 import { git, type RunOptions } from "../base/git.ts";
 import { workTreeOf } from "../base/git_folder.ts";
-import type { Notice } from "../base/notice.ts";
 
 /** Set in a clone's own git config by `init GIT-URL`. Only such a kit is fast-forwarded unattended. */
 export const CLONED_SETTING = "kitbag.cloned=true";

@@ -1,5 +1,5 @@
-import { absolutePath } from "../base/context.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
+import { absolutePath } from "../base/paths.ts";
 import { toLf, withoutBom } from "../base/text.ts";
 import { proseLines } from "../formats/markdown.ts";
 

@@ -1,8 +1,7 @@
 import { basename, resolve } from "node:path";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
-import { unknownName } from "../base/nearest.ts";
-import { counted } from "../base/words.ts";
+import { counted, unknownName } from "../base/words.ts";
 import { parseJsonText } from "../formats/json/mod.ts";
 import { textOf } from "./document.ts";
 import type { Plugin } from "./item.ts";

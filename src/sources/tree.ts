@@ -1,7 +1,6 @@
 import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
-import { type Cause, Exit, KitbagError, orElse } from "../base/errors.ts";
+import { type Cause, Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
 import { isMidMerge } from "../base/git_folder.ts";
-import type { Notice } from "../base/notice.ts";
 import { isWithin } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";

@@ -1,8 +1,8 @@
-import { absolutePath } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
-import { unknownName } from "../base/nearest.ts";
+import { absolutePath } from "../base/paths.ts";
 import { columns } from "../base/terminal.ts";
+import { unknownName } from "../base/words.ts";
 import type { Machine } from "../engine/machine.ts";
 import { BUILTIN } from "../kit/kit.ts";
 import { requireUsable } from "../sources/tree.ts";

@@ -1,5 +1,5 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { suggestion } from "../base/nearest.ts";
+import { suggestion } from "../base/words.ts";
 import { HOOKS } from "../kit/profile.ts";
 import type { Call, Result } from "./shared/call.ts";
 

@@ -1,5 +1,5 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { unknownName } from "../base/nearest.ts";
+import { unknownName } from "../base/words.ts";
 import type { MachineDraft } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";

@@ -1,6 +1,6 @@
 import { Disk } from "../base/disk.ts";
 import { workTreeOf } from "../base/git_folder.ts";
-import { unknownName } from "../base/nearest.ts";
+import { unknownName } from "../base/words.ts";
 import { CHECKS } from "../runtime/checks/registry.ts";
 import { FOREVER, Snoozes } from "../runtime/checks/snoozes.ts";
 import type { Call, Result } from "./shared/call.ts";

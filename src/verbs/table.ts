@@ -33,6 +33,14 @@ export const CONFIG_KEYS = ["kit", "agents", "cooldown", "cap", "skillBudget"] a
 const SCOPES: FlagName[] = ["global", "project"];
 const PLANNING: FlagName[] = [...SCOPES, "force", "yes", "verbose"];
 
+/** Of a source: what is taken, who gets it, how it is fetched and read, and where it is recorded. */
+const CHOOSING: FlagName[] = ["rule", "only", "skip", "plugin", "mcp", "list", "all", "rename"];
+const PLACING: FlagName[] = ["agent", "paths", "out", "copy", "addHook"];
+const READING: FlagName[] = ["pin", "unpin", "from", "link", "auth", "fullDepth", "allowHidden", "cap", "cooldown"];
+const RECORDING: FlagName[] = ["share", "save", "profile"];
+/** What an install remembers for later syncs. */
+const CHOICES: FlagName[] = ["vault", "rename", "skip", "skillBudget", "cap", "allowHidden"];
+
 const SOURCES = { name: "SOURCE", brief: "As it was added, or as `kitbag list` shows it", min: 1 };
 const ITEMS = { name: "NAME", brief: "A skill, rule or other item", min: 1 };
 
@@ -54,19 +62,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
         name: "INSTALLER",
         brief: "An agent's id, or another installer, such as statusline or hook; with none, the profile's own list",
       },
-      flags: [
-        "kit",
-        "profile",
-        "vault",
-        "rename",
-        "skip",
-        "skillBudget",
-        "cap",
-        "allowHidden",
-        "frozen",
-        "noFetch",
-        ...PLANNING,
-      ],
+      flags: ["kit", "profile", ...CHOICES, "frozen", "noFetch", ...PLANNING],
       example: "install codex --kit ~/dotfiles/agents",
       load: () => import("./install/mod.ts"),
     },
@@ -108,35 +104,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     add: {
       brief: "Install skills and rules from a repository or folder, and keep them in sync",
       args: { name: "SOURCE", brief: "owner/repo, a git URL, or a folder", min: 1, max: 1 },
-      flags: [
-        "rule",
-        "agent",
-        "only",
-        "skip",
-        "plugin",
-        "mcp",
-        "list",
-        "all",
-        "rename",
-        "pin",
-        "unpin",
-        "from",
-        "paths",
-        "out",
-        "link",
-        "copy",
-        "auth",
-        "fullDepth",
-        "allowHidden",
-        "cap",
-        "cooldown",
-        "addHook",
-        "share",
-        "save",
-        "profile",
-        "noFetch",
-        ...PLANNING,
-      ],
+      flags: [...CHOOSING, ...PLACING, ...READING, ...RECORDING, "noFetch", ...PLANNING],
       example: "add acme/team-rules --rule -a claude,codex",
       load: () => import("./add/mod.ts"),
     },
@@ -191,11 +159,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     config: {
       brief: "Show or change this machine's defaults",
-      args: {
-        name: "get|set|unset KEY VALUE",
-        brief: `The keys are ${CONFIG_KEYS.join(", ")} and vars.NAME`,
-        max: 3,
-      },
+      args: { name: "get|set|unset KEY VALUE", brief: `The keys are ${CONFIG_KEYS.join(", ")} and vars.NAME`, max: 3 },
       flags: ["yes", "verbose"],
       example: "config set cooldown 30m",
       load: () => import("./config.ts"),
@@ -208,7 +172,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       flags: ["kit", "apply", "profile", "force", "yes", "verbose"],
       example: "init git@example.com:me/kit.git --apply",
       startsKit: true,
-      load: () => import("./init/mod.ts"),
+      load: () => import("./init.ts"),
     },
     import: {
       brief: "Turn your existing set-up into a kit, or add one dotfile or hand edit to it",

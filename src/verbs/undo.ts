@@ -1,6 +1,6 @@
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
-import type { Notice } from "../base/notice.ts";
+import type { Notice } from "../base/errors.ts";
 import { isWithin } from "../base/paths.ts";
 import { counted } from "../base/words.ts";
 import type { Plan } from "../core/apply/mod.ts";
@@ -21,7 +21,7 @@ function hasCommits(disk: Disk, kit: string): boolean {
 }
 
 /** An undo that also knows of kits: one that the transaction started goes with it, unless it has commits by now. */
-export function planKitAwareUndo(draft: Draft, options: UndoOptions): Plan {
+function planKitAwareUndo(draft: Draft, options: UndoOptions): Plan {
   const notices: Notice[] = [];
   function narrow(transaction: Transaction): Transaction {
     const path = transaction.changes.find(makesKit)?.path;

@@ -1,7 +1,6 @@
 import { slotOf } from "../../installers/mod.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
-import type { Notice } from "../base/notice.ts";
 import { installerNamed, installRecords } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";

@@ -1,5 +1,5 @@
 import { Disk } from "../base/disk.ts";
-import { unknownName } from "../base/nearest.ts";
+import { unknownName } from "../base/words.ts";
 import { kitsInUse, pullKits } from "../engine/kit_pulls.ts";
 import { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";

@@ -1,4 +1,4 @@
-import { trustHash } from "../../src/agents/codex/hooks.ts";
+import { trustHash } from "../../src/agents/codex/mod.ts";
 
 const CONFIG = ".codex/config.toml";
 

@@ -1,5 +1,5 @@
 // What every client must do with an install.
-import { isCarried } from "../../src/agents/loading/states.ts";
+import { isCarried } from "../../src/agents/loading/findings.ts";
 import { assert } from "../support/home.ts";
 import { assertDoctorAgrees } from "./doctor.ts";
 import { assertSent, clientTest, declarationOf } from "./harness.ts";

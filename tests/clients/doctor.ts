@@ -1,5 +1,5 @@
 // `doctor` says what would load. Here that is held against what a client sent.
-import { isCarried } from "../../src/agents/loading/states.ts";
+import { isCarried } from "../../src/agents/loading/findings.ts";
 import { assert, skill } from "../support/home.ts";
 import { assertSent, clientTest, declarationOf } from "./harness.ts";
 import { HOOKED_KIT } from "./kit.ts";

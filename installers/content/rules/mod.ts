@@ -9,7 +9,7 @@ import { copiesOfHidden, warnOfUncopied } from "./hidden.ts";
 import { ruleTextsOf } from "./texts.ts";
 
 /** Where every rule text of one scope goes, chosen across all of its agents at once. */
-export class RuleLayout {
+class RuleLayout {
   readonly readers: ReadonlyMap<AgentInstall, RulePlaces>;
   /** The real paths for each rule text, in the order of the text. */
   readonly placed: ReadonlyMap<RuleText, string[]>;

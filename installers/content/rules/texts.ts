@@ -3,12 +3,13 @@ import type { RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { byText, shellQuote } from "../../../src/base/paths.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { vaultIn } from "../../../src/kit/vault.ts";
+import type { Prompt, Rule } from "../../../src/sources/item.ts";
 import { hasContextChannel } from "../../hook.ts";
 import { type AgentInstall, type InstallContext, PROFILE_BLOCK } from "../../installer.ts";
 import { shimPath } from "../../shims/mod.ts";
 import { memoryTexts } from "../memories.ts";
-import { promptsOf, promptText } from "../prompts.ts";
-import { ownersOf, wantedOf } from "../wanted.ts";
+import { promptsOf } from "../prompts.ts";
+import { ownersOf, type Wanted, wantedOf } from "../wanted.ts";
 import type { RuleText } from "./files.ts";
 
 /** Whether the agent lacks the line. One that the user keeps is not repeated, and yields only to a vault they chose. */
@@ -29,9 +30,8 @@ function needsVaultLine({ vault }: AgentInstall, places: RulePlaces, { home, not
 }
 
 function vaultTexts(readers: ReadonlyMap<AgentInstall, RulePlaces>, context: InstallContext): RuleText[] {
-  const lacking = [...readers].filter(([install, places]) => needsVaultLine(install, places, context)).map((
-    [install],
-  ) => install);
+  const lacking = [...readers].filter(([install, places]) => needsVaultLine(install, places, context))
+    .map(([install]) => install);
   return [...Map.groupBy(lacking, ({ vault }) => vault?.path)].map(([path, installs]) => ({
     text: inertText(`Brain vault: ${path}`),
     name: "vault",
@@ -42,40 +42,17 @@ function vaultTexts(readers: ReadonlyMap<AgentInstall, RulePlaces>, context: Ins
   }));
 }
 
-function textsOfRules(installs: readonly AgentInstall[]): RuleText[] {
-  return wantedOf(installs, "rule").sort((a, b) =>
-    byText(a.source.block, b.source.block) || byText(`${a.item.name}.md`, `${b.item.name}.md`)
-  ).map((wanted) => {
-    const { item: { name, paths, origin, document }, source, installs } = wanted;
-    const owners = ownersOf([wanted]);
-    return {
-      text: inertText(document.body),
-      paths,
-      name,
-      file: source.name,
-      block: source.block,
-      origin: source.show(origin),
-      kind: "rule",
-      installs,
-      owners,
-    };
-  });
+function textOfItem(wanted: Wanted<Rule | Prompt>): RuleText {
+  const { item, item: { kind, name }, source, installs } = wanted;
+  const place = { file: source.name, block: source.block, origin: source.show(item.origin) };
+  const paths = item.kind === "rule" ? item.paths : undefined;
+  return { text: inertText(item.document.body), paths, name, kind, ...place, installs, owners: ownersOf([wanted]) };
 }
 
-function promptTexts(installs: readonly AgentInstall[], context: InstallContext): RuleText[] {
-  return promptsOf(installs.filter((install) => !hasContextChannel(install, context))).map((prompt) => {
-    const { item: { name, origin }, source, installs } = prompt;
-    return {
-      text: promptText(prompt),
-      name,
-      file: source.name,
-      block: source.block,
-      origin: source.show(origin),
-      kind: "prompt",
-      installs,
-      owners: ownersOf([prompt]),
-    };
-  });
+/** By block, and then in the order of their files' names. */
+function rulesOf(installs: readonly AgentInstall[]): Wanted<Rule>[] {
+  return wantedOf(installs, "rule")
+    .sort((a, b) => byText(a.source.block, b.source.block) || byText(`${a.item.name}.md`, `${b.item.name}.md`));
 }
 
 function lineFor(installs: AgentInstall[], text: string): RuleText[] {
@@ -107,9 +84,9 @@ export function ruleTextsOf(readers: ReadonlyMap<AgentInstall, RulePlaces>, cont
   const installs = [...readers.keys()];
   return [
     ...vaultTexts(readers, context),
-    ...textsOfRules(installs),
+    ...rulesOf(installs).map(textOfItem),
     ...memoryTexts(installs, context),
-    ...promptTexts(installs, context),
+    ...promptsOf(installs.filter((install) => !hasContextChannel(install, context))).map(textOfItem),
     ...syncTexts(installs, context),
   ].filter((
     { text },

@@ -1,6 +1,7 @@
-import { absolutePath, type Context } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { ProfileName } from "../../kit/profile.ts";
 import { claude } from "../declarations/claude.ts";

@@ -1,6 +1,5 @@
 import { valueAt } from "../../base/json.ts";
-import { edit } from "../loading/remedies.ts";
-import { type LoadState, skipped } from "../loading/states.ts";
+import { edit, type LoadState, skipped } from "../loading/findings.ts";
 import type { AgentView, SettingsLayer } from "../loading/view.ts";
 
 export function userConfig(view: AgentView): SettingsLayer {

@@ -2,10 +2,9 @@ import { basename } from "node:path";
 import { valueAt } from "../../base/json.ts";
 import { byteLength } from "../../base/text.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import { edit } from "../loading/remedies.ts";
+import { edit, type LoadState, skipped } from "../loading/findings.ts";
 import type { SkillRoom } from "../loading/skill_list.ts";
 import { MAX_DESCRIPTION_LENGTH } from "../loading/skill_search.ts";
-import { type LoadState, skipped } from "../loading/states.ts";
 import type { AgentView } from "../loading/view.ts";
 import { userConfig } from "./config.ts";
 

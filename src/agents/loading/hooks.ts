@@ -3,8 +3,8 @@ import { placesOnPath } from "../../base/context.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import type { Hook } from "../../kit/profile.ts";
 import type { HookPlace } from "../agent.ts";
+import type { NamedLoadable, ScopeKind } from "./findings.ts";
 import { type AgentHome, loadingOf, placePath, type ScopeContext } from "./places.ts";
-import type { NamedLoadable, ScopeKind } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 /** The package by which dsh runs hooks. */

@@ -1,12 +1,11 @@
 // How an agent follows `@path` from one rule file to another.
 import { dirname } from "node:path";
-import { absolutePath } from "../../base/context.ts";
 import { orElse } from "../../base/errors.ts";
-import { isWithin } from "../../base/paths.ts";
+import { absolutePath, isWithin } from "../../base/paths.ts";
 import { findInProse } from "../../formats/markdown.ts";
 import type { RulePlace } from "../agent.ts";
+import type { ScopeKind } from "./findings.ts";
 import { withoutFrontmatter } from "./scoping.ts";
-import type { ScopeKind } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 const MAX_HOPS = 4;

@@ -1,5 +1,6 @@
-import { absolutePath, type Context } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
+import { absolutePath } from "../../base/paths.ts";
 import type { Config } from "../../state/config.ts";
 import type { Agent, Loading, Setting } from "../agent.ts";
 import { defaultFolder } from "../registry.ts";

@@ -1,13 +1,23 @@
 // The files in the places where an agent looks for rules, each with whether it would open it.
 import { basename, dirname, relative } from "node:path";
-import { absolutePath } from "../../base/context.ts";
-import { isWithin } from "../../base/paths.ts";
+import { absolutePath, isWithin } from "../../base/paths.ts";
 import { usersPart } from "../../formats/markers.ts";
 import type { RulePlace } from "../agent.ts";
+import {
+  copyOverLink,
+  edit,
+  faulty,
+  type Loadable,
+  LOADED,
+  type LoadState,
+  moveAside,
+  rename,
+  type ScopeKind,
+  skipped,
+  SYNC,
+} from "./findings.ts";
 import { placePath, type ScopeContext } from "./places.ts";
-import { copyOverLink, edit, moveAside, rename, SYNC } from "./remedies.ts";
 import { fallbackPlaces, foldersDownTo, hidersOf, isHiding, pathsOf, stringsOf } from "./rules.ts";
-import { faulty, type Loadable, LOADED, type LoadState, type ScopeKind, skipped } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 export interface Candidate extends Loadable {

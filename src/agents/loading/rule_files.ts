@@ -2,12 +2,22 @@ import { basename, dirname } from "node:path";
 import { byteLength, decodeLossily, encode } from "../../base/text.ts";
 import { usersPart } from "../../formats/markers.ts";
 import type { RulePlace } from "../agent.ts";
+import {
+  copyOverLink,
+  edit,
+  faulty,
+  isCarried,
+  LOADED,
+  type LoadState,
+  rename,
+  type RuleFile,
+  seeBudget,
+  skipped,
+} from "./findings.ts";
 import { type Reached, reachedFrom, sentText } from "./imports.ts";
-import { copyOverLink, edit, rename, seeBudget } from "./remedies.ts";
 import { type Candidate, ruleCandidates } from "./rule_candidates.ts";
 import { limitOf } from "./rules.ts";
 import { conditionOf } from "./scoping.ts";
-import { faulty, isCarried, LOADED, type LoadState, type RuleFile, skipped } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 type Opened = Omit<RuleFile, "ownBytes"> & { place: RulePlace };

@@ -1,14 +1,14 @@
 import { dirname } from "node:path";
-import { absolutePath } from "../../base/context.ts";
 import { orElse } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { withoutBom } from "../../base/text.ts";
 import { outsideBlocks } from "../../formats/block.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
 import type { RulePlace } from "../agent.ts";
+import type { ScopeKind } from "./findings.ts";
 import { type Reached, reachedFrom } from "./imports.ts";
 import { type AgentHome, loadingOf, placePath, type ScopeContext } from "./places.ts";
-import type { ScopeKind } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 /** Starts the name of a block that holds a copy of a hidden file. */

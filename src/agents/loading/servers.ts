@@ -2,8 +2,8 @@ import { Exit } from "../../base/errors.ts";
 import { isObject, type Json, valueAt } from "../../base/json.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { membersOf } from "../mcp_shapes.ts";
+import type { ScopeKind } from "./findings.ts";
 import { placePath } from "./places.ts";
-import type { ScopeKind } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 /** The MCP servers in the agent's file for them, each by name and in the agent's own shape. */

@@ -4,9 +4,8 @@ import { byText } from "../../base/paths.ts";
 import { byteLength } from "../../base/text.ts";
 import { counted } from "../../base/words.ts";
 import { skillRoom } from "../codex/skills.ts";
-import { seeBudget } from "./remedies.ts";
+import { type FoundSkill, isCarried, seeBudget, skipped } from "./findings.ts";
 import type { ListedSkill } from "./skill_search.ts";
-import { type FoundSkill, isCarried, skipped } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 export interface SkillRoom {

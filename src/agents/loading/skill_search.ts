@@ -4,8 +4,8 @@ import { FOLDER_MARKER } from "../../base/paths.ts";
 import { type Document, parseDocument } from "../../formats/frontmatter.ts";
 import { textOf } from "../../sources/document.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
+import type { ScopeKind } from "./findings.ts";
 import { skillFolders } from "./places.ts";
-import type { ScopeKind } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 /** The longest description that every agent accepts. */

@@ -6,9 +6,18 @@ import { parseYaml } from "../../formats/yaml.ts";
 import { isTrue, textOf } from "../../sources/document.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import type { SkillFlaw } from "../agent.ts";
-import { copyOverLink, edit, removeLink, rename } from "./remedies.ts";
+import {
+  copyOverLink,
+  edit,
+  faulty,
+  type FoundSkill,
+  LOADED,
+  type LoadState,
+  removeLink,
+  rename,
+  skipped,
+} from "./findings.ts";
 import { findSkills, isOurSkill, MAX_DESCRIPTION_LENGTH, readSkillFile, type SkillFolder } from "./skill_search.ts";
-import { faulty, type FoundSkill, LOADED, type LoadState, skipped } from "./states.ts";
 import type { AgentView } from "./view.ts";
 
 const MAX_NAME_LENGTH = 64;

@@ -7,9 +7,8 @@ import type { Agent, Quirks, Setting } from "../agent.ts";
 import type { Client } from "../clients.ts";
 // Most plans never ask for a client's code.
 import defer * as clients from "../clients.ts";
+import { edit, faulty, type Finding, type Gauge, type LoadState, removeLink, type ScopeKind } from "./findings.ts";
 import { type AgentHome, type ScopeContext, settingsFile } from "./places.ts";
-import { edit, removeLink } from "./remedies.ts";
-import { faulty, type Finding, type Gauge, type LoadState, type ScopeKind } from "./states.ts";
 
 /** A file of settings that the agent accepts. */
 export interface SettingsLayer {

@@ -2,7 +2,7 @@ import { Disk, reasonOf, statusOf } from "../../base/disk.ts";
 import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { flushFolder, unwritable } from "../../base/write.ts";
-import type { Change, Report } from "../change.ts";
+import type { Change, Report } from "../artifact.ts";
 import { describeNode, Draft, type Step } from "../draft.ts";
 import * as journal from "../journal/mod.ts";
 import { reverse } from "../journal/reverse.ts";

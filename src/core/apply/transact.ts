@@ -1,7 +1,6 @@
 import { Disk, statusOf } from "../../base/disk.ts";
-import { hasCause } from "../../base/errors.ts";
+import { hasCause, type Notice } from "../../base/errors.ts";
 import { lockHome, PATIENCE_MS } from "../../base/lock.ts";
-import type { Notice } from "../../base/notice.ts";
 import { removeOrphanedTemps } from "../../base/write.ts";
 import { Draft } from "../draft.ts";
 import { readPending } from "../journal/mod.ts";

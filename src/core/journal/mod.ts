@@ -4,7 +4,7 @@ import { hash } from "../../base/hash.ts";
 import { parentOf } from "../../base/paths.ts";
 import { flushFolder, removeIfPresent, writeBytes } from "../../base/write.ts";
 import { corrupt, parseStored } from "../../formats/stored.ts";
-import type { Change } from "../change.ts";
+import type { Change } from "../artifact.ts";
 import type { Handling, SavedNode } from "../draft.ts";
 
 export interface SavedStep extends Handling {

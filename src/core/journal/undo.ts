@@ -1,14 +1,51 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { dirname } from "node:path";
+import { outsideProject } from "../../base/disk.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { isWithin } from "../../base/paths.ts";
 import { type Plan, planOf } from "../apply/mod.ts";
-import type { Action, Change } from "../change.ts";
+import type { Action, Change } from "../artifact.ts";
 import type { Draft } from "../draft.ts";
 import { ABSENT } from "../plan/mod.ts";
-import { noReceipts, readReceipts, type ScopeReceipts, writeReceipts } from "../receipts.ts";
-import { readTransactions, type Transaction } from "./mod.ts";
+import {
+  noReceipts,
+  parseReceipts,
+  readReceipts,
+  receiptsPath,
+  type ScopeReceipts,
+  writeReceipts,
+} from "../receipts.ts";
+import { loadNode, readTransactions, type Transaction } from "./mod.ts";
 import { refuseMovedTransaction } from "./relocation.ts";
 import { reverse } from "./reverse.ts";
-import { withinProjects } from "./undo_projects.ts";
+
+/** The projects that have receipts now, or had before the transaction. A project's scope is named by its root. */
+function projectRoots(draft: Draft, { steps }: Transaction): string[] {
+  const path = receiptsPath(draft);
+  const saved = steps.find((step) => step.path === path)?.before;
+  const earlier = parseReceipts(saved ? loadNode(draft.home, saved) : null, path);
+  return Object.keys({ ...earlier, ...readReceipts(draft) }).filter((scope) => scope.startsWith("/"));
+}
+
+/** Holds an undo to the rules of a project: one that is gone is not made again, and no link leads out of one. */
+export function withinProjects(draft: Draft, transaction: Transaction, notices: Notice[]): Transaction {
+  let { steps, changes } = transaction;
+  for (const root of projectRoots(draft, transaction)) {
+    const inside = steps.filter(({ path, record }) => !record && isWithin(root, path));
+    if (inside.length > 0 && draft.disk.typeOf(root) !== "folder") {
+      notices.push({ level: "warning", path: root, message: "this project is gone, so it was left alone" });
+      steps = steps.filter(({ path, record }) => record || !isWithin(root, path));
+      changes = changes.filter(({ path }) => !isWithin(root, path));
+      continue;
+    }
+    const own = new Set(inside.map(({ path }) => path));
+    // What lies in a folder or behind a link that the transaction itself changed goes with that.
+    for (const { path, parts } of inside.filter(({ path }) => !own.has(dirname(path)))) {
+      const real = parts ? draft.disk.real(path) : draft.disk.ownPath(path);
+      if (!isWithin(draft.disk.real(root), real)) throw outsideProject(path, real);
+    }
+  }
+  return { ...transaction, steps, changes };
+}
 
 const OPPOSITE: Record<Action, Action> = {
   create: "remove",
@@ -37,9 +74,7 @@ function choose(all: readonly Transaction[], id: number | undefined): Transactio
     throw new KitbagError(
       Exit.usage,
       target ? `transaction ${id} is already undone` : `there is no transaction ${id}`,
-      {
-        remedy: "`kitbag history` lists them.",
-      },
+      { remedy: "`kitbag history` lists them." },
     );
   }
   if (!target) return [];

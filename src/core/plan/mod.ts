@@ -1,11 +1,10 @@
 import { dirname } from "node:path";
-import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { outsideProject } from "../../base/disk.ts";
+import { Exit, KitbagError, type Notice, withFlags } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import { byteLength, decodeLossily } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
-import type { Artifact } from "../artifact.ts";
-import type { Action, Report } from "../change.ts";
+import type { Action, Artifact, Report } from "../artifact.ts";
 import { type Draft, sameNode } from "../draft.ts";
 import { partName } from "../parts.ts";
 import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
@@ -134,10 +133,7 @@ class ScopePlanner {
     }
     if (root !== undefined && !isWithin(this.draft.disk.real(root), path)) {
       if (!artifact) return undefined;
-      throw new KitbagError(Exit.badTarget, `leads to ${path}, outside the project`, {
-        path: artifact.path,
-        remedy: "Replace the link with a real file or folder, or install for the user and not the project.",
-      });
+      throw outsideProject(artifact.path, path);
     }
     if (isOwnOrigin(this.draft.disk, claim)) {
       this.#notice("info", path, "is its own source, so it is left as it is");

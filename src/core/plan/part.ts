@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { inTheWay } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { decode, encode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
@@ -18,9 +19,7 @@ export function partTarget(
 ): Target {
   const { draft, recorded } = space;
   const node = draft.read(path);
-  if (node && node.type !== "file") {
-    throw new KitbagError(Exit.badTarget, `is a ${node.type}, not a file`, { path, remedy: "Move it away." });
-  }
+  if (node && node.type !== "file") throw inTheWay(path, `is a ${node.type}, not a file`);
   const text = node ? decode(node.bytes, path, Exit.badTarget) : "";
   const found = inFile(path, () => readPart(text, part));
 

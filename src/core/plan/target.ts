@@ -1,5 +1,5 @@
 import type { Node } from "../../base/disk.ts";
-import type { Change } from "../change.ts";
+import type { Change } from "../artifact.ts";
 import type { Draft, Handling, SavedNode } from "../draft.ts";
 import type { Receipt, ScopeReceipts } from "../receipts.ts";
 import type { Present } from "./verdict.ts";

@@ -30,8 +30,7 @@ export function styleOf(text: string, root: Container): Style {
 export function spell(value: Json): Speller {
   return (style, indent) =>
     // Strings have their tabs and line breaks escaped, so the ones here are all layout.
-    JSON.stringify(value, null, "\t")
-      .replace(/(?<=\n\t+"(?:[^"\\\n]|\\.)*":) /g, style.space)
+    JSON.stringify(value, null, "\t").replace(/(?<=\n\t+"(?:[^"\\\n]|\\.)*":) /g, style.space)
       .replace(
         /(,?)\n(\t*)/g,
         (_all, comma: string, tabs: string) =>

@@ -3,6 +3,7 @@ import { Disk } from "../../base/disk.ts";
 import { KitbagError, orElse } from "../../base/errors.ts";
 import type { WorkTree } from "../../base/git_folder.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
 import { parseStored, storedText } from "../../formats/stored.ts";
@@ -100,9 +101,7 @@ export class Snoozes {
 
   #keepOutOfGit({ gitFolder }: WorkTree): void {
     const common = this.disk.text(`${gitFolder}/commondir`)?.trim();
-    const info = `${
-      common === undefined ? gitFolder : common.startsWith("/") ? common : `${gitFolder}/${common}`
-    }/info`;
+    const info = `${absolutePath(common ?? ".", "", gitFolder)}/info`;
     // Git takes any encoding here.
     const text = decodeLossily(this.disk.bytes(`${info}/exclude`));
     if (text.split(/\r?\n/).some((line) => /^\/?\.kitbag\/?$/.test(line))) return;

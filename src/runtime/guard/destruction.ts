@@ -66,11 +66,7 @@ const GIT: Readonly<Record<string, Rule>> = {
     valued: "-s --source",
     destroys: ({ has }) => has("-W --worktree") || !has("-S --staged"),
   },
-  branch: {
-    name: "git branch -D or --force",
-    valued: "-u",
-    destroys: flagged("-D -f --force"),
-  },
+  branch: { name: "git branch -D or --force", valued: "-u", destroys: flagged("-D -f --force") },
   stash: { name: "dropping a git stash", valued: "-m --message", destroys: verb("drop", "clear") },
   rm: { name: "git rm --force", harmless: `--cached ${REHEARSAL}`, destroys: flagged("-f --force") },
   worktree: {

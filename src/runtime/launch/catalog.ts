@@ -4,8 +4,8 @@ import { currentFolder } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { unknownName } from "../../base/nearest.ts";
 import { byText, shellQuote } from "../../base/paths.ts";
+import { unknownName } from "../../base/words.ts";
 import { installRecords, recordedProfile } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
 import { BUILTIN, DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
@@ -61,9 +61,8 @@ export class Catalog {
 
   /** `default`, then the installed profiles and the folders made by hand. */
   profileNames(): string[] {
-    const handMade = profileFolders(this.disk, this.context.home).filter(({ use }) => use !== "foreign").map((
-      { name },
-    ) => name);
+    const handMade = profileFolders(this.disk, this.context.home).filter(({ use }) => use !== "foreign")
+      .map(({ name }) => name);
     return [...new Set([DEFAULT_PROFILE, ...[...this.#installs.keys(), ...handMade].sort(byText)])];
   }
 

@@ -1,6 +1,6 @@
-import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { suggestion, unknownName } from "../../base/nearest.ts";
+import { absolutePath } from "../../base/paths.ts";
+import { suggestion, unknownName } from "../../base/words.ts";
 import { lineOfKey } from "../../formats/yaml.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";

@@ -1,5 +1,6 @@
-import { absolutePath, type Context } from "../../base/context.ts";
-import type { Notice } from "../../base/notice.ts";
+import type { Context } from "../../base/context.ts";
+import type { Notice } from "../../base/errors.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { shortName } from "../../kit/models.ts";
 import type { Choice } from "./choose.ts";
 import type { Models } from "./models.ts";

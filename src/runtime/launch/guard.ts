@@ -1,7 +1,6 @@
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { orElse } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { type Notice, orElse } from "../../base/errors.ts";
 import { type Provider, refusal } from "./provider.ts";
 import { type Settings, settingsFile, variablesIn } from "./settings.ts";
 import {

@@ -1,5 +1,4 @@
-import { orElse } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { type Notice, orElse } from "../../base/errors.ts";
 import type { Output } from "../../base/output.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { columns } from "../../base/terminal.ts";

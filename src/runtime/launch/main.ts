@@ -1,9 +1,9 @@
 import { ResultCache } from "../../base/cache.ts";
-import { absolutePath, type Context, contextOfProcess, programVersion } from "../../base/context.ts";
+import { type Context, contextOfProcess, programVersion } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { asFailure } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { asFailure, type Notice } from "../../base/errors.ts";
 import { type Output, print, type PrintOptions } from "../../base/output.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { inert } from "../../base/terminal.ts";
 import { readWords } from "../entry.ts";
 import type { Launchable } from "./catalog.ts";

@@ -1,5 +1,4 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { aliasOf, aliasVariable, MODEL_ALIASES, modelId, modelsOfMode, modelTable } from "../../kit/models.ts";
 import type { Choice } from "./choose.ts";
 import type { Provider } from "./provider.ts";

@@ -1,5 +1,5 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { nearest } from "../../base/nearest.ts";
+import { nearest } from "../../base/words.ts";
 import { longFlags, type Mistake, type Words } from "../entry.ts";
 
 export const LAUNCH_FLAGS = {

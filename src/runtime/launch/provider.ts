@@ -1,6 +1,5 @@
 import type { Disk } from "../../base/disk.ts";
-import { Exit, inFile, KitbagError, type Remedy } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { Exit, inFile, KitbagError, type Notice, type Remedy } from "../../base/errors.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { parseReceipts } from "../../core/receipts.ts";
 import { parseEnv } from "../../formats/env.ts";

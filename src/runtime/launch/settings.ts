@@ -1,8 +1,9 @@
-import { absolutePath, type Context } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { lineAt, withoutBom } from "../../base/text.ts";
 
 const MANAGED_FOLDERS = { linux: "/etc/claude-code", macos: "/Library/Application Support/ClaudeCode" };

@@ -3,7 +3,7 @@ import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
-import { foldWaiting } from "../../base/notice.ts";
+import { foldWaiting } from "../../base/output.ts";
 import { type CacheableSync, cacheableSync } from "../../engine/cached_sync.ts";
 import { clonedKits } from "../../engine/kit_pulls.ts";
 import type { Briefing, News } from "./briefing.ts";

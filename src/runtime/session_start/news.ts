@@ -6,7 +6,7 @@ import { skillFolders } from "../../agents/loading/places.ts";
 import { Disk } from "../../base/disk.ts";
 import { isWithin } from "../../base/paths.ts";
 import { toLf } from "../../base/text.ts";
-import type { Report } from "../../core/change.ts";
+import type { Report } from "../../core/artifact.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
 import { FRONTMATTER } from "../../formats/markdown.ts";
 import { isMarkerLine } from "../../formats/markers.ts";

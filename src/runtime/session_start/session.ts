@@ -1,7 +1,7 @@
 import type { Agent } from "../../agents/agent.ts";
-import { absolutePath, type Context } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { byText } from "../../base/paths.ts";
+import { absolutePath, byText } from "../../base/paths.ts";
 import type { Briefing, InstallBriefing } from "./briefing.ts";
 
 /** A session that is starting, with what the user and project scopes give its agent together. */
@@ -25,9 +25,8 @@ export function sessionOf(briefing: Briefing, agent: string, context: Context, d
     about.agent === agent && (agent !== "claude" || (about.folder ?? claudeFolder) === claudeFolder);
   const installs = briefing.installs.filter(includes);
   const inRuleFiles = installs.flatMap(({ inRuleFiles }) => inRuleFiles);
-  const prompts = installs.flatMap(({ prompts }) => prompts).sort((a, b) => byText(a.name, b.name)).map((
-    { text },
-  ) => text);
+  const prompts = installs.flatMap(({ prompts }) => prompts).sort((a, b) => byText(a.name, b.name))
+    .map(({ text }) => text);
   return {
     agent,
     traits: briefing.sessions[agent] ?? {},

@@ -5,7 +5,7 @@ import { renderLine } from "./line.ts";
 import { readStatus } from "./status.ts";
 
 async function refuse(what: string, word: string, known: readonly string[], json?: boolean): Promise<number> {
-  return report({ failures: [(await import("../../base/nearest.ts")).unknownName(what, word, known)] }, json);
+  return report({ failures: [(await import("../../base/words.ts")).unknownName(what, word, known)] }, json);
 }
 
 export async function main(args: readonly string[]): Promise<number> {

@@ -1,4 +1,4 @@
-import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
+import { Exit, hasCause, KitbagError, orElseLater } from "../../base/errors.ts";
 import { git, type RunOptions } from "../../base/git.ts";
 import { accessTo } from "./access.ts";
 import { type Extent, neededPaths } from "./sparse.ts";
@@ -72,16 +72,13 @@ async function checkOut(url: string, job: FetchJob, options: RunOptions, filter:
     throw error;
   });
   if (!isShallow) await fetch("origin", "+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*");
-  const commit = await run("rev-parse", "-q", "--verify", `${isShallow ? "FETCH_HEAD" : known ?? ref}^{commit}`).then(
-    (id) => id.trim(),
-    (error) => {
-      throw error instanceof KitbagError
-        ? new KitbagError(Exit.unreachable, `it has no commit ${ref}`, {
-          remedy: "Check its pin. If a lock names it, `kitbag add SOURCE --share --force` locks the source anew.",
-        })
-        : error;
-    },
-  );
+  const commit =
+    (await orElseLater(run("rev-parse", "-q", "--verify", `${isShallow ? "FETCH_HEAD" : known ?? ref}^{commit}`)))
+      ?.trim();
+  if (!commit) {
+    const remedy = "Check its pin. If a lock names it, `kitbag add SOURCE --share --force` locks the source anew.";
+    throw new KitbagError(Exit.unreachable, `it has no commit ${ref}`, { remedy });
+  }
 
   const entries = (await run("ls-tree", "-r", "-z", commit)).split("\0").filter(Boolean)
     .map((line) => ({ path: line.slice(line.indexOf("\t") + 1), isLink: line.startsWith("120000") }));

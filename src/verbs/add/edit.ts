@@ -1,11 +1,10 @@
 import { isSourceOwner } from "../../../installers/owners.ts";
 import { claudeFolder } from "../../agents/claude/profiles.ts";
 import { isDetected } from "../../agents/registry.ts";
-import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
-import { unknownName } from "../../base/nearest.ts";
-import { byText } from "../../base/paths.ts";
+import { absolutePath, byText } from "../../base/paths.ts";
 import { isCredential } from "../../base/secrets.ts";
+import { unknownName } from "../../base/words.ts";
 import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";

@@ -41,11 +41,7 @@ function listed({ items, servers, remote, notices }: SourcePreview): Result {
   const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
   const rows = items.map((
     { kind, name, plugin, description },
-  ) => [
-    kind,
-    several ? `${plugin}/${name}` : name,
-    shortened(description, 70),
-  ]);
+  ) => [kind, several ? `${plugin}/${name}` : name, shortened(description, 70)]);
   return {
     notices,
     data: { items, servers, remote },

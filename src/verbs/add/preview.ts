@@ -1,6 +1,6 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import type { Notice } from "../../base/notice.ts";
+import type { Notice } from "../../base/errors.ts";
 import { Fetcher, type FetchPolicy } from "../../engine/fetcher.ts";
 import { SourceLoader } from "../../engine/load_sources.ts";
 import { Machine } from "../../engine/machine.ts";

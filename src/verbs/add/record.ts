@@ -1,9 +1,8 @@
 // Where `add` writes a source down: in this machine's state, or in the kit's manifest.
 import { relative } from "node:path";
-import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
-import { abbreviateHome, isWithin } from "../../base/paths.ts";
+import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
 import { movedFolders } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";

@@ -1,8 +1,7 @@
 // What is taken from a source, when it is added for the first time or again.
-import { Exit, KitbagError } from "../../base/errors.ts";
-import { unknownName } from "../../base/nearest.ts";
-import type { Notice } from "../../base/notice.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { byText } from "../../base/paths.ts";
+import { unknownName } from "../../base/words.ts";
 import type { LoadedSource } from "../../engine/load_sources.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 

@@ -1,5 +1,4 @@
-import { some } from "../../agents/loading/remedies.ts";
-import type { Gauge } from "../../agents/loading/states.ts";
+import { type Gauge, some } from "../../agents/loading/findings.ts";
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { AgentList } from "../doctor/agent_list.ts";

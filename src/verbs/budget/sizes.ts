@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
-import { editCommand } from "../../agents/loading/remedies.ts";
-import { type Gauge, isCarried } from "../../agents/loading/states.ts";
+import { editCommand, type Gauge, isCarried } from "../../agents/loading/findings.ts";
 import { shellQuote } from "../../base/paths.ts";
 import type { Delivery, Diagnosis } from "../doctor/model.ts";
 

@@ -1,6 +1,85 @@
-import { unknownName } from "../../base/nearest.ts";
+import type { Context } from "../../base/context.ts";
+import { shellQuote } from "../../base/paths.ts";
+import { unknownName } from "../../base/words.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { scriptFor, SHELLS } from "./scripts.ts";
+
+export const SHELLS = ["bash", "zsh", "fish"] as const;
+export type Shell = typeof SHELLS[number];
+
+// Each script only asks `kitbag __complete`, so it never goes stale. A colon before each word keeps it from being read
+// as a flag. The answer's first line is names, files or folders, and no script evaluates the rest.
+
+const bash = (program: string): string =>
+  `# For ~/.bashrc: eval "$(kitbag completions bash)"
+_kitbag_ask() {
+  if type -P kitbag >/dev/null; then command kitbag "$@"; else ${program} "$@"; fi 2>/dev/null </dev/null
+}
+_kitbag() {
+  local kind word
+  COMPREPLY=()
+  {
+    read -r kind
+    while IFS= read -r word; do COMPREPLY+=("$word"); done
+  } <<<"$(_kitbag_ask __complete bash ":\${1##*/}" ":\${COMP_LINE:0:COMP_POINT}" ":$2")"
+  case $kind in
+    files) compopt -o default 2>/dev/null ;;
+    folders) compopt -o dirnames 2>/dev/null ;;
+  esac
+  return 0
+}
+complete -F _kitbag kitbag claude-profile`;
+
+const zsh = (program: string): string =>
+  `#compdef kitbag claude-profile
+# For ~/.zshrc, after compinit: source <(kitbag completions zsh)
+_kitbag_ask() {
+  if (( $+commands[kitbag] )); then command kitbag "$@"; else ${program} "$@"; fi 2>/dev/null </dev/null
+}
+_kitbag() {
+  local -a typed answer
+  typed=("$service" "\${(@Q)words[2,CURRENT-1]}" "$PREFIX")
+  answer=("\${(@f)$(_kitbag_ask __complete zsh ":\${^typed[@]}")}")
+  case $answer[1] in
+    files) _files ;;
+    folders) compset -P '--*='; _files -/ ;;
+    names) shift answer; _describe kitbag answer ;;
+  esac
+}
+if [[ $funcstack[1] == _kitbag ]]; then _kitbag "$@"; else compdef _kitbag kitbag claude-profile; fi`;
+
+const fish = (program: string): string =>
+  `# For ~/.config/fish/config.fish: kitbag completions fish | source
+function __kitbag_complete --argument-names name
+    set -l program ${program}
+    command -q kitbag; and set program (command -s kitbag)
+    set -l typed (commandline -opc)
+    set -l current (commandline -ct)
+    set typed[1] $name
+    set -l answer ($program __complete fish :$typed ":$current" 2>/dev/null </dev/null)
+    set -l flag (string match -r -- '^--[^=]+=' "$current")
+    set -l path (string replace -r -- '^--[^=]+=' '' "$current")
+    switch "$answer[1]"
+        case files
+            __fish_complete_path "$current"
+        case folders
+            string join \\n -- "$flag"(__fish_complete_directories "$path")
+        case names
+            string join \\n -- $answer[2..]
+    end
+end
+complete -c kitbag -f -a '(__kitbag_complete kitbag)'
+complete -c claude-profile -f -a '(__kitbag_complete claude-profile)'`;
+
+/** Inside fish's single quotes, a backslash is still an escape. */
+function fishQuote(word: string): string {
+  return `'${word.replace(/['\\]/g, "\\$&")}'`;
+}
+
+/** Where no `kitbag` is on PATH, as with a checkout, the script calls the program that printed it. */
+export function scriptFor(shell: Shell, { program: { deno, root } }: Context): string {
+  const words = [deno, "run", "-q", "-A", "--config", `${root}/deno.json`, "--frozen", `${root}/mod.ts`];
+  return { bash, zsh, fish }[shell](words.map(shell === "fish" ? fishQuote : shellQuote).join(" "));
+}
 
 export function run({ context, args: [typed = ""] }: Call): Result {
   const shell = SHELLS.find((each) => each === typed);

@@ -1,8 +1,8 @@
 import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
 import { flagNamed, type FlagSpecs, longName, readWords } from "../../runtime/entry.ts";
 import { CONFIG_KEYS, flagsOf, listed, SCAFFOLDED, type Verb, VERBS } from "../table.ts";
+import { SHELLS } from "./mod.ts";
 import type { LiveNames } from "./names.ts";
-import { SHELLS } from "./scripts.ts";
 
 export interface Suggestion {
   word: string;

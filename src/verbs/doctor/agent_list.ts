@@ -1,14 +1,14 @@
 import type { Agent } from "../../agents/agent.ts";
 import { claudeFolder, hasProfiles, profileFolders } from "../../agents/claude/profiles.ts";
+import type { Finding, ScopeKind } from "../../agents/loading/findings.ts";
 import type { ScopeContext } from "../../agents/loading/places.ts";
-import type { Finding, ScopeKind } from "../../agents/loading/states.ts";
 import { findingOf } from "../../agents/loading/view.ts";
 import { currentFolder, isDetected } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { type KitbagError, orElse } from "../../base/errors.ts";
-import { unknownName } from "../../base/nearest.ts";
 import { byText } from "../../base/paths.ts";
+import { unknownName } from "../../base/words.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
@@ -146,10 +146,7 @@ export class AgentList {
           throw unknownName("Claude profile", profile, this.homes.flatMap((each) => each.profile ?? []));
         }
         throw unknownName("agent", word, [
-          ...new Set([
-            ...this.machine.agents.map(({ id }) => id),
-            ...this.homes.map(({ label }) => label),
-          ]),
+          ...new Set([...this.machine.agents.map(({ id }) => id), ...this.homes.map(({ label }) => label)]),
         ]);
       },
     );

@@ -2,8 +2,6 @@
 import { basename, dirname } from "node:path";
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
 import { hasContextChannel } from "../../../installers/hook.ts";
-import { SESSION_START } from "../../agents/loading/hooks.ts";
-import { SYNC } from "../../agents/loading/remedies.ts";
 import {
   isCarried,
   type Loadable,
@@ -12,7 +10,9 @@ import {
   type RuleFile,
   type ScopeKind,
   skipped,
-} from "../../agents/loading/states.ts";
+  SYNC,
+} from "../../agents/loading/findings.ts";
+import { SESSION_START } from "../../agents/loading/hooks.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { byteLength } from "../../base/text.ts";
 import { inertText } from "../../formats/markdown.ts";
@@ -25,11 +25,6 @@ import { entryRemedy, projectCommand } from "./remedies.ts";
 type Outcome = LoadState & Pick<Delivery, "paths" | "bytes">;
 
 const NOWHERE = { paths: [], bytes: 0 };
-
-/** As `list` shows it. */
-export function sourceLabel({ id, name, ref }: ExpectedItem["source"]): string {
-  return ref?.kit ? name : id;
-}
 
 export function expectedBy({ installs }: ExaminedHome): ExpectedItem[] {
   return (["user", "project"] satisfies ScopeKind[]).flatMap((scope) =>
@@ -146,5 +141,5 @@ export function deliver(view: AgentView, loads: Loads, expected: ExpectedItem): 
     : document.body.trim() === "" && kind !== "memory"
     ? missed(undefined, skipped("empty", "it has no text", `Write some, or run \`kitbag disable ${name}\`.`))
     : (kind === "prompt" ? deliverPrompt : deliverText)(view, loads, expected);
-  return { kind, name, source: sourceLabel(source), scope, ...outcome };
+  return { kind, name, source: source.label, scope, ...outcome };
 }

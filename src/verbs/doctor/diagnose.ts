@@ -1,18 +1,17 @@
+import type { Finding, LoadState } from "../../agents/loading/findings.ts";
 import { SESSION_START } from "../../agents/loading/hooks.ts";
 import { ruleFiles } from "../../agents/loading/rule_files.ts";
 import { fitList } from "../../agents/loading/skill_list.ts";
 import { skillsFound } from "../../agents/loading/skills.ts";
-import type { Finding, LoadState } from "../../agents/loading/states.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import type { AgentList } from "./agent_list.ts";
 import { deliver, expectedBy } from "./delivery.ts";
 import { displacement } from "./displaced.ts";
 import { reportLosses } from "./findings.ts";
-import { hooksFound } from "./hooks.ts";
 import type { Diagnosis, ExaminedHome } from "./model.ts";
 import { lostToVariable, movedFinding, otherFolder } from "./moved.ts";
 import { checkProvider } from "./provider.ts";
-import { serversFound } from "./servers.ts";
+import { hooksFound, serversFound } from "./runnables.ts";
 
 /** The broken settings file that keeps the client from starting. */
 function fatalFinding(view: AgentView): Finding | undefined {

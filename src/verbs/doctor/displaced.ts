@@ -1,9 +1,8 @@
 // A file of the user's that is hidden by one that kitbag made. Moving ours aside would last only until the next sync.
 import { basename } from "node:path";
 import { wouldPublish } from "../../../installers/content/rules/hidden.ts";
-import { edit, SYNC } from "../../agents/loading/remedies.ts";
+import { edit, type LoadState, type RuleFile, skipped, SYNC } from "../../agents/loading/findings.ts";
 import { fallbackPlaces } from "../../agents/loading/rules.ts";
-import { type LoadState, type RuleFile, skipped } from "../../agents/loading/states.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { blockNamesIn, usersPart } from "../../formats/markers.ts";
 import type { AgentList } from "./agent_list.ts";

@@ -1,7 +1,6 @@
 // What an agent is sent twice, and whether that can be helped.
 import { dirname } from "node:path";
-import { some } from "../../agents/loading/remedies.ts";
-import type { ScopeKind } from "../../agents/loading/states.ts";
+import { type ScopeKind, some } from "../../agents/loading/findings.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { usersPart } from "../../formats/markers.ts";

@@ -1,12 +1,11 @@
 import { basename, dirname } from "node:path";
-import { type Fault, isCarried, LOADED, type LoadState, skipped } from "../../agents/loading/states.ts";
+import { type Fault, isCarried, LOADED, type LoadState, skipped } from "../../agents/loading/findings.ts";
 import { AgentView } from "../../agents/loading/view.ts";
-import { absolutePath } from "../../base/context.ts";
-import { suggestion } from "../../base/nearest.ts";
-import { shellQuote } from "../../base/paths.ts";
+import { absolutePath, shellQuote } from "../../base/paths.ts";
+import { suggestion } from "../../base/words.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
 import type { AgentList } from "./agent_list.ts";
-import { deliver, expectedBy, memoryLine, sourceLabel } from "./delivery.ts";
+import { deliver, expectedBy, memoryLine } from "./delivery.ts";
 import { diagnose } from "./diagnose.ts";
 import type { Delivery, Diagnosis, ExaminedHome, ExpectedItem } from "./model.ts";
 import { movedFinding, otherFolder } from "./moved.ts";
@@ -57,7 +56,7 @@ function whyUnknown(name: string, agentList: AgentList): Fault {
       }
     }
   }
-  const known = agentList.homes.flatMap(expectedBy).flatMap(({ item, source }) => [item.name, sourceLabel(source)]);
+  const known = agentList.homes.flatMap(expectedBy).flatMap(({ item, source }) => [item.name, source.label]);
   const hint = known.length > 0 ? `${suggestion(name, [...new Set(known)])} ` : "";
   return {
     reason: "no agent has a rule, memory, skill or source of that name",

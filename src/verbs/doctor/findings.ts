@@ -1,16 +1,15 @@
 // Turns what does not load into findings, one for each cause.
 import { dirname } from "node:path";
+import { isCarried, type LoadState, type RuleFile, skipped, some } from "../../agents/loading/findings.ts";
 import { canRunHook, isOurHook } from "../../agents/loading/hooks.ts";
-import { some } from "../../agents/loading/remedies.ts";
-import { isCarried, type LoadState, type RuleFile, skipped } from "../../agents/loading/states.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
-import { absolutePath } from "../../base/context.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { inertText } from "../../formats/markdown.ts";
 import { usersPart } from "../../formats/markers.ts";
 import { reportDoubles } from "./doubles.ts";
 import type { Delivered } from "./model.ts";
 import { entryRemedy } from "./remedies.ts";
-import { shimState } from "./shim.ts";
+import { shimState } from "./runnables.ts";
 
 interface Case extends LoadState {
   what: string;

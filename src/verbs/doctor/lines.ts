@@ -1,5 +1,5 @@
+import { type Finding, isCarried, type Loadable } from "../../agents/loading/findings.ts";
 import { SESSION_START } from "../../agents/loading/hooks.ts";
-import { type Finding, isCarried, type Loadable } from "../../agents/loading/states.ts";
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import type { CheckResult } from "../../runtime/checks/registry.ts";

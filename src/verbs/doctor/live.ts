@@ -1,12 +1,14 @@
 // Asks the clients that can say what they load without a model call, and corrects a diagnosis by their answer.
 import type { LiveQuestion } from "../../agents/clients.ts";
+import { isCarried, type Loadable, skipped } from "../../agents/loading/findings.ts";
 import type { ScopeContext } from "../../agents/loading/places.ts";
-import { isCarried, type Loadable, skipped } from "../../agents/loading/states.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { defaultFolder } from "../../agents/registry.ts";
-import { findOnPath } from "../../base/context.ts";
-import { reasonOf } from "../../base/disk.ts";
+import { type Context, findOnPath } from "../../base/context.ts";
 import { durationMs } from "../../base/duration.ts";
+import { orElse, orElseLater } from "../../base/errors.ts";
+import { run } from "../../base/git.ts";
+import { parseJsonText } from "../../formats/json/mod.ts";
 import type { Diagnosis } from "./model.ts";
 
 export interface LiveAnswer {
@@ -19,44 +21,14 @@ export interface LiveAnswer {
 
 const TIMEOUT_MS = 20_000;
 
-async function ask(
-  program: string,
-  args: string[],
-  env: Record<string, string>,
-  context: ScopeContext,
-): Promise<unknown[]> {
-  const patience = durationMs(context.env.KITBAG_LIVE_TIMEOUT ?? "") || TIMEOUT_MS;
-  // In a process group of its own, since a client's command is often a wrapper around the real one.
-  const child = new Deno.Command(program, {
-    args,
-    env,
-    cwd: context.cwd,
-    stdin: "null",
-    stdout: "piped",
-    stderr: "null",
-    detached: true,
-  }).spawn();
+/** The answer, or why there is none. What the client says of a failure is left out, since it may quote a secret. */
+async function ask(program: string, args: string[], { env, cwd }: Context): Promise<unknown[] | string> {
+  const patience = durationMs(env.KITBAG_LIVE_TIMEOUT ?? "") || TIMEOUT_MS;
   const signal = AbortSignal.timeout(patience);
-  signal.onabort = () => {
-    try {
-      Deno.kill(-child.pid, "SIGKILL");
-    } catch (error) {
-      if (!(error instanceof Deno.errors.NotFound)) throw error;
-    }
-  };
-  try {
-    const output = new Response(child.stdout.pipeThrough(new TransformStream(), { signal })).text();
-    const [text, { success, code }] = await Promise.all([output, child.status]);
-    if (!success) throw new Error(`it exited with ${code}`);
-    const answer: unknown = JSON.parse(text);
-    if (Array.isArray(answer)) return answer;
-    throw new SyntaxError();
-  } catch (error) {
-    if (signal.aborted) throw new Error(`no answer in ${patience / 1000} s`);
-    throw error instanceof SyntaxError ? new Error("its answer is not a list") : error;
-  } finally {
-    signal.onabort = null;
-  }
+  const text = await orElseLater(run(program, args, { env, cwd, signal }));
+  if (text === undefined) return signal.aborted ? `no answer in ${patience / 1000} s` : "it failed";
+  const answer = orElse(() => parseJsonText(text, "json"));
+  return Array.isArray(answer) ? answer : "its answer is not a list";
 }
 
 function correct(
@@ -103,11 +75,10 @@ export async function askClient(diagnosis: Diagnosis, context: ScopeContext): Pr
   const variable = agent.home.variables?.[0]?.name;
   const isMoved = variable !== undefined &&
     (folder !== defaultFolder(agent, context) || context.env[variable]);
-  let answer: unknown[];
-  try {
-    answer = await ask(program, question.args, isMoved ? { [variable]: folder } : {}, context);
-  } catch (error) {
-    return { ...asked, status: "unanswered", reason: reasonOf(error) };
-  }
+  const answer = await ask(program, question.args, {
+    ...context,
+    env: { ...context.env, ...isMoved && { [variable]: folder } },
+  });
+  if (typeof answer === "string") return { ...asked, status: "unanswered", reason: answer };
   return { ...asked, status: correct(diagnosis, question, answer, asked.command, context) ? "agrees" : "differs" };
 }

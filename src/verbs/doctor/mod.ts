@@ -1,4 +1,4 @@
-import type { Loadable } from "../../agents/loading/states.ts";
+import type { Loadable } from "../../agents/loading/findings.ts";
 import type { Context } from "../../base/context.ts";
 import { orElseLater } from "../../base/errors.ts";
 import { checksHere } from "../../runtime/checks/here.ts";

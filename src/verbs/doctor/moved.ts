@@ -1,6 +1,6 @@
 import { hasProfiles } from "../../agents/claude/profiles.ts";
+import { type Finding, type Loadable, type LoadState, skipped } from "../../agents/loading/findings.ts";
 import { placePath } from "../../agents/loading/places.ts";
-import { type Finding, type Loadable, type LoadState, skipped } from "../../agents/loading/states.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { currentFolder, defaultFolder } from "../../agents/registry.ts";
 import { isWithin } from "../../base/paths.ts";

@@ -1,8 +1,7 @@
 // The launcher's own checks, without a launch. No key command runs.
-import { edit } from "../../agents/loading/remedies.ts";
+import { edit } from "../../agents/loading/findings.ts";
 import { type AgentView, findingOf } from "../../agents/loading/view.ts";
-import { orElse } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { type Notice, orElse } from "../../base/errors.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { guardCredential, settingsNotices } from "../../runtime/launch/guard.ts";
 import { loadProvider } from "../../runtime/launch/provider.ts";

@@ -1,7 +1,6 @@
 // Commands that give an agent what it lacks, and nothing else: a bare `install` would bring a whole profile.
 import type { HookPlace, McpPlace } from "../../agents/agent.ts";
-import { SYNC } from "../../agents/loading/remedies.ts";
-import type { ScopeKind } from "../../agents/loading/states.ts";
+import { type ScopeKind, SYNC } from "../../agents/loading/findings.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { shellQuote } from "../../base/paths.ts";
 import type { SourceRef } from "../../engine/source_refs.ts";

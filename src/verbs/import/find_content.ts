@@ -163,10 +163,7 @@ class ContentFinder {
         const skill = readSkill(tree, { name: "", root: path }, path);
         const files = new Map([...skill.files].filter(([file]) => !NOT_CONTENT.test(file)));
         if ([...skill.files.keys()].some((file) => /(?:^|\/)(?:node_modules|\.venv)\//.test(file))) {
-          return this.scan.skip(
-            path,
-            "it holds installed packages, which a kit should not carry and the skill needs",
-          );
+          return this.scan.skip(path, "it holds installed packages, which a kit should not carry and the skill needs");
         }
         for (const file of files.keys()) {
           if (file !== SKILL_FILE) this.#refusePrivate(`${path}/${file}`, path);

@@ -5,11 +5,12 @@ import { hasProfiles, isUsedByClaude, profileFolders } from "../../agents/claude
 import { type AgentHome, placePath } from "../../agents/loading/places.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
-import { absolutePath, type Context } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
+import type { Notice } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
-import type { Notice } from "../../base/notice.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { readReceipts } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";

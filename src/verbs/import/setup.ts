@@ -1,8 +1,7 @@
 import { hasProfiles } from "../../agents/claude/profiles.ts";
-import { absolutePath } from "../../base/context.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
-import { abbreviateHome, isWithin } from "../../base/paths.ts";
+import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import { installRecords } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";

@@ -129,12 +129,7 @@ class TakeOver {
     for (const group of Map.groupBy([...heldBack].flat(), keyOf).values()) {
       const [first] = group;
       if (first) {
-        setOriginalsLeft(
-          intent,
-          first[0].agentHome.slot,
-          whatOf(first),
-          group.map(([{ original }]) => original),
-        );
+        setOriginalsLeft(intent, first[0].agentHome.slot, whatOf(first), group.map(([{ original }]) => original));
       }
     }
     this.#evict();

@@ -1,7 +1,7 @@
 import { slotOf } from "../../../installers/mod.ts";
 import { profileOwner, sourceOwner } from "../../../installers/owners.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { unknownName } from "../../base/nearest.ts";
+import { unknownName } from "../../base/words.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Profile } from "../../kit/profile.ts";
@@ -18,11 +18,7 @@ function checkNames(
     !known.includes(name)
   );
   if (unknown !== undefined) {
-    throw unknownName(
-      "name",
-      unknown,
-      sources.all().flatMap(({ readable }) => readable.map(({ name }) => name)),
-    );
+    throw unknownName("name", unknown, sources.all().flatMap(({ readable }) => readable.map(({ name }) => name)));
   }
 }
 

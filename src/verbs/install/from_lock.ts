@@ -1,7 +1,5 @@
-import { absolutePath } from "../../base/context.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
-import { isWithin } from "../../base/paths.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { absolutePath, isWithin } from "../../base/paths.ts";
 import { contentHash } from "../../engine/load_sources.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";

@@ -69,9 +69,7 @@ export function checkSkillStyle(inspection: Inspection, contents: readonly Conte
     checkSections(inspection, skill, settings);
   }
   // Otherwise a misspelt name in `sections.only` would turn the check off unnoticed.
-  const known = [
-    ...new Set([...skills.map(({ name }) => name), ...contents.flatMap(({ unreadable }) => unreadable)]),
-  ];
+  const known = [...new Set([...skills.map(({ name }) => name), ...contents.flatMap(({ unreadable }) => unreadable)])];
   for (const name of settings.sections?.only ?? []) {
     inspection.requireKnown(
       inspection.keyIn(settingsPath(inspection), ["sections", "only"]),

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { nearest } from "../../base/nearest.ts";
+import { nearest } from "../../base/words.ts";
 import type { Item } from "../../sources/item.ts";
 import { unmetLinks } from "../../sources/vet.ts";
 import { type Content, itemsByAgent } from "./content.ts";

@@ -1,6 +1,5 @@
 import { applies, DotfileEntry } from "../../../installers/files/entry.ts";
-import { hasCause, orElseLater } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import { hasCause, type Notice, orElseLater } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import type { Profile } from "../../kit/profile.ts";

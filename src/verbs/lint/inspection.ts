@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { Exit, type KitbagError, orElse } from "../../base/errors.ts";
-import { suggestion } from "../../base/nearest.ts";
+import { suggestion } from "../../base/words.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { validateLeniently } from "../../formats/validate.ts";
 import { lineOfKey, parseYaml } from "../../formats/yaml.ts";

@@ -1,8 +1,7 @@
 import { relative, resolve } from "node:path";
-import { absolutePath } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { byText, isWithin } from "../../base/paths.ts";
+import { absolutePath, byText, isWithin } from "../../base/paths.ts";
 import { maskText } from "../../base/secrets.ts";
 import { localiser, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
@@ -18,8 +17,7 @@ import { checkContent } from "./content.ts";
 import { checkStrayCredentials } from "./credentials.ts";
 import { checkDotfiles } from "./dotfiles.ts";
 import { Inspection, type Problem } from "./inspection.ts";
-import { checkLauncher } from "./launcher.ts";
-import { checkProfiles } from "./profiles.ts";
+import { checkLauncher, checkProfiles } from "./profiles.ts";
 import { readSettings } from "./settings.ts";
 
 function folderOf(machine: Machine, { context, flags, args: [typed] }: Call): string {

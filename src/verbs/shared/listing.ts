@@ -3,7 +3,7 @@ import type { AgentHome } from "../../agents/loading/places.ts";
 import { itemDigest } from "../../engine/load_sources.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
-import type { SourceRef } from "../../engine/source_refs.ts";
+import { sourceLabel } from "../../engine/source_refs.ts";
 import type { Item } from "../../sources/item.ts";
 
 export interface ListedInstall {
@@ -55,10 +55,6 @@ export interface Listing {
   items: ListedItem[];
   /** Why something could not be read, and so is not listed. */
   problems: string[];
-}
-
-function sourceLabel({ kit, name, id }: SourceRef): string {
-  return kit ? name : id;
 }
 
 function sourcesOf(resolved: ResolvedScope): ListedSource[] {

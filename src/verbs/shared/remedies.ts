@@ -1,6 +1,5 @@
 // Most verbs plan all that is installed, so a refusal can offer a flag that only `add` or `install` takes.
-import type { KitbagError, Remedy } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
+import type { KitbagError, Notice, Remedy } from "../../base/errors.ts";
 import { shownNotice } from "../../base/output.ts";
 import { flagNamed } from "../../runtime/entry.ts";
 import { flagsOf, type Verb, VERBS } from "../table.ts";

@@ -1,10 +1,9 @@
 import type { Context } from "../../base/context.ts";
 import { Exit } from "../../base/errors.ts";
-import { foldWaiting } from "../../base/notice.ts";
-import { type Output, print } from "../../base/output.ts";
+import { foldWaiting, type Output, print } from "../../base/output.ts";
 import { localiser, type Paint, painter, type Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
-import type { Action, Change } from "../../core/change.ts";
+import type { Action, Change } from "../../core/artifact.ts";
 import type { Result } from "./call.ts";
 import type { Flags } from "./flags.ts";
 

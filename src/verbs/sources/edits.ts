@@ -1,5 +1,5 @@
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { unknownName } from "../../base/nearest.ts";
+import { unknownName } from "../../base/words.ts";
 import { movedFolders } from "../../engine/installs.ts";
 import { type LoadedSource, SourceLoader } from "../../engine/load_sources.ts";
 import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
@@ -103,9 +103,7 @@ export function link(
       throw new KitbagError(
         Exit.usage,
         `${ref.id} comes with the profile "${ref.profile}", which ${absent} does not have`,
-        {
-          remedy: `Run \`kitbag install ${absent} --profile ${ref.profile}\`.`,
-        },
+        { remedy: `Run \`kitbag install ${absent} --profile ${ref.profile}\`.` },
       );
     }
     setAgents(

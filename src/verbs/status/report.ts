@@ -1,16 +1,15 @@
-import { orElse, orElseLater } from "../../base/errors.ts";
-import type { Notice } from "../../base/notice.ts";
-import type { Change } from "../../core/change.ts";
+import { type Notice, orElse, orElseLater } from "../../base/errors.ts";
+import type { Change } from "../../core/artifact.ts";
 import { Draft } from "../../core/draft.ts";
 import { readReceipts } from "../../core/receipts.ts";
 import { converge } from "../../engine/converge.ts";
+import { kitsInUse } from "../../engine/kit_pulls.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
-import { BUILTIN } from "../../kit/kit.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
 import { faultOf } from "../../sources/tree.ts";
 import { cooldownMs } from "../../state/config.ts";
-import { recordedProfiles, USER } from "../../state/state.ts";
+import { USER } from "../../state/state.ts";
 import { goneOriginals } from "../import/left_in_place.ts";
 import { isKit, newKitFolder } from "../shared/kit/new_kit.ts";
 import { type ListedInstall, type ListedSource, listing } from "../shared/listing.ts";
@@ -57,14 +56,10 @@ function staleness(
     : undefined;
 }
 
-function kitsInUse(machine: Machine, scopes: readonly string[]): string[] {
-  const recorded = scopes.flatMap((scope) => recordedProfiles(machine.intent(scope))).map(({ kit }) => kit);
-  const usual = scopes.includes(USER) ? machine.config.kit ?? [] : [];
-  const kits = [...new Set([usual, recorded].flat())];
-  // An `init GIT-URL --apply` that failed has left its clone, and recorded nothing.
-  const clone = newKitFolder(machine.context, undefined);
-  if (kits.length === 0 && scopes.includes(USER) && isKit(machine.disk, clone)) return [clone];
-  return kits.filter((kit) => kit !== BUILTIN);
+/** An `init GIT-URL --apply` that failed has left its clone, and recorded nothing. */
+function kitsToShow(machine: Machine, scopes: readonly string[]): string[] {
+  const [kits, clone] = [kitsInUse(machine, scopes), newKitFolder(machine.context, undefined)];
+  return kits.length === 0 && scopes.includes(USER) && isKit(machine.disk, clone) ? [clone] : kits;
 }
 
 function handEdits({ disk, context }: Machine, notices: readonly Notice[]): StatusReport["edited"] {
@@ -106,7 +101,7 @@ function previewSync({ context }: Machine, { global, project, allProjects }: Sco
 /** It takes no lock and asks no remote, so "unpushed" and "behind" are as of the kit's last fetch. */
 export async function status(machine: Machine, flags: ScopeFlags): Promise<StatusReport> {
   const scopes = machine.coveredScopes(flags);
-  const inUse = kitsInUse(machine, scopes);
+  const inUse = kitsToShow(machine, scopes);
   const [kits, ignored, { changes, notices, failures }] = await Promise.all([
     Promise.all(inUse.map((kit) => kitState(machine, kit))),
     Promise.all(inUse.map((kit) => ignoredIn(machine, kit))),

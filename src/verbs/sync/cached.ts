@@ -2,8 +2,8 @@
 import { ResultCache } from "../../base/cache.ts";
 import type { Context } from "../../base/context.ts";
 import { statusOf } from "../../base/disk.ts";
+import type { Notice } from "../../base/errors.ts";
 import { tryLock } from "../../base/lock.ts";
-import type { Notice } from "../../base/notice.ts";
 import { readWords } from "../../runtime/entry.ts";
 import type { Flags } from "../shared/flags.ts";
 

@@ -1,14 +1,13 @@
 // Git's work on the kit, which stands outside the plan.
 import type { Context } from "../../../base/context.ts";
 import { Disk, statusOf } from "../../../base/disk.ts";
-import { Exit, KitbagError, messageOf } from "../../../base/errors.ts";
+import { Exit, KitbagError, messageOf, type Notice, orElseLater } from "../../../base/errors.ts";
 import { git } from "../../../base/git.ts";
 import { workTreeOf } from "../../../base/git_folder.ts";
-import type { Notice } from "../../../base/notice.ts";
 import { isWithin } from "../../../base/paths.ts";
 import { firstFew } from "../../../base/words.ts";
 import { removeIfPresent } from "../../../base/write.ts";
-import type { Change } from "../../../core/change.ts";
+import type { Change } from "../../../core/artifact.ts";
 import { fetchTimeoutMs } from "../../../engine/fetcher.ts";
 import { kitsInUse } from "../../../engine/kit_pulls.ts";
 import type { Machine } from "../../../engine/machine.ts";
@@ -21,17 +20,13 @@ export async function initRepository({ env, home }: Context, changes: readonly C
   const kit = changes.find(makesKit)?.path;
   const holder = kit && workTreeOf(new Disk(), kit)?.root;
   if (!kit || (holder && holder !== new Disk().real(home))) return [];
-  try {
-    await git(["init", "-q", "--template="], { env, cwd: kit });
-    return [{
-      level: "info",
-      path: kit,
-      message: "is your kit, and a git repository. Commit it and push it to have it on other machines.",
-    }];
-  } catch (error) {
-    if (!(error instanceof KitbagError)) throw error;
-    return [{ level: "warning", path: kit, message: `could not be made a git repository: ${error.message}` }];
-  }
+  const error = await orElseLater(
+    git(["init", "-q", "--template="], { env, cwd: kit }).then(() => {}),
+    (error) => error,
+  );
+  if (error) return [{ level: "warning", path: kit, message: `could not be made a git repository: ${error.message}` }];
+  const message = "is your kit, and a git repository. Commit it and push it to have it on other machines.";
+  return [{ level: "info", path: kit, message }];
 }
 
 /** Whether `folder` is a clone of `url` already. Anything else there is not ours to replace. */
@@ -68,18 +63,8 @@ async function checkOutOnlyBranch({ env }: Context, clone: string, url: string):
 export async function cloneKit(context: Context, url: string, folder: string, mayPrompt: boolean): Promise<void> {
   const target = new Disk().real(folder);
   const partial = `${target}.kitbag-partial`;
-  const args = [
-    "clone",
-    "-q",
-    "--no-recurse-submodules",
-    "-c",
-    CLONED_SETTING,
-    "-c",
-    "core.autocrlf=false",
-    "--",
-    url,
-    partial,
-  ];
+  const settings = ["-c", CLONED_SETTING, "-c", "core.autocrlf=false"];
+  const args = ["clone", "-q", "--no-recurse-submodules", ...settings, "--", url, partial];
   const signal = mayPrompt ? undefined : AbortSignal.timeout(fetchTimeoutMs(context));
   try {
     removeIfPresent(partial);
@@ -89,8 +74,7 @@ export async function cloneKit(context: Context, url: string, folder: string, ma
   } catch (error) {
     removeIfPresent(partial);
     if (error instanceof KitbagError && error.exit === Exit.refused) throw error;
-    const reason = signal?.aborted ? "no answer in time" : messageOf(error);
-    throw new KitbagError(Exit.unreachable, `cannot clone ${url}: ${reason}`, {
+    throw new KitbagError(Exit.unreachable, `cannot clone ${url}: ${messageOf(error)}`, {
       remedy: "Check that `git clone` can reach it.",
     });
   }

@@ -1,6 +1,5 @@
-import { Exit, inFile, KitbagError } from "../../../base/errors.ts";
+import { Exit, inFile, KitbagError, type Notice } from "../../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../../base/json.ts";
-import type { Notice } from "../../../base/notice.ts";
 import type { Machine, MachineDraft } from "../../../engine/machine.ts";
 import { sourceId } from "../../../engine/source_refs.ts";
 import { parseYaml } from "../../../formats/yaml.ts";

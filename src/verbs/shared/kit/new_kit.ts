@@ -1,7 +1,8 @@
-import { absolutePath, type Context } from "../../../base/context.ts";
+import type { Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError } from "../../../base/errors.ts";
-import type { Change } from "../../../core/change.ts";
+import { absolutePath } from "../../../base/paths.ts";
+import type { Change } from "../../../core/artifact.ts";
 import type { MachineDraft } from "../../../engine/machine.ts";
 import { BUILTIN } from "../../../kit/kit.ts";
 import { CONTENT_FOLDERS } from "../../../sources/kinds.ts";

@@ -1,5 +1,4 @@
-import { absolutePath } from "../../../base/context.ts";
-import { isWithin } from "../../../base/paths.ts";
+import { absolutePath, isWithin } from "../../../base/paths.ts";
 import type { MachineDraft } from "../../../engine/machine.ts";
 import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../../../kit/kit.ts";
 import { discover } from "../../../sources/discover.ts";
@@ -7,7 +6,7 @@ import type { SourceEntry } from "../../../sources/entry.ts";
 import type { Item } from "../../../sources/item.ts";
 import { select } from "../../../sources/select.ts";
 import { SourceTree } from "../../../sources/tree.ts";
-import { USER } from "../../../state/state.ts";
+import { recordedProfiles, USER } from "../../../state/state.ts";
 import { chooseKit } from "../../install/edit.ts";
 import { ManifestEditor } from "./manifest_editor.ts";
 import { hasKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
@@ -16,10 +15,7 @@ import { hasKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSche
 export function ownKit(machine: MachineDraft, typed: string | undefined, profile: string): string {
   const chosen = chooseKit(machine, typed, USER, profile);
   const kit = chosen === BUILTIN ? newKitFolder(machine.context, undefined) : chosen;
-  const { installs, follows } = machine.intent(USER);
-  const usesStarter = [...Object.values(installs), ...Object.values(follows)].some((install) =>
-    install.kit === BUILTIN
-  );
+  const usesStarter = recordedProfiles(machine.intent(USER)).some(({ kit }) => kit === BUILTIN);
   if (!hasKit(machine.disk, kit)) startKit(machine, kit, usesStarter);
   if ((machine.config.kit ?? BUILTIN) === BUILTIN) machine.config.kit = kit;
   return kit;

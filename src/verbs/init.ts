@@ -1,0 +1,152 @@
+import { Disk } from "../base/disk.ts";
+import { Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
+import { isCredential } from "../base/secrets.ts";
+import { unknownName } from "../base/words.ts";
+import { makeScratch, removeIfPresent } from "../base/write.ts";
+import type { MachineDraft } from "../engine/machine.ts";
+import type { Edit } from "../engine/request.ts";
+import type { ResolvedScope } from "../engine/resolve.ts";
+import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../kit/kit.ts";
+import { isGitUrl, shorthandUrl } from "../sources/location.ts";
+import { loadConfig } from "../state/config.ts";
+import { USER } from "../state/state.ts";
+import { locate } from "./add/edit.ts";
+import { ownInstructions } from "./import/find_content.ts";
+import { ImportScan } from "./import/scan.ts";
+import { install } from "./install/edit.ts";
+import { canAsk, carryOut, showProgress } from "./shared/ask.ts";
+import type { Call, Result } from "./shared/call.ts";
+import { cloneKit, initRepository, isCloneOf } from "./shared/kit/git.ts";
+import { hasKit, isKit, newKitFolder, startKit } from "./shared/kit/new_kit.ts";
+import { offered } from "./shared/remedies.ts";
+
+export interface InitOptions {
+  kit: string;
+  apply?: boolean;
+  /** The profile that gets the installers that have one slot. */
+  profile?: string;
+  force?: boolean;
+}
+
+function installEveryProfile(machine: MachineDraft, { kit, profile, force }: InitOptions): Edit[] {
+  const names = profileNames(machine.disk, kit);
+  if (profile !== undefined && !names.includes(profile)) throw unknownName("profile", profile, names);
+  const first = profile ?? DEFAULT_PROFILE;
+  // A profile with nothing of its own to install is there to be extended.
+  const installable = [...names.filter((name) => name === first), ...names.filter((name) => name !== first)].filter(
+    (name) => {
+      const { installers, files } = machine.profile(kit, name);
+      return installers?.length || (files && !names.some((other) => machine.profile(kit, other).extends === name));
+    },
+  );
+  if (installable.length === 0) {
+    throw new KitbagError(Exit.refused, `no profile of ${kit} lists installers`, {
+      remedy: `Name some, as in \`kitbag install claude codex --kit ${kit}\`.`,
+    });
+  }
+  return installable.map((name) =>
+    install(machine, { installers: [], kit, profile: name, force: force && name === first })
+  );
+}
+
+/** Checks each profile's install. An empty one fails only if all are empty. */
+function verifyAll(edits: readonly Edit[], resolved: ResolvedScope): void {
+  const empty = edits.flatMap((edit) =>
+    orElse(() => edit.verify?.(resolved), (error) => {
+      if (error.cause !== "nothing-to-install") throw error;
+      return error;
+    }) ?? []
+  );
+  if (empty[0] && empty.length === edits.length) throw empty[0];
+}
+
+/** Warns of the user's own instruction files. They cause no conflict, but the kit was most likely made from them. */
+function besideTheKit(machine: MachineDraft): Notice[] {
+  return ownInstructions(new ImportScan(machine, false)).map((path) => ({
+    level: "warning",
+    path,
+    message: "your own text here loads beside the kit's. `kitbag import` merges it, and equal text then loads once.",
+  }));
+}
+
+export function init(machine: MachineDraft, options: InitOptions): Edit {
+  const { kit, apply } = options;
+  if (!hasKit(machine.disk, kit)) startKit(machine, kit, true);
+  machine.config.kit = kit;
+  const edits = apply ? installEveryProfile(machine, options) : [];
+  return {
+    scopes: [USER],
+    notices: [...edits.flatMap(({ notices = [] }) => notices), ...apply ? besideTheKit(machine) : []],
+    announces: () => edits.length > 0,
+    verify: (resolved) => verifyAll(edits, resolved),
+  };
+}
+
+function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = call.flags.dryRun): Promise<Result> {
+  return carryOut(call, { global: true, dryRun, edit: (machine) => init(machine, { ...call.flags, kit, apply }) });
+}
+
+/** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
+async function fromClone(call: Call, kit: string): Promise<Result> {
+  if (!isKit(new Disk(), kit)) {
+    throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit`, {
+      remedy: "Push a kit to it first, from where `kitbag init` made one.",
+    });
+  }
+  if (call.flags.apply) return await initAt(call, kit, true);
+  const recorded = await initAt(call, kit, false);
+  const { changes, notices = [], failures = [] } = await initAt(call, kit, true, true);
+  const foreseen = failures.map(({ located, remedies }): Notice => (
+    { level: "warning", message: [located, ...offered(remedies, call.verb)].join("\n") }
+  ));
+  const command = call.command.replace(/ (?:-n|--dry-?run)(?= |$)/g, "");
+  const next = {
+    level: "info",
+    message: `that is what the kit would install. \`kitbag ${command} --apply\` installs it.`,
+  } as const;
+  return {
+    changes,
+    notices: [...notices, ...foreseen, next],
+    failures: recorded.failures,
+    isPreview: true,
+    previewEnding: call.flags.dryRun ? undefined : `The kit is in ${kit}, and nothing was installed.`,
+  };
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { context, flags, args: [typed] } = call;
+  if (flags.kit === BUILTIN) {
+    throw new KitbagError(Exit.usage, "the starter kit cannot become your own", {
+      remedy: "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.",
+    });
+  }
+  const disk = new Disk();
+  const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
+  const kit = newKitFolder(context, flags.kit ?? (recorded === BUILTIN ? undefined : recorded));
+  if (typed === undefined) {
+    const result = await initAt(call, kit, flags.apply);
+    return {
+      ...result,
+      notices: [...result.notices ?? [], ...flags.dryRun ? [] : await initRepository(context, result.changes ?? [])],
+    };
+  }
+  if (isGitUrl(typed) && isCredential(typed)) {
+    throw new KitbagError(Exit.refused, "the URL holds a credential, which git would store in the kit", {
+      remedy: "Take it out, and let git ask for it or use a credential helper.",
+    });
+  }
+  const { from } = locate({ disk, context }, typed);
+  const url = shorthandUrl(from) ?? from;
+  if (await isCloneOf(context, kit, url)) return await fromClone(call, kit);
+  const scratch = flags.dryRun ? makeScratch() : undefined;
+  const folder = scratch ? `${scratch}/kit` : kit;
+  try {
+    showProgress(call)?.([url]);
+    await cloneKit(context, url, folder, canAsk(call));
+    // A clone of the wrong repository would be in the way of the right one.
+    if (!isKit(new Disk(), folder)) removeIfPresent(new Disk().real(folder));
+    return await fromClone(call, folder);
+  } finally {
+    if (scratch) removeIfPresent(scratch);
+  }
+}
