@@ -20,10 +20,8 @@ function serverRows(install: AgentInstall, context: InstallContext): JsonObject[
         ? ["an HTTP server"]
         : JSON.stringify([command, args, env]).match(/\$\{[^}]*\}/g);
       if (unsaid) {
-        context.notices.push({
-          level: "warning",
-          message: `MCP server ${name}: ${agent.name} cannot say ${unsaid.join(", ")}`,
-        });
+        const message = `MCP server ${name}: ${agent.name} cannot say ${unsaid.join(", ")}`;
+        context.notices.push({ level: "warning", message });
       }
       if (command === undefined) return [];
       return [{
@@ -52,11 +50,9 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
   const text = yamlText([{ insert: rows }]);
   parseYaml(own, path, Exit.badTarget);
   if (!/^(?:\s*(?:#.*|---)?\n)*(?:- |\s*$)/.test(own.replace(/^\uFEFF/, "") + "\n")) {
-    throw new KitbagError(
-      Exit.badTarget,
-      "is not a list with one `- ` row on each line, so rows cannot be added below it",
-      { path, remedy: "If it holds only [], delete it. Otherwise write its list in that form." },
-    );
+    const message = "is not a list with one `- ` row on each line, so rows cannot be added below it";
+    const remedy = "If it holds only [], delete it. Otherwise write its list in that form.";
+    throw new KitbagError(Exit.badTarget, message, { path, remedy });
   }
   const common = {
     owners: [...new Set([install.owner, ...install.servers.flatMap(({ owners }) => owners)])],

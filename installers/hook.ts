@@ -81,11 +81,8 @@ function hookArtifacts(install: AgentInstall, context: InstallContext): Artifact
   const [{ path } = { path: undefined }] = artifacts;
   // Once the hook is there, whether it was approved is for `doctor` to say.
   if (step && path && !new RegExp(hookPattern("session-start")).test(context.disk.text(path) ?? "")) {
-    context.notices.push({
-      level: "warning",
-      path,
-      message: `${agent.name} will not run the new hook until you ${step}`,
-    });
+    const message = `${agent.name} will not run the new hook until you ${step}`;
+    context.notices.push({ level: "warning", path, message });
   }
   return artifacts;
 }

@@ -33,17 +33,14 @@ export function fitSkillList(install: AgentInstall, ours: readonly ListedSkill[]
   const namesAlone = builtIn.named + total(all.map((skill) => ({ ...skill, description: "" })));
   const list = `${install.agent.name}'s skill list`;
   if (namesAlone > allowed) {
-    throw new KitbagError(
-      Exit.overBudget,
-      `the names of ${all.length} skills need ${namesAlone} bytes of ${list}, which has ${allowed}`,
-      {
-        remedy: withFlags(
-          "Leave some out with --skip NAME, or install them all the same with --skill-budget off.",
-          "skip",
-          "skill-budget",
-        ),
-      },
-    );
+    const message = `the names of ${all.length} skills need ${namesAlone} bytes of ${list}, which has ${allowed}`;
+    throw new KitbagError(Exit.overBudget, message, {
+      remedy: withFlags(
+        "Leave some out with --skip NAME, or install them all the same with --skill-budget off.",
+        "skip",
+        "skill-budget",
+      ),
+    });
   }
   let used = builtIn.described + total(all);
   let shortened = 0;

@@ -19,9 +19,8 @@ function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: In
   const wanted = wantedOf([install], kind);
   for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ source }) => source.id)) {
     const names = skipped.map(({ item }) => item.name).join(", ");
-    const message = `${install.agent.name} has no ${KINDS[kind].plural} here; skipped ${
-      countedKind(skipped.length, kind)
-    }: ${names}`;
+    const count = countedKind(skipped.length, kind);
+    const message = `${install.agent.name} has no ${KINDS[kind].plural} here; skipped ${count}: ${names}`;
     context.sourceNotices.push({ source, notice: { level: "info", message } });
   }
   if (!place) return [];

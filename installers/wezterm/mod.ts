@@ -95,11 +95,8 @@ function themeArtifacts({ profile, slot, folder: recordedFolder }: Install, cont
     if (typeof blocks !== "string") {
       return blocks.map((block) => ({ kind: "block", path, ...block, label: "WezTerm config", ...common }));
     }
-    notices.push({
-      level: "warning",
-      path,
-      message: `${blocks}, so it was not changed. Add this line at its top: ${line}`,
-    });
+    const message = `${blocks}, so it was not changed. Add this line at its top: ${line}`;
+    notices.push({ level: "warning", path, message });
     return [];
   });
   return [

@@ -18,9 +18,8 @@ export interface Context {
 export function contextOfProcess(): Context {
   const env = Deno.env.toObject();
   if (!env.HOME?.startsWith("/")) {
-    throw new KitbagError(Exit.usage, "HOME is not set to an absolute path", {
-      remedy: "Set HOME and run this again.",
-    });
+    const remedy = "Set HOME and run this again.";
+    throw new KitbagError(Exit.usage, "HOME is not set to an absolute path", { remedy });
   }
   const home = absolutePath(env.HOME, "", "");
   const cwd = Deno.cwd();

@@ -31,10 +31,8 @@ export function reasonOf(error: unknown): string {
 }
 
 function unreadable(path: string, error: unknown): KitbagError {
-  return new KitbagError(Exit.badTarget, `cannot be read: ${reasonOf(error)}`, {
-    path,
-    remedy: "Mend its permissions, or move it away.",
-  });
+  const remedy = "Mend its permissions, or move it away.";
+  return new KitbagError(Exit.badTarget, `cannot be read: ${reasonOf(error)}`, { path, remedy });
 }
 
 export function statusOf(path: string): PathStatus | null {

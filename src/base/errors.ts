@@ -119,9 +119,8 @@ export function messageOf(error: unknown): string {
 export function asFailure(error: unknown): KitbagError {
   if (error instanceof KitbagError) return error;
   const trace = Deno.env.get("KITBAG_DEBUG") && error instanceof Error ? error.stack : undefined;
-  return new KitbagError(Exit.usage, `internal error: ${trace ?? messageOf(error)}`, {
-    remedy: "This is a fault in kitbag. Please report it, with the output of this command under KITBAG_DEBUG=1.",
-  });
+  const remedy = "This is a fault in kitbag. Please report it, with the output of this command under KITBAG_DEBUG=1.";
+  return new KitbagError(Exit.usage, `internal error: ${trace ?? messageOf(error)}`, { remedy });
 }
 
 export interface Notice {

@@ -70,10 +70,8 @@ export async function run(program: string, args: readonly string[], options: Run
     child = commandOf(program, args, options).spawn();
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new KitbagError(Exit.unreachable, `${program} is not installed`, {
-      cause: "missing-program",
-      remedy: `Install ${program}.`,
-    });
+    const remedy = `Install ${program}.`;
+    throw new KitbagError(Exit.unreachable, `${program} is not installed`, { cause: "missing-program", remedy });
   }
   const stop = (): void => killGroup(child.pid);
   const listeners = Object.entries(SIGNALS).map(([name, code]) =>

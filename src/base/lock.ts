@@ -29,16 +29,12 @@ export async function lockHome(home: string, waitMs: number): Promise<Disposable
       const lock = tryLock(path);
       if (lock) return lock;
     } catch (error) {
-      throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, {
-        path: home,
-        remedy: "Make it writable, or set KITBAG_HOME to a folder that is.",
-      });
+      const remedy = "Make it writable, or set KITBAG_HOME to a folder that is.";
+      throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, { path: home, remedy });
     }
     if (performance.now() >= deadline) {
-      throw new KitbagError(Exit.locked, "another kitbag run holds the lock", {
-        path,
-        remedy: "Try again when it ends.",
-      });
+      const remedy = "Try again when it ends.";
+      throw new KitbagError(Exit.locked, "another kitbag run holds the lock", { path, remedy });
     }
     await new Promise((resolve) => setTimeout(resolve, 10 + Math.random() * 20));
   }

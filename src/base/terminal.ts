@@ -42,13 +42,12 @@ export function localiser(context: Context | undefined): (text: string) => strin
   if (!context) return (text) => text;
   const { root, deno } = context.program;
   const home = new RegExp(`(?<![^\\s(\`])${RegExp.escape(context.home)}(?=/)`, "g");
+  const entry = shellQuote(context.cwd === root ? "mod.ts" : `${root}/mod.ts`);
   const command = (): string =>
     findOnPath(context, "kitbag")
       ? "kitbag"
       : root.includes("/node_modules/")
       ? shellQuote(`${root}/bin/kitbag`)
-      : `${findOnPath(context, "deno") ? "deno" : shellQuote(deno)} run -A ${
-        shellQuote(context.cwd === root ? "mod.ts" : `${root}/mod.ts`)
-      }`;
+      : `${findOnPath(context, "deno") ? "deno" : shellQuote(deno)} run -A ${entry}`;
   return (text) => text.replace(/`kitbag (?=[a-z-])/g, () => `\`${command()} `).replace(home, "~");
 }

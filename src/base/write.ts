@@ -10,10 +10,8 @@ export function defaultMode(executable = false): number {
 }
 
 export function unwritable(path: string, cause: unknown): KitbagError {
-  return new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(cause)}`, {
-    path,
-    remedy: "Mend that, and run this again.",
-  });
+  const remedy = "Mend that, and run this again.";
+  return new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(cause)}`, { path, remedy });
 }
 
 /** Writes a new file with exactly this mode, and with `flush` waits until it is on the disk. */
@@ -47,9 +45,8 @@ export function makeScratch(): string {
   try {
     return Deno.makeTempDirSync({ prefix: "kitbag-" });
   } catch (error) {
-    throw new KitbagError(Exit.badTarget, `cannot make a temporary folder: ${reasonOf(error)}`, {
-      remedy: "Set TMPDIR to a folder that you can write to.",
-    });
+    const remedy = "Set TMPDIR to a folder that you can write to.";
+    throw new KitbagError(Exit.badTarget, `cannot make a temporary folder: ${reasonOf(error)}`, { remedy });
   }
 }
 

@@ -70,7 +70,6 @@ export async function parse(name: string, verb: Verb, typed: readonly string[]):
   if (!complaint) return parsed ?? { help: help.trimEnd() };
   const unknown = words.map((word) => /^--[^=]+/.exec(word)?.[0]).find((flag) => flag && !flagNamed(specs, flag));
   const match = unknown && nearest(unknown, longFlags(specs));
-  throw new KitbagError(Exit.usage, unknown ? `unknown flag ${unknown}` : complaint.trim(), {
-    remedy: `${match ? `Did you mean ${match}? ` : ""}See \`kitbag ${name} --help\`.`,
-  });
+  const remedy = `${match ? `Did you mean ${match}? ` : ""}See \`kitbag ${name} --help\`.`;
+  throw new KitbagError(Exit.usage, unknown ? `unknown flag ${unknown}` : complaint.trim(), { remedy });
 }

@@ -37,9 +37,8 @@ export function fetchTimeoutMs({ env }: Context): number {
   const typed = env.KITBAG_FETCH_TIMEOUT;
   const ms = typed ? durationMs(/^[\d.]+$/.test(typed) ? `${typed}s` : typed) : DEFAULT_TIMEOUT_MS;
   if (ms) return Math.min(Math.ceil(ms), MAX_TIMEOUT_MS);
-  throw new KitbagError(Exit.usage, `KITBAG_FETCH_TIMEOUT cannot be "${typed}"`, {
-    remedy: "Give seconds, or a duration such as 2m.",
-  });
+  const remedy = "Give seconds, or a duration such as 2m.";
+  throw new KitbagError(Exit.usage, `KITBAG_FETCH_TIMEOUT cannot be "${typed}"`, { remedy });
 }
 
 /** Whether only `update` moves it. */

@@ -34,9 +34,8 @@ export function recordedProfile(
 ): Profile {
   const profile = machine.profile(install.kit, install.profile);
   if (profile.path !== undefined || !intent.choices[install.profile]?.hadManifest) return profile;
-  throw new KitbagError(Exit.unreachable, `the kit ${profile.kit} has lost its profiles folder`, {
-    remedy: "Bring it back, or install again to go on without it.",
-  });
+  const remedy = "Bring it back, or install again to go on without it.";
+  throw new KitbagError(Exit.unreachable, `the kit ${profile.kit} has lost its profiles folder`, { remedy });
 }
 
 export function listedInstallers(machine: Machine, profile: Profile): string[] {

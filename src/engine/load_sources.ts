@@ -71,9 +71,8 @@ export class SourceLoader {
     const folder = revision && this.store.revision(disk, key ?? "", revision);
     if (folder) return folder;
     const message = this.store.record(disk, key ?? "").error ?? `${entry.from} is not in the store`;
-    throw new KitbagError(Exit.unreachable, message, {
-      remedy: [withFlags("Run this without --no-fetch.", "no-fetch"), "`kitbag update` fetches every source."],
-    });
+    const remedy = [withFlags("Run this without --no-fetch.", "no-fetch"), "`kitbag update` fetches every source."];
+    throw new KitbagError(Exit.unreachable, message, { remedy });
   }
 
   /** A store path means nothing to a person, so it is shown as a path inside the source. */

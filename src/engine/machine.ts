@@ -80,9 +80,8 @@ export class Machine {
     }
     if (!project) return USER;
     if (this.projectRoot() !== this.disk.real(this.context.home)) return this.projectRoot();
-    throw new KitbagError(Exit.usage, "your home folder cannot be a project: its files are the user scope", {
-      remedy: "Run this inside a project, or without -p.",
-    });
+    const remedy = "Run this inside a project, or without -p.";
+    throw new KitbagError(Exit.usage, "your home folder cannot be a project: its files are the user scope", { remedy });
   }
 
   /** The scopes that a plan covers: the one that was named, else the user's and the current project's. */

@@ -44,9 +44,8 @@ function checkSources(resolved: ResolvedScope, newRevisions: readonly NewRevisio
       if (refusal) throw refusal;
       const { discovery, servers } = resolved.sources.load(ref);
       if (discovery.candidates.length + servers.size > 0) continue;
-      throw new KitbagError(Exit.refused, "it has nothing to install", {
-        remedy: `If that is meant, run \`kitbag remove ${ref.id}\`.`,
-      });
+      const remedy = `If that is meant, run \`kitbag remove ${ref.id}\`.`;
+      throw new KitbagError(Exit.refused, "it has nothing to install", { remedy });
     }
   }
 }

@@ -89,9 +89,8 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       return known.folder?.(profile, recorded, context) ?? recorded ?? folderFor(machine, installer, {}) ??
         context.home;
     }
-    throw new KitbagError(Exit.unreachable, `the agent "${installer}" is no longer declared`, {
-      remedy: `Declare it again, or run \`kitbag uninstall ${installer}\`.`,
-    });
+    const remedy = `Declare it again, or run \`kitbag uninstall ${installer}\`.`;
+    throw new KitbagError(Exit.unreachable, `the agent "${installer}" is no longer declared`, { remedy });
   }
 
   #activate(slot: string, install: InstallRecord): void {

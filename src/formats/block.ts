@@ -35,10 +35,8 @@ interface Scan {
 }
 
 function malformed(message: string, index: number): KitbagError {
-  return new KitbagError(Exit.badTarget, message, {
-    line: index + 1,
-    remedy: "Mend or delete that marker line. Each kitbag:begin needs one kitbag:end of the same name below it.",
-  });
+  const remedy = "Mend or delete that marker line. Each kitbag:begin needs one kitbag:end of the same name below it.";
+  return new KitbagError(Exit.badTarget, message, { line: index + 1, remedy });
 }
 
 function scan(text: string, comment: CommentSyntax = HTML_COMMENT): Scan {
@@ -99,9 +97,8 @@ export function readBlock(text: string, place: BlockPlace): FoundBlock | undefin
 
 export function writeBlock(text: string, place: BlockPlace, wanted: string): string {
   if (!/^[\w.@/+-]+$/.test(place.name) || place.name.includes("--")) {
-    throw new KitbagError(Exit.usage, `"${place.name}" cannot name a block`, {
-      remedy: "Use letters, digits and single - . _ / characters.",
-    });
+    const remedy = "Use letters, digits and single - . _ / characters.";
+    throw new KitbagError(Exit.usage, `"${place.name}" cannot name a block`, { remedy });
   }
   const block = markedBlock(place.name, blockContent(wanted, place.comment), place.comment);
   // After a lone CR, an LF would make one line ending of the user's byte and ours.

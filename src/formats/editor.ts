@@ -69,10 +69,8 @@ export function forgetEntry(layout: LayoutNotes, address: EntryAddress): void {
 export const MAX_DEPTH = 200;
 
 export function tooDeep(line: number): KitbagError {
-  return new KitbagError(Exit.badTarget, `nested more than ${MAX_DEPTH} levels deep`, {
-    line,
-    remedy: "flatten the file",
-  });
+  const remedy = "flatten the file";
+  return new KitbagError(Exit.badTarget, `nested more than ${MAX_DEPTH} levels deep`, { line, remedy });
 }
 
 export interface Span {

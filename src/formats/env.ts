@@ -63,10 +63,8 @@ function scanValue(rest: string, line: number): { value: string; length: number 
 }
 
 function malformed(cause: string, line: number): KitbagError {
-  return new KitbagError(Exit.badTarget, cause, {
-    line,
-    remedy: "write it on one line as KEY=value or KEY='value', or start it with #",
-  });
+  const remedy = "write it on one line as KEY=value or KEY='value', or start it with #";
+  return new KitbagError(Exit.badTarget, cause, { line, remedy });
 }
 
 function nameOf({ key, item }: EntryAddress): string {
@@ -104,9 +102,8 @@ export const envEditor: EntryEditor = {
 
   write(text, address, value) {
     if (typeof value !== "string" || /[\r\n]/.test(value) || value.includes("\0")) {
-      throw new KitbagError(Exit.badTarget, `the value of ${nameOf(address)} is not one line of text`, {
-        remedy: "give it a string without line breaks",
-      });
+      const remedy = "give it a string without line breaks";
+      throw new KitbagError(Exit.badTarget, `the value of ${nameOf(address)} is not one line of text`, { remedy });
     }
     return find(text, address)?.value === value ? text : put(text, address, `${nameOf(address)}=${quote(value)}`);
   },

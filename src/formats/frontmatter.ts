@@ -49,11 +49,8 @@ function intendedText({ key, text }: Field, exit: ExitCode): string | undefined 
 function checkColons(yaml: string, path: string, exit: ExitCode): void {
   const index = linesOf(yaml).findIndex((line) => /^[A-Za-z_][\w-]*:(?!\/\/)[^\s:]/.test(line));
   if (index < 0) return;
-  throw new KitbagError(exit, "the colon after a key needs a space behind it", {
-    path,
-    line: index + 2,
-    remedy: "Write it as key: value.",
-  });
+  const remedy = "Write it as key: value.";
+  throw new KitbagError(exit, "the colon after a key needs a space behind it", { path, line: index + 2, remedy });
 }
 
 export function parseDocument(source: string, path: string, exit: ExitCode): Document {
@@ -64,11 +61,8 @@ export function parseDocument(source: string, path: string, exit: ExitCode): Doc
   const plain: Document = { data: {}, yaml: undefined, body: text, repaired: [] };
   if (!match) {
     if (!/^\s*---[ \t]*\r?\n[\w-]+:/.test(text)) return plain;
-    throw new KitbagError(exit, "the frontmatter is never closed", {
-      path,
-      line: 1,
-      remedy: "End it with a --- line.",
-    });
+    const remedy = "End it with a --- line.";
+    throw new KitbagError(exit, "the frontmatter is never closed", { path, line: 1, remedy });
   }
   const [whole, yaml = ""] = match;
   const body = text.slice(whole.length);
@@ -88,11 +82,8 @@ export function parseDocument(source: string, path: string, exit: ExitCode): Doc
   });
   const second = parseYaml(mended.join(""), path, exit, 2);
   if (isObject(second)) return { data: second, yaml, body, repaired };
-  throw new KitbagError(exit, "the frontmatter is not a map of keys", {
-    path,
-    line: 2,
-    remedy: "Write key: value lines.",
-  });
+  const remedy = "Write key: value lines.";
+  throw new KitbagError(exit, "the frontmatter is not a map of keys", { path, line: 2, remedy });
 }
 
 /** The document with `data` as its frontmatter. Fields that are valid and unchanged keep their spelling. */

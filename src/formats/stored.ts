@@ -6,11 +6,8 @@ import { lineAt, withoutBom } from "../base/text.ts";
 export type Upgrades = readonly ((old: JsonObject) => JsonObject)[];
 
 export function corrupt(path: string, reason: string, line?: number): KitbagError {
-  return new KitbagError(Exit.badTarget, `is corrupt: ${reason}`, {
-    path,
-    line,
-    remedy: "Mend it or restore it from a backup. Nothing that it records is changed until then.",
-  });
+  const remedy = "Mend it or restore it from a backup. Nothing that it records is changed until then.";
+  return new KitbagError(Exit.badTarget, `is corrupt: ${reason}`, { path, line, remedy });
 }
 
 /** Reads one of kitbag's own versioned JSON files, and brings it to the current version. */

@@ -181,7 +181,6 @@ export function withKey(source: string, key: string, value: unknown): string {
     else if (yaml.isMap(contents)) text = text.slice(0, contents.range[0]) + text.slice(contents.range[1]).trimStart();
     else text = splicer.withLines(text.length, blockLines(wanted), 0);
   }
-  throw new KitbagError(Exit.badTarget, `"${key}" is written in a way that cannot be edited safely`, {
-    remedy: "Make the change by hand, or write that key without anchors and tags.",
-  });
+  const remedy = "Make the change by hand, or write that key without anchors and tags.";
+  throw new KitbagError(Exit.badTarget, `"${key}" is written in a way that cannot be edited safely`, { remedy });
 }

@@ -35,10 +35,8 @@ export function loadProfile(disk: Disk, context: Context, kit: string, name: str
   const names = profileNames(disk, folder);
   if (!names.includes(name)) {
     const where = kit === BUILTIN ? "the starter kit" : `the kit ${folder}`;
-    throw new KitbagError(Exit.usage, `${where} has no profile "${name}"`, {
-      cause: "missing-profile",
-      remedy: suggestion(name, names),
-    });
+    const remedy = suggestion(name, names);
+    throw new KitbagError(Exit.usage, `${where} has no profile "${name}"`, { cause: "missing-profile", remedy });
   }
   return readProfile(disk, folder, name, onFault);
 }

@@ -104,18 +104,13 @@ function chainOf(
     if (typeof parent !== "string") break;
     const where = { path: layer.path, line: lineOfKey(layer.text, ["extends"]) };
     if (chain.some(({ name }) => name === parent)) {
-      throw new KitbagError(
-        Exit.usage,
-        `extends runs in a circle: ${[...chain.map(({ name }) => name), parent].join(" -> ")}`,
-        { ...where, remedy: "Take one of those out." },
-      );
+      const message = `extends runs in a circle: ${[...chain.map(({ name }) => name), parent].join(" -> ")}`;
+      throw new KitbagError(Exit.usage, message, { ...where, remedy: "Take one of those out." });
     }
     file = open(parent);
     if (!file) {
-      throw new KitbagError(Exit.usage, `extends: unknown profile "${parent}"`, {
-        ...where,
-        remedy: suggestion(parent, names),
-      });
+      const remedy = suggestion(parent, names);
+      throw new KitbagError(Exit.usage, `extends: unknown profile "${parent}"`, { ...where, remedy });
     }
   }
   return chain;

@@ -31,11 +31,8 @@ export interface Mode extends z.output<typeof modeSchema> {
 function parseMode(text: string, path: string): Mode {
   const { data, yaml = "", body } = parseDocument(text, path, Exit.usage);
   if (Object.keys(data).length === 0) {
-    throw new KitbagError(Exit.usage, "the mode names no driver", {
-      path,
-      line: 1,
-      remedy: "Start the file with the three lines ---, driver: sonnet and ---.",
-    });
+    const remedy = "Start the file with the three lines ---, driver: sonnet and ---.";
+    throw new KitbagError(Exit.usage, "the mode names no driver", { path, line: 1, remedy });
   }
   const given = Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
   const fields = validate(modeSchema, given, { path, text: yaml, firstLine: 2, exit: Exit.usage });

@@ -45,10 +45,8 @@ export function modelsOfMode(mode: Mode, table: ModelTable): { driver: string; e
   const resolve = (key: string, name: string): string => {
     const id = modelId(table, name);
     if (id !== undefined) return id;
-    throw new KitbagError(Exit.usage, `${key}: unknown model "${name}"`, {
-      path: mode.path,
-      remedy: `${suggestion(name, [...table.keys()])} Or give a full id, or add the name to claude.models.`,
-    });
+    const remedy = `${suggestion(name, [...table.keys()])} Or give a full id, or add the name to claude.models.`;
+    throw new KitbagError(Exit.usage, `${key}: unknown model "${name}"`, { path: mode.path, remedy });
   };
   return {
     driver: resolve("driver", mode.driver),

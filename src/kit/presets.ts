@@ -23,10 +23,8 @@ export function presetsPath(kitFolder: string): string {
 function refuseMisnamed(disk: Disk, kitFolder: string): void {
   const name = disk.list(kitFolder).find((each) => /^presets\.ya?ml$/i.test(each) && each !== "presets.yaml");
   if (name === undefined) return;
-  throw new KitbagError(Exit.usage, "is not read under this name", {
-    path: `${kitFolder}/${name}`,
-    remedy: "Rename it to presets.yaml.",
-  });
+  const remedy = "Rename it to presets.yaml.";
+  throw new KitbagError(Exit.usage, "is not read under this name", { path: `${kitFolder}/${name}`, remedy });
 }
 
 /** A key that was left empty is not set, as in a profile or a mode. */

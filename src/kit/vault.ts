@@ -15,9 +15,8 @@ export function vaultIn(text: string, home: string): string | undefined {
 
 export function vaultPath(typed: string, home: string, base: string): string {
   if (typed === "" || /\p{Cc}/u.test(typed)) {
-    throw new KitbagError(Exit.usage, "the vault must be a path on one line", {
-      remedy: "For example: --vault ~/notes",
-    });
+    const remedy = "For example: --vault ~/notes";
+    throw new KitbagError(Exit.usage, "the vault must be a path on one line", { remedy });
   }
   return absolutePath(typed, home, base);
 }

@@ -21,9 +21,8 @@ export function shorthandUrl(from: string, host = GITHUB): string | undefined {
 /** Git would run `ext::` as a command, and read a leading dash as an option. */
 export function refuseOddSource(from: string): void {
   if (!/^-|^[\w+-]+::|\p{Cc}/u.test(from) && (isGitUrl(from) || !from.includes("://"))) return;
-  throw new KitbagError(Exit.usage, `"${from}" is not a source`, {
-    remedy: "Give owner/repo, an https, ssh, git or file URL, or a folder.",
-  });
+  const remedy = "Give owner/repo, an https, ssh, git or file URL, or a folder.";
+  throw new KitbagError(Exit.usage, `"${from}" is not a source`, { remedy });
 }
 
 /** The same for every spelling of one repository over one protocol. */

@@ -40,9 +40,6 @@ export function readMarkdownItem(
   if (kind !== "memory") return { kind, ...common };
   const description = textOf(data.description).replace(/\s+/g, " ");
   if (description !== "") return { kind, ...common, description };
-  throw new KitbagError(Exit.refused, "a memory needs a description", {
-    path,
-    line: 1,
-    remedy: "Give its frontmatter a one-line description.",
-  });
+  const remedy = "Give its frontmatter a one-line description.";
+  throw new KitbagError(Exit.refused, "a memory needs a description", { path, line: 1, remedy });
 }

@@ -67,9 +67,8 @@ export function pluginsOf(
   const missing = chosen?.find((each) => !plugins.some(({ plugin }) => plugin.name === each));
   const elsewhere = remote.find((listing) => listing.name === missing);
   if (missing !== undefined && elsewhere) {
-    throw new KitbagError(Exit.refused, `the plugin "${missing}" lives in another repository`, {
-      remedy: `Run \`${commandToAdd(elsewhere.source)}\`.`,
-    });
+    const remedy = `Run \`${commandToAdd(elsewhere.source)}\`.`;
+    throw new KitbagError(Exit.refused, `the plugin "${missing}" lives in another repository`, { remedy });
   }
   if (missing !== undefined) {
     throw unknownName(
@@ -79,11 +78,10 @@ export function pluginsOf(
     );
   }
   if (!chosen && remote.length > 0) {
+    const count = counted(remote.length, "plugin");
     tree.notices.push({
       level: "info",
-      message: `${
-        counted(remote.length, "plugin")
-      } of ${name} in other repositories are not fetched; \`kitbag add SOURCE --list\` names them`,
+      message: `${count} of ${name} in other repositories are not fetched; \`kitbag add SOURCE --list\` names them`,
     });
   }
   return { plugins, remote: remote.map((listing) => textOf(listing.name)) };

@@ -40,9 +40,8 @@ function installEveryProfile(machine: MachineDraft, { kit, profile, force }: Ini
     },
   );
   if (installable.length === 0) {
-    throw new KitbagError(Exit.refused, `no profile of ${kit} lists installers`, {
-      remedy: `Name some, as in \`kitbag install claude codex --kit ${kit}\`.`,
-    });
+    const remedy = `Name some, as in \`kitbag install claude codex --kit ${kit}\`.`;
+    throw new KitbagError(Exit.refused, `no profile of ${kit} lists installers`, { remedy });
   }
   return installable.map((name) =>
     install(machine, { installers: [], kit, profile: name, force: force && name === first })
@@ -89,9 +88,8 @@ function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = ca
 /** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
 async function fromClone(call: Call, kit: string): Promise<Result> {
   if (!isKit(new Disk(), kit)) {
-    throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit`, {
-      remedy: "Push a kit to it first, from where `kitbag init` made one.",
-    });
+    const remedy = "Push a kit to it first, from where `kitbag init` made one.";
+    throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit`, { remedy });
   }
   if (call.flags.apply) return await initAt(call, kit, true);
   const recorded = await initAt(call, kit, false);
@@ -116,9 +114,8 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
 export async function run(call: Call): Promise<Result> {
   const { context, flags, args: [typed] } = call;
   if (flags.kit === BUILTIN) {
-    throw new KitbagError(Exit.usage, "the starter kit cannot become your own", {
-      remedy: "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.",
-    });
+    const remedy = "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.";
+    throw new KitbagError(Exit.usage, "the starter kit cannot become your own", { remedy });
   }
   const disk = new Disk();
   const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
@@ -131,9 +128,8 @@ export async function run(call: Call): Promise<Result> {
     };
   }
   if (isGitUrl(typed) && isCredential(typed)) {
-    throw new KitbagError(Exit.refused, "the URL holds a credential, which git would store in the kit", {
-      remedy: "Take it out, and let git ask for it or use a credential helper.",
-    });
+    const remedy = "Take it out, and let git ask for it or use a credential helper.";
+    throw new KitbagError(Exit.refused, "the URL holds a credential, which git would store in the kit", { remedy });
   }
   const { from } = locate({ disk, context }, typed);
   const url = shorthandUrl(from) ?? from;

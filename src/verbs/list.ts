@@ -21,16 +21,15 @@ export function run({ context, flags }: Call): Result {
   });
 
   function hookRows(scope: string): string[][] {
-    return [...Map.groupBy(hooks.filter((hook) => hook.scope === scope), ({ registered }) => registered)].map((
-      [registered, group],
-    ) => [
-      "hook",
-      "session-start",
-      group.map(({ agent, profile }) =>
-        hasProfiles(agent) && profile !== DEFAULT_PROFILE ? `${agent}:${profile}` : agent
-      ).join(","),
-      registered ? "on the disk" : "missing; `kitbag sync` puts it back",
-    ]);
+    return [...Map.groupBy(hooks.filter((hook) => hook.scope === scope), ({ registered }) => registered)]
+      .map(([registered, group]) => [
+        "hook",
+        "session-start",
+        group.map(({ agent, profile }) =>
+          hasProfiles(agent) && profile !== DEFAULT_PROFILE ? `${agent}:${profile}` : agent
+        ).join(","),
+        registered ? "on the disk" : "missing; `kitbag sync` puts it back",
+      ]);
   }
 
   function scopeLines(scope: string, paint: Paint): string[] {
@@ -46,18 +45,17 @@ export function run({ context, flags }: Call): Result {
       item.agents.join(","),
       [item.renamedFrom && `renamed from ${item.renamedFrom}`, item.disabled && "disabled"].filter(Boolean).join(", "),
     ]);
-    const sourceRows = sources.filter((source) => source.scope === scope).map((
-      { source, revision, pin, recordedIn, profile, stale },
-    ) => [
-      source,
-      revision?.slice(0, 7) ?? "live",
-      [
-        `profile ${profile}`,
-        `in the ${recordedIn === "machine" ? "state of this machine" : recordedIn}`,
-        pin && `pinned to ${pin}`,
-        stale && "stale",
-      ].filter(Boolean).join(", "),
-    ]);
+    const sourceRows = sources.filter((source) => source.scope === scope)
+      .map(({ source, revision, pin, recordedIn, profile, stale }) => [
+        source,
+        revision?.slice(0, 7) ?? "live",
+        [
+          `profile ${profile}`,
+          `in the ${recordedIn === "machine" ? "state of this machine" : recordedIn}`,
+          pin && `pinned to ${pin}`,
+          stale && "stale",
+        ].filter(Boolean).join(", "),
+      ]);
     if (installRows.length + sourceRows.length === 0) return [];
     const table = (rows: string[][]): string[] =>
       columns(rows.map((row) => row.map((cell) => paint(undefined, cell)))).map((row) => `  ${row}`);

@@ -38,9 +38,8 @@ function scaffold(
   if (!SCAFFOLDED.includes(kind)) throw unknownName("kind", kind, SCAFFOLDED);
   const file = fileFor(kind, name);
   if (slug(name) !== name || name === "") {
-    throw new KitbagError(Exit.usage, `"${name}" cannot be a name`, {
-      remedy: `Use small letters, digits and hyphens, as in ${slug(name) || "my-name"}.`,
-    });
+    const remedy = `Use small letters, digits and hyphens, as in ${slug(name) || "my-name"}.`;
+    throw new KitbagError(Exit.usage, `"${name}" cannot be a name`, { remedy });
   }
   const kit = chooseKit(machine, options.kit, USER, profile);
   if (kit === BUILTIN) {
@@ -67,13 +66,8 @@ function scaffold(
   const namesake = inherited.find((item) => item.kind === kind && item.name === name);
   if (namesake) throw taken(namesake.origin);
   machine.write(path, text, { label: `${kind} ${name}` });
-  return {
-    scopes: [],
-    notices: [{
-      level: "info",
-      message: `edit it, then run ${kind === "mode" ? `\`claude-profile --mode ${name}\`` : "`kitbag sync`"}`,
-    }],
-  };
+  const message = `edit it, then run ${kind === "mode" ? `\`claude-profile --mode ${name}\`` : "`kitbag sync`"}`;
+  return { scopes: [], notices: [{ level: "info", message }] };
 }
 
 /** A scaffold is a placeholder, so it is not installed until the user has written it and syncs. */

@@ -18,14 +18,7 @@ export async function run({ context, flags, args: [check = ""] }: Call): Promise
     : new Date(context.now.getTime() + WEEK_MS).toISOString();
   const changed = snoozes.set(check, until, flags.dryRun);
   const state = until === undefined ? "not snoozed" : until === FOREVER ? "snoozed for good" : "snoozed for a week";
-  return {
-    data: {
-      check,
-      until: until ?? null,
-      changes: changed ? [{ action: "update", kind: "record", path: snoozes.path }] : [],
-    },
-    lines: (
-      paint,
-    ) => [paint(undefined, `${check} ${flags.dryRun ? "would be" : "is"} ${state} here, in ${snoozes.path}`)],
-  };
+  const changes = changed ? [{ action: "update", kind: "record", path: snoozes.path }] : [];
+  const line = `${check} ${flags.dryRun ? "would be" : "is"} ${state} here, in ${snoozes.path}`;
+  return { data: { check, until: until ?? null, changes }, lines: (paint) => [paint(undefined, line)] };
 }

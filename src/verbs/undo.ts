@@ -46,9 +46,8 @@ function planKitAwareUndo(draft: Draft, options: UndoOptions): Plan {
 async function driftNotice(context: Context, command: string): Promise<Notice[]> {
   const { converge } = await import("../engine/converge.ts");
   const { changes } = await converge(context, { command, dryRun: true, fetch: "never" });
-  const message = `${
-    counted(changes.length, "change")
-  } would bring the disk in line with what is still installed. Run \`kitbag sync\`.`;
+  const count = counted(changes.length, "change");
+  const message = `${count} would bring the disk in line with what is still installed. Run \`kitbag sync\`.`;
   return changes.length > 0 ? [{ level: "warning", message }] : [];
 }
 

@@ -34,9 +34,8 @@ function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, pro
   const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });
   const holder = installRecords(machine, intent, (name, error) => {
     if (intent.installs[slot] || switchKey) return;
-    throw error.with({
-      remedy: `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`,
-    });
+    const remedy = `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`;
+    throw error.with({ remedy });
   }).get(slot);
   const linked = Object.values(intent.sources).filter((added) =>
     added.agents?.includes(installer) && slotOf({ ...added, installer }) === slot
@@ -48,10 +47,8 @@ function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, pro
     return [{ level: "warning", message }];
   }
   if (!holder || (profile !== undefined && holder.profile !== profile)) {
-    return [{
-      level: "warning",
-      message: `${installer} is not installed${profile ? ` from "${profile}"` : ""} in this scope`,
-    }];
+    const message = `${installer} is not installed${profile ? ` from "${profile}"` : ""} in this scope`;
+    return [{ level: "warning", message }];
   }
   vacate(intent, slot, holder);
   return [];
@@ -76,9 +73,8 @@ export function uninstall(machine: Machine, options: UninstallOptions): Edit {
   }
   if (gone) return forgetGoneProjects(machine);
   if (Boolean(all) === installers.length > 0) {
-    throw new KitbagError(Exit.usage, "name the installers to uninstall, or give --all, but not both", {
-      remedy: "`kitbag list` shows what is installed.",
-    });
+    const remedy = "`kitbag list` shows what is installed.";
+    throw new KitbagError(Exit.usage, "name the installers to uninstall, or give --all, but not both", { remedy });
   }
   const scopes = options.allProjects ? machine.coveredScopes(options) : [machine.editedScope(options)];
   const notices = scopes.flatMap((scope) => {

@@ -36,9 +36,10 @@ const SEAL_LENGTH = 40;
 /** Where an agent cannot scope a rule, the model is told its scope in words. */
 export function withScopeInWords({ text, paths }: RuleText): string {
   if (!paths) return text;
-  return `${
-    inertText(`The following applies only to files that match ${paths.map((glob) => `\`${glob}\``).join(", ")}.`)
-  }\n\n${text}`;
+  const scope = inertText(
+    `The following applies only to files that match ${paths.map((glob) => `\`${glob}\``).join(", ")}.`,
+  );
+  return `${scope}\n\n${text}`;
 }
 
 function common(ruleTexts: readonly RuleText[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
@@ -98,14 +99,9 @@ function ruleFiles(
         ...common(group),
       };
     }
-    throw new KitbagError(
-      Exit.overBudget,
-      `is longer than the ${limit?.bytes} characters that ${limit?.reader} reads of a rule`,
-      {
-        path: group[0]?.origin,
-        remedy: ["Shorten it.", withFlags(`Leave it out with --skip ${group[0]?.name}.`, "skip")],
-      },
-    );
+    const message = `is longer than the ${limit?.bytes} characters that ${limit?.reader} reads of a rule`;
+    const remedy = ["Shorten it.", withFlags(`Leave it out with --skip ${group[0]?.name}.`, "skip")];
+    throw new KitbagError(Exit.overBudget, message, { path: group[0]?.origin, remedy });
   });
 }
 
@@ -113,9 +109,8 @@ function ruleFiles(
 function listing(location: RuleLocation, ruleTexts: readonly RuleText[], context: InstallContext): Artifact[] {
   const { listedIn, prefix = "kitbag-", suffix = ".md" } = location.place;
   if (!listedIn) return [];
-  const value = `${
-    context.root === undefined ? location.path : relative(context.root, location.path)
-  }/${prefix}*${suffix}`;
+  const folder = context.root === undefined ? location.path : relative(context.root, location.path);
+  const value = `${folder}/${prefix}*${suffix}`;
   const { format, key } = listedIn;
   return [{
     kind: "entry",

@@ -63,13 +63,12 @@ class RuleLayout {
       }
       const [location] = places.writable();
       const hider = location && places.hiderOf(location, this.written);
+      const hint = this.context.root ? "" : ". They can go in a project";
       const message = hider
         ? `hides ${
           basename(location.path)
         } from ${install.agent.name}, and our rules with it. Merge it into that file and delete it.`
-        : `${install.agent.name} has no file for rules at this scope, so they are skipped${
-          this.context.root ? "" : ". They can go in a project"
-        }.`;
+        : `${install.agent.name} has no file for rules at this scope, so they are skipped${hint}.`;
       this.context.notices.push({ level: "warning", path: hider, message });
     }
   }

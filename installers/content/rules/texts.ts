@@ -19,11 +19,8 @@ function needsVaultLine({ vault }: AgentInstall, places: RulePlaces, { home, not
     const own = vaultIn(places.usersText(location.real), home);
     if (own === vault.path || (own && !vault.chosen)) return false;
     if (own) {
-      notices.push({
-        level: "warning",
-        path: location.path,
-        message: `your own "Brain vault:" line names ${own}, not ${vault.path}`,
-      });
+      const message = `your own "Brain vault:" line names ${own}, not ${vault.path}`;
+      notices.push({ level: "warning", path: location.path, message });
     }
   }
   return true;

@@ -72,9 +72,8 @@ export function fitList(view: AgentView, found: readonly FoundSkill[]): number {
   }
   const cut = skills.filter(({ cutTo }) => cutTo !== undefined && cutTo < longest);
   if (cut.length > 0) {
-    const reason = `the skill list needs ${total(longest)} of ${allowed} bytes, so it cuts ${
-      counted(cut.length, "description")
-    }`;
+    const lost = counted(cut.length, "description");
+    const reason = `the skill list needs ${total(longest)} of ${allowed} bytes, so it cuts ${lost}`;
     view.report({ level: "problem", code: "limit", reason, remedy: seeBudget(agent.id) });
   }
   return own;

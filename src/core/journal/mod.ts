@@ -71,10 +71,8 @@ export function loadNode(home: string, saved: SavedNode): Node {
   const path = backupPath(home, saved.hash);
   const bytes = new Disk().bytes(path);
   if (bytes && hash(bytes) === saved.hash) return { type: "file", bytes, mode: saved.mode };
-  throw new KitbagError(Exit.badTarget, "this backup is missing or damaged", {
-    path,
-    remedy: "Restore kitbag's journal folder from a backup of your own.",
-  });
+  const remedy = "Restore kitbag's journal folder from a backup of your own.";
+  throw new KitbagError(Exit.badTarget, "this backup is missing or damaged", { path, remedy });
 }
 
 /** Records the intent to change the disk. Nothing may be written, not even a temp file, before this returns. */

@@ -71,11 +71,8 @@ function choose(all: readonly Transaction[], id: number | undefined): Transactio
   const newest = standing.findLast(({ attended, changes }) => attended && changes.length > 0);
   const target = id === undefined ? newest : all.find((transaction) => transaction.id === id);
   if (id !== undefined && (!target || undone.has(id))) {
-    throw new KitbagError(
-      Exit.usage,
-      target ? `transaction ${id} is already undone` : `there is no transaction ${id}`,
-      { remedy: "`kitbag history` lists them." },
-    );
+    const message = target ? `transaction ${id} is already undone` : `there is no transaction ${id}`;
+    throw new KitbagError(Exit.usage, message, { remedy: "`kitbag history` lists them." });
   }
   if (!target) return [];
   // Unattended syncs since then only built on it, so they go with it.

@@ -114,11 +114,10 @@ class ScopePlanner {
         const { artifact, part, receipt } = claim;
         const what = part ? `kept your edit to ${partName(part)}` : "kept your edit";
         const origin = artifact?.origin && artifact.origin + path.slice(claim.path.length);
+        const effect = receipt?.replaced ? "puts back what you had before" : "removes it";
         const next = artifact
           ? `${origin ? `It belongs in ${origin}. ` : ""}\`kitbag sync --force\` replaces it`
-          : `It is no longer installed. \`kitbag sync --force\` ${
-            receipt?.replaced ? "puts back what you had before" : "removes it"
-          }`;
+          : `It is no longer installed. \`kitbag sync --force\` ${effect}`;
         this.#notice("edited", path, `${what}. ${next}, with a backup.`);
       },
     };

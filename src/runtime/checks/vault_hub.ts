@@ -70,10 +70,10 @@ export const vaultHub: Check = async ({ disk, project, session: { vault }, isMut
   }
   const name = projectName(project);
   if (await hasTag(notes, name.replace(/\s+/g, "-"))) return OK;
+  const tag = name.replace(/\s+/g, "-");
   return {
     status: "warn",
-    message: `the vault has no hub note for this project. Tag one project/${
-      name.replace(/\s+/g, "-")
-    }, or put "hub = NOTE" in .kitbag/config.`,
+    message:
+      `the vault has no hub note for this project. Tag one project/${tag}, or put "hub = NOTE" in .kitbag/config.`,
   };
 };

@@ -30,17 +30,15 @@ function withPreset(catalog: Catalog, options: Options): Options {
   // A kit that is gone has no presets either, and that is the cause to name.
   const { kit } = catalog.profile(name);
   const file = kit === catalog.context.program.root ? "your kit's presets.yaml" : presetsPath(kit);
-  throw new KitbagError(Exit.usage, `unknown preset "${options.preset}"`, {
-    remedy: `There are none. Add to ${file} a line such as: shop: { profile: work, mode: quick, project: ~/shop }`,
-  });
+  const remedy = `There are none. Add to ${file} a line such as: shop: { profile: work, mode: quick, project: ~/shop }`;
+  throw new KitbagError(Exit.usage, `unknown preset "${options.preset}"`, { remedy });
 }
 
 function projectFolder({ disk, context }: Catalog, typed: string): string {
   const folder = absolutePath(typed, context.home, context.cwd);
   if (disk.typeOf(folder) === "folder") return folder;
-  throw new KitbagError(Exit.usage, `the project ${folder} is not a folder`, {
-    remedy: "Give --project a folder that exists.",
-  });
+  const remedy = "Give --project a folder that exists.";
+  throw new KitbagError(Exit.usage, `the project ${folder} is not a folder`, { remedy });
 }
 
 function usualMode({ disk, context }: Catalog, { claude, kit, path = "" }: Launchable): string | undefined {

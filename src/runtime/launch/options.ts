@@ -24,9 +24,8 @@ function remedyFor({ cause, word }: Mistake): string {
   if (cause !== "unknown") return cause === "two-values" ? GIVE_ONE : "See `claude-profile --help`.";
   const [flag = ""] = word.split("=");
   const match = flag.startsWith("--") && nearest(flag, [...longFlags(LAUNCH_FLAGS), "--help"]);
-  return `${
-    match ? `Did you mean ${match}? ` : ""
-  }Claude's own flags go after --, as in \`claude-profile -- ${flag}\`.`;
+  const hint = match ? `Did you mean ${match}? ` : "";
+  return `${hint}Claude's own flags go after --, as in \`claude-profile -- ${flag}\`.`;
 }
 
 export function optionsOf({ flags, operands, passedOn, mistakes: [mistake] }: Words<typeof LAUNCH_FLAGS>): Options {

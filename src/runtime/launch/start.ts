@@ -39,9 +39,8 @@ export async function fetchToken(command: readonly string[], profile: Launchable
 }
 
 export function claudeMissing(): KitbagError {
-  return new KitbagError(Exit.usage, "cannot find claude on PATH", {
-    remedy: "Install Claude Code: `npm install -g @anthropic-ai/claude-code`",
-  });
+  const remedy = "Install Claude Code: `npm install -g @anthropic-ai/claude-code`";
+  return new KitbagError(Exit.usage, "cannot find claude on PATH", { remedy });
 }
 
 /** Sessions read their own environment. The file is for tools outside them, so failing to write it stops nothing. */

@@ -69,10 +69,10 @@ export async function main(args: readonly string[]): Promise<number> {
   const { agent, dryRun = false, json } = readWords(HOOK_FLAGS, args).flags;
   if (agent === undefined) {
     const remedy = "For example: `kitbag hook session-start --agent claude --dry-run`.";
-    return report(
-      { failures: [new KitbagError(Exit.usage, "--agent ID is missing", { remedy })], exit: Exit.done },
-      json,
-    );
+    return report({
+      failures: [new KitbagError(Exit.usage, "--agent ID is missing", { remedy })],
+      exit: Exit.done,
+    }, json);
   }
   try {
     const output = await answer(contextOfProcess(), agent.replace(/^claude-code$/, "claude"), dryRun);

@@ -42,10 +42,8 @@ export function fetchFolder(path: string, job: FetchJob, kitbagHome: string): st
       const fault = size > MAX_FILE_BYTES
         ? `is larger than ${MAX_FILE_BYTES >> 20} MiB`
         : `takes its source past ${SOURCE_LIMITS.bytes >> 20} MiB`;
-      throw new KitbagError(Exit.overBudget, fault, {
-        path: from,
-        remedy: ["Move it away.", withFlags("Take a part with --from SUBDIR.", "from")],
-      });
+      const remedy = ["Move it away.", withFlags("Take a part with --from SUBDIR.", "from")];
+      throw new KitbagError(Exit.overBudget, fault, { path: from, remedy });
     }
     if (type === "special") job.onSkipped?.(from);
     const node = type === "special" ? null : disk.node(from);

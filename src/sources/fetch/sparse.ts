@@ -31,7 +31,6 @@ export function neededPaths(entries: readonly TreeEntry[], { subdir, fullDepth }
     narrowed?.some((each) => isWithin(each, path) || isWithin(path, each)) ?? true;
   const needed = entries.some((entry) => entry.isLink && touches(entry)) ? undefined : narrowed;
   if ((needed ? entries.filter(touches) : entries).length <= SOURCE_LIMITS.files) return needed;
-  throw new KitbagError(Exit.overBudget, `it has over ${SOURCE_LIMITS.files} files`, {
-    remedy: withFlags("Take a part of it with --from SUBDIR.", "from"),
-  });
+  const remedy = withFlags("Take a part of it with --from SUBDIR.", "from");
+  throw new KitbagError(Exit.overBudget, `it has over ${SOURCE_LIMITS.files} files`, { remedy });
 }

@@ -9,10 +9,9 @@ import type { FetchJob } from "./git.ts";
 function tarballUrl(url: string, ref: string, host: string | undefined, withToken: boolean): string | undefined {
   const [, site, repository] = /^https:\/\/([^/]+)\/([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
   if (site === undefined || (site !== GITHUB && site !== host)) return undefined;
-  if (!withToken) return `https://${site}/${repository}/archive/${encodeURI(ref)}.tar.gz`;
-  return `https://${site === GITHUB ? `api.${GITHUB}` : `${site}/api/v3`}/repos/${repository}/tarball/${
-    encodeURI(ref)
-  }`;
+  const name = encodeURI(ref);
+  if (!withToken) return `https://${site}/${repository}/archive/${name}.tar.gz`;
+  return `https://${site === GITHUB ? `api.${GITHUB}` : `${site}/api/v3`}/repos/${repository}/tarball/${name}`;
 }
 
 /** For a machine without git. Gives the commit, or nothing for a repository that is not on GitHub. */

@@ -41,9 +41,8 @@ export function locate(
 ): Pick<SourceEntry, "from" | "subdir" | "pin" | "link"> {
   refuseOddSource(typed);
   if (isGitUrl(typed) && isCredential(typed)) {
-    throw new KitbagError(Exit.refused, "the URL holds a credential, which would be stored", {
-      remedy: ["Take it out.", withFlags("--auth lets a token be read for it.", "auth")],
-    });
+    const remedy = ["Take it out.", withFlags("--auth lets a token be read for it.", "auth")];
+    throw new KitbagError(Exit.refused, "the URL holds a credential, which would be stored", { remedy });
   }
   const [, page, pin, folder] = /^(https:\/\/github\.com\/[^/]+\/[^/]+)\/tree\/([^/]+)(?:\/(.+))?$/.exec(typed) ?? [];
   if (page) return { from: page, pin, subdir: folder };
@@ -82,9 +81,8 @@ function defaultAgents(machine: Machine, scope: string, profile: string): string
     list,
   ) => list.length > 0);
   if (agents) return agentIds(machine, agents.map(({ id }) => id));
-  throw new KitbagError(Exit.usage, "no agent is installed, and none was found on this machine", {
-    remedy: `Name some with -a, as in -a claude,codex. Valid: ${machine.agents.map(({ id }) => id).join(", ")}.`,
-  });
+  const remedy = `Name some with -a, as in -a claude,codex. Valid: ${machine.agents.map(({ id }) => id).join(", ")}.`;
+  throw new KitbagError(Exit.usage, "no agent is installed, and none was found on this machine", { remedy });
 }
 
 export function typedEntry(machine: Pick<Machine, "disk" | "context">, { from, ...given }: SourceEntry): SourceEntry {
@@ -93,15 +91,10 @@ export function typedEntry(machine: Pick<Machine, "disk" | "context">, { from, .
   const entry = validate(sourceEntrySchema, { ...locate(machine, from), ...defined }, { exit: Exit.usage });
   const isFolder = entry.from.startsWith("/");
   if (isFolder ? entry.pin !== undefined : entry.link) {
-    throw new KitbagError(
-      Exit.usage,
-      isFolder ? "a folder has no revisions to --pin" : "only a folder can be read live with --link",
-      {
-        remedy: isFolder
-          ? `For a repository on this machine, add file://${entry.from}.`
-          : "Clone it, and add the clone.",
-      },
-    );
+    const message = isFolder ? "a folder has no revisions to --pin" : "only a folder can be read live with --link";
+    throw new KitbagError(Exit.usage, message, {
+      remedy: isFolder ? `For a repository on this machine, add file://${entry.from}.` : "Clone it, and add the clone.",
+    });
   }
   return entry;
 }
@@ -139,11 +132,8 @@ export function add(machine: MachineDraft, options: AddOptions): Edit {
   const { profile = DEFAULT_PROFILE, all = false, unpin = false, save, share } = options;
   const scope = scopeOf(machine, options);
   if ((share && scope === USER) || (save && (share || options.out))) {
-    throw new KitbagError(
-      Exit.usage,
-      save ? "--save cannot go with --share or -o" : "only a project's source can be shared",
-      { remedy: "Give one of them." },
-    );
+    const message = save ? "--save cannot go with --share or -o" : "only a project's source can be shared";
+    throw new KitbagError(Exit.usage, message, { remedy: "Give one of them." });
   }
   checkProfile(machine, scope, profile);
   const intent = machine.intent(scope);
@@ -180,10 +170,8 @@ export function add(machine: MachineDraft, options: AddOptions): Edit {
         resolved.context.notices.push(...narrowedNotice(resolved.sources.load(ref), entry));
         return checkSelection(resolved.sources.load(ref), entry);
       }
-      resolved.context.notices.push({
-        level: "warning",
-        message: `no agent gets ${id} yet. \`kitbag install AGENT --profile ${profile}\` installs one.`,
-      });
+      const message = `no agent gets ${id} yet. \`kitbag install AGENT --profile ${profile}\` installs one.`;
+      resolved.context.notices.push({ level: "warning", message });
     },
   };
 }

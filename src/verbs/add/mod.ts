@@ -42,6 +42,7 @@ function listed({ items, servers, remote, notices }: SourcePreview): Result {
   const rows = items.map((
     { kind, name, plugin, description },
   ) => [kind, several ? `${plugin}/${name}` : name, shortened(description, 70)]);
+  const orPlugin = several ? " or --plugin NAME" : "";
   return {
     notices,
     data: { items, servers, remote },
@@ -51,9 +52,7 @@ function listed({ items, servers, remote, notices }: SourcePreview): Result {
       ...remote.length > 0 ? [paint("dim", `In other repositories: ${remote.join(", ")}`)] : [],
       paint(
         "bold",
-        `${counted(items.length, "item")}. Choose with --only NAME${
-          several ? " or --plugin NAME" : ""
-        }; rules and memories need --rule.`,
+        `${counted(items.length, "item")}. Choose with --only NAME${orPlugin}; rules and memories need --rule.`,
       ),
     ],
   };

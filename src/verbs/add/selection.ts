@@ -53,11 +53,9 @@ export function checkSelection(loaded: LoadedSource, { only = [], skip = [], ren
   if (items.length + heldBack.length + servers.size > 0) return;
   if (discovery.candidates.length > 0) {
     const isInternal = known.length === 0;
-    throw new KitbagError(
-      Exit.refused,
-      `nothing to install: every item of ${ref.id} is ${isInternal ? "marked internal" : "left out"}`,
-      { remedy: isInternal ? "KITBAG_INSTALL_INTERNAL=1 takes those too." : "--all takes them all." },
-    );
+    const message = `nothing to install: every item of ${ref.id} is ${isInternal ? "marked internal" : "left out"}`;
+    const remedy = isInternal ? "KITBAG_INSTALL_INTERNAL=1 takes those too." : "--all takes them all.";
+    throw new KitbagError(Exit.refused, message, { remedy });
   }
   throw new KitbagError(Exit.refused, `nothing to install: ${ref.id} has no skills, rules or other content`, {
     remedy: offered[0]

@@ -95,10 +95,8 @@ export function addDotfile(
     throw refuse("is part of the kit or of kitbag's home, or holds one of them", "Name a dotfile.");
   }
   if (repository && !force) {
-    throw new KitbagError(Exit.conflict, `lives in the git work tree ${repository}`, {
-      path,
-      remedy: "--force takes it over all the same.",
-    });
+    const remedy = "--force takes it over all the same.";
+    throw new KitbagError(Exit.conflict, `lives in the git work tree ${repository}`, { path, remedy });
   }
   const files = type === "folder"
     ? [...tree.files(path)].map(([name, file]) => [`/${name}`, file] as const)
@@ -117,22 +115,17 @@ export function addDotfile(
   const declared = editor.get("files");
   const listed = isObject(declared) ? declared : {};
   if (Object.keys(listed).some((destination) => absolutePath(destination, home, "/") === path)) {
-    throw new KitbagError(
-      Exit.conflict,
-      `is in the \`files\` of the profile ${profile} already, but not installed here`,
-      {
-        path,
-        remedy: `\`kitbag install files --profile ${profile}\` installs the kit's. ` +
-          "For a version of this machine's own, give that destination a further entry with `when`.",
-      },
-    );
+    const message = `is in the \`files\` of the profile ${profile} already, but not installed here`;
+    throw new KitbagError(Exit.conflict, message, {
+      path,
+      remedy: `\`kitbag install files --profile ${profile}\` installs the kit's. ` +
+        "For a version of this machine's own, give that destination a further entry with `when`.",
+    });
   }
   const inKit = `files/${(isWithin(home, path) ? relative(home, path) : `root${path}`).replace(/^\./, "")}`;
   if (machine.disk.typeOf(`${kit}/${inKit}`)) {
-    throw new KitbagError(Exit.conflict, "exists already", {
-      path: `${kit}/${inKit}`,
-      remedy: "Move it away, or list it under `files` yourself.",
-    });
+    const remedy = "Move it away, or list it under `files` yourself.";
+    throw new KitbagError(Exit.conflict, "exists already", { path: `${kit}/${inKit}`, remedy });
   }
   for (const [name, file] of files) copyToKit(scan, path + name, file, `${kit}/${inKit}${name}`);
   // Git keeps only the exec bit, so a private file's mode has to be written down.

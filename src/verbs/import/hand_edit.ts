@@ -63,16 +63,10 @@ class HandEdit {
     if (missing !== undefined) this.#write(missing, new Uint8Array());
     const carried = carryBack(sources.map((text) => text ?? ""), installed, edited, isTemplate);
     if (!carried) {
-      throw new KitbagError(
-        Exit.refused,
-        `your edit touches a line that kitbag generated${
-          isTemplate ? ", or the edge of a tag's body" : ""
-        }, so it has no one place in the kit`,
-        {
-          path: this.path,
-          remedy: `Make it in ${origins.join(" or ") || "the kit"}, then run \`kitbag sync --force\`.`,
-        },
-      );
+      const orEdge = isTemplate ? ", or the edge of a tag's body" : "";
+      const message = `your edit touches a line that kitbag generated${orEdge}, so it has no one place in the kit`;
+      const remedy = `Make it in ${origins.join(" or ") || "the kit"}, then run \`kitbag sync --force\`.`;
+      throw new KitbagError(Exit.refused, message, { path: this.path, remedy });
     }
     for (const [index, origin] of origins.entries()) {
       if (carried[index] !== sources[index]) this.#write(origin, encode(carried[index] ?? ""));

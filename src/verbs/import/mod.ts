@@ -91,9 +91,8 @@ async function importInto(call: Call): Promise<Result> {
 export async function run(call: Call): Promise<Result> {
   const { context, args, flags } = call;
   if (args.length === 0 && flags.profile !== undefined) {
-    throw new KitbagError(Exit.usage, "--profile goes with a PATH", {
-      remedy: "`kitbag import` alone takes in every profile, each under its own name.",
-    });
+    const remedy = "`kitbag import` alone takes in every profile, each under its own name.";
+    throw new KitbagError(Exit.usage, "--profile goes with a PATH", { remedy });
   }
   if (args.length > 0 || !selectsProfile(new Disk(), context)) return await importInto(call);
   const { CLAUDE_CONFIG_DIR: path, ...env } = context.env;

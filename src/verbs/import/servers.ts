@@ -43,23 +43,23 @@ function withoutTokens(
   // Whoever sets a variable of an entry's own name expects to give all of its value.
   const cleanWhole = (value: Json, name: string): Json =>
     replaceTokens(String(value), name, () => "") === String(value) ? value : refer(String(value), name);
+  const cleanMap = (map: Json | undefined, cleaner: (value: Json, name: string) => Json): Json | undefined =>
+    membersOf(map).length > 0
+      ? Object.fromEntries(membersOf(map).map(([name, value]) => [name, cleaner(value, name)]))
+      : undefined;
   const { args, env, headers, url } = declared;
+  const usual = `${server}_TOKEN`;
   const cleaned = {
     ...declared,
     args: Array.isArray(args) && args.length > 0
-      ? args.map((arg, index) => clean(arg, flagBefore(args, index), `${server}_TOKEN`))
+      ? args.map((arg, index) => clean(arg, flagBefore(args, index), usual))
       : undefined,
-    env: membersOf(env).length > 0
-      ? Object.fromEntries(membersOf(env).map(([name, value]) => [name, cleanWhole(value, name)]))
-      : undefined,
-    url: url && clean(url, "", `${server}_TOKEN`),
-    headers: membersOf(headers).length > 0
-      ? Object.fromEntries(
-        membersOf(headers).map((
-          [name, value],
-        ) => [name, clean(value, name, `${server}_${/^authorization$/i.test(name) ? "TOKEN" : name}`)]),
-      )
-      : undefined,
+    env: cleanMap(env, cleanWhole),
+    url: url && clean(url, "", usual),
+    headers: cleanMap(
+      headers,
+      (value, name) => clean(value, name, /^authorization$/i.test(name) ? usual : `${server}_${name}`),
+    ),
   };
   return { declared: JSON.parse(JSON.stringify(cleaned)), variables: [...variables] };
 }

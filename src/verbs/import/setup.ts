@@ -92,9 +92,8 @@ class SetupImport {
 export function importSetup(machine: MachineDraft, options: { kit?: string; force?: boolean }): Edit {
   const scan = new ImportScan(machine, options.force ?? false);
   if (scan.agentHomes.length === 0) {
-    throw new KitbagError(Exit.refused, "nothing to import: there is no Claude or Codex folder", {
-      remedy: "`kitbag init` starts a kit from the starter.",
-    });
+    const remedy = "`kitbag init` starts a kit from the starter.";
+    throw new KitbagError(Exit.refused, "nothing to import: there is no Claude or Codex folder", { remedy });
   }
   const kit = ownKit(machine, options.kit, DEFAULT_PROFILE);
   // What already lives in the kit, through a link, is neither to be copied nor to be taken away.

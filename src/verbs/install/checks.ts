@@ -54,13 +54,9 @@ export function verifyInstall(resolved: ResolvedScope, profile: Profile, options
     if (isAskedFor) resolved.context.notices.push(...installer.nextSteps?.(resolved.context) ?? []);
   }
   if (options.skip || !comesToNothing(resolved, profile, slots)) return;
-  throw new KitbagError(
-    Exit.refused,
-    `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`,
-    {
-      cause: "nothing-to-install",
-      remedy:
-        "A source holds skills/NAME/SKILL.md and rules/NAME.md, and a profile lists its sources under `sources:`.",
-    },
-  );
+  const message = `nothing to install: the profile "${name}" of ${profile.kit} has no skills or rules`;
+  throw new KitbagError(Exit.refused, message, {
+    cause: "nothing-to-install",
+    remedy: "A source holds skills/NAME/SKILL.md and rules/NAME.md, and a profile lists its sources under `sources:`.",
+  });
 }

@@ -32,9 +32,8 @@ export function recordChoices(machine: Machine, scope: string, profile: Profile,
   const { home, cwd, env } = machine.context;
   const choices = machine.intent(scope).choices[profile.name] ??= {};
   if (options.vault !== undefined && scope !== USER) {
-    throw new KitbagError(Exit.usage, "a project's files are shared, so they hold no vault", {
-      remedy: "Give --vault without -p.",
-    });
+    const remedy = "Give --vault without -p.";
+    throw new KitbagError(Exit.usage, "a project's files are shared, so they hold no vault", { remedy });
   }
   if (options.vault !== undefined) choices.vault = vaultPath(options.vault, home, cwd);
   if (scope === USER) choices.foundVault = vaultOfClaude(machine) ?? choices.foundVault;
@@ -89,9 +88,8 @@ function slotTaken({ installer, profile }: InstallRecord): string {
 function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Profile, force: boolean): Notice[] {
   const listed = listedInstallers(machine, profile);
   if (listed.length === 0 && !profile.files) {
-    throw new KitbagError(Exit.refused, `the profile "${profile.name}" lists no installers`, {
-      remedy: `Name one, as in \`kitbag install codex\`. Valid: ${installerIds(machine).join(", ")}.`,
-    });
+    const remedy = `Name one, as in \`kitbag install codex\`. Valid: ${installerIds(machine).join(", ")}.`;
+    throw new KitbagError(Exit.refused, `the profile "${profile.name}" lists no installers`, { remedy });
   }
   const notices: Notice[] = [];
   const current = installRecords(machine, intent);
@@ -131,9 +129,8 @@ function installProfile(machine: Machine, options: InstallOptions): Edit {
   const scope = machine.editedScope(options);
   const extra = installers.find((installer) => machine.installer(installer)?.userOnly);
   if (extra && scope !== USER) {
-    throw new KitbagError(Exit.usage, `${extra} is set up for a user, not for a project`, {
-      remedy: "Run this without -p.",
-    });
+    const remedy = "Run this without -p.";
+    throw new KitbagError(Exit.usage, `${extra} is set up for a user, not for a project`, { remedy });
   }
   const intent = machine.intent(scope);
   const kit = chooseKit(machine, options.kit, scope, name);
@@ -160,9 +157,8 @@ export function install(machine: Machine, options: InstallOptions): Edit {
     scopes: [scope],
     verify({ agentSources }) {
       if (agentSources.size === 0) {
-        throw new KitbagError(Exit.refused, `no agent is installed to get the ${options.installers[0]}`, {
-          remedy: `Name one too, as in \`kitbag install claude ${options.installers[0]}\`.`,
-        });
+        const remedy = `Name one too, as in \`kitbag install claude ${options.installers[0]}\`.`;
+        throw new KitbagError(Exit.refused, `no agent is installed to get the ${options.installers[0]}`, { remedy });
       }
     },
   };

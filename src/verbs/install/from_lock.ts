@@ -56,10 +56,8 @@ export function replayLock(machine: Machine, frozen: boolean, skip: readonly str
   const path = lockPath(root);
   const lock = readLock(machine.disk, root);
   if (!lock) {
-    throw new KitbagError(Exit.usage, "there is no lock to install from", {
-      path,
-      remedy: "`kitbag share SOURCE` makes one.",
-    });
+    const remedy = "`kitbag share SOURCE` makes one.";
+    throw new KitbagError(Exit.usage, "there is no lock to install from", { path, remedy });
   }
   const intent = machine.intent(root);
   intent.replayed = true;
@@ -89,16 +87,13 @@ export function replayLock(machine: Machine, frozen: boolean, skip: readonly str
         (frozen || ref.key) && resolved.agentsOf(ref).length > 0 && contentHash(resolved.sources.load(ref)) !== hash
       );
       if (!differing) return;
-      throw new KitbagError(
-        frozen ? Exit.usage : Exit.refused,
-        `the content of ${differing.ref.id} is not what the lock records`,
-        {
-          path,
-          remedy: differing.ref.key
-            ? "Restore the lock from git, or have it shared again."
-            : `\`kitbag share ${differing.ref.id}\` records it as it is now.`,
-        },
-      );
+      const message = `the content of ${differing.ref.id} is not what the lock records`;
+      throw new KitbagError(frozen ? Exit.usage : Exit.refused, message, {
+        path,
+        remedy: differing.ref.key
+          ? "Restore the lock from git, or have it shared again."
+          : `\`kitbag share ${differing.ref.id}\` records it as it is now.`,
+      });
     },
     verifyPlan({ notices }) {
       const edited = frozen && notices.find(({ level }) => level === "edited");

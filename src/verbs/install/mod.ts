@@ -38,9 +38,8 @@ export function run(call: Call): Promise<Result> {
     return replay(call, machine, cap);
   }
   if (flags.frozen) {
-    throw new KitbagError(Exit.usage, "--frozen installs a project's lock and nothing else", {
-      remedy: "Run `kitbag install --frozen`.",
-    });
+    const remedy = "Run `kitbag install --frozen`.";
+    throw new KitbagError(Exit.usage, "--frozen installs a project's lock and nothing else", { remedy });
   }
   const options = {
     ...flags,

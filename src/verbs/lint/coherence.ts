@@ -12,9 +12,8 @@ function checkClashes(inspection: Inspection, { profile }: Content, items: reado
     `${profile.path ?? plugin.name} ${kind} ${name.toLowerCase()}`;
   for (const [first, ...others] of Map.groupBy(items, keyOf).values()) {
     for (const item of others.filter(({ origin }) => origin !== first?.origin)) {
-      const reason = `the ${item.kind} ${
-        relative(inspection.folder, first?.origin ?? "")
-      } is also named "${item.name}"`;
+      const other = relative(inspection.folder, first?.origin ?? "");
+      const reason = `the ${item.kind} ${other} is also named "${item.name}"`;
       inspection.add("error", fieldOf(item, "name"), reason, "Rename one of them.");
     }
   }

@@ -69,9 +69,8 @@ function readSource(inspection: Inspection, content: Content, { entry }: SourceR
   const tree = new SourceTree(inspection.machine.disk, inspection.folder, profile.path !== undefined);
   const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
   if (tree.typeOf(root) !== "folder") {
-    throw new KitbagError(Exit.usage, `the source ${root} is missing`, {
-      remedy: "A path starts at the kit's folder.",
-    });
+    const remedy = "A path starts at the kit's folder.";
+    throw new KitbagError(Exit.usage, `the source ${root} is missing`, { remedy });
   }
   const { candidates, plugins } = discover(tree, root, basename(root), entry);
   const readable = candidates.flatMap((candidate) => {

@@ -41,9 +41,8 @@ export async function run(call: Call): Promise<Result> {
   const machine = new Machine(new Disk(), call.context);
   const folder = folderOf(machine, call);
   if (machine.disk.typeOf(folder) !== "folder") {
-    throw new KitbagError(Exit.unreachable, `${folder} is not a folder`, {
-      remedy: "Give the folder of a kit or a source, as in `kitbag lint DIR`.",
-    });
+    const remedy = "Give the folder of a kit or a source, as in `kitbag lint DIR`.";
+    throw new KitbagError(Exit.unreachable, `${folder} is not a folder`, { remedy });
   }
   const { problems: found, checked } = await lint(machine, folder);
   const problems = found.map((problem) => ({ ...problem, reason: maskText(problem.reason) }));
@@ -89,9 +88,8 @@ async function lint(machine: Machine, folder: string): Promise<LintReport> {
   const isEmpty = checked.profiles + checked.items + inspection.problems.length === 0 &&
     ![`${folder}/modes`, presetsPath(folder), `${folder}/.mcp.json`].some((path) => machine.disk.typeOf(path));
   if (isEmpty) {
-    throw new KitbagError(Exit.refused, `nothing to check: ${folder} has no profiles, skills or rules`, {
-      remedy: "Give the folder of a kit or a source, or start a kit with `kitbag init`.",
-    });
+    const remedy = "Give the folder of a kit or a source, or start a kit with `kitbag init`.";
+    throw new KitbagError(Exit.refused, `nothing to check: ${folder} has no profiles, skills or rules`, { remedy });
   }
   await checkStrayCredentials(inspection);
   const problems = inspection.problems

@@ -73,9 +73,8 @@ export async function carryOutIfAgreed(
     : undefined;
   if (preview?.changes.length === 0) return preview;
   if (!preview || !canAsk(call)) {
-    throw new KitbagError(Exit.usage, `${needsYes}, and there is no terminal to ask on`, {
-      remedy: `Run \`kitbag ${call.command} -y\`, or see the plan first with --dry-run.`,
-    });
+    const remedy = `Run \`kitbag ${call.command} -y\`, or see the plan first with --dry-run.`;
+    throw new KitbagError(Exit.usage, `${needsYes}, and there is no terminal to ask on`, { remedy });
   }
   await show(fitResult({ ...preview, isPreview: true }, call.verb), flags, context);
   return await confirm("Go ahead?") ? await carryOut(call, own) : { lines: () => ["Nothing was changed."] };

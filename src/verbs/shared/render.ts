@@ -68,11 +68,8 @@ async function planLines(
     const { sign, style } = LOOKS[action];
     const details = [label, files && counted(files.length, "file"), loss && "yours goes to a backup"].filter(Boolean)
       .join(", ");
-    lines.push(
-      `${paint(style, `${sign} ${action.padEnd(7)}`)} ${paint(undefined, local(path))}${
-        paint("dim", details && `  ${details}`)
-      }`,
-    );
+    const tail = paint("dim", details && `  ${details}`);
+    lines.push(`${paint(style, `${sign} ${action.padEnd(7)}`)} ${paint(undefined, local(path))}${tail}`);
     // A preview shows the whole diff; after the fact, its start is enough.
     if (diff) lines.push(...await diffLines(diff, paint, Boolean(flags.verbose || flags.dryRun || flags.check)));
     if (!flags.verbose) continue;

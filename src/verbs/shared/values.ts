@@ -25,8 +25,6 @@ export function configValue<Key extends "cap" | "cooldown" | "skillBudget">(
   typed: string | undefined,
 ): Config[Key] {
   const value = key !== "cooldown" && /^\d+$/.test(typed ?? "") ? Number(typed) : typed;
-  return validate(configSchema, { version: 1, [key]: value }, {
-    exit: Exit.usage,
-    remedy: `"${typed}" was given.`,
-  })[key];
+  const remedy = `"${typed}" was given.`;
+  return validate(configSchema, { version: 1, [key]: value }, { exit: Exit.usage, remedy })[key];
 }

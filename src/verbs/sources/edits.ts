@@ -81,9 +81,8 @@ function setAgents(
 }
 
 function notInKit({ id, entry }: SourceRef): KitbagError {
-  return new KitbagError(Exit.usage, `${id} is recorded on this machine, not in the kit`, {
-    remedy: `\`kitbag add ${entry.from} --save\` moves it there.`,
-  });
+  const remedy = `\`kitbag add ${entry.from} --save\` moves it there.`;
+  return new KitbagError(Exit.usage, `${id} is recorded on this machine, not in the kit`, { remedy });
 }
 
 export function link(
@@ -100,11 +99,9 @@ export function link(
         !scopeInstalls.installs.some(({ installer, profile }) => installer === id && profile.name === ref.profile)
       );
     if (absent) {
-      throw new KitbagError(
-        Exit.usage,
-        `${ref.id} comes with the profile "${ref.profile}", which ${absent} does not have`,
-        { remedy: `Run \`kitbag install ${absent} --profile ${ref.profile}\`.` },
-      );
+      const message = `${ref.id} comes with the profile "${ref.profile}", which ${absent} does not have`;
+      const remedy = `Run \`kitbag install ${absent} --profile ${ref.profile}\`.`;
+      throw new KitbagError(Exit.usage, message, { remedy });
     }
     setAgents(
       scopeInstalls,
@@ -165,9 +162,8 @@ function forgetDisabled({ machine, scope, intent, sources }: ResolvedScope): voi
 /** Removes sources, or single items from their source's selection. */
 export function remove(machine: MachineDraft, options: EditOptions & { all?: boolean }): Edit {
   if (Boolean(options.all) === options.names.length > 0) {
-    throw new KitbagError(Exit.usage, "name what to remove, or give --all, but not both", {
-      remedy: "`kitbag list` shows the sources and their items.",
-    });
+    const remedy = "`kitbag list` shows the sources and their items.";
+    throw new KitbagError(Exit.usage, "name what to remove, or give --all, but not both", { remedy });
   }
   const resolved = new ResolvedScope(machine, machine.editedScope(options));
   const inProfile = (ref: SourceRef): boolean => (options.profile ?? ref.profile) === ref.profile;
@@ -226,10 +222,8 @@ export function setEnabled(machine: MachineDraft, options: EditOptions, enabled:
     if (!known.includes(name) && resolved.frozen.size === 0) throw unknownIn(resolved, "item", name, known);
     const holder = resolved.installs.find(({ profile }) => profile.disabled?.includes(name))?.profile;
     if (enabled && holder && !options.save) {
-      throw new KitbagError(Exit.usage, `${name} is disabled in the manifest`, {
-        path: holder.path,
-        remedy: `Run \`kitbag enable ${name} --save --profile ${holder.name}\`.`,
-      });
+      const remedy = `Run \`kitbag enable ${name} --save --profile ${holder.name}\`.`;
+      throw new KitbagError(Exit.usage, `${name} is disabled in the manifest`, { path: holder.path, remedy });
     }
     if (enabled || options.save) delete disabled[name];
     else disabled[name] = true;
@@ -251,15 +245,13 @@ export function setShared(machine: MachineDraft, options: EditOptions, shared: b
     ? requireSources(scopeInstalls, options)
     : scopeInstalls.refs.filter(({ added }) => added);
   if (refs.length === 0) {
-    throw new KitbagError(Exit.refused, "this project has no added sources", {
-      remedy: "`kitbag add SOURCE -p --share` adds and shares one.",
-    });
+    const remedy = "`kitbag add SOURCE -p --share` adds and shares one.";
+    throw new KitbagError(Exit.refused, "this project has no added sources", { remedy });
   }
   for (const ref of refs) {
     if (!ref.added) {
-      throw new KitbagError(Exit.usage, `${ref.id} comes with your kit, which teammates do not have`, {
-        remedy: `Run \`kitbag add ${ref.entry.from} -p --share\`.`,
-      });
+      const remedy = `Run \`kitbag add ${ref.entry.from} -p --share\`.`;
+      throw new KitbagError(Exit.usage, `${ref.id} comes with your kit, which teammates do not have`, { remedy });
     }
     ref.added.shared = shared || undefined;
     // Teammates read a shared folder from their own clone, and so does this machine from now on.

@@ -11,7 +11,9 @@ function optionsOf({ flags, args }: Call): EditOptions {
 
 function relink(call: Call, linked: boolean): Promise<Result> {
   const agents = commaList(call.flags.agent);
-  if (!agents?.length) throw new KitbagError(Exit.usage, "no agent is named", { remedy: "Give -a AGENT." });
+  if (!agents?.length) {
+    throw new KitbagError(Exit.usage, "no agent is named", { remedy: "Give -a AGENT." });
+  }
   return carryOut(call, { edit: (machine) => link(machine, { ...optionsOf(call), agents }, linked) });
 }
 

@@ -37,10 +37,8 @@ export async function isCloneOf({ env }: Context, folder: string, url: string): 
   const origin = statusOf(`${folder}/.git`) &&
     await git(["config", "--local", "--get", "remote.origin.url"], { env, cwd: folder }).catch(() => "");
   if (origin && repositoryId(origin.trim()) === repositoryId(url)) return true;
-  throw new KitbagError(Exit.conflict, `is in use, and is not a clone of ${url}`, {
-    path: folder,
-    remedy: "Choose another folder with --kit DIR.",
-  });
+  const remedy = "Choose another folder with --kit DIR.";
+  throw new KitbagError(Exit.conflict, `is in use, and is not a clone of ${url}`, { path: folder, remedy });
 }
 
 /** A bare repository's HEAD may name a branch that nobody pushed, and git then checks out nothing. */
@@ -74,9 +72,8 @@ export async function cloneKit(context: Context, url: string, folder: string, ma
   } catch (error) {
     removeIfPresent(partial);
     if (error instanceof KitbagError && error.exit === Exit.refused) throw error;
-    throw new KitbagError(Exit.unreachable, `cannot clone ${url}: ${messageOf(error)}`, {
-      remedy: "Check that `git clone` can reach it.",
-    });
+    const remedy = "Check that `git clone` can reach it.";
+    throw new KitbagError(Exit.unreachable, `cannot clone ${url}: ${messageOf(error)}`, { remedy });
   }
 }
 

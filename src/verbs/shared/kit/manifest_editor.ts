@@ -25,9 +25,8 @@ export class ManifestEditor {
   constructor(readonly machine: MachineDraft, scope: string, readonly profile: string, kit?: string) {
     this.kit = chooseKit(machine, kit, scope, profile);
     if (this.kit === BUILTIN) {
-      throw new KitbagError(Exit.usage, "there is no kit of your own to save to", {
-        remedy: "`kitbag init` makes one.",
-      });
+      const remedy = "`kitbag init` makes one.";
+      throw new KitbagError(Exit.usage, "there is no kit of your own to save to", { remedy });
     }
     const { path } = machine.profile(this.kit, profile);
     this.path = path ?? `${this.kit}/profiles/${profile}.yaml`;

@@ -31,10 +31,8 @@ export function hasKit(disk: Disk, folder: string): boolean {
   const names = disk.list(folder).filter((name) => !/^(?:\.git|readme|license)/i.test(name));
   if (isKit(disk, folder)) return true;
   if (names.length === 0 && (disk.typeOf(folder) ?? "folder") === "folder") return false;
-  throw new KitbagError(Exit.conflict, "is in use, and is not a kit", {
-    path: folder,
-    remedy: "Choose another folder with --kit DIR.",
-  });
+  const remedy = "Choose another folder with --kit DIR.";
+  throw new KitbagError(Exit.conflict, "is in use, and is not a kit", { path: folder, remedy });
 }
 
 export function writeSchema(machine: MachineDraft, kit: string, label?: string): void {
@@ -51,9 +49,8 @@ export function refuseToReplace(machine: MachineDraft, kit: string, profile?: st
   const [what, flag] = profile === undefined
     ? ["is missing", ""]
     : [`has lost the profile "${profile}"`, ` --profile ${profile}`];
-  throw new KitbagError(Exit.unreachable, `the kit ${kit} ${what}, and what it installed is still in use`, {
-    remedy: `Bring it back. Or start afresh: \`kitbag uninstall --all${flag}\` puts your originals back.`,
-  });
+  const remedy = `Bring it back. Or start afresh: \`kitbag uninstall --all${flag}\` puts your originals back.`;
+  throw new KitbagError(Exit.unreachable, `the kit ${kit} ${what}, and what it installed is still in use`, { remedy });
 }
 
 /** Writes a new kit: a copy of the starter, with its content at the root, or an empty one. */
