@@ -1,11 +1,23 @@
+import { isObject } from "../base/json.ts";
+import { absolutePath } from "../base/paths.ts";
 import type { Quirks } from "./agent.ts";
 import { claudeClient } from "./claude/mod.ts";
 import { codexClient } from "./codex/mod.ts";
-import { copilotClient } from "./copilot.ts";
 import type { FoundSkill, LoadState, RuleFile } from "./loading/findings.ts";
 import type { FoundHook } from "./loading/hooks.ts";
 import type { ScopeContext } from "./loading/places.ts";
 import type { AgentView, SettingsLayer } from "./loading/view.ts";
+
+const copilotClient: Client = {
+  question: {
+    args: ["instruction", "list", "--json"],
+    hasRule: (answer, { path, importedBy }, { disk, home, cwd, root }) =>
+      importedBy !== undefined ||
+      answer.filter(isObject).filter(({ defaultDisabled }) => !defaultDisabled)
+        .flatMap(({ sourcePath }) => String(sourcePath).split(" + "))
+        .some((each) => disk.real(absolutePath(each, home, root ?? cwd)) === disk.real(path)),
+  },
+};
 
 /** What a declaration cannot say of an agent, since it takes code. `quirks.client` names one. */
 export interface Client {

@@ -87,7 +87,6 @@ export function isDetected(agent: Agent, disk: Disk, context: Context): boolean 
 export const OUTPUT_FOLDER: Agent = {
   id: "out",
   name: "The output folder",
-  checked: { date: "" },
   home: { default: "" },
   user: { rules: [{ folder: "{home}" }], skills: [] },
   project: { rules: [{ folder: "{home}" }], skills: [] },

@@ -9,6 +9,8 @@ import { describeNode, type Draft } from "./draft.ts";
 import { loadNode } from "./journal/mod.ts";
 import { noReceipts, type Original, readReceipts, writeReceipts } from "./receipts.ts";
 
+const IN_THE_WAY = "is in the way of your imported original. Move it, and `kitbag sync` puts the original back.";
+
 /** Takes the user's text out of a file, and leaves the blocks that are ours. */
 function evictAroundBlocks(draft: Draft, path: string, node: Node & { type: "file" }, text: string): Original["nodes"] {
   const bytes = encode(outsideBlocks(text));
@@ -58,11 +60,7 @@ export function returnOriginals(draft: Draft, scope: string, isInstalled: (owner
       if (original.owners.some(isInstalled)) return true;
       const isBack = putBack(draft, path, original);
       if (isBack) report.changes.push({ action: "restore", kind: "file", path, label: "your original" });
-      else {report.notices.push({
-          level: "warning",
-          path,
-          message: "is in the way of your imported original. Move it, and `kitbag sync` puts the original back.",
-        });}
+      else report.notices.push({ level: "warning", path, message: IN_THE_WAY });
       return !isBack;
     }).reverse();
     if (left.length > 0) recorded.originals[path] = left;

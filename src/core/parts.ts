@@ -54,10 +54,8 @@ export function readPart(text: string, part: Part): FoundPart | undefined {
   const entry = EDITORS[part.format].read(text, part);
   if (!entry) return undefined;
   const shown = `${partName(part)} = ${JSON.stringify(maskJson(entry.value, part.key.at(-1)), null, 2)}\n`;
-  const [digest, comments] = [
-    entryDigest(entry.value),
-    part.format === "json" ? [] : EDITORS[part.format].comments(entry.raw),
-  ];
+  const digest = entryDigest(entry.value);
+  const comments = part.format === "json" ? [] : EDITORS[part.format].comments(entry.raw);
   return {
     digest,
     fingerprint: comments.length > 0 ? hash(digest + comments.join("\n")) : digest,

@@ -107,10 +107,8 @@ export class SourceLoader {
       entry.subdir ?? (location.type === "git" ? repositoryId(location.url).replace(":", "/") : location.path),
     );
     const discovery = discover(tree, root, ownName, entry);
-    const selected = select(discovery.candidates, {
-      ...entry,
-      internal: entry.internal || context.env.KITBAG_INSTALL_INTERNAL === "1",
-    });
+    const internal = entry.internal || context.env.KITBAG_INSTALL_INTERNAL === "1";
+    const selected = select(discovery.candidates, { ...entry, internal });
     const items = selected.items.map((item) => withPaths(item, entry.paths));
     const enabled = items.filter((item) => !this.intent.disabled[item.name]);
     const [hidden] = entry.allowHidden ? [] : enabled.flatMap(hiddenCharacters);

@@ -174,12 +174,8 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
   const { draft, machine, scope, edit, fetcher } = run;
   if (scope !== USER && draft.disk.typeOf(scope) !== "folder") {
     const message = "this project is gone, so it was left alone. `kitbag uninstall --gone` forgets it.";
-    return {
-      changes: [],
-      notices: edit ? [] : [{ level: "warning", path: scope, message }],
-      failures: [],
-      accepted: [],
-    };
+    const notices: Notice[] = edit ? [] : [{ level: "warning", path: scope, message }];
+    return { changes: [], notices, failures: [], accepted: [] };
   }
   const base = machine.intent(scope).revisions;
   const newRevisions = fetcher.newRevisions(new ScopeInstalls(machine, scope));

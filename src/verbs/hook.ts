@@ -5,8 +5,6 @@ import type { Call, Result } from "./shared/call.ts";
 
 /** Every known event has its own entry file, so only an unknown one gets here. A hook never fails its agent. */
 export function run({ args: [event = ""] }: Call): Result {
-  return {
-    failures: [new KitbagError(Exit.usage, `unknown hook "${event}"`, { remedy: suggestion(event, HOOKS) })],
-    exit: Exit.done,
-  };
+  const failure = new KitbagError(Exit.usage, `unknown hook "${event}"`, { remedy: suggestion(event, HOOKS) });
+  return { failures: [failure], exit: Exit.done };
 }

@@ -1,4 +1,4 @@
-// Codex runs a hook only once the user has approved it. Its record of that is only read.
+// How Codex reads its settings. It runs a hook only once the user has approved it, and its record of that is only read.
 import { hash } from "node:crypto";
 import { canonicalJson, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import { withoutBom } from "../../base/text.ts";

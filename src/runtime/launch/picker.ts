@@ -3,7 +3,7 @@ import { inert } from "../../base/terminal.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Catalog, Launchable } from "./catalog.ts";
 import { Interrupted } from "./child.ts";
-import { modeRows, profileRows, type Row } from "./listing.ts";
+import { modeRows, profileRows, type Row } from "./reports.ts";
 
 /** No file can have this name. */
 const NO_MODE = "/";

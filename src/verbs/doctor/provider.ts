@@ -17,12 +17,8 @@ export function checkProvider(
   const isClaudesDefault = folder === `${context.home}/.claude`;
   const notices: Notice[] = [];
   orElse(() => {
-    const provider = loadProvider(
-      disk,
-      context.kitbagHome,
-      { name, kit: "", path: undefined, ...profile, folder, isClaudesDefault },
-      notices,
-    );
+    const launchable = { name, kit: "", path: undefined, ...profile, folder, isClaudesDefault };
+    const provider = loadProvider(disk, context.kitbagHome, launchable, notices);
     const settings = settingsOf(disk, context, folder, context.cwd).filter(({ path }) => !view.broken.has(path));
     const state = settingsFile(disk, `${isClaudesDefault ? context.home : folder}/.claude.json`);
     guardCredential(disk, provider, folder, state, settings, provider ? {} : context.env);
@@ -31,12 +27,7 @@ export function checkProvider(
     if (!view.broken.has(error.details.path ?? "")) view.report({ ...findingOf(error), code: "provider" });
   });
   for (const { level, path = folder, message, remedy } of notices) {
-    view.report({
-      level: level === "info" ? "note" : "problem",
-      code: "provider",
-      path,
-      reason: message,
-      remedy: remedy?.text ?? edit(path, "Unless that is meant, change it"),
-    });
+    const fault = { path, reason: message, remedy: remedy?.text ?? edit(path, "Unless that is meant, change it") };
+    view.report({ level: level === "info" ? "note" : "problem", code: "provider", ...fault });
   }
 }

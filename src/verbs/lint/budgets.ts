@@ -5,8 +5,7 @@ import { isTrue } from "../../sources/document.ts";
 import type { Item, Skill } from "../../sources/item.ts";
 import { type Content, itemsByAgent } from "./content.ts";
 import { fieldOf, mainFile } from "./frontmatter.ts";
-import type { Inspection } from "./inspection.ts";
-import { type Settings, settingsPath } from "./settings.ts";
+import { type Inspection, type Settings, settingsPath } from "./inspection.ts";
 
 /** What an item adds to every session: a rule's text or a memory's description, unless `paths` limits it. */
 function alwaysLoadedBytes(item: Item): number {

@@ -1,6 +1,7 @@
-import { basename } from "node:path";
+import { basename, relative } from "node:path";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { lineAt, tryDecode } from "../../base/text.ts";
+import { nearest } from "../../base/words.ts";
 import { listedRefs, type SourceRef } from "../../engine/source_refs.ts";
 import { chosenServer, offeredServers } from "../../engine/source_servers.ts";
 import type { Profile } from "../../kit/profile.ts";
@@ -9,12 +10,47 @@ import type { Item, Plugin } from "../../sources/item.ts";
 import { select, withPaths } from "../../sources/select.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
-import { hiddenCharacters, htmlComments } from "../../sources/vet.ts";
+import { hiddenCharacters, htmlComments, unmetLinks } from "../../sources/vet.ts";
 import { emptyIntent } from "../../state/state.ts";
 import { checkLikelyCredentials, checkTextCredentials } from "./credentials.ts";
-import { checkFrontmatter, mainFile } from "./frontmatter.ts";
+import { checkFrontmatter, fieldOf, mainFile } from "./frontmatter.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
+
+function checkClashes(inspection: Inspection, { profile }: Content, items: readonly Item[]): void {
+  // Without a profile, names clash only within one plugin, since a marketplace's plugins are installed one by one.
+  const keyOf = ({ kind, name, plugin }: Item): string =>
+    `${profile.path ?? plugin.name} ${kind} ${name.toLowerCase()}`;
+  for (const [first, ...others] of Map.groupBy(items, keyOf).values()) {
+    for (const item of others.filter(({ origin }) => origin !== first?.origin)) {
+      const other = relative(inspection.folder, first?.origin ?? "");
+      const reason = `the ${item.kind} ${other} is also named "${item.name}"`;
+      inspection.add("error", fieldOf(item, "name"), reason, "Rename one of them.");
+    }
+  }
+}
+
+function checkLinks(inspection: Inspection, { unreadable, hasOthers }: Content, items: readonly Item[]): void {
+  for (const item of items) {
+    for (const { name, line } of unmetLinks(item, items).filter((link) => !unreadable.includes(link.name))) {
+      const match = nearest(name, items.map((each) => each.name));
+      inspection.add(
+        hasOthers ? "warning" : "error",
+        { path: item.origin, line },
+        `[[${name}]] leads to nothing ${hasOthers ? "in the kit" : "that is installed with it"}`,
+        match ? `Did you mean [[${match}]]?` : "Add or select that item, or take the link out.",
+      );
+    }
+  }
+}
+
+/** Checks the items that one agent gets together for equal names and for links that lead nowhere. */
+export function checkCoherence(inspection: Inspection, content: Content): void {
+  for (const items of itemsByAgent(inspection, content)) {
+    checkClashes(inspection, content, items);
+    checkLinks(inspection, content, items);
+  }
+}
 
 /** What one profile takes from inside the kit. */
 export interface Content {

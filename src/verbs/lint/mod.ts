@@ -12,13 +12,11 @@ import { USER } from "../../state/state.ts";
 import { chooseKit } from "../install/edit.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { checkSkillStyle, checkTotals } from "./budgets.ts";
-import { checkCoherence } from "./coherence.ts";
-import { checkContent } from "./content.ts";
+import { checkCoherence, checkContent } from "./content.ts";
 import { checkStrayCredentials } from "./credentials.ts";
 import { checkDotfiles } from "./dotfiles.ts";
-import { Inspection, type Problem } from "./inspection.ts";
+import { Inspection, type Problem, readSettings } from "./inspection.ts";
 import { checkLauncher, checkProfiles } from "./profiles.ts";
-import { readSettings } from "./settings.ts";
 
 function folderOf(machine: Machine, { context, flags, args: [typed] }: Call): string {
   if (typed !== undefined) return absolutePath(typed, context.home, context.cwd);
