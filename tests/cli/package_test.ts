@@ -104,7 +104,7 @@ async function installAndRun(home, ...what) {
   // Packages that only other verbs load came with the first run too.
   const config = join(prefix, "lib/node_modules/kitbag/deno.json");
   home.write({ "all.ts": Object.keys(home.json(config).imports).map((name) => `import "${name}";\n`).join("") });
-  const importAll = ["run", "-A", "--config", config, "--frozen", home.path("all.ts")];
+  const importAll = ["run", "-qA", "--config", config, "--frozen", home.path("all.ts")];
   await succeed(home, Deno.execPath(), importAll, { env: offline });
 
   proxy.calls = 0;

@@ -21,7 +21,7 @@ export const SERVER_LOG = "kettle.log";
 
 /** One of everything but hooks. */
 export function fullKit(home, mock) {
-  const args = ["run", "-A", "--no-config", `${import.meta.dirname}/mcp_server.ts`, home.path(SERVER_LOG)];
+  const args = ["run", "-qA", "--no-config", `${import.meta.dirname}/mcp_server.ts`, home.path(SERVER_LOG)];
   const kettle = { command: Deno.execPath(), args, env: { WATER: "${WATER}" } };
   const urn = { url: `${mock.url}/mcp`, headers: { "X-Water": "${WATER}" } };
   return {

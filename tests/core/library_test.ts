@@ -102,7 +102,7 @@ test("a run killed before any rename is repaired by the next one", async (home) 
       await apply(await plan(everyKind(home, "v1"), { home: ".agents/kitbag", name: "demo", force: true }));`,
   });
   let nth = 1;
-  const script = ["run", "-A", "--config", `${ROOT}/deno.json`, ".agents/kitbag/die.ts"];
+  const script = ["run", "-qA", "--config", `${ROOT}/deno.json`, ".agents/kitbag/die.ts"];
   for (; (await home.exec(Deno.execPath(), [...script, String(nth)])).code === 137; nth++) {
     await home.run("sync");
     assert.deepEqual(home.snapshot(), original, `rename ${nth}`);

@@ -28,7 +28,7 @@ async function dieBefore(home, ending, artifacts) {
       Deno.renameSync = (from, to) => ${ending}.test(to) ? Deno.kill(Deno.pid, "SIGKILL") : rename(from, to);
       await apply(await plan(${JSON.stringify(artifacts)}, { home: ".agents/kitbag", name: "demo", force: true }));`,
   });
-  const script = ["run", "-A", "--config", `${ROOT}/deno.json`, ".agents/kitbag/die.ts"];
+  const script = ["run", "-qA", "--config", `${ROOT}/deno.json`, ".agents/kitbag/die.ts"];
   assert.equal((await home.exec(Deno.execPath(), script)).code, 137);
 }
 

@@ -21,7 +21,7 @@ test("the README's dry run is what kitbag prints", async (home) => {
 test("the library example runs", async (home) => {
   const [, script] = /```ts\n([^]*?)```/.exec(read("docs/architecture.md"));
   home.write({ "script.ts": script.replace("./mod.ts", `${ROOT}/mod.ts`) });
-  const { code, text } = await home.exec(Deno.execPath(), ["run", "-A", "--config", `${ROOT}/deno.json`, "script.ts"]);
+  const { code, text } = await home.exec(Deno.execPath(), ["run", "-qA", "--config", `${ROOT}/deno.json`, "script.ts"]);
   assert.equal(code, 0, text);
   assert.equal(home.read(".config/tool.toml"), '[ui]\ntheme = "dark"\n');
 });

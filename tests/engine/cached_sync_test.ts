@@ -74,7 +74,7 @@ test("an upgraded kitbag works the result out anew", async (home) => {
     ...JSON.parse(Deno.readTextFileSync(`${ROOT}/package.json`)).files,
     home.path("program"),
   ], { cwd: ROOT });
-  const run = (line) => home.exec(Deno.execPath(), ["run", "-A", "program/mod.ts", ...line.split(" ")]);
+  const run = (line) => home.exec(Deno.execPath(), ["run", "-qA", "program/mod.ts", ...line.split(" ")]);
   await remembered(home, run);
   editInPlace(
     home,

@@ -12,7 +12,7 @@ const PATIENCE_MS = 90_000;
 async function capped(home, line) {
   const limit = `ulimit -d ${MEMORY_KIB}; ulimit -t ${CPU_SECONDS}; exec "$@"`;
   const { code, stdout, stderr } = await new Deno.Command("sh", {
-    args: ["-c", limit, "sh", Deno.execPath(), "run", "-A", `${ROOT}/mod.ts`, ...line.split(" ")],
+    args: ["-c", limit, "sh", Deno.execPath(), "run", "-qA", `${ROOT}/mod.ts`, ...line.split(" ")],
     cwd: home.dir,
     clearEnv: true,
     env: home.env,

@@ -74,7 +74,7 @@ const READ_ONLY = {
 for (const verb of QUICK ? ["install"] : Object.keys(VERBS)) {
   const name = `a read-only folder fails ${verb} whole, and its dry run alike`;
   testIf(works([...AS_USER, "true"]), "root cannot become another user here", name, async (home) => {
-    const [program, ...prefix] = [...AS_USER, Deno.execPath(), "run", "-A", `${ROOT}/mod.ts`];
+    const [program, ...prefix] = [...AS_USER, Deno.execPath(), "run", "-qA", `${ROOT}/mod.ts`];
     const run = (...flags) => home.exec(program, [...prefix, ...VERBS[verb], ...flags]);
     await leadUpTo(home, verb);
     const before = stateOf(home);

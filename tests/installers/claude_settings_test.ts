@@ -8,7 +8,7 @@ const withSetting = (days) => `claude: { settings: { cleanupPeriodDays: ${days} 
 
 /** Root may read and write anything, so it gives that up for one run. */
 function runUnprivileged(home, line) {
-  const command = [Deno.execPath(), "run", "-A", `${ROOT}/mod.ts`, ...line.split(" ")];
+  const command = [Deno.execPath(), "run", "-qA", `${ROOT}/mod.ts`, ...line.split(" ")];
   const [program, ...args] = Deno.uid() === 0
     ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search", ...command]
     : command;

@@ -32,7 +32,14 @@ export function passTime(home) {
 /** Runs kitbag after `script`, which may break the runtime under it. */
 export function runAfter(home, script, ...args) {
   home.write({ "preload.js": script });
-  return home.exec(Deno.execPath(), ["run", "-A", "--preload", home.path("preload.js"), join(ROOT, "mod.ts"), ...args]);
+  return home.exec(Deno.execPath(), [
+    "run",
+    "-qA",
+    "--preload",
+    home.path("preload.js"),
+    join(ROOT, "mod.ts"),
+    ...args,
+  ]);
 }
 
 function serve(handler, options = {}) {

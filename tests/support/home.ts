@@ -125,7 +125,7 @@ export class Home {
   /** Runs kitbag, given a line of words or a list, and asserts its exit code: 0 unless `code` says otherwise. */
   async run(line, { code = 0, ...options } = {}) {
     const args = typeof line === "string" ? line.split(" ") : line;
-    const result = await this.exec(Deno.execPath(), ["run", "-A", join(ROOT, "mod.ts"), ...args], options);
+    const result = await this.exec(Deno.execPath(), ["run", "-qA", join(ROOT, "mod.ts"), ...args], options);
     if (code !== "any") {
       assert.equal(result.code, code, `kitbag ${args.join(" ")} exited ${result.code}\n${result.text}`);
     }

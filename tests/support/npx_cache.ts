@@ -8,5 +8,5 @@ export async function inNpxCache(home) {
   const shipped = [...home.json(`${ROOT}/package.json`).files, "package.json"];
   await home.exec("cp", ["-R", ...shipped.filter((name) => home.exists(`${ROOT}/${name}`)), root], { cwd: ROOT });
   Deno.copyFileSync(Deno.execPath(), deno);
-  return { root, deno, args: ["run", "-A", "--config", `${root}/deno.json`, `${root}/mod.ts`] };
+  return { root, deno, args: ["run", "-qA", "--config", `${root}/deno.json`, `${root}/mod.ts`] };
 }

@@ -1,7 +1,7 @@
 // A lived-in home, and the four runs that every fault is tried on.
 import { assert, ROOT, skill } from "../../support/home.ts";
 
-export const KITBAG = ["run", "-A", "--preload", `${import.meta.dirname}/saboteur.ts`, `${ROOT}/mod.ts`];
+export const KITBAG = ["run", "-qA", "--preload", `${import.meta.dirname}/saboteur.ts`, `${ROOT}/mod.ts`];
 export const SETTINGS = ".claude/settings.json";
 export const PENDING = ".agents/kitbag/journal/pending.json";
 
