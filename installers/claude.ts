@@ -1,30 +1,12 @@
 import { claudeFolder } from "../src/agents/claude/profiles.ts";
-import type { ScopeContext } from "../src/agents/loading/places.ts";
 import { findOnPath } from "../src/base/context.ts";
 import type { Notice } from "../src/base/errors.ts";
-import { isObject, type Json } from "../src/base/json.ts";
 import { shellQuote } from "../src/base/paths.ts";
-import type { Artifact, Change, EntryArtifact } from "../src/core/artifact.ts";
+import type { Artifact, Change } from "../src/core/artifact.ts";
 import { parseEnv } from "../src/formats/env.ts";
 import { DEFAULT_PROFILE } from "../src/kit/kit.ts";
 import { USER } from "../src/state/state.ts";
 import type { Install, InstallContext, Installer } from "./installer.ts";
-
-/** Claude saves these by itself, on `/model` and `/effort`. */
-const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
-
-type Leaf = Pick<EntryArtifact, "key" | "item" | "value">;
-
-/** Each scalar and each list item is an entry of its own, so that the user's can stand beside ours. */
-export function leavesOf(value: Json, key: readonly string[] = []): Leaf[] {
-  if (Array.isArray(value)) return value.map((item) => ({ key, item: { equals: item }, value: item }));
-  if (!isObject(value)) return value === null ? [] : [{ key, value }];
-  return Object.entries(value).flatMap(([name, member]) => leavesOf(member, [...key, name]));
-}
-
-export function claudeSettingsPath(folder: string, { root }: ScopeContext): string {
-  return root === undefined ? `${folder}/settings.json` : `${root}/.claude/settings.json`;
-}
 
 /** Receipts and `leftInPlace` store it, so it is a key as well as a label. */
 function providerLabel(key: string): string {
@@ -45,24 +27,10 @@ function strandedCredentials(changes: readonly Change[], { disk }: InstallContex
     });
 }
 
-/** Its settings, and at user scope the profile's own files. */
-function profileArtifacts({ profile, folder, slot }: Install, context: InstallContext): Artifact[] {
+/** The files by which the launcher knows a profile. */
+function profileArtifacts({ profile, folder, slot }: Install): Artifact[] {
   const { name, claude, wezterm, path: origin } = profile;
   const common = { owners: [slot], origin, grants: true } as const;
-  // The statusline's own entry carries its other options, such as `padding`.
-  const hasStatusline = context.root === undefined &&
-    context.installs.some((each) => each.installer === "statusline" && each.folder === folder);
-  const isTaken = ({ key }: Leaf): boolean => hasStatusline && key[0] === "statusLine" && key[1] !== "command";
-  const settings = leavesOf(claude?.settings ?? {}).filter((leaf) => !isTaken(leaf)).map((leaf): Artifact => ({
-    kind: "entry",
-    format: "json",
-    path: claudeSettingsPath(folder, context),
-    ifAbsent: SELF_SAVED.includes(leaf.key[0] ?? "") || undefined,
-    label: `setting ${leaf.key.join(".")}`,
-    ...leaf,
-    ...common,
-  }));
-  if (context.root !== undefined) return settings;
   const provider = Object.entries(claude?.provider ?? {}).map(([key, value]): Artifact => (
     {
       kind: "entry",
@@ -79,7 +47,6 @@ function profileArtifacts({ profile, folder, slot }: Install, context: InstallCo
     { kind: "file", path: `${folder}/${file}`, content: `${line}\n`, label, ...common }
   );
   return [
-    ...settings,
     ...provider,
     ...wezterm?.theme ? [oneLine("wezterm-theme", wezterm.theme, "WezTerm theme")] : [],
     // Makes the folder of a profile that has nothing else in it.
@@ -106,9 +73,9 @@ export const claude: Installer = {
   folder: claudeFolder,
   needsShims: (installs, { scope }) => scope === USER && installs.length > 0,
   artifacts: (installs, context) =>
-    installs.flatMap((install) => {
+    installs.filter(() => context.root === undefined).flatMap((install) => {
       const left = context.intent.leftInPlace[install.slot];
-      return profileArtifacts(install, context).map((each) => ({ ...each, yields: left?.includes(each.label ?? "") }));
+      return profileArtifacts(install).map((each) => ({ ...each, yields: left?.includes(each.label ?? "") }));
     }),
   review: strandedCredentials,
   nextSteps: launcherHint,

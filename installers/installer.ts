@@ -3,6 +3,7 @@ import type { Context } from "../src/base/context.ts";
 import type { KitbagError, Notice } from "../src/base/errors.ts";
 import type { Artifact, Change, FolderFile } from "../src/core/artifact.ts";
 import type { McpServer } from "../src/kit/mcp.ts";
+import { type Placeholders, varsOf } from "../src/kit/placeholders.ts";
 import type { Hook, Profile, ProfileName } from "../src/kit/profile.ts";
 import type { Item, Skill } from "../src/sources/item.ts";
 import type { ScopeIntent } from "../src/state/state.ts";
@@ -123,4 +124,14 @@ export interface PlacedSkill {
   claudeOnly: boolean;
   /** Files that the copy has beside its own, or in their place. */
   extraFiles: Map<string, FolderFile>;
+}
+
+/** What fills in a profile's placeholders. A project's files are shared, so nothing of this machine goes into them. */
+export function placeholdersOf(
+  profile: Profile | undefined,
+  folder: string | undefined,
+  context: ScopeContext,
+): Placeholders | undefined {
+  const { root, home, config } = context;
+  return root === undefined ? { home, folder, vars: varsOf(profile ?? {}, config) } : undefined;
 }

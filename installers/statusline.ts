@@ -1,21 +1,24 @@
 import { claudeFolder } from "../src/agents/claude/profiles.ts";
+import { orElse } from "../src/base/errors.ts";
 import { isObject } from "../src/base/json.ts";
 import type { Artifact } from "../src/core/artifact.ts";
-import { claudeSettingsPath } from "./claude.ts";
 import type { Install, InstallContext, Installer } from "./installer.ts";
+import { mergedSettings, settingsLayers } from "./native/settings.ts";
 import { shimCommand } from "./shims/mod.ts";
 
 /** The profile's choices travel as flags, so that drawing the line never has to read a manifest. */
-function entryOf({ profile: { statusline, claude, path }, folder, slot }: Install, context: InstallContext): Artifact {
+function entryOf(install: Install, context: InstallContext): Artifact {
+  const { profile: { statusline, path }, folder, slot } = install;
   const flags = [
     ...statusline?.segments ? ["--segments", statusline.segments.join(",")] : [],
     ...statusline?.ascii ? ["--ascii"] : [],
   ];
-  const options = claude?.settings?.statusLine;
+  // A fault in the settings is reported with the rest of them.
+  const options = orElse(() => mergedSettings(settingsLayers(install, "claude", context)).statusLine);
   return {
     kind: "entry",
     format: "json",
-    path: claudeSettingsPath(folder, context),
+    path: `${folder}/settings.json`,
     key: ["statusLine"],
     value: { type: "command", ...isObject(options) && options, command: shimCommand(context, "statusline", ...flags) },
     label: "statusline",

@@ -1,5 +1,6 @@
 // Writes the JSON Schema by which editors check and complete a profile.
 import * as z from "zod";
+import { BUILT_IN_AGENTS } from "../src/agents/registry.ts";
 import { isObject, type Json, type JsonObject } from "../src/base/json.ts";
 import { profileSchema } from "../src/kit/profile.ts";
 
@@ -32,12 +33,15 @@ function asWritten(node: Json | undefined, inList: boolean): JsonObject {
 }
 
 export function schemaText(): string {
-  const { $schema, definitions: _anyJson, ...root } = z.toJSONSchema(profileSchema(), {
-    io: "input",
-    target: "draft-7",
-  });
+  const options = { io: "input", target: "draft-7" } as const;
+  const { $schema, definitions: _anyJson, ...root } = z.toJSONSchema(profileSchema(["agent"]), options);
+  const written = asWritten(root as JsonObject, false);
+  // Every agent but Claude takes the same keys, which stand once.
+  const { agent, ...own } = written.properties as JsonObject;
+  const agents = Object.fromEntries(BUILT_IN_AGENTS.map(({ id }) => [id, own[id] ?? { $ref: "#/definitions/agent" }]));
   // A manifest may be empty.
-  const schema = { $schema, title: "A kitbag profile", ...orNull(asWritten(root as JsonObject, false)) };
+  const manifest = orNull({ ...written, properties: { ...own, ...agents } });
+  const schema = { $schema, title: "A kitbag profile", ...manifest, definitions: { agent } };
   return `${JSON.stringify(schema, null, 2)}\n`;
 }
 

@@ -19,7 +19,7 @@ export function wantedOf<Kind extends Item["kind"]>(
   for (const install of installs) {
     for (const source of install.sources) {
       for (const item of source.items.filter(isOfKind)) {
-        const key = `${item.origin}\0${item.name}`;
+        const key = `${item.origin}\0${item.name}\0${item.variant}`;
         const entry = wanted.get(key) ?? { item, source, installs: [] };
         if (!entry.installs.includes(install)) entry.installs.push(install);
         wanted.set(key, entry);

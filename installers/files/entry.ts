@@ -8,10 +8,12 @@ import { decode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { CommentSyntax } from "../../src/formats/markers.ts";
 import { lineOfKey } from "../../src/formats/yaml.ts";
-import type { Dotfile } from "../../src/kit/dotfile.ts";
+import { type Dotfile, modeNumber } from "../../src/kit/dotfile.ts";
+import { filled, filledBytes, filledJson, type Placeholders } from "../../src/kit/placeholders.ts";
 import type { Profile } from "../../src/kit/profile.ts";
 import { slug } from "../../src/sources/item.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
+import { placeholdersOf } from "../installer.ts";
 import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
 
 const BY_NAME: [RegExp, string][] = [
@@ -57,6 +59,10 @@ export class DotfileEntry {
     this.manifest = [`${declarer}.yaml`, `${declarer}.yml`].find((path) => context.disk.typeOf(path)) ?? profile.path;
   }
 
+  get #placeholders(): Placeholders | undefined {
+    return placeholdersOf(this.profile, undefined, this.context);
+  }
+
   #invalid(message: string, remedy: string): KitbagError {
     const path = this.manifest;
     const line = path === undefined
@@ -78,9 +84,11 @@ export class DotfileEntry {
       : [["", tree.file(origin)] as const];
     this.context.notices.push(...tree.notices);
     const render = isTemplate ? (await import("./template.ts")).renderer(this.profile, this.context) : undefined;
-    const mode = this.entry.mode === undefined ? undefined : parseInt(this.entry.mode.slice(-3), 8);
+    const mode = this.entry.mode === undefined ? undefined : modeNumber(this.entry.mode);
     return files.map(([name, { bytes, executable }]) => {
-      const content = render ? render(decode(bytes, origin + name, Exit.usage), origin + name) : bytes;
+      const content = render
+        ? render(decode(bytes, origin + name, Exit.usage), origin + name)
+        : filledBytes(bytes, this.#placeholders, origin + name);
       return { kind: "file", path: this.path + name, content, mode, executable, origin: origin + name };
     });
   }
@@ -96,7 +104,7 @@ export class DotfileEntry {
       path: this.path,
       name,
       label: `block ${name}`,
-      text,
+      text: filled(text, this.#placeholders, origin ?? this.manifest),
       comment,
       origin: origin ?? this.manifest,
     };
@@ -131,7 +139,7 @@ export class DotfileEntry {
         "Write it as an integer or in quotes, if its program accepts that. Or use block, copy or template, which keep any text.",
       );
     }
-    return entriesOf(values).map((entry) => ({
+    return entriesOf(filledJson(values, this.#placeholders, origin ?? this.manifest)).map((entry) => ({
       kind: "entry",
       path: this.path,
       format,

@@ -1,15 +1,8 @@
 import { Liquid, LiquidError } from "liquidjs";
 import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
-import type { Json } from "../../src/base/json.ts";
+import { varsOf } from "../../src/kit/placeholders.ts";
 import type { Profile } from "../../src/kit/profile.ts";
-
-/** `config set` gives text, and "false" is true to a template, so an override keeps the type that the profile chose. */
-function typedLike(usual: Json | undefined, override: Json): Json {
-  if (typeof usual === "boolean" && (override === "true" || override === "false")) return override === "true";
-  const isNumber = typeof usual === "number" && typeof override === "string" && String(Number(override)) === override;
-  return isNumber ? Number(override) : override;
-}
 
 /** Renders Liquid over a profile's variables and this machine's. A template can read no other file. */
 export function renderer(
@@ -23,9 +16,8 @@ export function renderer(
     renderLimit: 5000,
     memoryLimit: 1e8,
   });
-  const vars = { ...profile.vars };
-  for (const [name, value] of Object.entries(config.vars ?? {})) vars[name] = typedLike(vars[name], value);
-  const scope = { ...vars, vars, profile: profile.name, os, hostname, home };
+  const vars = varsOf(profile, config);
+  const scope = { ...vars, vars, profile: profile.name, os, hostname, home, kitbag: { home, vars } };
   return (text, path) => {
     try {
       return liquid.parseAndRenderSync(text, scope);

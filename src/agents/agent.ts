@@ -12,3 +12,5 @@ export type Setting = NonNullable<RulePlace["limitFrom"]>;
 
 export type Quirks = NonNullable<Agent["quirks"]>;
 export type SkillFlaw = NonNullable<Quirks["refuses"]>[number];
+
+export type SettingsPlace = NonNullable<Loading["settings"]>;

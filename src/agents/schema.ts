@@ -17,6 +17,14 @@ const settingsShape = {
 };
 const settingSchema = strict(settingsShape);
 
+/** The agent's main settings, which a profile's `ID.settings` adds to. */
+const settingsPlaceSchema = strict({
+  file: settingsShape.file,
+  format: settingsShape.format,
+  /** The top-level keys that the agent saves by itself. Another value there never blocks a sync. */
+  selfSaved: z.array(z.string()).optional(),
+});
+
 const rulePlaceSchema = strict({
   /** A file that the user shares, where we keep a block; or a folder of rule files, where we keep our own. */
   file: path.optional(),
@@ -101,6 +109,7 @@ const loadingSchema = strict({
   /** The skill folders once a variable has moved the agent's own, where they differ. */
   skillsWhenMoved: z.array(path).optional(),
   ...definitionPlaces,
+  settings: settingsPlaceSchema.optional(),
   mcp: mcpPlaceSchema.optional(),
   hook: z.union([hookFileSchema, hookEntrySchema]).optional(),
   /** dsh's list of plugin rows, which holds its MCP servers and its bridge to hooks. */

@@ -30,3 +30,11 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return Object.keys(a).every((key) => sameJson(a[key], member(b, key))) &&
     Object.keys(b).every((key) => b[key] === undefined || Object.hasOwn(a, key));
 }
+
+/** The same data with every string and key changed. Whatever else it holds, such as a date, stays. */
+export function mapText<T>(data: T, change: (text: string) => string): T {
+  if (typeof data === "string") return change(data) as T;
+  if (Array.isArray(data)) return data.map((item) => mapText(item, change)) as T;
+  if (!isObject(data) || data instanceof Date) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, member]) => [change(key), mapText(member, change)])) as T;
+}

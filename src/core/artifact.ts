@@ -70,6 +70,8 @@ export interface EntryArtifact extends Common {
   key: readonly string[];
   item?: ListItem;
   value: Json;
+  /** In TOML, how the value is written, where JSON cannot tell: `12.0`, a date, a huge integer. */
+  spelling?: string;
   /** For a setting that its program saves by itself: another value is neither a conflict nor a hand edit. */
   ifAbsent?: boolean;
   /** A value of the user's is no conflict, and stays until it is forced out. */

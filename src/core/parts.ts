@@ -6,7 +6,7 @@ import { blockContent, placeBlock, readBlock, removeBlock, writeBlock } from "..
 import type { EntryAddress, EntryEditor, EntryFormat, LayoutNotes } from "../formats/editor.ts";
 import { envEditor } from "../formats/env.ts";
 import { jsoncEditor, jsonEditor } from "../formats/json/mod.ts";
-import { tomlEditor } from "../formats/toml/mod.ts";
+import { respellToml, tomlEditor } from "../formats/toml/mod.ts";
 import type { BlockArtifact, EntryArtifact, Part } from "./artifact.ts";
 
 const EDITORS: Record<EntryFormat, EntryEditor> = {
@@ -67,9 +67,12 @@ export function readPart(text: string, part: Part): FoundPart | undefined {
 }
 
 export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, layout: LayoutNotes): string {
-  return artifact.kind === "block"
-    ? writeBlock(text, artifact, artifact.text)
-    : EDITORS[artifact.format].write(text, addressOf(artifact), artifact.value, layout);
+  if (artifact.kind === "block") return writeBlock(text, artifact, artifact.text);
+  const { format, key, value, spelling } = artifact;
+  const written = EDITORS[format].write(text, addressOf(artifact), value, layout);
+  return format === "toml" && spelling !== undefined && written !== text
+    ? respellToml(written, key, spelling)
+    : written;
 }
 
 /** Gives a part an earlier spelling, or removes it if it had none. */

@@ -38,6 +38,10 @@ export class Machine {
     this.installers = installersFor(this.agents);
   }
 
+  get agentIds(): string[] {
+    return this.agents.map(({ id }) => id);
+  }
+
   agent(id: string): Agent | undefined {
     return this.agents.find((agent) => agent.id === id || agent.aliases?.includes(id));
   }
@@ -54,7 +58,8 @@ export class Machine {
 
   profile(kit: string, name: string): Profile {
     const key = `${kit}\0${name}`;
-    const profile = this.#profiles.get(key) ?? loadProfile(this.disk, this.context, kit, name);
+    const profile = this.#profiles.get(key) ??
+      loadProfile(this.disk, this.context, kit, name, { agentIds: this.agentIds });
     this.#profiles.set(key, profile);
     return profile;
   }

@@ -1,9 +1,15 @@
-import type { AgentInstall, InstallContext, WantedServer } from "../../installers/installer.ts";
+import {
+  type AgentInstall,
+  type InstallContext,
+  placeholdersOf,
+  type WantedServer,
+} from "../../installers/installer.ts";
 import { profileOwner, sourceOwner } from "../../installers/owners.ts";
 import { loadingOf } from "../agents/loading/places.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { byText } from "../base/paths.ts";
 import type { Artifact } from "../core/artifact.ts";
+import { filledJson } from "../kit/placeholders.ts";
 import { vaultPath } from "../kit/vault.ts";
 import type { Item } from "../sources/item.ts";
 import { isDefinition, KINDS } from "../sources/kinds.ts";
@@ -12,6 +18,7 @@ import { USER } from "../state/state.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { Machine } from "./machine.ts";
 import { refuseClashes, refuseUnmetLinks } from "./name_checks.ts";
+import { filledItem } from "./placeholders.ts";
 import { type AgentSources, ScopeInstalls } from "./scope_installs.ts";
 
 /** A scope with its sources read, ready for the installers. It is worked out anew by every run. */
@@ -62,14 +69,14 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     return path ? { path, chosen: chosen !== undefined } : undefined;
   }
 
-  #servers(slot: string, { agent, profile }: AgentSources, sources: readonly LoadedSource[]): WantedServer[] {
+  #servers(slot: string, { agent, folder, profile }: AgentSources, sources: readonly LoadedSource[]): WantedServer[] {
     const kept = this.intent.leftInPlace[slot];
     const servers = [
       ...Object.entries(profile?.mcp ?? {}).filter(([, { agents }]) => this.includes(agents, agent, profile?.path)).map(
         ([key, server]) => (
           {
             name: server.name ?? key,
-            server,
+            server: filledJson(server, placeholdersOf(profile, folder, this.context), profile?.path),
             origin: profile?.path,
             owners: [slot],
             yields: kept?.includes(`server ${server.name ?? key}`) || undefined,
@@ -91,6 +98,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
   #agentInstall(slot: string, given: AgentSources): AgentInstall {
     const { agent, folder, profile, refs } = given;
     const kept = this.intent.leftInPlace[slot];
+    const values = placeholdersOf(profile, folder, this.context);
     const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
     const sources = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
       .map((loaded) => ({
@@ -98,7 +106,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
         items: loaded.items.filter(({ kind, name, agents }) =>
           isOn(name) && !(loaded.ref.kit && kept?.includes(`${kind} ${name}`)) &&
           (agents?.some((id) => this.machine.agent(id) === agent) ?? true)
-        ),
+        ).map((item) => loaded.ref.kit ? filledItem(item, values) : item),
       }));
     const isSkipped = ({ kind }: Item): boolean =>
       isDefinition(kind) && !loadingOf(given, this.context)[KINDS[kind].place];

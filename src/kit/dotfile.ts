@@ -7,6 +7,14 @@ const WAYS = ["copy", "link", "template", "block", "merge"] as const;
 const inKit = z.string().min(1);
 const os = oneOf(["linux", "macos", "darwin"]);
 
+export const modeSchema = z.union([z.number().transform(String), z.string()]).pipe(
+  z.string().regex(/^(?:0o?)?[0-7]{3}$/, "expected octal permissions, such as 600"),
+);
+
+export function modeNumber(mode: string): number {
+  return parseInt(mode.slice(-3), 8);
+}
+
 const dotfileSchema = strict({
   copy: inKit.optional().describe("A file or folder of the kit, copied"),
   link: inKit.optional().describe("A file or folder of the kit, linked"),
@@ -18,10 +26,7 @@ const dotfileSchema = strict({
   comment: z.string().regex(/^\S+(?: \S+)?$/, 'expected what opens a comment, and what closes it, as in "/* */"')
     .optional()
     .describe("The comment syntax of a block, where the file's name does not tell"),
-  mode: z.union([z.number().transform(String), z.string()]).pipe(
-    z.string().regex(/^(?:0o?)?[0-7]{3}$/, "expected octal permissions, such as 600"),
-  )
-    .optional().describe("Octal permissions"),
+  mode: modeSchema.optional().describe("Octal permissions"),
   when: strict({ os: z.union([os.transform((one) => [one]), z.array(os)]).optional(), hostname: words.optional() })
     .optional().describe("The machines that get it"),
 }).refine(

@@ -2,9 +2,8 @@ import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { suggestion } from "../base/words.ts";
-import type { OnFault } from "../formats/validate.ts";
 import { requireUsable } from "../sources/tree.ts";
-import { type ManifestFile, readManifest } from "./manifest.ts";
+import { type ManifestFile, readManifest, type ReadOptions } from "./manifest.ts";
 import type { Profile } from "./profile.ts";
 
 /** How the starter kit is recorded: its path changes with every upgrade. */
@@ -29,7 +28,7 @@ export function profileNames(disk: Disk, folder: string): string[] {
   return disk.typeOf(`${folder}/profiles`) ? [...manifestFiles(disk, folder).keys()].reverse() : [DEFAULT_PROFILE];
 }
 
-export function loadProfile(disk: Disk, context: Context, kit: string, name: string, onFault?: OnFault): Profile {
+export function loadProfile(disk: Disk, context: Context, kit: string, name: string, options: ReadOptions): Profile {
   const folder = kitFolder(context, kit);
   if (kit !== BUILTIN) requireUsable(disk, folder, "kit");
   const names = profileNames(disk, folder);
@@ -38,16 +37,16 @@ export function loadProfile(disk: Disk, context: Context, kit: string, name: str
     const remedy = suggestion(name, names);
     throw new KitbagError(Exit.usage, `${where} has no profile "${name}"`, { cause: "missing-profile", remedy });
   }
-  return readProfile(disk, folder, name, onFault);
+  return readProfile(disk, folder, name, options);
 }
 
 /** A profile that `profileNames` lists, whatever state its kit is in. */
-export function readProfile(disk: Disk, folder: string, name: string, onFault?: OnFault): Profile {
+export function readProfile(disk: Disk, folder: string, name: string, options: ReadOptions): Profile {
   const [files, names] = [manifestFiles(disk, folder), profileNames(disk, folder)];
   const open = (each: string): ManifestFile | undefined => {
     const path = files.get(each);
     return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };
   };
-  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, onFault);
+  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, options);
   return { ...manifest, name, kit: folder, path: files.get(name) };
 }

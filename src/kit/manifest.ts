@@ -12,13 +12,20 @@ export interface ManifestFile {
   text: string;
 }
 
+export interface ReadOptions {
+  /** The declared agents, each of which is a key of a manifest. */
+  agentIds: readonly string[];
+  /** With it, an invalid key is reported and left out. */
+  onFault?: OnFault;
+}
+
 interface Layer extends ManifestFile {
   data: JsonObject;
 }
 
 /** Where a number is really text, whose spelling matters: `0600`, `1.10`. */
 const SPELLED =
-  /^(?:sources\0\d+\0pin|files\0.*\0mode|claude\0(?:provider|keyCommand)\0.*|mcp\0[^\0]*\0(?:args|env|headers)\0.*)$/;
+  /^(?:sources\0\d+\0pin|files\0.*\0mode|[^\0]*\0modes\0.*|claude\0(?:provider|keyCommand)\0.*|mcp\0[^\0]*\0(?:args|env|headers)\0.*)$/;
 
 function respelled(value: Json, asText: () => unknown, key: readonly string[] = []): Json {
   if (typeof value === "number" && SPELLED.test(key.join("\0"))) {
@@ -33,7 +40,7 @@ function respelled(value: Json, asText: () => unknown, key: readonly string[] = 
 /** The keys that are not merged, or whose errors a merge would move, are checked in their own file. */
 const OWN_KEYS = ["extends", "sources"];
 
-function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
+function readLayer(file: ManifestFile, { agentIds, onFault }: ReadOptions): Layer {
   const { path, text } = file;
   const parsed = (parseYaml(text, path, Exit.usage) ?? {}) as Json;
   for (const fault of credentialFaults(parsed, path, text)) {
@@ -43,7 +50,7 @@ function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
   const data = respelled(parsed, () => parseYamlAsText(text));
   const given = isObject(data) ? Object.keys(data).filter((key) => data[key] !== null) : [];
   validateLeniently(
-    profileSchema(OWN_KEYS.filter((key) => given.includes(key))),
+    profileSchema(agentIds, OWN_KEYS.filter((key) => given.includes(key))),
     data,
     { path, text, exit: Exit.usage },
     onFault,
@@ -52,7 +59,7 @@ function readLayer(file: ManifestFile, onFault: OnFault | undefined): Layer {
 }
 
 /** Maps merge and null removes. Anything else, a list too, replaces. */
-function overlay(base: Json | undefined, over: Json): Json {
+export function overlay(base: Json | undefined, over: Json): Json {
   if (!isObject(over)) return over;
   const merged = new Map(Object.entries(isObject(base) ? base : {}));
   for (const [key, value] of Object.entries(over)) {
@@ -71,6 +78,13 @@ function addedUp(inherited: Json | undefined, own: readonly Json[]): Json[] {
   ];
 }
 
+/** Settings in a file are not read here, so where either profile has such, the child's are listed over the parent's. */
+function withInheritedSettings(parent: Json | undefined, own: Json): Json {
+  const [below, above] = [valueAt(parent, ["settings"]), valueAt(own, ["settings"])];
+  if (!below || !above || !isObject(own) || (isObject(below) && isObject(above))) return own;
+  return { ...own, settings: [below, above].flat() };
+}
+
 const BASE_URL = ["claude", "provider", "ANTHROPIC_BASE_URL"];
 
 function extend(parent: JsonObject, { data }: Layer): JsonObject {
@@ -83,7 +97,7 @@ function extend(parent: JsonObject, { data }: Layer): JsonObject {
     ...isObject(data.files) && { files: Object.fromEntries(Object.keys(data.files).map((path) => [path, null])) },
   });
   const merged = overlay(inherited, {
-    ...data,
+    ...Object.fromEntries(Object.entries(data).map(([key, own]) => [key, withInheritedSettings(parent[key], own)])),
     ...Array.isArray(data.sources) && { sources: addedUp(parent.sources, data.sources) },
   });
   return isObject(merged) ? merged : {};
@@ -94,11 +108,11 @@ function chainOf(
   first: ManifestFile,
   open: (name: string) => ManifestFile | undefined,
   names: readonly string[],
-  onFault: OnFault | undefined,
+  options: ReadOptions,
 ): Layer[] {
   const chain: Layer[] = [];
   for (let file: ManifestFile | undefined = first; file;) {
-    const layer = readLayer(file, onFault);
+    const layer = readLayer(file, options);
     chain.push(layer);
     const parent = layer.data.extends;
     if (typeof parent !== "string") break;
@@ -124,21 +138,19 @@ function depthIn(data: Json | undefined, keys: readonly PropertyKey[]): number {
   return member === undefined ? 0 : 1 + depthIn(member, rest);
 }
 
-/**
- * Reads a manifest with all that it inherits. `filesFrom` names the profile that declares each of its `files`. With
- * `onFault`, an invalid key is reported and left out.
- */
+/** Reads a manifest with all that it inherits. `filesFrom` names the profile that declares each of its `files`. */
 export function readManifest(
   file: ManifestFile,
   open: (name: string) => ManifestFile | undefined,
   names: readonly string[],
-  onFault?: OnFault,
+  options: ReadOptions,
 ): Manifest & { filesFrom: Record<string, string> } {
-  const chain = chainOf(file, open, names, onFault);
+  const chain = chainOf(file, open, names, options);
   const holder = (keys: readonly PropertyKey[]): ManifestFile =>
     chain.toSorted((a, b) => depthIn(b.data, keys) - depthIn(a.data, keys))[0] ?? file;
   const merged = chain.reduceRight(extend, {});
-  const manifest = validateLeniently(profileSchema(Object.keys(merged)), merged, { exit: Exit.usage, holder }, onFault);
+  const schema = profileSchema(options.agentIds, Object.keys(merged));
+  const manifest = validateLeniently(schema, merged, { exit: Exit.usage, holder }, options.onFault);
   return {
     ...manifest,
     filesFrom: Object.fromEntries(

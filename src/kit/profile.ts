@@ -12,8 +12,27 @@ const OPTIONAL_CHECKS = ["adr"] as const;
 const oneLine = () => z.string().regex(/^\P{Cc}+$/u, "expected one line of text");
 const variableName = () => z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name");
 
+const jsonMap = () => z.record(z.string(), z.json());
+const listOf = <One extends z.ZodType>(one: One) => z.union([z.array(one), one.transform((only) => [only])]);
+
+/** What every agent's id takes. */
+const nativeShape = () => ({
+  settings: listOf(z.union([z.string().min(1), jsonMap()])).optional().describe(
+    "Entries for its settings: a map, a file of the kit in the agent's own syntax, or several, the last on top",
+  ),
+  files: listOf(z.string().min(1)).optional().describe(
+    "Folders of the kit, laid into the agent's folder, the last on top",
+  ),
+  modes: z.record(z.string(), dotfiles.modeSchema).optional().describe(
+    "By path in `files`, the permissions that are not 644, or 755 for a script",
+  ),
+});
+
+export type Native = z.output<z.ZodObject<ReturnType<typeof nativeShape>>>;
+
 const claudeSchema = () =>
   strict({
+    ...nativeShape(),
     dir: z.string().min(1).optional().describe(
       "The profile's folder (default: ~/.claude-NAME, and ~/.claude for default)",
     ),
@@ -21,7 +40,6 @@ const claudeSchema = () =>
     models: z.record(z.string(), oneLine()).optional().describe(
       "Full model ids by short name, over the built-in table",
     ),
-    settings: z.record(z.string(), z.json()).optional().describe("Entries for settings.json"),
     provider: z.record(variableName(), servers.scalarText).optional().describe(
       "Keys for provider.env, but never a credential",
     ),
@@ -59,13 +77,19 @@ const KEYS = {
 
 type Shape = { [Key in keyof typeof KEYS]: ReturnType<typeof KEYS[Key]> };
 
-/** Building every key's schema takes longer than reading a kit, so a key that is not among `checked` takes anything. */
-export function profileSchema(checked: readonly string[] = Object.keys(KEYS)): z.ZodObject<Shape, z.core.$strict> {
+/**
+ * Each of `agentIds` is a key too. Building every key's schema takes longer than reading a kit, so a key that is not
+ * among `checked` takes anything.
+ */
+export function profileSchema(
+  agentIds: readonly string[],
+  checked?: readonly string[],
+): z.ZodObject<Shape, z.core.$strict> {
   const anything = z.unknown().optional();
+  const agents = Object.fromEntries(agentIds.map((id) => [id, () => strict(nativeShape()).optional()]));
+  const keys = Object.entries({ ...agents, ...KEYS });
   return strict(
-    Object.fromEntries(
-      Object.entries(KEYS).map(([key, make]) => [key, checked.includes(key) ? make() : anything]),
-    ) as Shape,
+    Object.fromEntries(keys.map(([key, make]) => [key, checked?.includes(key) ?? true ? make() : anything])) as Shape,
   );
 }
 
@@ -83,3 +107,8 @@ export interface Profile extends Manifest {
 
 /** A profile that may have no manifest, as one that only added sources use. */
 export type ProfileName = Pick<Profile, "name"> & Partial<Profile>;
+
+/** What a profile has under an agent's id. An id that is also a key of every manifest has nothing. */
+export function nativeOf(profile: Profile, id: string): Native {
+  return (id === "claude" || !Object.hasOwn(KEYS, id)) && Reflect.get(profile, id) || {};
+}

@@ -20,6 +20,8 @@ interface Common {
   origin: string;
   plugin: Plugin;
   document: Document;
+  /** Tells apart the texts of one item whose placeholders were filled in for different agents. */
+  variant?: string;
   /** The only agents that get it. */
   agents?: string[];
 }

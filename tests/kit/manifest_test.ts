@@ -1,3 +1,4 @@
+import { BUILT_IN_AGENTS } from "../../src/agents/registry.ts";
 import { SCHEMA_PATH } from "../../tools/schema.ts";
 import { assert, ROOT, skill, test } from "../support/home.ts";
 
@@ -118,5 +119,6 @@ Deno.test("the reference has every key of the schema", () => {
   const keys = new Set(keysOf(JSON.parse(Deno.readTextFileSync(SCHEMA_PATH))));
   const page = Deno.readTextFileSync(`${ROOT}/docs/manifest.md`);
   assert.ok(keys.has("keyCommand"));
+  for (const { id } of BUILT_IN_AGENTS) assert.ok(keys.delete(id), id);
   assert.deepEqual([...keys].filter((key) => !new RegExp(`^\\| \`(?:\\w+\\.)?${key}\` `, "m").test(page)), []);
 });

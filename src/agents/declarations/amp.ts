@@ -17,12 +17,14 @@ export const amp: Agent = {
   user: {
     rules: [{ file: "{home}/AGENTS.md", imports: true }],
     skills: ["~/.agents/skills", "~/.config/agents/skills", "~/.claude/skills"],
+    settings: { file: "{home}/settings.json", format: "jsonc" },
     mcp: { file: "{home}/settings.json", ...MCP },
     hook: { file: "{home}/plugins/kitbag-session-start.ts", template: PLUGIN },
   },
   project: {
     rules: firstOf(["AGENTS.md", "AGENT.md", "CLAUDE.md"], "AGENTS.md"),
     skills: [".agents/skills", ".claude/skills"],
+    settings: { file: ".amp/settings.json", format: "jsonc" },
     mcp: { file: ".amp/settings.json", ...MCP },
     hook: { file: ".amp/plugins/kitbag-session-start.ts", template: PLUGIN },
   },

@@ -1,6 +1,9 @@
 import type { Agent } from "../agent.ts";
 import { CHECKED_ON, groupedHook, MCP_JSON } from "./shapes.ts";
 
+/** Claude saves these by itself, on `/model` and `/effort`. */
+const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
+
 export const claude: Agent = {
   id: "claude",
   aliases: ["claude-code"],
@@ -18,6 +21,7 @@ export const claude: Agent = {
     subagents: { folder: "{home}/agents", format: "claude" },
     commands: { folder: "{home}/commands", format: "claude" },
     outputStyles: { folder: "{home}/output-styles", format: "claude" },
+    settings: { file: "{home}/settings.json", format: "json", selfSaved: SELF_SAVED },
     mcp: { file: "{home}/.claude.json", defaultFile: "~/.claude.json", ...MCP_JSON },
     hook: groupedHook("{home}/settings.json", "json", 5),
   },
@@ -42,6 +46,7 @@ export const claude: Agent = {
     subagents: { folder: ".claude/agents", format: "claude" },
     commands: { folder: ".claude/commands", format: "claude" },
     outputStyles: { folder: ".claude/output-styles", format: "claude" },
+    settings: { file: ".claude/settings.json", format: "json", selfSaved: SELF_SAVED },
     mcp: { file: ".mcp.json", ...MCP_JSON },
     hook: groupedHook(".claude/settings.json", "json", 5),
   },

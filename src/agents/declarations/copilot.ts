@@ -25,6 +25,7 @@ export const copilot: Agent = {
     skills: ["~/.agents/skills", "{home}/skills"],
     skillsWhenMoved: ["{home}/skills"],
     subagents: { folder: "{home}/agents", ...SUBAGENTS },
+    settings: { file: "{home}/settings.json", format: "jsonc", selfSaved: ["model"] },
     mcp: { file: "{home}/mcp-config.json", ...MCP_JSON },
     hook: { file: "{home}/hooks/kitbag-session-start.json", template: HOOK },
   },

@@ -20,6 +20,7 @@ export const cursor: Agent = {
     skills: ["~/.agents/skills", "{home}/skills", "~/.claude/skills", "~/.codex/skills"],
     subagents: { folder: "{home}/agents", format: "markdown", named: true },
     commands: { folder: "{home}/commands", format: "plain" },
+    settings: { file: "{home}/cli-config.json", format: "json", selfSaved: ["model"] },
     mcp: { file: "{home}/mcp.json", ...MCP_SERVERS, variable: "${env:NAME}" },
     hook: hook("{home}/hooks.json"),
   },

@@ -23,11 +23,13 @@ export const zed: Agent = {
   user: {
     rules: [{ file: "{home}/AGENTS.md" }],
     skills: ["~/.agents/skills"],
+    settings: { file: "{home}/settings.json", format: "jsonc" },
     mcp: { file: "{home}/settings.json", ...MCP },
   },
   project: {
     rules: firstOf(RULE_FILES, "AGENTS.md"),
     skills: [".agents/skills"],
+    settings: { file: ".zed/settings.json", format: "jsonc" },
     mcp: { file: ".zed/settings.json", ...MCP },
   },
   skillList: { bytes: 50_000 },

@@ -152,3 +152,12 @@ function refusal(text: string, path: readonly string[], cause: string, remedy: s
 
 /** An object is a whole table, any other value one key. Each edit is parsed again and compared before it is returned. */
 export const tomlEditor: EntryEditor = { read, comments: commentsIn, write, restore, remove };
+
+/** Spells the value of a pair in another way, which has to mean the same as JSON. */
+export function respellToml(text: string, key: readonly string[], spelling: string): string {
+  const [pair] = runsOf(text, key);
+  if (pair?.kind !== "pair") return text;
+  const edited = splice(text, pair, `${spellPath(key.slice(pair.table.length))} = ${spelling}`);
+  if (keepsTheRest(text, edited, key) && sameJson(valueAt(edited, key), valueAt(text, key))) return edited;
+  throw cannotEdit(text, key);
+}

@@ -29,3 +29,16 @@ function spellValue(value: Json): string {
   const pairs = Object.entries(value).map(([name, member]) => spellPair([name], member));
   return pairs.length ? `{ ${pairs.join(", ")} }` : "{}";
 }
+
+/** A value of `parseTomlExactly`, spelled so that it keeps its type. */
+export function spellExactly(value: unknown): string {
+  if (value instanceof Date) return value.toISOString().replace(/\.000(?!\d)/, "");
+  if (typeof value === "number") {
+    const special = { NaN: "nan", Infinity: "inf", "-Infinity": "-inf" }[String(value)];
+    return special ?? (/[.e]/.test(String(value)) ? String(value) : `${value}.0`);
+  }
+  if (typeof value !== "object" || value === null) return typeof value === "string" ? spellValue(value) : String(value);
+  if (Array.isArray(value)) return `[${value.map(spellExactly).join(", ")}]`;
+  const pairs = Object.entries(value).map(([name, member]) => `${spellPath([name])} = ${spellExactly(member)}`);
+  return pairs.length ? `{ ${pairs.join(", ")} }` : "{}";
+}

@@ -23,7 +23,9 @@ class LenientMachine extends Machine {
       filesFrom: {},
       // The broken key may be `hooks`, and this hook is running.
       hooks: ["session-start"],
-      ...orElse<Profile>(() => loadProfile(this.disk, this.context, kit, name, () => {})),
+      ...orElse<Profile>(() =>
+        loadProfile(this.disk, this.context, kit, name, { agentIds: this.agentIds, onFault() {} })
+      ),
     };
   }
 }

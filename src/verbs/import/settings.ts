@@ -1,4 +1,4 @@
-import { leavesOf } from "../../../installers/claude.ts";
+import { leavesOf } from "../../../installers/native/settings.ts";
 import { inFile } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
 import { holdsToken } from "../../base/secret_scan.ts";
@@ -52,7 +52,7 @@ export function withSettings(scan: ImportScan, { folder }: ImportedHome, present
     const [path, section, data] of [[settingsPath, "settings", settings], [providerPath, "provider", provider]] as const
   ) {
     const [left, secret, other] = [new Set<string>(), new Set<string>(), new Set<string>()];
-    for (const { key, item, value } of leavesOf(data)) {
+    for (const { key, item, value } of leavesOf(data, "json")) {
       const [[top = ""], name] = [key, key.join(".")];
       if (scan.isOurEntry(path, key, item) || scan.isOurEntry(path, [top]) || top === "$schema") continue;
       const declared = item ? undefined : valueAt(present, [section, ...key]) ?? undefined;

@@ -4,7 +4,7 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/words.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
-import type { Profile } from "../../kit/profile.ts";
+import { nativeOf, type Profile } from "../../kit/profile.ts";
 import { freshRenames } from "../add/selection.ts";
 import type { InstallOptions } from "./edit.ts";
 
@@ -22,11 +22,16 @@ function checkNames(
   }
 }
 
-function comesToNothing({ agentInstalls }: ResolvedScope, profile: Profile, slots: readonly string[]): boolean {
-  const { name, vault, hooks, mcp, files, claude } = profile;
+function comesToNothing(
+  { agentInstalls, machine }: ResolvedScope,
+  profile: Profile,
+  slots: readonly string[],
+): boolean {
+  const { name, vault, hooks, mcp, files } = profile;
+  const hasNative = machine.agentIds.some((id) => Object.keys(nativeOf(profile, id)).length > 0);
   // A named Claude profile is worth having for its folder alone.
   const hasFolder = name !== DEFAULT_PROFILE && slots.includes(slotOf({ installer: "claude", profile: name }));
-  if (hasFolder || (vault ?? hooks ?? mcp ?? files ?? claude) !== undefined) return false;
+  if (hasFolder || hasNative || (vault ?? hooks ?? mcp ?? files) !== undefined) return false;
   return slots.length > 0 && slots.every((slot) => {
     const install = agentInstalls.find(({ owner }) => owner === slot);
     return install && !install.vault?.chosen && install.hooks.length === 0 &&

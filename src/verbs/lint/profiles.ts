@@ -54,7 +54,10 @@ export function checkProfiles(inspection: Inspection): Profile[] {
   const { machine: { disk }, folder } = inspection;
   return profileNames(disk, folder).flatMap((name) =>
     inspection.attempt({ path: folder }, () => {
-      const profile = readProfile(disk, folder, name, (fault) => inspection.addFault(fault, { path: folder }));
+      const profile = readProfile(disk, folder, name, {
+        agentIds: inspection.machine.agentIds,
+        onFault: (fault) => inspection.addFault(fault, { path: folder }),
+      });
       checkProfile(inspection, profile);
       return profile;
     }) ?? []

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
-import { leavesOf } from "../../../installers/claude.ts";
+import { leavesOf, mergedSettings, settingsLayers } from "../../../installers/native/settings.ts";
 import type { Setting } from "../../agents/agent.ts";
 import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
 import { findSkills, isOurSkill } from "../../agents/loading/skill_search.ts";
 import { AgentView } from "../../agents/loading/view.ts";
+import { orElse } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
 import { replaceTokens } from "../../base/secret_scan.ts";
 import type { Machine } from "../../engine/machine.ts";
@@ -67,8 +68,11 @@ function ownPermissions(scopeInstalls: ScopeInstalls): string[] {
   return [...agentSources].filter(([, { agent }]) => hasProfiles(agent.id)).flatMap(([slot, sources]) => {
     const view = new AgentView(sources, machine.contextAt(USER), "strict");
     const present = scopeInstalls.orFreeze(slot, () => view.setting(place, "user").value);
-    const declared = leavesOf(sources.profile?.claude?.settings?.permissions ?? {});
-    return leavesOf(present ?? {}).filter((leaf) => !declared.some((each) => sameJson(each, leaf)))
+    const { profile, folder } = sources;
+    const kept = profile &&
+      orElse(() => mergedSettings(settingsLayers({ profile, folder }, sources.agent.id, view.context)));
+    const declared = leavesOf(kept?.permissions ?? {}, "json");
+    return leavesOf(present ?? {}, "json").filter((leaf) => !declared.some((each) => sameJson(each, leaf)))
       .map(({ key, value }) => `${key.join(".")} ${replaceTokens(String(value), "", () => "***")}`);
   });
 }

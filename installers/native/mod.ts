@@ -1,0 +1,91 @@
+import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
+import { type AgentHome, loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
+import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
+import { absolutePath } from "../../src/base/paths.ts";
+import type { Artifact } from "../../src/core/artifact.ts";
+import { modeNumber } from "../../src/kit/dotfile.ts";
+import { filledBytes } from "../../src/kit/placeholders.ts";
+import { nativeOf, type Profile } from "../../src/kit/profile.ts";
+import { SourceTree } from "../../src/sources/tree.ts";
+import { type Install, type InstallContext, type Installer, placeholdersOf } from "../installer.ts";
+import { readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
+
+/** The format of a file that kitbag or the agent keeps entries in, such as Codex's `hooks.json`. It cannot be copied whole. */
+export function sharedFormatOf(
+  path: string,
+  agentHome: AgentHome,
+  context: ScopeContext,
+): SettingsPlace["format"] | undefined {
+  const { settings, mcp, hook } = loadingOf(agentHome, context);
+  const places = [settings, mcp, hook && "format" in hook ? hook : undefined];
+  return places.find((place) => place && settingsFile(place, agentHome, context) === path)?.format;
+}
+
+function settingArtifacts(install: Install, agent: Agent, context: InstallContext): Artifact[] {
+  const { folder, profile } = install;
+  const [layers, place] = [settingsLayers(install, agent.id, context), loadingOf({ agent }, context).settings];
+  if (layers.length === 0) return [];
+  if (!place) {
+    const message =
+      `${agent.name} has no settings file here that kitbag can add to, so \`${agent.id}.settings\` is skipped`;
+    context.notices.push({ level: "warning", path: profile.path, message });
+    return [];
+  }
+  // The statusline's own entry carries its other options, such as `padding`.
+  const hasStatusline = context.installs.some((each) => each.installer === "statusline" && each.folder === folder);
+  return settingEntries(layers, settingsFile(place, { agent, folder }, context), place)
+    .filter(({ key }) => !(hasStatusline && key[0] === "statusLine" && key[1] !== "command"));
+}
+
+/** By path inside the agent's folder, the kit's file for it. */
+export function nativeFiles(profile: Profile, id: string, { disk, home }: ScopeContext): Map<string, string> {
+  const tree = new SourceTree(disk, "/", true);
+  return new Map((nativeOf(profile, id).files ?? []).flatMap((named) => {
+    const folder = absolutePath(named, home, profile.kit);
+    if (tree.typeOf(folder) === "folder") return tree.walk(folder).map((name) => [name, `${folder}/${name}`] as const);
+    const remedy = `Bring it back, or take it out of \`${id}.files\`. Git keeps no empty folder.`;
+    throw new KitbagError(Exit.usage, "is named in a profile, and is not a folder", { path: folder, remedy });
+  }));
+}
+
+function fileArtifacts({ profile, folder }: Install, agent: Agent, context: InstallContext): Artifact[] {
+  if (context.root !== undefined) return [];
+  const [tree, placeholders] = [new SourceTree(context.disk, "/", true), placeholdersOf(profile, folder, context)];
+  return [...nativeFiles(profile, agent.id, context)].flatMap(([name, origin]): Artifact[] => {
+    const path = `${folder}/${name}`;
+    const format = sharedFormatOf(path, { agent, folder }, context);
+    if (format) return settingEntries([readKitSettings(origin, placeholders, context.disk)], path, { format });
+    const { bytes, executable } = tree.file(origin);
+    // Exact, so that no umask makes a file more open than it was on the machine that it came from.
+    const mode = modeNumber(nativeOf(profile, agent.id).modes?.[name] ?? (executable ? "755" : "644"));
+    return [{
+      kind: "file",
+      path,
+      content: filledBytes(bytes, placeholders, origin),
+      mode,
+      label: `file ${name}`,
+      origin,
+    }];
+  });
+}
+
+/** What a profile has for an agent in the agent's own forms: `ID.settings` and `ID.files`. */
+export const native: Installer = {
+  id: "native settings and files",
+  implicit: true,
+  artifacts: (_installs, context) =>
+    context.installs.flatMap((install) => {
+      const agent = context.agents.find(({ id }) => id === install.installer);
+      const made = agent && orElse(
+        () => [...settingArtifacts(install, agent, context), ...fileArtifacts(install, agent, context)],
+        (error) => context.freeze(install.slot, error),
+      );
+      const left = context.intent.leftInPlace[install.slot];
+      return (made ?? []).map((each) => ({
+        ...each,
+        owners: [install.slot],
+        grants: true,
+        yields: left?.includes(each.label ?? ""),
+      }));
+    }),
+};

@@ -1,0 +1,88 @@
+// A profile's settings for an agent, owned entry by entry, so that the user's and the agent's own can stand beside them.
+import type { SettingsPlace } from "../../src/agents/agent.ts";
+import type { ScopeContext } from "../../src/agents/loading/places.ts";
+import type { Disk } from "../../src/base/disk.ts";
+import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../../src/base/json.ts";
+import { absolutePath } from "../../src/base/paths.ts";
+import type { EntryArtifact } from "../../src/core/artifact.ts";
+import type { EntryFormat } from "../../src/formats/editor.ts";
+import { parseJsonText } from "../../src/formats/json/mod.ts";
+import { parseTomlExactly, parseTomlText } from "../../src/formats/toml/document.ts";
+import { spellExactly } from "../../src/formats/toml/spell.ts";
+import { overlay } from "../../src/kit/manifest.ts";
+import { filledJson, type Placeholders } from "../../src/kit/placeholders.ts";
+import { nativeOf } from "../../src/kit/profile.ts";
+import { type Install, placeholdersOf } from "../installer.ts";
+
+export type Leaf = Pick<EntryArtifact, "key" | "item" | "value">;
+
+/** One map or file of settings in a kit. For a TOML file, `exact` is the same tree with TOML's own types. */
+export interface KitSettings {
+  values: JsonObject;
+  exact?: unknown;
+  origin: string | undefined;
+}
+
+/** Lists of words for a program, whose order and repeats matter. */
+const COMMAND_LINES = ["args", "command"];
+
+/** Each scalar is an entry, and so is each item of a list. A command line is one entry, as is any list in TOML. */
+export function leavesOf(value: Json, format: EntryFormat, key: readonly string[] = []): Leaf[] {
+  if (isObject(value)) {
+    return Object.entries(value).flatMap(([name, member]) => leavesOf(member, format, [...key, name]));
+  }
+  const isWhole = format === "toml" || COMMAND_LINES.includes(key.at(-1) ?? "");
+  if (!Array.isArray(value) || isWhole) return value === null ? [] : [{ key, value }];
+  return value.map((item) => ({ key, item: { equals: item }, value: item }));
+}
+
+/** Reads a file of the kit that is in an agent's own syntax. */
+export function readKitSettings(path: string, placeholders: Placeholders | undefined, disk: Disk): KitSettings {
+  const text = disk.text(path, Exit.usage);
+  if (text === undefined) {
+    const remedy = "Bring it back, or take it out of the profile's `settings`.";
+    throw new KitbagError(Exit.usage, "is named in a profile, and does not exist", { path, remedy });
+  }
+  const isToml = path.endsWith(".toml");
+  const data = orElse(() => isToml ? parseTomlText(text) : parseJsonText(text, "jsonc"), (error) => {
+    throw error.with({ exit: Exit.usage, path });
+  });
+  if (!isObject(data)) throw new KitbagError(Exit.usage, "is not a map of keys", { path, remedy: "Mend it." });
+  const exact = isToml ? filledJson(parseTomlExactly(text), placeholders, path) : undefined;
+  return { values: filledJson(data, placeholders, path), exact, origin: path };
+}
+
+/** What a profile has under `ID.settings`, the lowest first. */
+export function settingsLayers(
+  { profile, folder }: Pick<Install, "profile" | "folder">,
+  id: string,
+  context: ScopeContext,
+): KitSettings[] {
+  const placeholders = placeholdersOf(profile, folder, context);
+  return (nativeOf(profile, id).settings ?? []).map((layer) =>
+    typeof layer === "string"
+      ? readKitSettings(absolutePath(layer, context.home, profile.kit), placeholders, context.disk)
+      : { values: filledJson(layer, placeholders, profile.path), origin: profile.path }
+  );
+}
+
+export function mergedSettings(layers: readonly KitSettings[]): JsonObject {
+  return layers.map(({ values }): Json => values).reduce(overlay, {}) as JsonObject;
+}
+
+/** The entries that put these settings in a file of the agent's. Each has the layer that it comes from as its origin. */
+export function settingEntries(
+  layers: readonly KitSettings[],
+  path: string,
+  place: Omit<SettingsPlace, "file">,
+): EntryArtifact[] {
+  const { format, selfSaved = [] } = place;
+  return leavesOf(mergedSettings(layers), format).map((leaf) => {
+    const { origin, exact } = layers.findLast(({ values }) => valueAt(values, leaf.key) !== undefined) ?? {};
+    const spelling = exact === undefined ? undefined : spellExactly(valueAt(exact as Json, leaf.key));
+    const ifAbsent = selfSaved.includes(leaf.key[0] ?? "") || undefined;
+    // Receipts and `leftInPlace` store the label, so it keeps its spelling.
+    return { kind: "entry", format, path, label: `setting ${leaf.key.join(".")}`, origin, spelling, ifAbsent, ...leaf };
+  });
+}
