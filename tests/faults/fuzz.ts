@@ -2,7 +2,11 @@ import { assert, ROOT, test } from "../support/home.ts";
 import { QUICK } from "./support/settings.ts";
 
 /** Ten times what `deno task test` gives each. That is their quick form. */
-const LONG_RUNS = { "editors_laws_test.ts": 2000, "block_test.ts": 15_000, "guard_test.ts": 5000 };
+const LONG_RUNS = {
+  "formats/editor_laws_test.ts": 2000,
+  "formats/block_test.ts": 15_000,
+  "runtime/guard_test.ts": 5000,
+};
 
 for (const [file, runs] of QUICK ? [] : Object.entries(LONG_RUNS)) {
   test(`${file} holds for ${runs} cases a law`, async (home) => {
