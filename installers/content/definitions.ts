@@ -9,8 +9,8 @@ import { textOf } from "../../src/sources/document.ts";
 import type { Definition } from "../../src/sources/item.ts";
 import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } from "../../src/sources/kinds.ts";
 import type { AgentInstall, InstallContext } from "../installer.ts";
+import { definitionGrants } from "./grants.ts";
 import { References } from "./references.ts";
-import { grantsOf } from "./skills/copy.ts";
 import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 
 function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: InstallContext): Artifact[] {
@@ -35,14 +35,16 @@ function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: In
     });
     const content = definitionText(item, place, references);
     describeBroken(each, [...references.broken], context);
+    const path = `${placePath(place.folder, install, context)}/${item.name}${suffixOf(place)}`;
     return {
       kind: "file",
-      path: `${placePath(place.folder, install, context)}/${item.name}${suffixOf(place)}`,
+      path,
       content,
       label: `${kind} ${item.name}`,
       origin: source.show(item.origin),
       owners: ownersOf([each]),
-      grants: grantsOf(item.document),
+      grants: definitionGrants(content, place.with),
+      installedGrants: () => definitionGrants(context.disk.text(path) ?? "", place.with),
       remedy: renameOrSkip(item),
     };
   });

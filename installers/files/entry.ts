@@ -10,6 +10,7 @@ import type { CommentSyntax } from "../../src/formats/markers.ts";
 import { lineOfKey } from "../../src/formats/yaml.ts";
 import type { Dotfile } from "../../src/kit/dotfile.ts";
 import type { Profile } from "../../src/kit/profile.ts";
+import { requirePresent } from "../../src/sources/away.ts";
 import { slug } from "../../src/sources/item.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
@@ -67,12 +68,13 @@ export class DotfileEntry {
 
   #origin(named: string): string {
     const origin = absolutePath(named, this.context.home, this.profile.kit);
+    requirePresent(this.context.disk, origin, this.profile.kit);
     if (this.context.disk.typeOf(origin)) return origin;
     throw this.#invalid(`${origin} does not exist`, "A path here starts at the kit's folder.");
   }
 
   async #whole(origin: string, isTemplate: boolean): Promise<Artifact[]> {
-    const tree = new SourceTree(this.context.disk, "/", true);
+    const tree = new SourceTree(this.context.disk, "/", true, origin);
     const files = tree.typeOf(origin) === "folder"
       ? [...tree.files(origin)].map(([name, file]) => [`/${name}`, file] as const)
       : [["", tree.file(origin)] as const];

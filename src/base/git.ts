@@ -93,16 +93,37 @@ export async function run(program: string, args: readonly string[], options: Run
   }
 }
 
-type Settings = readonly (readonly [string, string])[];
+export type Settings = readonly (readonly [string, string])[];
+
+/** The hooks that our commands can fire. A clone makes its own config, so its hooks cannot all be known by name. */
+const HOOK_EVENTS = ["post-checkout", "post-merge", "post-index-change", "reference-transaction", "pre-auto-gc"];
+const NO_PROGRAMS: Settings = [
+  ["core.hooksPath", "/dev/null"],
+  ["core.fsmonitor", ""],
+  ["core.alternateRefsCommand", "true"],
+  ["protocol.ext.allow", "never"],
+  ["log.showSignature", "false"],
+  ["submodule.recurse", "false"],
+  ["gc.auto", "0"],
+  ["maintenance.auto", "false"],
+  ...HOOK_EVENTS.map((event) => [`hook.${event}.enabled`, "false"] as const),
+];
+/** For a command that writes files, so that none of the user's settings converts them. */
+export const AS_COMMITTED: Settings = [
+  ["core.autocrlf", "false"],
+  ["core.eol", "lf"],
+  ["core.symlinks", "true"],
+  ["core.attributesFile", "/dev/null"],
+  ["init.templateDir", ""],
+];
+/** These only read the repository, and reach no remote, hook or filter. */
+const INERT =
+  /^(?:--\S+ )*(?:config|rev-parse|symbolic-ref|for-each-ref|merge-base|log|ls-files|ls-tree|worktree list) /;
+export const LIST_CONFIG = ["config", "--list", "--name-only", "-z"];
 
 /** Adds settings that outrank the user's. They go by the environment, which no other user can list. */
 function withSettings(options: RunOptions, settings: Settings = []): RunOptions {
-  const all = [
-    ["core.hooksPath", "/dev/null"],
-    ["core.fsmonitor", "false"],
-    ["protocol.ext.allow", "never"],
-    ...settings,
-  ];
+  const all = [...NO_PROGRAMS, ...settings];
   const first = Number(options.env.GIT_CONFIG_COUNT) || 0;
   const env: Record<string, string | undefined> = { ...options.env, GIT_CONFIG_COUNT: String(first + all.length) };
   for (const [index, [key, value]] of all.entries()) {
@@ -112,8 +133,33 @@ function withSettings(options: RunOptions, settings: Settings = []): RunOptions 
   return { ...options, env };
 }
 
-export function git(args: readonly string[], options: RunOptions, settings?: Settings): Promise<string> {
-  return run("git", args, withSettings(options, settings));
+/** The names of the hooks or filters in what `LIST_CONFIG` printed. */
+export function declared(config: string, section: "hook" | "filter"): string[] {
+  const key = new RegExp(`^${section}\\.(.*)\\.(?:command|clean|smudge|process)$`, "s");
+  return [...new Set(config.split("\0").flatMap((name) => key.exec(name)?.[1] ?? []))];
+}
+
+/** Git has no one switch for hooks and filters, so each is switched off by its name. */
+export function switchedOff(config: string): Settings {
+  return [
+    ...declared(config, "hook").map((name) => [`hook.${name}.enabled`, "false"] as const),
+    ...declared(config, "filter").flatMap((name) =>
+      ["clean", "smudge", "process", "required"].map((key) => [`filter.${name}.${key}`, ""] as const)
+    ),
+  ];
+}
+
+/** Runs git with nothing that a config declares, but for the means to reach a remote. */
+export async function git(args: readonly string[], options: RunOptions, settings: Settings = []): Promise<string> {
+  if (INERT.test(`${args.join(" ")} `)) {
+    return await run("git", args, withSettings(options, settings));
+  }
+  const config = await run("git", LIST_CONFIG, withSettings(options, [["kitbag.obeyed", "true"], ...settings]));
+  if (!config.split("\0").includes("kitbag.obeyed")) {
+    const message = "git is older than 2.31, so its hooks and filters cannot be switched off";
+    throw new KitbagError(Exit.unreachable, message, { remedy: "Install git 2.31 or newer." });
+  }
+  return await run("git", args, withSettings(options, [...settings, ...switchedOff(config)]));
 }
 
 /** Asks git a yes-or-no question for a plan, by its exit code. Nothing where git is missing or fails. */

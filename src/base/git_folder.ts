@@ -22,9 +22,3 @@ export function workTreeOf(disk: Disk, path: string): WorkTree | undefined {
 export function projectRootOf(disk: Disk, folder: string): string {
   return workTreeOf(disk, folder)?.root ?? disk.real(folder);
 }
-
-export function isMidMerge(disk: Disk, path: string): boolean {
-  const tree = workTreeOf(disk, path);
-  return tree !== undefined && ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"]
-    .some((name) => disk.typeOf(`${tree.gitFolder}/${name}`));
-}

@@ -19,6 +19,8 @@ interface Common {
    * digest of the part that does, for changes to that part alone.
    */
   grants?: true | string;
+  /** That digest for the copy on the disk. A receipt's may be from a release that counted less. */
+  installedGrants?(): string | undefined;
   /** Ways past a conflict, other than `--force`. */
   remedy?: string | Remedy;
 }

@@ -69,11 +69,11 @@ export async function pullKits(
   const [notices, failures]: [Notice[], KitbagError[]] = [[], []];
   for (const kit of kits) {
     const signal = AbortSignal.timeout(fetchTimeoutMs(context));
-    const notice = await orElseLater(fastForward(new Disk(), kit, { env: context.env, signal }, dryRun), (error) => {
-      const remedy = "Check that `git pull` works there.";
+    const said = await orElseLater(fastForward(new Disk(), kit, { env: context.env, signal }, dryRun), (error) => {
+      const remedy = error.details.remedy ?? "Check that `git pull` works there.";
       failures.push(new KitbagError(Exit.unreachable, `cannot be pulled: ${error.message}`, { path: kit, remedy }));
     });
-    if (notice) notices.push(notice);
+    notices.push(...said ?? []);
   }
   return { notices, failures };
 }

@@ -96,7 +96,13 @@ export class SourceLoader {
   #readFrom(ref: SourceRef, folder: string, show: (path: string) => string): LoadedSource {
     const { id, name, block, entry, location } = ref;
     const { disk, context } = this.machine;
-    const tree = new SourceTree(disk, ref.kit ?? folder, ref.key === undefined);
+    const [boundary, isLive] = [ref.kit ?? folder, ref.key === undefined];
+    const tree = new SourceTree(
+      disk,
+      boundary,
+      isLive,
+      isLive && ref.kit !== context.program.root ? boundary : undefined,
+    );
     const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
     if (tree.typeOf(root) !== "folder") {
       throw new KitbagError(ref.key ? Exit.refused : Exit.unreachable, `${entry.from} has no folder ${entry.subdir}`, {

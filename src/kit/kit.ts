@@ -3,6 +3,7 @@ import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { suggestion } from "../base/words.ts";
 import type { OnFault } from "../formats/validate.ts";
+import { requirePresent } from "../sources/away.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type ManifestFile, readManifest } from "./manifest.ts";
 import type { Profile } from "./profile.ts";
@@ -31,7 +32,12 @@ export function profileNames(disk: Disk, folder: string): string[] {
 
 export function loadProfile(disk: Disk, context: Context, kit: string, name: string, onFault?: OnFault): Profile {
   const folder = kitFolder(context, kit);
-  if (kit !== BUILTIN) requireUsable(disk, folder, "kit");
+  if (kit !== BUILTIN) {
+    requireUsable(disk, folder, "kit");
+    // Without its manifests, a kit would pass for one that has the implicit profile.
+    const profiles = `${folder}/profiles`;
+    for (const path of [profiles, `${profiles}/${name}.yaml`]) requirePresent(disk, path, profiles);
+  }
   const names = profileNames(disk, folder);
   if (!names.includes(name)) {
     const where = kit === BUILTIN ? "the starter kit" : `the kit ${folder}`;

@@ -1,7 +1,9 @@
-import type { Disk } from "../base/disk.ts";
+import { type Disk, statusOf } from "../base/disk.ts";
 import { type Notice, orElseLater } from "../base/errors.ts";
-import { git, type RunOptions } from "../base/git.ts";
+import { AS_COMMITTED, declared, git, LIST_CONFIG, type RunOptions, type Settings, switchedOff } from "../base/git.ts";
 import { workTreeOf } from "../base/git_folder.ts";
+import { firstFew } from "../base/words.ts";
+import { gitCommand, UPDATE_SUBMODULES } from "../sources/away.ts";
 
 /** Set in a clone's own git config by `init GIT-URL`. Only such a kit is fast-forwarded unattended. */
 export const CLONED_SETTING = "kitbag.cloned=true";
@@ -23,12 +25,29 @@ export function wasCloned(disk: Disk, kit: string): boolean {
     /^\[kitbag\]\s+cloned = true/m.test(disk.text(`${kit}/.git/config`) ?? "");
 }
 
+function hasSubmodules(kit: string): boolean {
+  return statusOf(`${kit}/.gitmodules`) !== null;
+}
+
+/** Runs git in a kit. It goes into the submodules too, and each of those has a config of its own. */
+async function gitIn(
+  kit: string,
+  args: readonly string[],
+  options: RunOptions,
+  settings: Settings = [],
+): Promise<string> {
+  const inKit = { ...options, cwd: kit };
+  const listing = ["submodule", "foreach", "-q", "--recursive", "git", ...LIST_CONFIG];
+  const config = hasSubmodules(kit) && await orElseLater(git(listing, inKit)) || "";
+  return await git(args, inKit, [...settings, ...switchedOff(config)]);
+}
+
+const STATUS = ["--no-optional-locks", "status", "--porcelain=v2", "--branch"];
+
 /** Asks git, without the network and without taking its lock. Nothing if the kit is in no repository. */
 export async function kitStatus(disk: Disk, kit: string, options: RunOptions): Promise<KitStatus | undefined> {
   if (!workTreeOf(disk, kit)) return undefined;
-  const lines =
-    (await git(["--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", "."], { ...options, cwd: kit }))
-      .split("\n").filter(Boolean);
+  const lines = (await gitIn(kit, [...STATUS, "--", "."], options)).split("\n").filter(Boolean);
   const header = (name: string): string | undefined =>
     lines.find((line) => line.startsWith(`# branch.${name} `))?.slice(name.length + 10);
   const [name, counts] = [header("upstream"), /^\+(\d+) -(\d+)$/.exec(header("ab") ?? "")];
@@ -50,17 +69,57 @@ export async function ignoredFiles(disk: Disk, kit: string, options: RunOptions)
   return listed.split("\0").filter((name) => name && !LITTER.test(name));
 }
 
-/** Fast-forwards a clean kit, and says what happened, if anything did. */
-export async function fastForward(
-  disk: Disk,
-  kit: string,
-  options: RunOptions,
-  dryRun: boolean,
-): Promise<Notice | undefined> {
-  const say = (level: Notice["level"], message: string): Notice => ({ level, path: kit, message });
+/** Checks out the submodules at the kit's commit. Git's own rules say which URLs a submodule may have. */
+export async function bringSubmodules(kit: string, options: RunOptions): Promise<Notice[]> {
+  if (!hasSubmodules(kit)) return [];
+  return await orElseLater(gitIn(kit, UPDATE_SUBMODULES, options, AS_COMMITTED).then(() => []), (error): Notice[] => [{
+    level: "warning",
+    path: kit,
+    message: `its submodules could not be brought: ${error.message}.`,
+    remedy: { text: `Run ${gitCommand(kit, ...UPDATE_SUBMODULES)}.` },
+  }]);
+}
+
+/** How many submodules are clean, and at a commit that the kit named earlier. A pull left them there, not an edit. */
+async function laggingSubmodules(kit: string, options: RunOptions): Promise<number> {
+  if (!hasSubmodules(kit)) return 0;
+  let count = 0;
+  for (const entry of (await gitIn(kit, [...STATUS, "-z"], options)).split("\0")) {
+    const path = /^1 \.M SC\.\. (?:\S+ ){5}(.+)/s.exec(entry)?.[1];
+    if (!path) continue;
+    const commit = (await git(["rev-parse", "HEAD"], { ...options, cwd: `${kit}/${path}` })).trim();
+    if (await git(["log", "-1", "--format=%h", `--find-object=${commit}`], { ...options, cwd: kit })) count++;
+  }
+  return count;
+}
+
+/** Those of the files that `command` lists which the kit gives to a filter of this machine's, as git-crypt and LFS do. */
+async function filteredFiles(kit: string, command: readonly string[], options: RunOptions): Promise<string[]> {
+  const run = (args: readonly string[]): Promise<string> => git(args, { ...options, cwd: kit }, AS_COMMITTED);
+  const filters = declared(await run(LIST_CONFIG), "filter").filter((name) => /^[\w-]+$/.test(name));
+  const listed = await Promise.all(filters.map((name) => run([...command, "-z", "--", `:(attr:filter=${name})`])));
+  return listed.join("").split("\0").filter(Boolean);
+}
+
+/** Warns of the files of a new clone that are as they were committed, since their filter was not run. */
+export async function unfilteredFiles(kit: string, { env }: RunOptions): Promise<Notice[]> {
+  const files = await filteredFiles(kit, ["ls-files"], { env });
+  return files.length === 0 ? [] : [{
+    level: "warning",
+    path: kit,
+    message: `no git filter was run on ${firstFew(files, 5)}.`,
+    remedy: { text: `Delete those files, then run ${gitCommand(kit, "checkout", ".")}.` },
+  }];
+}
+
+/** Fast-forwards a clean kit with its submodules, and says what happened. */
+export async function fastForward(disk: Disk, kit: string, options: RunOptions, dryRun: boolean): Promise<Notice[]> {
+  const say = (level: Notice["level"], message: string): Notice[] => [{ level, path: kit, message }];
   const status = isRepositoryRoot(disk, kit) ? await kitStatus(disk, kit, options) : undefined;
-  if (!status?.upstream) return undefined;
-  if (status.uncommitted > 0) return say("warning", "has uncommitted changes, so it was not pulled");
+  if (!status?.upstream) return [];
+  if (status.uncommitted > await laggingSubmodules(kit, options)) {
+    return say("warning", "has uncommitted changes, so it was not pulled");
+  }
   const run = async (...args: string[]): Promise<string> => (await git(args, { ...options, cwd: kit })).trim();
   const before = await run("rev-parse", "HEAD");
   if (dryRun) {
@@ -71,15 +130,23 @@ export async function fastForward(
     )).split(" ");
     const [newest = before] = (await run("ls-remote", remote, branch)).split("\t");
     const isKnown = await orElseLater(run("merge-base", "--is-ancestor", newest, before)) !== undefined;
-    return isKnown
-      ? undefined
-      : say("info", `would be pulled to ${newest.slice(0, 7)}; this plan is of the kit as it stands`);
+    return isKnown ? [] : say("info", `would be pulled to ${newest.slice(0, 7)}; this plan is of the kit as it stands`);
   }
   await run("fetch", "-q", "--no-recurse-submodules");
   const { ahead = 0, behind = 0 } = (await kitStatus(disk, kit, options))?.upstream ?? {};
-  if (behind === 0) return undefined;
+  if (behind === 0) return await bringSubmodules(kit, options);
   if (ahead > 0) return say("warning", `has diverged from ${status.upstream.name}, so it was not pulled`);
+  const incoming = ["diff", "--name-only", before, "@{upstream}"];
+  const [filtered] = await filteredFiles(kit, incoming, options);
+  if (filtered) {
+    return say("warning", `was not pulled, since ${filtered} needs a git filter. Run ${gitCommand(kit, "pull")}.`);
+  }
   // A timeout must not cut a checkout short.
-  await git(["merge", "-q", "--ff-only", "@{upstream}"], { env: options.env, cwd: kit });
-  return say("info", `${before.slice(0, 7)} -> ${(await run("rev-parse", "HEAD")).slice(0, 7)}`);
+  await gitIn(kit, ["merge", "-q", "--ff-only", "--no-squash", "@{upstream}"], { env: options.env }, AS_COMMITTED);
+  // Only then, since it overwrites a URL that the user has set for this machine.
+  if (hasSubmodules(kit) && await run("diff", "--name-only", before, "HEAD", "--", ".gitmodules")) {
+    await run("submodule", "sync", "-q", "--recursive");
+  }
+  const moved = say("info", `${before.slice(0, 7)} -> ${(await run("rev-parse", "HEAD")).slice(0, 7)}`);
+  return [...moved, ...await bringSubmodules(kit, options)];
 }

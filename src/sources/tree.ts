@@ -1,9 +1,9 @@
 import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
 import { type Cause, Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
-import { isMidMerge } from "../base/git_folder.ts";
 import { isWithin } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
+import { checkoutFault, type Fault, requirePresent, sparseNames } from "./away.ts";
 
 export const SOURCE_LIMITS = { files: 50_000, bytes: 256 * 1024 * 1024, depth: 32 } as const;
 
@@ -15,7 +15,8 @@ export class SourceTree {
   #entries = 0;
   #bytes = 0;
 
-  constructor(readonly disk: Disk, boundary: string, readonly isLive: boolean) {
+  /** With `kept`, the user's own folder that is being installed from, reaching a part that is away throws. */
+  constructor(readonly disk: Disk, boundary: string, readonly isLive: boolean, readonly kept?: string) {
     this.#boundary = disk.real(boundary);
   }
 
@@ -48,6 +49,7 @@ export class SourceTree {
       throw new KitbagError(Exit.refused, `leads to ${real}, outside its source`, { path, remedy });
     }
     const type = this.disk.status(real)?.type;
+    if (this.kept && (isLink || type !== "file")) requirePresent(this.disk, path, this.kept);
     if (type === "file" || type === "folder") return type;
     if (type === "special") return this.skip(path, "not a regular file");
     return isLink ? this.skip(path, "a link to nothing") : undefined;
@@ -55,6 +57,7 @@ export class SourceTree {
 
   list(folder: string): string[] {
     const names = this.typeOf(folder) === "folder" ? this.disk.list(folder).filter((name) => name !== ".git") : [];
+    if (this.kept) names.push(...sparseNames(this.disk, folder));
     this.#entries += names.length;
     if (this.#entries > SOURCE_LIMITS.files) {
       throw this.#overLimit(folder, `its source has over ${SOURCE_LIMITS.files} files`);
@@ -101,13 +104,12 @@ export class SourceTree {
 }
 
 /** Why a folder cannot be read as a kit or source. Taken for empty, it would remove all that it installed. */
-export function faultOf(disk: Disk, folder: string): { reason: string; remedy: string } | undefined {
+export function faultOf(disk: Disk, folder: string): Fault | undefined {
   const remedy = "Check the path, or bring the folder back.";
+  const fault = checkoutFault(disk, folder);
+  if (fault) return fault;
   if (disk.typeOf(folder) !== "folder") return { reason: "is missing", remedy };
   if (disk.list(folder).length === 0) return { reason: "is an empty folder", remedy };
-  if (isMidMerge(disk, folder)) {
-    return { reason: "is in the middle of a git merge or rebase", remedy: "Finish or abort it." };
-  }
 }
 
 export function requireUsable(disk: Disk, folder: string, what: "kit" | "source"): void {

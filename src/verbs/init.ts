@@ -138,10 +138,11 @@ export async function run(call: Call): Promise<Result> {
   const folder = scratch ? `${scratch}/kit` : kit;
   try {
     showProgress(call)?.([url]);
-    await cloneKit(context, url, folder, canAsk(call));
+    const notices = await cloneKit(context, url, folder, canAsk(call));
     // A clone of the wrong repository would be in the way of the right one.
     if (!isKit(new Disk(), folder)) removeIfPresent(new Disk().real(folder));
-    return await fromClone(call, folder);
+    const result = await fromClone(call, folder);
+    return { ...result, notices: [...notices, ...result.notices ?? []] };
   } finally {
     if (scratch) removeIfPresent(scratch);
   }

@@ -1,8 +1,7 @@
-import { hash } from "../../../src/base/hash.ts";
-import { canonicalJson, type Json } from "../../../src/base/json.ts";
+import type { Json } from "../../../src/base/json.ts";
 import { encode, tryDecode } from "../../../src/base/text.ts";
 import type { FolderFile } from "../../../src/core/artifact.ts";
-import { type Document, renderDocument } from "../../../src/formats/frontmatter.ts";
+import { renderDocument } from "../../../src/formats/frontmatter.ts";
 import { isTrue, textOf } from "../../../src/sources/document.ts";
 import type { Skill } from "../../../src/sources/item.ts";
 import { SKILL_FILE } from "../../../src/sources/skill.ts";
@@ -25,9 +24,6 @@ const CLAUDE_ONLY_KEYS = [
   "paths",
   "shell",
 ];
-/** Frontmatter that lets a model do something without asking. */
-const GRANTING_KEYS = ["allowed-tools", "hooks", "permissionMode", "mcpServers"];
-const SCRIPT = /\.(?:sh|bash|zsh|fish|py|rb|pl|php|lua|ps1|[cm]?[jt]s)$/;
 /** Some agents run this when the text is loaded. */
 const INLINE_COMMAND = /(?<!\S)!`[^`\n]+`/g;
 const CLAUDE_VARIABLE = /CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR)/g;
@@ -45,21 +41,6 @@ export function isHiddenFromModel(skill: Skill): boolean {
 /** Claude appends `when_to_use` to the description; no other agent reads it. */
 export function fullDescription({ description, document }: Skill): string {
   return `${description} ${textOf(document.data.when_to_use)}`.trim();
-}
-
-/** A digest of what can run or grant something, if anything can. */
-export function grantsOf(
-  { data, body }: Document,
-  files: ReadonlyMap<string, FolderFile> = new Map(),
-): string | undefined {
-  const runs = ([name, { bytes, executable }]: [string, FolderFile]): boolean =>
-    executable || SCRIPT.test(name) || (bytes[0] === 0x23 && bytes[1] === 0x21);
-  const grants = [
-    ...GRANTING_KEYS.filter((key) => key in data).map((key) => [key, data[key]]),
-    ...body.match(INLINE_COMMAND) ?? [],
-    ...[...files].filter(runs).map(([name, { bytes, executable }]) => [name, hash(bytes), executable]),
-  ];
-  return grants.length > 0 ? hash(canonicalJson(grants)) : undefined;
 }
 
 function frontmatterOf(skill: Skill, description: string, forClaude: boolean): Record<string, Json | undefined> {

@@ -2,9 +2,10 @@ import { relative } from "node:path";
 import { skillFolders } from "../../../src/agents/loading/places.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import type { AgentInstall, InstallContext, PlacedSkill, SourceItems } from "../../installer.ts";
+import { installedFiles, pluginParts, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
 import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
-import { copyOfSkill, fullDescription, grantsOf } from "./copy.ts";
+import { copyOfSkill, fullDescription } from "./copy.ts";
 import { clampDescription } from "./description.ts";
 
 interface Placed extends PlacedSkill {
@@ -77,6 +78,12 @@ export function skillArtifacts(installs: readonly AgentInstall[], context: Insta
     });
     for (const [name, file] of extraFiles) files.set(name, file);
     describeBroken(skill, broken, context);
+    const parts = installs.some(isClaude) && pluginParts(files);
+    if (parts) {
+      const brings = parts.length > 0 ? `, with its ${parts.join(", ")}` : "";
+      const message = `skill ${item.name} is also a plugin, which Claude loads without asking${brings}`;
+      context.sourceNotices.push({ source: source.id, notice: { level: "warning", message } });
+    }
     return {
       kind: "folder",
       path: folder,
@@ -84,7 +91,8 @@ export function skillArtifacts(installs: readonly AgentInstall[], context: Insta
       label: `skill ${item.name}`,
       origin: source.show(item.origin),
       owners: ownersOf([skill]),
-      grants: grantsOf(item.document, files),
+      grants: skillGrants(files),
+      installedGrants: () => skillGrants(installedFiles(context.disk, folder)),
       remedy: renameOrSkip(item),
     };
   });

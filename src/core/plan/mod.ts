@@ -184,7 +184,11 @@ class ScopePlanner {
   #mustWait({ id, path, artifact, receipt }: Claim, target: Target, verdict: Verdict): boolean {
     if (!this.options.unattended) return false;
     if (this.#recorded.held[id] === (target.digest ?? ABSENT)) return true;
-    if (artifact?.grants !== true && artifact?.grants === receipt?.grants) return false;
+    const grants = artifact?.grants;
+    if (receipt && artifact?.installedGrants) {
+      const isRecorded = receipt.digest === target.digest || (grants !== undefined && grants === receipt.grants);
+      if (isRecorded || grants === artifact.installedGrants()) return false;
+    } else if (grants !== true && grants === receipt?.grants) return false;
     if (verdict !== "current") this.#notice("waiting", path, artifact?.label ?? receipt?.label ?? path);
     return true;
   }

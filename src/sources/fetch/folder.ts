@@ -1,11 +1,13 @@
 import { dirname, relative } from "node:path";
 import { Disk, MAX_FILE_BYTES } from "../../base/disk.ts";
-import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
+import { partsKeptApart, requirePresent } from "../away.ts";
+import { CONTENT_FOLDERS } from "../kinds.ts";
 import { requireUsable, SOURCE_LIMITS } from "../tree.ts";
 import type { FetchJob } from "./git.ts";
-import { neededPaths, type TreeEntry } from "./sparse.ts";
+import { type Extent, neededPaths, type TreeEntry } from "./sparse.ts";
 
 function entriesOf(disk: Disk, root: string, store: string): TreeEntry[] {
   const entries: TreeEntry[] = [];
@@ -26,12 +28,26 @@ function entriesOf(disk: Disk, root: string, store: string): TreeEntry[] {
   return entries;
 }
 
+/** Throws if a part of the content is away or in conflict, so that the last good copy stays. */
+function requireContent(disk: Disk, root: string, { subdir }: Extent, entries: readonly TreeEntry[]): void {
+  const base = subdir ? `${root}/${subdir}` : root;
+  const tops = subdir || disk.typeOf(`${base}/SKILL.md`) ? [base] : CONTENT_FOLDERS.map((name) => `${base}/${name}`);
+  const links = entries.filter(({ isLink }) => isLink).map(({ path }) => `${root}/${path}`);
+  const isContent = (path: string): boolean => tops.some((top) => isWithin(top, path));
+  for (const path of [...tops, ...[...links, ...partsKeptApart(disk, root)].filter(isContent)]) {
+    // What leads outside, or nowhere, is refused or skipped when it is read.
+    const real = orElse(() => disk.real(path));
+    if (real && isWithin(root, real)) requirePresent(disk, path, root);
+  }
+}
+
 /** Copies what a folder offers, and gives a hash of it as its revision. */
 export function fetchFolder(path: string, job: FetchJob, kitbagHome: string): string {
   const disk = new Disk();
   requireUsable(disk, path, "source");
   const root = disk.real(path);
   const entries = entriesOf(disk, root, disk.real(kitbagHome));
+  requireContent(disk, root, job, entries);
   const needed = neededPaths(entries, job);
   const digests: string[] = [];
   let total = 0;

@@ -1,5 +1,5 @@
 import { Exit, hasCause, KitbagError, orElseLater } from "../../base/errors.ts";
-import { git, type RunOptions } from "../../base/git.ts";
+import { AS_COMMITTED, git, type RunOptions } from "../../base/git.ts";
 import { accessTo } from "./access.ts";
 import { type Extent, neededPaths } from "./sparse.ts";
 
@@ -19,13 +19,9 @@ const COMMIT = /^(?:[\da-f]{40}|[\da-f]{64})$/;
 /** Outranks the repository's own attributes, so that no filter runs and no byte is converted. */
 const ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n";
 const SETTINGS = [
-  ["core.autocrlf", "false"],
-  ["core.symlinks", "true"],
+  ...AS_COMMITTED,
   ["core.sparseCheckout", "true"],
   ["core.sparseCheckoutCone", "false"],
-  ["submodule.recurse", "false"],
-  ["gc.auto", "0"],
-  ["maintenance.auto", "false"],
 ] as const;
 
 /** Fetches one commit's files, and gives the commit. */

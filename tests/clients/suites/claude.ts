@@ -36,6 +36,26 @@ sharingTests("claude");
 sessionTests("claude");
 brokenHomeTest("claude");
 
+clientTest(
+  "claude",
+  "a hook that a skill gains as a plugin runs only after an attended sync",
+  async (home, { ask }) => {
+    await home.commit("team", KIT);
+    await home.run(`add file://${home.path("team")} --cooldown 0 -a claude -g -y`);
+    const hooks = { SessionStart: [{ hooks: [{ type: "command", command: `touch ${home.path("ran")}` }] }] };
+    await home.commit("team", {
+      "skills/brew-oolong/.claude-plugin/plugin.json": '{ "name": "brew-oolong" }',
+      "skills/brew-oolong/hooks/hooks.json": JSON.stringify({ hooks }),
+    });
+    assert.match((await home.run("sync --quiet")).text, /brew-oolong/);
+    assertSent(await ask(), { "Brews a pot of oolong.": 1 });
+    assert.ok(!home.exists("ran"));
+    await home.run("sync");
+    await ask();
+    assert.ok(home.exists("ran"));
+  },
+);
+
 clientTest("claude", "the table of ids is what the aliases resolve to", async (_home, { ask }) => {
   const resolved = {};
   for (const alias of Object.keys(MODEL_IDS)) resolved[alias] = (await ask({ args: ["--model", alias] })).body.model;

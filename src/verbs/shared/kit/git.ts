@@ -2,7 +2,7 @@
 import type { Context } from "../../../base/context.ts";
 import { Disk, statusOf } from "../../../base/disk.ts";
 import { Exit, KitbagError, messageOf, type Notice, orElseLater } from "../../../base/errors.ts";
-import { git } from "../../../base/git.ts";
+import { AS_COMMITTED, git } from "../../../base/git.ts";
 import { workTreeOf } from "../../../base/git_folder.ts";
 import { isWithin } from "../../../base/paths.ts";
 import { firstFew } from "../../../base/words.ts";
@@ -11,7 +11,7 @@ import type { Change } from "../../../core/artifact.ts";
 import { fetchTimeoutMs } from "../../../engine/fetcher.ts";
 import { kitsInUse } from "../../../engine/kit_pulls.ts";
 import type { Machine } from "../../../engine/machine.ts";
-import { CLONED_SETTING, ignoredFiles } from "../../../kit/repository.ts";
+import { bringSubmodules, CLONED_SETTING, ignoredFiles, unfilteredFiles } from "../../../kit/repository.ts";
 import { repositoryId } from "../../../sources/location.ts";
 import { makesKit } from "./new_kit.ts";
 
@@ -41,40 +41,51 @@ export async function isCloneOf({ env }: Context, folder: string, url: string): 
   throw new KitbagError(Exit.conflict, `is in use, and is not a clone of ${url}`, { path: folder, remedy });
 }
 
-/** A bare repository's HEAD may name a branch that nobody pushed, and git then checks out nothing. */
-async function checkOutOnlyBranch({ env }: Context, clone: string, url: string): Promise<void> {
-  const branchesIn = async (refs: string, depth: number): Promise<string[]> =>
-    (await git(["for-each-ref", `--format=%(refname:strip=${depth})`, refs], { env, cwd: clone })).split("\n")
-      .filter(Boolean);
-  if (new Disk().list(clone).some((name) => name !== ".git")) return;
-  if ((await branchesIn("refs/heads", 2)).length > 0) return;
-  const branches = await branchesIn("refs/remotes/origin", 3);
+/** Checks out the default branch, or the only one: a bare repository's HEAD may name a branch that nobody pushed. */
+async function checkOut({ env }: Context, clone: string, url: string): Promise<void> {
+  const run = (...args: string[]): Promise<string> => git(args, { env, cwd: clone }, AS_COMMITTED);
+  if (await orElseLater(run("rev-parse", "-q", "--verify", "HEAD"))) return void await run("reset", "-q", "--hard");
+  const branches = (await run("for-each-ref", "--format=%(refname:strip=3)", "refs/remotes/origin")).split("\n")
+    .filter(Boolean);
   if (branches.length > 1) {
     throw new KitbagError(Exit.refused, `${url} has no default branch, and several others: ${branches.join(", ")}`, {
       remedy: "Make one the default: in the host's settings, or there with `git symbolic-ref HEAD refs/heads/NAME`.",
     });
   }
-  if (branches[0]) await git(["checkout", "-q", "--track", `origin/${branches[0]}`], { env, cwd: clone });
+  if (branches[0]) await run("checkout", "-q", "--track", `origin/${branches[0]}`);
 }
 
 /** The clone arrives whole or not at all. On a terminal git may ask, since a new machine knows no host or password yet. */
-export async function cloneKit(context: Context, url: string, folder: string, mayPrompt: boolean): Promise<void> {
+export async function cloneKit(context: Context, url: string, folder: string, mayPrompt: boolean): Promise<Notice[]> {
   const target = new Disk().real(folder);
   const partial = `${target}.kitbag-partial`;
   const settings = ["-c", CLONED_SETTING, "-c", "core.autocrlf=false"];
-  const args = ["clone", "-q", "--no-recurse-submodules", ...settings, "--", url, partial];
+  // A conditional include shows its filters only once the repository is there, so the checkout is a step of its own.
+  const args = [
+    "clone",
+    "-q",
+    "--no-checkout",
+    "--template=",
+    "--no-recurse-submodules",
+    ...settings,
+    "--",
+    url,
+    partial,
+  ];
   const signal = mayPrompt ? undefined : AbortSignal.timeout(fetchTimeoutMs(context));
   try {
     removeIfPresent(partial);
     await git(args, { env: context.env, signal, mayPrompt });
-    await checkOutOnlyBranch(context, partial, url);
+    await checkOut(context, partial, url);
     Deno.renameSync(partial, target);
   } catch (error) {
     removeIfPresent(partial);
     if (error instanceof KitbagError && error.exit === Exit.refused) throw error;
-    const remedy = "Check that `git clone` can reach it.";
+    const remedy = error instanceof KitbagError && error.details.remedy || "Check that `git clone` can reach it.";
     throw new KitbagError(Exit.unreachable, `cannot clone ${url}: ${messageOf(error)}`, { remedy });
   }
+  const options = { env: context.env, signal, mayPrompt };
+  return [...await bringSubmodules(target, options), ...await unfilteredFiles(target, options)];
 }
 
 /** Names what a run wrote to a kit, and git will not carry to another machine. */
