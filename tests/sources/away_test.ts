@@ -48,6 +48,7 @@ for (const [name, [script, format]] of Object.entries(CONFLICTS)) {
     await home.exec("sh", ["-c", script.replace("FILE", file)], { cwd: "kit" });
     assert.match(home.read(`kit/${file}`), /<<<<<<</);
     const command = await assertFrozen(home, /unresolved git conflict/);
+    assert.match((await home.run("launch default --mode quick", { code: 2 })).err, /unresolved git conflict/);
     home.write({ [`kit/${file}`]: "both\n" });
     await follow(home, command);
     await home.run("sync");
@@ -160,3 +161,18 @@ for (const [link, target] of [["kit/skills/far", "kit/vendor/far"], ["kit/conf/f
     await assertFrozen(home, /which is away/);
   });
 }
+
+test("a split index shows a conflict, and its end, wherever git keeps the entries", async (home) => {
+  await home.commit("kit", { ...KIT, ...Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`pad/${n}`, ""])) });
+  await install(home);
+  const blob = await home.git("kit", "rev-parse", "HEAD:zshrc");
+  const stdin = `0 ${blob} 0\tzshrc\n100644 ${blob} 2\tzshrc\n`;
+  await home.exec("git", ["update-index", "--index-info"], { cwd: "kit", stdin });
+  await home.git("kit", "update-index", "--split-index");
+  await follow(home, await assertFrozen(home, /conflict, in zshrc/));
+  await home.run("sync");
+  await home.git("kit", "update-index", "--skip-worktree", "conf/a");
+  home.remove("kit/conf/a");
+  await follow(home, await assertFrozen(home, /conf\/a: is left out/));
+  await home.run("sync");
+});
