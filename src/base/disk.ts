@@ -1,6 +1,6 @@
 import { Exit, type ExitCode, KitbagError, messageOf } from "./errors.ts";
 import { byText, parentOf } from "./paths.ts";
-import { decode } from "./text.ts";
+import { decode, sameBytes } from "./text.ts";
 
 /** What stands at a path. A missing path is `null`. */
 export type Node =
@@ -23,6 +23,10 @@ const MAX_LINK_HOPS = 40;
 
 export function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
+}
+
+export function isReadOnlyMount(error: unknown): boolean {
+  return (error as { code?: string }).code === "EROFS";
 }
 
 /** The system's reason, without the call and path that Deno appends. */
@@ -54,6 +58,31 @@ export function statusOf(path: string): PathStatus | null {
   };
 }
 
+const CHUNK_BYTES = 4096;
+/** The larger files that were read and may still be in memory, by their size and a sum of their start. */
+const inMemory = new Map<string, WeakRef<Uint8Array>[]>();
+const MAX_ALIKE = 64;
+const chunk = new Uint8Array(16 * CHUNK_BYTES);
+
+/** Equal files share their bytes, so that a kit's file, each agent's copy and every second look cost memory once. */
+function readShared(path: string, size: number): Uint8Array {
+  if (size < CHUNK_BYTES) return Deno.readFileSync(path);
+  using file = Deno.openSync(path);
+  const next = (): Uint8Array => chunk.subarray(0, file.readSync(chunk) ?? 0);
+  let [read, at] = [next(), 0];
+  const key = `${size} ${read.subarray(0, CHUNK_BYTES).reduce((sum, byte) => sum * 31 + byte | 0, 0)}`;
+  const known = inMemory.get(key) ?? [];
+  let alike = known.flatMap((each) => each.deref() ?? []);
+  for (; read.length > 0 && alike.length > 0; at += read.length, read = next()) {
+    alike = alike.filter((bytes) => sameBytes(bytes.subarray(at, at + read.length), read));
+  }
+  const equal = alike.find(({ length }) => length === at);
+  if (equal) return equal;
+  const bytes = Deno.readFileSync(path);
+  inMemory.set(key, [new WeakRef(bytes), ...known.slice(0, MAX_ALIKE)]);
+  return bytes;
+}
+
 /**
  * A read-only view of the disk for one plan. Everything that a plan depends on is read through it, so `seen` and
  * `opened` tell exactly which paths could change the result. Paths are absolute.
@@ -65,7 +94,7 @@ export class Disk {
   /** Off once the plan has read something by another way, such as git. Its result can then not be remembered. */
   isWatched = true;
   readonly #real = new Map<string, string>();
-  readonly #names = new Map<string, string[]>();
+  readonly #names = new Map<string, ReadonlySet<string>>();
 
   /** Does not follow a link at `path`. */
   status(path: string): PathStatus | null {
@@ -87,7 +116,7 @@ export class Disk {
     try {
       return status.type === "link"
         ? { type: "link", target: Deno.readLinkSync(path) }
-        : { type: "file", bytes: Deno.readFileSync(path), mode: status.mode };
+        : { type: "file", bytes: readShared(path, status.size), mode: status.mode };
     } catch (error) {
       if (isMissing(error)) return null;
       throw unreadable(path, error);
@@ -128,13 +157,23 @@ export class Disk {
 
   /** The sorted names in the folder that `path` leads to; none if there is no such folder. */
   list(path: string): string[] {
+    return [...this.#namesIn(path)];
+  }
+
+  /** Whether the folder holds `name` in this very spelling. */
+  lists(folder: string, name: string): boolean {
+    return this.#namesIn(folder).has(name);
+  }
+
+  #namesIn(path: string): ReadonlySet<string> {
     const real = this.real(path);
-    if (this.status(real)?.type !== "folder") return [];
+    if (this.status(real)?.type !== "folder") return new Set();
     this.opened.add(real);
     try {
-      const names = this.#names.get(real) ?? Array.from(Deno.readDirSync(real), (entry) => entry.name).sort(byText);
+      const names = this.#names.get(real) ??
+        new Set(Array.from(Deno.readDirSync(real), (entry) => entry.name).sort(byText));
       this.#names.set(real, names);
-      return [...names];
+      return names;
     } catch (error) {
       throw unreadable(path, error);
     }

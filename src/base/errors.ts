@@ -81,6 +81,11 @@ export class KitbagError extends Error {
   }
 }
 
+/** The person cancelled a question. It is no failure: the run ends in silence, with a shell's code for Ctrl-C. */
+export class Interrupted extends Error {
+  readonly exit = 130;
+}
+
 /** Runs `work`. If it throws a `KitbagError`, gives what `otherwise` makes of that, or else nothing. */
 export function orElse<T, F = undefined>(work: () => T, otherwise?: (error: KitbagError) => F): T | F {
   try {

@@ -1,4 +1,4 @@
-import { reasonOf } from "./disk.ts";
+import { isReadOnlyMount, reasonOf, statusOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { parentOf } from "./paths.ts";
 
@@ -7,7 +7,14 @@ export const PATIENCE_MS = 5000;
 
 /** An OS lock on a file, which dies with its holder; nothing if someone else has it. */
 export function tryLock(path: string): Disposable | undefined {
-  const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  let file: Deno.FsFile;
+  try {
+    file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  } catch (error) {
+    if (!isReadOnlyMount(error) || !statusOf(path)) throw error;
+    // A run with nothing to do needs to write nothing, and ends as its dry run does.
+    file = Deno.openSync(path);
+  }
   if (file.tryLockSync(true)) return file;
   file.close();
   return undefined;

@@ -1,6 +1,6 @@
 // The one `--json` document, and the one way to show notices and errors, for every verb and entry.
 import type { Context } from "./context.ts";
-import { Exit, type KitbagError, type Notice } from "./errors.ts";
+import { Exit, type KitbagError, type Notice, orElse } from "./errors.ts";
 import { inert, localiser, painter, writeLines } from "./terminal.ts";
 import { firstFew } from "./words.ts";
 
@@ -34,8 +34,19 @@ function errorJson({ exit, located, details }: KitbagError): Record<string, unkn
   return { code: exit, message: located, ...details };
 }
 
-/** Prints the output, and gives the exit code. */
-export function print(output: Output, { json, context, noticesTo = Deno.stdout }: PrintOptions): number {
+/** Prints the output, and gives the exit code. If stdout takes no more, stderr says so, and what became of the work. */
+export function print(output: Output, options: PrintOptions): number {
+  return orElse(() => printAll(output, options), (error) => {
+    const { transaction, failures = [] } = output;
+    const done = `The changes were made all the same. \`kitbag undo ${transaction}\` takes them back.`;
+    const unchanged = output.changes ? ["Nothing was changed."] : [];
+    const remedy = [...transaction === undefined ? unchanged : [done], ...error.remedies];
+    const rest = { failures: [...failures, error.with({ remedy })] };
+    return printAll(rest, { context: options.context });
+  });
+}
+
+function printAll(output: Output, { json, context, noticesTo = Deno.stdout }: PrintOptions): number {
   const { changes = [], failures = [], transaction, data, lines = [], totals = [] } = output;
   const notices = output.notices?.map(shownNotice) ?? [];
   // A failure that left its scope unchanged outranks one that only froze a source.

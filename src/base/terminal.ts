@@ -1,4 +1,6 @@
 import { type Context, findOnPath } from "./context.ts";
+import { reasonOf } from "./disk.ts";
+import { Exit, KitbagError } from "./errors.ts";
 import { shellQuote } from "./paths.ts";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
@@ -25,8 +27,10 @@ export function writeLines(stream: { writeSync(bytes: Uint8Array): number }, lin
   try {
     for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
   } catch (error) {
-    // The reader has seen enough, as with `| head`.
-    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+    // The reader has seen enough, as with `| head`; or there is nowhere left to say what went wrong.
+    if (error instanceof Deno.errors.BrokenPipe || stream === Deno.stderr) return;
+    const remedy = "Make room for the output, or send it elsewhere.";
+    throw new KitbagError(Exit.badTarget, `the output cannot be written: ${reasonOf(error)}`, { remedy });
   }
 }
 

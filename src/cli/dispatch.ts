@@ -1,5 +1,5 @@
 import { type Context, contextOfProcess, programVersion } from "../base/context.ts";
-import { asFailure, orElseLater } from "../base/errors.ts";
+import { asFailure, Interrupted, orElseLater } from "../base/errors.ts";
 import { shellQuote } from "../base/paths.ts";
 import { maskText } from "../base/secrets.ts";
 import { unknownName } from "../base/words.ts";
@@ -46,6 +46,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
     const result = await orElseLater((async () => await run(call))(), (failure) => ({ failures: [failure] }));
     return await show(fitResult(result, verb), flags, context);
   } catch (error) {
+    if (error instanceof Interrupted) return error.exit;
     return await show({ failures: [asFailure(error)] }, flags, context);
   }
 }

@@ -5,9 +5,13 @@ import { byText, isWithin, parentOf } from "../base/paths.ts";
 import { encode, sameBytes } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
 import type { Part } from "./artifact.ts";
+import { Spellings } from "./spellings.ts";
 
 /** The disk as some planned writes will leave it, so that the rest of a plan can be worked out on top of them. */
 export class Overlay extends Disk {
+  #byFolder?: Map<string, string[]>;
+  #spellings?: Spellings;
+
   constructor(readonly planned: ReadonlyMap<string, { before: Node | null; after: Node | null }>) {
     super();
   }
@@ -22,7 +26,12 @@ export class Overlay extends Disk {
   }
 
   override status(path: string): PathStatus | null {
-    if (!this.planned.has(path)) return this.#isCutOff(path) ? null : super.status(path);
+    if (!this.planned.has(path)) {
+      const status = this.#isCutOff(path) ? null : super.status(path);
+      this.#spellings ??= new Spellings(new Disk(), this.planned.keys());
+      const others = status ? this.#spellings.of(path) : [];
+      return others.length > 0 && others.every((other) => !this.planned.get(other)?.after) ? null : status;
+    }
     const node = this.planned.get(path)?.after;
     if (!node) return null;
     const [mode, size] = node.type === "file" ? [node.mode, node.bytes.length] : [0o755, 0];
@@ -35,12 +44,11 @@ export class Overlay extends Disk {
 
   override list(path: string): string[] {
     const real = this.real(path);
-    const added = [...this.planned.keys()].filter((each) =>
-      each.startsWith(`${real}/`) && !each.includes("/", real.length + 1)
-    );
+    this.#byFolder ??= Map.groupBy(this.planned.keys(), parentOf);
+    const added = this.#byFolder.get(real) ?? [];
     const names = [
       ...this.#isCutOff(`${real}/x`) ? [] : super.list(real),
-      ...added.map((each) => each.slice(real.length + 1)),
+      ...added.map((each) => basename(each)),
     ];
     return [...new Set(names)].filter((name) => this.status(`${real}/${name}`)).sort(byText);
   }
@@ -79,7 +87,12 @@ export function sameNode(a: Node | null, b: Node | null): boolean {
 /** The disk as it will be: planned writes laid over what is there. It never follows a link, and never writes. */
 export class Draft {
   #steps = new Map<string, Step>();
-  #added = new Map<string, Set<string>>();
+  /** The paths of the steps, and their folders. */
+  readonly #spellings: Spellings;
+  /** By folder, the names that a step leaves in it. */
+  readonly #written = new Map<string, Set<string>>();
+  /** By folder, its names on the disk, less some that are known to go. It keeps `removeIfEmpty` from listing again. */
+  readonly #remaining = new Map<string, string[]>();
   /** Bytes that must outlive pruning, by hash. */
   kept: Map<string, Uint8Array> = new Map();
   /** kitbag's own folder. The lock and the journal make theirs, so here they always exist. */
@@ -87,12 +100,18 @@ export class Draft {
 
   constructor(public disk: Disk, home: string) {
     this.home = disk.real(home);
+    this.#spellings = new Spellings(disk);
   }
 
   /** Gives a function that forgets every write since this call. */
   checkpoint(): () => void {
     const [steps, kept, disk] = [new Map(this.#steps), new Map(this.kept), this.disk];
-    return () => [this.#steps, this.kept, this.disk] = [new Map(steps), new Map(kept), disk];
+    return () => {
+      [this.#steps, this.kept, this.disk] = [new Map(), new Map(kept), disk];
+      this.#written.clear();
+      this.#remaining.clear();
+      for (const step of steps.values()) this.#set(step);
+    };
   }
 
   /** Makes the writes so far visible through `disk`. */
@@ -112,32 +131,64 @@ export class Draft {
     return this.#reachable(parent) && this.disk.status(parent)?.type === "folder";
   }
 
+  /** The step that decides what is at `path`. On a disk that ignores case, it may be spelled otherwise. */
+  #stepAt(path: string): Step | undefined {
+    const own = this.#steps.get(path);
+    if (own?.after) return own;
+    const steps = this.#spellings.of(path).flatMap((each) => this.#steps.get(each) ?? []);
+    return steps.find(({ after }) => after) ?? own ?? steps[0];
+  }
+
+  #set(step: Step): void {
+    const [folder, name] = [dirname(step.path), basename(step.path)];
+    this.#steps.set(step.path, step);
+    this.#spellings.add(step.path);
+    if (!this.#written.has(folder)) this.#spellings.add(folder);
+    const names = this.#written.get(folder) ?? new Set();
+    if (step.after) names.add(name);
+    else names.delete(name);
+    this.#written.set(folder, names);
+  }
+
+  #writtenIn(folder: string): Set<string>[] {
+    return this.#spellings.of(folder).flatMap((each) => this.#written.get(each) ?? []);
+  }
+
+  #onDisk(folder: string): string[] {
+    return this.#reachable(`${folder}/x`) ? this.disk.list(folder) : [];
+  }
+
   read(path: string): Node | null {
-    const step = this.#steps.get(path);
+    const step = this.#stepAt(path);
     if (step) return step.after;
     if (this.#isGiven(path)) return { type: "folder" };
     return this.#reachable(path) ? this.disk.node(path) : null;
   }
 
   list(path: string): string[] {
-    const onDisk = this.#reachable(`${path}/x`) ? this.disk.list(path) : [];
-    return [...new Set([...onDisk, ...this.#added.get(path) ?? []])].filter((name) => {
-      const step = this.#steps.get(`${path}/${name}`);
-      return step ? step.after !== null : onDisk.includes(name);
-    }).sort(byText);
+    const untouched = this.#onDisk(path).filter((name) => !this.#stepAt(`${path}/${name}`));
+    return [...untouched, ...this.#writtenIn(path).flatMap((names) => [...names])].sort(byText);
+  }
+
+  #isEmpty(folder: string): boolean {
+    if (this.#writtenIn(folder).some((names) => names.size > 0)) return false;
+    const names = this.#remaining.get(folder) ?? this.#onDisk(folder);
+    this.#remaining.set(folder, names);
+    while (names.length > 0 && this.#stepAt(`${folder}/${names.at(-1)}`)) names.pop();
+    return names.length === 0;
   }
 
   /** Sets what stands at `path`, and gives the folders that had to be made for it. */
   write(path: string, after: Node | null, handling: Handling = {}): string[] {
+    const standing = this.#stepAt(path);
+    if (standing?.after) path = standing.path;
     const made = after ? this.#makeFolder(dirname(path)) : [];
     const earlier = this.#steps.get(path);
     // Once a file also changes outside our parts, taking back the parts alone would drop that text.
     const changedWhole = earlier && !earlier.parts && !sameNode(earlier.before, earlier.after);
     const parts = handling.parts && !changedWhole ? [...earlier?.parts ?? [], ...handling.parts] : undefined;
     const before = earlier ? earlier.before : this.read(path);
-    this.#steps.set(path, { ...earlier, ...handling, parts, path, before, after });
-    const siblings = this.#added.get(dirname(path)) ?? new Set();
-    this.#added.set(dirname(path), siblings.add(basename(path)));
+    this.#set({ ...earlier, ...handling, parts, path, before, after });
     return made;
   }
 
@@ -158,7 +209,7 @@ export class Draft {
   keep(path: string, relative = ""): Record<string, SavedNode> {
     const node = this.read(path);
     // After an earlier edit in this plan, the file as the user left it is the backup that they will look for.
-    for (const each of [node, this.#steps.get(path)?.before]) {
+    for (const each of [node, this.#stepAt(path)?.before]) {
       if (each?.type === "file") this.kept.set(hash(each.bytes), each.bytes);
     }
     return node ? { [relative]: describeNode(node) } : {};
@@ -175,7 +226,7 @@ export class Draft {
   }
 
   removeIfEmpty(path: string): boolean {
-    const empty = !this.#isGiven(path) && this.read(path)?.type === "folder" && this.list(path).length === 0;
+    const empty = !this.#isGiven(path) && this.read(path)?.type === "folder" && this.#isEmpty(path);
     if (empty) this.write(path, null);
     return empty;
   }

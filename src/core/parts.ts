@@ -1,10 +1,12 @@
+import { Exit } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson, type Json } from "../base/json.ts";
 import { maskJson, maskText } from "../base/secrets.ts";
-import { toLf } from "../base/text.ts";
+import { decode, encode, toLf } from "../base/text.ts";
 import { blockContent, placeBlock, readBlock, removeBlock, writeBlock } from "../formats/block.ts";
 import type { EntryAddress, EntryEditor, EntryFormat, LayoutNotes } from "../formats/editor.ts";
 import { envEditor } from "../formats/env.ts";
+import { abridge, type Abridged } from "../formats/json/abridge.ts";
 import { jsoncEditor, jsonEditor } from "../formats/json/mod.ts";
 import { tomlEditor } from "../formats/toml/mod.ts";
 import type { BlockArtifact, EntryArtifact, Part } from "./artifact.ts";
@@ -44,6 +46,18 @@ export function partName(part: Part): string {
   return part.kind === "block" ? `block ${part.name}` : part.key.join(".") + (part.item ? "[]" : "");
 }
 
+/** A file as the text in which to read or edit these parts, and the way back from an edit of it to bytes. */
+export function openForParts(
+  bytes: Uint8Array,
+  path: string,
+  parts: readonly Part[],
+): Pick<Abridged, "text" | "bytesOf"> {
+  const names = parts.map((part) => part.kind === "entry" && part.format === "json" ? part.key[0] : undefined);
+  const short = names.includes(undefined) ? undefined : abridge(bytes);
+  if (short && !short.omitted.some((name) => names.includes(name))) return short;
+  return { text: decode(bytes, path, Exit.badTarget), bytesOf: encode };
+}
+
 export function readPart(text: string, part: Part): FoundPart | undefined {
   if (part.kind === "block") {
     const block = readBlock(text, part);
@@ -59,9 +73,7 @@ export function readPart(text: string, part: Part): FoundPart | undefined {
   return {
     digest,
     fingerprint: comments.length > 0 ? hash(digest + comments.join("\n")) : digest,
-    get raw() {
-      return entry.raw;
-    },
+    raw: entry.raw,
     shown,
   };
 }

@@ -1,12 +1,11 @@
 import { Disk, reasonOf, statusOf } from "../../base/disk.ts";
 import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
-import { decodeLossily } from "../../base/text.ts";
 import { flushFolder, unwritable } from "../../base/write.ts";
 import type { Change, Report } from "../artifact.ts";
 import { describeNode, Draft, type Step } from "../draft.ts";
 import * as journal from "../journal/mod.ts";
 import { reverse } from "../journal/reverse.ts";
-import { readPart } from "../parts.ts";
+import { openForParts, readPart } from "../parts.ts";
 import { ATTEMPTS, checkFresh, perform, removeTemps } from "./perform.ts";
 
 /** The changes that bring the disk to what is wanted. Plain data. */
@@ -30,7 +29,7 @@ export function planOf(draft: Draft, report: Report): Plan {
 }
 
 function save({ before, after, ...step }: Step): journal.SavedStep {
-  const text = step.parts && after?.type === "file" ? decodeLossily(after.bytes) : "";
+  const text = step.parts && after?.type === "file" ? openForParts(after.bytes, step.path, step.parts).text : "";
   const partDigests = step.parts?.map((part) => readPart(text, part)?.fingerprint ?? null);
   return { ...step, before: before && describeNode(before), after: after && describeNode(after), partDigests };
 }

@@ -1,9 +1,10 @@
 import { basename, dirname } from "node:path";
-import { Disk, isMissing, type Node, statusOf } from "../../base/disk.ts";
+import { Disk, isMissing, isReadOnlyMount, type Node, type PathStatus, statusOf } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { flushFolder, removeIfPresent, unwritable, writeBytes } from "../../base/write.ts";
 import { sameNode, type Step } from "../draft.ts";
+import { Spellings } from "../spellings.ts";
 
 /** How often a plan is made again for a file that keeps changing. */
 export const ATTEMPTS = 5;
@@ -34,17 +35,35 @@ function checkUnchanged({ path, before }: Step): void {
 }
 
 export function checkFresh(steps: readonly Step[]): void {
-  outermost(steps).forEach(checkUnchanged);
+  const removed = new Spellings(new Disk(), steps.filter(({ after }) => !after).map(({ path }) => path));
+  // Until it is removed, `Notes.md` also answers to `notes.md` on a disk that ignores case.
+  outermost(steps).filter(({ path, before }) => before || removed.of(path).length === 0).forEach(checkUnchanged);
+}
+
+/** Asks without writing: Linux refuses any rename on a read-only mount, before it looks for the file. */
+function isOnReadOnlyMount(folder: string): boolean {
+  try {
+    Deno.renameSync(tempPath(`${folder}/x`), tempPath(`${folder}/x`));
+    return false;
+  } catch (error) {
+    return isReadOnlyMount(error);
+  }
 }
 
 /** Finds what would make a write fail, so that a dry run ends as the real one would. */
 export function checkWritable(disk: Disk, steps: readonly Step[], home?: string): void {
+  if (steps.length === 0) return;
   const uid = Deno.uid();
-  if (uid === 0 || steps.length === 0) return;
   const journal = home === undefined ? [] : ["", "/backups", "/transactions"].map((name) => `${home}/journal${name}`);
-  for (const path of new Set([...outermost(steps).map((step) => dirname(step.path)), ...journal])) {
-    const folder = disk.status(path);
-    if (folder && (folder.mode & (folder.uid === uid ? 0o200 : 0o022)) === 0) {
+  for (let path of new Set([...outermost(steps).map((step) => dirname(step.path)), ...journal])) {
+    let folder: PathStatus | null;
+    // kitbag's own folders are made on the way, in the nearest one that is there.
+    while (!(folder = disk.status(path))) path = dirname(path);
+    if (isOnReadOnlyMount(path)) {
+      const remedy = "Mount it for writing, and run this again.";
+      throw new KitbagError(Exit.badTarget, "is on a read-only file system", { path, remedy });
+    }
+    if (uid !== 0 && (folder.mode & (folder.uid === uid ? 0o200 : 0o022)) === 0) {
       throw new KitbagError(Exit.badTarget, "is not writable", { path, remedy: "Make it writable with chmod u+w." });
     }
   }

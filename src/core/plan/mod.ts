@@ -79,7 +79,10 @@ class ScopePlanner {
         receipts.filter((each) => !inTheWay.some(({ receipt }) => receipt === each)),
       );
     }
-    this.#settleAll(claims);
+    this.#settleAll(claims.filter(({ artifact }) => !artifact));
+    // Before anything is written: a disk that ignores case would put `tool/a` into an emptied `Tool`.
+    this.#removeEmptiedFolders();
+    this.#settleAll(claims.filter(({ artifact }) => artifact));
     this.#refuseConflicts();
     for (const claim of claims) this.#checkLimit(claim);
     this.#removeEmptiedFolders();

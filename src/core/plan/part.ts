@@ -1,11 +1,10 @@
 import { dirname } from "node:path";
 import { inTheWay } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
-import { decode, encode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { LayoutNotes } from "../../formats/editor.ts";
 import type { BlockArtifact, EntryArtifact, Part } from "../artifact.ts";
-import { partDigest, readPart, revertPart, writePart } from "../parts.ts";
+import { openForParts, partDigest, readPart, revertPart, writePart } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 
@@ -20,7 +19,7 @@ export function partTarget(
   const { draft, recorded } = space;
   const node = draft.read(path);
   if (node && node.type !== "file") throw inTheWay(path, `is a ${node.type}, not a file`);
-  const text = node ? decode(node.bytes, path, Exit.badTarget) : "";
+  const { text, bytesOf } = openForParts(node?.bytes ?? new Uint8Array(), path, [part]);
   const found = inFile(path, () => readPart(text, part));
 
   function edit(change: (memo: LayoutNotes) => string): Effect {
@@ -39,7 +38,7 @@ export function partTarget(
     const mode = node?.type === "file" ? node.mode : (artifact?.kind === "entry" && artifact.mode) || defaultMode();
     const after = edited === "" && (file.made || receipt?.inherited)
       ? null
-      : { type: "file" as const, bytes: encode(edited), mode };
+      : { type: "file" as const, bytes: bytesOf(edited), mode };
     space.put(path, after, { durable: true, parts: [part], memo: { ...file.memo } });
     return { diff: { before: found?.shown ?? "", after: readPart(edited, part)?.shown ?? "" } };
   }

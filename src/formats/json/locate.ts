@@ -42,7 +42,7 @@ export function walk(text: string, root: Container, path: readonly string[]): Pl
 export function locate(text: string, root: Container, { key, item }: EntryAddress): Place | undefined {
   const member = walk(text, root, key)[key.length - 1];
   if (!member || !item) return member;
-  return candidates(text, expectKind(text, member.child.node, "list", key), item).find(matcherOf(item));
+  return candidates(text, expectKind(text, member.child.node, "list", key), item).find(matcherOf(text, item));
 }
 
 function candidates(text: string, list: Container, item: ListItem): Place[] {
@@ -56,9 +56,9 @@ function candidates(text: string, list: Container, item: ListItem): Place[] {
   });
 }
 
-function matcherOf(item: ListItem): (place: Place) => boolean {
-  if ("equals" in item) return ({ child }) => sameJson(valueOf(child.node), item.equals);
+function matcherOf(text: string, item: ListItem): (place: Place) => boolean {
+  if ("equals" in item) return ({ child }) => sameJson(valueOf(text, child.node), item.equals);
   const pattern = new RegExp(item.matches);
   // Compact text, so that neither the file's layout nor its choice of escapes decides.
-  return ({ child }) => pattern.test(JSON.stringify(valueOf(child.node)));
+  return ({ child }) => pattern.test(JSON.stringify(valueOf(text, child.node)));
 }

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
-import { keepingLast, lineEndingOf } from "../../base/text.ts";
+import { type Json, sameJson } from "../../base/json.ts";
+import { lineEndingOf } from "../../base/text.ts";
 import {
   type EntryAddress,
   type EntryEditor,
@@ -10,61 +10,22 @@ import {
   splice,
 } from "../editor.ts";
 import { expectKind, locate, type Place, walk } from "./locate.ts";
+import type { JsonFormat } from "./scan.ts";
 import { appendChild, hasComment, removeChild, replaceValue, spell, styleOf, tailOf } from "./splice.ts";
-import { type Container, type JsonFormat, parseTree, valueOf } from "./tree.ts";
+import { type Container, parseTree, valueOf } from "./tree.ts";
 
 /** Blank text is the empty object. */
 export function parseJsonText(text: string, format: JsonFormat): Json {
   const root = parseTree(text, format);
-  return root ? valueOf(root) : {};
-}
-
-const LARGE_FILE = 256 * 1024;
-const parseLarge = keepingLast((text): unknown => {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The tree's parser reports the fault, with its line.
-    return undefined;
-  }
-});
-
-/**
- * The object that holds `key` in a large file, or nothing where the tree is needed. Claude's `.claude.json` grows to
- * megabytes, where a tree with positions takes seconds, and most runs only compare values.
- */
-function holderInLargeFile(text: string, key: readonly string[]): JsonObject | undefined {
-  if (text.length < LARGE_FILE) return undefined;
-  const holder = key.slice(0, -1).reduce(
-    (at, name) => isObject(at) && Object.hasOwn(at, name) ? at[name] : undefined,
-    parseLarge(text),
-  );
-  return isObject(holder) ? holder : undefined;
+  return root ? valueOf(text, root) : {};
 }
 
 class JsonEditor implements EntryEditor {
   constructor(private readonly format: JsonFormat) {}
 
   read(text: string, address: EntryAddress): FoundEntry | undefined {
-    const holder = this.format === "json" && !address.item ? holderInLargeFile(text, address.key) : undefined;
-    if (holder) {
-      const name = address.key.at(-1) ?? "";
-      const spelling = (): string => this.readFromTree(text, address)?.raw ?? "";
-      return Object.hasOwn(holder, name)
-        ? {
-          value: holder[name] ?? null,
-          get raw() {
-            return spelling();
-          },
-        }
-        : undefined;
-    }
-    return this.readFromTree(text, address);
-  }
-
-  private readFromTree(text: string, address: EntryAddress): FoundEntry | undefined {
     const node = this.find(text, address)?.child.node;
-    return node && { value: valueOf(node), raw: text.slice(node.start, node.end) };
+    return node && { value: valueOf(text, node), raw: text.slice(node.start, node.end) };
   }
 
   comments(raw: string): string[] {
@@ -76,7 +37,7 @@ class JsonEditor implements EntryEditor {
     if (!root) return this.write(addRoot(text, layout), address, value, layout);
     const place = locate(text, root, address);
     if (place) {
-      if (sameJson(valueOf(place.child.node), value)) return text;
+      if (sameJson(valueOf(text, place.child.node), value)) return text;
       return this.checked(replaceValue(text, place.child, styleOf(text, root), spell(value)));
     }
     // A value that its own slot does not match would otherwise be appended on every run.
@@ -173,7 +134,7 @@ function insert(text: string, root: Container, address: EntryAddress, value: Jso
 function isOwnGroup(text: string, { child, group }: Place, address: EntryAddress, layout: LayoutNotes): boolean {
   const shape = address.item && "matches" in address.item ? address.item.group : undefined;
   if (!group || !shape || !(noteKey("added", address) in layout) || hasComment(text, group.child)) return false;
-  return sameJson(valueOf(group.child.node), { ...shape.with, [shape.field]: [valueOf(child.node)] });
+  return sameJson(valueOf(text, group.child.node), { ...shape.with, [shape.field]: [valueOf(text, child.node)] });
 }
 
 function addRoot(text: string, layout: LayoutNotes): string {

@@ -1,17 +1,14 @@
-import { parse, type ValueNode } from "@humanwhocodes/momoa";
-import { Exit, KitbagError } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
 import { keepingLast } from "../../base/text.ts";
-import { MAX_DEPTH, type Span, tooDeep } from "../editor.ts";
-import { pasteError } from "../pasted.ts";
+import type { Span } from "../editor.ts";
+import { type JsonFormat, Scanner, type Visitor } from "./scan.ts";
 
-export type JsonFormat = "json" | "jsonc";
-
-export type JsonNode = Container | Span & { kind: "scalar"; value: Json };
+export type JsonNode = Container | Span & { kind: "scalar" };
 
 export interface Container extends Span {
   kind: "object" | "list";
-  children: Child[];
+  /** Found when first asked for, so that an edit pays only for the containers on its way. */
+  readonly children: Child[];
 }
 
 /** An object's member, from its name to the end of its value, or a list's item, which has no name. */
@@ -31,53 +28,45 @@ export function parseTree(text: string, format: JsonFormat): JsonNode | undefine
 }
 
 function buildTree(text: string, format: JsonFormat): JsonNode | undefined {
-  // A space in place of the BOM keeps every offset.
-  const source = text.replace(/^\uFEFF/, " ");
-  if (format === "json" ? /^[ \t\r\n]*$/.test(source) : skipTrivia(source, 0) === source.length) return undefined;
-
-  function invalid(line: number): KitbagError {
-    const remedy = `fix the syntax${format === "json" ? " (this file allows no comments or trailing commas)" : ""}`;
-    return pasteError(source.split(/\r\n?|\n/)[line - 1] ?? "", Exit.badTarget, { line }) ??
-      new KitbagError(Exit.badTarget, "not valid JSON", { line, remedy });
-  }
-
-  function convert(node: ValueNode, depth: number): JsonNode {
-    const start = node.loc.start.offset, end = node.loc.end.offset;
-    if (depth > MAX_DEPTH) throw tooDeep(node.loc.start.line);
-    if (node.type === "Object") {
-      const children = node.members.map((member) => {
-        const value = convert(member.value, depth + 1);
-        const name = String(valueOf(convert(member.name as ValueNode, depth)));
-        return { name, start: member.loc.start.offset, end: value.end, node: value };
-      });
-      return { kind: "object", start, end, children };
-    }
-    if (node.type === "Array") {
-      const items = node.elements.map((element) => convert(element.value, depth + 1));
-      return { kind: "list", start, end, children: items.map((node) => ({ start: node.start, end: node.end, node })) };
-    }
-    try {
-      // momoa lets through scalars that the agents' own parsers reject, such as a string with a raw line break.
-      return { kind: "scalar", start, end, value: JSON.parse(source.slice(start, end)) };
-    } catch {
-      throw invalid(node.loc.start.line);
-    }
-  }
-
-  let body: ValueNode;
-  try {
-    body = parse(source, { mode: format, allowTrailingCommas: format === "jsonc" }).body;
-  } catch (error) {
-    // The parser's own message quotes the file, which may hold secrets.
-    throw error instanceof RangeError ? tooDeep(1) : invalid((error as { line?: number }).line ?? 1);
-  }
-  return convert(body, 0);
+  const [scanner, children]: [Scanner, Child[]] = [new Scanner(text, format), []];
+  const span = scanner.document(collector(scanner, children));
+  return span && nodeAt(scanner, span, children);
 }
 
-export function valueOf(node: JsonNode): Json {
-  if (node.kind === "scalar") return node.value;
-  if (node.kind === "list") return node.children.map((child) => valueOf(child.node));
-  return Object.fromEntries(node.children.map((child) => [child.name, valueOf(child.node)]));
+function collector(scanner: Scanner, children: Child[]): Visitor {
+  return (value, quoted) => {
+    const name = quoted && JSON.parse(scanner.text.slice(quoted.start, quoted.end));
+    children.push({ name, start: (quoted ?? value).start, end: value.end, node: nodeAt(scanner, value) });
+  };
+}
+
+class LazyContainer implements Container {
+  constructor(
+    readonly kind: Container["kind"],
+    readonly start: number,
+    readonly end: number,
+    private readonly scanner: Scanner,
+    private found?: Child[],
+  ) {}
+
+  get children(): Child[] {
+    if (!this.found) this.scanner.valueEnd(this.start, collector(this.scanner, this.found = []));
+    return this.found;
+  }
+}
+
+function nodeAt(scanner: Scanner, { start, end }: Span, children?: Child[]): JsonNode {
+  const opener = scanner.text[start];
+  if (opener !== "{" && opener !== "[") return { kind: "scalar", start, end };
+  return new LazyContainer(opener === "{" ? "object" : "list", start, end, scanner, children);
+}
+
+export function valueOf(text: string, node: JsonNode): Json {
+  const spelling = text.slice(node.start, node.end);
+  // Only a comment or a trailing comma needs the tree.
+  if (node.kind === "scalar" || !/\/[/*]|,\s*[\]}]/.test(spelling)) return JSON.parse(spelling);
+  if (node.kind === "list") return node.children.map((child) => valueOf(text, child.node));
+  return Object.fromEntries(node.children.map((child) => [child.name, valueOf(text, child.node)]));
 }
 
 const TRIVIA = /[ \t\r\n]+|\/\/[^\r\n]*|\/\*[^]*?\*\//y;

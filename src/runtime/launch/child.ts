@@ -1,9 +1,7 @@
 // Deno cannot replace itself with Claude, and the theme must be reset afterwards. So the launcher stays as Claude's
 // parent, in its process group, and passes on whatever would otherwise reach only one of the two.
+import { listen } from "../../base/signals.ts";
 import { attempt } from "../entry.ts";
-
-/** The person gave up before Claude started. */
-export class Interrupted extends Error {}
 
 /** A terminal sends these to its whole foreground group. A second Ctrl-C would make Claude quit. */
 const KEYBOARD_SIGNALS = ["SIGINT", "SIGQUIT"] as const;
@@ -11,15 +9,6 @@ const OTHER_SIGNALS = ["SIGTERM", "SIGUSR1", "SIGUSR2"] as const;
 const PS_ECHO_MS = 100;
 
 export type Ending = Pick<Deno.CommandStatus, "code" | "signal">;
-
-/** Calls `handle` for each of these signals until it is disposed of. */
-export function listen(signals: readonly Deno.Signal[], handle: (signal: Deno.Signal) => void): Disposable {
-  const listeners = signals.map((signal) => [signal, () => handle(signal)] as const);
-  for (const [signal, listener] of listeners) Deno.addSignalListener(signal, listener);
-  return {
-    [Symbol.dispose]: () => listeners.forEach(([signal, listener]) => Deno.removeSignalListener(signal, listener)),
-  };
-}
 
 function stateOf(pid: number): { stopped: boolean; foreground: boolean } {
   try {

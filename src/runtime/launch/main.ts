@@ -1,20 +1,19 @@
 import { ResultCache } from "../../base/cache.ts";
 import { type Context, contextOfProcess, programVersion } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { asFailure, type Notice } from "../../base/errors.ts";
+import { asFailure, Interrupted, type Notice } from "../../base/errors.ts";
 import { type Output, print, type PrintOptions } from "../../base/output.ts";
 import { absolutePath } from "../../base/paths.ts";
+import { listen } from "../../base/signals.ts";
 import { inert } from "../../base/terminal.ts";
 import { readWords } from "../entry.ts";
 import type { Launchable } from "./catalog.ts";
-import { type Ending, endLike, Interrupted, listen, supervise } from "./child.ts";
+import { type Ending, endLike, supervise } from "./child.ts";
 import type { Choice } from "./choose.ts";
 import { LAUNCH_FLAGS, type Options, optionsOf } from "./options.ts";
 import { prepare } from "./prepare.ts";
 import { claudeMissing, readyToSpawn } from "./start.ts";
 import { Theme, themeKey } from "./theme.ts";
-
-const INTERRUPTED = 130;
 
 /** Deno analyses a literal import at start-up even if it never runs, so the name is computed. */
 function fromKit(): Promise<typeof import("./from_kit.ts")> {
@@ -108,7 +107,7 @@ export async function main(args: readonly string[]): Promise<number> {
     const output = await report(context, options, notices);
     return print({ ...output, lines: output.lines?.map(inert) }, how);
   } catch (error) {
-    return error instanceof Interrupted ? INTERRUPTED : print({ notices, failures: [asFailure(error)] }, how);
+    return error instanceof Interrupted ? error.exit : print({ notices, failures: [asFailure(error)] }, how);
   }
 }
 

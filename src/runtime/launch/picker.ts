@@ -1,8 +1,7 @@
-import { isCancel, select } from "../../base/prompts.ts";
+import { ask, select } from "../../base/prompts.ts";
 import { inert } from "../../base/terminal.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Catalog, Launchable } from "./catalog.ts";
-import { Interrupted } from "./child.ts";
 import { modeRows, profileRows, type Row } from "./reports.ts";
 
 /** No file can have this name. */
@@ -12,10 +11,8 @@ function optionOf({ name, cells }: Row): { value: string; label: string; hint: s
   return { value: name, label: inert(name), hint: inert(cells.filter(Boolean).join(" · ")) };
 }
 
-async function pick(message: string, options: ReturnType<typeof optionOf>[], initialValue: string): Promise<string> {
-  const picked = await select({ message, options, initialValue });
-  if (isCancel(picked)) throw new Interrupted();
-  return picked;
+function pick(message: string, options: ReturnType<typeof optionOf>[], initialValue: string): Promise<string> {
+  return ask(select<string>, { message, options, initialValue });
 }
 
 export function pickProfile(catalog: Catalog): Promise<string> {

@@ -59,14 +59,14 @@ function listed({ items, servers, remote, notices }: SourcePreview): Result {
 }
 
 /** The names that the user ticks; all of them is no selection, so that what is added upstream arrives too. */
-async function pick({ items }: SourcePreview, rule: boolean): Promise<string[] | "all" | "unasked" | undefined> {
+async function pick({ items }: SourcePreview, rule: boolean): Promise<string[] | "all" | "unasked"> {
   const several = new Set(items.map(({ plugin }) => plugin)).size > 1;
   const nameOf = ({ plugin, name }: OfferedItem): string => several ? `${plugin}/${name}` : name;
   const shown = items.filter((item) => rule || !isAlwaysLoaded(item));
   if (shown.length < 2) return "unasked";
   const isNew = !items.some(({ selected }) => selected);
-  const { isCancel, multiselect } = await import("../../base/prompts.ts");
-  const picked = await multiselect({
+  const { ask, multiselect } = await import("../../base/prompts.ts");
+  const picked = await ask(multiselect<OfferedItem>, {
     message: "What should be installed? (space ticks, a ticks all)",
     options: shown.map((item) => {
       const label = inert(`${nameOf(item)} (${item.kind})`);
@@ -76,7 +76,6 @@ async function pick({ items }: SourcePreview, rule: boolean): Promise<string[] |
     maxItems: 15,
     initialValues: shown.filter(({ selected }) => isNew ? !several : selected),
   });
-  if (isCancel(picked)) return undefined;
   // The rules that were not shown stay selected, so that a later --rule publishes them.
   const unshown = items.filter((item) => !shown.includes(item) && picked.some(({ plugin }) => plugin === item.plugin));
   return picked.length === shown.length ? "all" : [...picked, ...unshown].map(nameOf);
@@ -98,7 +97,6 @@ export async function run(call: Call): Promise<Result> {
     const preview = await previewOf(context, entry, policy, present);
     if (flags.list) return listed(preview);
     const picked = await pick(preview, Boolean(flags.rule || flags.out || present?.rule));
-    if (picked === undefined) return { lines: () => ["Nothing was changed."] };
     options.all = picked !== "unasked";
     if (Array.isArray(picked)) entry.only = picked;
   }

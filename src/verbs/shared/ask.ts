@@ -13,7 +13,7 @@ export function canAsk({ flags }: Call): boolean {
 
 async function confirm(message: string): Promise<boolean> {
   const prompts = await import("../../base/prompts.ts");
-  return await prompts.confirm({ message, initialValue: false }) === true;
+  return await prompts.ask(prompts.confirm, { message, initialValue: false });
 }
 
 export function showProgress({ flags, context }: Call): Request["onFetch"] {
