@@ -9,10 +9,10 @@ const CPU_SECONDS = 20;
 /** Ends a run that waits for ever, as on a pipe, and so uses no CPU time. */
 const PATIENCE_MS = 90_000;
 
-async function capped(home, line) {
+async function capped(home, line, denoFlags = []) {
   const limit = `ulimit -d ${MEMORY_KIB}; ulimit -t ${CPU_SECONDS}; exec "$@"`;
   const { code, stdout, stderr } = await new Deno.Command("sh", {
-    args: ["-c", limit, "sh", Deno.execPath(), "run", "-qA", `${ROOT}/mod.ts`, ...line.split(" ")],
+    args: ["-c", limit, "sh", Deno.execPath(), "run", "-qA", ...denoFlags, `${ROOT}/mod.ts`, ...line.split(" ")],
     cwd: home.dir,
     clearEnv: true,
     env: home.env,
@@ -125,3 +125,51 @@ for (const [name, fault] of Object.entries({ ...IN_A_SOURCE, ...ELSEWHERE })) {
 }
 // An added folder is copied into the store first, by other code.
 for (const [name, fault] of QUICK ? [] : Object.entries(IN_A_SOURCE)) check(name, fault, "add ./kit --agent codex -y");
+
+/** Files that all differ, since equal ones are held in memory once. */
+function fill(home, count, size) {
+  home.write({ [`${TEA}/SKILL.md`]: skill("tea") });
+  for (let n = 0; n < count; n++) {
+    Deno.writeTextFileSync(home.path(`${TEA}/${n}`), String(n));
+    Deno.truncateSync(home.path(`${TEA}/${n}`), size);
+  }
+}
+
+for (const count of QUICK ? [27] : [27, 2700]) {
+  test(`a kit of 270 MB in ${count} files exits 8 within the caps`, async (home) => {
+    fill(home, count, 270e6 / count);
+    const { code, text } = await capped(home, "install claude codex --kit kit");
+    assert.equal(code, 8, text);
+    assert.match(text, /256 MiB/);
+  });
+}
+
+test("a kit just under the limit is installed, synced and uninstalled within the caps", async (home) => {
+  fill(home, 32, SOURCE_LIMITS.bytes / 32 - 1024);
+  for (const line of ["install claude codex --kit kit", "sync", "uninstall --all"]) {
+    const { code, text } = await capped(home, line);
+    assert.equal(code, 0, `${line}\n${text}`);
+    assert.equal(home.exists(".claude/skills/tea/31"), line !== "uninstall --all");
+  }
+});
+
+test("servers in a .claude.json of 20 MB are installed, changed and uninstalled in under 250 MB", async (home) => {
+  const history = Array.from({ length: 30 }, (_, n) => ({ display: `fix “it” → ${n} `.repeat(4), pastedContents: {} }));
+  const projects = Object.fromEntries(Array.from({ length: 4200 }, (_, n) => [`/p/${n}`, { history, mcpServers: {} }]));
+  const original = JSON.stringify({ numStartups: 5, projects, userID: "id" }, null, 2);
+  home.write({
+    ".claude.json": original,
+    "peak.js": 'onunload = () => console.log(Deno.readTextFileSync("/proc/self/status"));',
+  });
+  assert.ok(Deno.statSync(home.path(".claude.json")).size > 20e6);
+  const isMeasured = Deno.build.os === "linux";
+  for (const [command, line] of [["one", "install claude --kit kit"], ["two", "sync"], ["", "uninstall --all"]]) {
+    const servers = Object.fromEntries(["a", "b", "c", "d"].map((name) => [name, { command }]));
+    if (command) home.write({ [PROFILE]: JSON.stringify({ mcp: servers }) });
+    const { code, text } = await capped(home, line, isMeasured ? ["--preload", home.path("peak.js")] : []);
+    assert.equal(code, 0, text);
+    if (isMeasured) assert.ok(/VmHWM:\s*(\d+)/.exec(text)[1] * 1024 < 250e6, text);
+    if (command) assert.equal(home.json(".claude.json").mcpServers.d.command, command);
+  }
+  assert.ok(home.read(".claude.json") === original);
+});

@@ -61,6 +61,30 @@ testIf(canMount, "no tmpfs can be mounted here", "no room for a copy of npx's De
   assert.equal(out, "./.agents/kitbag/lock\n");
 });
 
+testIf(
+  canMount,
+  "nothing can be mounted here",
+  "on a read-only mount, a dry run exits as the run does",
+  async (home) => {
+    const script = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && cd "$PWD" && exec "$@"';
+    async function check(folder, line, expected) {
+      const mounted = ["--map-root-user", "--mount", "sh", "-c", script, home.path(folder)];
+      for (const flags of [["--dry-run"], []]) {
+        const kitbag = [Deno.execPath(), "run", "-qA", `${ROOT}/mod.ts`, ...line, ...flags];
+        const { code, text } = await home.exec("unshare", [...mounted, ...kitbag]);
+        assert.equal(code, expected, `${folder}: ${line} ${flags}\n${text}`);
+        if (expected) assert.match(text, /read-only file system/);
+      }
+    }
+    home.write({ "kit/rules/a.md": "Rule.\n", ".codex/config.toml": "" });
+    const install = ["install", "codex", "--kit", "kit"];
+    for (const folder of [".", ".codex"]) await check(folder, install, 4);
+    await home.run(install);
+    await check(".", ["sync"], 0);
+    for (const folder of [".", ".codex", ".agents/kitbag"]) await check(folder, ["uninstall", "--all"], 4);
+  },
+);
+
 /** Permissions do not bind root, so root runs as an ordinary user who owns the same files. */
 const AS_USER = Deno.uid() === 0 ? ["unshare", "--map-user=1000", "--map-group=1000"] : ["env"];
 

@@ -1,47 +1,9 @@
 import { assert, test } from "../support/home.ts";
 import { launch, LAUNCHER, recordKit, stubClaude } from "../support/stub_claude.ts";
+import { terminalTest, until } from "../support/terminal.ts";
 
-const hasTmux = new Deno.Command("sh", { args: ["-c", "command -v tmux"] }).outputSync().success;
 const READY = 'echo $$ >"$HOME/ready"; echo READY\n';
 const IDLE = "while :; do sleep 0.05; done\n";
-
-async function until(condition, describe = () => String(condition)) {
-  for (const deadline = Date.now() + 20_000; !await condition();) {
-    assert.ok(Date.now() < deadline, `timed out: ${await describe()}`);
-    await new Promise((resolve) => setTimeout(resolve, 25));
-  }
-}
-
-/** A test with an interactive shell in a tmux of its own. All that the pane is sent goes to `raw`. */
-function terminalTest(name, body) {
-  if (!hasTmux) return Deno.test.ignore(name, () => {});
-  test(name, async (home) => {
-    stubClaude(home);
-    const tmux = (...args) => home.exec("tmux", ["-S", home.path("tmux"), "-f", "/dev/null", ...args]);
-    const screen = async () => (await tmux("capture-pane", "-p", "-J")).out;
-    const keys = (...words) => tmux("send-keys", ...words);
-    const sees = (pattern) => until(async () => pattern.test(await screen()), screen);
-    await tmux(
-      "new-session",
-      "-d",
-      "-x",
-      "200",
-      "-y",
-      "50",
-      "env",
-      "HISTFILE=",
-      `PATH=${home.env.PATH}`,
-      "bash",
-      "--norc",
-    );
-    try {
-      await tmux("pipe-pane", `cat >'${home.path("raw")}'`);
-      await body(home, { tmux, keys, sees, type: (line) => keys(line, "Enter") });
-    } finally {
-      await tmux("kill-server");
-    }
-  });
-}
 
 test("stdin, stdout and the exit code are Claude's, and a pipe gets no theme", async (home) => {
   stubClaude(home, "cat; exit 42");

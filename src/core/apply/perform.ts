@@ -40,10 +40,10 @@ export function checkFresh(steps: readonly Step[]): void {
   outermost(steps).filter(({ path, before }) => before || removed.of(path).length === 0).forEach(checkUnchanged);
 }
 
-/** Asks without writing: Linux refuses any rename on a read-only mount, before it looks for the file. */
+/** Asks without writing: a hard link to a folder always fails, and Linux names a read-only mount first. */
 function isOnReadOnlyMount(folder: string): boolean {
   try {
-    Deno.renameSync(tempPath(`${folder}/x`), tempPath(`${folder}/x`));
+    Deno.linkSync(folder, tempPath(`${folder}/x`));
     return false;
   } catch (error) {
     return isReadOnlyMount(error);

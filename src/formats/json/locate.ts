@@ -57,6 +57,14 @@ function candidates(text: string, list: Container, item: ListItem): Place[] {
 }
 
 function matcherOf(text: string, item: ListItem): (place: Place) => boolean {
+  if ("equals" in item && typeof item.equals === "string") {
+    // Lists of permissions are long. A string has one spelling without escapes, so most items need no parsing.
+    const plain = `"${item.equals}"`;
+    return ({ child: { node } }) => {
+      const spelling = text.slice(node.start, node.end);
+      return spelling.includes("\\") ? valueOf(text, node) === item.equals : spelling === plain;
+    };
+  }
   if ("equals" in item) return ({ child }) => sameJson(valueOf(text, child.node), item.equals);
   const pattern = new RegExp(item.matches);
   // Compact text, so that neither the file's layout nor its choice of escapes decides.
