@@ -155,7 +155,7 @@ test("a kit just under the limit is installed, synced and uninstalled within the
 
 test("servers in a .claude.json of 20 MB are installed, changed and uninstalled in under 250 MB", async (home) => {
   const history = Array.from({ length: 30 }, (_, n) => ({ display: `fix “it” → ${n} `.repeat(4), pastedContents: {} }));
-  const projects = Object.fromEntries(Array.from({ length: 4200 }, (_, n) => [`/p/${n}`, { history, mcpServers: {} }]));
+  const projects = Object.fromEntries(Array.from({ length: 4500 }, (_, n) => [`/p/${n}`, { history, mcpServers: {} }]));
   const original = JSON.stringify({ numStartups: 5, projects, userID: "id" }, null, 2);
   home.write({
     ".claude.json": original,

@@ -12,8 +12,14 @@ import { itemsIn } from "../shared/kit/own_kit.ts";
 import type { FoundItem } from "./find_content.ts";
 import { IMPORTED_AGENTS, type ImportScan } from "./scan.ts";
 
+const hashes = new WeakMap<Item, string>();
+
 /** What an agent would load from an item, whoever it is for. A rule's name is not loaded. */
 function contentHash(item: Item): string {
+  return hashes.getOrInsertComputed(item, hashOf);
+}
+
+function hashOf(item: Item): string {
   const { agents: _agents, alwaysApply: _alwaysApply, ...data } = item.document.data;
   const rest = item.kind === "skill"
     ? folderDigest(new Map([...item.files].filter(([name]) => name !== SKILL_FILE)))
