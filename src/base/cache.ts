@@ -27,7 +27,7 @@ export class ResultCache<T> {
   constructor(readonly context: Context, name: string, inputs: unknown) {
     const { home, kitbagHome, hostname, program, env } = context;
     const variables = [env.PATH, env.DENO_DIR, env.KITBAG_INSTALL_INTERNAL];
-    this.#key = JSON.stringify([inputs, home, hostname, program, Deno.version.deno, variables]);
+    this.#key = JSON.stringify([inputs, home, kitbagHome, hostname, program, Deno.version.deno, variables]);
     const slot = [...this.#key].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % SLOTS, 0);
     this.#path = `${kitbagHome}/cache/${name}-${slot}.json`;
   }

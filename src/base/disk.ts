@@ -21,6 +21,12 @@ export interface PathStatus {
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_LINK_HOPS = 40;
 
+/** The journal's files grow with the job, and are read whatever their size. */
+export function isTooLarge(path: string, size: number): boolean {
+  return size > MAX_FILE_BYTES &&
+    !/\/journal\/(?:(?:receipts|pending)\.json|(?:transactions|backups)\/[^/]+)$/.test(path);
+}
+
 export function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
 }
@@ -79,7 +85,7 @@ export class Disk {
     const status = this.status(path);
     if (!status) return null;
     if (status.type === "folder") return { type: "folder", mode: status.mode };
-    if (status.type === "special" || status.size > MAX_FILE_BYTES) {
+    if (status.type === "special" || isTooLarge(path, status.size)) {
       const fault = status.type === "special" ? "not a regular file" : `larger than ${MAX_FILE_BYTES >> 20} MiB`;
       throw inTheWay(path, fault);
     }

@@ -19,6 +19,7 @@ export type ExitCode = typeof Exit[keyof typeof Exit];
 export type Cause =
   | "in-the-way"
   | "stale-plan"
+  | "newer-format"
   | "missing-program"
   | "missing-profile"
   | "nothing-to-install"

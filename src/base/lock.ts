@@ -1,4 +1,4 @@
-import { reasonOf } from "./disk.ts";
+import { reasonOf, statusOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { parentOf } from "./paths.ts";
 
@@ -19,6 +19,16 @@ export function makeHome(home: string): void {
   Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
 }
 
+/** Keeps the backups and receipts, which may hold tokens, out of a repository that the home lies in. */
+export function ignoreHomeInGit(home: string): void {
+  const path = `${home}/.gitignore`;
+  try {
+    if (!statusOf(path)?.size) Deno.writeTextFileSync(path, "*\n");
+  } catch {
+    // On a full or read-only disk no backup is written either, and the next run tries again.
+  }
+}
+
 /** Makes kitbag's home if need be, and becomes its one writer. */
 export async function lockHome(home: string, waitMs: number): Promise<Disposable> {
   const path = `${home}/lock`;
@@ -27,7 +37,10 @@ export async function lockHome(home: string, waitMs: number): Promise<Disposable
     try {
       makeHome(home);
       const lock = tryLock(path);
-      if (lock) return lock;
+      if (lock) {
+        ignoreHomeInGit(home);
+        return lock;
+      }
     } catch (error) {
       const remedy = "Make it writable, or set KITBAG_HOME to a folder that is.";
       throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, { path: home, remedy });

@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
 import { Disk } from "../base/disk.ts";
 import { lockHome, PATIENCE_MS } from "../base/lock.ts";
-import { applyPlan, type Plan, planOf, repair } from "./apply/mod.ts";
+import { applyPlan, followMove, type Plan, planOf, repair } from "./apply/mod.ts";
 import { checkWritable } from "./apply/perform.ts";
 import type { Artifact } from "./artifact.ts";
 import { Draft } from "./draft.ts";
+import { Whereabouts } from "./journal/moved_home.ts";
 import { planScope } from "./plan/mod.ts";
+import { SCRIPT_SCOPE } from "./receipts.ts";
 
 export interface PlanOptions {
   /** The folder for the lock, the journal and backups. With kitbag's own, `kitbag undo` sees these changes too. */
@@ -17,8 +19,11 @@ export interface PlanOptions {
 }
 
 export function plan(artifacts: readonly Artifact[], { home, name, force }: PlanOptions): Plan {
-  const draft = new Draft(new Disk(), resolve(home));
-  const planned = planOf(draft, planScope(draft, artifacts, { scope: `script:${name}`, force }));
+  const moved = new Draft(new Disk(), resolve(home));
+  // The plan rests on the records as `apply` will have rewritten them.
+  new Whereabouts(moved.disk, { kitbagHome: moved.home }).follow(moved);
+  const draft = new Draft(moved.disk, moved.home);
+  const planned = planOf(draft, planScope(draft, artifacts, { scope: SCRIPT_SCOPE + name, force }));
   checkWritable(draft.disk, planned.steps, draft.home);
   return planned;
 }
@@ -26,6 +31,9 @@ export function plan(artifacts: readonly Artifact[], { home, name, force }: Plan
 export async function apply(planned: Plan, description: string): Promise<number | undefined> {
   if (planned.steps.length === 0) return undefined;
   using _lock = await lockHome(planned.home, PATIENCE_MS);
-  repair(planned.home);
-  return applyPlan(planned, { command: description, attended: true, time: new Date() });
+  const homes = { kitbagHome: planned.home };
+  const provenance = { command: description, attended: true, time: new Date() };
+  repair(homes);
+  followMove(provenance, homes);
+  return applyPlan(planned, provenance, homes);
 }

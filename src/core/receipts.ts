@@ -1,11 +1,13 @@
-import type { Node } from "../base/disk.ts";
-import { Exit } from "../base/errors.ts";
+import { type Disk, type Node, statusOf } from "../base/disk.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, sameJson } from "../base/json.ts";
+import { shellQuote } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
 import { corrupt, parseStored, storedText } from "../formats/stored.ts";
 import type { Artifact, Part } from "./artifact.ts";
 import type { Draft, SavedNode } from "./draft.ts";
+import { RECORDS, restoreRemedy, withCopy } from "./journal/records.ts";
 
 /** What we last wrote for one artifact. */
 export interface Receipt {
@@ -45,7 +47,7 @@ export interface ScopeReceipts {
 }
 
 export function receiptsPath(draft: Draft): string {
-  return draft.disk.real(`${draft.home}/journal/receipts.json`);
+  return draft.disk.real(`${draft.home}/${RECORDS.receipts}`);
 }
 
 function isScopeReceipts(value: unknown): value is Partial<ScopeReceipts> {
@@ -57,7 +59,36 @@ function isScopeReceipts(value: unknown): value is Partial<ScopeReceipts> {
 
 export function readReceipts(draft: Draft): Record<string, ScopeReceipts> {
   const path = receiptsPath(draft);
-  return parseReceipts(draft.read(path), path);
+  return orElse(() => parseReceipts(draft.read(path), path), (error) => {
+    throw withCopy(error, draft.home, RECORDS.receipts);
+  });
+}
+
+/** Starts the name of a scope that a script made through the library. It has no intent in the state. */
+export const SCRIPT_SCOPE = "script:";
+
+/** Whether something is installed that only the state can account for. */
+export function needsState(byScope: Record<string, ScopeReceipts>): boolean {
+  return Object.entries(byScope).some(([scope, { artifacts, originals }]) =>
+    !scope.startsWith(SCRIPT_SCOPE) && Object.keys({ ...artifacts, ...originals }).length > 0
+  );
+}
+
+/** Throws if the state is absent beside receipts. Taken for empty, it would have everything removed. */
+export function requireState(disk: Disk, home: string): void {
+  const [path, receipts] = [`${home}/${RECORDS.state}`, disk.real(`${home}/${RECORDS.receipts}`)];
+  if (disk.typeOf(path) || !orElse(() => needsState(parseReceipts(disk.node(receipts), receipts)))) return;
+  // A first install writes the receipts before the state, and may be under way or have ended since `disk` looked.
+  if (statusOf(`${home}/journal/pending.json`) || statusOf(disk.real(path)) || !statusOf(receipts)) return;
+  throw new KitbagError(Exit.badTarget, "is missing, so all that is installed stays as it is", {
+    path,
+    remedy: [
+      ...restoreRemedy(home, RECORDS.state),
+      `To start afresh, run \`echo '{"version": 1}' > ${
+        shellQuote(path)
+      }\`. The next run then removes what it does not install.`,
+    ],
+  });
 }
 
 export function parseReceipts(node: Node | null, path: string): Record<string, ScopeReceipts> {

@@ -7,6 +7,7 @@ import { type Plan, planOf } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
 import type { Change } from "../core/artifact.ts";
 import { Draft } from "../core/draft.ts";
+import { Whereabouts } from "../core/journal/moved_home.ts";
 import { storedText } from "../formats/stored.ts";
 import { configPath, loadConfig } from "../state/config.ts";
 import { emptyIntent, loadState, type State, statePath } from "../state/state.ts";
@@ -92,7 +93,11 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
 
 /** Fetches what a request needs. No lock is held meanwhile, so a slow remote keeps no other run waiting. */
 export async function fetchFor(context: Context, request: Request, fetcher: Fetcher): Promise<void> {
-  const machine = new MachineDraft(new Draft(new Disk(), context.kitbagHome), context);
+  const draft = new Draft(new Disk(), context.kitbagHome);
+  const where = new Whereabouts(draft.disk, context);
+  where.refuseSharedFolder();
+  where.follow(draft);
+  const machine = new MachineDraft(draft, context);
   const edit = request.edit?.(machine);
   const present = scopesOf(machine, request, edit).filter((scope) =>
     !scope.startsWith("/") || machine.disk.typeOf(scope)
@@ -111,7 +116,7 @@ export async function converge(context: Context, request: Request): Promise<Outc
     }
   };
   const { changes, notices, failures, transaction, state, accepted, steps } = await transact(
-    { home: context.kitbagHome, command, dryRun, attended: !unattended, time: context.now, prepare },
+    { homes: context, command, dryRun, attended: !unattended, time: context.now, prepare },
     (draft) => planRequest(draft, context, request, fetcher),
   );
   if (!dryRun) {

@@ -1,7 +1,7 @@
 import type { Context } from "../base/context.ts";
 import { Disk, statusOf } from "../base/disk.ts";
 import { projectRootOf } from "../base/git_folder.ts";
-import { tryLock } from "../base/lock.ts";
+import { ignoreHomeInGit, tryLock } from "../base/lock.ts";
 import { removeIfPresent } from "../base/write.ts";
 
 const INTERVAL_MS = 60_000;
@@ -20,6 +20,7 @@ export function claimQuietSync(context: Context): boolean {
   const { kitbagHome, now, cwd } = context;
   const stamp = stampPath(context);
   if (!statusOf(`${kitbagHome}/lock`)) return true;
+  ignoreHomeInGit(kitbagHome);
   try {
     Deno.mkdirSync(`${kitbagHome}/cache`, { recursive: true, mode: 0o700 });
     using lock = tryLock(stamp);

@@ -11,7 +11,7 @@ import type { Profile, ProfileName } from "../kit/profile.ts";
 import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
 import { folderFor, installRecords, recordedProfile } from "./installs.ts";
 import type { Machine } from "./machine.ts";
-import { addedRef, listedRefs, type SourceRef } from "./source_refs.ts";
+import { addedRef, listedRefs, type SourceRef, withRecordedKey } from "./source_refs.ts";
 
 /** An agent in one folder, and the sources that it gets. Without a profile, it is there for added sources alone. */
 export interface AgentSources extends AgentHome {
@@ -49,7 +49,9 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       );
       if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
-    for (const added of Object.values(this.intent.sources)) this.#giveAdded(addedRef(added, scope));
+    for (const added of Object.values(this.intent.sources)) {
+      this.#giveAdded(withRecordedKey(machine, this.intent, addedRef(added, scope)));
+    }
   }
 
   freeze(owner: string, error: KitbagError): undefined {

@@ -1,6 +1,7 @@
 import { basename, relative } from "node:path";
 import { PROFILE_BLOCK } from "../../installers/installer.ts";
 import { absolutePath, isWithin } from "../base/paths.ts";
+import { Whereabouts } from "../core/journal/moved_home.ts";
 import type { Profile } from "../kit/profile.ts";
 import type { SourceEntry } from "../sources/entry.ts";
 import { slug } from "../sources/item.ts";
@@ -53,6 +54,17 @@ function refOf(entry: SourceEntry, location: Location, profile: string, name = n
   return { id: sourceId(entry), name, block: `source-${name}`, profile, entry, location, key };
 }
 
+/** A local source that moved with the home keeps the place in the store that its installed revision has. */
+export function withRecordedKey({ disk, context }: Machine, { revisions }: ScopeIntent, ref: SourceRef): SourceRef {
+  const { key, location, entry } = ref;
+  if (key === undefined || key in revisions) return ref;
+  const keys = new Whereabouts(disk, context).formerSpellings(location.type === "git" ? location.url : location.path)
+    .map((where) =>
+      storeKey(location.type === "git" ? { ...location, url: where } : { ...location, path: where }, entry)
+    );
+  return { ...ref, key: keys.find((each) => each in revisions) ?? key };
+}
+
 export function addedRef(added: AddedSource, scope?: string): SourceRef {
   const { profile, folders: _folders, out: _out, shared: _shared, ...entry } = added;
   refuseOddSource(entry.from);
@@ -92,7 +104,7 @@ export function listedRefs(machine: Machine, profile: Profile, intent: ScopeInte
       agents: choices.agents?.[sourceId(listed)] ?? listed.agents,
     };
     const location = listedLocation(machine, listed, profile.kit, choices.githubHost);
-    const ref = { ...refOf(entry, location, profile.name), block: PROFILE_BLOCK };
+    const ref = { ...withRecordedKey(machine, intent, refOf(entry, location, profile.name)), block: PROFILE_BLOCK };
     if (location.type !== "folder" || !isWithin(profile.kit, location.path)) return ref;
     const name = profile.kit === machine.context.program.root
       ? "starter"

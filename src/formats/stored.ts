@@ -26,6 +26,7 @@ export function parseStored(text: string, path: string, upgrades: Upgrades = [])
   if (data.version > current) {
     throw new KitbagError(Exit.badTarget, `has version ${data.version}, which is newer than this kitbag's ${current}`, {
       path,
+      cause: "newer-format",
       remedy: "Upgrade kitbag.",
     });
   }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
+import { RECORDS } from "../core/journal/records.ts";
 import { strict } from "../formats/validate.ts";
 import { loadRecord } from "./state.ts";
 
@@ -25,11 +26,11 @@ export const configSchema = strict({
 export type Config = z.output<typeof configSchema>;
 
 export function configPath(context: Context): string {
-  return `${context.kitbagHome}/config.json`;
+  return `${context.kitbagHome}/${RECORDS.config}`;
 }
 
 export function loadConfig(disk: Disk, context: Context): Config {
-  return loadRecord(disk, configPath(context), configSchema);
+  return loadRecord(disk, context, RECORDS.config, configSchema);
 }
 
 export function cooldownMs(config: Config): number {

@@ -2,7 +2,11 @@ import * as z from "zod";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit } from "../base/errors.ts";
-import { parseStored } from "../formats/stored.ts";
+import type { JsonObject } from "../base/json.ts";
+import { afterMove } from "../core/journal/location.ts";
+import { Whereabouts } from "../core/journal/moved_home.ts";
+import { readRecord, RECORDS } from "../core/journal/records.ts";
+import { requireState } from "../core/receipts.ts";
 import { validate } from "../formats/validate.ts";
 import { sourceEntryShape } from "../sources/entry.ts";
 
@@ -92,16 +96,23 @@ export function recordedProfiles({ follows, installs }: ScopeIntent): Pick<Insta
 }
 
 export function statePath(context: Context): string {
-  return `${context.kitbagHome}/state.json`;
+  return `${context.kitbagHome}/${RECORDS.state}`;
 }
 
-/** Reads one of the files in kitbag's home. Only a missing one is empty. */
-export function loadRecord<Schema extends z.ZodType>(disk: Disk, path: string, schema: Schema): z.output<Schema> {
-  const text = disk.text(path);
-  const data = text === undefined ? { version: 1 } : parseStored(text, path);
-  return validate(schema, data, { path, text, exit: Exit.badTarget });
+/** Reads one of the files in kitbag's home, with its paths as they are here. Only a missing one is empty. */
+export function loadRecord<Schema extends z.ZodType>(
+  disk: Disk,
+  context: Context,
+  name: string,
+  schema: Schema,
+): z.output<Schema> {
+  const check = (data: JsonObject, text?: string): z.output<Schema> =>
+    validate(schema, data, { path: `${context.kitbagHome}/${name}`, text, exit: Exit.badTarget });
+  const data = readRecord(disk, context.kitbagHome, name, check);
+  return data ? afterMove(new Whereabouts(disk, context).move, data) : check({ version: 1 });
 }
 
 export function loadState(disk: Disk, context: Context): State {
-  return loadRecord(disk, statePath(context), stateSchema);
+  requireState(disk, context.kitbagHome);
+  return loadRecord(disk, context, RECORDS.state, stateSchema);
 }

@@ -1,7 +1,8 @@
+import { Disk } from "../base/disk.ts";
 import { columns } from "../base/terminal.ts";
 import { counted } from "../base/words.ts";
-import { backupPath, readTransactions } from "../core/journal/mod.ts";
-import { undoneIds } from "../core/journal/undo.ts";
+import { backupPath, damageNotices, readJournal, type Transaction, undoneIds } from "../core/journal/mod.ts";
+import { Whereabouts } from "../core/journal/moved_home.ts";
 import type { Call, Result } from "./shared/call.ts";
 
 function localTime(iso: string): string {
@@ -9,22 +10,23 @@ function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
 
+function keptBackups(home: string, { steps, kept }: Transaction): { path: string; backup: string }[] {
+  const hashes = new Set(kept);
+  return steps.flatMap(({ path, before }) =>
+    before?.type === "file" && hashes.has(before.hash) ? { path, backup: backupPath(home, before.hash) } : []
+  );
+}
+
 export function run({ context, flags }: Call): Result {
-  const all = readTransactions(context.kitbagHome);
-  const undone = undoneIds(all);
-  const transactions = all.toReversed().map(({ id, time, command, attended, changes, steps, kept }) => ({
-    id,
-    time,
-    command,
-    attended,
-    undone: undone.has(id),
-    changes: changes.map(({ action, path }) => ({ action, path })),
-    backups: steps.flatMap(({ path, before }) =>
-      before?.type === "file" && kept.includes(before.hash)
-        ? { path, backup: backupPath(context.kitbagHome, before.hash) }
-        : []
-    ),
-  }));
+  const [journal, where] = [readJournal(context.kitbagHome), new Whereabouts(new Disk(), context)];
+  const undone = undoneIds(journal.transactions);
+  const transactions = journal.transactions.toReversed().map((stored) => {
+    const transaction = where.bring(stored);
+    const { id, time, command, attended } = transaction;
+    const changes = transaction.changes.map(({ action, path }) => ({ action, path }));
+    const backups = keptBackups(context.kitbagHome, transaction);
+    return { id, time, command, attended, undone: undone.has(id), changes, backups };
+  });
   const rows = columns(transactions.map(({ id, time, command, attended, undone, changes }) => [
     String(id),
     localTime(time),
@@ -33,6 +35,7 @@ export function run({ context, flags }: Call): Result {
   ]));
   return {
     data: { transactions },
+    notices: damageNotices(journal),
     lines: (paint) =>
       transactions.length === 0
         ? ["No transactions yet."]

@@ -7,6 +7,7 @@ import type { Plan } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
 import type { Draft } from "../core/draft.ts";
 import type { Transaction } from "../core/journal/mod.ts";
+import type { Whereabouts } from "../core/journal/moved_home.ts";
 import { planUndo, type UndoOptions } from "../core/journal/undo.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { makesKit } from "./shared/kit/new_kit.ts";
@@ -21,7 +22,7 @@ function hasCommits(disk: Disk, kit: string): boolean {
 }
 
 /** An undo that also knows of kits: one that the transaction started goes with it, unless it has commits by now. */
-function planKitAwareUndo(draft: Draft, options: UndoOptions): Plan {
+function planKitAwareUndo(draft: Draft, where: Whereabouts, options: UndoOptions): Plan {
   const notices: Notice[] = [];
   function narrow(transaction: Transaction): Transaction {
     const path = transaction.changes.find(makesKit)?.path;
@@ -38,7 +39,7 @@ function planKitAwareUndo(draft: Draft, options: UndoOptions): Plan {
       changes: transaction.changes.filter((change) => !isWithin(path, change.path)),
     };
   }
-  const plan = planUndo(draft, { ...options, narrow });
+  const plan = planUndo(draft, where, { ...options, narrow });
   return { ...plan, notices: [...plan.notices, ...notices] };
 }
 
@@ -54,8 +55,9 @@ async function driftNotice(context: Context, command: string): Promise<Notice[]>
 export async function run({ context, flags, args: [typed], command }: Call): Promise<Result> {
   if (typed !== undefined && !/^\d+$/.test(typed)) throw badValue("the id", typed, "a number from `kitbag history`");
   const { changes, notices, transaction } = await transact(
-    { home: context.kitbagHome, command, dryRun: flags.dryRun, attended: true, time: context.now },
-    (draft) => planKitAwareUndo(draft, { id: typed === undefined ? undefined : Number(typed), force: flags.force }),
+    { homes: context, command, dryRun: flags.dryRun, attended: true, time: context.now },
+    (draft, where) =>
+      planKitAwareUndo(draft, where, { id: typed === undefined ? undefined : Number(typed), force: flags.force }),
   );
   const isOutOfTurn = transaction !== undefined && typed !== undefined && Number(typed) < transaction - 1;
   return { changes, notices: [...notices, ...isOutOfTurn ? await driftNotice(context, command) : []], transaction };

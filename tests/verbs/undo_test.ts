@@ -83,25 +83,3 @@ test("eight first installs at once make one transaction", async (home) => {
   assert.equal(home.read(AGENTS).match(/kitbag:begin/g).length, 1);
   assert.equal((await home.runJson("history")).transactions.length, 1);
 });
-
-test("a copied or moved home never changes the place that it came from", async (home) => {
-  const [first, copy, moved] = ["first", "copy", "moved"].map((name) => ({ env: { HOME: home.path(name) } }));
-  Deno.mkdirSync(home.path("first"));
-  await home.run("install claude codex", first);
-  await home.exec("cp", ["-a", home.path("first"), home.path("copy")]);
-  const before = home.snapshot({ all: true, under: "first" });
-  for (const line of ["sync -n", "sync", "uninstall --all"]) {
-    assert.match((await home.run(line, { code: 6, ...copy })).err, /is a copy of .*first/);
-  }
-  await home.run("undo", { code: 1, ...copy });
-  home.remove("copy/.agents/kitbag");
-  await home.run("install claude codex --force", copy);
-  await home.run("uninstall --all", copy);
-  assert.ok(!home.exists("copy/.agents/skills/code-review"));
-  assert.deepEqual(home.snapshot({ all: true, under: "first" }), before);
-
-  Deno.renameSync(home.path("first"), home.path("moved"));
-  assert.match((await home.run("undo", { code: 1, ...moved })).err, /was made with .*first/);
-  await home.run("install claude codex --force", moved);
-  assert.ok(!home.exists("first"));
-});

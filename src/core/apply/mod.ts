@@ -1,10 +1,13 @@
-import { Disk, reasonOf, statusOf } from "../../base/disk.ts";
+import { Disk, isTooLarge, reasonOf, statusOf } from "../../base/disk.ts";
 import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { flushFolder, unwritable } from "../../base/write.ts";
 import type { Change, Report } from "../artifact.ts";
 import { describeNode, Draft, type Step } from "../draft.ts";
+import type { Move } from "../journal/location.ts";
 import * as journal from "../journal/mod.ts";
+import { type Homes, Whereabouts } from "../journal/moved_home.ts";
+import { copyRecords, dropCopies, trimmed } from "../journal/records.ts";
 import { reverse } from "../journal/reverse.ts";
 import { readPart } from "../parts.ts";
 import { ATTEMPTS, checkFresh, perform, removeTemps } from "./perform.ts";
@@ -47,6 +50,8 @@ function takeBack(home: string, pending: journal.Transaction): string[] {
     const edited = reverse(draft, pending, "go on");
     try {
       perform(draft.steps());
+      dropCopies(home, draft.steps());
+      copyRecords(home, pending.steps);
       return edited;
     } catch (error) {
       if (!hasCause(error, "stale-plan") || attempt === ATTEMPTS) throw error;
@@ -60,63 +65,96 @@ export interface Repaired extends journal.Transaction {
 }
 
 /** Takes back the transaction that a failed or killed run left unfinished. The caller holds the lock. */
-export function repair(home: string): Repaired | undefined {
+export function repair(homes: Homes): Repaired | undefined {
+  const home = new Disk().real(homes.kitbagHome);
   journal.removeHalfWritten(home);
-  const pending = journal.readPending(home);
-  if (!pending) return undefined;
-  const edited = takeBack(home, pending);
-  const remains = pending.steps.filter(({ path }) => edited.includes(path));
+  const unfinished = journal.readPending(home);
+  if (!unfinished) return undefined;
+  const pending = new Whereabouts(new Disk(), homes).bring(unfinished);
+  const [edited, kept] = [new Set(takeBack(home, pending)), new Set(pending.kept)];
+  const remains = pending.steps.filter(({ path }) => edited.has(path));
   const stranded = remains.flatMap(({ path, before }) =>
-    before?.type === "file" && pending.kept.includes(before.hash)
-      ? { path, backup: journal.backupPath(home, before.hash) }
-      : []
+    before?.type === "file" && kept.has(before.hash) ? { path, backup: journal.backupPath(home, before.hash) } : []
   ).filter(({ backup }) => statusOf(backup));
   if (stranded.length > 0) journal.keepRemains(home, pending, remains);
   journal.abandon(home);
   return { ...pending, stranded };
 }
 
-/** Carries out a whole plan or none of it, and gives the transaction's id. The caller holds the lock. */
-export function applyPlan(plan: Plan, { command, attended, time }: Provenance): number {
+/** Carries out a whole plan or none of it, and has `finish` dispose of its pending record. */
+function carryOut(
+  plan: Plan,
+  { command, attended, time }: Provenance,
+  where: Whereabouts,
+  finish: (home: string, id: number) => void,
+): number {
   const { home, steps, kept, undoes } = plan;
   checkFresh(steps);
+  const oversized = steps.find(({ path, record, after }) =>
+    record && after?.type === "file" && isTooLarge(path, after.bytes.length)
+  );
+  if (oversized) {
+    const remedy = "If it is a link, put the file itself in its place. Otherwise uninstall what you no longer need.";
+    throw new KitbagError(Exit.overBudget, "would grow too large to be read back", { path: oversized.path, remedy });
+  }
   const id = (journal.transactionIds(home).at(-1) ?? 0) + 1;
+  const saved = steps.map(trimmed);
   try {
+    where.save();
     journal.begin(home, {
       version: 1,
       id,
       time: time.toISOString(),
       command,
       attended,
+      location: where.here,
       kept: [...kept.keys()],
       undoes,
       changes: plan.changes.map(withoutFiles),
-      steps: steps.map(save),
+      steps: saved.map(save),
     });
     for (const bytes of kept.values()) journal.saveBackup(home, bytes, true);
-    for (const { before, after, durable = false, record } of steps) {
+    for (const { before, after, durable = false, record } of saved) {
       if (before?.type === "file") journal.saveBackup(home, before.bytes, durable);
       // Taking a record back key by key needs both of its sides.
       if (record && after?.type === "file") journal.saveBackup(home, after.bytes, true);
     }
     flushFolder(journal.backupPath(home, ""));
     perform(steps);
-    journal.commit(home, id);
+    dropCopies(home, steps);
+    copyRecords(home, steps);
+    finish(home, id);
   } catch (error) {
-    rollBack(home, error);
+    rollBack({ home: where.here?.home, kitbagHome: where.here?.kitbagHome ?? home }, error);
   }
+  return id;
+}
+
+/** Carries out a whole plan or none of it, and gives the transaction's id. The caller holds the lock. */
+export function applyPlan(plan: Plan, provenance: Provenance, homes: Homes): number {
+  const id = carryOut(plan, provenance, new Whereabouts(new Disk(), homes), journal.commit);
   try {
-    journal.prune(home, id);
+    journal.prune(plan.home, id);
   } catch {
     // The run is complete. An unpruned journal costs only space, and the next pruning tries again.
   }
   return id;
 }
 
-function rollBack(home: string, cause: unknown): never {
-  const failure = cause instanceof KitbagError ? cause : unwritable(`${home}/journal`, cause);
+/** Rewrites the records of a home that has moved, and gives the move. It is nothing to undo. The caller holds the lock. */
+export function followMove(provenance: Provenance, homes: Homes): Move | undefined {
+  const draft = new Draft(new Disk(), homes.kitbagHome);
+  const where = new Whereabouts(draft.disk, homes);
+  if (!where.move) return undefined;
+  where.follow(draft);
+  carryOut(planOf(draft, { changes: [], notices: [] }), provenance, where, journal.abandon);
+  return where.move;
+}
+
+function rollBack(homes: Homes, cause: unknown): never {
+  const failure = cause instanceof KitbagError ? cause : unwritable(`${homes.kitbagHome}/journal`, cause);
   try {
-    repair(home);
+    repair(homes);
   } catch (error) {
     throw new KitbagError(Exit.badTarget, `${failure.located}; rolling back failed too: ${reasonOf(error)}`, {
       remedy: "Mend that, and run `kitbag sync`, which finishes the rollback.",

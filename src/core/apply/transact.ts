@@ -4,12 +4,12 @@ import { lockHome, PATIENCE_MS } from "../../base/lock.ts";
 import { removeOrphanedTemps } from "../../base/write.ts";
 import { Draft } from "../draft.ts";
 import { readPending } from "../journal/mod.ts";
-import { refuseCopiedHome } from "../journal/relocation.ts";
-import { applyPlan, type Plan, type Provenance, repair } from "./mod.ts";
+import { type Homes, Whereabouts } from "../journal/moved_home.ts";
+import { applyPlan, followMove, type Plan, type Provenance, repair } from "./mod.ts";
 import { ATTEMPTS, checkWritable } from "./perform.ts";
 
 export interface TransactOptions extends Provenance {
-  home: string;
+  homes: Homes;
   dryRun?: boolean;
   /** Runs under the lock, before a plan is applied. */
   prepare?(plan: Plan): void;
@@ -21,14 +21,19 @@ export interface TransactOptions extends Provenance {
  */
 export async function transact<P extends Plan>(
   options: TransactOptions,
-  makePlan: (draft: Draft) => P | Promise<P>,
+  makePlan: (draft: Draft, where: Whereabouts) => P | Promise<P>,
 ): Promise<P & { transaction?: number }> {
-  const home = new Disk().real(options.home);
+  const { homes } = options;
+  const home = new Disk().real(homes.kitbagHome);
+  new Whereabouts(new Disk(), homes).refuseSharedFolder();
   const notices: Notice[] = [];
   async function planned(): Promise<P> {
     const disk = new Disk();
-    const plan = await makePlan(new Draft(disk, home));
-    if (plan.steps.length > 0) refuseCopiedHome(home);
+    const [draft, where] = [new Draft(disk, home), new Whereabouts(disk, homes)];
+    // Only a dry run still finds a move here.
+    where.follow(draft);
+    const plan = await makePlan(draft, where);
+    where.refuseFormerHome(draft, plan.steps);
     checkWritable(disk, plan.steps, home);
     return { ...plan, notices: [...notices, ...plan.notices] };
   }
@@ -41,7 +46,7 @@ export async function transact<P extends Plan>(
     return await planned();
   }
   let first: P | undefined;
-  if (!statusOf(`${home}/lock`)) {
+  if (!statusOf(`${home}/lock`) && !statusOf(`${home}/journal`)) {
     const attempt = planned();
     first = await attempt.catch(() => undefined);
     // If a lock has appeared, another run was writing while this one read, and its result means nothing.
@@ -51,7 +56,13 @@ export async function transact<P extends Plan>(
   }
   using _lock = await lockHome(home, options.attended ? PATIENCE_MS : 0);
   if (statusOf(`${home}/journal`)) first = undefined;
-  const repaired = repair(home);
+  const repaired = repair(homes);
+  const move = followMove(options, homes);
+  if (move) {
+    const name = move.from.home === move.to.home ? "kitbagHome" : "home";
+    notices.push({ level: "info", message: `followed the move from ${move.from[name]} to ${move.to[name]}` });
+  }
+  if (statusOf(`${home}/journal`)) new Whereabouts(new Disk(), homes).save();
   try {
     removeOrphanedTemps(home, 2);
   } catch {
@@ -67,7 +78,7 @@ export async function transact<P extends Plan>(
     if (plan.steps.length === 0) return plan;
     try {
       options.prepare?.(plan);
-      return { ...plan, transaction: applyPlan(plan, options) };
+      return { ...plan, transaction: applyPlan(plan, options, homes) };
     } catch (error) {
       if (!hasCause(error, "stale-plan") || attempt === ATTEMPTS) throw error;
     }

@@ -1,11 +1,13 @@
 import { Disk, isMissing, type Node, statusOf } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
-import { parentOf } from "../../base/paths.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { parentOf, shellQuote } from "../../base/paths.ts";
 import { flushFolder, removeIfPresent, writeBytes } from "../../base/write.ts";
 import { corrupt, parseStored } from "../../formats/stored.ts";
 import type { Change } from "../artifact.ts";
 import type { Handling, SavedNode } from "../draft.ts";
+import { type HomeLocation, isLocation, type Move } from "./location.ts";
 
 export interface SavedStep extends Handling {
   path: string;
@@ -27,6 +29,17 @@ export interface Transaction {
   undoes?: number[];
   changes: Change[];
   steps: SavedStep[];
+  /** Where it was made. */
+  location?: HomeLocation;
+  /** Set in memory once its paths were respelled, for the records among its backups. */
+  move?: Move;
+}
+
+export interface Journal {
+  /** Oldest first. */
+  transactions: Transaction[];
+  /** Why each of the others cannot be read, by id. */
+  damaged: Map<number, KitbagError>;
 }
 
 /** How many of a person's transactions, and how many unattended ones, stay undoable. */
@@ -36,14 +49,28 @@ const pendingPath = (home: string): string => `${home}/journal/pending.json`;
 const transactionPath = (home: string, id: number): string => `${home}/journal/transactions/${id}.json`;
 export const backupPath = (home: string, name: string): string => `${home}/journal/backups/${name}`;
 
+function isTransaction({ id, time, command, kept, undoes = [], changes, steps, location }: JsonObject): boolean {
+  const havePaths = (list: unknown): boolean =>
+    Array.isArray(list) && list.every((each) => isObject(each) && typeof each.path === "string");
+  return typeof id === "number" && typeof command === "string" && !Number.isNaN(Date.parse(String(time))) &&
+    [kept, undoes].every(Array.isArray) && [changes, steps].every(havePaths) && (!location || isLocation(location));
+}
+
 function read(path: string): Transaction | undefined {
-  const text = new Disk().text(path);
-  if (text === undefined) return undefined;
-  const data = parseStored(text, path);
-  if (typeof data.id !== "number" || ![data.steps, data.changes, data.kept].every(Array.isArray)) {
-    throw corrupt(path, "not a transaction");
-  }
-  return data as unknown as Transaction;
+  return orElse(() => {
+    const text = new Disk().text(path);
+    if (text === undefined) return undefined;
+    const data = parseStored(text, path);
+    if (!isTransaction(data)) throw corrupt(path, "not a transaction");
+    return data as unknown as Transaction;
+  }, (error) => {
+    if (error.cause === "newer-format") throw error;
+    const [file, journal] = [path, path.slice(0, path.lastIndexOf("/journal/") + "/journal".length)].map(shellQuote);
+    const remedy = statusOf(path)?.uid === Deno.uid()
+      ? `Mend it, or give it up with \`mv ${file} ${file}.damaged\`; backups that only it names can then be pruned.`
+      : `Another user wrote it: \`sudo chown -R ${Deno.uid()} ${journal}\` makes it yours.`;
+    throw error.with({ remedy });
+  });
 }
 
 /** Oldest first. */
@@ -56,9 +83,30 @@ export function readTransaction(home: string, id: number): Transaction | undefin
   return read(transactionPath(home, id));
 }
 
-/** Oldest first. */
-export function readTransactions(home: string): Transaction[] {
-  return transactionIds(home).flatMap((id) => readTransaction(home, id) ?? []);
+export function readJournal(home: string): Journal {
+  const damaged = new Map<number, KitbagError>();
+  const transactions = transactionIds(home).flatMap((id) =>
+    orElse(() => readTransaction(home, id), (error) => void damaged.set(id, error)) ?? []
+  );
+  return { transactions, damaged };
+}
+
+export function damageNotices({ damaged }: Journal): Notice[] {
+  return [...damaged.values()].map(({ message, details: { path }, remedies: [remedy] }) => ({
+    level: "warning",
+    path,
+    message: `${message}. It is left out, and no backup is pruned meanwhile.`,
+    remedy,
+  }));
+}
+
+/** An undo that was itself undone no longer counts. */
+export function undoneIds(transactions: readonly Transaction[]): Set<number> {
+  const undone = new Set<number>();
+  for (const { id, undoes = [] } of transactions.toReversed()) {
+    if (!undone.has(id)) undoes.forEach((target) => undone.add(target));
+  }
+  return undone;
 }
 
 /** The transaction that a dead run left unfinished. */
@@ -92,11 +140,11 @@ function write(home: string, path: string, transaction: Transaction): void {
 /** Records the steps of a dead run that could not be taken back, so that their backups stay and can be found. */
 export function keepRemains(home: string, pending: Transaction, steps: SavedStep[]): void {
   // Like an undo, it is nothing that a bare `undo` should take back.
-  write(home, transactionPath(home, pending.id), { ...pending, undoes: [], changes: [], steps });
+  write(home, transactionPath(home, pending.id), { ...pending, undoes: [], changes: [], steps, move: undefined });
 }
 
-export function saveBackup(home: string, bytes: Uint8Array, durable: boolean): void {
-  const path = backupPath(home, hash(bytes));
+export function saveBackup(home: string, bytes: Uint8Array, durable: boolean, name: string = hash(bytes)): void {
+  const path = backupPath(home, name);
   if (!durable && statusOf(path)?.size === bytes.length) return;
   writeBytes(`${home}/journal/backup.new`, bytes, 0o600, durable);
   Deno.renameSync(`${home}/journal/backup.new`, path);
@@ -106,16 +154,12 @@ export function commit(home: string, id: number): void {
   Deno.renameSync(pendingPath(home), transactionPath(home, id));
 }
 
-/** Forgets the pending transaction, once the disk is as it was before it. */
+/** Forgets the pending transaction, once nothing of it is left to take back. */
 export function abandon(home: string): void {
   removeHalfWritten(home);
-  try {
-    removeUnusedBackups(home, readTransactions(home));
-  } catch (error) {
-    // A damaged transaction may need any backup, so all stay. That is no reason to block every later run.
-    if (!(error instanceof KitbagError)) throw error;
-  }
+  // The backups go last, since a run that dies in between must find all that the pending transaction names.
   removeIfPresent(pendingPath(home));
+  orElse(() => removeUnusedBackups(home, readJournal(home)));
 }
 
 export function removeHalfWritten(home: string): void {
@@ -124,18 +168,21 @@ export function removeHalfWritten(home: string): void {
   }
 }
 
-function removeUnusedBackups(home: string, transactions: readonly Transaction[]): void {
+function removeUnusedBackups(home: string, { transactions, damaged }: Journal): void {
+  // A damaged transaction may need any backup.
+  if (damaged.size > 0) return;
   const used = new Set(transactions.flatMap(({ kept, steps }) => [
     ...kept,
     ...steps.flatMap(({ before, after, record }) => record ? [before, after] : [before])
       .flatMap((node) => node?.type === "file" ? node.hash : []),
   ]));
   // Receipts name what comes back at an uninstall, and may outlive the transaction that saved it.
-  const receipts = new Disk().text(`${home}/journal/receipts.json`) ?? "";
-  for (const [, name = ""] of receipts.matchAll(/"hash":\s*"(\w+)"/g)) used.add(name);
+  for (const path of [`${home}/journal/receipts.json`, backupPath(home, "receipts.json")]) {
+    for (const [, name = ""] of new Disk().text(path)?.matchAll(/"hash":\s*"(\w+)"/g) ?? []) used.add(name);
+  }
   try {
     for (const { name } of [...Deno.readDirSync(backupPath(home, ""))]) {
-      if (!used.has(name)) Deno.removeSync(backupPath(home, name));
+      if (!used.has(name) && !name.endsWith(".json")) Deno.removeSync(backupPath(home, name));
     }
   } catch (error) {
     if (!isMissing(error)) throw error;
@@ -145,10 +192,15 @@ function removeUnusedBackups(home: string, transactions: readonly Transaction[])
 export function prune(home: string, newestId: number): void {
   // Pruning reads the whole journal, so it is done now and then.
   if (newestId % 10 !== 0 || newestId <= RETAINED) return;
-  const all = readTransactions(home);
-  const old = [true, false].flatMap((attended) =>
-    all.filter((transaction) => transaction.attended === attended && transaction.kept.length === 0).slice(0, -RETAINED)
+  const { transactions: all, damaged } = readJournal(home);
+  const undone = undoneIds(all);
+  // Each kind is counted apart, so that undoing pushes out nothing that is still to be undone.
+  const kinds = Object.groupBy(
+    all.filter(({ kept }) => kept.length === 0),
+    ({ id, undoes, attended, changes }) =>
+      undoes ? "undo" : undone.has(id) ? "undone" : `${attended} ${changes.length > 0}`,
   );
+  const old = Object.values(kinds).flatMap((kind = []) => kind.slice(0, -RETAINED));
   const staying = new Map<number, Transaction>();
   for (const transaction of all) {
     // Without its undo, a transaction that stays would seem to stand again.
@@ -156,5 +208,5 @@ export function prune(home: string, newestId: number): void {
     if (stays) staying.set(transaction.id, transaction);
     else Deno.removeSync(transactionPath(home, transaction.id));
   }
-  removeUnusedBackups(home, [...staying.values()]);
+  removeUnusedBackups(home, { transactions: [...staying.values()], damaged });
 }

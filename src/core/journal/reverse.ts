@@ -1,12 +1,14 @@
 import { basename, dirname } from "node:path";
 import type { Node } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
-import { isObject, type Json, sameJson } from "../../base/json.ts";
+import { isObject, type JsonObject, sameJson } from "../../base/json.ts";
 import { decode, encode } from "../../base/text.ts";
 import { parseStored, storedText } from "../../formats/stored.ts";
 import { describeNode, type Draft, type SavedNode } from "../draft.ts";
 import { readPart, revertPart } from "../parts.ts";
+import { afterMove, type Move } from "./location.ts";
 import { loadNode, type SavedStep, type Transaction } from "./mod.ts";
+import { unmerge } from "./records.ts";
 
 /**
  * What to do about a later edit to the same text: leave it, or back it up and overwrite it. A repair must `go on`,
@@ -19,9 +21,6 @@ interface PlacedStep extends SavedStep {
   isMoved: boolean;
 }
 
-/** Records are maps of maps down to this depth. What lies below, such as one receipt, is taken whole. */
-const RECORD_DEPTH = 4;
-
 function matches(node: Node | null, saved: SavedNode | null): boolean {
   const present = node && describeNode(node);
   if (present?.type === "file" && saved?.type === "file") return present.hash === saved.hash;
@@ -32,27 +31,11 @@ function textOf(node: Node | null, path: string): string {
   return node?.type === "file" ? decode(node.bytes, path, Exit.badTarget) : "";
 }
 
-/** Takes the change from `before` to `after` out of `now`. */
-function unmerge(
-  now: Json | undefined,
-  before: Json | undefined,
-  after: Json | undefined,
-  depth = 0,
-): Json | undefined {
-  if (sameJson(before, after)) return now;
-  if (sameJson(now, after) || depth >= RECORD_DEPTH || !isObject(now)) return before;
-  const [old, changed] = [isObject(before) ? before : {}, isObject(after) ? after : {}];
-  return Object.fromEntries([...new Set([...Object.keys(now), ...Object.keys(old)])].flatMap((key) => {
-    const value = unmerge(now[key], old[key], changed[key], depth + 1);
-    return value === undefined ? [] : [[key, value]];
-  }));
-}
-
 class Reversal {
   /** The files whose later edit stood in the way. */
   readonly edited: string[] = [];
 
-  constructor(readonly draft: Draft, readonly onLaterEdit: OnLaterEdit) {}
+  constructor(readonly draft: Draft, readonly onLaterEdit: OnLaterEdit, readonly move: Move | undefined) {}
 
   #load(saved: SavedNode | null): Node | null {
     return saved && loadNode(this.draft.home, saved);
@@ -69,22 +52,29 @@ class Reversal {
     const { path, before, after } = step;
     const now = this.draft.read(path);
     // Behind a new link, an equal file may well be the source of our copy.
-    const isUnproven = step.isMoved && !step.parts && !step.record;
+    const isUnproven = step.isMoved && !step.parts;
     if (isUnproven && (matches(now, before) || !this.#mayOverwrite(path))) return false;
     if (matches(now, after) || (!now && !step.parts)) return true;
     if (matches(now, before)) return false;
-    if (now?.type === "file" && step.record) this.#reverseRecord(step, now);
-    else if (step.parts && (!now || now.type === "file")) this.#reverseParts(step, now);
+    if (step.parts && (!now || now.type === "file")) this.#reverseParts(step, now);
     else if (this.#mayOverwrite(path)) return Boolean(this.draft.evict(path));
     return false;
   }
 
-  #reverseRecord({ path, before, after }: SavedStep, now: Node): void {
-    const [present, old, changed] = [now, this.#load(before), this.#load(after)].map((node) =>
-      node ? parseStored(textOf(node, path), path) : { version: 1 }
-    );
-    const merged = unmerge(present, { ...old, version: 0 }, { ...changed, version: 0 });
-    this.draft.writeRecord(path, storedText({ ...isObject(merged) && merged, version: present?.version }));
+  /** A record that was deleted since stays away, as the journal holds only a part of it. */
+  reverseRecord({ path, before, after }: SavedStep): void {
+    const now = this.draft.read(path);
+    if (!now && after) return;
+    const parse = (node: Node | null): JsonObject => node ? parseStored(textOf(node, path), path) : { version: 1 };
+    const side = (saved: SavedNode | null): JsonObject => ({
+      ...afterMove(this.move, parse(this.#load(saved))),
+      version: 0,
+    });
+    const present = parse(now);
+    const rest = unmerge(present, side(before), side(after));
+    const merged = { ...isObject(rest) && rest, version: present.version };
+    if (!before && Object.keys(merged).length === 1) this.draft.write(path, null, { record: true, durable: true });
+    else if (!now || !sameJson(merged, present)) this.draft.writeRecord(path, storedText(merged));
   }
 
   #reverseParts({ path, before, parts = [], partDigests = [], memo = {} }: SavedStep, now: Node | null): void {
@@ -110,8 +100,8 @@ class Reversal {
     } else this.edited.push(path);
   }
 
-  restore({ path, before, after, durable, record, parts }: SavedStep): void {
-    const handling = { durable, record, parts };
+  restore({ path, before, after, durable, parts }: SavedStep): void {
+    const handling = { durable, parts };
     if (after?.type === "folder" && this.draft.read(path) && !this.draft.removeIfEmpty(path)) {
       // The user has added files, so the folder stays, unless something of theirs needs its place.
       if (!before || !this.#mayOverwrite(path)) return;
@@ -130,7 +120,7 @@ function relocate(draft: Draft, steps: readonly SavedStep[]): PlacedStep[] {
     const folder = moved.get(dirname(step.path));
     const path = folder !== undefined
       ? `${folder}/${basename(step.path)}`
-      : step.parts
+      : step.parts || step.record
       ? draft.disk.real(step.path)
       : draft.disk.ownPath(step.path);
     moved.set(step.path, path);
@@ -143,12 +133,13 @@ function relocate(draft: Draft, steps: readonly SavedStep[]): PlacedStep[] {
  * are all this. Gives the files whose later edit stood in the way.
  */
 export function reverse(draft: Draft, transaction: Transaction, onLaterEdit: OnLaterEdit): string[] {
-  const reversal = new Reversal(draft, onLaterEdit);
+  const reversal = new Reversal(draft, onLaterEdit, transaction.move);
   const steps = relocate(draft, transaction.steps);
   // What the transaction made goes first, from the inside out; then what it changed or removed, from the outside in.
   for (const step of [...steps.filter(({ before }) => !before).reverse(), ...steps.filter(({ before }) => before)]) {
     try {
-      if (reversal.isWhole(step)) reversal.restore(step);
+      if (step.record) reversal.reverseRecord(step);
+      else if (reversal.isWhole(step)) reversal.restore(step);
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
       if (onLaterEdit === "go on") reversal.giveUp(step);

@@ -2,28 +2,33 @@ import { dirname } from "node:path";
 import { outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
+import { storedText } from "../../formats/stored.ts";
 import { type Plan, planOf } from "../apply/mod.ts";
 import type { Action, Change } from "../artifact.ts";
 import type { Draft } from "../draft.ts";
 import { ABSENT } from "../plan/mod.ts";
 import {
+  needsState,
   noReceipts,
   parseReceipts,
   readReceipts,
   receiptsPath,
+  requireState,
   type ScopeReceipts,
   writeReceipts,
 } from "../receipts.ts";
-import { loadNode, readTransactions, type Transaction } from "./mod.ts";
-import { refuseMovedTransaction } from "./relocation.ts";
+import { afterMove } from "./location.ts";
+import { damageNotices, type Journal, loadNode, readJournal, type Transaction, undoneIds } from "./mod.ts";
+import type { Whereabouts } from "./moved_home.ts";
+import { readRecord, RECORDS } from "./records.ts";
 import { reverse } from "./reverse.ts";
 
 /** The projects that have receipts now, or had before the transaction. A project's scope is named by its root. */
-function projectRoots(draft: Draft, { steps }: Transaction): string[] {
+function projectRoots(draft: Draft, { steps, move }: Transaction): string[] {
   const path = receiptsPath(draft);
   const saved = steps.find((step) => step.path === path)?.before;
   const earlier = parseReceipts(saved ? loadNode(draft.home, saved) : null, path);
-  return Object.keys({ ...earlier, ...readReceipts(draft) }).filter((scope) => scope.startsWith("/"));
+  return Object.keys({ ...afterMove(move, earlier), ...readReceipts(draft) }).filter((scope) => scope.startsWith("/"));
 }
 
 /** Holds an undo to the rules of a project: one that is gone is not made again, and no link leads out of one. */
@@ -55,21 +60,18 @@ const OPPOSITE: Record<Action, Action> = {
   remove: "create",
 };
 
-/** An undo that was itself undone no longer counts. */
-export function undoneIds(transactions: readonly Transaction[]): Set<number> {
-  const undone = new Set<number>();
-  for (const { id, undoes = [] } of transactions.toReversed()) {
-    if (!undone.has(id)) undoes.forEach((target) => undone.add(target));
-  }
-  return undone;
-}
-
 /** The transactions to take back, newest first. */
-function choose(all: readonly Transaction[], id: number | undefined): Transaction[] {
+function choose({ transactions: all, damaged }: Journal, id: number | undefined): Transaction[] {
   const undone = undoneIds(all);
   const standing = all.filter((transaction) => !undone.has(transaction.id) && !transaction.undoes);
   const newest = standing.findLast(({ attended, changes }) => attended && changes.length > 0);
   const target = id === undefined ? newest : all.find((transaction) => transaction.id === id);
+  // A damaged one that is newer may be the very one that a bare `undo` means.
+  const [, error] = [...damaged].findLast(([each]) => id === undefined ? each > (target?.id ?? 0) : each === id) ?? [];
+  if (error) {
+    const other = id === undefined && target ? [`\`kitbag undo ${target.id}\` takes back the one before it.`] : [];
+    throw error.with({ remedy: [...error.remedies, ...other] });
+  }
   if (id !== undefined && (!target || undone.has(id))) {
     const message = target ? `transaction ${id} is already undone` : `there is no transaction ${id}`;
     throw new KitbagError(Exit.usage, message, { remedy: "`kitbag history` lists them." });
@@ -104,12 +106,25 @@ export interface UndoOptions {
 }
 
 /** Plans taking back transaction `id`, or else the newest one that a person ran. */
-export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }: UndoOptions): Plan {
-  const notices: Notice[] = [];
-  const chosen = choose(readTransactions(draft.home), id).map((each) => withinProjects(draft, narrow(each), notices));
+export function planUndo(
+  draft: Draft,
+  where: Whereabouts,
+  { id, force, narrow = (whole) => whole }: UndoOptions,
+): Plan {
+  const { disk, home } = draft;
+  requireState(disk, home);
+  const journal = readJournal(home);
+  const notices = damageNotices(journal);
+  const chosen = choose(journal, id).map((each) => withinProjects(draft, narrow(where.bring(each)), notices));
   const target = chosen.at(-1);
-  if (!target) return planOf(draft, { changes: [], notices: [{ level: "info", message: "there is nothing to undo" }] });
-  for (const transaction of chosen) refuseMovedTransaction(draft, transaction);
+  if (!target) {
+    return planOf(draft, {
+      changes: [],
+      notices: [{ level: "info", message: "there is nothing to undo" }, ...notices],
+    });
+  }
+  // A damaged record is named here, with its copy.
+  for (const name of [RECORDS.state, RECORDS.config]) readRecord(disk, home, name, () => true);
   const byScope = readReceipts(draft);
   const edited = [
     ...new Set(chosen.flatMap((transaction) => reverse(draft, transaction, force ? "overwrite" : "leave"))),
@@ -120,6 +135,11 @@ export function planUndo(draft: Draft, { id, force, narrow = (whole) => whole }:
     });
   }
   holdUndone(draft, byScope);
+  // Receipts of later runs may remain, and an absent state beside them would freeze everything.
+  const statePath = disk.real(`${home}/${RECORDS.state}`);
+  if (!draft.read(statePath) && needsState(readReceipts(draft))) {
+    draft.writeRecord(statePath, storedText({ version: 1 }));
+  }
   const losses = edited.map((path): Change => ({
     action: "replace",
     kind: "file",

@@ -3,7 +3,7 @@ import { ResultCache } from "../../base/cache.ts";
 import type { Context } from "../../base/context.ts";
 import { statusOf } from "../../base/disk.ts";
 import type { Notice } from "../../base/errors.ts";
-import { tryLock } from "../../base/lock.ts";
+import { ignoreHomeInGit, tryLock } from "../../base/lock.ts";
 import { readWords } from "../../runtime/entry.ts";
 import type { Flags } from "../shared/flags.ts";
 
@@ -26,6 +26,7 @@ export function syncCache(context: Context, { quiet }: Flags): ResultCache<Cache
 function isAtRest({ kitbagHome }: Context, { check, dryRun }: Flags): boolean {
   try {
     using lock = check || dryRun ? { [Symbol.dispose]() {} } : tryLock(`${kitbagHome}/lock`);
+    if (!check && !dryRun) ignoreHomeInGit(kitbagHome);
     return lock !== undefined &&
       !["pending.json", "pending.json.new"].some((name) => statusOf(`${kitbagHome}/journal/${name}`));
   } catch {

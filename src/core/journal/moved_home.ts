@@ -1,0 +1,169 @@
+// A home that was moved, renamed, copied or restored. Readers respell the records in memory, and the first run that
+// holds the lock rewrites them. Transactions stay as they are, since each tells where it was made.
+import type { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import { isWithin, parentOf } from "../../base/paths.ts";
+import { encode } from "../../base/text.ts";
+import { replaceFile } from "../../base/write.ts";
+import { corrupt, parseStored, storedText } from "../../formats/stored.ts";
+import type { Draft, Step } from "../draft.ts";
+import { readReceipts, requireState } from "../receipts.ts";
+import {
+  afterMove,
+  type HomeLocation,
+  isLocation,
+  locationLike,
+  locationOf,
+  type Move,
+  moveBetween,
+  movedPath,
+  ORDERS,
+} from "./location.ts";
+import { readPending, readTransaction, type Transaction, transactionIds } from "./mod.ts";
+import { readRecord, RECORDS } from "./records.ts";
+
+/** The two folders of a run. A script that uses the library names only kitbag's own. */
+export interface Homes {
+  home?: string;
+  kitbagHome: string;
+}
+
+interface Stored {
+  /** Where the paths in the records belong. */
+  current: HomeLocation;
+  /** Oldest first. */
+  former: HomeLocation[];
+}
+
+const locationPath = (kitbagHome: string): string => `${kitbagHome}/journal/location.json`;
+
+function readStored(disk: Disk, kitbagHome: string): Stored | undefined {
+  const path = locationPath(kitbagHome);
+  return orElse(() => {
+    const text = disk.text(path);
+    if (text === undefined) return undefined;
+    const { current, former } = parseStored(text, path);
+    if (!isLocation(current) || !Array.isArray(former) || !former.every(isLocation)) throw corrupt(path, "no location");
+    return { current, former: former as unknown as HomeLocation[] };
+  }, (error) => {
+    throw error.with({ remedy: "Delete it. The next run works it out from the journal." });
+  });
+}
+
+/** The real path of kitbag's folder, as a transaction that wrote receipts tells it. */
+function folderOf({ steps }: Transaction): string | undefined {
+  const ending = `/${RECORDS.receipts}`;
+  return steps.find(({ path, record }) => record && path.endsWith(ending))?.path.slice(0, -ending.length);
+}
+
+/** Where the newest transactions were made, for a home that has not recorded its location. */
+function lastLocation(here: HomeLocation): HomeLocation | undefined {
+  const home = here.realKitbagHome;
+  let real: string | undefined;
+  for (const id of [undefined, ...transactionIds(home).reverse()]) {
+    const transaction = orElse(() => id === undefined ? readPending(home) : readTransaction(home, id));
+    if (!transaction) continue;
+    if (transaction.location) return transaction.location;
+    const folder = folderOf(transaction);
+    real ??= folder;
+    if (real === here.realKitbagHome) return here;
+    // A change names the record as the environment spelled it, and a step with links resolved.
+    const spelled = transaction.changes.find(({ kind }) => kind === "record")?.path;
+    if (real && folder === real && spelled) return locationLike(here, parentOf(spelled), real);
+  }
+  return real === undefined ? undefined : locationLike(here, real, real);
+}
+
+/** Where a run is, and where its records were written. */
+export class Whereabouts {
+  readonly here: HomeLocation | undefined;
+  /** The move that the records have yet to follow. */
+  readonly move: Move | undefined;
+  /** Oldest first, up to where the records belong. */
+  readonly #recorded: HomeLocation[];
+  readonly #isStored: boolean;
+
+  constructor(readonly disk: Disk, { home, kitbagHome }: Homes) {
+    const stored = readStored(disk, kitbagHome);
+    this.here = home === undefined
+      ? stored && locationLike(stored.current, kitbagHome, disk.real(kitbagHome))
+      : locationOf(disk, home, kitbagHome);
+    const current = stored?.current ?? (this.here && lastLocation(this.here));
+    this.#isStored = stored !== undefined;
+    this.#recorded = [...stored?.former ?? [], ...current ? [current] : []];
+    this.move = moveBetween(disk, current, this.here);
+  }
+
+  /** Throws if this is a second home that uses the kitbag folder of the first, whose records must stay as they are. */
+  refuseSharedFolder(): void {
+    if (!this.move) return;
+    const { from, to } = this.move;
+    if (!this.#isLeftBehind(from, to.realKitbagHome)) return;
+    throw new KitbagError(Exit.conflict, `belongs to the home ${from.home}, and this one is ${to.home}`, {
+      path: to.realKitbagHome,
+      remedy: "Point KITBAG_HOME, or the link that leads there, at a folder of this home.",
+    });
+  }
+
+  #isLeftBehind({ realHome }: HomeLocation, path: string): boolean {
+    const present = this.here?.realHome ?? realHome;
+    return isWithin(realHome, path) && !isWithin(present, path);
+  }
+
+  /** Throws if the user's links would take these steps into a home that was left. */
+  refuseFormerHome(draft: Draft, steps: readonly Step[]): void {
+    for (const former of this.#recorded) {
+      const inside = steps.filter(({ path }) => this.#isLeftBehind(former, path));
+      if (inside.length === 0) continue;
+      const reached = Object.values(readReceipts(draft).user?.artifacts ?? {})
+        .find(({ path }) => inside.some((step) => isWithin(path, step.path)));
+      if (!reached) continue;
+      throw new KitbagError(Exit.badTarget, `is in the former home ${former.home}, which a link still leads to`, {
+        path: reached.path,
+        remedy: `Point the link at its place in ${this.here?.home}, and run this again.`,
+      });
+    }
+  }
+
+  /** How a path or `file:` URL was spelled in each earlier place. */
+  formerSpellings(path: string): string[] {
+    const from = this.here;
+    return from ? this.#recorded.flatMap((to) => ORDERS.map((order) => movedPath({ from, to }, path, order))) : [];
+  }
+
+  /** A transaction with the paths that it has here. */
+  bring(transaction: Transaction): Transaction {
+    const [first, folder] = [this.#recorded[0], folderOf(transaction)];
+    const isElsewhere = first && folder !== undefined && folder !== first.realKitbagHome;
+    const from = transaction.location ?? (isElsewhere ? locationLike(first, folder, folder) : first);
+    const move = moveBetween(this.disk, from, this.here);
+    const { steps, changes } = transaction;
+    return { ...transaction, ...afterMove(move, { steps, changes }), location: this.here, move };
+  }
+
+  /** Adds to the draft what respells the records for their new place. */
+  follow(draft: Draft): void {
+    if (!this.move) return;
+    const { home, disk } = draft;
+    requireState(disk, home);
+    const write = (path: string, data: unknown): unknown =>
+      draft.write(disk.real(path), { type: "file", bytes: encode(storedText(data)), mode: 0o600 }, { durable: true });
+    for (const name of Object.values(RECORDS)) {
+      const data = readRecord(disk, home, name, (stored) => stored);
+      if (data) write(`${home}/${name}`, afterMove(this.move, data));
+    }
+    for (const path of disk.list(`${home}/store`).map((key) => `${home}/store/${key}/fetch.json`)) {
+      // One that is missing or damaged is the store's to report.
+      const data = orElse(() => parseStored(disk.text(path) ?? "", path));
+      if (data) write(path, afterMove(this.move, data));
+    }
+    write(locationPath(home), { version: 1, current: this.here, former: this.#recorded });
+    draft.settle();
+  }
+
+  /** Records the location of a home that has none yet. The caller holds the lock. */
+  save(): void {
+    if (this.#isStored || this.move || !this.here) return;
+    replaceFile(locationPath(this.here.realKitbagHome), storedText({ version: 1, current: this.here, former: [] }));
+  }
+}

@@ -1,0 +1,116 @@
+// kitbag's own JSON files. A transaction keeps only what it changed in them, and the backups one whole copy of each.
+import { Disk, type Node, statusOf } from "../../base/disk.ts";
+import { type KitbagError, orElse } from "../../base/errors.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { shellQuote } from "../../base/paths.ts";
+import { decodeLossily, encode } from "../../base/text.ts";
+import { removeIfPresent } from "../../base/write.ts";
+import { parseStored } from "../../formats/stored.ts";
+import type { Step } from "../draft.ts";
+import { backupPath, readJournal, saveBackup, type SavedStep } from "./mod.ts";
+
+/** Below kitbag's own folder. */
+export const RECORDS = { state: "state.json", config: "config.json", receipts: "journal/receipts.json" } as const;
+
+/** Records are maps of maps down to this depth. What lies below, such as one receipt, is taken whole. */
+const RECORD_DEPTH = 4;
+
+const copyName = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
+
+/** What `data` has that `other` lacks or has otherwise. */
+function differing(data: JsonObject, other: JsonObject, depth = 1): JsonObject {
+  return Object.fromEntries(
+    Object.entries(data).filter(([key, value]) => !sameJson(value, other[key])).map(([key, value]) => {
+      const theirs = other[key];
+      return [
+        key,
+        depth < RECORD_DEPTH && isObject(value) && isObject(theirs) ? differing(value, theirs, depth + 1) : value,
+      ];
+    }),
+  );
+}
+
+/** A step as the journal keeps it: each side of a record is cut down to what differs from the other. */
+export function trimmed(step: Step): Step {
+  const { path, record, before, after } = step;
+  if (!record || before?.type !== "file" || after?.type !== "file") return step;
+  const parse = ({ bytes }: { bytes: Uint8Array }): JsonObject => parseStored(decodeLossily(bytes), path);
+  const side = (data: JsonObject, other: JsonObject): Node => {
+    const text = JSON.stringify({ version: data.version, ...differing(data, other) });
+    return { ...after, bytes: encode(text) };
+  };
+  const [old, changed] = [parse(before), parse(after)];
+  return { ...step, before: side(old, changed), after: side(changed, old) };
+}
+
+/** Takes the change from `before` to `after` out of `now`. */
+export function unmerge(
+  now: Json | undefined,
+  before: Json | undefined,
+  after: Json | undefined,
+  depth = 0,
+): Json | undefined {
+  if (sameJson(before, after)) return now;
+  if (sameJson(now, after) || depth >= RECORD_DEPTH || !isObject(now)) return before;
+  const [old, changed] = [isObject(before) ? before : {}, isObject(after) ? after : {}];
+  return Object.fromEntries([...new Set([...Object.keys(now), ...Object.keys(old)])].flatMap((key) => {
+    const value = unmerge(now[key], old[key], changed[key], depth + 1);
+    return value === undefined ? [] : [[key, value]];
+  }));
+}
+
+/** Renews the copy of each record that is among `written`, or has none yet. A damaged record is never copied. */
+export function copyRecords(home: string, written: readonly { path: string }[]): void {
+  const disk = new Disk();
+  for (const name of Object.values(RECORDS)) {
+    const [path, copy] = [disk.real(`${home}/${name}`), backupPath(home, copyName(name))];
+    if (statusOf(copy) && !written.some((step) => step.path === path)) continue;
+    const text = orElse(() => disk.text(path));
+    if (text && orElse(() => parseStored(text, path))) saveBackup(home, encode(text), true, copyName(name));
+  }
+}
+
+/** Drops the copies of the records that these steps deleted. */
+export function dropCopies(home: string, steps: readonly Step[]): void {
+  for (const { path, record, after } of steps) if (record && !after) removeIfPresent(backupPath(home, copyName(path)));
+}
+
+/** The backup that holds a record as kitbag last wrote it. */
+function copyOf(home: string, name: string): string | undefined {
+  const copy = backupPath(home, copyName(name));
+  if (statusOf(copy)) return copy;
+  // A transaction that has no location kept its records whole.
+  const isIt = ({ path, record }: SavedStep): boolean => record === true && path.endsWith(`/${name}`);
+  const last = readJournal(home).transactions.findLast(({ steps }) => steps.some(isIt));
+  const after = last?.location ? undefined : last?.steps.find(isIt)?.after;
+  return after?.type === "file" && statusOf(backupPath(home, after.hash)) ? backupPath(home, after.hash) : undefined;
+}
+
+/** The command that brings a record back, if it has a copy. */
+export function restoreRemedy(home: string, name: string): string[] {
+  const copy = orElse(() => copyOf(home, name));
+  if (copy === undefined) return [];
+  return [`\`cp ${shellQuote(copy)} ${shellQuote(`${home}/${name}`)}\` brings it back as kitbag last wrote it.`];
+}
+
+/** The error of a record that cannot be used, with the way to get it back. A newer kitbag's record is not damaged. */
+export function withCopy(error: KitbagError, home: string, name: string): KitbagError {
+  if (error.cause === "newer-format") return error;
+  return error.with({ remedy: [...restoreRemedy(home, name), ...error.remedies] });
+}
+
+/** What `check` makes of a record; nothing if the file is missing. */
+export function readRecord<T>(
+  disk: Disk,
+  home: string,
+  name: string,
+  check: (data: JsonObject, text: string) => T,
+): T | undefined {
+  const path = `${home}/${name}`;
+  return orElse(() => {
+    const text = disk.text(path);
+    return text === undefined ? undefined : check(parseStored(text, path), text);
+  }, (error) => {
+    throw withCopy(error, home, name);
+  });
+}
