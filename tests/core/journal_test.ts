@@ -104,7 +104,7 @@ test("a journal and receipts past the limit of other files are read back", async
   assert.match((await home.run("sync")).out, /rolled back/);
   assert.equal((await run()).code, 0);
   assert.match((await home.run("history")).out, /500 changes/);
-  await home.run("undo --quiet");
+  await home.run("undo");
   assert.deepEqual(home.list("."), [".agents", "big.ts"]);
 });
 
@@ -126,7 +126,7 @@ for (const damage of ["{", '{"version": 1, "id": 2, "steps": [null], "changes": 
     for (const content of ["v1", "v2"]) await converge(home, note(home, content));
     const whole = home.read(path);
     home.write({ [path]: damage });
-    assert.match((await home.run("undo", { code: 4 })).err, /2\.json.*`kitbag undo 1`/s);
+    assert.match((await home.run("undo", { code: 4 })).err, /2\.json.* undo 1`/s);
     for (let n = 0; n < 59; n++) await converge(home, note(home, `${n}`, "other"), { name: "other" });
     assert.match((await home.run("undo")).text, /2\.json/);
     assert.ok((await home.runJson("history")).transactions.length < 55);

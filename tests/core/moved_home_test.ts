@@ -133,7 +133,7 @@ for (const [state, original] of [["installed", "original"], ["interrupted", "ori
     for (const name of state === "interrupted" ? ["installed", state] : [state]) restore(home, saved(name));
     await home.run("sync --no-fetch");
     assert.deepEqual(naming(home, ".", "gone"), [".gitconfig"].filter(home.exists, home));
-    if (state !== "interrupted") { for (let steps = 6; steps > 0; steps--) await home.run("undo"); }
+    if (state === "installed") { for (let steps = 6; steps > 0; steps--) await home.run("undo"); }
     else await home.run("uninstall --all -y");
     const agents = (files) => Object.entries(files).filter(([path]) => /^\.(?:claude|codex)(?!\/active)/.test(path));
     assert.deepEqual(agents(filesOf(home)), agents(saved(original)));

@@ -2,7 +2,7 @@
 // holds the lock rewrites them. Transactions stay as they are, since each tells where it was made.
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { isWithin, parentOf } from "../../base/paths.ts";
+import { isWithin, parentOf, shellQuote } from "../../base/paths.ts";
 import { encode } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
 import { corrupt, parseStored, storedText } from "../../formats/stored.ts";
@@ -110,18 +110,34 @@ export class Whereabouts {
     return isWithin(realHome, path) && !isWithin(present, path);
   }
 
-  /** Throws if the user's links would take these steps into a home that was left. */
+  /** Throws if one of the user's links still leads into a home that was left, and these steps would act on that. */
   refuseFormerHome(draft: Draft, steps: readonly Step[]): void {
-    for (const former of this.#recorded) {
-      const inside = steps.filter(({ path }) => this.#isLeftBehind(former, path));
-      if (inside.length === 0) continue;
-      const reached = Object.values(readReceipts(draft).user?.artifacts ?? {})
-        .find(({ path }) => inside.some((step) => isWithin(path, step.path)));
+    const to = this.here;
+    const left = this.#recorded.filter(({ realHome }) => realHome !== to?.realHome);
+    if (!to || left.length === 0 || steps.length === 0) return;
+    const byScope = readReceipts(draft);
+    const isTouched = (folder: string): boolean => steps.some(({ path }) => isWithin(folder, path));
+    const ours = new Set(
+      [...steps, ...Object.values(byScope).flatMap(({ artifacts }) => Object.values(artifacts))].map(({ path }) =>
+        path
+      ),
+    );
+    const links = [...draft.disk.seen].filter(([path, status]) => status?.type === "link" && !ours.has(path));
+    for (const from of left) {
+      for (const [path] of links) {
+        const target = orElse(() => draft.disk.real(path)) ?? path;
+        const moved = movedPath({ from, to }, target);
+        if (!isWithin(to.realHome, path) || !this.#isLeftBehind(from, target)) continue;
+        if (!isTouched(target) && !isTouched(moved)) continue;
+        const remedy = `Run \`ln -sfn ${shellQuote(moved)} ${shellQuote(path)}\`, and then this again.`;
+        throw new KitbagError(Exit.badTarget, `still leads into the former home ${from.home}`, { path, remedy });
+      }
+      // A draft forgets what it has looked at when it settles, so the link may be out of sight.
+      const reached = Object.values(byScope.user?.artifacts ?? {})
+        .find(({ path }) => this.#isLeftBehind(from, path) && isTouched(path));
       if (!reached) continue;
-      throw new KitbagError(Exit.badTarget, `is in the former home ${former.home}, which a link still leads to`, {
-        path: reached.path,
-        remedy: `Point the link at its place in ${this.here?.home}, and run this again.`,
-      });
+      const remedy = `Point the link or variable that leads there into ${to.home}, and run this again.`;
+      throw new KitbagError(Exit.badTarget, `is in the former home ${from.home}`, { path: reached.path, remedy });
     }
   }
 
