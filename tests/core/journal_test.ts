@@ -143,3 +143,28 @@ test("undo reaches fifty steps back", async (home) => {
   for (let steps = 50; steps > 0; steps--) await home.run("undo");
   assert.equal(home.read("note"), "v10");
 });
+
+const AS_USER = ["--user", "--map-user=1000", "--map-group=1000"];
+const canDisown = Deno.uid() === 0 &&
+  new Deno.Command("sh", { args: ["-c", `unshare ${AS_USER.join(" ")} true`] }).outputSync().success;
+
+(canDisown ? test : Deno.test.ignore)(
+  "another user's transaction is named, and blocks no undo (needs root and user namespaces)",
+  async (home) => {
+    for (const content of ["v1", "v2"]) await converge(home, note(home, content));
+    Deno.chownSync(home.path(`${JOURNAL}/transactions/1.json`), 12345, 12345);
+    for (const verb of ["history", "undo"]) {
+      const { code, text } = await home.exec("unshare", [
+        ...AS_USER,
+        Deno.execPath(),
+        "run",
+        "-qA",
+        `${ROOT}/mod.ts`,
+        verb,
+      ]);
+      assert.equal(code, 0, text);
+      assert.match(text, /1\.json: cannot be read.*`sudo chown -R 1000 ~\/\.agents\/kitbag\/journal`/s);
+    }
+    assert.equal(home.read("note"), "v1");
+  },
+);
