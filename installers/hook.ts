@@ -1,6 +1,7 @@
 import type { HookPlace } from "../src/agents/agent.ts";
 import { canRunHook, hookPattern } from "../src/agents/loading/hooks.ts";
 import { type AgentHome, loadingOf, placePath, type ScopeContext, settingsFile } from "../src/agents/loading/places.ts";
+import { orElse } from "../src/base/errors.ts";
 import type { Json } from "../src/base/json.ts";
 import type { Artifact } from "../src/core/artifact.ts";
 import type { Hook } from "../src/kit/profile.ts";
@@ -80,7 +81,7 @@ function hookArtifacts(install: AgentInstall, context: InstallContext): Artifact
   const step = agent.session?.approval?.[context.root === undefined ? "user" : "project"];
   const [{ path } = { path: undefined }] = artifacts;
   // Once the hook is there, whether it was approved is for `doctor` to say.
-  if (step && path && !new RegExp(hookPattern("session-start")).test(context.disk.text(path) ?? "")) {
+  if (step && path && !new RegExp(hookPattern("session-start")).test(orElse(() => context.disk.text(path)) ?? "")) {
     const message = `${agent.name} will not run the new hook until you ${step}`;
     context.notices.push({ level: "warning", path, message });
   }

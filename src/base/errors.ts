@@ -131,4 +131,6 @@ export interface Notice {
   cause?: Cause;
   /** Follows the message when it is shown. */
   remedy?: Remedy;
+  /** Identifies a kept hand edit as it is now, so that a yes replaces it and no later one. */
+  edit?: string;
 }

@@ -26,7 +26,7 @@ export interface PrintOptions {
 }
 
 /** A notice as it is shown: without its cause, and with its remedy at the end of its message. */
-export function shownNotice({ cause: _cause, remedy, ...notice }: Notice): Notice {
+export function shownNotice({ cause: _cause, edit: _edit, remedy, ...notice }: Notice): Notice {
   return remedy?.text ? { ...notice, message: `${notice.message} ${remedy.text}` } : notice;
 }
 

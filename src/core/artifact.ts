@@ -93,6 +93,11 @@ export function partOf(artifact: Artifact): Part | undefined {
   return { kind: "entry", format: artifact.format, key: artifact.key, item: artifact.item };
 }
 
+/** Whether it is a list item that is known by its content, as a hook is by its command. */
+export function isRecognised(part: Part | undefined): boolean {
+  return part?.kind === "entry" && part.item !== undefined && "matches" in part.item;
+}
+
 export type Action = "create" | "update" | "replace" | "restore" | "remove";
 
 /** One line of a plan, as a person or a script reads it. */

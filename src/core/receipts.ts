@@ -11,6 +11,12 @@ import type { Draft, SavedNode } from "./draft.ts";
 export interface Receipt {
   kind: Artifact["kind"];
   path: string;
+  /** The path as it was asked for, if links led from there to `path`. */
+  via?: string;
+  /** We wrote it elsewhere, and found it here behind a new link. */
+  followed?: true;
+  /** It is no longer wanted, and could not be removed. Each run tries again, and none fails for it. */
+  stuck?: true;
   part?: Part;
   digest: string;
   label?: string;
@@ -29,6 +35,8 @@ export interface Receipt {
 export interface Original {
   owners: readonly string[];
   nodes: Record<string, SavedNode>;
+  /** For a link to a file, the hash of the copy that took its place. */
+  copied?: string;
 }
 
 /** The receipts of one scope. */

@@ -66,7 +66,7 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
   // A run that failed must leave nothing changed, and one that is unattended changes nothing that can run.
   const isSound = !request.unattended &&
     all.some(({ failures }) => failures.every(({ exit }) => exit === Exit.unreachable));
-  const shims = isSound ? planShims(draft, machine, request.force) : { changes: [], notices: [] };
+  const shims = isSound ? planShims(draft, machine, request) : { changes: [], notices: [] };
   const changes = [
     ...all.flatMap((outcome) => outcome.changes),
     ...shims.changes,

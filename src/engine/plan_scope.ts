@@ -1,11 +1,17 @@
 import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
-import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
+import { settingsFile, skillFolders } from "../agents/loading/places.ts";
+import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
+import { sameJson } from "../base/json.ts";
 import type { Artifact, Change, Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { returnOriginals } from "../core/originals.ts";
-import { planScope } from "../core/plan/mod.ts";
+import { isChanging } from "../core/plan/claims.ts";
+import { planScope, type ScopeOptions } from "../core/plan/mod.ts";
+import { Places } from "../core/plan/places.ts";
+import { readReceipts } from "../core/receipts.ts";
 import { type ScopeIntent, USER } from "../state/state.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
+import { folderFor, installRecords } from "./installs.ts";
 import type { MachineDraft } from "./machine.ts";
 import { reviewLock } from "./project_lock.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
@@ -92,6 +98,47 @@ function failuresOf({ frozen, refs }: ResolvedScope, fetcher: Fetcher): KitbagEr
   ];
 }
 
+/** The folders and files that agents read, of the installs before and after this run too. */
+function placesOf({ draft, machine, recorded }: ScopeRun, resolved: ResolvedScope): Places {
+  const usual = machine.agents.map((agent) => ({ agent, folder: folderFor(machine, agent.id, {}) ?? "" }));
+  const before = [...installRecords(machine, recorded).values()].flatMap(({ installer, profile, folder }) =>
+    orElse(() => machine.installer(installer)?.folder?.({ name: profile }, folder, machine.context)) ?? folder ?? []
+  );
+  const known = [...resolved.agentSources.values(), ...usual].flatMap((agentHome) => {
+    const { mcp } = agentHome.agent.user;
+    return [
+      agentHome.folder,
+      ...skillFolders(agentHome, resolved.context),
+      ...mcp ? orElse(() => settingsFile(mcp, agentHome, resolved.context)) ?? [] : [],
+    ];
+  });
+  const receipts = Object.values(readReceipts(draft)[USER]?.artifacts ?? {});
+  const isPlace = (path: string): boolean => path.startsWith("/") && path !== machine.context.home;
+  return new Places(draft.disk, machine.context.home, [...new Set([...known, ...before])].filter(isPlace), receipts);
+}
+
+/** Which claims a run cannot do without. A sync is about all, and an edit about what it changes. */
+function needsOf(
+  { machine, recorded, edit, request }: ScopeRun,
+  { intent, records }: ResolvedScope,
+): ScopeOptions["needs"] {
+  const isUninstall = edit?.lock === "leave";
+  if (!edit || (!isUninstall && sameJson({ ...recorded, revisions: {} }, { ...intent, revisions: {} }))) {
+    return ({ artifact, receipt }) => artifact !== undefined || !receipt?.stuck;
+  }
+  const before = installRecords(machine, recorded);
+  const touched = [...before.keys(), ...records.keys()].filter((slot) =>
+    !sameJson(before.get(slot), records.get(slot))
+  );
+  return (claim) => {
+    const { artifact, receipt } = claim;
+    if ((isUninstall && (artifact || request.force)) || (!artifact && receipt?.stuck)) return false;
+    const slots = (artifact ?? receipt)?.owners?.filter((owner) => before.has(owner) || records.has(owner)) ?? [];
+    const isAnothers = touched.length > 0 && slots.length > 0 && !slots.some((slot) => touched.includes(slot));
+    return !isAnothers && isChanging(claim);
+  };
+}
+
 /** Plans the scope as it would be with these revisions. */
 async function planWith(
   run: ScopeRun,
@@ -112,6 +159,7 @@ async function planWith(
   const { root } = resolved.context;
   const lock = root === undefined || edit?.lock ? undefined : reviewLock(resolved, run.recorded, run.request);
   const shared = resolved.refs.filter(({ added }) => added?.shared);
+  const places = root === undefined ? placesOf(run, resolved) : undefined;
   const reports: Report[] = [
     planScope(draft, artifacts, {
       scope,
@@ -126,6 +174,9 @@ async function planWith(
         owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
       keepsInherited: edit?.lock === "leave",
       isInstalled: (slot) => resolved.records.has(slot),
+      agreed: run.request.agreed,
+      places,
+      needs: needsOf(run, resolved),
     }),
   ];
   if (lock) reports.push({ changes: lock.write(draft), notices: lock.notices });
@@ -136,9 +187,12 @@ async function planWith(
     intent.leftInPlace = Object.fromEntries(
       Object.entries(intent.leftInPlace).filter(([slot]) => resolved.records.has(slot)),
     );
-    if (root === undefined && !unattended) {
-      reports.push(returnOriginals(draft, scope, (slot) => resolved.records.has(slot)));
-    }
+  }
+  if (places) {
+    const areGone = (slots: readonly string[]): boolean =>
+      !unattended && resolved.frozen.size === 0 && !slots.some((slot) => resolved.records.has(slot));
+    const mustWork = edit?.lock === "leave" && !force;
+    reports.push(returnOriginals(draft, scope, { places, areGone, force: force ?? false, mustWork }));
   }
   const changes = reports.flatMap((report) => report.changes);
   const notices = [
@@ -149,7 +203,7 @@ async function planWith(
   ];
   edit?.verifyPlan?.({ changes, notices });
   run.request.inspect?.(resolved, { changes, notices });
-  return { changes, notices, failures: failuresOf(resolved, fetcher) };
+  return { changes, notices, failures: [...failuresOf(resolved, fetcher), ...places?.away.values() ?? []] };
 }
 
 function moveNotice({ ref, from, to }: NewRevision): Notice[] {

@@ -1,5 +1,5 @@
 import { slotOf } from "../../installers/mod.ts";
-import { Exit, KitbagError, type Notice } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { installerNamed, installRecords } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
@@ -93,7 +93,15 @@ export function uninstall(machine: Machine, options: UninstallOptions): Edit {
   return { scopes, notices, lock: "leave" };
 }
 
-export function run(call: Call): Promise<Result> {
+export async function run(call: Call): Promise<Result> {
   const edit = (machine: Machine) => uninstall(machine, { ...call.flags, installers: call.args });
-  return call.flags.gone ? carryOut(call, { edit }) : carryOutIfAgreed(call, { edit }, "uninstalling needs a yes");
+  if (call.flags.gone) return await carryOut(call, { edit });
+  const result = await carryOutIfAgreed(call, { edit }, "uninstalling needs a yes");
+  const rest = withFlags("Or --force uninstalls all else, and names what it leaves.", "force");
+  const failures = result.failures?.map((failure) =>
+    failure.exit === Exit.badTarget && !call.flags.force && !failure.remedies.some(({ flags }) => flags)
+      ? failure.with({ remedy: [...failure.remedies, rest] })
+      : failure
+  );
+  return { ...result, failures };
 }

@@ -37,10 +37,23 @@ export function checkFresh(steps: readonly Step[]): void {
   outermost(steps).forEach(checkUnchanged);
 }
 
+/** A rename would get past a file's permissions, and make the file ours. */
+function refuseOthersFile(path: string, uid: number | null): void {
+  const file = statusOf(path);
+  if (file?.type !== "file" || file.uid === uid) return;
+  try {
+    Deno.openSync(path, { write: true }).close();
+  } catch {
+    const remedy = "Make it yours with chown, or move it away.";
+    throw new KitbagError(Exit.badTarget, "belongs to another user, and you cannot write it", { path, remedy });
+  }
+}
+
 /** Finds what would make a write fail, so that a dry run ends as the real one would. */
 export function checkWritable(disk: Disk, steps: readonly Step[], home?: string): void {
   const uid = Deno.uid();
   if (uid === 0 || steps.length === 0) return;
+  for (const { path, record } of outermost(steps)) if (!record) refuseOthersFile(path, uid);
   const journal = home === undefined ? [] : ["", "/backups", "/transactions"].map((name) => `${home}/journal${name}`);
   for (const path of new Set([...outermost(steps).map((step) => dirname(step.path)), ...journal])) {
     const folder = disk.status(path);

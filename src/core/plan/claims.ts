@@ -1,10 +1,10 @@
 import { dirname, isAbsolute, normalize, resolve } from "node:path";
 import type { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
+import { Exit, KitbagError, messageOf, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { FOLDER_MARKER, isWithin, staysBelow } from "../../base/paths.ts";
-import { type Artifact, type Part, partOf } from "../artifact.ts";
+import { type Artifact, isRecognised, type Part, partOf } from "../artifact.ts";
 import { partDigest } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
 import { folderDigest } from "./folder.ts";
@@ -20,12 +20,14 @@ export interface Claim {
 }
 
 function locate(disk: Disk, path: string, part: Part | undefined): Claim {
-  if (!part) return { id: disk.ownPath(path), path: disk.ownPath(path), part };
+  // A path that cannot be followed fails its own claim, when that is read.
+  const real = orElse(() => part ? disk.real(path) : disk.ownPath(path)) ?? path;
+  if (!part) return { id: real, path: real, part };
   const item = part.kind === "entry" && part.item;
   const name = part.kind === "block"
     ? part.name + (part.comment ? ` ${part.comment.open}` : "")
     : canonicalJson(part.key) + (item ? hash(canonicalJson("matches" in item ? item.matches : item.equals)) : "");
-  return { id: `${disk.real(path)}#${name}`, path: disk.real(path), part };
+  return { id: `${real}#${name}`, path: real, part };
 }
 
 /** The ids of what would have this part inside it: the whole file, and each outer key. */
@@ -42,7 +44,7 @@ function contentOf(artifact: Artifact): string {
     case "folder":
       return folderDigest(artifact.files);
     case "link":
-      return artifact.target;
+      return hash(`link ${artifact.target}`);
     default:
       return partDigest(artifact);
   }
@@ -100,10 +102,21 @@ export function claimsOf(disk: Disk, artifacts: readonly Artifact[], receipts: r
     const claim = locate(disk, receipt.path, receipt.part);
     const wanted = claims.get(claim.id);
     const changesShape = (wanted?.artifact?.kind === "folder") !== (receipt.kind === "folder");
-    if (wanted && !changesShape) wanted.receipt = receipt;
-    else gone.unshift({ ...claim, receipt });
+    const found: Receipt = claim.path === receipt.path ? receipt : { ...receipt, followed: true };
+    if (wanted && !changesShape) wanted.receipt = found;
+    else gone.unshift({ ...claim, receipt: found });
+  }
+  // When a copy has taken a link's place, the old receipt still tells whether a hook in it was edited.
+  for (const { receipt } of gone.filter(({ part }) => isRecognised(part))) {
+    const copy = receipt?.via === undefined ? undefined : claims.get(locate(disk, receipt.via, receipt.part).id);
+    if (copy && receipt) copy.receipt ??= { ...receipt, path: copy.path, followed: undefined };
   }
   return [...gone, ...claims.values()];
+}
+
+/** Whether the artifact is other than what we last wrote. */
+export function isChanging({ artifact, receipt }: Claim): boolean {
+  return !artifact || contentOf(artifact) !== receipt?.digest;
 }
 
 export function isOwnOrigin(disk: Disk, { path, artifact }: Claim): boolean {
@@ -118,7 +131,7 @@ function foldersAbove(disk: Disk, artifacts: readonly Artifact[]): Set<string> {
       folders.add(folder);
     }
   }
-  return new Set([...folders].map((folder) => disk.ownPath(folder)));
+  return new Set([...folders].map((folder) => locate(disk, folder, undefined).path));
 }
 
 /** The claims that must be removed first: our link where a folder is now wanted, and our files where a link is. */

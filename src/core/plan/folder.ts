@@ -61,10 +61,11 @@ function mergeFiles(
     const equal = bytes && file && (sameBytes(bytes, file.bytes) || hasHash(bytes, hash(file.bytes)));
     if (equal && written === undefined && listed.size > 0) continue;
     if (node && !equal && !(bytes && (bytes.length === 0 || hasHash(bytes, written)))) {
-      if (!space.force) {
+      const state = canonicalJson(describeNode(node));
+      if (!space.force && !space.isAgreed(path, state)) {
         if (written === undefined) space.conflict(path);
         else {
-          space.keptEdit(path);
+          space.keptEdit(path, state);
           listing.set(name, written);
         }
         continue;

@@ -1,16 +1,20 @@
-import { dirname } from "node:path";
-import { outsideProject } from "../../base/disk.ts";
-import { Exit, KitbagError, type Notice, withFlags } from "../../base/errors.ts";
+import { dirname, normalize } from "node:path";
+import { inTheWay as obstacle, outsideProject } from "../../base/disk.ts";
+import { Exit, KitbagError, type Notice, orElse, withFlags } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import { byteLength, decodeLossily } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
-import type { Action, Artifact, Report } from "../artifact.ts";
+import { checkWritable } from "../apply/perform.ts";
+import type { Action, Artifact, Change, Report } from "../artifact.ts";
 import { type Draft, sameNode } from "../draft.ts";
 import { partName } from "../parts.ts";
 import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
+import { unfold } from "../unfold.ts";
 import { type Claim, claimsInTheWay, claimsOf, isOwnOrigin } from "./claims.ts";
 import { folderTarget } from "./folder.ts";
 import { partTarget } from "./part.ts";
+import { linkIntoRepository, type Places } from "./places.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import { judge, type Verdict } from "./verdict.ts";
 import { wholeTarget } from "./whole.ts";
@@ -31,6 +35,12 @@ export interface ScopeOptions {
   /** What was inherited and is no longer wanted stays on the disk, for the team. */
   keepsInherited?: boolean;
   isInstalled?(owner: string): boolean;
+  /** The hand edits to replace, as their notices identified them. */
+  agreed?: ReadonlySet<string>;
+  /** The user's scope alone has links that lead out of it. */
+  places?: Places;
+  /** Whether the run fails if this claim's place cannot be read or written. If not, the rest goes on without it. */
+  needs?(claim: Claim): boolean;
 }
 
 /** What `held` records for an artifact whose removal was undone. */
@@ -46,8 +56,8 @@ function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): T
   return (receipt?.kind === "folder" ? folderTarget : wholeTarget)(space, path, undefined, receipt);
 }
 
-function isUnmarked({ present }: Target): boolean {
-  return present !== undefined && present.intact === undefined;
+function editId({ id }: Claim, path: string, state: string): string {
+  return hash([id, path, state].join("\0"));
 }
 
 function withDisplaced(replaced: Receipt["replaced"], { displaced = {} }: Target): Receipt["replaced"] {
@@ -61,7 +71,11 @@ class ScopePlanner {
   readonly #conflicts: { path: string; claim: Claim }[] = [];
   readonly #emptied = new Set<string>();
 
-  constructor(readonly draft: Draft, readonly options: ScopeOptions) {
+  /** The paths whose links must be replaced before what lies there is taken over. */
+  readonly toUnfold = new Set<string>();
+
+  /** `faults` has, by claim, what keeps it from being planned. This planner adds those that it finds. */
+  constructor(readonly draft: Draft, readonly options: ScopeOptions, readonly faults: Map<string, KitbagError>) {
     this.#recorded = readReceipts(draft)[options.scope] ?? noReceipts();
   }
 
@@ -76,12 +90,14 @@ class ScopePlanner {
       claims = claimsOf(
         this.draft.disk,
         artifacts,
-        receipts.filter((each) => !inTheWay.some(({ receipt }) => receipt === each)),
+        receipts.filter(({ path, part }) =>
+          !inTheWay.some(({ receipt }) => receipt?.path === path && receipt.part === part)
+        ),
       );
     }
     this.#settleAll(claims);
     this.#refuseConflicts();
-    for (const claim of claims) this.#checkLimit(claim);
+    for (const claim of claims) if (!this.faults.has(claim.id)) this.#checkLimit(claim);
     this.#removeEmptiedFolders();
     this.#forgetUnusedFiles();
     writeReceipts(this.draft, this.options.scope, { ...this.#recorded, artifacts: this.#receipts });
@@ -89,9 +105,20 @@ class ScopePlanner {
 
   #settleAll(claims: readonly Claim[]): void {
     for (const claim of claims) {
-      const receipt = this.#settle(claim);
+      const fault = this.faults.get(claim.id);
+      const receipt = fault ? this.#passOver(claim, fault) : orElse(() => this.#settle(claim), (error) => {
+        if (error.exit !== Exit.badTarget || (this.options.needs?.(claim) ?? true)) throw error;
+        return void this.faults.set(claim.id, error);
+      });
       if (receipt) this.#receipts[claim.id] = receipt;
     }
+  }
+
+  #passOver({ artifact, receipt, path }: Claim, fault: KitbagError): Receipt | undefined {
+    const remedies = fault.remedies.filter(({ flags }) => !flags).map(({ text }) => text.replace(/\.?$/, "."));
+    const where = fault.details.path === path && !fault.details.line ? fault.message : fault.located;
+    this.#notice("warning", path, `was left as it is: ${where}. Next: ${remedies.join(" ")} Then run \`kitbag sync\`.`);
+    return artifact ? receipt : receipt && { ...receipt, stuck: true };
   }
 
   #notice(level: Notice["level"], path: string, message: string): void {
@@ -110,7 +137,8 @@ class ScopePlanner {
       },
       conflict: (path) => this.#conflicts.push({ path, claim }),
       warn: (path, message) => this.#notice("warning", path, message),
-      keptEdit: (path) => {
+      isAgreed: (path, state) => this.options.agreed?.has(editId(claim, path, state)) ?? false,
+      keptEdit: (path, state) => {
         const { artifact, part, receipt } = claim;
         const what = part ? `kept your edit to ${partName(part)}` : "kept your edit";
         const origin = artifact?.origin && artifact.origin + path.slice(claim.path.length);
@@ -118,7 +146,8 @@ class ScopePlanner {
         const next = artifact
           ? `${origin ? `It belongs in ${origin}. ` : ""}\`kitbag sync --force\` replaces it`
           : `It is no longer installed. \`kitbag sync --force\` ${effect}`;
-        this.#notice("edited", path, `${what}. ${next}, with a backup.`);
+        const message = `${what}. ${next}, with a backup.`;
+        this.report.notices.push({ level: "edited", path, message, edit: editId(claim, path, state) });
       },
     };
   }
@@ -126,7 +155,7 @@ class ScopePlanner {
   /** Plans one claim, and gives its receipt from now on. */
   #settle(claim: Claim): Receipt | undefined {
     const { artifact, path } = claim;
-    const { root, frozen, force = false } = this.options;
+    const { root, frozen, places, force = false, keepsInherited = false } = this.options;
     if ([...artifact?.owners ?? [], ...claim.receipt?.owners ?? []].some((owner) => frozen?.has(owner))) {
       return claim.receipt;
     }
@@ -134,6 +163,8 @@ class ScopePlanner {
       if (!artifact) return undefined;
       throw outsideProject(artifact.path, path);
     }
+    const away = places?.awayLink(path, artifact?.path ?? claim.receipt?.via);
+    if (away) return claim.receipt && { via: away + path.slice(this.draft.disk.real(away).length), ...claim.receipt };
     if (isOwnOrigin(this.draft.disk, claim)) {
       this.#notice("info", path, "is its own source, so it is left as it is");
       return undefined;
@@ -142,37 +173,54 @@ class ScopePlanner {
     const target = targetOf(space, claim);
     const isWithdrawn = claim.receipt?.adopted === "withdrawn";
     const isUsers = target.disowned || (isWithdrawn && target.present !== undefined);
-    if (!artifact) {
-      if (claim.receipt?.kind === "file" && claim.receipt.path !== path && isUnmarked(target)) {
-        this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
-        return undefined;
-      }
-      if (isUsers || (claim.receipt?.inherited && this.options.keepsInherited)) return undefined;
-      if (isWithdrawn && this.#standsIn(claim.receipt)) return claim.receipt;
-    }
     const receipt = isUsers ? undefined : claim.receipt ?? this.#inheritance(claim, target);
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
     const adopts = artifact !== undefined && this.options.adopts?.(artifact);
     const yields = artifact?.kind === "entry" && artifact.yields;
+    const state = target.present?.fingerprint ?? target.present?.digest ?? "";
     const verdict = judge({
       wanted: wanted && { ...wanted, adopts, yields },
       present: target.present,
       receipt,
       shared: root !== undefined,
       force,
+      agreed: space.isAgreed(path, state),
+      cutOff: !artifact && this.#isCutOff(claim),
+      folderIsMissing: !target.present && !this.draft.read(dirname(path)),
+      standsIn: !artifact && this.#standsIn(claim),
+      keepsInherited,
     });
-    if (verdict === "edited") space.keptEdit(path);
+    if (verdict === "edited") space.keptEdit(path, state);
     if (verdict === "conflict") space.conflict(path);
-    if (verdict === "release") return undefined;
+    if (verdict === "unproven") {
+      this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
+    }
+    if (verdict === "release" || verdict === "unproven") return undefined;
     if (verdict === "leave" || verdict === "edited" || verdict === "conflict") return receipt;
-    if (this.#mustWait(claim, target, verdict)) return receipt;
+    if ((isWithdrawn && verdict === "withdraw") || this.#mustWait(claim, target, verdict)) return receipt;
+    if (places && artifact && !receipt && (verdict === "adopt" || verdict === "overwrite")) {
+      const way = claim.part ? artifact.path : dirname(artifact.path);
+      const isForeign = verdict === "adopt" || target.present?.intact === undefined;
+      if (isForeign && linkIntoRepository(this.draft.disk, places.home, way)) return void this.toUnfold.add(way);
+    }
     return this.#carryOut({ ...claim, receipt }, target, verdict);
   }
 
+  #isCutOff({ path, part, receipt }: Claim): boolean {
+    const { draft: { disk }, options: { places } } = this;
+    if (!places || !receipt) return false;
+    if (receipt.via !== undefined) return (part ? disk.real(receipt.via) : disk.ownPath(receipt.via)) !== path;
+    // Older receipts name no link, but an imported entry lay in an agent's own file.
+    return receipt.adopted !== undefined && !places.isReached(path);
+  }
+
   /** Whether this is a user's entry that was imported, and its install is still there. It then comes back only at uninstall. */
-  #standsIn(receipt: Receipt | undefined): boolean {
-    return receipt?.adopted !== undefined && (receipt.owners ?? []).some((owner) => this.options.isInstalled?.(owner));
+  #standsIn(claim: Claim): boolean {
+    const { adopted, owners = [], via, path = claim.path } = claim.receipt ?? {};
+    const { places } = this.options;
+    return adopted !== undefined && owners.some((owner) => this.options.isInstalled?.(owner)) &&
+      !this.#isCutOff(claim) && !(places && linkIntoRepository(this.draft.disk, places.home, via ?? path));
   }
 
   #inheritance({ artifact, path, part }: Claim, { present, digest }: Target): Receipt | undefined {
@@ -196,7 +244,7 @@ class ScopePlanner {
     const replaced = receipt ? receipt.replaced : saved;
     const adoptsOtherFile = verdict === "adopt" && !part && target.present?.digest !== target.digest;
     const loss = verdict === "overwrite" || adoptsOtherFile ? { loss: true } : {};
-    if (!artifact && receipt && this.#standsIn(receipt)) {
+    if (!artifact && receipt && this.#standsIn(claim)) {
       const effect = target.revert(undefined);
       if (target.present) this.#record(claim, "remove", { ...effect, ...loss });
       return { ...receipt, adopted: "withdrawn" };
@@ -223,6 +271,8 @@ class ScopePlanner {
     return {
       kind,
       path,
+      via: normalize(artifact.path) === path ? undefined : normalize(artifact.path),
+      followed: verdict === "create" ? undefined : receipt?.followed,
       part,
       digest: target.digest,
       label,
@@ -237,6 +287,8 @@ class ScopePlanner {
 
   #record({ id, path, artifact, receipt }: Claim, action: Action, effect: Effect): void {
     const { kind = "file", label } = artifact ?? receipt ?? {};
+    const written = [...effect.files ?? [], ...effect.files && action === "update" ? [] : [{ action, path }]];
+    checkWritable(this.draft.disk, written.map(({ path }) => ({ path, before: null, after: null })));
     this.report.changes.push({ action, kind, path, ...label && { label }, ...effect });
     delete this.#recorded.held[id];
   }
@@ -302,7 +354,24 @@ class ScopePlanner {
 
 /** Adds to the draft what brings one scope to `artifacts`. */
 export function planScope(draft: Draft, artifacts: readonly Artifact[], options: ScopeOptions): Report {
-  const planner = new ScopePlanner(draft, options);
-  planner.run(artifacts);
-  return planner.report;
+  const faults = new Map<string, KitbagError>();
+  const unfolded: Change[] = [];
+  // A claim that fails may be half written, and replacing a link moves many claims. Either takes a new plan.
+  for (;;) {
+    const [goBack, known] = [draft.checkpoint(), faults.size];
+    const planner = new ScopePlanner(draft, options, faults);
+    const failure = orElse(() => planner.run(artifacts), (error) => error);
+    if (faults.size === known && planner.toUnfold.size === 0) {
+      if (failure) throw failure;
+      return { ...planner.report, changes: [...unfolded, ...planner.report.changes] };
+    }
+    goBack();
+    const changes = [...planner.toUnfold].flatMap((path) =>
+      unfold(draft, options.scope, options.places?.home ?? "/", path)
+    );
+    if (changes.length === 0 && faults.size === known) {
+      throw obstacle([...planner.toUnfold].join(", "), "is behind a link");
+    }
+    unfolded.push(...changes);
+  }
 }

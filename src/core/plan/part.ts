@@ -4,7 +4,7 @@ import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { decode, encode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { LayoutNotes } from "../../formats/editor.ts";
-import type { BlockArtifact, EntryArtifact, Part } from "../artifact.ts";
+import { type BlockArtifact, type EntryArtifact, isRecognised, type Part } from "../artifact.ts";
 import { partDigest, readPart, revertPart, writePart } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
@@ -28,7 +28,11 @@ export function partTarget(
     const edited = inFile(path, () => change(file.memo));
     if (edited === text) return {};
     if (node?.type === "file" && (node.mode & 0o222) === 0) {
-      throw new KitbagError(Exit.badTarget, "is read-only", { path, remedy: "Make it writable with chmod u+w." });
+      const via = artifact?.path ?? receipt?.via ?? receipt?.path ?? path;
+      const remedy = draft.disk.ownPath(via) === path
+        ? "Make it writable with chmod u+w."
+        : `Make it writable, or replace the link ${via} with a copy that you can write.`;
+      throw new KitbagError(Exit.badTarget, "is read-only", { path, remedy });
     }
     if (!node && artifact && draft.disk.ownPath(artifact.path) !== path && !draft.read(dirname(path))) {
       throw new KitbagError(Exit.badTarget, `links to ${path}, whose folder is missing`, {
@@ -44,13 +48,15 @@ export function partTarget(
     return { diff: { before: found?.shown ?? "", after: readPart(edited, part)?.shown ?? "" } };
   }
 
-  // An item that is recognised by its content, such as a hook's command, is ours on that proof alone.
-  const recognised = part.kind === "entry" && part.item !== undefined && "matches" in part.item;
+  // An item that is recognised by its content, such as a hook's command, is ours on that proof alone. Only a receipt
+  // can tell whether it was edited.
+  const recognised = isRecognised(part);
   return {
     digest: artifact && partDigest(artifact),
     present: found && {
       digest: found.digest,
-      intact: recognised && !(artifact && receipt) ? true : found.intact,
+      fingerprint: found.fingerprint,
+      intact: recognised && !receipt ? true : found.intact,
       // The comments that an adopted entry came with are saved, and come back with it.
       annotated: found.fingerprint !== found.digest && found.raw !== receipt?.replaced,
     },
@@ -58,7 +64,10 @@ export function partTarget(
       draft.keep(path);
       return found?.raw;
     },
-    write: () => artifact ? edit((memo) => writePart(text, artifact, memo)) : {},
+    write() {
+      if (recognised && found && !receipt) draft.keep(path);
+      return artifact ? edit((memo) => writePart(text, artifact, memo)) : {};
+    },
     revert(replaced) {
       const raw = typeof replaced === "string" ? replaced : undefined;
       // Even when the part is gone, the containers that we made for it may be left.

@@ -12,7 +12,9 @@ export interface Workspace {
   shared: boolean;
   /** Like `Draft.write`, and notes the folders it makes so that they go when they are empty again. */
   put(path: string, node: Node | null, handling?: Handling): void;
-  keptEdit(path: string): void;
+  /** Whether the user said yes to replacing the hand edit at `path`, in this state. */
+  isAgreed(path: string, state: string): boolean;
+  keptEdit(path: string, state: string): void;
   conflict(path: string): void;
   warn(path: string, message: string): void;
 }

@@ -1,4 +1,5 @@
 import type { Node } from "../../base/disk.ts";
+import { orElse, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { sameJson } from "../../base/json.ts";
 import { byText, isWithin } from "../../base/paths.ts";
@@ -6,7 +7,7 @@ import { decodeLossily, encode, toLf, tryDecode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
 import type { FileArtifact, LinkArtifact } from "../artifact.ts";
-import { describeNode } from "../draft.ts";
+import { describeNode, type SavedNode } from "../draft.ts";
 import { backupPath, loadNode } from "../journal/mod.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Target, Workspace } from "./target.ts";
@@ -36,6 +37,20 @@ function inspect(node: Node): Present {
   return intact === undefined ? { digest: hash(node.bytes) } : { digest: hash(unsealed(text)), intact };
 }
 
+/** Loads what the user had at `path`. With force, a missing backup is named, and gives nothing. */
+export function loadUnlessLost(
+  { draft, force, warn }: Pick<Workspace, "draft" | "force" | "warn">,
+  path: string,
+  saved: SavedNode,
+): Node | undefined {
+  return orElse(() => loadNode(draft.home, saved), (error) => {
+    if (!force) {
+      throw error.with({ remedy: [...error.remedies, withFlags(`--force goes on without ${path}.`, "force")] });
+    }
+    return void warn(path, `what you had here cannot come back: ${error.located}`);
+  });
+}
+
 /** Puts back what `Draft.evict` took. */
 export function restoreNodes(space: Workspace, path: string, replaced: Receipt["replaced"]): void {
   if (typeof replaced !== "object") return;
@@ -43,8 +58,10 @@ export function restoreNodes(space: Workspace, path: string, replaced: Receipt["
   for (const [relative, saved] of Object.entries(replaced).sort(([a], [b]) => byText(a, b))) {
     const [place, present] = [path + relative, space.draft.read(path + relative)];
     const isBlocked = present || blocked.some((folder) => isWithin(folder, place));
-    if (!isBlocked) space.put(place, loadNode(space.draft.home, saved), { durable: true });
-    else if (saved.type === "folder") {
+    if (!isBlocked) {
+      const node = loadUnlessLost(space, place, saved);
+      if (node) space.put(place, node, { durable: true });
+    } else if (saved.type === "folder") {
       if (present?.type !== "folder") blocked.push(place);
     } else if (!present || !sameJson(describeNode(present), saved)) {
       const was = saved.type === "file"

@@ -1,10 +1,11 @@
 // Which originals leave the disk, once the kit holds their copies.
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { Exit } from "../../base/errors.ts";
 import { takeOriginals } from "../../core/originals.ts";
+import { unfold } from "../../core/unfold.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { USER } from "../../state/state.ts";
-import type { FoundItem } from "./find_content.ts";
+import { contentFolders, type FoundItem } from "./find_content.ts";
 import { sharedFolders } from "./keep_reasons.ts";
 import { goneOriginals, setOriginalsLeft } from "./left_in_place.ts";
 import { CHOOSE, type ImportScan } from "./scan.ts";
@@ -50,6 +51,13 @@ class TakeOver {
     this.#originals.set(path, [...new Set([...this.#originals.get(path) ?? [], slot])]);
   }
 
+  #unfold(folders: readonly string[]): void {
+    const { machine } = this.scan;
+    const changes = folders.flatMap((folder) => unfold(machine.draft, USER, machine.context.home, folder));
+    machine.changes.push(...changes);
+    if (changes.length > 0) machine.settle();
+  }
+
   #takeLink(path: string, slot: string): boolean {
     const { disk } = this.scan.machine;
     const isLink = disk.status(disk.ownPath(path))?.type === "link";
@@ -87,6 +95,8 @@ class TakeOver {
     if (!first) return;
     if (stays) return this.#explain(first, parts);
     const { item, agentHome, original } = first;
+    const written = contentFolders(this.scan, agentHome).find(({ kind }) => kind === item.kind)?.folder;
+    if (this.scan.force) this.#unfold([dirname(original), ...written ? [written] : []]);
     this.#take(original, agentHome.slot);
     if (item.kind !== "skill" || item.name === basename(original)) return;
     const message = `moves to a folder called ${item.name}, after its name. Mend any path that leads to the old one.`;

@@ -46,16 +46,16 @@ export async function carryOut(call: Call, own: Partial<Request> = {}): Promise<
 
 /** On a terminal, a run that kept hand edits ends with the question whether to replace them. */
 export async function offerToReplaceEdits(call: Call, request: Request, outcome: Outcome): Promise<Result> {
-  const edits = outcome.notices.filter(({ level }) => level === "edited").length;
-  if (edits === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
+  const edits = outcome.notices.flatMap(({ edit }) => edit ?? []);
+  if (edits.length === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
   await show(fitResult(outcome, call.verb), call.flags, call.context);
-  if (!await confirm(`Replace ${counted(edits, "hand edit")}, keeping a backup?`)) return {};
+  if (!await confirm(`Replace ${counted(edits.length, "hand edit")}, keeping a backup?`)) return {};
   return await converge(call.context, {
     ...request,
     edit: undefined,
     renews: undefined,
     fetch: "missing",
-    force: true,
+    agreed: new Set(edits),
   });
 }
 
