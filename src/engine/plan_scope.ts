@@ -109,7 +109,7 @@ function placesOf({ draft, machine, recorded }: ScopeRun, resolved: ResolvedScop
     return [
       agentHome.folder,
       ...skillFolders(agentHome, resolved.context),
-      ...mcp ? orElse(() => settingsFile(mcp, agentHome, resolved.context)) ?? [] : [],
+      (mcp && orElse(() => settingsFile(mcp, agentHome, resolved.context))) ?? "",
     ];
   });
   const receipts = Object.values(readReceipts(draft)[USER]?.artifacts ?? {});
@@ -117,23 +117,26 @@ function placesOf({ draft, machine, recorded }: ScopeRun, resolved: ResolvedScop
   return new Places(draft.disk, machine.context.home, [...new Set([...known, ...before])].filter(isPlace), receipts);
 }
 
+/** The slots that this run installs or uninstalls. */
+function touchedSlots({ machine, recorded }: ScopeRun, { records }: ResolvedScope): string[] {
+  const before = installRecords(machine, recorded);
+  return [...before.keys(), ...records.keys()].filter((slot) => !sameJson(before.get(slot), records.get(slot)));
+}
+
 /** Which claims a run cannot do without. A sync is about all, and an edit about what it changes. */
 function needsOf(
-  { machine, recorded, edit, request }: ScopeRun,
+  { recorded, edit, request }: ScopeRun,
   { intent, records }: ResolvedScope,
+  touched: readonly string[],
 ): ScopeOptions["needs"] {
   const isUninstall = edit?.lock === "leave";
   if (!edit || (!isUninstall && sameJson({ ...recorded, revisions: {} }, { ...intent, revisions: {} }))) {
     return ({ artifact, receipt }) => artifact !== undefined || !receipt?.stuck;
   }
-  const before = installRecords(machine, recorded);
-  const touched = [...before.keys(), ...records.keys()].filter((slot) =>
-    !sameJson(before.get(slot), records.get(slot))
-  );
   return (claim) => {
     const { artifact, receipt } = claim;
     if ((isUninstall && (artifact || request.force)) || (!artifact && receipt?.stuck)) return false;
-    const slots = (artifact ?? receipt)?.owners?.filter((owner) => before.has(owner) || records.has(owner)) ?? [];
+    const slots = (artifact ?? receipt)?.owners?.filter((owner) => touched.includes(owner) || records.has(owner)) ?? [];
     const isAnothers = touched.length > 0 && slots.length > 0 && !slots.some((slot) => touched.includes(slot));
     return !isAnothers && isChanging(claim);
   };
@@ -153,6 +156,12 @@ async function planWith(
   checkNewAddresses(resolved, run);
   edit?.verify?.(resolved);
   const artifacts = await resolved.artifacts();
+  const touched = edit ? touchedSlots(run, resolved) : [];
+  for (const [slot, error] of resolved.frozen) {
+    // An agent's folder that cannot be followed blocks only a verb that is about that agent.
+    const isNeeded = error.exit !== Exit.badTarget || touched.length === 0 || touched.includes(slot);
+    if (!isNeeded) resolved.freeze(slot, error.with({ exit: Exit.unreachable }));
+  }
   // A person can mend an invalid file now. Unattended, the rest goes on without it.
   const fatal = unattended ? undefined : [...resolved.frozen.values()].find(({ exit }) => exit !== Exit.unreachable);
   if (fatal) throw fatal;
@@ -176,7 +185,7 @@ async function planWith(
       isInstalled: (slot) => resolved.records.has(slot),
       agreed: run.request.agreed,
       places,
-      needs: needsOf(run, resolved),
+      needs: needsOf(run, resolved, touched),
     }),
   ];
   if (lock) reports.push({ changes: lock.write(draft), notices: lock.notices });

@@ -1,6 +1,6 @@
 import type { AgentInstall, InstallContext, WantedServer } from "../../installers/installer.ts";
 import { profileOwner, sourceOwner } from "../../installers/owners.ts";
-import { loadingOf } from "../agents/loading/places.ts";
+import { loadingOf, skillFolders } from "../agents/loading/places.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { byText } from "../base/paths.ts";
 import type { Artifact } from "../core/artifact.ts";
@@ -90,6 +90,8 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
 
   #agentInstall(slot: string, given: AgentSources): AgentInstall {
     const { agent, folder, profile, refs } = given;
+    // Content is placed for all agents together, so a folder that cannot be followed must fail here, for this one.
+    for (const place of [folder, ...skillFolders(given, this.context)]) this.machine.disk.real(place);
     const kept = this.intent.leftInPlace[slot];
     const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
     const sources = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
