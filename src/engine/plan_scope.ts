@@ -72,12 +72,10 @@ function sourceNoticesFor(
   { edit, request }: ScopeRun,
 ): Notice[] {
   const changed = new Set(changes.filter(({ action }) => action !== "remove").map(({ path }) => path));
-  const owners = new Set(
-    artifacts.filter(({ path }) => changed.has(context.disk.ownPath(path)) || changed.has(context.disk.real(path)))
-      .flatMap(
-        (artifact) => artifact.owners ?? [],
-      ),
-  );
+  const { disk } = context;
+  const isChanged = ({ path }: Artifact): boolean =>
+    orElse(() => changed.has(disk.ownPath(path)) || changed.has(disk.real(path))) ?? false;
+  const owners = new Set(artifacts.filter(isChanged).flatMap((artifact) => artifact.owners ?? []));
   const isNews = (id: string): boolean =>
     [...owners].some((owner) => isSourceOwner(owner, id)) ||
     refs.some((ref) => ref.id === id && edit?.announces?.(ref));
@@ -159,7 +157,8 @@ async function planWith(
   const touched = edit ? touchedSlots(run, resolved) : [];
   for (const [slot, error] of resolved.frozen) {
     // An agent's folder that cannot be followed blocks only a verb that is about that agent.
-    const isNeeded = error.exit !== Exit.badTarget || touched.length === 0 || touched.includes(slot);
+    const isNeeded = error.exit !== Exit.badTarget || touched.includes(slot) ||
+      (touched.length === 0 && edit?.lock !== "leave");
     if (!isNeeded) resolved.freeze(slot, error.with({ exit: Exit.unreachable }));
   }
   // A person can mend an invalid file now. Unattended, the rest goes on without it.
