@@ -93,15 +93,15 @@ export function uninstall(machine: Machine, options: UninstallOptions): Edit {
   return { scopes, notices, lock: "leave" };
 }
 
+function offeringForce(error: KitbagError): KitbagError {
+  if (error.exit !== Exit.badTarget || error.remedies.some(({ flags }) => flags)) return error;
+  const rest = withFlags("Or --force uninstalls all else, and names what it leaves.", "force");
+  return error.with({ remedy: [...error.remedies, rest] });
+}
+
 export async function run(call: Call): Promise<Result> {
   const edit = (machine: Machine) => uninstall(machine, { ...call.flags, installers: call.args });
   if (call.flags.gone) return await carryOut(call, { edit });
   const result = await carryOutIfAgreed(call, { edit }, "uninstalling needs a yes");
-  const rest = withFlags("Or --force uninstalls all else, and names what it leaves.", "force");
-  const failures = result.failures?.map((failure) =>
-    failure.exit === Exit.badTarget && !call.flags.force && !failure.remedies.some(({ flags }) => flags)
-      ? failure.with({ remedy: [...failure.remedies, rest] })
-      : failure
-  );
-  return { ...result, failures };
+  return call.flags.force ? result : { ...result, failures: result.failures?.map(offeringForce) };
 }

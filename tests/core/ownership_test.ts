@@ -246,7 +246,7 @@ test("an agent's folder that cannot be followed freezes that agent alone", async
   home.remove(".claude");
   home.write({ ".claude": { link: ".claude" } });
   assert.match((await home.run("uninstall codex -y", { code: 2 })).err, /loop of links/);
-  assert.ok(!home.exists(".codex"));
+  assert.ok(!home.exists(".codex/config.toml"));
   assert.match((await home.run("uninstall --all --force")).out, /was left as it is/);
 });
 

@@ -285,10 +285,14 @@ class ScopePlanner {
     };
   }
 
-  #record({ id, path, artifact, receipt }: Claim, action: Action, effect: Effect): void {
+  #record(claim: Claim, action: Action, effect: Effect): void {
+    const { id, path, artifact, receipt } = claim;
     const { kind = "file", label } = artifact ?? receipt ?? {};
     const written = [...effect.files ?? [], ...effect.files && action === "update" ? [] : [{ action, path }]];
-    checkWritable(this.draft.disk, written.map(({ path }) => ({ path, before: null, after: null })));
+    // The whole plan is checked before it is applied, which is too late to go on without one claim.
+    if (this.options.needs?.(claim) === false) {
+      checkWritable(this.draft.disk, written.map(({ path }) => ({ path, before: null, after: null })));
+    }
     this.report.changes.push({ action, kind, path, ...label && { label }, ...effect });
     delete this.#recorded.held[id];
   }
