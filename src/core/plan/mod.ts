@@ -159,6 +159,8 @@ class ScopePlanner {
     if ([...artifact?.owners ?? [], ...claim.receipt?.owners ?? []].some((owner) => frozen?.has(owner))) {
       return claim.receipt;
     }
+    // This throws for a folder that cannot be followed, which a draft would read as empty.
+    this.draft.disk.real(dirname(path));
     if (root !== undefined && !isWithin(this.draft.disk.real(root), path)) {
       if (!artifact) return undefined;
       throw outsideProject(artifact.path, path);
