@@ -19,6 +19,7 @@ export type ExitCode = typeof Exit[keyof typeof Exit];
 export type Cause =
   | "in-the-way"
   | "stale-plan"
+  | "newer-format"
   | "missing-program"
   | "missing-profile"
   | "nothing-to-install"
@@ -81,6 +82,11 @@ export class KitbagError extends Error {
   }
 }
 
+/** The person cancelled a question. It is no failure: the run ends in silence, with a shell's code for Ctrl-C. */
+export class Interrupted extends Error {
+  readonly exit = 130;
+}
+
 /** Runs `work`. If it throws a `KitbagError`, gives what `otherwise` makes of that, or else nothing. */
 export function orElse<T, F = undefined>(work: () => T, otherwise?: (error: KitbagError) => F): T | F {
   try {
@@ -131,4 +137,6 @@ export interface Notice {
   cause?: Cause;
   /** Follows the message when it is shown. */
   remedy?: Remedy;
+  /** Identifies a kept hand edit as it is now, so that a yes replaces it and no later one. */
+  edit?: string;
 }

@@ -1,4 +1,4 @@
-import { reasonOf } from "./disk.ts";
+import { isReadOnlyMount, reasonOf, statusOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { parentOf } from "./paths.ts";
 
@@ -7,7 +7,14 @@ export const PATIENCE_MS = 5000;
 
 /** An OS lock on a file, which dies with its holder; nothing if someone else has it. */
 export function tryLock(path: string): Disposable | undefined {
-  const file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  let file: Deno.FsFile;
+  try {
+    file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  } catch (error) {
+    if (!isReadOnlyMount(error) || !statusOf(path)) throw error;
+    // A run with nothing to do needs to write nothing, and ends as its dry run does.
+    file = Deno.openSync(path);
+  }
   if (file.tryLockSync(true)) return file;
   file.close();
   return undefined;
@@ -19,6 +26,16 @@ export function makeHome(home: string): void {
   Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
 }
 
+/** Keeps the backups and receipts, which may hold tokens, out of a repository that the home lies in. */
+export function ignoreHomeInGit(home: string): void {
+  const path = `${home}/.gitignore`;
+  try {
+    if (!statusOf(path)?.size) Deno.writeTextFileSync(path, "*\n");
+  } catch {
+    // On a full or read-only disk no backup is written either, and the next run tries again.
+  }
+}
+
 /** Makes kitbag's home if need be, and becomes its one writer. */
 export async function lockHome(home: string, waitMs: number): Promise<Disposable> {
   const path = `${home}/lock`;
@@ -27,7 +44,10 @@ export async function lockHome(home: string, waitMs: number): Promise<Disposable
     try {
       makeHome(home);
       const lock = tryLock(path);
-      if (lock) return lock;
+      if (lock) {
+        ignoreHomeInGit(home);
+        return lock;
+      }
     } catch (error) {
       const remedy = "Make it writable, or set KITBAG_HOME to a folder that is.";
       throw new KitbagError(Exit.badTarget, `cannot be written: ${reasonOf(error)}`, { path: home, remedy });

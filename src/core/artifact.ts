@@ -19,6 +19,8 @@ interface Common {
    * digest of the part that does, for changes to that part alone.
    */
   grants?: true | string;
+  /** That digest for the copy on the disk. A receipt's may be from a release that counted less. */
+  installedGrants?(): string | undefined;
   /** Ways past a conflict, other than `--force`. */
   remedy?: string | Remedy;
 }
@@ -93,6 +95,11 @@ export function partOf(artifact: Artifact): Part | undefined {
   }
   if (artifact.kind !== "entry") return undefined;
   return { kind: "entry", format: artifact.format, key: artifact.key, item: artifact.item };
+}
+
+/** Whether it is a list item that is known by its content, as a hook is by its command. */
+export function isRecognised(part: Part | undefined): boolean {
+  return part?.kind === "entry" && part.item !== undefined && "matches" in part.item;
 }
 
 export type Action = "create" | "update" | "replace" | "restore" | "remove";

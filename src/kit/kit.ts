@@ -2,6 +2,7 @@ import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { suggestion } from "../base/words.ts";
+import { requirePresent } from "../sources/away.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type ManifestFile, readManifest, type ReadOptions } from "./manifest.ts";
 import type { Profile } from "./profile.ts";
@@ -30,7 +31,12 @@ export function profileNames(disk: Disk, folder: string): string[] {
 
 export function loadProfile(disk: Disk, context: Context, kit: string, name: string, options: ReadOptions): Profile {
   const folder = kitFolder(context, kit);
-  if (kit !== BUILTIN) requireUsable(disk, folder, "kit");
+  if (kit !== BUILTIN) {
+    requireUsable(disk, folder, "kit");
+    // Without its manifests, a kit would pass for one that has the implicit profile.
+    const profiles = `${folder}/profiles`;
+    for (const path of [profiles, `${profiles}/${name}.yaml`]) requirePresent(disk, path, profiles);
+  }
   const names = profileNames(disk, folder);
   if (!names.includes(name)) {
     const where = kit === BUILTIN ? "the starter kit" : `the kit ${folder}`;

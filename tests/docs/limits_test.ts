@@ -16,7 +16,7 @@ Deno.test("the limits in the docs are the code's", () => {
   );
   const rows = [...section.matchAll(/^\| (.+?) +\| (\d.*?) +\|$/gm)].map(([, what, limit]) => [what, limit]);
   assert.deepEqual(Object.fromEntries(rows), {
-    "Size of any one file": mib(MAX_FILE_BYTES),
+    "Size of any one file outside the journal": mib(MAX_FILE_BYTES),
     "Size of what is read from one source": mib(SOURCE_LIMITS.bytes),
     "Files and folders read from one source": count(SOURCE_LIMITS.files),
     "Nesting of folders in a source": count(SOURCE_LIMITS.depth),

@@ -1,11 +1,10 @@
 import { dirname } from "node:path";
 import { inTheWay } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
-import { decode, encode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { LayoutNotes } from "../../formats/editor.ts";
-import type { BlockArtifact, EntryArtifact, Part } from "../artifact.ts";
-import { partDigest, readPart, revertPart, writePart } from "../parts.ts";
+import { type BlockArtifact, type EntryArtifact, isRecognised, type Part } from "../artifact.ts";
+import { openForParts, partDigest, readPart, revertPart, writePart } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 
@@ -20,7 +19,7 @@ export function partTarget(
   const { draft, recorded } = space;
   const node = draft.read(path);
   if (node && node.type !== "file") throw inTheWay(path, `is a ${node.type}, not a file`);
-  const text = node ? decode(node.bytes, path, Exit.badTarget) : "";
+  const { text, bytesOf } = openForParts(node?.bytes ?? new Uint8Array(), path, [part]);
   const found = inFile(path, () => readPart(text, part));
 
   function edit(change: (memo: LayoutNotes) => string): Effect {
@@ -28,7 +27,11 @@ export function partTarget(
     const edited = inFile(path, () => change(file.memo));
     if (edited === text) return {};
     if (node?.type === "file" && (node.mode & 0o222) === 0) {
-      throw new KitbagError(Exit.badTarget, "is read-only", { path, remedy: "Make it writable with chmod u+w." });
+      const via = artifact?.path ?? receipt?.via ?? receipt?.path ?? path;
+      const remedy = draft.disk.ownPath(via) === path
+        ? "Make it writable with chmod u+w."
+        : `Make it writable, or replace the link ${via} with a copy that you can write.`;
+      throw new KitbagError(Exit.badTarget, "is read-only", { path, remedy });
     }
     if (!node && artifact && draft.disk.ownPath(artifact.path) !== path && !draft.read(dirname(path))) {
       throw new KitbagError(Exit.badTarget, `links to ${path}, whose folder is missing`, {
@@ -39,18 +42,20 @@ export function partTarget(
     const mode = node?.type === "file" ? node.mode : (artifact?.kind === "entry" && artifact.mode) || defaultMode();
     const after = edited === "" && (file.made || receipt?.inherited)
       ? null
-      : { type: "file" as const, bytes: encode(edited), mode };
+      : { type: "file" as const, bytes: bytesOf(edited), mode };
     space.put(path, after, { durable: true, parts: [part], memo: { ...file.memo } });
     return { diff: { before: found?.shown ?? "", after: readPart(edited, part)?.shown ?? "" } };
   }
 
-  // An item that is recognised by its content, such as a hook's command, is ours on that proof alone.
-  const recognised = part.kind === "entry" && part.item !== undefined && "matches" in part.item;
+  // An item that is recognised by its content, such as a hook's command, is ours on that proof alone. Only a receipt
+  // can tell whether it was edited.
+  const recognised = isRecognised(part);
   return {
     digest: artifact && partDigest(artifact),
     present: found && {
       digest: found.digest,
-      intact: recognised && !(artifact && receipt) ? true : found.intact,
+      fingerprint: found.fingerprint,
+      intact: recognised && !receipt ? true : found.intact,
       // The comments that an adopted entry came with are saved, and come back with it.
       annotated: found.fingerprint !== found.digest && found.raw !== receipt?.replaced,
     },
@@ -58,7 +63,10 @@ export function partTarget(
       draft.keep(path);
       return found?.raw;
     },
-    write: () => artifact ? edit((memo) => writePart(text, artifact, memo)) : {},
+    write() {
+      if (recognised && found && !receipt) draft.keep(path);
+      return artifact ? edit((memo) => writePart(text, artifact, memo)) : {};
+    },
     revert(replaced) {
       const raw = typeof replaced === "string" ? replaced : undefined;
       // Even when the part is gone, the containers that we made for it may be left.
