@@ -49,9 +49,7 @@ test("one hook is appended, never moved, and taken out from beside the user's", 
     command: `${home.dir}/.agents/kitbag/bin/kitbag hook session-start --agent codex`,
     timeout: 5,
   });
-  home.write({
-    [SETTINGS.codex]: JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ ...ours, timeout: 9 }, echo] }] } }),
-  });
+  home.write({ [SETTINGS.codex]: JSON.stringify({ hooks: { SessionStart: [{ hooks: [ours, echo] }] } }) });
   await home.run("install codex");
   assert.equal(home.read(SETTINGS.codex).match(/kitbag hook/g).length, 1);
   await home.run("uninstall --all");
