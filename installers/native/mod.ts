@@ -6,6 +6,7 @@ import type { Artifact } from "../../src/core/artifact.ts";
 import { modeNumber } from "../../src/kit/dotfile.ts";
 import { filledBytes } from "../../src/kit/placeholders.ts";
 import { nativeOf, type Profile } from "../../src/kit/profile.ts";
+import { requirePresent } from "../../src/sources/away.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { type Install, type InstallContext, type Installer, placeholdersOf } from "../installer.ts";
 import { readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
@@ -42,6 +43,7 @@ export function nativeFiles(profile: Profile, id: string, { disk, home }: ScopeC
   const tree = new SourceTree(disk, "/", true);
   return new Map((nativeOf(profile, id).files ?? []).flatMap((named) => {
     const folder = absolutePath(named, home, profile.kit);
+    requirePresent(disk, folder, profile.kit);
     if (tree.typeOf(folder) === "folder") return tree.walk(folder).map((name) => [name, `${folder}/${name}`] as const);
     const remedy = `Bring it back, or take it out of \`${id}.files\`. Git keeps no empty folder.`;
     throw new KitbagError(Exit.usage, "is named in a profile, and is not a folder", { path: folder, remedy });

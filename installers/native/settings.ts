@@ -4,7 +4,7 @@ import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import type { Disk } from "../../src/base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../src/base/json.ts";
-import { absolutePath } from "../../src/base/paths.ts";
+import { absolutePath, parentOf } from "../../src/base/paths.ts";
 import type { EntryArtifact } from "../../src/core/artifact.ts";
 import type { EntryFormat } from "../../src/formats/editor.ts";
 import { parseJsonText } from "../../src/formats/json/mod.ts";
@@ -13,6 +13,7 @@ import { spellExactly } from "../../src/formats/toml/spell.ts";
 import { overlay } from "../../src/kit/manifest.ts";
 import { filledJson, type Placeholders } from "../../src/kit/placeholders.ts";
 import { nativeOf } from "../../src/kit/profile.ts";
+import { requirePresent } from "../../src/sources/away.ts";
 import { type Install, placeholdersOf } from "../installer.ts";
 
 export type Leaf = Pick<EntryArtifact, "key" | "item" | "value">;
@@ -39,6 +40,7 @@ export function leavesOf(value: Json, format: EntryFormat, key: readonly string[
 
 /** Reads a file of the kit that is in an agent's own syntax. */
 export function readKitSettings(path: string, placeholders: Placeholders | undefined, disk: Disk): KitSettings {
+  requirePresent(disk, path, parentOf(path));
   const text = disk.text(path, Exit.usage);
   if (text === undefined) {
     const remedy = "Bring it back, or take it out of the profile's `settings`.";

@@ -18,6 +18,7 @@ import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { slug } from "../../sources/item.ts";
 import { USER } from "../../state/state.ts";
+import { LocalChanges } from "./local_changes.ts";
 
 /** An agent in one folder, as the user has it before an import. */
 export interface ImportedHome extends AgentHome {
@@ -53,9 +54,11 @@ export class ImportScan {
   readonly agentHomes: ImportedHome[];
   /** By variable, the token that it stands in for. It is empty for one that is in use for an unknown token. */
   readonly tokens = new Map<string, string>();
+  /** The files and folders that were taken as items, or named as left out, and so are no business of `ID.files`. */
+  readonly claimed = new Set<string>();
   readonly #written: Set<string>;
 
-  constructor(readonly machine: MachineDraft, readonly force: boolean) {
+  constructor(readonly machine: MachineDraft, readonly force: boolean, readonly changes = new LocalChanges()) {
     const receipts = Object.values(readReceipts(machine.draft)[USER]?.artifacts ?? {});
     this.#written = new Set(
       receipts.map(({ path, part }) =>
@@ -107,6 +110,7 @@ export class ImportScan {
   }
 
   skip(path: string, reason: string): [] {
+    this.claimed.add(path);
     this.warn(path, `skipped: ${reason}`);
     return [];
   }

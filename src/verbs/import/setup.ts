@@ -18,6 +18,7 @@ import { isDotfile } from "./dotfiles.ts";
 import { findContent, type FoundItem } from "./find_content.ts";
 import { reasonsToStay } from "./keep_reasons.ts";
 import { setEntriesLeft } from "./left_in_place.ts";
+import type { LocalChanges } from "./local_changes.ts";
 import { type ImportedHome, ImportScan } from "./scan.ts";
 import { withSettings } from "./settings.ts";
 import { takeOver } from "./take_over.ts";
@@ -64,7 +65,10 @@ class SetupImport {
     const listed = [editor.get("installers") ?? []].flat();
     const installers = agentHomes.map(({ agent }) => agent.id);
     editor.set("installers", [...new Set([...listed, ...installers])]);
-    this.#content(editor, found);
+    const chosen = found.filter(({ item: { kind, name }, agentHome: { slot }, original: path }) =>
+      scan.changes.takes({ action: "added", kind, name, slot, path })
+    );
+    this.#content(editor, chosen);
     for (const agentHome of agentHomes.filter(({ agent }) => hasProfiles(agent.id))) {
       const { claude, paths, differing } = withSettings(scan, agentHome, editor.get("claude"));
       if (paths.length > 0 && !sameJson(claude, editor.get("claude"))) editor.set("claude", claude);
@@ -89,8 +93,11 @@ class SetupImport {
 }
 
 /** Writes the user's agents' configuration to their kit, and installs the kit in its place. */
-export function importSetup(machine: MachineDraft, options: { kit?: string; force?: boolean }): Edit {
-  const scan = new ImportScan(machine, options.force ?? false);
+export function importSetup(
+  machine: MachineDraft,
+  options: { kit?: string; force?: boolean; changes?: LocalChanges },
+): Edit {
+  const scan = new ImportScan(machine, options.force ?? false, options.changes);
   if (scan.agentHomes.length === 0) {
     const remedy = "`kitbag init` starts a kit from the starter.";
     throw new KitbagError(Exit.refused, "nothing to import: there is no Claude or Codex folder", { remedy });
@@ -100,6 +107,7 @@ export function importSetup(machine: MachineDraft, options: { kit?: string; forc
   const found = scan.agentHomes.flatMap((agentHome) => findContent(scan, agentHome)).filter(({ original }) =>
     !isWithin(machine.disk.real(kit), machine.disk.real(original))
   );
+  for (const { original } of found) scan.claimed.add(original);
   const reasons = reasonsToStay(scan, found);
   const job = new SetupImport(scan, kit);
   reserveVariables(scan, kit);
