@@ -129,9 +129,7 @@ class ContentFinder {
     const found = tree.walk(folder).flatMap((name) => {
       const path = `${folder}/${name}`;
       if (this.scan.isOurs(path) || basename(name).startsWith(".")) return [];
-      if (!name.endsWith(".md") || /^readme\./i.test(basename(name))) {
-        return this.scan.skip(path, `it is not a ${kind}`);
-      }
+      if (!name.endsWith(".md") || /^readme\./i.test(basename(name))) return [];
       const link = name.split("/").slice(0, -1).map((_, index, parts) =>
         `${folder}/${parts.slice(0, index + 1).join("/")}`
       )
@@ -159,7 +157,7 @@ class ContentFinder {
         if (this.disk.typeOf(`${path}/${FOLDER_MARKER}`)) return [];
         if (this.scan.isOurs(path) || this.scan.isOurs(`${path}/${SKILL_FILE}`)) return [];
         const tree = new SourceTree(this.disk, "/", true);
-        if (!skillFileIn(tree, path)) return this.scan.skip(path, "it has no SKILL.md");
+        if (!skillFileIn(tree, path)) return [];
         const skill = readSkill(tree, { name: "", root: path }, path);
         const files = new Map([...skill.files].filter(([file]) => !NOT_CONTENT.test(file)));
         if ([...skill.files.keys()].some((file) => /(?:^|\/)(?:node_modules|\.venv)\//.test(file))) {
@@ -175,7 +173,7 @@ class ContentFinder {
 }
 
 export function instructionsPath(scan: ImportScan, agentHome: ImportedHome): string {
-  return scan.pathOf(agentHome.agent.quirks?.imported?.instructions ?? "", agentHome);
+  return scan.pathOf(agentHome.agent.user.rules.find(({ file }) => file)?.file ?? "", agentHome);
 }
 
 /** The folders that hold an agent's items in a kit's own form. Of several for skills, the first is the one that we write. */
@@ -207,13 +205,6 @@ export function ownInstructions(scan: ImportScan): string[] {
 /** The instructions, rules, skills, subagents and commands that the user made for one agent. */
 export function findContent(scan: ImportScan, agentHome: ImportedHome): FoundItem[] {
   const finder = new ContentFinder(scan, agentHome);
-  const { disk } = scan.machine;
-  for (const [declared, reason] of Object.entries(agentHome.agent.quirks?.imported?.leftOut ?? {})) {
-    const path = scan.pathOf(declared, agentHome);
-    if (disk.typeOf(path) === "file" || disk.list(path).some((file) => !scan.isOurs(`${path}/${file}`))) {
-      scan.skip(path, reason);
-    }
-  }
   const [path, places] = [
     instructionsPath(scan, agentHome),
     new RulePlaces(new AgentView(agentHome, scan.machine.contextAt(USER))),

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { slotOf } from "../../../installers/mod.ts";
 import type { Agent } from "../../agents/agent.ts";
 import { hasProfiles, isUsedByClaude, profileFolders } from "../../agents/claude/profiles.ts";
-import { type AgentHome, placePath } from "../../agents/loading/places.ts";
+import { type AgentHome, placePath, skillFolders } from "../../agents/loading/places.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
@@ -10,7 +10,7 @@ import type { Disk } from "../../base/disk.ts";
 import type { Notice } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
-import { absolutePath } from "../../base/paths.ts";
+import { absolutePath, isWithin } from "../../base/paths.ts";
 import { readReceipts } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -26,12 +26,23 @@ export interface ImportedHome extends AgentHome {
   slot: string;
 }
 
-/** The agents whose folders an import reads. */
-export const IMPORTED_AGENTS = BUILT_IN_AGENTS.filter(({ quirks }) => quirks?.imported);
-
 /** A replaced declaration says where kitbag writes. The user's own content is still in the client's usual places. */
-function withUsualPlaces(usual: Agent, declared = usual): Agent {
-  return { ...declared, user: { ...usual.user, mcp: declared.user.mcp } };
+function withUsualPlaces(declared: Agent): Agent {
+  const usual = BUILT_IN_AGENTS.find(({ id }) => id === declared.id)?.user ?? declared.user;
+  return {
+    ...declared,
+    user: { ...usual, mcp: declared.user.mcp, settings: declared.user.settings ?? usual.settings },
+  };
+}
+
+/** Every path at which an agent's declaration expects configuration. */
+function declaredPaths({ user }: Agent): string[] {
+  return [
+    ...user.rules.map(({ file, folder }) => file ?? folder),
+    ...user.skills,
+    ...[user.subagents, user.commands, user.outputStyles].map((place) => place?.folder),
+    ...[user.settings, user.mcp, user.hook].map((place) => place?.file),
+  ].flatMap((path) => path ?? []);
 }
 
 /** The remedy for an original and a copy that differ. */
@@ -77,7 +88,7 @@ export class ImportScan {
       const installed = installs.find((each) => each.slot === slot);
       return { agent, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
     };
-    const defaults = IMPORTED_AGENTS.map((agent) => withUsualPlaces(agent, machine.agent(agent.id)))
+    const defaults = machine.agents.map(withUsualPlaces)
       .map((agent) => homeOf(agent, DEFAULT_PROFILE, folderFor(machine, agent.id) ?? ""));
     for (const { agent, folder } of defaults) {
       const usual = folderFor(machine, agent.id, {});
@@ -91,13 +102,22 @@ export class ImportScan {
         return this.skip(folder, use === "empty" ? "it is empty" : "it does not look like a Claude profile");
       })
     );
-    const isPresent = (agentHome: ImportedHome): boolean => {
-      const { mcp, skills } = agentHome.agent.user;
-      return ["{home}", mcp?.defaultFile ?? [], ...skills].flat().some((path) =>
-        disk.typeOf(this.pathOf(path, agentHome))
-      );
-    };
-    return [...defaults.filter(isPresent), ...named];
+    const present = defaults.filter((agentHome) => this.#isPresent(agentHome));
+    // Skills in a folder that many agents share need one agent to stand for them all.
+    const shared = `${home}/.agents/skills`;
+    const readsShared = (agentHome: ImportedHome): boolean =>
+      skillFolders(agentHome, machine.contextAt(USER)).includes(shared);
+    const standIn = disk.typeOf(shared) && !present.some(readsShared) ? defaults.find(readsShared) : undefined;
+    return [...defaults.filter((each) => present.includes(each) || each === standIn), ...named];
+  }
+
+  /** An editor's folder may hold nothing but its own state, so most agents need more than a folder. */
+  #isPresent(agentHome: ImportedHome): boolean {
+    const { agent, folder } = agentHome;
+    const own = declaredPaths(agent).map((path) => this.pathOf(path, agentHome))
+      .filter((path) => isWithin(folder, path));
+    const apart = [agent.user.mcp?.defaultFile ?? []].flat().map((path) => this.pathOf(path, agentHome));
+    return [...agent.quirks?.imported ? [folder] : [], ...own, ...apart].some((path) => this.machine.disk.typeOf(path));
   }
 
   viewOf(agentHome: AgentHome): AgentView {

@@ -10,7 +10,7 @@ import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { itemsIn } from "../shared/kit/own_kit.ts";
 import type { FoundItem } from "./find_content.ts";
-import { IMPORTED_AGENTS, type ImportScan } from "./scan.ts";
+import type { ImportScan } from "./scan.ts";
 
 const hashes = new WeakMap<Item, string>();
 
@@ -31,7 +31,7 @@ function hashOf(item: Item): string {
 
 function withAgents({ document, kind }: Item, agents: readonly string[]): string {
   const { data, yaml, body } = document;
-  const only = IMPORTED_AGENTS.every(({ id }) => agents.includes(id)) ? undefined : [...agents];
+  const only = ["claude", "codex"].every((id) => agents.includes(id)) ? undefined : [...agents];
   // Claude takes no notice of `globs`, so such a rule was always loaded.
   const alwaysApply = kind === "rule" && (data.globs ?? data.applyTo) && !data.paths ? true : data.alwaysApply;
   const text = renderDocument(document, { ...data, agents: only, alwaysApply });
