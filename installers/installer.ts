@@ -135,3 +135,8 @@ export function placeholdersOf(
   const { root, home, config } = context;
   return root === undefined ? { home, folder, vars: varsOf(profile ?? {}, config) } : undefined;
 }
+
+/** Whether it is a file that was imported while its original stayed, and that is still there. */
+export function givesWay({ kind, path }: Artifact, owner: string, { intent, disk }: InstallContext): boolean {
+  return kind === "file" && intent.leftAs?.[owner]?.[path] !== undefined && disk.typeOf(path) !== undefined;
+}

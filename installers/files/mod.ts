@@ -1,7 +1,7 @@
 import { type KitbagError, orElseLater } from "../../src/base/errors.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { Profile } from "../../src/kit/profile.ts";
-import type { InstallContext, Installer } from "../installer.ts";
+import { givesWay, type InstallContext, type Installer } from "../installer.ts";
 import { profileWideOwner } from "../owners.ts";
 
 /** An inherited entry is left to the profile that declares it, if that is installed too. */
@@ -15,7 +15,7 @@ async function dotfilesOf(profile: Profile, context: InstallContext): Promise<Ar
       artifacts.push(...await new DotfileEntry(destination, entry, profile, context).artifacts());
     }
   }
-  return artifacts.map((each) => ({
+  return artifacts.filter((each) => !givesWay(each, profileWideOwner(profile.name), context)).map((each) => ({
     label: "dotfile",
     ...each,
     owners: [profileWideOwner(profile.name)],

@@ -8,8 +8,8 @@ import { filledBytes } from "../../src/kit/placeholders.ts";
 import { nativeOf, type Profile } from "../../src/kit/profile.ts";
 import { requirePresent } from "../../src/sources/away.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
-import { type Install, type InstallContext, type Installer, placeholdersOf } from "../installer.ts";
-import { readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
+import { givesWay, type Install, type InstallContext, type Installer, placeholdersOf } from "../installer.ts";
+import { entryName, readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
 
 /** The format of a file that kitbag or the agent keeps entries in, such as Codex's `hooks.json`. It cannot be copied whole. */
 export function sharedFormatOf(
@@ -34,7 +34,10 @@ function settingArtifacts(install: Install, agent: Agent, context: InstallContex
   }
   // The statusline's own entry carries its other options, such as `padding`.
   const hasStatusline = context.installs.some((each) => each.installer === "statusline" && each.folder === folder);
-  return settingEntries(layers, settingsFile(place, { agent, folder }, context), place)
+  const path = settingsFile(place, { agent, folder }, context);
+  const mode = nativeOf(profile, agent.id).modes?.[path.slice(folder.length + 1)];
+  return settingEntries(layers, path, place)
+    .map((entry) => mode === undefined ? entry : { ...entry, mode: modeNumber(mode) })
     .filter(({ key }) => !(hasStatusline && key[0] === "statusLine" && key[1] !== "command"));
 }
 
@@ -83,11 +86,12 @@ export const native: Installer = {
         (error) => context.freeze(install.slot, error),
       );
       const left = context.intent.leftInPlace[install.slot];
-      return (made ?? []).map((each) => ({
+      const copied = context.intent.leftAs?.[install.slot] ?? {};
+      return (made ?? []).filter((each) => !givesWay(each, install.slot, context)).map((each) => ({
         ...each,
         owners: [install.slot],
         grants: true,
-        yields: left?.includes(each.label ?? ""),
+        yields: left?.includes(each.label ?? "") || (each.kind === "entry" && entryName(each.path, each) in copied),
       }));
     }),
 };

@@ -3,7 +3,8 @@ import type { SettingsPlace } from "../../src/agents/agent.ts";
 import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import type { Disk } from "../../src/base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
-import { isObject, type Json, type JsonObject, valueAt } from "../../src/base/json.ts";
+import { hash } from "../../src/base/hash.ts";
+import { canonicalJson, isObject, type Json, type JsonObject, valueAt } from "../../src/base/json.ts";
 import { absolutePath, parentOf } from "../../src/base/paths.ts";
 import type { EntryArtifact } from "../../src/core/artifact.ts";
 import type { EntryFormat } from "../../src/formats/editor.ts";
@@ -28,8 +29,23 @@ export interface KitSettings {
 /** Lists of words for a program, whose order and repeats matter. */
 const COMMAND_LINES = ["args", "command"];
 
+/** Keys under which an empty list or map says nothing, since what they hold only adds up. */
+const ADDITIVE = ["hooks", "permissions", "env"];
+
+export function isEmptyContainer(value: Json | undefined): boolean {
+  return typeof value === "object" && value !== null && Object.keys(value).length === 0;
+}
+
+/** Tells one entry from the others of an agent's folder. */
+export function entryName(path: string, { key, item }: Pick<Leaf, "key" | "item">): string {
+  return canonicalJson([path.slice(path.lastIndexOf("/") + 1), ...key, ...item ? [hash(canonicalJson(item))] : []]);
+}
+
 /** Each scalar is an entry, and so is each item of a list. A command line is one entry, as is any list in TOML. */
 export function leavesOf(value: Json, format: EntryFormat, key: readonly string[] = []): Leaf[] {
+  if (isEmptyContainer(value)) {
+    return ADDITIVE.includes(key[0] ?? "") || (isObject(value) && key.length < 2) ? [] : [{ key, value }];
+  }
   if (isObject(value)) {
     return Object.entries(value).flatMap(([name, member]) => leavesOf(member, format, [...key, name]));
   }
@@ -83,7 +99,7 @@ export function settingEntries(
   return leavesOf(mergedSettings(layers), format).map((leaf) => {
     const { origin, exact } = layers.findLast(({ values }) => valueAt(values, leaf.key) !== undefined) ?? {};
     const spelling = exact === undefined ? undefined : spellExactly(valueAt(exact as Json, leaf.key));
-    const ifAbsent = selfSaved.includes(leaf.key[0] ?? "") || undefined;
+    const ifAbsent = selfSaved.includes(leaf.key[0] ?? "") || isEmptyContainer(leaf.value) || undefined;
     // Receipts and `leftInPlace` store the label, so it keeps its spelling.
     return { kind: "entry", format, path, label: `setting ${leaf.key.join(".")}`, origin, spelling, ifAbsent, ...leaf };
   });

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../base/json.ts";
+import { isObject, type Json, type JsonObject, mapText } from "../base/json.ts";
 import type { McpServer } from "../kit/mcp.ts";
 import type { McpPlace } from "./agent.ts";
 
@@ -107,9 +107,19 @@ export function translate(server: McpServer, { shape, variable, defaults, http }
   };
 }
 
-/** The reverse of `translate`, for the shapes that `import` reads: Codex's and that of `.mcp.json`. */
-export function declarationOf(entry: JsonObject, { shape }: McpPlace): Declaration {
+function fromOpenCode({ command, environment, ...rest }: JsonObject): JsonObject {
+  const [program, ...args] = [command ?? []].flat();
+  return { ...compact({ command: program, args, env: environment }), ...rest };
+}
+
+/** The reverse of `translate`. */
+export function declarationOf(entry: JsonObject, { shape, variable, http }: McpPlace): Declaration {
   if (shape === "codex") return fromCodex(entry);
-  const { type, command, args, env, url, headers, ...extra } = entry;
-  return { declared: compact({ type: type === "sse" ? type : undefined, command, args, env, url, headers }), extra };
+  const { type, command, args, env, url, [http?.url ?? "url"]: httpUrl, headers, ...extra } = shape === "opencode"
+    ? fromOpenCode(entry)
+    : entry;
+  const isSse = type === "sse" || (type === undefined && url !== undefined && httpUrl === undefined);
+  const declared = compact({ type: isSse ? "sse" : undefined, command, args, env, url: httpUrl ?? url, headers });
+  const reference = new RegExp((variable ?? "${NAME}").split("NAME").map(RegExp.escape).join("(\\w+)"), "g");
+  return { declared: mapText(declared, (text) => text.replace(reference, (_whole, name) => `\${${name}}`)), extra };
 }

@@ -57,6 +57,12 @@ export const quirksSchema = strict({
   overflow: oneOf(["trims-evenly", "drops"]).optional(),
   /** What of a project needs a trust that cannot be read from here. */
   needsTrust: z.array(oneOf(["skills", "servers"])).optional(),
-  /** For `import`, of a built-in agent: the user's instruction file, and by path why something else is left out. */
-  imported: strict({ instructions: z.string(), leftOut: z.record(z.string(), z.string()).optional() }).optional(),
+  /** For `import`, of a built-in agent: the user's instruction file. */
+  imported: strict({ instructions: z.string() }).optional(),
+  /** Paths in its folder that are one machine's state, which `import` leaves. `*` stands for any part of a name. */
+  statePaths: z.array(z.string()).optional(),
+  /** Keys of its settings that are such state, each with all below it. `*` stands for any one name. */
+  stateKeys: z.array(key).optional(),
+  /** Paths in its folder that are known to be configuration, which `import` takes whatever their type. */
+  configPaths: z.array(z.string()).optional(),
 });

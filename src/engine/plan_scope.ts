@@ -1,4 +1,4 @@
-import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
+import { isSourceOwner, profileWideOwner, sourceOwner } from "../../installers/owners.ts";
 import { settingsFile, skillFolders } from "../agents/loading/places.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
@@ -195,6 +195,9 @@ async function planWith(
     intent.leftInPlace = Object.fromEntries(
       Object.entries(intent.leftInPlace).filter(([slot]) => resolved.records.has(slot)),
     );
+    const owners = [...resolved.records.keys(), ...[...resolved.profiles.keys()].map(profileWideOwner)];
+    const leftAs = Object.entries(intent.leftAs ?? {}).filter(([owner]) => owners.includes(owner));
+    intent.leftAs = leftAs.length > 0 ? Object.fromEntries(leftAs) : undefined;
   }
   if (places) {
     const areGone = (slots: readonly string[]): boolean =>

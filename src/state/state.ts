@@ -69,6 +69,8 @@ const scopeSchema = z.object({
   leftInPlace: map(z.array(z.string())),
   /** By "SLOT KIND NAME", the paths of those originals. */
   leftAt: z.record(z.string(), z.array(z.string())).optional(),
+  /** By owner, the settings, servers and files whose originals stayed, each with its digest when the kit last had the same. */
+  leftAs: z.record(z.string(), z.record(z.string(), z.string())).optional(),
   /** Every agent of the scope gets the session-start hook, whatever its profile says. */
   hook: z.boolean().optional(),
   /** A person has agreed to install from this project's lock. */

@@ -28,6 +28,10 @@ export const amp: Agent = {
     mcp: { file: ".amp/settings.json", ...MCP },
     hook: { file: ".amp/plugins/kitbag-session-start.ts", template: PLUGIN },
   },
-  quirks: { refuses: ["other-name"], needsTrust: ["servers"] },
+  quirks: {
+    refuses: ["other-name"],
+    needsTrust: ["servers"],
+    configPaths: ["checks", "commands", "plugins", "tools"],
+  },
   notes: ["A project's MCP servers need your approval."],
 };

@@ -47,7 +47,13 @@ export const cline: Agent = {
     commands: { folder: ".cline/workflows", ...COMMANDS },
     hook: { file: ".cline/hooks/TaskStart", template: SCRIPT, executable: true },
   },
-  quirks: { keysRulesByName: true, refuses: ["loose-yaml"], descriptionLength: 0 },
+  quirks: {
+    keysRulesByName: true,
+    refuses: ["loose-yaml"],
+    descriptionLength: 0,
+    statePaths: ["data", "cron", "worktrees"],
+    configPaths: ["agents", "hooks", "plugins", "workflows"],
+  },
   notes: [
     "Its CLI was tested, and its editor extension was not.",
     "It does not wait for its hook, so a changed rule arrives in the next session.",

@@ -2,7 +2,6 @@ import type { Agent } from "../agent.ts";
 import { CHECKED_ON, groupedHook } from "./shapes.ts";
 
 const SUBAGENTS = { format: "toml", named: true, bodyKey: "developer_instructions" } as const;
-const OWN_FORM = "it is in a form of Codex's own";
 
 export const codex: Agent = {
   id: "codex",
@@ -59,9 +58,45 @@ export const codex: Agent = {
     sharedLimit: ["project_doc_max_bytes"],
     hooksOff: [[["features", "hooks"], false], [["features", "codex_hooks"], false]],
     hookFileKeys: ["hooks", "description"],
-    imported: {
-      instructions: "{home}/AGENTS.md",
-      leftOut: { "{home}/agents": OWN_FORM, "{home}/prompts": OWN_FORM, "{home}/hooks.json": OWN_FORM },
-    },
+    imported: { instructions: "{home}/AGENTS.md" },
+    statePaths: [
+      "auth.json",
+      ".credentials.json",
+      ".personality_migration",
+      ".sandbox*",
+      ".tmp",
+      ".codex-global-state.json*",
+      "ambient-suggestions",
+      "app-server*",
+      "archived_sessions",
+      "attachments",
+      "automations",
+      "browser",
+      "computer-use",
+      "generated_images",
+      "installation_id",
+      "internal_storage.json",
+      "memories",
+      "memories_*",
+      "packages",
+      "plugins",
+      "shell_snapshots",
+      "skills/.system",
+      "sqlite",
+      "thread-*",
+      "vendor_imports",
+      "version.json",
+      "worktrees",
+    ],
+    stateKeys: [
+      ["projects"],
+      ["hooks", "state"],
+      ["notice"],
+      ["tui", "model_availability_nux"],
+      ["windows_wsl_setup_acknowledged"],
+      ["marketplaces", "*", "last_updated"],
+      ["marketplaces", "*", "last_revision"],
+    ],
+    configPaths: ["*.config.toml", "agents", "hooks", "keybindings.json", "prompts", "rules", "themes"],
   },
 };

@@ -20,7 +20,12 @@ export const dsh: Agent = {
     skills: [".agents/skills", ".dsh/skills"],
   },
   rulesLimit: 65_536,
-  quirks: { refuses: ["loose-yaml", "no-name"], hidesManualSkills: true, descriptionLength: 1024 },
+  quirks: {
+    refuses: ["loose-yaml", "no-name"],
+    hidesManualSkills: true,
+    descriptionLength: 1024,
+    statePaths: ["auth.json", ".credentials.*"],
+  },
   notes: [
     "Past its limit it drops the user's file whole.",
     "Its hook needs a bridge package that only some releases ship.",

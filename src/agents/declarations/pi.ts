@@ -51,6 +51,9 @@ export const pi: Agent = {
     refuses: ["loose-yaml", "no-description"],
     hidesManualSkills: true,
     needsTrust: ["skills", "servers"],
+    statePaths: ["auth.json", "mcp-auth.json", "bin", "git", "npm", "trust.json", "models-store.json"],
+    stateKeys: [["lastChangelogVersion"], ["trackingId"]],
+    configPaths: ["extensions", "keybindings.json", "models.json", "prompts", "themes"],
   },
   notes: ["A project's skills, extensions and MCP servers load only once it is trusted."],
 };

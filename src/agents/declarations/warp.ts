@@ -17,6 +17,10 @@ export const warp: Agent = {
     skills: [".agents/skills", ".warp/skills", ".claude/skills"],
     mcp: { file: ".warp/.mcp.json", ...MCP_SERVERS },
   },
-  quirks: { listsNamesakes: true, needsTrust: ["servers"] },
+  quirks: {
+    listsNamesakes: true,
+    needsTrust: ["servers"],
+    configPaths: ["keybindings.yaml", "launch_configurations", "tab_configs", "themes", "workflows"],
+  },
   notes: ["A project's MCP servers are started by hand."],
 };

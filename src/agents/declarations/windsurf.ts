@@ -25,6 +25,21 @@ export const windsurf: Agent = {
     skills: [".agents/skills", ".devin/skills", ".windsurf/skills"],
     hook: hook(".devin/hooks.json"),
   },
-  quirks: { limitUnit: "characters" },
+  quirks: {
+    limitUnit: "characters",
+    statePaths: [
+      "brain",
+      "cascade",
+      "code_tracker",
+      "context_state",
+      "database",
+      "implicit",
+      "installation_id",
+      "memories",
+      "recipes",
+      "*.pb",
+    ],
+    configPaths: ["global_workflows", "hooks"],
+  },
   notes: ["User-level rules go to Cascade. The Devin agent reads ~/.config/devin/AGENTS.md instead."],
 };

@@ -33,5 +33,11 @@ export const zed: Agent = {
     mcp: { file: ".zed/settings.json", ...MCP },
   },
   skillList: { bytes: 50_000 },
-  quirks: { refuses: ["other-name"], overflow: "drops", needsTrust: ["skills"] },
+  quirks: {
+    refuses: ["other-name"],
+    overflow: "drops",
+    needsTrust: ["skills"],
+    statePaths: ["conversations", "embeddings", "prompts"],
+    configPaths: ["debug.json", "keymap.json", "snippets", "tasks.json", "themes"],
+  },
 };

@@ -17,6 +17,7 @@ import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
 import { install } from "../install/edit.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
+import { addNativeFiles } from "./native.ts";
 import { ImportScan } from "./scan.ts";
 
 export interface DotfileOptions {
@@ -111,6 +112,7 @@ export function addDotfile(
       remedy: "`kitbag import` with no path takes it in.",
     });
   }
+  if (addNativeFiles(scan, kit, path, files.map(([name]) => path + name))) return [...tree.notices, ...scan.notices];
   const editor = openManifest(machine, kit, profile);
   const declared = editor.get("files");
   const listed = isObject(declared) ? declared : {};

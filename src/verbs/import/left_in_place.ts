@@ -54,3 +54,13 @@ export function goneOriginals(disk: Disk, intent: ScopeIntent): { slot: string; 
       .map((what) => ({ slot, what, paths: intent.leftAt?.[`${slot} ${what}`] ?? [] }))
   ).filter(({ paths }) => paths.every((path) => isGone(disk, path)));
 }
+
+/** Records the digest at which the kit and an original that stays last agreed. Without one, the record goes. */
+export function setLeftAs(intent: ScopeIntent, owner: string, name: string, digest: string | undefined): void {
+  const all = intent.leftAs ?? {};
+  const own = all[owner] ??= {};
+  if (digest === undefined) delete own[name];
+  else own[name] = digest;
+  if (Object.keys(own).length === 0) delete all[owner];
+  intent.leftAs = Object.keys(all).length > 0 ? all : undefined;
+}

@@ -11,6 +11,8 @@ export interface FoundServer extends Declaration {
   name: string;
   agentHome: ImportedHome;
   path: string;
+  /** The entry as the agent's file has it. */
+  entry: Json;
   /** The variables that stand in for its tokens. */
   variables: string[];
   /** The variables that the user's own entry refers to. */
@@ -64,15 +66,16 @@ function withoutTokens(
   return { declared: JSON.parse(JSON.stringify(cleaned)), variables: [...variables] };
 }
 
-/** The user's own servers that a kit can declare, and the names of all their own. */
-export function findServers(scan: ImportScan, agentHome: ImportedHome): { found: FoundServer[]; names: string[] } {
+/** Of the servers that are not as kitbag wrote them, those that a kit can declare; and the names of all servers. */
+export function findServers(
+  scan: ImportScan,
+  agentHome: ImportedHome,
+  isAsWritten: (name: string, entry: Json) => boolean,
+): { found: FoundServer[]; names: string[] } {
   const [view, place] = [scan.viewOf(agentHome), agentHome.agent.user.mcp];
   if (!place || scan.isOurs(settingsFile(place, agentHome, view.context))) return { found: [], names: [] };
   const { path, entries } = serversAt(view, "user");
   const data = view.settings(path, place.format);
-  if (place.format === "toml" && membersOf(data).some(([key]) => key !== place.key[0])) {
-    scan.skip(path, "all but its MCP servers, which stays as it is");
-  }
   const ofProjects = membersOf(data?.projects).flatMap(([, project]) =>
     membersOf(valueAt(project, place.key)).map(([name]) => name)
   );
@@ -82,11 +85,11 @@ export function findServers(scan: ImportScan, agentHome: ImportedHome): { found:
       `the MCP servers of single projects (${[...new Set(ofProjects)].join(", ")}), which stay as they are`,
     );
   }
-  const own = entries.filter(([name]) => !scan.isOurEntry(path, [...place.key, name]));
+  const own = entries.filter(([name, entry]) => name !== "kitbag" && !isAsWritten(name, entry));
   const found = own.flatMap(([name, entry]): FoundServer[] => {
     const { declared, extra } = declarationOf(isObject(entry) ? entry : {}, place);
     const references = variablesIn(JSON.stringify(declared));
-    const found = { name, agentHome, path, extra, references, ...withoutTokens(name, declared, scan.tokens) };
+    const found = { name, agentHome, path, entry, extra, references, ...withoutTokens(name, declared, scan.tokens) };
     if (!mcpServerSchema.safeParse(found.declared).success) {
       return scan.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
     }
@@ -94,11 +97,11 @@ export function findServers(scan: ImportScan, agentHome: ImportedHome): { found:
       sameJson(maskJson(found.declared), found.declared);
     return isClean ? [found] : scan.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);
   });
-  return { found, names: own.map(([name]) => name) };
+  return { found, names: entries.map(([name]) => name) };
 }
 
-/** The manifest's `mcp` with the found servers added. One that both agents have is declared once. */
-export function withServers(present: Json | undefined, found: readonly FoundServer[]): JsonObject {
+/** The manifest's `mcp` with the found servers added. One that several agents have is declared once. */
+export function withServers(present: Json | undefined, found: readonly FoundServer[], agentCount: number): JsonObject {
   const mcp: JsonObject = isObject(present) ? { ...present } : {};
   for (const group of Map.groupBy(found, ({ name, declared }) => JSON.stringify([name, declared])).values()) {
     const [first] = group;
@@ -111,7 +114,7 @@ export function withServers(present: Json | undefined, found: readonly FoundServ
     mcp[key] = {
       ...key !== first.name && { name: first.name },
       ...first.declared,
-      ...agents.length === 1 && { agents },
+      ...agents.length < Math.max(agentCount, 2) && { agents },
       ...extras.length > 0 && { extra: Object.fromEntries(extras) },
     };
   }

@@ -1,6 +1,4 @@
-import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { sameJson } from "../../base/json.ts";
 import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import { installRecords } from "../../engine/installs.ts";
@@ -13,23 +11,24 @@ import { USER } from "../../state/state.ts";
 import { install } from "../install/edit.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { contentFolder, inheritedItems, openManifest, ownKit } from "../shared/kit/own_kit.ts";
-import { declareServers, reserveVariables } from "./declare_servers.ts";
+import { reserveVariables } from "./declare_servers.ts";
 import { isDotfile } from "./dotfiles.ts";
 import { findContent, type FoundItem } from "./find_content.ts";
+import { textsAt } from "./find_files.ts";
 import { reasonsToStay } from "./keep_reasons.ts";
-import { setEntriesLeft } from "./left_in_place.ts";
 import type { LocalChanges } from "./local_changes.ts";
+import { NativeImport } from "./native.ts";
 import { type ImportedHome, ImportScan } from "./scan.ts";
-import { withSettings } from "./settings.ts";
 import { takeOver } from "./take_over.ts";
 import { ContentWriter, type Placed } from "./write_content.ts";
 
 class SetupImport {
   readonly placed: [FoundItem, Placed][] = [];
-  /** The files whose imported entries become ours. */
-  readonly adopted = new Set<string>();
+  readonly native: NativeImport;
 
-  constructor(readonly scan: ImportScan, readonly kit: string) {}
+  constructor(readonly scan: ImportScan, readonly kit: string) {
+    this.native = new NativeImport(scan, kit);
+  }
 
   /** A source holds back what is marked internal, unless it says otherwise. */
   #admitInternal(editor: ManifestEditor, folder: string): void {
@@ -51,12 +50,6 @@ class SetupImport {
     if (found.some(({ item }) => isInternal(item))) this.#admitInternal(editor, folder);
   }
 
-  #mayAdopt(path: string): boolean {
-    const mayAdopt = this.scan.force || !this.scan.repositoryOf(path);
-    if (mayAdopt) this.adopted.add(path);
-    return mayAdopt;
-  }
-
   profile(name: string, agentHomes: readonly ImportedHome[], found: readonly FoundItem[]): Edit {
     const { scan, kit } = this;
     const { machine } = scan;
@@ -69,13 +62,7 @@ class SetupImport {
       scan.changes.takes({ action: "added", kind, name, slot, path })
     );
     this.#content(editor, chosen);
-    for (const agentHome of agentHomes.filter(({ agent }) => hasProfiles(agent.id))) {
-      const { claude, paths, differing } = withSettings(scan, agentHome, editor.get("claude"));
-      if (paths.length > 0 && !sameJson(claude, editor.get("claude"))) editor.set("claude", claude);
-      paths.forEach((path) => this.#mayAdopt(path));
-      setEntriesLeft(machine.intent(USER), agentHome.slot, ["setting", "provider"], differing);
-    }
-    declareServers(scan, editor, agentHomes, (path) => this.#mayAdopt(path));
+    this.native.profile(editor, agentHomes, chosen.flatMap(({ original }) => textsAt(scan, original)));
     const installed = installRecords(machine, machine.intent(USER));
     const missing = agentHomes.filter(({ slot }) => installed.get(slot)?.kit !== kit).map(({ agent }) => agent.id);
     if (missing.length === 0) return { scopes: [USER] };
@@ -86,7 +73,7 @@ class SetupImport {
 
   /** Only what is not ours yet is adopted, so `--force` takes a dotfile that is in the way, and no hand edit. */
   adopts(artifact: Artifact): boolean {
-    if (artifact.kind === "entry" && this.adopted.has(artifact.path)) return true;
+    if (this.native.adopts(artifact)) return true;
     const isInNobodysWay = artifact.kind === "block" || (artifact.kind === "entry" && artifact.ifAbsent);
     return this.scan.force && isDotfile(artifact) && !isInNobodysWay;
   }
@@ -114,6 +101,7 @@ export function importSetup(
   const edits = [...Map.groupBy(scan.agentHomes, ({ profile }) => profile)].map(([name, agentHomes]) =>
     job.profile(name, agentHomes, found.filter(({ agentHome }) => agentHomes.includes(agentHome)))
   );
+  job.native.takeOver();
   takeOver(scan, job.placed, reasons);
   const message = "credentials, history and caches are never copied, and uninstalling puts your originals back";
   return {
