@@ -23,9 +23,13 @@ export function reserveVariables({ machine: { disk }, tokens }: ImportScan, kit:
   }
 }
 
+function unnamed(text: string): string {
+  return text.replace(/\$\{\w+\}/g, "${}");
+}
+
 /** Equal for two servers that differ only in what their variables are called. */
 function outline({ type, command, args = [], env = {}, url, headers = {} }: McpServer, extra: JsonObject = {}): string {
-  return canonicalJson([type === "sse", command, args, env, url, headers, extra]).replace(/\$\{\w+\}/g, "${}");
+  return unnamed(canonicalJson([type === "sse", command, args, env, url, headers, extra]));
 }
 
 /** Says what becomes of the user's entry, and tells whether it stays theirs. `server` is what the kit has for it. */
@@ -47,11 +51,19 @@ function stays(scan: ImportScan, found: FoundServer, server: McpServer, mayAdopt
 }
 
 /** A manifest's server with one agent's version of it. */
-function changedTo(written: JsonObject, { declared, extra, agentHome: { agent } }: FoundServer): JsonObject {
+function changedTo(written: JsonObject, { declared, extra, variables, agentHome: { agent } }: FoundServer): JsonObject {
   const { type: _type, command: _command, args: _args, env: _env, url: _url, headers: _headers, extra: all, ...rest } =
     written;
   const extras = membersOf({ ...isObject(all) && all, [agent.id]: extra }).filter(([, each]) => membersOf(each).length);
-  return { ...declared, ...rest, ...extras.length > 0 && { extra: Object.fromEntries(extras) } };
+  // The other machines have set the variables that the kit names, so those keep their names.
+  const texts: string[] = [];
+  mapText(written, (text) => (texts.push(text), text));
+  const asWritten = (text: string): string => {
+    const index = texts.findIndex((each) => unnamed(each) === unnamed(text));
+    const isToken = variablesIn(text).some((name) => variables.includes(name));
+    return isToken && index >= 0 ? texts.splice(index, 1)[0] ?? text : text;
+  };
+  return { ...mapText(declared, asWritten), ...rest, ...extras.length > 0 && { extra: Object.fromEntries(extras) } };
 }
 
 class ServerImport {
@@ -146,7 +158,9 @@ class ServerImport {
           this.mcp[key] = changedTo(this.mcp[key] as JsonObject, this.#portable(own));
         }
       }
-      const kept = agrees && local && own ? mcpServerSchema.parse(own.declared) : server;
+      const kept = agrees && local && own
+        ? mcpServerSchema.parse(key === undefined ? own.declared : this.mcp[key])
+        : server;
       const isLeft = own && kept && ((local && !agrees) || stays(scan, own, kept, this.mayAdopt(path)));
       if (isLeft && !written) left.push(name);
       else if (own && kept) this.adopted.push(`${path} ${entryName(path, { key: [...place.key, name] })}`);

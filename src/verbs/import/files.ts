@@ -4,7 +4,7 @@ import { type KitbagError, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import { secretFileKind } from "../../base/secret_files.ts";
-import { kindOfText, tokenLine } from "../../base/secret_scan.ts";
+import { kindOfDotfile, tokenLine } from "../../base/secret_scan.ts";
 import { decodeLossily, encode, tryDecode } from "../../base/text.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import type { Receipt } from "../../core/receipts.ts";
@@ -13,6 +13,7 @@ import { filledBytes, hasPlaceholders, withHomePlaceholder } from "../../kit/pla
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
 import type { FileHome } from "./file_homes.ts";
+import { isScript } from "./find_files.ts";
 import { setLeftAs } from "./left_in_place.ts";
 import { CHOOSE, type ImportScan } from "./scan.ts";
 import { localAction } from "./three_way.ts";
@@ -24,9 +25,9 @@ export function unusualMode({ machine: { disk } }: ImportScan, path: string): st
 }
 
 /** Why a file of this machine cannot go in a kit. */
-function refusal(path: string, bytes: Uint8Array): string | undefined {
+function refusal(scan: ImportScan, path: string, bytes: Uint8Array): string | undefined {
   const text = decodeLossily(bytes);
-  const line = tokenLine(text, kindOfText(path));
+  const line = tokenLine(text, isScript(scan, path) ? "code" : kindOfDotfile(path));
   if (line !== undefined || secretFileKind(path, "refuse")) {
     return `it holds a credential${line ? ` in line ${line}` : ""}. Move that to the environment, and import again.`;
   }
@@ -65,8 +66,16 @@ export class FileImport {
 
   #remove(home: FileHome, path: string, origin: string): void {
     const { draft, changes, disk } = this.scan.machine;
-    draft.write(disk.ownPath(origin), null, { durable: true });
-    changes.push({ action: "remove", kind: "file", path: origin, label: "file" });
+    const target = disk.ownPath(origin);
+    const linksIn = (folder: string): string[] =>
+      disk.list(folder).map((name) => `${folder}/${name}`).flatMap((each) => {
+        const type = disk.status(each)?.type;
+        return type === "folder" ? linksIn(each) : type === "link" && disk.real(each) === target ? [each] : [];
+      });
+    for (const each of [target, ...linksIn(disk.real(`${home.kit}/native`))]) {
+      draft.write(each, null, { durable: true });
+      changes.push({ action: "remove", kind: "file", path: each, label: "file" });
+    }
     home.forget(path);
   }
 
@@ -97,7 +106,7 @@ export class FileImport {
     const local = localAction(sides);
     let agrees = sides.here === sides.kit;
     if (local) {
-      const reason = bytes && refusal(path, bytes);
+      const reason = bytes && refusal(scan, path, bytes);
       const isComputed = bytes && kept && hasPlaceholders(decodeLossily(kept).replaceAll("{{kitbag.home}}", ""));
       const conflict = local.clashes
         ? `it differs from ${origin ?? "the kit, which no longer has it"}. ${CHOOSE}`

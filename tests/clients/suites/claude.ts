@@ -4,6 +4,7 @@ import { content, contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { assertSent, clientTest } from "../harness.ts";
 import { KIT } from "../kit.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 import { CLIENTS } from "../table.ts";
@@ -225,3 +226,4 @@ else {
     },
   );
 }
+importTest("claude");

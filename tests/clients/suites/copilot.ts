@@ -1,5 +1,6 @@
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -8,3 +9,4 @@ contentTests("copilot");
 sharingTests("copilot", { besideOwn: { rules: 3, own: 2 } });
 sessionTests("copilot");
 brokenHomeTest("copilot");
+importTest("copilot");

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -15,3 +16,4 @@ contentTests("gemini", { approve: acceptSubagent });
 sharingTests("gemini", { besideOwn: { own: 0 } });
 sessionTests("gemini");
 brokenHomeTest("gemini");
+importTest("gemini", ["native/gemini.json"]);

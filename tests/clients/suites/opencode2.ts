@@ -1,5 +1,6 @@
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -8,3 +9,4 @@ contentTests("opencode2", { command: false });
 sharingTests("opencode2", { home: { own: 0 }, alone: { own: 0 } });
 sessionTests("opencode2");
 brokenHomeTest("opencode2");
+importTest("opencode2");

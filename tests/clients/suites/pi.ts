@@ -1,5 +1,6 @@
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -7,3 +8,4 @@ contentTests("pi");
 sharingTests("pi");
 sessionTests("pi");
 brokenHomeTest("pi");
+importTest("pi", ["native/pi/models.json"]);

@@ -1,5 +1,6 @@
 import { contentTests, WATER } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -10,3 +11,4 @@ contentTests("qwen", { readTool: "read_file", approve });
 sharingTests("qwen");
 sessionTests("qwen");
 brokenHomeTest("qwen");
+importTest("qwen");

@@ -75,7 +75,6 @@ test("a messy home becomes a kit without a token, and a second machine gets the 
   for (
     const said of [
       /leaky: skipped.*credential/,
-      /skipped: hooks/,
       /\$\{HUB_TOKEN/,
       /credential in ANTHROPIC_AUTH_TOKEN/,
     ]
@@ -109,6 +108,7 @@ test("a messy home becomes a kit without a token, and a second machine gets the 
       model: "opus",
       permissions: { allow: ["Read"] },
       env: { EDITOR: "vi" },
+      hooks: { SessionStart: [{ hooks: [{ type: "command", command: "echo hi" }] }] },
     });
     assert.deepEqual(b.json(".claude.json").mcpServers.hub.args, ["--key", "${HUB_TOKEN}"]);
     assert.match(b.read(".codex/config.toml"), /\[mcp_servers\.kettle\]\ncommand = "kettle"\nwait = 30\n/);
@@ -264,7 +264,7 @@ test("no token reaches the kit from a command, header, URL, permission rule or s
   const { text } = await home.run("import --verbose");
   assert.doesNotMatch(text + everything(home, KIT), /SECRET/);
   assert.deepEqual(home.list(`${KIT}/skills`), ["clean"]);
-  const manifest = home.read(`${KIT}/profiles/default.yaml`);
+  const manifest = home.read(`${KIT}/profiles/default.yaml`) + home.read(`${KIT}/native/claude.json`);
   for (
     const kept of [image, "Qwen3", "gh auth token:*", "${REMOTE_TOKEN}&a=b", "} srv --api-key ${", "${OTHER_API_KEY}"]
   ) assert.ok(manifest.includes(kept), `${kept} in\n${manifest}`);
