@@ -6,7 +6,7 @@ import type { Artifact } from "../../src/core/artifact.ts";
 import { renderDocument } from "../../src/formats/frontmatter.ts";
 import { yamlText } from "../../src/formats/yaml.ts";
 import { textOf } from "../../src/sources/document.ts";
-import type { Definition } from "../../src/sources/item.ts";
+import { type Definition, installedName } from "../../src/sources/item.ts";
 import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } from "../../src/sources/kinds.ts";
 import type { AgentInstall, InstallContext } from "../installer.ts";
 import { definitionGrants } from "./grants.ts";
@@ -35,7 +35,7 @@ function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: In
     });
     const content = definitionText(item, place, references);
     describeBroken(each, [...references.broken], context);
-    const path = `${placePath(place.folder, install, context)}/${item.name}${suffixOf(place)}`;
+    const path = `${placePath(place.folder, install, context)}/${installedName(item)}${suffixOf(place)}`;
     return {
       kind: "file",
       path,
@@ -66,9 +66,9 @@ function suffixOf({ suffix, format }: DefinitionPlace): string {
 function definitionText(item: Definition, place: DefinitionPlace, references: References): string {
   const { document, kind, name } = item;
   if (place.format === "claude") {
-    return references.rewrite(
-      renderDocument(document, { ...document.data, agents: undefined, ...traitsOf(kind).namesItself && { name } }),
-    );
+    const named = traitsOf(kind).namesItself &&
+      { name: item.installAs && document.data.name || name, installAs: undefined };
+    return references.rewrite(renderDocument(document, { ...document.data, agents: undefined, ...named }));
   }
   for (const key of UNTRANSLATABLE) if (key in document.data) references.broken.add(`its ${key}`);
   const placeholder = place.arguments ?? "$ARGUMENTS";

@@ -18,13 +18,17 @@ const MAKERS: Record<Exclude<Kind, DefinitionKind | "prompt"> | "definition", Ma
   definition: definitionArtifacts,
 };
 
+export function itemArtifacts(context: InstallContext): Artifact[] {
+  return Object.values(MAKERS).flatMap((make) => make(context.agentInstalls, context));
+}
+
 /** The items and MCP servers of every agent. They are placed together, since agents read each other's files. */
 export const content: Installer = {
   id: "shared content",
   implicit: true,
   prepare: checkPromptBudget,
   artifacts: (_installs, context) => [
-    ...Object.values(MAKERS).flatMap((make) => make(context.agentInstalls, context)),
+    ...itemArtifacts(context),
     ...context.agentInstalls.flatMap((install) => mcpArtifacts(install, install.servers, context)),
   ],
 };

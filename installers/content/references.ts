@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { isWithin, shellQuote } from "../../src/base/paths.ts";
-import type { Item, Skill } from "../../src/sources/item.ts";
+import { installedName, type Item, type Skill } from "../../src/sources/item.ts";
 import { PLUGIN_ROOT_REFERENCE } from "../../src/sources/skill.ts";
 
 /** Where a skill's copy keeps what it needs from elsewhere in its plugin. No agent looks for skills in a dot folder. */
@@ -52,7 +52,7 @@ export class References {
 
   #skillDir(text: string): string {
     if (this.destination.claudeOnly || this.item.kind !== "skill") return text;
-    const folder = `${this.destination.skillsFolder}/${this.item.name}`;
+    const folder = `${this.destination.skillsFolder}/${installedName(this.item)}`;
     return text.replace(SKILL_DIR_REFERENCE, (_whole, offset: number) => this.#spell(folder, text, offset));
   }
 
@@ -62,10 +62,10 @@ export class References {
       const target = item.plugin.root + path;
       const spell = (folder: string, rest: string): string => this.#spell(folder, text, offset) + quote + rest;
       const skill = this.#skills().find(({ origin }) => isWithin(origin, target));
-      if (skill) return spell(`${skillsFolder}/${skill.name}`, target.slice(skill.origin.length));
+      if (skill) return spell(`${skillsFolder}/${installedName(skill)}`, target.slice(skill.origin.length));
       const isCopied = item.kind === "skill" && path !== "" &&
         [...item.pluginFiles.keys()].some((name) => isWithin(path, `/${name}`));
-      if (isCopied) return spell(`${skillsFolder}/${item.name}/${PLUGIN_COPY}`, path);
+      if (isCopied) return spell(`${skillsFolder}/${installedName(item)}/${PLUGIN_COPY}`, path);
       if (this.destination.mayNameSource) return spell(item.plugin.root, path);
       this.broken.add(`\${CLAUDE_PLUGIN_ROOT}${path}`);
       return whole;
@@ -86,7 +86,8 @@ export class References {
     return text.replace(/(?<=\.\.\/)[\w][\w.-]*(?=\/)/g, (folder) => {
       if ([...skill.files.keys()].some((name) => name.startsWith(`${folder}/`))) return folder;
       const isSibling = ({ origin }: Skill): boolean => origin === `${dirname(skill.origin)}/${folder}`;
-      return this.#skills().find(isSibling)?.name ?? folder;
+      const sibling = this.#skills().find(isSibling);
+      return sibling ? installedName(sibling) : folder;
     });
   }
 }

@@ -162,12 +162,22 @@ export async function git(args: readonly string[], options: RunOptions, settings
   return await run("git", args, withSettings(options, [...settings, ...switchedOff(config)]));
 }
 
-/** Asks git a yes-or-no question for a plan, by its exit code. Nothing where git is missing or fails. */
-export function askGit(disk: Disk, args: readonly string[], options: RunOptions): boolean | undefined {
+function runForPlan(disk: Disk, args: readonly string[], options: RunOptions): Deno.CommandOutput | undefined {
   disk.isWatched = false;
   try {
-    return [true, false][commandOf("git", args, withSettings(options)).outputSync().code];
+    return commandOf("git", args, withSettings(options)).outputSync();
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
+}
+
+/** Asks git a yes-or-no question for a plan, by its exit code. Nothing where git is missing or fails. */
+export function askGit(disk: Disk, args: readonly string[], options: RunOptions): boolean | undefined {
+  return [true, false][runForPlan(disk, args, options)?.code ?? -1];
+}
+
+/** What git prints for a plan, from a command that reads only its objects. Nothing where git is missing or fails. */
+export function readGit(disk: Disk, args: readonly string[], options: RunOptions): Uint8Array | undefined {
+  const output = runForPlan(disk, args, options);
+  return output?.success ? output.stdout : undefined;
 }

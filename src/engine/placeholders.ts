@@ -1,32 +1,44 @@
-import { sameJson } from "../base/json.ts";
+import { mapText, sameJson } from "../base/json.ts";
+import { encode, tryDecode } from "../base/text.ts";
+import type { FolderFile } from "../core/artifact.ts";
 import { renderDocument } from "../formats/frontmatter.ts";
-import { filled, filledBytes, filledJson, hasPlaceholders, type Placeholders } from "../kit/placeholders.ts";
+import { filled, type Placeholders, withHomePlaceholder } from "../kit/placeholders.ts";
 import type { Item } from "../sources/item.ts";
 import { itemDigest } from "./load_sources.ts";
 
-/** An item of the user's own kit, with its placeholders filled in. One that has none is given back as it is. */
-export function filledItem(item: Item, values: Placeholders | undefined): Item {
+/** The item with `change` made to each of its texts. If that changes nothing, it is given back as it is. */
+function withTexts<T extends Item>(item: T, change: (text: string, path: string) => string): T {
   const { origin } = item;
+  const changedFile = (name: string, file: FolderFile): FolderFile => {
+    const text = tryDecode(file.bytes);
+    const fresh = text && change(text, `${origin}/${name}`);
+    return !fresh || fresh === text ? file : { ...file, bytes: encode(fresh) };
+  };
   const files = item.kind === "skill" &&
-    [...item.files].map(([name, file]) => [name, file, filledBytes(file.bytes, values, `${origin}/${name}`)] as const);
+    [...item.files].map(([name, file]) => [name, changedFile(name, file), file] as const);
   const isPlain = files
-    ? files.every(([, file, bytes]) => bytes === file.bytes)
-    : "text" in item && !hasPlaceholders(item.text);
-  if (!values || isPlain) return item;
+    ? files.every(([, fresh, file]) => fresh === file)
+    : "text" in item && change(item.text, origin) === item.text;
+  if (isPlain) return item;
   // The frontmatter is spelled anew where it changes, since a value may need quotes.
   const { data, body, repaired } = item.document;
-  const fresh = filledJson(data, values, origin);
+  const fresh = mapText(data, (text) => change(text, origin));
   const changed = Object.keys(data).filter((key) => !sameJson(data[key], fresh[key]));
-  const document = {
-    ...item.document,
-    data: fresh,
-    body: filled(body, values, origin),
-    repaired: [...repaired, ...changed],
-  };
+  const document = { ...item.document, data: fresh, body: change(body, origin), repaired: [...repaired, ...changed] };
   const own = files
-    ? { files: new Map(files.map(([name, file, bytes]) => [name, { ...file, bytes }])) }
+    ? { files: new Map(files.map(([name, file]) => [name, file])) }
     : { text: renderDocument(document, fresh) };
-  const described = "description" in item && { description: filled(item.description, values, origin) };
-  const filledIn = { ...item, ...own, ...described, document } as Item;
-  return { ...filledIn, variant: itemDigest(filledIn) };
+  const described = "description" in item && { description: change(item.description, origin) };
+  return { ...item, ...own, ...described, document };
+}
+
+/** An item of the user's own kit, with its placeholders filled in. One that has none is given back as it is. */
+export function filledItem(item: Item, values: Placeholders | undefined): Item {
+  const filledIn = values ? withTexts(item, (text, path) => filled(text, values, path)) : item;
+  return filledIn === item ? item : { ...filledIn, variant: itemDigest(filledIn) };
+}
+
+/** An item on its way into a kit, with a placeholder for the home's path. */
+export function portableItem<T extends Item>(item: T, home: string): T {
+  return withTexts(item, (text) => withHomePlaceholder(text, home));
 }

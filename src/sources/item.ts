@@ -1,6 +1,7 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import type { Document } from "../formats/frontmatter.ts";
+import { textOf } from "./document.ts";
 import type { DefinitionKind } from "./kinds.ts";
 
 /** A folder of content inside a source. A source without a manifest is one plugin. */
@@ -24,6 +25,8 @@ interface Common {
   variant?: string;
   /** The only agents that get it. */
   agents?: string[];
+  /** For a skill or subagent, the name of its installed folder or file. Its frontmatter's `name` then stays as written. */
+  installAs?: string;
 }
 
 export interface Skill extends Common {
@@ -70,6 +73,21 @@ const MAX_NAME_LENGTH = 64;
 export function slug(text: string): string {
   return text.normalize("NFC").toLowerCase().replace(/[^\p{L}\p{M}\p{N}_.]+/gu, "-").replace(/^[-.]+/, "")
     .slice(0, MAX_NAME_LENGTH).replace(/[-.]+$/, "");
+}
+
+/** What a frontmatter's `installAs` says. It must be a path that agents see, and `mayNest` lets it have folders. */
+export function installAsOf({ data }: Document, path: string, mayNest = false): string | undefined {
+  const parts = textOf(data.installAs).split("/");
+  if (parts.join("/") === "") return undefined;
+  for (const part of mayNest ? parts : [parts.join("/")]) safeName(part, path);
+  if (!parts.some((part) => /^\.|\p{Cc}/u.test(part))) return parts.join("/");
+  const remedy = "Give a name that starts with no dot, on one line.";
+  throw new KitbagError(Exit.refused, "installAs names a place where no agent would look", { path, remedy });
+}
+
+/** The name of an item's installed folder or file. */
+export function installedName({ installAs, name }: Item): string {
+  return installAs ?? name;
 }
 
 export function safeName(declared: string, path: string): string {

@@ -1,6 +1,6 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import { isTrue, listOf, readDocument, textOf } from "./document.ts";
-import { type MarkdownItem, type Plugin, safeName } from "./item.ts";
+import { installAsOf, type MarkdownItem, type Plugin, safeName } from "./item.ts";
 import { traitsOf } from "./kinds.ts";
 import type { SourceTree } from "./tree.ts";
 
@@ -20,6 +20,7 @@ export function readMarkdownItem(
   const declared = traitsOf(kind).namesItself ? textOf(data.name) || placeName.replaceAll("/", "-") : undefined;
   const name = declared === undefined ? placeName : safeName(declared, path);
   const aliases = [...new Set([name, placeName, declared ?? name])];
+  const installAs = kind === "subagent" ? installAsOf(document, path, true) : undefined;
   const common = {
     name,
     aliases,
@@ -27,6 +28,7 @@ export function readMarkdownItem(
     plugin,
     document,
     text,
+    ...installAs !== undefined && { installAs },
     ...data.agents !== undefined && { agents: listOf(data.agents) },
   };
   if (kind === "rule") {

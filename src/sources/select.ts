@@ -65,7 +65,7 @@ export function select(
     selected.known.push(...names, name);
     if (!isChosen([...names, name])) continue;
     if (isHeld) selected.heldBack.push(candidate);
-    else if (item) selected.items.push({ ...item, name });
+    else if (item) selected.items.push(old === undefined ? item : { ...item, name, installAs: undefined });
   }
   return selected;
 }

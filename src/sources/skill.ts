@@ -5,7 +5,7 @@ import { decode, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { proseLines } from "../formats/markdown.ts";
 import { listOf, readDocument, textOf } from "./document.ts";
-import { type Plugin, safeName, type Skill } from "./item.ts";
+import { installAsOf, type Plugin, safeName, type Skill } from "./item.ts";
 import type { SourceTree } from "./tree.ts";
 
 export const SKILL_FILE = "SKILL.md";
@@ -58,7 +58,8 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
   }
   const document = readDocument(tree, path, decode(main.bytes, path, Exit.refused));
   const declared = textOf(document.data.name) || fallbackName;
-  const name = safeName(declared, path);
+  const installAs = installAsOf(document, path);
+  const name = safeName(installAs ?? declared, path);
   if (name !== fallbackName) {
     tree.notices.push({ level: "info", path, message: `installed as "${name}", after its name` });
   }
@@ -76,6 +77,7 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
     plugin,
     document,
     description,
+    ...installAs !== undefined && { installAs },
     files,
     pluginFiles: readPluginFiles(tree, plugin, folder, files),
     ...document.data.agents !== undefined && { agents: listOf(document.data.agents) },

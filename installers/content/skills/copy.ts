@@ -50,7 +50,8 @@ function frontmatterOf(skill: Skill, description: string, forClaude: boolean): R
     ...data,
     ...dropped,
     agents: undefined,
-    name: skill.name,
+    installAs: undefined,
+    name: skill.installAs === undefined ? skill.name : data.name ?? skill.installAs,
     description: typeof data.description === "string" && data.description.trim() === description
       ? data.description
       : description,

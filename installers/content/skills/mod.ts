@@ -1,6 +1,8 @@
 import { relative } from "node:path";
 import { skillFolders } from "../../../src/agents/loading/places.ts";
+import { isWithin } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
+import { installedName } from "../../../src/sources/item.ts";
 import type { AgentInstall, InstallContext, PlacedSkill, SourceItems } from "../../installer.ts";
 import { installedFiles, pluginParts, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
@@ -31,11 +33,19 @@ function isClaude({ agent }: AgentInstall): boolean {
 function place(installs: readonly AgentInstall[], context: InstallContext): Placed[] {
   const folders = new Map(installs.map((install) => [install, foldersOf(install, context)]));
   const chosen = new Map<string, string[]>();
+  // An agent's own folder serves where its usual one would show the skill to an agent that is not to have it.
+  const candidatesOf = (install: AgentInstall, wanting: readonly AgentInstall[]): string[] => {
+    const isSeenByOthers = (real: string): boolean =>
+      [...folders].some(([other, read]) => !wanting.includes(other) && read.has(real));
+    const [usual, ...rest] = folders.get(install) ?? [];
+    const own = usual && isSeenByOthers(usual[0]) ? rest.filter(([, path]) => isWithin(install.folder, path)) : [];
+    return [...usual ? [usual] : [], ...own].map(([real]) => real);
+  };
   return wantedOf(installs, "skill").flatMap((wanted) => {
     const key = wanted.installs.map(({ owner }) => owner).join("\n");
     const places = chosen.get(key) ?? choosePlaces([...folders].map(([install, read]) => ({
       wants: wanted.installs.includes(install),
-      candidates: [...read.keys()].slice(0, 1),
+      candidates: candidatesOf(install, wanted.installs),
       reads: (written) => written.filter((folder) => read.has(folder)),
     })));
     chosen.set(key, places);
@@ -60,7 +70,7 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
         skillsFolder,
         name: item.name,
         description,
-        folder: `${skillsFolder}/${item.name}`,
+        folder: `${skillsFolder}/${installedName(item)}`,
       };
     });
   });

@@ -1,6 +1,7 @@
 import { diffArrays } from "diff";
 import { lineEndingOf, toLf } from "../../base/text.ts";
 import { linesOf } from "../../formats/markdown.ts";
+import { hasPlaceholders } from "../../kit/placeholders.ts";
 
 interface Line {
   /** Which of the kit's files it came from, and where in it. */
@@ -12,12 +13,33 @@ function bare(text: string): string[] {
   return toLf(text).replace(/\n$/, "").split("\n");
 }
 
+const PLACEHOLDER = /\{\{kitbag\.[\w.-]+\}\}/g;
+
+/** By value, the placeholders of a line of the kit, if `installed` is that line filled in. */
+function valuesIn(line: string, installed: string): [value: string, placeholder: string][] | undefined {
+  if (line === installed) return [];
+  const names = hasPlaceholders(line) ? line.match(PLACEHOLDER) : undefined;
+  const match = names && new RegExp(`^${line.split(PLACEHOLDER).map(RegExp.escape).join("(.*?)")}$`).exec(installed);
+  return match ? names.map((name, index) => [match[index + 1] ?? "", name]) : undefined;
+}
+
+/** A line that replaces others keeps their placeholders, wherever it still has the values. */
+function withPlaceholders(line: string, values: ReadonlyMap<string, string>): string {
+  const known = [...values.keys()].filter(Boolean).sort((a, b) => b.length - a.length).map(RegExp.escape);
+  if (known.length === 0) return line;
+  return line.replace(
+    new RegExp(`(?<![\\w-])(?:${known.join("|")})(?![\\w-])`, "g"),
+    (value) => values.get(value) ?? value,
+  );
+}
+
 /** For each installed line, the line of the kit that it is a copy of. Installing may have changed, added or left out some. */
 function trace(sources: readonly string[], installed: readonly string[]): (Line | undefined)[] {
   const all = sources.flatMap((text, file) => bare(text).map((line, index) => ({ line, file, index })));
   const traced: (Line | undefined)[] = [];
   let at = 0;
-  for (const { added, removed, count } of diffArrays(all.map(({ line }) => line), [...installed])) {
+  const comparator = (line: string, copy: string): boolean => valuesIn(line, copy) !== undefined;
+  for (const { added, removed, count } of diffArrays(all.map(({ line }) => line), [...installed], { comparator })) {
     if (added) traced.push(...Array.from({ length: count }, () => undefined));
     else if (!removed) traced.push(...all.slice(at, at + count));
     if (!added) at += count;
@@ -59,25 +81,31 @@ function placeInTemplate(
 
 /**
  * Makes to the kit's files the edit that turned `installed` into `edited`. Gives nothing if the edit touches a line
- * that kitbag made or rewrote, since no line of the kit is that line.
+ * that kitbag made or rewrote, since no line of the kit is that line. `portable` is applied to each new line.
  */
 export function carryBack(
   sources: readonly string[],
   installed: string,
   edited: string,
   isTemplate: boolean,
+  portable: (line: string) => string = (line) => line,
 ): string[] | undefined {
   const before = bare(installed);
   const traced = trace(sources, before);
   const files = sources.map((text) => linesOf(text).map((line): Slot => ({ line, above: [], below: [], gone: false })));
   const slot = (line: Line | undefined) => line && files[line.file]?.[line.index];
+  const values = new Map<string, string>();
   let at = 0;
   for (const { added, removed, count, value } of diffArrays(before, bare(edited))) {
     if (removed) {
       for (let index = at; index < at + count; index++) {
         const target = slot(traced[index]);
-        if (target) target.gone = true;
-        else if (before[index]?.trim()) return undefined;
+        if (!target && before[index]?.trim()) return undefined;
+        if (!target) continue;
+        target.gone = true;
+        for (const [filled, name] of valuesIn(bare(target.line)[0] ?? "", before[index] ?? "") ?? []) {
+          values.set(filled, name);
+        }
       }
     } else if (added) {
       const [previous, next] = [slot(traced[at - 1]), slot(traced[at])];
@@ -85,8 +113,8 @@ export function carryBack(
         ? placeInTemplate(files[0] ?? [], traced, at)
         : previous?.below ?? next?.above ?? slot(traced.slice(0, at).findLast(Boolean))?.below;
       if (!target) return undefined;
-      target.push(...value);
-    }
+      target.push(...value.map((line) => portable(withPlaceholders(line, values))));
+    } else values.clear();
     if (!added) at += count;
   }
   return files.map((lines, file) => {

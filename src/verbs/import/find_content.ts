@@ -1,22 +1,22 @@
 import { basename } from "node:path";
-import { reachedFrom } from "../../agents/loading/imports.ts";
+import type { RulePlace } from "../../agents/agent.ts";
 import { skillFolders } from "../../agents/loading/places.ts";
-import { RulePlaces } from "../../agents/loading/rules.ts";
-import { AgentView } from "../../agents/loading/view.ts";
+import type { RuleLocation } from "../../agents/loading/rules.ts";
 import { Exit, inFile, KitbagError, orElse } from "../../base/errors.ts";
-import { FOLDER_MARKER } from "../../base/paths.ts";
+import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
 import { kindOfText, tokenLine } from "../../base/secret_scan.ts";
-import { encode, tryDecode, withoutBom } from "../../base/text.ts";
-import type { FolderFile } from "../../core/artifact.ts";
+import { tryDecode, withoutBom } from "../../base/text.ts";
+import { portableItem } from "../../engine/placeholders.ts";
 import { outsideBlocks } from "../../formats/block.ts";
 import { vaultIn } from "../../kit/vault.ts";
-import { type Item, type MarkdownItem, type Rule, slug } from "../../sources/item.ts";
-import { DEFINITION_KINDS, KINDS } from "../../sources/kinds.ts";
+import { type Item, type MarkdownItem, type Rule, safeName, slug } from "../../sources/item.ts";
+import { DEFINITION_KINDS, KINDS, traitsOf } from "../../sources/kinds.ts";
 import { readMarkdownItem } from "../../sources/markdown_item.ts";
 import { readSkill, SKILL_FILE, skillFileIn } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters } from "../../sources/vet.ts";
 import { USER } from "../../state/state.ts";
+import { importedBy, liveFiles, rulePlacesOf } from "./live_imports.ts";
 import type { ImportedHome, ImportScan } from "./scan.ts";
 
 export interface FoundItem {
@@ -29,52 +29,77 @@ export interface FoundItem {
   /** It is an agent's main instruction file, and has no name of its own. */
   isInstructions?: boolean;
   vault?: string;
+  /** A file that the original imports, and that the kit has only as the text of a rule. */
+  imports?: string;
+  /** The original holds files that the kit does not get. */
+  isPartial?: boolean;
 }
 
-const NOT_CONTENT = /(?:^|\/)(?:__pycache__|\.DS_Store)(?:\/|$)/;
+/** What a program left in a skill's folder. */
+export const LITTER = /(?:^|\/)(?:__pycache__|\.DS_Store)(?:\/|$)/;
+/** Matches the start of a path, up to a folder of installed packages. */
+export const PACKAGES = /^(?:.*?\/)??(?:node_modules|\.venv)(?=\/)/;
 
-function filesOf(item: Item): ReadonlyMap<string, FolderFile> {
-  return item.kind === "skill" ? item.files : new Map([["", { bytes: encode(item.text) }]]);
+function refuseToken(path: string, text: string | undefined): void {
+  const line = tokenLine(text ?? "", kindOfText(path));
+  if (!line) return;
+  const remedy = "Move it to the environment, and import again.";
+  throw new KitbagError(Exit.refused, "it holds a credential", { path, line, remedy });
+}
+
+/** A file that is more private than the one that it belongs to was hidden on purpose, and a kit would show it. */
+export function refusePrivate(scan: ImportScan, path: string, belongsTo: string): void {
+  if (!scan.isPrivate(path) || scan.isPrivate(belongsTo)) return;
+  const remedy = "`chmod go+r` lets it in.";
+  throw new KitbagError(Exit.refused, "only you may read it, and a kit is shared", { path, remedy });
+}
+
+/** Names what could not be read or may not be taken, with the way to take it. */
+export function orSkip<T>(scan: ImportScan, path: string, read: () => T[]): T[] {
+  return orElse(read, (error) => {
+    const { path: at = path, line } = error.details;
+    const why = at !== path ? error.located : line ? `${error.message}, on line ${line}` : error.message;
+    return scan.skip(path, [`${why}.`, ...error.remedies.flatMap(({ text, flags }) => flags ? [] : text)].join(" "));
+  });
 }
 
 /** Refuses what an install would refuse, and what must not be pushed. */
 function vetted<T extends Item>(item: T): T {
-  for (const [name, { bytes }] of filesOf(item)) {
-    const line = tokenLine(tryDecode(bytes) ?? "", kindOfText(name || item.origin));
-    if (line) {
-      throw new KitbagError(Exit.refused, "it holds a credential", {
-        path: name ? `${item.origin}/${name}` : item.origin,
-        line,
-      });
-    }
-  }
+  if (item.kind !== "skill") refuseToken(item.origin, item.text);
   for (const refusal of hiddenCharacters(item)) throw refusal;
   return item;
 }
 
+/** The item, made to keep the place and the name that it has, where an install would give it others. */
+function keepingName<T extends Item>(item: T, place: string): T {
+  const { document, kind, name } = item;
+  if (!traitsOf(kind).namesItself || (name === place && (document.data.name ?? name) === name)) return item;
+  const data = { ...document.data, installAs: place };
+  return {
+    ...item,
+    name: kind === "skill" ? safeName(place, item.origin) : name,
+    installAs: place,
+    document: { ...document, data, repaired: [...document.repaired, "installAs"] },
+  };
+}
+
+/** An agent that takes no notice of a rule's globs has always loaded it. */
+function scopedAsLoaded(rule: MarkdownItem, { scoping }: RulePlace): MarkdownItem {
+  const { data, repaired } = rule.document;
+  if (!(data.globs ?? data.applyTo) || data.paths || (scoping && scoping !== "paths")) return rule;
+  const always = { data: { ...data, alwaysApply: true }, repaired: [...repaired, "alwaysApply"] };
+  return { ...rule, document: { ...rule.document, ...always } };
+}
+
 class ContentFinder {
-  constructor(readonly scan: ImportScan, readonly agentHome: ImportedHome) {}
+  constructor(readonly scan: ImportScan, readonly agentHome: ImportedHome, readonly live: ReadonlySet<string>) {}
 
   get disk(): ImportScan["machine"]["disk"] {
     return this.scan.machine.disk;
   }
 
-  #orSkip(path: string, read: () => FoundItem[]): FoundItem[] {
-    return orElse(read, (error) => {
-      const { path: at = path, line } = error.details;
-      return this.scan.skip(
-        path,
-        at !== path ? error.located : line ? `${error.message}, on line ${line}` : error.message,
-      );
-    });
-  }
-
-  /** A file that is more private than the one that it belongs to was hidden on purpose, and a kit would show it. */
-  #refusePrivate(path: string, belongsTo: string): void {
-    if (!this.scan.isPrivate(path) || this.scan.isPrivate(belongsTo)) return;
-    throw new KitbagError(Exit.refused, "only you may read it, and a kit is shared. `chmod go+r` lets it in.", {
-      path,
-    });
+  #isPassedOver(path: string): boolean {
+    return this.scan.isOurs(path) || this.live.has(this.disk.ownPath(path));
   }
 
   #plainRule(path: string, name: string, data: Rule["document"]["data"] = {}): Rule {
@@ -92,57 +117,73 @@ class ContentFinder {
   }
 
   /** A rule's `@path` is made inert, so each file that it names becomes a rule of its own, for the same `paths`. */
-  #importsOf({ origin, document: { data: { paths } } }: Item, original: string): FoundItem[] {
-    const view = this.scan.viewOf(this.agentHome);
-    const imported = reachedFrom(view, { imports: view.quirks.importsInFolders }, "user", origin).slice(1)
-      .filter(({ path }) => this.disk.typeOf(path) === "file");
-    return [...new Map(imported.map((each) => [this.disk.real(each.path), each])).values()].map(
-      ({ path, importedBy }) => {
-        this.#refusePrivate(path, importedBy ?? origin);
-        const name = slug(basename(path).replace(/\.md$/i, "")) || "imported";
-        return { item: this.#plainRule(path, name, paths ? { paths } : {}), agentHome: this.agentHome, original };
-      },
-    );
+  #withImports(found: FoundItem, place: RulePlace): FoundItem[] {
+    const { item: { origin, document: { data: { paths } } }, agentHome, original } = found;
+    const imported = importedBy(this.scan, agentHome, place, origin);
+    const rules = imported.map(({ path, importedBy }) => {
+      refusePrivate(this.scan, path, importedBy ?? origin);
+      const name = slug(basename(path).replace(/\.md$/i, "")) || "imported";
+      return { item: this.#plainRule(path, name, paths ? { paths } : {}), agentHome, original };
+    });
+    return [found, ...rules].map((each) => ({ ...each, imports: imported[0]?.path }));
   }
 
-  instructions(path: string): FoundItem[] {
-    return this.#orSkip(path, () => {
-      if (this.disk.typeOf(path) !== "file" || this.scan.isOurs(path)) return [];
+  #instructionsAt({ path, place }: RuleLocation): FoundItem[] {
+    return orSkip(this.scan, path, () => {
+      if (this.disk.typeOf(path) !== "file" || this.#isPassedOver(path)) return [];
       const whole = this.#plainRule(path, "instructions");
       if (whole.text.trim() === "") return [];
       // The vault is a path of this machine, which the manifest can say for every machine.
       const vault = vaultIn(whole.text, this.scan.machine.context.home);
       const text = vault ? whole.text.replace(/^Brain vault: .*\r?\n?/m, "") : whole.text;
       const item = { ...whole, text, document: { ...whole.document, body: text } };
-      return [{
+      return this.#withImports({
         item,
         agentHome: this.agentHome,
         original: path,
         isInstructions: true,
         vault: text === whole.text ? undefined : vault,
-      }, ...this.#importsOf(item, path)];
+      }, place);
     });
   }
 
-  markdown(kind: MarkdownItem["kind"], folder: string): FoundItem[] {
+  instructions(): FoundItem[] {
+    const places = rulePlacesOf(this.scan, this.agentHome);
+    const files = places.locations.filter(({ place }) => place.file !== undefined);
+    const found: FoundItem[] = [];
+    // To take a file that hides another of the agent's would bring that one to light.
+    const hiding = new Set<string>();
+    for (const location of files) {
+      const { path, place } = location;
+      const hider = places.hiderOf(location, []);
+      if (!hider || place.legacy || places.usersText(path).trim() === "") continue;
+      hiding.add(hider);
+      this.scan.claimed.add(path);
+      this.scan.skip(hider, `it hides ${basename(path)}. Merge the two, and import again.`);
+    }
+    for (const location of files) {
+      if (!hiding.has(location.path) && !places.hiderOf(location, [])) found.push(...this.#instructionsAt(location));
+    }
+    return found;
+  }
+
+  markdown(kind: MarkdownItem["kind"], folder: string, place: RulePlace = {}): FoundItem[] {
+    const { suffix = ".md" } = place;
     const tree = new SourceTree(this.disk, "/", true);
     const found = tree.walk(folder).flatMap((name) => {
       const path = `${folder}/${name}`;
-      if (this.scan.isOurs(path) || basename(name).startsWith(".")) return [];
-      if (!name.endsWith(".md") || /^readme\./i.test(basename(name))) return [];
+      if (this.#isPassedOver(path) || /(?:^|\/)\./.test(name)) return [];
+      if (!name.endsWith(suffix) || /^readme\./i.test(basename(name))) return [];
       const link = name.split("/").slice(0, -1).map((_, index, parts) =>
         `${folder}/${parts.slice(0, index + 1).join("/")}`
       )
         .find((each) => this.disk.status(this.disk.ownPath(each))?.type === "link");
-      return this.#orSkip(path, () => {
-        const item = vetted(
-          readMarkdownItem(tree, { name: "", root: folder }, kind, path, name.slice(0, -".md".length)),
-        );
-        const original = link ?? path;
-        return [
-          { item, agentHome: this.agentHome, original },
-          ...kind === "rule" ? this.#importsOf(item, original) : [],
-        ]
+      return orSkip(this.scan, path, () => {
+        const placeName = name.slice(0, -suffix.length);
+        const read = vetted(readMarkdownItem(tree, { name: "", root: folder }, kind, path, placeName));
+        const item = keepingName(kind === "rule" ? scopedAsLoaded(read, place) : read, placeName);
+        const own = { item, agentHome: this.agentHome, original: link ?? path };
+        return (kind === "rule" ? this.#withImports(own, place) : [own])
           .map((each) => ({ ...each, isBehindLink: link !== undefined }));
       });
     });
@@ -150,41 +191,49 @@ class ContentFinder {
     return found;
   }
 
+  #mayTake(skill: string, file: string, bytes: Uint8Array): boolean {
+    const [path, packages] = [`${skill}/${file}`, PACKAGES.exec(file)?.[0]];
+    if (packages) this.scan.skip(`${skill}/${packages}`, "it holds installed packages. Install them on each machine.");
+    return !packages && orSkip(this.scan, path, () => {
+          refusePrivate(this.scan, path, skill);
+          refuseToken(path, tryDecode(bytes));
+          return [path];
+        }).length > 0;
+  }
+
   skills(folder: string): FoundItem[] {
     return this.disk.list(folder).filter((name) => !name.startsWith(".")).flatMap((name) => {
       const path = `${folder}/${name}`;
-      return this.#orSkip(path, () => {
+      return orSkip(this.scan, path, () => {
         if (this.disk.typeOf(`${path}/${FOLDER_MARKER}`)) return [];
         if (this.scan.isOurs(path) || this.scan.isOurs(`${path}/${SKILL_FILE}`)) return [];
         const tree = new SourceTree(this.disk, "/", true);
         if (!skillFileIn(tree, path)) return [];
         const skill = readSkill(tree, { name: "", root: path }, path);
-        const files = new Map([...skill.files].filter(([file]) => !NOT_CONTENT.test(file)));
-        if ([...skill.files.keys()].some((file) => /(?:^|\/)(?:node_modules|\.venv)\//.test(file))) {
-          return this.scan.skip(path, "it holds installed packages, which a kit should not carry and the skill needs");
-        }
-        for (const file of files.keys()) {
-          if (file !== SKILL_FILE) this.#refusePrivate(`${path}/${file}`, path);
-        }
-        return [{ item: vetted({ ...skill, files }), agentHome: this.agentHome, original: path }];
+        refuseToken(`${path}/${SKILL_FILE}`, tryDecode(skill.files.get(SKILL_FILE)?.bytes ?? new Uint8Array()));
+        const all = [...skill.files].filter(([file]) => !LITTER.test(file));
+        const files = new Map(
+          all.filter(([file, { bytes }]) => file === SKILL_FILE || this.#mayTake(path, file, bytes)),
+        );
+        const item = keepingName(vetted({ ...skill, files }), name);
+        return [{ item, agentHome: this.agentHome, original: path, isPartial: files.size < all.length }];
       });
     });
   }
-}
-
-export function instructionsPath(scan: ImportScan, agentHome: ImportedHome): string {
-  return scan.pathOf(agentHome.agent.user.rules.find(({ file }) => file)?.file ?? "", agentHome);
 }
 
 /** The folders that hold an agent's items in a kit's own form. Of several for skills, the first is the one that we write. */
 export function contentFolders(
   scan: ImportScan,
   agentHome: ImportedHome,
-): { kind: MarkdownItem["kind"] | "skill"; folder: string }[] {
+): { kind: MarkdownItem["kind"] | "skill"; folder: string; place?: RulePlace }[] {
   const { user } = agentHome.agent;
   return [
-    ...user.rules.flatMap(({ folder }) =>
-      folder ? { kind: "rule" as const, folder: scan.pathOf(folder, agentHome) } : []
+    // A folder that is read only where the settings list it holds files that those settings name.
+    ...user.rules.flatMap((place) =>
+      place.folder && !place.listedIn
+        ? { kind: "rule" as const, folder: scan.pathOf(place.folder, agentHome), place }
+        : []
     ),
     ...skillFolders(agentHome, scan.machine.contextAt(USER)).map((folder) => ({ kind: "skill" as const, folder })),
     ...DEFINITION_KINDS.flatMap((kind) => {
@@ -196,26 +245,30 @@ export function contentFolders(
 
 /** The agents' main instruction files that hold text of the user's own. */
 export function ownInstructions(scan: ImportScan): string[] {
-  return scan.agentHomes.flatMap((agentHome) =>
-    new ContentFinder(scan, agentHome).instructions(instructionsPath(scan, agentHome))
-  )
-    .filter(({ isInstructions }) => isInstructions).map(({ original }) => original);
+  const found = scan.agentHomes.flatMap((agentHome) => new ContentFinder(scan, agentHome, new Set()).instructions());
+  return [...new Set(found.filter(({ isInstructions }) => isInstructions).map(({ original }) => original))];
 }
 
-/** The instructions, rules, skills, subagents and commands that the user made for one agent. */
-export function findContent(scan: ImportScan, agentHome: ImportedHome): FoundItem[] {
-  const finder = new ContentFinder(scan, agentHome);
-  const [path, places] = [
-    instructionsPath(scan, agentHome),
-    new RulePlaces(new AgentView(agentHome, scan.machine.contextAt(USER))),
-  ];
-  const [hider] = places.locations.flatMap((location) => location.path === path && places.hiderOf(location, []) || []);
-  return [
-    ...hider
-      ? scan.skip(hider, `it hides ${basename(path)}. Merge the two, and import again.`)
-      : finder.instructions(path),
-    ...contentFolders(scan, agentHome).flatMap(({ kind, folder }) =>
-      kind === "skill" ? finder.skills(folder) : finder.markdown(kind, folder)
-    ),
-  ];
+/** Of two skills with one name, the one in another agent's folder is that agent's alone. */
+function withoutBorrowedNamesakes(scan: ImportScan, found: readonly FoundItem[]): FoundItem[] {
+  const isBorrowed = ({ agentHome, original }: FoundItem): boolean =>
+    scan.agentHomes.some((other) => other !== agentHome && isWithin(other.folder, original));
+  return found.filter((each) =>
+    each.item.kind !== "skill" || !isBorrowed(each) ||
+    !found.some((other) => other.item.kind === "skill" && other.item.name === each.item.name && !isBorrowed(other))
+  );
+}
+
+/** The instructions, rules, skills, subagents and commands that the user made, once for each agent that reads them. */
+export function findContent(scan: ImportScan): FoundItem[] {
+  const live = liveFiles(scan);
+  return scan.agentHomes.flatMap((agentHome) => {
+    const finder = new ContentFinder(scan, agentHome, live);
+    return withoutBorrowedNamesakes(scan, [
+      ...finder.instructions(),
+      ...contentFolders(scan, agentHome).flatMap(({ kind, folder, place }) =>
+        kind === "skill" ? finder.skills(folder) : finder.markdown(kind, folder, place)
+      ),
+    ]);
+  }).map((each) => ({ ...each, item: portableItem(each.item, scan.machine.context.home) }));
 }

@@ -1,132 +1,239 @@
+import { withoutFrontmatter } from "../../agents/loading/scoping.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isObject } from "../../base/json.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
 import { encode, sameBytes, tryDecode } from "../../base/text.ts";
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
-import { partDigest } from "../../core/parts.ts";
-import { readReceipts } from "../../core/receipts.ts";
+import { hasHash } from "../../core/plan/whole.ts";
+import { readReceipts, type Receipt } from "../../core/receipts.ts";
 import { kitsInUse } from "../../engine/kit_pulls.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { blockContent, readBlock } from "../../formats/block.ts";
+import { blockContent, readBlock, writeBlock } from "../../formats/block.ts";
 import { unsealed } from "../../formats/markers.ts";
 import { parseStored } from "../../formats/stored.ts";
+import { withHomePlaceholder } from "../../kit/placeholders.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
+import { USER } from "../../state/state.ts";
 import { carryBack } from "./carry_back.ts";
 import { isDotfile, refuseCredential } from "./dotfiles.ts";
+import { LITTER, PACKAGES } from "./find_content.ts";
+import { earlierArtifacts } from "./kit_versions.ts";
+import { mergeTexts } from "./merge_text.ts";
+import { removeFromKit } from "./write_content.ts";
 
-class HandEdit {
-  /** Whether anything differed from what is installed. */
-  found = false;
-  /** The dotfiles whose edit was carried back. */
-  readonly dotfiles: Artifact[] = [];
+/** One installed text that is neither what kitbag wrote nor what the kit gives now. */
+export interface HandEdit {
+  artifact: Artifact;
+  /** In a folder, the file's name. */
+  name?: string;
+  path: string;
+  origins: readonly string[];
+  /** The digest of what kitbag wrote. */
+  written?: string;
+  wanted?: Uint8Array;
+  /** Nothing for a file that was deleted from a folder. */
+  present?: Uint8Array;
+  executable?: boolean;
+}
 
-  constructor(readonly machine: MachineDraft, readonly path: string) {}
+/** What a hand edit does to the kit. */
+export interface Carried {
+  edit: HandEdit;
+  /** By file of the kit, its new bytes, or nothing if it goes. */
+  writes: Map<string, Uint8Array | undefined>;
+  /** The text that kitbag wrote, if the kit has changed since. */
+  base?: Uint8Array;
+}
 
-  /** Compares digests. The kit may have changed since the last sync, and the older text must not be carried over that. */
-  #isEdited(written: unknown, wanted: string | undefined, present: string, origins: readonly string[]): boolean {
-    if (present === written || present === wanted) return false;
-    if (written === undefined || written === wanted) return true;
+/** What an artifact puts in one file or block, in the form that its receipt has the digest of. */
+export function wantedBytes(artifact: Artifact, name = ""): Uint8Array | undefined {
+  if (artifact.kind === "folder") return artifact.files.get(name)?.bytes;
+  if (artifact.kind === "block") return encode(blockContent(artifact.text, artifact.comment));
+  if (artifact.kind === "file") return encode(artifact.sealed ? unsealed(String(artifact.content)) : artifact.content);
+}
+
+function blockName(artifact: Artifact): string | undefined {
+  return artifact.kind === "block" ? artifact.name : undefined;
+}
+
+export function originsOf({ origins, origin }: Artifact): readonly string[] {
+  return origins ?? [origin ?? []].flat();
+}
+
+export function isInOwnKit(machine: MachineDraft, origin: string): boolean {
+  return kitsInUse(machine).some((kit) => isWithin(kit, origin));
+}
+
+/** Finds hand edits, and carries them back to the kit. */
+export class HandEdits {
+  readonly #receipts: Map<string, Receipt & { scope: string }>;
+
+  constructor(readonly machine: MachineDraft) {
+    this.#receipts = new Map(
+      Object.entries(readReceipts(machine.draft)).flatMap(([scope, { artifacts }]) =>
+        Object.values(artifacts).map((receipt) =>
+          [`${receipt.path}\0${receipt.part?.kind === "block" ? receipt.part.name : undefined}`, {
+            ...receipt,
+            scope,
+          }] as const
+        )
+      ),
+    );
+  }
+
+  receiptOf(artifact: Artifact): (Receipt & { scope: string }) | undefined {
+    const { disk } = this.machine;
+    const path = artifact.kind === "block" ? disk.real(artifact.path) : disk.ownPath(artifact.path);
+    return this.#receipts.get(`${path}\0${blockName(artifact)}`);
+  }
+
+  #inFolder(artifact: FolderArtifact): HandEdit[] {
+    const { disk } = this.machine;
+    const root = disk.real(artifact.path);
+    const marker = `${root}/${FOLDER_MARKER}`;
+    const text = disk.text(marker);
+    const stored = text ? parseStored(text, marker).files : undefined;
+    const listed = isObject(stored) ? stored : {};
+    const files = new SourceTree(disk, root, true).files(root);
+    return [...new Set([...files.keys(), ...Object.keys(listed)])].flatMap((name): HandEdit[] => {
+      const [file, origin, path] = [files.get(name), `${artifact.origin ?? ""}/${name}`, `${root}/${name}`];
+      const written = name in listed ? String(listed[name]) : undefined;
+      if (name === FOLDER_MARKER || (!written && (LITTER.test(name) || PACKAGES.test(name)))) return [];
+      // A file that kitbag made has nothing in the kit to delete, and a skill cannot do without its main one.
+      if (!file && (name === SKILL_FILE || disk.typeOf(path) || !origin.startsWith("/") || !disk.typeOf(origin))) {
+        return [];
+      }
+      const wanted = wantedBytes(artifact, name);
+      return [{
+        artifact,
+        name,
+        path,
+        origins: [origin],
+        written,
+        wanted,
+        present: file?.bytes,
+        executable: file?.executable,
+      }];
+    });
+  }
+
+  #inFile(artifact: Artifact): HandEdit[] {
+    const { disk } = this.machine;
+    const { path } = artifact;
+    if (disk.typeOf(path) !== "file") return [];
+    const written = this.receiptOf(artifact)?.digest;
+    const edit = { artifact, path, origins: originsOf(artifact), written, wanted: wantedBytes(artifact) };
+    if (artifact.kind === "file") {
+      return [{ ...edit, present: artifact.sealed ? encode(unsealed(disk.text(path) ?? "")) : disk.bytes(path) }];
+    }
+    const block = artifact.kind === "block" && inFile(path, () => readBlock(disk.text(path) ?? "", artifact));
+    return block && !block.intact ? [{ ...edit, present: encode(block.content) }] : [];
+  }
+
+  /** Compares digests. The kit may have changed since the last sync, and an older text is no edit. */
+  in(artifact: Artifact): HandEdit[] {
+    return (artifact.kind === "folder" ? this.#inFolder(artifact) : this.#inFile(artifact))
+      .filter(({ written, wanted, present }) =>
+        present ? !hasHash(present, written) && !hasHash(present, wanted && hash(wanted)) : wanted
+      );
+  }
+
+  #base({ artifact, name, origins, written }: HandEdit): Uint8Array | undefined {
+    for (const artifacts of earlierArtifacts(this.machine, origins)) {
+      const earlier = artifacts.find((each) => each.path === artifact.path && blockName(each) === blockName(artifact));
+      const bytes = earlier && wantedBytes(earlier, name);
+      if (bytes && hash(bytes) === written) return bytes;
+    }
+  }
+
+  /** The edited text with the kit's own change in it too. */
+  #merged(edit: HandEdit): { base: Uint8Array; edited: Uint8Array } {
+    const { present, wanted, origins, path } = edit;
+    const base = present && wanted && this.#base(edit);
+    const [before, ours, theirs] = [base, present, wanted].map((bytes) => bytes && tryDecode(bytes));
+    const merged = before !== undefined && ours !== undefined && theirs !== undefined
+      ? mergeTexts(before, ours, theirs)
+      : undefined;
+    if (base && merged !== undefined) return { base, edited: encode(merged) };
     throw new KitbagError(Exit.conflict, "was edited, and the kit has changed too since this was installed", {
-      path: this.path,
+      path,
       remedy: `Make your edit in ${origins.join(" or ") || "the kit"}, then run \`kitbag sync --force\`.`,
     });
   }
 
-  #writtenDigest(artifact: Artifact): string | undefined {
-    const { disk, draft } = this.machine;
-    const [path, name] = artifact.kind === "block"
-      ? [disk.real(artifact.path), artifact.name]
-      : [disk.ownPath(artifact.path)];
-    return Object.values(readReceipts(draft)).flatMap(({ artifacts }) => Object.values(artifacts)).find((receipt) =>
-      receipt.path === path && (receipt.part?.kind === "block" ? receipt.part.name : undefined) === name
-    )?.digest;
-  }
-
-  #write(origin: string, bytes: Uint8Array, executable?: boolean): void {
-    if (!kitsInUse(this.machine).some((kit) => isWithin(kit, origin))) {
-      throw new KitbagError(Exit.refused, `comes from ${origin}, which is not in a kit of yours`, {
-        path: this.path,
-        remedy: "Make the change there. To have the starter's files as your own, run `kitbag init`.",
-      });
+  #writesFor({ artifact, origins, wanted, path }: HandEdit, edited: Uint8Array | undefined): Carried["writes"] {
+    const { disk, context: { home } } = this.machine;
+    const isFilledIn = !isDotfile(artifact) && this.receiptOf(artifact)?.scope === USER;
+    const portable = (text: string): string => isFilledIn ? withHomePlaceholder(text, home) : text;
+    const [before, after] = [wanted && tryDecode(wanted), edited && tryDecode(edited)];
+    const sources = origins.map((origin) => disk.bytes(origin));
+    const isJoined = artifact.kind === "block" || (artifact.kind === "file" && artifact.sealed);
+    const isCopy = !isJoined && (!sources[0] || !wanted || sameBytes(sources[0], wanted));
+    if (isCopy || before === undefined || after === undefined) {
+      return new Map(
+        origins.slice(0, 1).map((origin) => [origin, after === undefined ? edited : encode(portable(after))]),
+      );
     }
-    refuseCredential(origin, bytes);
-    this.machine.write(origin, bytes, { label: "your edit", executable });
-  }
-
-  text(origins: readonly string[], installed: string, edited: string, isTemplate = false): void {
-    if (installed === edited) return;
-    this.found = true;
-    const sources = origins.map((origin) => origin.startsWith("/") ? this.machine.disk.text(origin) : undefined);
-    const missing = origins.find((_, index) => sources[index] === undefined);
-    if (missing !== undefined) this.#write(missing, new Uint8Array());
-    const carried = carryBack(sources.map((text) => text ?? ""), installed, edited, isTemplate);
+    const texts = origins.map((origin) => disk.text(origin) ?? "");
+    const carried = carryBack(texts, before, after, isDotfile(artifact), portable);
     if (!carried) {
-      const orEdge = isTemplate ? ", or the edge of a tag's body" : "";
+      const orEdge = isDotfile(artifact) ? ", or the edge of a tag's body" : "";
       const message = `your edit touches a line that kitbag generated${orEdge}, so it has no one place in the kit`;
       const remedy = `Make it in ${origins.join(" or ") || "the kit"}, then run \`kitbag sync --force\`.`;
-      throw new KitbagError(Exit.refused, message, { path: this.path, remedy });
+      throw new KitbagError(Exit.refused, message, { path, remedy });
     }
-    for (const [index, origin] of origins.entries()) {
-      if (carried[index] !== sources[index]) this.#write(origin, encode(carried[index] ?? ""));
-    }
+    return new Map(origins.flatMap((origin, index) => {
+      const text = carried[index] ?? "";
+      const isEmptied = isJoined && withoutFrontmatter(text).trim() === "";
+      return text === texts[index] ? [] : [[origin, isEmptied ? undefined : encode(text)]];
+    }));
   }
 
-  file(
-    origin: string,
-    installed: Uint8Array | undefined,
-    edited: Uint8Array,
-    { executable, mayBeTemplate }: { executable?: boolean; mayBeTemplate?: boolean },
-  ): void {
-    if (installed && sameBytes(installed, edited)) return;
-    const source = origin.startsWith("/") ? this.machine.disk.bytes(origin) : undefined;
-    const [before, after] = [installed && tryDecode(installed), tryDecode(edited)];
-    if (source && installed && !sameBytes(source, installed) && before !== undefined && after !== undefined) {
-      return this.text([origin], before, after, mayBeTemplate);
-    }
-    this.found = true;
-    this.#write(origin, edited, executable);
+  /** Works out what an edit does to the kit, and writes nothing. Throws if it cannot be carried. */
+  carried(edit: HandEdit): Carried {
+    const { origins, written, wanted, present, path } = edit;
+    const refuseForeign = (origin: string): void => {
+      if (isInOwnKit(this.machine, origin)) return;
+      throw new KitbagError(Exit.refused, `comes from ${origin}, which is not in a kit of yours`, {
+        path,
+        remedy: "Make the change there. To have the starter's files as your own, run `kitbag init`.",
+      });
+    };
+    origins.filter((origin) => !origin.startsWith("/")).forEach(refuseForeign);
+    const isKitAsWritten = written === undefined || written === (wanted && hash(wanted));
+    const { base, edited } = isKitAsWritten ? { base: undefined, edited: present } : this.#merged(edit);
+    const writes = this.#writesFor(edit, edited);
+    [...writes.keys()].forEach(refuseForeign);
+    return { edit, writes, base };
   }
 
-  folder({ path, files, origin = "" }: FolderArtifact): void {
-    const root = this.machine.disk.real(path);
-    const marker = `${root}/${FOLDER_MARKER}`;
-    const text = this.machine.disk.text(marker);
-    const written = text ? parseStored(text, marker).files : undefined;
-    for (const [name, { bytes, executable }] of new SourceTree(this.machine.disk, root, true).files(root)) {
-      if (name === FOLDER_MARKER || !isWithin(this.path, `${root}/${name}`)) continue;
-      const [wanted, inKit] = [files.get(name)?.bytes, `${origin}/${name}`];
-      const before = isObject(written) ? written[name] : undefined;
-      if (this.#isEdited(before, wanted && hash(wanted), hash(bytes), [inKit])) {
-        this.file(inKit, wanted, bytes, { executable });
-      }
-    }
+  /** Takes an edit that the kit now has off the disk, into a backup, so that the plan may write the kit's text there. */
+  release({ edit: { artifact, path, wanted, present }, base = wanted }: Carried): void {
+    const { disk, draft } = this.machine;
+    if (artifact.kind !== "block") return void (present && draft.evict(disk.ownPath(path)));
+    draft.keep(disk.real(path));
+    this.machine.write(path, writeBlock(disk.text(path) ?? "", artifact, (base && tryDecode(base)) ?? ""));
   }
 
-  artifact(artifact: Artifact): void {
-    const { disk } = this.machine;
-    const origins = artifact.origins ?? [artifact.origin ?? []].flat();
-    const isEdited = (wanted: string, present: string): boolean =>
-      this.#isEdited(this.#writtenDigest(artifact), wanted, present, origins);
-    if (artifact.kind === "folder") this.folder(artifact);
-    else if (artifact.kind === "block") {
-      const block = inFile(this.path, () => readBlock(disk.text(artifact.path) ?? "", artifact));
-      if (block && !block.intact && isEdited(partDigest(artifact), partDigest({ ...artifact, text: block.content }))) {
-        this.text(origins, blockContent(artifact.text, artifact.comment), block.content);
-      }
-    } else if (artifact.kind === "file" && disk.typeOf(artifact.path) === "file") {
-      if (artifact.sealed) {
-        const [wanted, present] = [unsealed(String(artifact.content)), unsealed(disk.text(artifact.path) ?? "")];
-        if (isEdited(hash(wanted), hash(present))) this.text(origins, wanted, present);
-      } else {
-        const [wanted, present] = [encode(artifact.content), disk.bytes(artifact.path) ?? new Uint8Array()];
-        if (!isEdited(hash(wanted), hash(present))) return;
-        this.file(origins[0] ?? "", wanted, present, { mayBeTemplate: isDotfile(artifact) });
-        if (isDotfile(artifact)) this.dotfiles.push(artifact);
-      }
+  write(carried: Carried, label = "your edit"): void {
+    const { machine } = this;
+    const { edit: { executable, artifact, written }, writes, base } = carried;
+    for (const [origin, bytes] of writes) {
+      if (!bytes) removeFromKit(machine, origin, label);
+      else machine.write(origin, bytes, { label, executable });
     }
+    // A file that was added to a folder becomes ours only when the plan writes it.
+    if (base || (artifact.kind === "folder" && written === undefined)) this.release(carried);
+    machine.settle();
   }
+}
+
+/** Throws if an edit would put a credential in the kit. */
+export function refuseCredentialIn({ writes }: Carried): void {
+  for (const [origin, bytes] of writes) if (bytes) refuseCredential(origin, bytes);
 }
 
 /** The installed artifacts that `path` is, holds, or lies in. */
@@ -155,8 +262,14 @@ export function carryEditsBack(
   artifacts: readonly Artifact[],
   path: string,
 ): Edit["verifyPlan"] {
-  const edit = new HandEdit(machine, machine.disk.real(path));
-  for (const artifact of artifacts) edit.artifact(artifact);
-  machine.settle();
-  return edit.found ? (report) => refuseUnfaithful(machine, edit.dotfiles, report) : undefined;
+  const [handEdits, real] = [new HandEdits(machine), machine.disk.real(path)];
+  const edits = artifacts.flatMap((artifact) => handEdits.in(artifact))
+    .filter((edit) => edit.name === undefined || isWithin(real, edit.path));
+  for (const edit of edits) {
+    const carried = handEdits.carried(edit);
+    refuseCredentialIn(carried);
+    handEdits.write(carried);
+  }
+  const dotfiles = edits.map(({ artifact }) => artifact).filter(isDotfile);
+  return edits.length > 0 ? (report) => refuseUnfaithful(machine, dotfiles, report) : undefined;
 }

@@ -1,16 +1,13 @@
 // Why an original must stay where it is, although the kit gets a copy.
 import { basename, dirname, resolve } from "node:path";
-import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { reachedFrom } from "../../agents/loading/imports.ts";
 import type { AgentHome } from "../../agents/loading/places.ts";
-import { RulePlaces } from "../../agents/loading/rules.ts";
-import { AgentView } from "../../agents/loading/view.ts";
 import type { Disk } from "../../base/disk.ts";
 import { tryDecode } from "../../base/text.ts";
 import { folderFor } from "../../engine/installs.ts";
 import { KINDS } from "../../sources/kinds.ts";
-import { USER } from "../../state/state.ts";
-import { contentFolders, type FoundItem, instructionsPath } from "./find_content.ts";
+import { contentFolders, type FoundItem } from "./find_content.ts";
+import { rulePlacesOf } from "./live_imports.ts";
 import type { ImportedHome, ImportScan } from "./scan.ts";
 
 /** A path, and every path that its links lead through. */
@@ -25,12 +22,11 @@ function trail(disk: Disk, path: string, passed: readonly string[] = []): string
 function otherReaders(scan: ImportScan, found: readonly FoundItem[]): Map<string, string> {
   const { machine, machine: { disk }, agentHomes } = scan;
   const readsOf = (agentHome: AgentHome, file?: string): [path: string, reader: string][] => {
-    const view = new AgentView(agentHome, machine.contextAt(USER));
-    const places = new RulePlaces(view);
+    const places = rulePlacesOf(scan, agentHome);
     return places.locations.filter((each) =>
       each.place.file && (file ?? each.path) === each.path && !places.hiderOf(each, [])
     )
-      .flatMap(({ place, path }) => reachedFrom(view, place, "user", path))
+      .flatMap(({ place, path }) => reachedFrom(places.view, place, "user", path))
       .flatMap(({ path }) => trail(disk, path)).map((path) => [path, file ?? agentHome.agent.name]);
   };
   const ofAgents = machine.agents.flatMap((agent) => {
@@ -39,10 +35,11 @@ function otherReaders(scan: ImportScan, found: readonly FoundItem[]): Map<string
       ? readsOf({ agent, folder })
       : [];
   });
-  const ofSkipped = agentHomes.filter(({ agent }) => hasProfiles(agent.id)).flatMap((agentHome) => {
-    const path = instructionsPath(scan, agentHome);
-    return found.some(({ original }) => original === path) ? [] : readsOf(agentHome, path);
-  });
+  const ofSkipped = agentHomes.flatMap((agentHome) =>
+    rulePlacesOf(scan, agentHome).locations.flatMap(({ path }) =>
+      found.some(({ original }) => original === path) ? [] : readsOf(agentHome, path)
+    )
+  );
   return new Map([...ofAgents, ...ofSkipped]);
 }
 
@@ -53,17 +50,17 @@ function writtenFolders(scan: ImportScan, agentHome: ImportedHome): string[] {
   );
 }
 
-/** Each profile gets its own copy in the kit, and a folder that two of them share can hold only one. */
+/** The folders that another profile uses too. What is installed there for one would reach both. */
 export function sharedFolders(scan: ImportScan, agentHome: ImportedHome): string[] {
   const { disk } = scan.machine;
-  const others = scan.agentHomes.filter(({ profile }) => profile !== agentHome.profile)
+  const others = scan.agentHomes.filter((other) => other !== agentHome && other.agent.id === agentHome.agent.id)
     .flatMap((other) => writtenFolders(scan, other)).map((folder) => disk.real(folder));
   return writtenFolders(scan, agentHome).filter((folder) => others.includes(disk.real(folder)));
 }
 
-/** Whether a skill's files name its folder, while an install would put it under another name or in another folder. */
-function namesFolderThatMoves(scan: ImportScan, { item, agentHome, original }: FoundItem): boolean {
-  const moves = item.name !== basename(original) || !writtenFolders(scan, agentHome).includes(dirname(original));
+/** Whether a skill's files name its folder, while an install would put it in another. */
+function namesFolderThatMoves(scan: ImportScan, { item, original }: FoundItem): boolean {
+  const moves = !scan.agentHomes.some((agentHome) => writtenFolders(scan, agentHome).includes(dirname(original)));
   const path = original.split("/").slice(-3).join("/");
   return item.kind === "skill" && moves &&
     [...item.files.values()].some(({ bytes }) => tryDecode(bytes)?.includes(path));
@@ -76,6 +73,7 @@ export function reasonsToStay(scan: ImportScan, found: readonly FoundItem[]): Ma
     const [repository, reader] = [scan.repositoryOf(each.original), readers.get(disk.ownPath(each.original))];
     if (repository) return `it lives in the git work tree ${repository}`;
     if (each.isBehindLink) return "it is a link to a folder";
+    if (each.imports) return `it imports ${each.imports}, whose later changes a rule would miss`;
     if (reader) return `${reader} reads it too`;
     const { folder } = KINDS[each.item.kind];
     if (sharedFolders(scan, each.agentHome).some((shared) => basename(shared) === folder)) {

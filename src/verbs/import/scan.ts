@@ -136,6 +136,8 @@ export class ImportScan {
   }
 
   warn(path: string, message: string): void {
+    // Several agents may read one file.
+    if (this.notices.some((each) => each.path === path && each.message === message)) return;
     this.notices.push({ level: "warning", path, message });
   }
 

@@ -1,15 +1,15 @@
 // Which originals leave the disk, once the kit holds their copies.
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import { Exit } from "../../base/errors.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import { unfold } from "../../core/unfold.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { USER } from "../../state/state.ts";
 import { contentFolders, type FoundItem } from "./find_content.ts";
+import { leftName, type Placed } from "./import_items.ts";
 import { sharedFolders } from "./keep_reasons.ts";
-import { goneOriginals, setOriginalsLeft } from "./left_in_place.ts";
+import { goneOriginals, setLeftAs, setOriginalsLeft } from "./left_in_place.ts";
 import { CHOOSE, type ImportScan } from "./scan.ts";
-import type { Placed } from "./write_content.ts";
 
 type Copy = readonly [FoundItem, Placed];
 
@@ -25,6 +25,9 @@ class TakeOver {
   /** By path, the slots that will stand in for it. */
   readonly #originals = new Map<string, string[]>();
   readonly #uninstalled: ReadonlySet<Copy>;
+  readonly #leftBefore: ReadonlySet<string>;
+  /** By the reason, the originals that this import is the first to leave in place. */
+  readonly #newlyLeft = new Map<string, string[]>();
 
   constructor(
     readonly scan: ImportScan,
@@ -32,6 +35,7 @@ class TakeOver {
     readonly reasons: ReadonlyMap<FoundItem, string>,
   ) {
     const { machine } = scan;
+    this.#leftBefore = new Set(Object.values(machine.intent(USER).leftAt ?? {}).flat());
     for (const copy of copies) setOriginalsLeft(machine.intent(USER), copy[0].agentHome.slot, whatOf(copy), []);
     const { agentInstalls, frozen } = new ResolvedScope(machine, USER);
     const installed = new Set(
@@ -68,7 +72,7 @@ class TakeOver {
   /** The kit's copy of what stays is not installed here, so every other original that it stands for must stay too. */
   #heldBack(originals: readonly Copy[][]): Set<readonly Copy[]> {
     const mustStay = (copy: Copy): boolean =>
-      copy[1].conflicts || this.reasons.has(copy[0]) || this.#uninstalled.has(copy);
+      copy[1].conflicts || copy[0].isPartial || this.reasons.has(copy[0]) || this.#uninstalled.has(copy);
     const heldBack = new Set(originals.filter((parts) => parts.some(mustStay)));
     for (const parts of heldBack) {
       const keys = parts.map(keyOf);
@@ -83,10 +87,13 @@ class TakeOver {
     const reason = parts.map(([each]) => this.reasons.get(each)).find(Boolean);
     const why = parts.some((part) => this.#uninstalled.has(part))
       ? "the copy would not be installed. Look for its name under `disabled` and `skip`, and import again"
+      : parts.some(([{ isPartial }]) => isPartial)
+      ? "the kit does not have all of its files"
       : reason
       ? `${reason}. \`kitbag import --force\` takes it over`
       : `another ${item.kind} of its name or text stays`;
-    this.scan.warn(original, `copied, and left in place, since ${why}.`);
+    if (this.#leftBefore.has(original) && !this.scan.force) return;
+    this.#newlyLeft.getOrInsert(why, []).push(original);
   }
 
   /** An original and the files that it imports go or stay together. */
@@ -94,13 +101,22 @@ class TakeOver {
     const first = parts[0]?.[0];
     if (!first) return;
     if (stays) return this.#explain(first, parts);
-    const { item, agentHome, original } = first;
-    const written = contentFolders(this.scan, agentHome).find(({ kind }) => kind === item.kind)?.folder;
-    if (this.scan.force) this.#unfold([dirname(original), ...written ? [written] : []]);
-    this.#take(original, agentHome.slot);
-    if (item.kind !== "skill" || item.name === basename(original)) return;
-    const message = `moves to a folder called ${item.name}, after its name. Mend any path that leads to the old one.`;
-    this.scan.warn(original, message);
+    for (const [{ item, agentHome, original }] of parts) {
+      const written = contentFolders(this.scan, agentHome).find(({ kind }) => kind === item.kind)?.folder;
+      if (this.scan.force) this.#unfold([dirname(original), ...written ? [written] : []]);
+      this.#take(original, agentHome.slot);
+    }
+    if (first.imports) {
+      this.scan.warn(first.original, "what it imported is now a rule in the kit, so make your changes there");
+    }
+  }
+
+  #sayWhatStays(): void {
+    for (const [why, [path, ...others]] of this.#newlyLeft) {
+      const message = `copied, and left in place, since ${why}.`;
+      const together = `${others.length + 1} originals are copied, and left in place, each since ${why}.`;
+      this.scan.notices.push({ level: "warning", ...others.length > 0 ? { message: together } : { path, message } });
+    }
   }
 
   #evict(): void {
@@ -133,14 +149,20 @@ class TakeOver {
     const { scan, copies } = this;
     const { machine } = scan;
     const intent = machine.intent(USER);
-    const originals = [...Map.groupBy(copies, ([{ agentHome, original }]) => `${agentHome.slot} ${original}`).values()];
+    const originals = [...Map.groupBy(copies, ([{ original }]) => original).values()];
     const heldBack = this.#heldBack(originals);
     for (const parts of originals) this.#settle(parts, heldBack.has(parts));
+    this.#sayWhatStays();
+    for (const parts of originals) {
+      for (const copy of parts) {
+        const [{ agentHome, original }, { digest }] = copy;
+        setLeftAs(intent, agentHome.slot, leftName(whatOf(copy), original), heldBack.has(parts) ? digest : undefined);
+      }
+    }
     for (const group of Map.groupBy([...heldBack].flat(), keyOf).values()) {
       const [first] = group;
-      if (first) {
-        setOriginalsLeft(intent, first[0].agentHome.slot, whatOf(first), group.map(([{ original }]) => original));
-      }
+      const paths = group.map(([{ original }]) => original);
+      if (first) setOriginalsLeft(intent, first[0].agentHome.slot, whatOf(first), paths);
     }
     this.#evict();
     if (scan.force) this.#partSharedFolders();
@@ -148,6 +170,7 @@ class TakeOver {
       setOriginalsLeft(intent, slot, what, []);
       // A link that leads nowhere would be in the copy's way.
       for (const path of paths) this.#takeLink(path, slot);
+      for (const path of paths) setLeftAs(intent, slot, leftName(what, path), undefined);
     }
     this.#evict();
   }

@@ -2,116 +2,97 @@ import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { encode, toLf } from "../../base/text.ts";
 import { folderDigest } from "../../core/plan/folder.ts";
+import type { MachineDraft } from "../../engine/machine.ts";
+import { portableItem } from "../../engine/placeholders.ts";
 import { renderDocument } from "../../formats/frontmatter.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import type { Item } from "../../sources/item.ts";
 import { KINDS, traitsOf } from "../../sources/kinds.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import { USER } from "../../state/state.ts";
 import { itemsIn } from "../shared/kit/own_kit.ts";
 import type { FoundItem } from "./find_content.ts";
 import type { ImportScan } from "./scan.ts";
 
-const hashes = new WeakMap<Item, string>();
+const digests = new WeakMap<Item, string>();
 
-/** What an agent would load from an item, whoever it is for. A rule's name is not loaded. */
-function contentHash(item: Item): string {
-  return hashes.getOrInsertComputed(item, hashOf);
+/** What an agent would load from an item, whoever it is for and wherever it is installed. */
+export function contentDigest(item: Item, home: string): string {
+  return digests.getOrInsertComputed(item, () => {
+    const portable = portableItem(item, home);
+    const { agents: _agents, alwaysApply: _alwaysApply, installAs: _installAs, ...data } = portable.document.data;
+    const files = portable.kind === "skill" ? [...portable.files].filter(([name]) => name !== SKILL_FILE) : [];
+    return hash(canonicalJson([item.kind, data, toLf(portable.document.body).trim(), folderDigest(new Map(files))]));
+  });
 }
 
-function hashOf(item: Item): string {
-  const { agents: _agents, alwaysApply: _alwaysApply, ...data } = item.document.data;
-  const rest = item.kind === "skill"
-    ? folderDigest(new Map([...item.files].filter(([name]) => name !== SKILL_FILE)))
-    : "";
-  return hash(
-    canonicalJson([item.kind, item.kind === "rule" ? "" : item.name, data, toLf(item.document.body).trim(), rest]),
-  );
-}
-
-function withAgents({ document, kind }: Item, agents: readonly string[]): string {
+/** The item's own file, for these agents alone. Without a list it is for all. */
+function withAgents({ document }: Item, agents: readonly string[] | undefined): string {
   const { data, yaml, body } = document;
-  const only = ["claude", "codex"].every((id) => agents.includes(id)) ? undefined : [...agents];
-  // Claude takes no notice of `globs`, so such a rule was always loaded.
-  const alwaysApply = kind === "rule" && (data.globs ?? data.applyTo) && !data.paths ? true : data.alwaysApply;
-  const text = renderDocument(document, { ...data, agents: only, alwaysApply });
+  const text = renderDocument(document, { ...data, agents: agents && [...agents] });
   return yaml === undefined && text === body && /^\s*---/.test(body) ? `---\n---\n${body}` : text;
 }
 
-/** It names its profile, so that one profile can come to extend another without a clash. */
-function instructionsName({ item, agentHome: { profile } }: FoundItem, agents: readonly string[]): string {
+/** Makes an item of the kit one for these agents alone. */
+export function setAgents(machine: MachineDraft, item: Item, agents: readonly string[] | undefined): void {
+  const path = item.kind === "skill" ? `${item.origin}/${SKILL_FILE}` : item.origin;
+  machine.write(path, withAgents(item, agents), { label: `${item.kind} ${item.name}` });
+}
+
+/** Takes a file or folder out of the kit, into a backup. */
+export function removeFromKit(machine: MachineDraft, path: string, label: string): void {
+  const kind = machine.disk.typeOf(path) === "folder" ? "folder" : "file";
+  machine.draft.evict(machine.disk.ownPath(path));
+  machine.changes.push({ action: "remove", kind, path, label });
+}
+
+/** Writes an item at its `origin`, over the `earlier` text there. `keeps` names files of that one that are not to go. */
+export function writeItem(machine: MachineDraft, item: Item, earlier?: Item, keeps?: (name: string) => boolean): void {
+  const label = `${item.kind} ${item.name}`;
+  if (item.kind !== "skill") return setAgents(machine, item, item.agents);
+  for (const [name, { bytes, executable }] of item.files) {
+    const content = name === SKILL_FILE ? encode(withAgents(item, item.agents)) : bytes;
+    machine.write(`${item.origin}/${name}`, content, { executable, label: earlier && label });
+  }
+  if (earlier?.kind !== "skill") {
+    return void machine.changes.push({ action: "create", kind: "folder", path: item.origin, label });
+  }
+  for (const name of earlier.files.keys()) {
+    if (!item.files.has(name) && !keeps?.(name)) removeFromKit(machine, `${item.origin}/${name}`, label);
+  }
+}
+
+/** The name that an item asks for. Instructions name their profile, so that one profile can come to extend another. */
+export function wantedName(
+  { item, agentHome: { profile }, isInstructions }: FoundItem,
+  agents: readonly string[],
+): string {
+  if (!isInstructions) return item.name;
   return [...profile === DEFAULT_PROFILE ? [] : [profile], ...agents.length === 1 ? agents : [], item.name].join("-");
 }
 
-/** An item's name and path in the kit. With `isRival`, another text has that name and path, and nothing was written. */
-export interface Placed {
-  name: string;
-  origin: string;
-  conflicts?: boolean;
-}
-
-/** Writes what was found into one content folder of the kit, each distinct item once. */
+/** Adds new items to one content folder of the kit. */
 export class ContentWriter {
-  readonly #held: Item[];
-  readonly #leftBefore: Readonly<Record<string, readonly string[]>>;
+  readonly held: Item[];
 
-  constructor(readonly scan: ImportScan, readonly folder: string, readonly inherited: readonly Item[]) {
-    this.#leftBefore = scan.machine.intent(USER).leftInPlace;
-    this.#held = itemsIn(scan.machine, folder, { from: folder, rule: true, internal: true });
+  /** The profile has the `others` from elsewhere, so their names are taken too. */
+  constructor(readonly scan: ImportScan, readonly folder: string, readonly others: () => readonly Item[]) {
+    this.held = itemsIn(scan.machine, folder, { from: folder, rule: true, internal: true });
   }
 
   #freeName(kind: Item["kind"], base: string, agents: readonly string[]): string {
     const taken = [
-      ...this.#held.map(({ origin }) => origin.replace(/\.mdc?$/, "")),
-      ...this.inherited.map(({ kind, name }) => `${this.folder}/${KINDS[kind].folder}/${name}`),
+      ...this.held.map(({ origin }) => origin.replace(/\.mdc?$/, "")),
+      ...this.others().map(({ kind, name }) => `${this.folder}/${KINDS[kind].folder}/${name}`),
     ].map((path) => path.toLowerCase());
     const candidates = [base, `${base}-${agents.join("-")}`, ...taken.map((_, index) => `${base}-${index + 2}`)];
     return candidates.find((each) => !taken.includes(`${this.folder}/${KINDS[kind].folder}/${each}`.toLowerCase())) ??
       base;
   }
 
-  #put(item: Item, agents: readonly string[], isNew: boolean): void {
-    const { machine } = this.scan;
-    const label = `${item.kind} ${item.name}`;
-    if (item.kind !== "skill") return machine.write(item.origin, withAgents(item, agents), { label });
-    if (!isNew) return machine.write(`${item.origin}/${SKILL_FILE}`, withAgents(item, agents), { label });
-    for (const [name, { bytes, executable }] of item.files) {
-      machine.write(`${item.origin}/${name}`, name === SKILL_FILE ? encode(withAgents(item, agents)) : bytes, {
-        executable,
-      });
-    }
-    machine.changes.push({ action: "create", kind: "folder", path: item.origin, label });
-  }
-
-  /** The copy of a rule that was left in place. One of the two has changed since, and nothing tells which. */
-  #earlierCopy({ item, agentHome, isInstructions }: FoundItem): Item | undefined {
-    const left = this.#leftBefore[agentHome.slot] ?? [];
-    return this.#held.find(({ kind, name }) =>
-      kind === "rule" && left.includes(`rule ${name}`) &&
-      (name === item.name || (isInstructions && name.endsWith(`${agentHome.agent.id}-${item.name}`)))
-    );
-  }
-
-  #write(group: readonly FoundItem[], first: FoundItem): Placed {
-    const { item } = first;
-    const agents = [...new Set(group.map(({ agentHome }) => agentHome.agent.id))].sort();
-    const inherited = this.inherited.filter((each) => agents.every((id) => each.agents?.includes(id) ?? true));
-    const held = [...this.#held, ...inherited];
-    const same = held.find((each) => contentHash(each) === contentHash(item));
-    if (same) {
-      if (same.agents && agents.some((id) => !same.agents?.includes(id))) {
-        this.#put(same, [...new Set([...same.agents, ...agents])].sort(), false);
-      }
-      return { name: same.name, origin: same.origin };
-    }
-    const conflicting = item.kind === "rule"
-      ? this.#earlierCopy(first)
-      : held.find((each) =>
-        each.kind === item.kind && each.name === item.name &&
-        (each.agents?.some((id) => agents.some((own) => own === id)) ?? true)
-      );
-    if (conflicting) return { name: conflicting.name, origin: conflicting.origin, conflicts: true };
-    const base = first.isInstructions ? instructionsName(first, agents) : item.name;
+  /** Gives the item as the kit has it. Unless `isForAll`, it names its agents. */
+  add(found: FoundItem, agents: readonly string[], isForAll: boolean): Item {
+    const { item } = found;
+    const base = wantedName(found, agents);
     const place = this.#freeName(item.kind, base, agents);
     if (item.kind === "rule" && place !== base) {
       const message = `becomes the rule ${place}, beside the kit's ${base}, whose text differs. ` +
@@ -120,22 +101,15 @@ export class ContentWriter {
     }
     const origin = `${this.folder}/${KINDS[item.kind].folder}/${place}${item.kind === "skill" ? "" : ".md"}`;
     const isNamedByPlace = !traitsOf(item.kind).namesItself;
-    const document = isNamedByPlace || place === item.name ? item.document : {
+    const document = isNamedByPlace || place === item.name || item.installAs ? item.document : {
       ...item.document,
       data: { ...item.document.data, name: item.name },
       repaired: [...item.document.repaired, "name"],
     };
-    const placed = { ...item, document, origin, agents, name: isNamedByPlace ? place : item.name };
-    this.#put(placed, agents, true);
-    this.#held.push(placed);
-    return { name: placed.name, origin };
-  }
-
-  writeAll(found: readonly FoundItem[]): Map<FoundItem, Placed> {
-    return new Map([...Map.groupBy(found, ({ item }) => contentHash(item)).values()].flatMap((group) => {
-      const first = group.find(({ isInstructions }) => isInstructions) ?? group[0];
-      const placed = first && this.#write(group, first);
-      return placed ? group.map((each) => [each, placed] as const) : [];
-    }));
+    const name = isNamedByPlace ? place : item.name;
+    const placed = { ...item, document, origin, name, agents: isForAll ? undefined : [...agents] };
+    writeItem(this.scan.machine, placed);
+    this.held.push(placed);
+    return placed;
   }
 }

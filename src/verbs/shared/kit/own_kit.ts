@@ -11,6 +11,9 @@ import { chooseKit } from "../../install/edit.ts";
 import { ManifestEditor } from "./manifest_editor.ts";
 import { hasKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
 
+/** Holds a folder of content for each set of profiles that share some. */
+export const SHARED_FOLDER = "content/shared-by";
+
 /** The user's kit, started if there is none. Whoever has the starter installed keeps its content. */
 export function ownKit(machine: MachineDraft, typed: string | undefined, profile: string): string {
   const chosen = chooseKit(machine, typed, USER, profile);
@@ -42,7 +45,7 @@ export function contentFolder(machine: MachineDraft, kit: string, profile: strin
     rule && !(only ?? agents ?? subdir ?? paths) && !inherited.some((each) => each.from === from)
   )
     .map(({ from }) => absolutePath(from, machine.context.home, kit)).find((path) =>
-      isWithin(kit, path) && machine.disk.typeOf(path) === "folder"
+      isWithin(kit, path) && !isWithin(`${kit}/${SHARED_FOLDER}`, path) && machine.disk.typeOf(path) === "folder"
     );
   if (own) return own;
   const editor = new ManifestEditor(machine, USER, profile, kit);
