@@ -141,10 +141,6 @@ export class ImportScan {
     this.notices.push({ level: "warning", path, message });
   }
 
-  warnOfHomePath(path: string, what: string): void {
-    this.warn(path, `${what} names a path in this home folder, which another machine may not have`);
-  }
-
   /** Whether nobody but its owner may read it. */
   isPrivate(path: string): boolean {
     const { disk } = this.machine;
@@ -153,10 +149,6 @@ export class ImportScan {
 
   isOurs(path: string): boolean {
     return this.#written.has(this.machine.disk.ownPath(path)) || /\/kitbag-[^/]+$/.test(path);
-  }
-
-  isOurEntry(path: string, key: readonly string[], item?: unknown): boolean {
-    return this.#written.has([this.machine.disk.real(path), ...key, JSON.stringify(item)].join("\0"));
   }
 
   /** The git work tree that `path` lives in. A home folder that is one counts only for the files that it tracks. */

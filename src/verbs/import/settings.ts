@@ -78,7 +78,8 @@ class SettingsImport {
   }
 
   /** A hook of ours is known by its command even where there is no receipt for it. */
-  #isOurs({ value }: Leaf): boolean {
+  #isOurs({ key, value }: Leaf): boolean {
+    if (key[0] !== "hooks" && key[0] !== "statusLine") return false;
     const text = JSON.stringify(value);
     const isEmptiedGroup = isEmptyContainer(valueAt(value, ["hooks"]));
     return isEmptiedGroup || text.includes(`${this.scan.machine.context.kitbagHome}/`) ||

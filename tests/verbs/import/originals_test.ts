@@ -46,19 +46,16 @@ test("an original goes only if its copy is installed", async (home) => {
   await onSecondMachine(home, (b) => assert.deepEqual(b.list(".claude/skills"), ["tea"]));
 });
 
-test("--force leaves a server that its agent could not run from the kit, or that has changed", async (home) => {
+test("--force leaves a server that its agent could not run from the kit, and a changed one keeps its variable", async (home) => {
   const config = `[mcp_servers.a]\ncommand = "a"\nargs = ["--token", "${TOKEN}"]\n`;
   const hub = (version) => servers({ hub: { command: "hub", args: [version], env: { HUB_TOKEN: `${TOKEN}2` } } });
   home.write({ ".codex/config.toml": config, ...hub("v1") });
   await home.run("import");
   home.write(hub("v2"));
   const { out } = await home.run("import --force");
-  assert.match(out, /MCP server hub, which differs/);
   assert.match(out, /MCP server a: .*Codex cannot/);
   assert.equal(home.read(".codex/config.toml"), config);
-  assert.equal(home.read(".claude.json"), hub("v2")[".claude.json"]);
-  home.edit(MANIFEST, (text) => text.replace("v1", "v2"));
-  await home.run("import --force");
+  assert.match(home.read(MANIFEST), /args: \[v2\]/);
   assert.deepEqual(home.json(".claude.json").mcpServers.hub.env, { HUB_TOKEN: "${HUB_TOKEN}" });
 });
 
@@ -155,14 +152,13 @@ test("CLAUDE_CONFIG_DIR hides no folder from an import", async (home) => {
   assert.match(home.read(".claude-work/rules/kitbag-kit-content-work.md"), /Work/);
 });
 
-test("a setting that differs from the manifest's changes neither, and a path in this home is named", async (home) => {
+test("a setting that differs from the manifest's changes neither, and a path in this home becomes a placeholder", async (home) => {
   home.write({ [MANIFEST]: "claude: { settings: { model: opus, theme: dark } }\n" });
   const settings = JSON.stringify({ model: "haiku", theme: "light", env: { NOTES: home.path("notes") } });
   home.write({ ".claude/settings.json": settings });
   const { out } = await home.run("import");
-  assert.match(out, /skipped: model, theme, which the manifest has with another value/);
-  assert.match(out, /env\.NOTES names a path in this home folder/);
-  assert.match(home.read(MANIFEST), /model: opus[^]*theme: dark[^]*NOTES/);
+  assert.match(out, /skipped: model\. The kit has another value[^]*skipped: theme/);
+  assert.match(home.read(MANIFEST), /model: opus[^]*theme: dark[^]*NOTES: "\{\{kitbag\.home\}\}\/notes/);
   await home.run("sync --check");
   assert.equal(home.read(".claude/settings.json"), settings);
 });
