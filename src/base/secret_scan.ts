@@ -1,13 +1,23 @@
 // Finds credentials in files and values, for import and lint. It adds the `likely` level to the patterns of secrets.ts.
 // These can afford to be wrong: import then leaves the value on this machine, and lint only warns.
 import type { Json } from "./json.ts";
-import { DUMMY_TOKEN, isCredential, maskJson, maskText, namesCredential, replaceCredentials } from "./secrets.ts";
+import {
+  DUMMY_TOKEN,
+  isCredential,
+  maskJson,
+  maskText,
+  namesCredential,
+  type NotSecret,
+  replaceCredentials,
+} from "./secrets.ts";
 
 /** A name such as `token` counts in settings, in code only before a literal, and in prose not at all. */
 export type TextKind = "prose" | "code" | "settings";
 
 const TEMPLATE_EXPRESSION = /\{\{(.*?)\}\}/g;
 const DUMMY_VALUE = new RegExp(`(?<==)${DUMMY_TOKEN}\\s*$`);
+/** A word or a name in code, after `token = `. A password may be a word, but no service issues such a token. */
+const WORD_FOR_TOKEN = /(?<=[Tt]oken ?[:=] )(?:[a-z]{1,15}|[a-z]+(?:\.[A-Za-z]+)+)(?=[.,;)]?(?:\s|$))/g;
 const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
 const RANDOM = /^(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{8,}$/;
 const SCHEME = /^(?:Bearer|Basic|token) /i;
@@ -63,12 +73,12 @@ export function replaceTokens(value: string, name: string, replacement: (token: 
   );
 }
 
-export function holdsToken(value: Json, name = ""): boolean {
+export function holdsToken(value: Json, name = "", notSecret?: NotSecret): boolean {
   if (typeof value === "string") {
-    return maskJson(value, name) !== value || replaceTokens(value, name, () => "") !== value;
+    return (maskJson(value, name) !== value || replaceTokens(value, name, () => "") !== value) && !notSecret?.(value);
   }
   return typeof value === "object" && value !== null &&
-    Object.entries(value).some(([key, member]) => holdsToken(member, Array.isArray(value) ? name : key));
+    Object.entries(value).some(([key, member]) => holdsToken(member, Array.isArray(value) ? name : key, notSecret));
 }
 
 function assignsToken(line: string, isCode: boolean): boolean {
@@ -106,7 +116,7 @@ export function credentialLevel(written: string, kind: TextKind): "sure" | "like
 }
 
 function withoutPlaceholders(line: string): string {
-  return line.replace(DUMMY_VALUE, "").replace(TEMPLATE_EXPRESSION, "${variable}");
+  return line.replace(DUMMY_VALUE, "").replace(WORD_FOR_TOKEN, "").replace(TEMPLATE_EXPRESSION, "${variable}");
 }
 
 /** Whether a line has a known kind of token, as opposed to a value that only its place in a URL or its name gives away. */
@@ -115,8 +125,8 @@ export function hasTokenShape(line: string): boolean {
 }
 
 /** The first line that holds a credential, at either level. */
-export function tokenLine(text: string, kind: TextKind): number | undefined {
-  return text.split("\n").findIndex((line) => credentialLevel(line, kind)) + 1 || undefined;
+export function tokenLine(text: string, kind: TextKind, notSecret?: NotSecret): number | undefined {
+  return text.split("\n").findIndex((line) => credentialLevel(line, kind) && !notSecret?.(line)) + 1 || undefined;
 }
 
 /** How a file of a skill, or any other item, is read. */

@@ -26,6 +26,13 @@ const CREDENTIAL_SHAPES = new RegExp(
   "g",
 );
 
+/** What a guide writes where the reader's own credential goes. */
+const STAND_IN =
+  /^(?:test(?:ing)?|pass(?:word|wd)?|pwd?|secret|token|postgres|example|dummy|change_?me|[xX*.]{3,}|<[\w -]+>|(?i:(?:your|my)(?:[_-]?(?:api|access|secret|token|key|password|here))+)|PASSWORD|\w{0,6}(?:…|\.{3}))[`)\].,]*$/;
+
+/** Whether a line or a value is one that the user has said is no secret. */
+export type NotSecret = (text: string) => boolean;
+
 /** Whether a variable, header, flag or key of this name holds a credential. */
 export function namesCredential(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, "$1_$2");
@@ -39,15 +46,15 @@ const PATH = /^~\w*(?:$|\/)|^\/[a-z._-]*$|^\/(?:[a-z.][a-z\d._-]*|[A-Z][a-z]+)\/
 
 /** Whether `value` is a credential itself, as opposed to a `${VAR}` reference to one, a path or a switch. */
 export function isCredential(value: string, name = ""): boolean {
-  if (value.search(CREDENTIAL_SHAPES) >= 0) return true;
+  if (value.match(CREDENTIAL_SHAPES)?.some((found) => !STAND_IN.test(found))) return true;
   // Under a name such as `max_token`, a longer number is still a setting. Under `password` it is not.
   const setting = /pass|secret/i.test(name) ? /^(?:true|false|\d{0,3})$/ : /^(?:true|false|\d{0,6})$/;
-  return namesCredential(name) && ![REFERENCE, PATH, setting].some((form) => form.test(value));
+  return namesCredential(name) && ![REFERENCE, PATH, STAND_IN, setting].some((form) => form.test(value));
 }
 
 /** Replaces what has the shape of a credential, whatever it is called. */
 export function replaceCredentials(text: string, replacement: (credential: string) => string): string {
-  return text.replace(CREDENTIAL_SHAPES, replacement);
+  return text.replace(CREDENTIAL_SHAPES, (found) => STAND_IN.test(found) ? found : replacement(found));
 }
 
 /** Masks credentials by their shape, and by a name such as `token` before them. */

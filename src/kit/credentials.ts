@@ -1,6 +1,7 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { credentialKeys, isCredential, type KeyPath } from "../base/secrets.ts";
+import { credentialKeys, isCredential, type KeyPath, type NotSecret } from "../base/secrets.ts";
 import { lineOfKey } from "../formats/yaml.ts";
+import { notSecretRemedy } from "./not_secrets.ts";
 
 function remedyFor(key: KeyPath): string {
   if (key.includes("provider")) {
@@ -13,14 +14,24 @@ function remedyFor(key: KeyPath): string {
 }
 
 /** One error for each credential in a parsed file. None repeats the credential. */
-export function credentialFaults(data: unknown, path: string, text: string): KitbagError[] {
-  return credentialKeys(data, isCredential).map((key) =>
-    new KitbagError(Exit.refused, `${key.join(".")} holds a credential, and this file is shared`, {
+export function credentialFaults(data: unknown, path: string, text: string, notSecret?: NotSecret): KitbagError[] {
+  return credentialKeys(data, (value, name) => isCredential(value, name) && !notSecret?.(value)).flatMap((key) => {
+    const [lines, first] = [text.split("\n"), lineOfKey(text, key)];
+    const value = String(key.reduce((node, name) => Reflect.get(Object(node), name), data));
+    // A value may stand below its key, and span lines. Each that looks like a credential has to be excused.
+    const suspects = value.split("\n").filter((part) => isCredential(part));
+    const holders = (suspects.length > 0 ? suspects : [value]).map((part) =>
+      lines.findIndex((line, index) => index >= first - 1 && line.includes(part))
+    );
+    const held = holders.find((index) => index < 0 || !notSecret?.(lines[index] ?? ""));
+    if (held === undefined) return [];
+    const line = held + 1 || first;
+    return new KitbagError(Exit.refused, `${key.join(".")} holds a credential, and this file is shared`, {
       path,
-      line: lineOfKey(text, key),
-      remedy: remedyFor(key),
-    })
-  );
+      line,
+      remedy: [remedyFor(key), ...notSecret ? [notSecretRemedy(path, line)] : []],
+    });
+  });
 }
 
 /** A kit and a lock are pushed to git, so neither may hold a credential. */

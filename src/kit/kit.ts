@@ -5,6 +5,7 @@ import { suggestion } from "../base/words.ts";
 import { requirePresent } from "../sources/away.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type ManifestFile, readManifest, type ReadOptions } from "./manifest.ts";
+import { notSecretIn } from "./not_secrets.ts";
 import type { Profile } from "./profile.ts";
 
 /** How the starter kit is recorded: its path changes with every upgrade. */
@@ -53,6 +54,9 @@ export function readProfile(disk: Disk, folder: string, name: string, options: R
     const path = files.get(each);
     return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };
   };
-  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, options);
+  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, {
+    ...options,
+    notSecret: notSecretIn(disk, folder),
+  });
   return { ...manifest, name, kit: folder, path: files.get(name) };
 }

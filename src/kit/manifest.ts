@@ -1,5 +1,6 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../base/json.ts";
+import type { NotSecret } from "../base/secrets.ts";
 import { suggestion } from "../base/words.ts";
 import { type OnFault, validateLeniently } from "../formats/validate.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../formats/yaml.ts";
@@ -17,6 +18,7 @@ export interface ReadOptions {
   agentIds: readonly string[];
   /** With it, an invalid key is reported and left out. */
   onFault?: OnFault;
+  notSecret?: NotSecret;
 }
 
 interface Layer extends ManifestFile {
@@ -40,10 +42,10 @@ function respelled(value: Json, asText: () => unknown, key: readonly string[] = 
 /** The keys that are not merged, or whose errors a merge would move, are checked in their own file. */
 const OWN_KEYS = ["extends", "sources"];
 
-function readLayer(file: ManifestFile, { agentIds, onFault }: ReadOptions): Layer {
+function readLayer(file: ManifestFile, { agentIds, onFault, notSecret }: ReadOptions): Layer {
   const { path, text } = file;
   const parsed = (parseYaml(text, path, Exit.usage) ?? {}) as Json;
-  for (const fault of credentialFaults(parsed, path, text)) {
+  for (const fault of credentialFaults(parsed, path, text, notSecret)) {
     if (!onFault) throw fault;
     onFault(fault);
   }

@@ -192,7 +192,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     lint: {
       brief: "Check a kit or a source",
       args: { name: "DIR", brief: "With none, your kit", max: 1 },
-      flags: ["strict", "kit"],
+      flags: ["strict", "notSecret", "kit"],
       example: "lint --strict",
       load: () => import("./lint/mod.ts"),
     },

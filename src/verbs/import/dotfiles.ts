@@ -2,16 +2,18 @@ import { relative } from "node:path";
 import { applies } from "../../../installers/files/entry.ts";
 import { profileWideOwner } from "../../../installers/owners.ts";
 import { skillFolders } from "../../agents/loading/places.ts";
-import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
 import { HISTORY, secretFileKind } from "../../base/secret_files.ts";
 import { kindOfDotfile, tokenLine } from "../../base/secret_scan.ts";
+import type { NotSecret } from "../../base/secrets.ts";
 import { decodeLossily } from "../../base/text.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { notSecretIn, notSecretRemedy } from "../../kit/not_secrets.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
@@ -30,14 +32,24 @@ export function isDotfile({ owners = [] }: Artifact): boolean {
   return owners.some((owner) => owner.startsWith(profileWideOwner("")));
 }
 
-export function refuseCredential(path: string, bytes: Uint8Array): void {
-  const line = tokenLine(decodeLossily(bytes), kindOfDotfile(path));
-  if (line === undefined && !secretFileKind(path, "refuse")) return;
+/** `live` is the file where the text stands now, if it is not yet at `path`. */
+export function refuseCredential(
+  path: string,
+  bytes: Uint8Array,
+  notSecret?: NotSecret,
+  live = { path, text: decodeLossily(bytes) },
+): void {
+  const line = tokenLine(decodeLossily(bytes), kindOfDotfile(path), notSecret);
+  const isNamed = secretFileKind(path, "refuse");
+  if (line === undefined && !isNamed) return;
+  const liveLine = line && live.text.split("\n").indexOf(decodeLossily(bytes).split("\n")[line - 1] ?? "") + 1;
   throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
     path,
     line,
-    remedy:
+    remedy: [
       "Move it to the environment, or make the file a template whose variable is set with `kitbag config set vars.NAME VALUE`.",
+      ...liveLine && !isNamed ? [notSecretRemedy(live.path, liveLine)] : [],
+    ],
   });
 }
 
@@ -48,15 +60,28 @@ function privateAmongOthers(path: string): KitbagError {
   });
 }
 
-function copyToKit(scan: ImportScan, path: string, { bytes, executable }: FolderFile, inKit: string): void {
-  const { machine } = scan;
+function refuseSecret(path: string, { bytes }: FolderFile, notSecret: NotSecret): void {
   if (secretFileKind(path, "refuse") === HISTORY) {
     throw new KitbagError(Exit.refused, "is a history, which may hold any secret that was typed, and a kit is shared", {
       path,
-      remedy: "Import the other files one by one.",
+      remedy: "Keep it on this machine.",
     });
   }
-  refuseCredential(path, bytes);
+  refuseCredential(path, bytes, notSecret);
+}
+
+/** The files that hold no secret. Each other one gets a notice, or is an error if it leaves nothing to take. */
+function shareable<T>(files: readonly T[], check: (file: T) => void, notices: Notice[]): T[] {
+  const refusals = files.map((file) => orElse(() => check(file), (error) => error));
+  if (refusals[0] && refusals.every(Boolean)) throw refusals[0];
+  for (const { message, details: { path, remedy } } of refusals.filter((each) => each instanceof KitbagError)) {
+    notices.push({ level: "warning", path, message: `left out: it ${message}. ${remedy?.replaceAll("\n", " ")}` });
+  }
+  return files.filter((_, index) => !refusals[index]);
+}
+
+function copyToKit(scan: ImportScan, path: string, { bytes, executable }: FolderFile, inKit: string): void {
+  const { machine } = scan;
   machine.write(inKit, bytes, { label: "dotfile", executable });
   if (!scan.isPrivate(path)) return;
   machine.draft.write(machine.disk.real(inKit), { type: "file", bytes, mode: executable ? 0o700 : 0o600 }, {
@@ -98,13 +123,13 @@ export function addDotfile(
     const remedy = "--force takes it over all the same.";
     throw new KitbagError(Exit.conflict, `lives in the git work tree ${repository}`, { path, remedy });
   }
-  const files = type === "folder"
+  const found = type === "folder"
     ? [...tree.files(path)].map(([name, file]) => [`/${name}`, file] as const)
     : [["", tree.file(path)] as const];
-  if (files.length === 0) {
+  if (found.length === 0) {
     throw new KitbagError(Exit.refused, "holds no file", { path, remedy: "Import it once it has one." });
   }
-  const skill = files.map(([name]) => skillHolding(scan, path + name)).find(Boolean);
+  const skill = found.map(([name]) => skillHolding(scan, path + name)).find(Boolean);
   if (skill) {
     throw new KitbagError(Exit.usage, "is a skill, which a kit holds as content and not as a dotfile", {
       path: skill,
@@ -127,6 +152,8 @@ export function addDotfile(
     const remedy = "Move it away, or list it under `files` yourself.";
     throw new KitbagError(Exit.conflict, "exists already", { path: `${kit}/${inKit}`, remedy });
   }
+  const notSecret = notSecretIn(disk, kit);
+  const files = shareable(found, ([name, file]) => refuseSecret(path + name, file, notSecret), tree.notices);
   for (const [name, file] of files) copyToKit(scan, path + name, file, `${kit}/${inKit}${name}`);
   // Git keeps only the exec bit, so a private file's mode has to be written down.
   const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
@@ -141,7 +168,12 @@ export function addDotfile(
 }
 
 /** Adds the files that are new under `path` to the folders that the kit copies there, and gives their paths. */
-export function addNewFiles(machine: MachineDraft, installed: readonly Artifact[], path: string): string[] {
+export function addNewFiles(
+  machine: MachineDraft,
+  installed: readonly Artifact[],
+  path: string,
+  notices: Notice[],
+): string[] {
   const { disk, context } = machine;
   const [scan, tree] = [new ImportScan(machine, false), new SourceTree(disk, "/", true)];
   const copies = [...new ScopeInstalls(machine, USER).profiles.values()].flatMap(({ kit, files = {} }) =>
@@ -161,8 +193,12 @@ export function addNewFiles(machine: MachineDraft, installed: readonly Artifact[
   );
   const isNew = (file: string): boolean =>
     isWithin(path, file) && !scan.isOurs(file) && !installed.some((artifact) => isWithin(artifact.path, file));
-  const added = copies.flatMap(({ folder, origin, mode }) =>
-    tree.walk(folder).filter((name) => isNew(`${folder}/${name}`)).map((name) => {
+  const added = copies.flatMap(({ folder, origin, mode, kit }) =>
+    shareable(
+      tree.walk(folder).filter((name) => isNew(`${folder}/${name}`)),
+      (name) => refuseSecret(`${folder}/${name}`, tree.file(`${folder}/${name}`), notSecretIn(disk, kit)),
+      notices,
+    ).map((name) => {
       const file = `${folder}/${name}`;
       if (scan.isPrivate(file) && !mode?.endsWith("00")) throw privateAmongOthers(file);
       copyToKit(scan, file, tree.file(file), `${origin}/${name}`);

@@ -2,7 +2,7 @@ import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isObject } from "../../base/json.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
-import { encode, sameBytes, tryDecode } from "../../base/text.ts";
+import { decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
 import { partDigest } from "../../core/parts.ts";
 import { readReceipts } from "../../core/receipts.ts";
@@ -12,6 +12,7 @@ import type { Edit } from "../../engine/request.ts";
 import { blockContent, readBlock } from "../../formats/block.ts";
 import { unsealed } from "../../formats/markers.ts";
 import { parseStored } from "../../formats/stored.ts";
+import { notSecretIn } from "../../kit/not_secrets.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { carryBack } from "./carry_back.ts";
 import { isDotfile, refuseCredential } from "./dotfiles.ts";
@@ -45,13 +46,16 @@ class HandEdit {
   }
 
   #write(origin: string, bytes: Uint8Array, executable?: boolean): void {
-    if (!kitsInUse(this.machine).some((kit) => isWithin(kit, origin))) {
+    const { disk } = this.machine;
+    const kit = kitsInUse(this.machine).find((each) => isWithin(each, origin));
+    if (!kit) {
       throw new KitbagError(Exit.refused, `comes from ${origin}, which is not in a kit of yours`, {
         path: this.path,
         remedy: "Make the change there. To have the starter's files as your own, run `kitbag init`.",
       });
     }
-    refuseCredential(origin, bytes);
+    const text = disk.typeOf(this.path) === "file" ? decodeLossily(disk.bytes(this.path)) : "";
+    refuseCredential(origin, bytes, notSecretIn(disk, kit), { path: this.path, text });
     this.machine.write(origin, bytes, { label: "your edit", executable });
   }
 

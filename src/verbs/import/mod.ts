@@ -41,10 +41,12 @@ export function importPaths(machine: MachineDraft, installed: readonly Artifact[
       added.push(path);
       return addDotfile(machine, path, options);
     }
-    const [check, fresh] = [carryEditsBack(machine, ours, path), addNewFiles(machine, installed, path)];
+    const rest: Notice[] = [];
+    const [check, fresh] = [carryEditsBack(machine, ours, path), addNewFiles(machine, installed, path, rest)];
     checks.push(check);
     added.push(...fresh);
-    const rest = passedOver(machine, path, [...ours.map((artifact) => artifact.path), ...fresh]);
+    const told = [...ours.map((artifact) => artifact.path), ...fresh, ...rest.flatMap((notice) => notice.path ?? [])];
+    rest.push(...passedOver(machine, path, told));
     if (check || fresh.length > 0 || rest.length > 0) return rest;
     const message = ours.some(({ kind }) => kind === "entry")
       ? "its entries come from the manifest, so change them there"

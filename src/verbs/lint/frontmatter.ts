@@ -3,7 +3,7 @@ import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
 import { BOM, decodeLossily } from "../../base/text.ts";
 import type { Item, Skill } from "../../sources/item.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import { fieldIn, type Inspection, type Place } from "./inspection.ts";
+import { fieldIn, type Inspection, type Place, type Problem } from "./inspection.ts";
 
 const PORTABLE_NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
 
@@ -19,20 +19,30 @@ export function fieldOf(item: Item, key: string): Place {
   return fieldIn(path, text, key);
 }
 
+/** A kit reaches agents only through kitbag, which mends its frontmatter. Others may take a source as it is. */
+function levelIn({ machine, folder }: Inspection): Problem["level"] {
+  return machine.disk.typeOf(`${folder}/profiles`) ? "warning" : "error";
+}
+
 function requireText(inspection: Inspection, item: Item, key: string, consequence: string): string | undefined {
   const value = item.document.data[key];
   if (typeof value === "string" && value.trim() !== "") return value.trim();
   const reason = value ? `${key} is not text` : `has no ${key}`;
-  inspection.add("error", fieldOf(item, key), `${reason}, ${consequence}`, `Give its frontmatter "${key}: TEXT".`);
+  inspection.add(
+    levelIn(inspection),
+    fieldOf(item, key),
+    `${reason}, ${consequence}`,
+    `Give its frontmatter "${key}: TEXT".`,
+  );
 }
 
 /** Reports what some agent refuses. kitbag mends most of it when it installs a skill, but other installers do not. */
 function checkSkill(inspection: Inspection, skill: Skill): void {
   const { path, text } = mainFile(skill);
   const refuse = (key: string, reason: string, remedy: string): void =>
-    inspection.add("error", fieldOf(skill, key), reason, remedy);
+    inspection.add(levelIn(inspection), fieldOf(skill, key), reason, remedy);
   if (text.startsWith(BOM)) {
-    inspection.add("error", { path }, "starts with a BOM, which Codex refuses", "Save it as plain UTF-8.");
+    inspection.add(levelIn(inspection), { path }, "starts with a BOM, which Codex refuses", "Save it as plain UTF-8.");
   }
   for (const key of skill.document.repaired) {
     refuse(key, `${key} is not valid YAML text, which Copilot, Pi and Cline refuse or cut`, "Put the value in quotes.");

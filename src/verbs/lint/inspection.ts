@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { Exit, type KitbagError, orElse } from "../../base/errors.ts";
+import type { NotSecret } from "../../base/secrets.ts";
 import { suggestion } from "../../base/words.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { strict, validateLeniently } from "../../formats/validate.ts";
 import { lineOfKey, parseYaml } from "../../formats/yaml.ts";
+import { lintSettingsPath, notSecretIn } from "../../kit/not_secrets.ts";
 import { words } from "../../sources/entry.ts";
 import { fitFailure } from "../shared/remedies.ts";
 
@@ -17,12 +19,13 @@ const settingsSchema = strict({
   }).prefault({}),
   sections: strict({ require: words, only: words.optional(), skip: words.optional() }).optional(),
   ignore: words.optional(),
+  notSecrets: words.optional(),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
 
 export function settingsPath({ folder }: Inspection): string {
-  return `${folder}/lint.yaml`;
+  return lintSettingsPath(folder);
 }
 
 /** What `lint.yaml` asks for. Where it is missing or invalid, the defaults hold. */
@@ -46,7 +49,11 @@ export interface Problem extends Required<Place> {
 export class Inspection {
   readonly #problems = new Map<string, Problem>();
 
-  constructor(readonly machine: Machine, readonly folder: string) {}
+  readonly notSecret: NotSecret;
+
+  constructor(readonly machine: Machine, readonly folder: string) {
+    this.notSecret = notSecretIn(machine.disk, folder);
+  }
 
   get problems(): Problem[] {
     return [...this.#problems.values()];

@@ -16,6 +16,7 @@ import { checkCoherence, checkContent } from "./content.ts";
 import { checkStrayCredentials } from "./credentials.ts";
 import { checkDotfiles } from "./dotfiles.ts";
 import { Inspection, type Problem, readSettings } from "./inspection.ts";
+import { checkNative } from "./native.ts";
 import { checkLauncher, checkProfiles } from "./profiles.ts";
 
 function folderOf(machine: Machine, { context, flags, args: [typed] }: Call): string {
@@ -41,6 +42,10 @@ export async function run(call: Call): Promise<Result> {
   if (machine.disk.typeOf(folder) !== "folder") {
     const remedy = "Give the folder of a kit or a source, as in `kitbag lint DIR`.";
     throw new KitbagError(Exit.unreachable, `${folder} is not a folder`, { remedy });
+  }
+  if (call.flags.notSecret) {
+    const { recordNotSecrets } = await import("./not_secret.ts");
+    return await recordNotSecrets(call, call.flags.notSecret, call.args.length > 0 ? folder : undefined);
   }
   const { problems: found, checked } = await lint(machine, folder);
   const problems = found.map((problem) => ({ ...problem, reason: maskText(problem.reason) }));
@@ -76,6 +81,7 @@ async function lint(machine: Machine, folder: string): Promise<LintReport> {
     checkCoherence(inspection, content);
     checkTotals(inspection, content, settings);
     await checkDotfiles(inspection, content.profile);
+    checkNative(inspection, content.profile);
   }
   checkSkillStyle(inspection, contents, settings);
   checkLauncher(inspection, profiles);

@@ -7,7 +7,7 @@ import { DEFAULT_PROFILE, manifestFiles, profileNames, readProfile } from "../..
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
 import { modelId, modelTable } from "../../kit/models.ts";
 import { presetsPath, presetsSchema } from "../../kit/presets.ts";
-import type { Profile } from "../../kit/profile.ts";
+import { nativeOf, type Profile } from "../../kit/profile.ts";
 import { findHidden } from "../../sources/vet.ts";
 import { checkLikelyCredentials, checkTextCredentials } from "./credentials.ts";
 import { fieldIn, type Inspection, type Place } from "./inspection.ts";
@@ -45,8 +45,12 @@ function checkProfile(inspection: Inspection, profile: Profile): void {
     inspection.requireAgents(at("mcp", name, "agents"), agents);
     for (const id of Object.keys(extra)) inspection.requireAgents(at("mcp", name, "extra", id), [id]);
   }
-  const { mcp, claude: { settings, provider } = {} } = profile;
-  checkLikelyCredentials(inspection, { mcp, claude: { settings, provider } }, (key) => at(...key.map(String)));
+  const settings = machine.agentIds.flatMap((id) =>
+    (nativeOf(profile, id).settings ?? []).filter(isObject).map((map) => ({ [id]: { settings: map } }))
+  );
+  for (const data of [{ mcp: profile.mcp, claude: { provider: profile.claude?.provider } }, ...settings]) {
+    checkLikelyCredentials(inspection, data, (key) => at(...key.map(String)));
+  }
 }
 
 /** The valid part of every profile. A plain source has the one implicit profile. */

@@ -40,6 +40,7 @@ export const FLAGS = {
   share: { brief: "Record it in the project's lock, for teammates" },
   save: { brief: "Edit the profile's manifest, so that the change travels with the kit" },
   apply: { brief: "Install every profile of the kit" },
+  notSecret: { value: "PATH:LINE", list: true, brief: "Remember in the kit that this line holds no secret" },
   strict: { brief: "Count warnings as problems" },
   expect: { value: "NAME", list: true, brief: "Exit 1 unless this rule or skill would load" },
   live: { brief: "Also ask the clients that can answer without a model" },

@@ -1,0 +1,32 @@
+import { placeholdersOf } from "../../../installers/installer.ts";
+import { nativeFiles, sharedFormatOf } from "../../../installers/native/mod.ts";
+import { readKitSettings, settingsLayers } from "../../../installers/native/settings.ts";
+import { currentFolder } from "../../agents/registry.ts";
+import { filledBytes } from "../../kit/placeholders.ts";
+import { nativeOf, type Profile } from "../../kit/profile.ts";
+import { USER } from "../../state/state.ts";
+import { checkAgentFileCredentials } from "./credentials.ts";
+import type { Inspection, Place } from "./inspection.ts";
+import { placeOf } from "./profiles.ts";
+
+/** Reads every agent's `settings` and `files` as an install would. */
+export function checkNative(inspection: Inspection, profile: Profile): void {
+  const { machine, machine: { disk } } = inspection;
+  const context = machine.contextAt(USER);
+  for (const agent of machine.agents.filter(({ id }) => Object.keys(nativeOf(profile, id)).length > 0)) {
+    const folder = currentFolder(agent, context);
+    const values = placeholdersOf(profile, folder, context);
+    const at = (key: string): Place => placeOf(inspection, profile, [agent.id, key]);
+    const layers = inspection.attempt(at("settings"), () => settingsLayers({ profile, folder }, agent.id, context));
+    for (const { origin } of layers ?? []) {
+      if (origin && origin !== profile.path) checkAgentFileCredentials(inspection, origin);
+    }
+    for (const [name, path] of inspection.attempt(at("files"), () => nativeFiles(profile, agent.id, context)) ?? []) {
+      inspection.attempt({ path }, () => {
+        checkAgentFileCredentials(inspection, path);
+        if (sharedFormatOf(`${folder}/${name}`, { agent, folder }, context)) readKitSettings(path, values, disk);
+        else filledBytes(disk.bytes(path) ?? new Uint8Array(), values, path);
+      });
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { assert, skill, test } from "../support/home.ts";
+
+const KIT = ".config/kitbag";
+const LINE = "API_TOKEN=9f8e7d6c5b4a";
+
+test("stand-ins and words are no credentials, and a folder loses only the file that holds one", async (home) => {
+  home.write({
+    ".tool/a.conf": "# token = destination\nurl = postgres://test:test@localhost/db\nhttps://a.invalid/?key=YOUR_KEY\n",
+    ".tool/b.conf": `${LINE}\n`,
+  });
+  const { text } = await home.run("import .tool");
+  assert.deepEqual(home.list(`${KIT}/files/tool`), ["a.conf"]);
+  assert.match(text, /kitbag lint --not-secret \S*b\.conf:1/);
+  await home.run("lint --not-secret .tool/b.conf:9", { code: 1 });
+  await home.run("lint --not-secret .tool/b.conf:1");
+  assert.doesNotMatch(home.read(`${KIT}/lint.yaml`), /9f8e7d6c5b4a/);
+  await home.run("import .tool");
+  assert.equal(home.read(`${KIT}/files/tool/b.conf`), `${LINE}\n`);
+  await home.run("lint --strict");
+  home.write({ [`${KIT}/files/tool/b.conf`]: `${LINE}0\n` });
+  await home.run("lint", { code: 3 });
+});
+
+test("a manifest may hold a line that is no secret, until the line changes", async (home) => {
+  const manifest = "kit/profiles/default.yaml";
+  home.write({ [manifest]: "mcp:\n  a:\n    command: x\n    env: { TOKEN: abc123def }\n" });
+  assert.match((await home.run("install codex --kit kit", { code: 3 })).text, /--not-secret \S*default\.yaml:4/);
+  await home.run(`lint --kit kit --not-secret ${manifest}:4`);
+  await home.run("install codex --kit kit");
+  home.edit(manifest, (text) => text.replace("abc", "abd"));
+  await home.run("install codex --kit kit", { code: 3 });
+});
+
+test("lint reads an agent's settings and files, and only warns of frontmatter that an install mends", async (home) => {
+  home.write({
+    "profiles/default.yaml": "sources: [.]\ncodex: { settings: c.toml, files: native }\nclaude: { settings: c.json }\n",
+    "skills/commit/SKILL.md": skill("git:commit"),
+    "c.toml": "a = 1\n",
+    "c.json": "{}",
+    "native/run.sh": "true\n",
+  }, "kit");
+  await home.run("lint kit");
+  home.write(
+    { "c.toml": "a =", "c.json": '{"token": "9f8e7d6c5b4a"}', "native/run.sh": `ghp_${"a1B2".repeat(9)}` },
+    "kit",
+  );
+  const { problems } = await home.runJson("lint kit", { code: 3 });
+  const failing = problems.filter(({ level }) => level === "error").map(({ path }) => path.split("/").pop());
+  assert.deepEqual(failing, ["c.json", "c.toml", "run.sh"]);
+});
