@@ -7,6 +7,7 @@ import { absolutePath } from "../../base/paths.ts";
 import { inertText } from "../../formats/markdown.ts";
 import { usersPart } from "../../formats/markers.ts";
 import { reportDoubles } from "./doubles.ts";
+import { reportMissing } from "./missing.ts";
 import type { Delivered } from "./model.ts";
 import { entryRemedy } from "./remedies.ts";
 import { shimState } from "./runnables.ts";
@@ -111,4 +112,5 @@ export function reportLosses(view: AgentView, delivered: Delivered): void {
   reportCases(view, [...casesOf(view, delivered), ...absentEntries(view, delivered)]);
   reportDoubles(view, delivered);
   reportStatusline(view);
+  reportMissing(view);
 }
