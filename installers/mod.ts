@@ -7,12 +7,24 @@ import { dsh } from "./dsh.ts";
 import { files } from "./files/mod.ts";
 import { hook } from "./hook.ts";
 import type { Installer } from "./installer.ts";
+import { kitHooks } from "./kit_hooks/mod.ts";
 import { native } from "./native/mod.ts";
 import { statusline } from "./statusline.ts";
 import { wezterm } from "./wezterm/mod.ts";
 
 /** Every installer but the agents that need no code beside their declaration. Artifacts are planned in this order. */
-const INSTALLERS: readonly Installer[] = [hook, content, native, claude, codex, dsh, statusline, wezterm, files];
+const INSTALLERS: readonly Installer[] = [
+  hook,
+  content,
+  native,
+  kitHooks,
+  claude,
+  codex,
+  dsh,
+  statusline,
+  wezterm,
+  files,
+];
 
 /** The installers of a machine that has these agents. */
 export function installersFor(agents: readonly Agent[]): Installer[] {

@@ -156,6 +156,8 @@ export const agentSchema = strict({
     /** What the user must do before a new hook runs, by scope. */
     approval: strict({ user: z.string().optional(), project: z.string().optional() }).optional(),
   }).optional(),
+  /** It runs hooks in Claude's form, from its `hook` place. A list names all that it has; without one it has all. */
+  kitHooks: strict({ events: z.array(z.string()).optional(), types: z.array(z.string()).optional() }).optional(),
   quirks: quirksSchema.optional(),
   /** Limits that a user should know of. */
   notes: z.array(z.string()).optional(),

@@ -40,6 +40,18 @@ export const codex: Agent = {
   },
   // 2% of a 272k window at 4 bytes a token, of which its four built-in skills take a part.
   skillList: { bytes: 21_760, builtIn: { described: 1722, named: 193 }, fitted: true },
+  kitHooks: {
+    events: [
+      "SessionStart",
+      "UserPromptSubmit",
+      "PreToolUse",
+      "PermissionRequest",
+      "PostToolUse",
+      "Stop",
+      "SessionEnd",
+    ],
+    types: ["command"],
+  },
   session: {
     channel: "hookSpecificOutput",
     banner: true,

@@ -1,3 +1,4 @@
+import { kitHooksFile } from "../../../installers/kit_hooks/mod.ts";
 import { slotOf } from "../../../installers/mod.ts";
 import { profileOwner, sourceOwner } from "../../../installers/owners.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
@@ -23,7 +24,7 @@ function checkNames(
 }
 
 function comesToNothing(
-  { agentInstalls, machine }: ResolvedScope,
+  { agentInstalls, machine, context }: ResolvedScope,
   profile: Profile,
   slots: readonly string[],
 ): boolean {
@@ -31,7 +32,9 @@ function comesToNothing(
   const hasNative = machine.agentIds.some((id) => Object.keys(nativeOf(profile, id)).length > 0);
   // A named Claude profile is worth having for its folder alone.
   const hasFolder = name !== DEFAULT_PROFILE && slots.includes(slotOf({ installer: "claude", profile: name }));
-  if (hasFolder || hasNative || (vault ?? hooks ?? mcp ?? files) !== undefined) return false;
+  if (hasFolder || hasNative || kitHooksFile(profile, context) || (vault ?? hooks ?? mcp ?? files) !== undefined) {
+    return false;
+  }
   return slots.length > 0 && slots.every((slot) => {
     const install = agentInstalls.find(({ owner }) => owner === slot);
     return install && !install.vault?.chosen && install.hooks.length === 0 &&
@@ -55,7 +58,7 @@ export function verifyInstall(resolved: ResolvedScope, profile: Profile, options
   }
   checkNames(resolved, options);
   for (const installer of resolved.machine.installers) {
-    const isAskedFor = resolved.installsOf(installer).some(({ slot }) => slots.includes(slot));
+    const isAskedFor = installer.implicit || resolved.installsOf(installer).some(({ slot }) => slots.includes(slot));
     if (isAskedFor) resolved.context.notices.push(...installer.nextSteps?.(resolved.context) ?? []);
   }
   if (options.skip || !comesToNothing(resolved, profile, slots)) return;

@@ -1,3 +1,4 @@
+import { kitHooksTest } from "../kit_hooks.ts";
 import { MODEL_IDS } from "../../../src/kit/models.ts";
 import { assert } from "../../support/home.ts";
 import { content, contentTests } from "../content.ts";
@@ -225,3 +226,5 @@ else {
     },
   );
 }
+
+kitHooksTest("claude");

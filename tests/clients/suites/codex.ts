@@ -1,3 +1,4 @@
+import { kitHooksTest } from "../kit_hooks.ts";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { sessionTests } from "../session.ts";
@@ -7,3 +8,5 @@ contentTests("codex");
 sharingTests("codex");
 sessionTests("codex");
 brokenHomeTest("codex");
+
+kitHooksTest("codex");
