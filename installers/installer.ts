@@ -6,6 +6,7 @@ import type { McpServer } from "../src/kit/mcp.ts";
 import { type Placeholders, varsOf } from "../src/kit/placeholders.ts";
 import type { Hook, Profile, ProfileName } from "../src/kit/profile.ts";
 import type { Item, Skill } from "../src/sources/item.ts";
+import type { MachineFacts } from "../src/sources/when.ts";
 import type { ScopeIntent } from "../src/state/state.ts";
 
 /** Turns what a scope is meant to have into artifacts. It reads through its context, and writes nothing. */
@@ -134,4 +135,10 @@ export function placeholdersOf(
 ): Placeholders | undefined {
   const { root, home, config } = context;
   return root === undefined ? { home, folder, vars: varsOf(profile ?? {}, config) } : undefined;
+}
+
+/** What a `when` is held against. A project has nothing. */
+export function factsOf(profile: Profile | undefined, context: ScopeContext): MachineFacts | undefined {
+  const { root, os, hostname, config } = context;
+  return root === undefined ? { os, hostname, vars: varsOf(profile ?? {}, config) } : undefined;
 }

@@ -67,7 +67,12 @@ function definitionText(item: Definition, place: DefinitionPlace, references: Re
   const { document, kind, name } = item;
   if (place.format === "claude") {
     return references.rewrite(
-      renderDocument(document, { ...document.data, agents: undefined, ...traitsOf(kind).namesItself && { name } }),
+      renderDocument(document, {
+        ...document.data,
+        agents: undefined,
+        when: undefined,
+        ...traitsOf(kind).namesItself && { name },
+      }),
     );
   }
   for (const key of UNTRANSLATABLE) if (key in document.data) references.broken.add(`its ${key}`);

@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import type { ScopeContext } from "../../src/agents/loading/places.ts";
-import type { Context } from "../../src/base/context.ts";
 import { Exit, KitbagError, type Notice } from "../../src/base/errors.ts";
 import { isObject, type Json, sameJson } from "../../src/base/json.ts";
 import { absolutePath } from "../../src/base/paths.ts";
@@ -8,13 +7,14 @@ import { decode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { CommentSyntax } from "../../src/formats/markers.ts";
 import { lineOfKey } from "../../src/formats/yaml.ts";
-import { type Dotfile, modeNumber } from "../../src/kit/dotfile.ts";
+import { type Dotfile, folderModes, modeNumber } from "../../src/kit/dotfile.ts";
 import { filled, filledBytes, filledJson, type Placeholders } from "../../src/kit/placeholders.ts";
 import type { Profile } from "../../src/kit/profile.ts";
 import { requirePresent } from "../../src/sources/away.ts";
 import { slug } from "../../src/sources/item.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
-import { placeholdersOf } from "../installer.ts";
+import { holds } from "../../src/sources/when.ts";
+import { factsOf, placeholdersOf } from "../installer.ts";
 import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
 
 const BY_NAME: [RegExp, string][] = [
@@ -37,10 +37,8 @@ export function commentSyntaxOf(path: string, given: string | undefined): Commen
   return { open, close };
 }
 
-export function applies({ when }: Dotfile, { os, hostname }: Context): boolean {
-  const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());
-  return (when?.os?.some((each) => each.replace("darwin", "macos") === os) ?? true) &&
-    (when?.hostname?.some((each) => hosts.includes(each.toLowerCase())) ?? true);
+export function applies({ when }: Dotfile, profile: Profile, context: ScopeContext): boolean {
+  return holds(when, factsOf(profile, context));
 }
 
 /** One entry of a profile's `files`. */
@@ -86,12 +84,25 @@ export class DotfileEntry {
       : [["", tree.file(origin)] as const];
     this.context.notices.push(...tree.notices);
     const render = isTemplate ? (await import("./template.ts")).renderer(this.profile, this.context) : undefined;
-    const mode = this.entry.mode === undefined ? undefined : modeNumber(this.entry.mode);
+    const modes = new Map(
+      Object.entries(this.entry.modes ?? {}).map(([path, mode]) => [absolutePath(path, this.context.home, "/"), mode]),
+    );
     return files.map(([name, { bytes, executable }]) => {
       const content = render
         ? render(decode(bytes, origin + name, Exit.usage), origin + name)
         : filledBytes(bytes, this.#placeholders, origin + name);
-      return { kind: "file", path: this.path + name, content, mode, executable, origin: origin + name };
+      const path = this.path + name;
+      const mode = modes.get(path) ?? this.entry.mode;
+      return {
+        kind: "file",
+        path,
+        content,
+        executable,
+        origin: origin + name,
+        mode: mode === undefined ? undefined : modeNumber(mode),
+        umask: 0o022,
+        folderModes: folderModes(path, (folder) => modes.get(folder)),
+      };
     });
   }
 

@@ -11,7 +11,7 @@ async function dotfilesOf(profile: Profile, context: InstallContext): Promise<Ar
   for (const [destination, entries] of Object.entries(profile.files ?? {})) {
     const declarer = profile.filesFrom[destination] ?? profile.name;
     if (declarer !== profile.name && context.profiles.has(declarer)) continue;
-    for (const entry of entries.filter((each) => applies(each, context))) {
+    for (const entry of entries.filter((each) => applies(each, profile, context))) {
       artifacts.push(...await new DotfileEntry(destination, entry, profile, context).artifacts());
     }
   }

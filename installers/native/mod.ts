@@ -1,9 +1,10 @@
+import { relative } from "node:path";
 import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
 import { type AgentHome, loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
 import { absolutePath } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
-import { modeNumber } from "../../src/kit/dotfile.ts";
+import { folderModes, modeNumber } from "../../src/kit/dotfile.ts";
 import { filledBytes } from "../../src/kit/placeholders.ts";
 import { nativeOf, type Profile } from "../../src/kit/profile.ts";
 import { requirePresent } from "../../src/sources/away.ts";
@@ -65,6 +66,7 @@ function fileArtifacts({ profile, folder }: Install, agent: Agent, context: Inst
       path,
       content: filledBytes(bytes, placeholders, origin),
       mode,
+      folderModes: folderModes(path, (above) => nativeOf(profile, agent.id).modes?.[relative(folder, above) || "."]),
       label: `file ${name}`,
       origin,
     }];

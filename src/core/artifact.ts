@@ -31,6 +31,10 @@ export interface FileArtifact extends Common {
   /** Exact permissions. Without them the umask and `executable` decide. */
   mode?: number;
   executable?: boolean;
+  /** Permissions that a new file does not get, whatever the umask allows. */
+  umask?: number;
+  /** By path, the permissions of the folders above it, if they have to be made. */
+  folderModes?: Readonly<Record<string, number>>;
   /** Ends Markdown with a hash of itself, which proves it ours on a machine that has no receipt. */
   sealed?: boolean;
 }

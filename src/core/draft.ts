@@ -198,6 +198,13 @@ export class Draft {
     this.write(this.disk.real(path), node, { record: true, durable: true });
   }
 
+  /** Makes a folder no more open than `mode`, if this plan creates it. One that is there is the user's. */
+  limitNewFolder(path: string, mode: number): void {
+    const step = this.#stepAt(path);
+    if (step?.after?.type !== "folder" || step.before?.type === "folder") return;
+    this.#set({ ...step, after: { type: "folder", mode: mode & (step.after.mode ?? 0o777) } });
+  }
+
   #makeFolder(path: string): string[] {
     const node = this.read(path);
     if (node?.type === "folder") return [];

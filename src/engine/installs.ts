@@ -1,4 +1,4 @@
-import type { Installer } from "../../installers/installer.ts";
+import { factsOf, type Installer } from "../../installers/installer.ts";
 import { slotOf } from "../../installers/mod.ts";
 import { currentFolder } from "../agents/registry.ts";
 import type { Context } from "../base/context.ts";
@@ -7,7 +7,8 @@ import { byText } from "../base/paths.ts";
 import { suggestion, unknownName } from "../base/words.ts";
 import { lineOfKey } from "../formats/yaml.ts";
 import type { Profile } from "../kit/profile.ts";
-import type { InstallRecord, ScopeIntent } from "../state/state.ts";
+import { holds } from "../sources/when.ts";
+import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
 
 export function installerIds({ installers }: Machine): string[] {
@@ -62,7 +63,10 @@ export function installRecords(
   const installs = new Map(Object.entries(intent.installs));
   for (const [profile, { kit, folders, except }] of Object.entries(intent.follows)) {
     const listed = orElse(
-      () => listedInstallers(machine, recordedProfile(machine, intent, { kit, profile })),
+      () => {
+        const followed = recordedProfile(machine, intent, { kit, profile });
+        return isForHere(machine, intent, followed) ? listedInstallers(machine, followed) : [];
+      },
       (error) => void onUnreadable?.(profile, error),
     );
     for (const installer of listed ?? []) {
@@ -86,4 +90,10 @@ export function movedFolders(machine: Machine): Record<string, string> {
       return isMoved(machine, installer, folder) ? [[installer, folder]] : [];
     }),
   );
+}
+
+/** Whether a profile's `when` holds in the scope that has this intent. */
+export function isForHere(machine: Machine, intent: ScopeIntent, profile: Profile): boolean {
+  const isUser = intent === machine.state.scopes[USER];
+  return holds(profile.when, isUser ? factsOf(profile, machine.contextAt(USER)) : undefined);
 }

@@ -1,5 +1,6 @@
 import {
   type AgentInstall,
+  factsOf,
   type InstallContext,
   placeholdersOf,
   type WantedServer,
@@ -14,6 +15,7 @@ import { vaultPath } from "../kit/vault.ts";
 import type { Item } from "../sources/item.ts";
 import { isDefinition, KINDS } from "../sources/kinds.ts";
 import { Store } from "../sources/store.ts";
+import { holds } from "../sources/when.ts";
 import { USER } from "../state/state.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { Machine } from "./machine.ts";
@@ -33,7 +35,10 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     this.context = {
       ...machine.contextAt(scope),
       ...{ scope, intent, installs, profiles, agentInstalls, installers: machine.installers },
-      notices: [],
+      notices: [...this.skipped].map((name) => ({
+        level: "info",
+        message: `skipped the profile "${name}": its \`when\` does not hold here`,
+      })),
       sourceNotices: [],
       freeze: (owner, error) => this.freeze(owner, error),
     };
@@ -71,8 +76,11 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
 
   #servers(slot: string, { agent, folder, profile }: AgentSources, sources: readonly LoadedSource[]): WantedServer[] {
     const kept = this.intent.leftInPlace[slot];
+    const facts = factsOf(profile, this.context);
     const servers = [
-      ...Object.entries(profile?.mcp ?? {}).filter(([, { agents }]) => this.includes(agents, agent, profile?.path)).map(
+      ...Object.entries(profile?.mcp ?? {}).filter(([, { agents, when }]) =>
+        this.includes(agents, agent, profile?.path) && holds(when, facts)
+      ).map(
         ([key, server]) => (
           {
             name: server.name ?? key,
@@ -84,7 +92,12 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
         ),
       ),
       ...sources.flatMap(({ servers, id }) =>
-        [...servers].map(([name, server]) => ({ name, server, origin: id, owners: [slot, sourceOwner(slot, id)] }))
+        [...servers].filter(([, { when }]) => holds(when, facts)).map(([name, server]) => ({
+          name,
+          server,
+          origin: id,
+          owners: [slot, sourceOwner(slot, id)],
+        }))
       ),
     ];
     const twice = servers.find(({ name }, index) => servers.findIndex((each) => each.name === name) !== index);
@@ -101,12 +114,13 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     for (const place of [folder, ...skillFolders(given, this.context)]) this.machine.disk.real(place);
     const kept = this.intent.leftInPlace[slot];
     const values = placeholdersOf(profile, folder, this.context);
+    const facts = factsOf(profile, this.context);
     const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
     const sources = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
       .map((loaded) => ({
         ...loaded,
-        items: loaded.items.filter(({ kind, name, agents }) =>
-          isOn(name) && !(loaded.ref.kit && kept?.includes(`${kind} ${name}`)) &&
+        items: loaded.items.filter(({ kind, name, agents, when }) =>
+          isOn(name) && holds(when, facts) && !(loaded.ref.kit && kept?.includes(`${kind} ${name}`)) &&
           (agents?.some((id) => this.machine.agent(id) === agent) ?? true)
         ).map((item) => loaded.ref.kit ? filledItem(item, values) : item),
       }));

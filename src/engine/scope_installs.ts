@@ -1,4 +1,4 @@
-import type { Install, InstalledScope, Installer } from "../../installers/installer.ts";
+import { factsOf, type Install, type InstalledScope, type Installer } from "../../installers/installer.ts";
 import { slotOf } from "../../installers/mod.ts";
 import { profileOwner, profileWideOwner } from "../../installers/owners.ts";
 import type { Agent } from "../agents/agent.ts";
@@ -8,8 +8,9 @@ import { Exit, hasCause, KitbagError, orElse } from "../base/errors.ts";
 import { byText } from "../base/paths.ts";
 import { unknownName } from "../base/words.ts";
 import type { Profile, ProfileName } from "../kit/profile.ts";
+import { holds } from "../sources/when.ts";
 import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
-import { folderFor, installRecords, recordedProfile } from "./installs.ts";
+import { folderFor, installRecords, isForHere, recordedProfile } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 import { addedRef, listedRefs, type SourceRef, withRecordedKey } from "./source_refs.ts";
 
@@ -27,6 +28,8 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
   readonly installs: Install[] = [];
   /** The installed profiles, by name. */
   readonly profiles: Map<string, Profile> = new Map();
+  /** The recorded profiles whose `when` does not hold here. */
+  readonly skipped: Set<string> = new Set();
   /** By slot. */
   readonly agentSources: Map<string, AgentSources> = new Map();
   /** Every source of the scope, also those that no agent gets. */
@@ -47,7 +50,8 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
         profileWideOwner(install.profile),
         () => recordedProfile(machine, this.intent, install),
       );
-      if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
+      if (profile && !isForHere(machine, this.intent, profile)) this.skipped.add(profile.name);
+      else if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
     for (const added of Object.values(this.intent.sources)) {
       this.#giveAdded(withRecordedKey(machine, this.intent, addedRef(added, scope)));
@@ -97,11 +101,14 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
 
   #activate(slot: string, install: InstallRecord): void {
     const profile = recordedProfile(this.machine, this.intent, install);
+    if (!isForHere(this.machine, this.intent, profile)) return;
     const folder = this.#folderOf(install.installer, profile, install.folder);
     const agent = this.machine.agent(install.installer);
     if (this.scope !== USER && this.machine.installer(install.installer)?.userOnly) return;
     if (agent) {
-      const listed = listedRefs(this.machine, profile, this.intent);
+      const facts = factsOf(profile, this.machine.contextAt(this.scope));
+      const sources = profile.sources?.filter(({ when }) => holds(when, facts));
+      const listed = listedRefs(this.machine, { ...profile, sources }, this.intent);
       this.agentSources.set(slot, {
         agent,
         folder,
@@ -125,7 +132,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
     );
     for (const installer of entry.agents ?? installed.map((install) => install.installer)) {
       const slot = slotOf({ installer, profile });
-      if (this.frozen.has(slot)) continue;
+      if (this.frozen.has(slot) || this.skipped.has(profile)) continue;
       this.orFreeze(slot, () => {
         const recorded = this.scope === USER ? added?.folders?.[installer] : undefined;
         const folder = this.#folderOf(installer, { name: profile }, recorded);

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { oneOf, strict } from "../formats/validate.ts";
-import { words } from "../sources/entry.ts";
+import { parentOf } from "../base/paths.ts";
+import { strict } from "../formats/validate.ts";
+import { whenSchema } from "../sources/when.ts";
 
 const WAYS = ["copy", "link", "template", "block", "merge"] as const;
 
 const inKit = z.string().min(1);
-const os = oneOf(["linux", "macos", "darwin"]);
 
 export const modeSchema = z.union([z.number().transform(String), z.string()]).pipe(
   z.string().regex(/^(?:0o?)?[0-7]{3}$/, "expected octal permissions, such as 600"),
@@ -13,6 +13,12 @@ export const modeSchema = z.union([z.number().transform(String), z.string()]).pi
 
 export function modeNumber(mode: string): number {
   return parseInt(mode.slice(-3), 8);
+}
+
+/** The permissions for each folder above `path`: what `modeOf` gives, or else 755. */
+export function folderModes(path: string, modeOf: (folder: string) => string | undefined): Record<string, number> {
+  const folder = parentOf(path);
+  return folder === "/" ? {} : { ...folderModes(folder, modeOf), [folder]: modeNumber(modeOf(folder) ?? "755") };
 }
 
 const dotfileSchema = strict({
@@ -27,8 +33,10 @@ const dotfileSchema = strict({
     .optional()
     .describe("The comment syntax of a block, where the file's name does not tell"),
   mode: modeSchema.optional().describe("Octal permissions"),
-  when: strict({ os: z.union([os.transform((one) => [one]), z.array(os)]).optional(), hostname: words.optional() })
-    .optional().describe("The machines that get it"),
+  modes: z.record(z.string().regex(/^~?\/./, "a path here starts with ~/ or /"), modeSchema).optional().describe(
+    "By full path, the permissions of its files and of the folders that are made for them",
+  ),
+  when: whenSchema,
 }).refine(
   (entry) => WAYS.filter((way) => entry[way] !== undefined).length === 1,
   `give exactly one of ${WAYS.join(", ")}`,

@@ -95,6 +95,7 @@ function extend(parent: JsonObject, { data }: Layer): JsonObject {
   // Two profiles cannot share a folder, and a file's entry is one choice, not a map of them.
   const inherited = overlay(parent, {
     installers: null,
+    when: null,
     ...isObject(parent.claude) && { claude: { dir: null, ...isElsewhere && { keyCommand: null } } },
     ...isObject(data.files) && { files: Object.fromEntries(Object.keys(data.files).map((path) => [path, null])) },
   });

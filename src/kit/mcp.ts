@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { oneOf, strict } from "../formats/validate.ts";
 import { words } from "../sources/entry.ts";
+import { whenSchema } from "../sources/when.ts";
 
 /** YAML reads `300` and `true` as other things than text, where a person means text. */
 export const scalarText = z.union([z.number(), z.boolean(), z.string()]).transform(String);
@@ -13,6 +14,7 @@ export const mcpServerSchema = strict({
   url: z.string().min(1).optional().describe("The address of an HTTP server"),
   headers: z.record(z.string(), scalarText).optional().describe("Sent with each HTTP request"),
   agents: words.optional().describe("The only agents that get it"),
+  when: whenSchema,
   name: z.string().min(1).optional().describe("Its name in the agents' files, if not its key here"),
   extra: z.record(z.string(), z.record(z.string(), z.json())).optional().describe(
     "By agent, further keys for its entry",

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { oneOf, strict } from "../formats/validate.ts";
-import { sourceEntrySchema } from "../sources/entry.ts";
+import { sourceEntryShape } from "../sources/entry.ts";
+import { whenSchema } from "../sources/when.ts";
 import defer * as dotfiles from "./dotfile.ts";
 import defer * as servers from "./mcp.ts";
 import { STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
@@ -24,7 +25,7 @@ const nativeShape = () => ({
     "Folders of the kit, laid into the agent's folder, the last on top",
   ),
   modes: z.record(z.string(), dotfiles.modeSchema).optional().describe(
-    "By path in `files`, the permissions that are not 644, or 755 for a script",
+    "By path in `files`, the permissions that are not 644, or 755 for a script or a folder",
   ),
 });
 
@@ -50,10 +51,13 @@ const claudeSchema = () =>
 
 const KEYS = {
   extends: () => z.string().optional().describe("The profile that this one builds on"),
+  when: () => whenSchema,
   installers: () => z.array(z.string()).optional().describe("What a bare `kitbag install` runs"),
-  sources: () =>
-    z.array(z.union([z.string().transform((from) => ({ from })).pipe(sourceEntrySchema), sourceEntrySchema]))
-      .optional().describe("Folders and repositories of skills and rules"),
+  sources: () => {
+    const entry = strict({ ...sourceEntryShape, when: whenSchema });
+    return z.array(z.union([z.string().transform((from) => ({ from })).pipe(entry), entry]))
+      .optional().describe("Folders and repositories of skills and rules");
+  },
   disabled: () => z.array(z.string()).optional().describe("Items that stay selected, but are switched off"),
   vault: () => z.string().min(1).optional().describe('Becomes the line "Brain vault: /absolute/path"'),
   hooks: () => z.array(oneOf(HOOKS)).optional().describe("The hooks that each agent gets"),

@@ -1,12 +1,15 @@
+import * as z from "zod";
 import { Exit, KitbagError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import { type Document, parseDocument } from "../formats/frontmatter.ts";
 import { proseLines } from "../formats/markdown.ts";
+import { validate } from "../formats/validate.ts";
 import type { SourceTree } from "./tree.ts";
+import { type When, whenSchema } from "./when.ts";
 
 /** Frontmatter may hold any key, so a slip in one that we act on would pass unseen. */
 const MEANT_KEYS = new Map([
-  ...["name", "description", "agents", "paths", "globs", "applyTo", "alwaysApply"].map((key) =>
+  ...["name", "description", "agents", "when", "paths", "globs", "applyTo", "alwaysApply"].map((key) =>
     [key.toLowerCase(), key] as const
   ),
   ["glob", "globs"],
@@ -51,4 +54,13 @@ export function listOf(value: Json | undefined): string[] {
   if (Array.isArray(value)) return value.flatMap(listOf);
   const parts = textOf(value).replace(/^\[(.*)\]$/, "$1").match(/(?:\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+/g) ?? [];
   return parts.map((part) => part.trim().replace(/^(?:"(.*)"|'(.*)'|[“‘](.*)[”’])$/, "$1$2$3")).filter(Boolean);
+}
+
+/** Who gets an item: the keys of its frontmatter that are for kitbag, and not for an agent. */
+export function audienceOf({ data }: Document, path: string): { agents?: string[]; when?: When } {
+  const remedy = "Write it as `when: { os: linux }`. Its keys are os, hostname and vars.";
+  return {
+    ...data.agents !== undefined && { agents: listOf(data.agents) },
+    ...data.when !== undefined && validate(z.object({ when: whenSchema }), data, { path, exit: Exit.refused, remedy }),
+  };
 }

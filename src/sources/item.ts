@@ -2,6 +2,7 @@ import { Exit, KitbagError } from "../base/errors.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import type { Document } from "../formats/frontmatter.ts";
 import type { DefinitionKind } from "./kinds.ts";
+import type { When } from "./when.ts";
 
 /** A folder of content inside a source. A source without a manifest is one plugin. */
 export interface Plugin {
@@ -24,6 +25,7 @@ interface Common {
   variant?: string;
   /** The only agents that get it. */
   agents?: string[];
+  when?: When;
 }
 
 export interface Skill extends Common {

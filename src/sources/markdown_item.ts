@@ -1,5 +1,5 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { isTrue, listOf, readDocument, textOf } from "./document.ts";
+import { audienceOf, isTrue, listOf, readDocument, textOf } from "./document.ts";
 import { type MarkdownItem, type Plugin, safeName } from "./item.ts";
 import { traitsOf } from "./kinds.ts";
 import type { SourceTree } from "./tree.ts";
@@ -27,7 +27,7 @@ export function readMarkdownItem(
     plugin,
     document,
     text,
-    ...data.agents !== undefined && { agents: listOf(data.agents) },
+    ...audienceOf(document, path),
   };
   if (kind === "rule") {
     const scope = isTrue(data.alwaysApply) ? [] : listOf(data.paths ?? data.globs ?? data.applyTo);

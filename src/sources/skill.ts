@@ -4,7 +4,7 @@ import { FOLDER_MARKER, isWithin, staysBelow } from "../base/paths.ts";
 import { decode, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { proseLines } from "../formats/markdown.ts";
-import { listOf, readDocument, textOf } from "./document.ts";
+import { audienceOf, readDocument, textOf } from "./document.ts";
 import { type Plugin, safeName, type Skill } from "./item.ts";
 import type { SourceTree } from "./tree.ts";
 
@@ -78,6 +78,6 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
     description,
     files,
     pluginFiles: readPluginFiles(tree, plugin, folder, files),
-    ...document.data.agents !== undefined && { agents: listOf(document.data.agents) },
+    ...audienceOf(document, `${folder}/${SKILL_FILE}`),
   };
 }

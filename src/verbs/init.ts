@@ -3,6 +3,7 @@ import { Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
 import { isCredential } from "../base/secrets.ts";
 import { unknownName } from "../base/words.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
+import { isForHere } from "../engine/installs.ts";
 import type { MachineDraft } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import type { ResolvedScope } from "../engine/resolve.ts";
@@ -13,7 +14,7 @@ import { USER } from "../state/state.ts";
 import { locate } from "./add/edit.ts";
 import { ownInstructions } from "./import/find_content.ts";
 import { ImportScan } from "./import/scan.ts";
-import { install } from "./install/edit.ts";
+import { followForLater, install } from "./install/edit.ts";
 import { canAsk, carryOut, showProgress } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { cloneKit, initRepository, isCloneOf } from "./shared/kit/git.ts";
@@ -44,7 +45,9 @@ function installEveryProfile(machine: MachineDraft, { kit, profile, force }: Ini
     throw new KitbagError(Exit.refused, `no profile of ${kit} lists installers`, { remedy });
   }
   return installable.map((name) =>
-    install(machine, { installers: [], kit, profile: name, force: force && name === first })
+    name === profile || isForHere(machine, machine.intent(USER), machine.profile(kit, name))
+      ? install(machine, { installers: [], kit, profile: name, force: force && name === first })
+      : followForLater(machine, kit, machine.profile(kit, name))
   );
 }
 

@@ -200,7 +200,7 @@ test("credentials are found wherever git would push them, and never printed", as
       "vars: {id: x}\nfiles: {~/.netrc: dots/netrc, ~/.npmrc: {template: dots/npmrc}}\n",
     "dots/netrc": "\npassword=hunter22\n",
     "dots/npmrc": "token={{id}}\nurl=https://me:{{id}}@example.invalid\n",
-    "skills/tea/SKILL.md": skill("tea", GOOD, "postgres://user:pass@localhost\n"),
+    "skills/tea/SKILL.md": skill("tea", GOOD, "postgres://user:hunter2@localhost\n"),
     "skills/tea/run.sh": `curl -u ${TOKEN}\n`,
     "provider.env": "ANTHROPIC_AUTH_TOKEN=abc123def\n",
     "local.env": `TOKEN=${TOKEN}\n`,

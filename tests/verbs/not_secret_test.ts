@@ -10,7 +10,7 @@ test("stand-ins and words are no credentials, and a folder loses only the file t
   });
   const { text } = await home.run("import .tool");
   assert.deepEqual(home.list(`${KIT}/files/tool`), ["a.conf"]);
-  assert.match(text, /kitbag lint --not-secret \S*b\.conf:1/);
+  assert.match(text, / lint --not-secret \S*b\.conf:1/);
   await home.run("lint --not-secret .tool/b.conf:9", { code: 1 });
   await home.run("lint --not-secret .tool/b.conf:1");
   assert.doesNotMatch(home.read(`${KIT}/lint.yaml`), /9f8e7d6c5b4a/);

@@ -50,6 +50,7 @@ function frontmatterOf(skill: Skill, description: string, forClaude: boolean): R
     ...data,
     ...dropped,
     agents: undefined,
+    when: undefined,
     name: skill.name,
     description: typeof data.description === "string" && data.description.trim() === description
       ? data.description

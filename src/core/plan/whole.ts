@@ -27,7 +27,7 @@ export function hasHash(bytes: Uint8Array, expected: string | undefined): boolea
 function nodeOf(artifact: FileArtifact | LinkArtifact): Node {
   if (artifact.kind === "link") return { type: "link", target: artifact.target };
   const bytes = encode(artifact.sealed ? sealed(decodeLossily(encode(artifact.content))) : artifact.content);
-  return { type: "file", bytes, mode: artifact.mode ?? defaultMode(artifact.executable) };
+  return { type: "file", bytes, mode: artifact.mode ?? defaultMode(artifact.executable) & ~(artifact.umask ?? 0) };
 }
 
 function inspect(node: Node): Present {
@@ -105,6 +105,9 @@ export function wholeTarget(
       const keepsMode = !exact && node?.type === "file" && wanted?.type === "file" &&
         isExecutable(node.mode) === isExecutable(wanted.mode);
       if (wanted) space.put(path, keepsMode ? { ...wanted, mode: node.mode } : wanted);
+      for (const [folder, mode] of Object.entries(artifact?.kind === "file" && artifact.folderModes || {})) {
+        draft.limitNewFolder(draft.disk.real(folder), mode);
+      }
       return {};
     },
     revert(replaced) {

@@ -12,6 +12,7 @@ import { decodeLossily } from "../../base/text.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
+import { folderModes } from "../../kit/dotfile.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { notSecretIn, notSecretRemedy } from "../../kit/not_secrets.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
@@ -98,6 +99,15 @@ function skillHolding({ machine, machine: { disk }, agentHomes }: ImportScan, fi
     .find((skill) => disk.typeOf(skill) === "folder" && disk.typeOf(`${skill}/${SKILL_FILE}`));
 }
 
+/** The modes of those of `paths` that are less open than an install would make them. The home is never made. */
+function closedModes({ disk, context: { home } }: MachineDraft, paths: readonly string[]): [string, string][] {
+  return [...new Set(paths)].filter((path) => !isWithin(path, home)).flatMap((path): [string, string][] => {
+    const mode = (disk.status(disk.real(path))?.mode ?? 0) & 0o777;
+    const usual = mode & 0o100 ? 0o755 : 0o644;
+    return (mode & usual) === usual ? [] : [[abbreviateHome(path, home), mode.toString(8).padStart(3, "0")]];
+  });
+}
+
 export function addDotfile(
   machine: MachineDraft,
   path: string,
@@ -123,7 +133,7 @@ export function addDotfile(
     const remedy = "--force takes it over all the same.";
     throw new KitbagError(Exit.conflict, `lives in the git work tree ${repository}`, { path, remedy });
   }
-  const found = type === "folder"
+  const found: (readonly [string, FolderFile])[] = type === "folder"
     ? [...tree.files(path)].map(([name, file]) => [`/${name}`, file] as const)
     : [["", tree.file(path)] as const];
   if (found.length === 0) {
@@ -159,7 +169,14 @@ export function addDotfile(
   const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
   const hidden = files.find(([name]) => scan.isPrivate(path + name))?.[0];
   if (hidden !== undefined && modes.size > 1) throw privateAmongOthers(path + hidden);
-  const entry = { copy: inKit, ...hidden !== undefined && { mode: [...modes][0]?.toString(8) ?? "600" } };
+  const paths = files.map(([name]) => path + name);
+  const folders = paths.flatMap((file) => Object.keys(folderModes(file, () => undefined)));
+  const closed = closedModes(machine, [...folders, ...hidden === undefined ? paths : []]);
+  const entry = {
+    copy: inKit,
+    ...hidden !== undefined && { mode: [...modes][0]?.toString(8) ?? "600" },
+    ...closed.length > 0 && { modes: Object.fromEntries(closed) },
+  };
   editor.set("files", { ...listed, [abbreviateHome(path, home)]: entry });
   if (new ScopeInstalls(machine, USER).profiles.get(profile)?.kit !== kit) {
     install(machine, { installers: ["files"], kit, profile });
@@ -176,14 +193,14 @@ export function addNewFiles(
 ): string[] {
   const { disk, context } = machine;
   const [scan, tree] = [new ImportScan(machine, false), new SourceTree(disk, "/", true)];
-  const copies = [...new ScopeInstalls(machine, USER).profiles.values()].flatMap(({ kit, files = {} }) =>
-    Object.entries(files).flatMap(([destination, entries]) =>
+  const copies = [...new ScopeInstalls(machine, USER).profiles.values()].flatMap((profile) =>
+    Object.entries(profile.files ?? {}).flatMap(([destination, entries]) =>
       entries.flatMap((entry) =>
-        entry.copy === undefined || !applies(entry, context) ? [] : {
+        entry.copy === undefined || !applies(entry, profile, machine.contextAt(USER)) ? [] : {
           folder: absolutePath(destination, context.home, "/"),
-          origin: absolutePath(entry.copy, context.home, kit),
+          origin: absolutePath(entry.copy, context.home, profile.kit),
           mode: entry.mode,
-          kit,
+          kit: profile.kit,
         }
       )
     )

@@ -1,12 +1,13 @@
 import { slotOf } from "../../../installers/mod.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { absolutePath } from "../../base/paths.ts";
+import { absolutePath, shellQuote } from "../../base/paths.ts";
 import { tryDecode } from "../../base/text.ts";
 import {
   folderFor,
   installerIds,
   installerNamed,
   installRecords,
+  isForHere,
   isMoved,
   listedInstallers,
   movedFolders,
@@ -123,6 +124,26 @@ function installByName(machine: Machine, intent: ScopeIntent, install: InstallRe
   intent.installs[slot] = { ...install, folder: folderFor(machine, install.installer) };
 }
 
+function notForHere({ name, path, when }: Profile, scope: string): KitbagError {
+  const settings = Object.entries(when?.vars ?? {}).map(([key, [value = ""]]) =>
+    `\`kitbag config set vars.${key} ${shellQuote(value)}\` makes this machine match.`
+  );
+  const [place, remedies] = scope === USER
+    ? ["on this machine", settings]
+    : ["in a project, which is for every machine", []];
+  return new KitbagError(Exit.refused, `the \`when\` of the profile "${name}" does not hold ${place}`, {
+    path,
+    remedy: [...remedies, "Change its `when`, or install a profile that extends it."],
+  });
+}
+
+/** Follows a profile that is not for this machine, so that a sync installs it once its `when` holds. */
+export function followForLater(machine: Machine, kit: string, profile: Profile): Edit {
+  recordChoices(machine, USER, profile, { installers: [] });
+  machine.intent(USER).follows[profile.name] ??= { kit, folders: movedFolders(machine), except: [] };
+  return { scopes: [USER] };
+}
+
 function installProfile(machine: Machine, options: InstallOptions): Edit {
   const { profile: name = DEFAULT_PROFILE, force = false } = options;
   const installers = options.installers.map((typed) => installerNamed(machine, typed).id);
@@ -135,6 +156,7 @@ function installProfile(machine: Machine, options: InstallOptions): Edit {
   const intent = machine.intent(scope);
   const kit = chooseKit(machine, options.kit, scope, name);
   const profile = machine.profile(kit, name);
+  if (!isForHere(machine, intent, profile)) throw notForHere(profile, scope);
   recordChoices(machine, scope, profile, options);
   const notices = installers.length === 0 ? follow(machine, intent, kit, profile, force) : [];
   if (options.kit === undefined && kit !== BUILTIN) notices.push({ level: "info", message: `from the kit ${kit}` });

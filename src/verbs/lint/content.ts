@@ -22,7 +22,7 @@ function checkClashes(inspection: Inspection, { profile }: Content, items: reado
   const keyOf = ({ kind, name, plugin }: Item): string =>
     `${profile.path ?? plugin.name} ${kind} ${name.toLowerCase()}`;
   for (const [first, ...others] of Map.groupBy(items, keyOf).values()) {
-    for (const item of others.filter(({ origin }) => origin !== first?.origin)) {
+    for (const item of others.filter(({ origin, when }) => origin !== first?.origin && !(when && first?.when))) {
       const other = relative(inspection.folder, first?.origin ?? "");
       const reason = `the ${item.kind} ${other} is also named "${item.name}"`;
       inspection.add("error", fieldOf(item, "name"), reason, "Rename one of them.");
@@ -134,8 +134,9 @@ function readSource(inspection: Inspection, content: Content, { entry }: SourceR
       inspection.requireKnown(at(key), "name", name, names, "warning");
     }
   }
+  const when = profile.sources?.find(({ from }) => from === entry.from)?.when;
   for (const item of items.filter(({ name }) => !profile.disabled?.includes(name))) {
-    content.selected.push({ item: withPaths(item, entry.paths), agents: entry.agents });
+    content.selected.push({ item: withPaths({ when, ...item }, entry.paths), agents: entry.agents });
   }
 }
 

@@ -42,7 +42,7 @@ export async function checkDotfiles(inspection: Inspection, profile: Profile): P
         .then((made) => checkOrigins(inspection, place, destination, made, (entry.copy ?? entry.link) !== undefined));
       await orElseLater(checked, (error) => {
         // An entry for another machine may use a variable that only that machine sets.
-        const mayWorkThere = !applies(entry, context) && hasCause(error, "undefined-variable");
+        const mayWorkThere = !applies(entry, profile, context) && hasCause(error, "undefined-variable");
         inspection.addFault(error, place, mayWorkThere ? "warning" : "error");
       });
       for (const { path = place.path, message } of context.notices) inspection.add("warning", { path }, message);
