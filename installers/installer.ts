@@ -142,3 +142,8 @@ export function factsOf(profile: Profile | undefined, context: ScopeContext): Ma
   const { root, os, hostname, config } = context;
   return root === undefined ? { os, hostname, vars: varsOf(profile ?? {}, config) } : undefined;
 }
+
+/** Whether it is a file that was imported while its original stayed, and that is still there. */
+export function givesWay({ kind, path }: Artifact, owner: string, { intent, disk }: InstallContext): boolean {
+  return kind === "file" && intent.leftAs?.[owner]?.[path] !== undefined && disk.typeOf(path) !== undefined;
+}

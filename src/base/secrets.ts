@@ -28,7 +28,7 @@ const CREDENTIAL_SHAPES = new RegExp(
 
 /** What a guide writes where the reader's own credential goes. */
 const STAND_IN =
-  /^(?:test(?:ing)?|pass(?:word|wd)?|pwd?|secret|token|postgres|example|dummy|change_?me|[xX*.]{3,}|<[\w -]+>|(?i:(?:your|my)(?:[_-]?(?:api|access|secret|token|key|password|here))+)|PASSWORD|\w{0,6}(?:…|\.{3}))[`)\].,]*$/;
+  /^(?:test(?:ing)?|pass(?:word|wd)?|pwd?|secret|token|postgres|example|dummy|change_?me|[xX*.]{3,}|<[\w -]+>|(?:your|my)(?:[_-]?(?:api|access|secret|token|key|password|here))+|(?:YOUR|MY)[A-Z_]+|PASSWORD|\w{0,6}(?:…|\.{3}))[`)\].,]*$/;
 
 /** Whether a line or a value is one that the user has said is no secret. */
 export type NotSecret = (text: string) => boolean;
