@@ -68,7 +68,9 @@ function definitionText(item: Definition, place: DefinitionPlace, references: Re
   if (place.format === "claude") {
     const named = traitsOf(kind).namesItself &&
       { name: item.installAs && document.data.name || name, installAs: undefined };
-    return references.rewrite(renderDocument(document, { ...document.data, agents: undefined, ...named }));
+    return references.rewrite(
+      renderDocument(document, { ...document.data, agents: undefined, when: undefined, ...named }),
+    );
   }
   for (const key of UNTRANSLATABLE) if (key in document.data) references.broken.add(`its ${key}`);
   const placeholder = place.arguments ?? "$ARGUMENTS";

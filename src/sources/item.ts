@@ -3,6 +3,7 @@ import type { FolderFile } from "../core/artifact.ts";
 import type { Document } from "../formats/frontmatter.ts";
 import { textOf } from "./document.ts";
 import type { DefinitionKind } from "./kinds.ts";
+import type { When } from "./when.ts";
 
 /** A folder of content inside a source. A source without a manifest is one plugin. */
 export interface Plugin {
@@ -27,6 +28,7 @@ interface Common {
   agents?: string[];
   /** For a skill or subagent, the name of its installed folder or file. Its frontmatter's `name` then stays as written. */
   installAs?: string;
+  when?: When;
 }
 
 export interface Skill extends Common {

@@ -90,7 +90,7 @@ class InstalledItems {
     const carried = this.#handEdits.carried(edit);
     return orSkip(this.scan, edit.path, () => {
       if (edit.name !== undefined && !edit.written) refusePrivate(this.scan, edit.path, edit.artifact.path);
-      orElse(() => refuseCredentialIn(carried), (error) => {
+      orElse(() => refuseCredentialIn(this.scan.machine, carried), (error) => {
         throw error.with({ path: edit.path, line: undefined });
       });
       return [carried];

@@ -15,7 +15,7 @@ import { textsAt } from "./find_files.ts";
 import { ItemImport, type Placed } from "./import_items.ts";
 import { importInstalledItems } from "./installed_items.ts";
 import { reasonsToStay } from "./keep_reasons.ts";
-import type { LocalChanges } from "./local_changes.ts";
+import type { LocalChange, LocalChanges } from "./local_changes.ts";
 import { NativeImport } from "./native.ts";
 import { type ImportedHome, ImportScan } from "./scan.ts";
 import { takeOver } from "./take_over.ts";
@@ -28,11 +28,15 @@ class SetupImport {
     this.native = new NativeImport(scan, kit);
   }
 
+  #taken(): LocalChange[] {
+    const { changes } = this.scan;
+    return changes.found.filter((change) => !change.conflict && changes.chooses(change));
+  }
+
   /** The agents that something was taken from. A first import also installs for those that have only a folder. */
   #joining(agentHomes: readonly ImportedHome[], isFirst: boolean): ImportedHome[] {
-    const { changes } = this.scan;
     const slots = [
-      ...changes.found.filter((change) => !change.conflict && changes.chooses(change)).map(({ slot }) => slot),
+      ...this.#taken().map(({ slot }) => slot),
       ...this.placed.map(([{ agentHome }]) => agentHome.slot),
     ];
     return agentHomes.filter(({ agent, slot }) => slots.includes(slot) || (isFirst && agent.quirks?.imported));
@@ -44,12 +48,21 @@ class SetupImport {
     const isNew = !profileNames(machine.disk, kit).includes(name);
     const placed = new ItemImport(scan, kit, name, found).run();
     this.placed.push(...placed);
+    const [forget, written, recorded] = [machine.draft.checkpoint(), machine.changes.length, this.#taken().length];
+    const hasManifest = !isNew && machine.profile(kit, name).path !== undefined;
     const editor = openManifest(machine, kit, name);
     const originals = new Set([...placed.keys()].map(({ original }) => original));
     this.native.profile(editor, agentHomes, [...originals].flatMap((original) => textsAt(scan, original)));
     const installed = installRecords(machine, machine.intent(USER));
     const isMissing = ({ slot }: ImportedHome): boolean => installed.get(slot)?.kit !== kit;
     const joining = this.#joining(agentHomes, agentHomes.every(isMissing));
+    if (!hasManifest && joining.filter(isMissing).length === 0 && this.#taken().length === recorded) {
+      // The manifest was started only to compare with.
+      forget();
+      machine.changes.length = written;
+      machine.settle();
+      return { scopes: [USER] };
+    }
     const listed = [editor.get("installers") ?? machine.profile(kit, name).installers ?? []].flat();
     const unlisted = joining.map(({ agent }) => agent.id).filter((id) => !listed.includes(id));
     if (unlisted.length > 0) editor.set("installers", [...listed, ...unlisted]);
