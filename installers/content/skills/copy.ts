@@ -50,6 +50,7 @@ function frontmatterOf(skill: Skill, description: string, forClaude: boolean): R
     ...data,
     ...dropped,
     agents: undefined,
+    when: undefined,
     installAs: undefined,
     name: skill.installAs === undefined ? skill.name : data.name ?? skill.installAs,
     description: typeof data.description === "string" && data.description.trim() === description

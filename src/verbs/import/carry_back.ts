@@ -54,6 +54,13 @@ function endsInBody(text: string): boolean {
   return [...text.matchAll(BLOCK_TAG)].reduce((depth, [, end]) => depth + (end ? -1 : 1), 0) > 0;
 }
 
+/** The file of the line that has most words in common with `line`, if any has one. */
+function mostAlike(line: string, others: readonly [file: number, line: string][]): number | undefined {
+  const wordsOf = (text: string): Set<string> => new Set(text.match(/[\p{L}\p{N}]+/gu));
+  return others.map(([file, other]) => ({ file, shared: wordsOf(other).intersection(wordsOf(line)).size }))
+    .filter(({ shared }) => shared > 0).sort((a, b) => b.shared - a.shared)[0]?.file;
+}
+
 interface Slot {
   line: string;
   above: string[];
@@ -95,9 +102,10 @@ export function carryBack(
   const files = sources.map((text) => linesOf(text).map((line): Slot => ({ line, above: [], below: [], gone: false })));
   const slot = (line: Line | undefined) => line && files[line.file]?.[line.index];
   const values = new Map<string, string>();
-  let at = 0;
+  let [at, replaced] = [0, 0];
   for (const { added, removed, count, value } of diffArrays(before, bare(edited))) {
     if (removed) {
+      replaced = at;
       for (let index = at; index < at + count; index++) {
         const target = slot(traced[index]);
         if (!target && before[index]?.trim()) return undefined;
@@ -113,8 +121,20 @@ export function carryBack(
         ? placeInTemplate(files[0] ?? [], traced, at)
         : previous?.below ?? next?.above ?? slot(traced.slice(0, at).findLast(Boolean))?.below;
       if (!target) return undefined;
-      target.push(...value.map((line) => portable(withPlaceholders(line, values))));
-    } else values.clear();
+      const gone = traced.slice(replaced, at).flatMap((line) => line ?? []);
+      let file = gone[0]?.file;
+      for (const line of value) {
+        // Where lines of several files were replaced together, each new one goes with the old one that it is most like.
+        file = mostAlike(line, gone.map((each) => [each.file, slot(each)?.line ?? ""])) ?? file;
+        const own = gone[0]?.file === gone.at(-1)?.file
+          ? target
+          : slot(gone.findLast((each) => each.file === file))?.below;
+        (own ?? target).push(portable(withPlaceholders(line, values)));
+      }
+    } else {
+      values.clear();
+      replaced = at + count;
+    }
     if (!added) at += count;
   }
   return files.map((lines, file) => {

@@ -3,7 +3,7 @@ import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isObject } from "../../base/json.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
-import { encode, sameBytes, tryDecode } from "../../base/text.ts";
+import { decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
 import { hasHash } from "../../core/plan/whole.ts";
 import { readReceipts, type Receipt } from "../../core/receipts.ts";
@@ -13,6 +13,7 @@ import type { Edit } from "../../engine/request.ts";
 import { blockContent, readBlock, writeBlock } from "../../formats/block.ts";
 import { unsealed } from "../../formats/markers.ts";
 import { parseStored } from "../../formats/stored.ts";
+import { notSecretIn } from "../../kit/not_secrets.ts";
 import { withHomePlaceholder } from "../../kit/placeholders.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
@@ -232,8 +233,13 @@ export class HandEdits {
 }
 
 /** Throws if an edit would put a credential in the kit. */
-export function refuseCredentialIn({ writes }: Carried): void {
-  for (const [origin, bytes] of writes) if (bytes) refuseCredential(origin, bytes);
+export function refuseCredentialIn(machine: MachineDraft, { writes, edit: { path } }: Carried): void {
+  const { disk } = machine;
+  const live = { path, text: decodeLossily(disk.bytes(path) ?? new Uint8Array()) };
+  for (const [origin, bytes] of writes) {
+    const kit = kitsInUse(machine).find((each) => isWithin(each, origin));
+    if (bytes && kit) refuseCredential(origin, bytes, notSecretIn(disk, kit), live);
+  }
 }
 
 /** The installed artifacts that `path` is, holds, or lies in. */
@@ -267,7 +273,7 @@ export function carryEditsBack(
     .filter((edit) => edit.name === undefined || isWithin(real, edit.path));
   for (const edit of edits) {
     const carried = handEdits.carried(edit);
-    refuseCredentialIn(carried);
+    refuseCredentialIn(machine, carried);
     handEdits.write(carried);
   }
   const dotfiles = edits.map(({ artifact }) => artifact).filter(isDotfile);

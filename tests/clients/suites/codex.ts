@@ -1,3 +1,4 @@
+import { kitHooksTest } from "../kit_hooks.ts";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { importTest } from "../import.ts";
@@ -9,3 +10,5 @@ sharingTests("codex");
 sessionTests("codex");
 brokenHomeTest("codex");
 importTest("codex");
+
+kitHooksTest("codex");
