@@ -15,7 +15,10 @@ export function importTest(id, prepared = []) {
       .map((path) => path.replace(/^\.config\/kitbag\//, "")).filter((path) => /\.\w+$/.test(path));
     assert.deepEqual(
       { files: files.sort(), warnings: notices.filter(({ level }) => level === "warning") },
-      { files: [...prepared, "profiles/default.yaml", "skills/tea/SKILL.md"].sort(), warnings: [] },
+      {
+        files: [...prepared, "profiles/default.yaml", "schemas/profile.schema.json", "skills/tea/SKILL.md"].sort(),
+        warnings: [],
+      },
     );
   });
 }

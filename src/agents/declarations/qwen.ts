@@ -45,6 +45,7 @@ export const qwen: Agent = {
       "oauth_creds.json",
       "mcp-oauth-tokens*",
       "installation_id",
+      ".openai-logs-*",
       "memories",
       "projects",
       "todos",

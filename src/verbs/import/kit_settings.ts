@@ -69,11 +69,12 @@ export class KitLayer {
     this.#text = writePart(this.#text, { kind: "entry", path: "", format: this.format, spelling, ...leaf }, {});
   }
 
-  remove({ key, item }: Pick<Leaf, "key" | "item">): void {
+  /** `hides`: a lower layer may have the same list, which would show again if this one went with its last item. */
+  remove({ key, item }: Pick<Leaf, "key" | "item">, hides = false): void {
     this.#text = revertPart(this.#text, { kind: "entry", format: this.format, key, item }, undefined, {});
     // What is left empty would arrive as a setting of its own.
     const parent = item ? key : key.slice(0, -1);
-    if (parent.length > 0 && isEmptyContainer(this.valueAt(parent))) this.remove({ key: parent });
+    if (!(item && hides) && parent.length > 0 && isEmptyContainer(this.valueAt(parent))) this.remove({ key: parent });
   }
 
   save(): void {

@@ -8,7 +8,7 @@ const STATE_PATHS = [
 ];
 /** State and litter at any depth. */
 const LITTER =
-  /(?:^|\/)(?:\.git|\.DS_Store|node_modules|\.venv|__pycache__|\.kitbag[^/]*|[^/]*\.(?:log|lock|pid|sock|tmp|swp|bak|orig|(?:sqlite3?|db)(?:-\w+)?))$/;
+  /(?:^|\/)(?:\.git|\.gitkeep|\.DS_Store|node_modules|\.venv|__pycache__|\.kitbag[^/]*|[^/]*\.(?:log|lock|pid|sock|tmp|swp|bak|orig|(?:sqlite3?|db)(?:-\w+)?))$/;
 const CONFIG_PATHS = ["skills/_*"];
 
 /** Whether `name` is one of the paths, or lies below one. */

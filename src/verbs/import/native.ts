@@ -29,6 +29,8 @@ const ACCESS_KEYS = /permission|sandbox|deny|allow|exclude|ignore/i;
 
 export class NativeImport {
   readonly #receipts: Receipt[];
+  /** The files that hold a block or an entry of ours. */
+  readonly #sharedFiles: ReadonlySet<string>;
   readonly #files: FileImport;
   /** The entries that become ours, each as its file and its name. */
   readonly #adopted = new Set<string>();
@@ -40,6 +42,7 @@ export class NativeImport {
 
   constructor(readonly scan: ImportScan, readonly kit: string) {
     this.#receipts = Object.values(readReceipts(scan.machine.draft)[USER]?.artifacts ?? {});
+    this.#sharedFiles = new Set(this.#receipts.flatMap(({ part, path }) => part ? path : []));
     this.#files = new FileImport(scan, this.#receipts);
   }
 
@@ -67,6 +70,7 @@ export class NativeImport {
         serversKey: mcp && pathOf(mcp) === path ? mcp.key : undefined,
         declared: mergedSettings(settingsLayers({ profile, folder }, id, context)),
         layers: ownLayers(editor, agentHome, settings.format),
+        inherits: editor.get("extends") !== undefined,
         placeholders,
       });
     }
@@ -126,7 +130,7 @@ export class NativeImport {
     const { scan, scan: { machine } } = this;
     const context = machine.contextAt(USER);
     return this.#seen.has(path) || scan.claimed.has(path) || scan.isOurs(path) || this.#isInKit(path) ||
-      this.#receipts.some((receipt) => receipt.part && receipt.path === machine.disk.real(path)) ||
+      this.#sharedFiles.has(machine.disk.real(path)) ||
       scan.agentHomes.some((agentHome) =>
         agentHome.folder === path || sharedFormatOf(path, agentHome, context) ||
         agentHome.agent.user.rules.some(({ file, write }) => file && !write && scan.pathOf(file, agentHome) === path)

@@ -31,6 +31,8 @@ export interface SettingsFile {
   declared: JsonObject;
   /** Where changes go. The last takes what is new. */
   layers: readonly KitLayer[];
+  /** The profile builds on another. */
+  inherits?: boolean;
   /** Absent where the kit's values are installed as they are written. */
   placeholders?: Placeholders;
 }
@@ -122,7 +124,7 @@ class SettingsImport {
     const written = [layer.valueAt(key) ?? []].flat().find((each) =>
       sameJson(filledJson(each, placeholders, path), leaf.value)
     );
-    layer.remove({ key, item: leaf.item && { equals: written ?? null } });
+    layer.remove({ key, item: leaf.item && { equals: written ?? null } }, this.file.inherits || layers.length > 1);
   }
 
   run(mayAdopt: boolean): SettingsOutcome {

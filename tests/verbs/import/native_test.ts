@@ -208,3 +208,25 @@ test("what profiles share by links is one copy in the kit", async (home) => {
   await home.run("uninstall --all");
   assert.deepEqual(outsideKit(home), before);
 });
+
+test("a permission that a profile inherits is revoked for that profile alone", async (home) => {
+  home.write({
+    "profiles/base.yaml": "claude: { settings: { permissions: { allow: [Read] } } }\n",
+    "profiles/default.yaml": "extends: base\ninstallers: [claude]\n",
+  }, KIT);
+  await home.run(["install", "claude", "--kit", home.path(KIT), "-y"]);
+  home.write({ [SETTINGS]: '{"permissions": {"allow": []}}' });
+  await home.run("import");
+  await home.run("sync");
+  assert.deepEqual(home.json(SETTINGS).permissions?.allow ?? [], []);
+  assert.match(home.read(`${KIT}/profiles/base.yaml`), /Read/);
+  await assertSettled(home);
+});
+
+test("a permission for a command that is named like a credential is carried", async (home) => {
+  const settings = { permission: { bash: { pwd: "allow", passwd: "deny", "gh auth token": "ask" } } };
+  home.write({ ".config/opencode/opencode.json": JSON.stringify(settings) });
+  await home.run("import");
+  assert.deepEqual(home.json(`${KIT}/native/opencode.json`), settings);
+  await home.run("lint --strict");
+});
