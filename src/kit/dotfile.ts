@@ -15,10 +15,14 @@ export function modeNumber(mode: string): number {
   return parseInt(mode.slice(-3), 8);
 }
 
+export function foldersAbove(path: string): string[] {
+  const folder = parentOf(path);
+  return folder === "/" ? [] : [...foldersAbove(folder), folder];
+}
+
 /** The permissions for each folder above `path`: what `modeOf` gives, or else 755. */
 export function folderModes(path: string, modeOf: (folder: string) => string | undefined): Record<string, number> {
-  const folder = parentOf(path);
-  return folder === "/" ? {} : { ...folderModes(folder, modeOf), [folder]: modeNumber(modeOf(folder) ?? "755") };
+  return Object.fromEntries(foldersAbove(path).map((folder) => [folder, modeNumber(modeOf(folder) ?? "755")]));
 }
 
 const dotfileSchema = strict({

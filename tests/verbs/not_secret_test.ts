@@ -48,3 +48,19 @@ test("lint reads an agent's settings and files, and only warns of frontmatter th
   const failing = problems.filter(({ level }) => level === "error").map(({ path }) => path.split("/").pop());
   assert.deepEqual(failing, ["c.json", "c.toml", "run.sh"]);
 });
+
+test("bare import takes a skill, a script and a setting once its own remedies have been run", async (home) => {
+  home.write({
+    ".claude/skills/tea/SKILL.md": skill("tea", "Brews.", "postgres://me:hunter2@db.invalid\n"),
+    ".claude/hooks/run.sh": `#!/bin/sh\n${LINE}\n`,
+    ".claude/settings.json": JSON.stringify({ env: { TEA_TOKEN: "abc123def" } }, null, 2),
+  });
+  const { text } = await home.run("import");
+  const places = [...text.matchAll(/--not-secret ([^`]+)`/g)].map(([, place]) => place);
+  assert.equal(places.length, 3, text);
+  await home.run(["lint", ...places.flatMap((place) => ["--not-secret", place])]);
+  assert.doesNotMatch((await home.run("import")).text, /credential/);
+  const kit = JSON.stringify(home.snapshot({ under: KIT }));
+  for (const taken of ["hunter2", LINE, "abc123def"]) assert.ok(kit.includes(taken), taken);
+  assert.doesNotMatch((await home.run("lint")).text, /credential/);
+});

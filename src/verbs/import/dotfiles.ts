@@ -12,7 +12,7 @@ import { decodeLossily } from "../../base/text.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { folderModes } from "../../kit/dotfile.ts";
+import { foldersAbove } from "../../kit/dotfile.ts";
 import { DEFAULT_PROFILE } from "../../kit/kit.ts";
 import { notSecretIn, notSecretRemedy } from "../../kit/not_secrets.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
@@ -20,6 +20,7 @@ import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
 import { install } from "../install/edit.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
+import { byHomePath, closedModes } from "./modes.ts";
 import { addNativeFiles } from "./native.ts";
 import { ImportScan } from "./scan.ts";
 
@@ -100,15 +101,6 @@ function skillHolding({ machine, machine: { disk }, agentHomes }: ImportScan, fi
     .find((skill) => disk.typeOf(skill) === "folder" && disk.typeOf(`${skill}/${SKILL_FILE}`));
 }
 
-/** The modes of those of `paths` that are less open than an install would make them. The home is never made. */
-function closedModes({ disk, context: { home } }: MachineDraft, paths: readonly string[]): [string, string][] {
-  return [...new Set(paths)].filter((path) => !isWithin(path, home)).flatMap((path): [string, string][] => {
-    const mode = (disk.status(disk.real(path))?.mode ?? 0) & 0o777;
-    const usual = mode & 0o100 ? 0o755 : 0o644;
-    return (mode & usual) === usual ? [] : [[abbreviateHome(path, home), mode.toString(8).padStart(3, "0")]];
-  });
-}
-
 export function addDotfile(
   machine: MachineDraft,
   path: string,
@@ -123,6 +115,7 @@ export function addDotfile(
   const scan = new ImportScan(machine, force);
   const repository = scan.repositoryOf(path);
   const kit = ownKit(machine, typed, profile);
+  scan.notSecret = notSecretIn(disk, kit);
   if (
     [kit, kitbagHome].some((own) =>
       isWithin(disk.real(own), disk.real(path)) || isWithin(disk.real(path), disk.real(own))
@@ -147,7 +140,7 @@ export function addDotfile(
       remedy: "`kitbag import` with no path takes it in.",
     });
   }
-  if (addNativeFiles(scan, kit, path, files.map(([name]) => path + name))) return [...tree.notices, ...scan.notices];
+  if (addNativeFiles(scan, kit, path, found.map(([name]) => path + name))) return [...tree.notices, ...scan.notices];
   const editor = openManifest(machine, kit, profile);
   const declared = editor.get("files");
   const listed = isObject(declared) ? declared : {};
@@ -164,20 +157,18 @@ export function addDotfile(
     const remedy = "Move it away, or list it under `files` yourself.";
     throw new KitbagError(Exit.conflict, "exists already", { path: `${kit}/${inKit}`, remedy });
   }
-  const notSecret = notSecretIn(disk, kit);
-  const files = shareable(found, ([name, file]) => refuseSecret(path + name, file, notSecret), tree.notices);
+  const files = shareable(found, ([name, file]) => refuseSecret(path + name, file, scan.notSecret), tree.notices);
   for (const [name, file] of files) copyToKit(scan, path + name, file, `${kit}/${inKit}${name}`);
   // Git keeps only the exec bit, so a private file's mode has to be written down.
   const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
   const hidden = files.find(([name]) => scan.isPrivate(path + name))?.[0];
   if (hidden !== undefined && modes.size > 1) throw privateAmongOthers(path + hidden);
   const paths = files.map(([name]) => path + name);
-  const folders = paths.flatMap((file) => Object.keys(folderModes(file, () => undefined)));
-  const closed = closedModes(machine, [...folders, ...hidden === undefined ? paths : []]);
+  const closed = closedModes(machine, [...paths.flatMap(foldersAbove), ...hidden === undefined ? paths : []]);
   const entry = {
     copy: inKit,
     ...hidden !== undefined && { mode: [...modes][0]?.toString(8) ?? "600" },
-    ...closed.length > 0 && { modes: Object.fromEntries(closed) },
+    ...closed.length > 0 && { modes: byHomePath(closed, home) },
   };
   editor.set("files", { ...listed, [abbreviateHome(path, home)]: entry });
   if (new ScopeInstalls(machine, USER).profiles.get(profile)?.kit !== kit) {

@@ -5,12 +5,14 @@ import { nativeFiles } from "../../../installers/native/mod.ts";
 import { profileWideOwner } from "../../../installers/owners.ts";
 import { membersOf } from "../../agents/mcp_shapes.ts";
 import { type Json, sameJson, valueAt } from "../../base/json.ts";
-import { abbreviateHome, absolutePath } from "../../base/paths.ts";
+import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
+import { foldersAbove } from "../../kit/dotfile.ts";
 import type { Placeholders } from "../../kit/placeholders.ts";
 import { nativeOf } from "../../kit/profile.ts";
 import { USER } from "../../state/state.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { nativeName, nativeValue, setNativeValue } from "./kit_settings.ts";
+import { byHomePath, closedModes } from "./modes.ts";
 import type { ImportedHome } from "./scan.ts";
 
 export interface FileHome {
@@ -50,8 +52,12 @@ export function nativeHome(editor: ManifestEditor, agentHome: ImportedHome): Fil
     origins: new Map([...nativeFiles(profile, id, context)].map(([name, origin]) => [`${folder}/${name}`, origin])),
     placeholders: placeholdersOf(profile, folder, context),
     placeFor: (path) => `${own}/${relative(folder, path)}`,
-    record: (path, mode) =>
-      void (mode ? modes.set(relative(folder, path), mode) : modes.delete(relative(folder, path))),
+    record: (path, mode) => {
+      if (mode) modes.set(relative(folder, path), mode);
+      else modes.delete(relative(folder, path));
+      const closed = closedModes(machine, foldersAbove(path).filter((above) => isWithin(folder, above)));
+      for (const [above, its] of closed) modes.set(relative(folder, above) || ".", its);
+    },
     forget: (path) => void modes.delete(relative(folder, path)),
     save: () => {
       setNativeValue(editor, id, "modes", modes.size > 0 ? Object.fromEntries(modes) : undefined);
@@ -86,8 +92,17 @@ export function dotfileHome(editor: ManifestEditor, slots: readonly string[]): F
     origins,
     placeholders: placeholdersOf(machine.profile(kit, editor.profile), undefined, machine.contextAt(USER)),
     placeFor,
-    record: (path, mode) =>
-      void entries.set(keyOf(path), { copy: relative(kit, origins.get(path) ?? placeFor(path)), ...mode && { mode } }),
+    record: (path, mode) => {
+      const [copy, closed] = [
+        relative(kit, origins.get(path) ?? placeFor(path)),
+        closedModes(machine, foldersAbove(path)),
+      ];
+      entries.set(keyOf(path), {
+        copy,
+        ...mode && { mode },
+        ...closed.length > 0 && { modes: byHomePath(closed, home) },
+      });
+    },
     forget: (path) => void entries.delete(keyOf(path)),
     save: () => {
       const files: Json = Object.fromEntries(entries);

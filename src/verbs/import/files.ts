@@ -5,10 +5,12 @@ import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import { secretFileKind } from "../../base/secret_files.ts";
 import { kindOfText, tokenLine } from "../../base/secret_scan.ts";
+import type { NotSecret } from "../../base/secrets.ts";
 import { decodeLossily, encode, tryDecode } from "../../base/text.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import type { Receipt } from "../../core/receipts.ts";
 import { unfold } from "../../core/unfold.ts";
+import { notSecretRemedy } from "../../kit/not_secrets.ts";
 import { filledBytes, hasPlaceholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
@@ -24,11 +26,14 @@ export function unusualMode({ machine: { disk } }: ImportScan, path: string): st
 }
 
 /** Why a file of this machine cannot go in a kit. */
-function refusal(path: string, bytes: Uint8Array): string | undefined {
+function refusal(path: string, bytes: Uint8Array, notSecret: NotSecret): string | undefined {
   const text = decodeLossily(bytes);
-  const line = tokenLine(text, kindOfText(path));
+  const line = tokenLine(text, kindOfText(path), notSecret);
   if (line !== undefined || secretFileKind(path, "refuse")) {
-    return `it holds a credential${line ? ` in line ${line}` : ""}. Move that to the environment, and import again.`;
+    const excuse = line && !secretFileKind(path, "refuse") ? ` ${notSecretRemedy(path, line)}` : "";
+    return `it holds a credential${
+      line ? ` in line ${line}` : ""
+    }. Move that to the environment, and import again.${excuse}`;
   }
   return hasPlaceholders(text) ? "it has text that kitbag would take for a placeholder" : undefined;
 }
@@ -97,7 +102,7 @@ export class FileImport {
     const local = localAction(sides);
     let agrees = sides.here === sides.kit;
     if (local) {
-      const reason = bytes && refusal(path, bytes);
+      const reason = bytes && refusal(path, bytes, scan.notSecret);
       const isComputed = bytes && kept && hasPlaceholders(decodeLossily(kept).replaceAll("{{kitbag.home}}", ""));
       const conflict = local.clashes
         ? `it differs from ${origin ?? "the kit, which no longer has it"}. ${CHOOSE}`

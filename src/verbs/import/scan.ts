@@ -11,6 +11,7 @@ import type { Notice } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
+import type { NotSecret } from "../../base/secrets.ts";
 import { readReceipts } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -67,6 +68,8 @@ export class ImportScan {
   readonly tokens = new Map<string, string>();
   /** The files and folders that were taken as items, or named as left out, and so are no business of `ID.files`. */
   readonly claimed = new Set<string>();
+  /** What the kit that is imported into lists as no secret. */
+  notSecret: NotSecret = () => false;
   readonly #written: Set<string>;
 
   constructor(readonly machine: MachineDraft, readonly force: boolean, readonly changes = new LocalChanges()) {

@@ -1,7 +1,7 @@
 import { settingsFile } from "../../agents/loading/places.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
 import { type Declaration, declarationOf, membersOf } from "../../agents/mcp_shapes.ts";
-import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
+import { isObject, type Json, type JsonObject, mapText, sameJson, valueAt } from "../../base/json.ts";
 import { holdsToken, replaceTokens } from "../../base/secret_scan.ts";
 import { flagBefore, maskJson } from "../../base/secrets.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
@@ -27,7 +27,7 @@ export function variablesIn(text: string): string[] {
 function withoutTokens(
   server: string,
   declared: JsonObject,
-  tokens: ImportScan["tokens"],
+  { tokens, notSecret }: ImportScan,
 ): Pick<FoundServer, "declared" | "variables"> {
   const variables = new Set<string>();
   const spelled = (words: string): string => words.toUpperCase().replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
@@ -41,10 +41,14 @@ function withoutTokens(
     return `\${${name}}`;
   };
   const clean = (value: Json, name: string, variable: string): Json =>
-    typeof value === "string" ? replaceTokens(value, name, (token) => refer(token, variable)) : value;
+    typeof value === "string" && !notSecret(value)
+      ? replaceTokens(value, name, (token) => refer(token, variable))
+      : value;
   // Whoever sets a variable of an entry's own name expects to give all of its value.
   const cleanWhole = (value: Json, name: string): Json =>
-    replaceTokens(String(value), name, () => "") === String(value) ? value : refer(String(value), name);
+    replaceTokens(String(value), name, () => "") === String(value) || notSecret(String(value))
+      ? value
+      : refer(String(value), name);
   const cleanMap = (map: Json | undefined, cleaner: (value: Json, name: string) => Json): Json | undefined =>
     membersOf(map).length > 0
       ? Object.fromEntries(membersOf(map).map(([name, value]) => [name, cleaner(value, name)]))
@@ -89,12 +93,13 @@ export function findServers(
   const found = own.flatMap(([name, entry]): FoundServer[] => {
     const { declared, extra } = declarationOf(isObject(entry) ? entry : {}, place);
     const references = variablesIn(JSON.stringify(declared));
-    const found = { name, agentHome, path, entry, extra, references, ...withoutTokens(name, declared, scan.tokens) };
+    const found = { name, agentHome, path, entry, extra, references, ...withoutTokens(name, declared, scan) };
     if (!mcpServerSchema.safeParse(found.declared).success) {
       return scan.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
     }
-    const isClean = !holdsToken(extra) && !holdsToken(found.declared.command ?? "") &&
-      sameJson(maskJson(found.declared), found.declared);
+    const rest = mapText(found.declared, (text) => scan.notSecret(text) ? "" : text);
+    const isClean = !holdsToken(extra, "", scan.notSecret) && !holdsToken(rest.command ?? "") &&
+      sameJson(maskJson(rest), rest);
     return isClean ? [found] : scan.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);
   });
   return { found, names: entries.map(([name]) => name) };

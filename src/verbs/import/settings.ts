@@ -3,12 +3,14 @@ import { entryName, isEmptyContainer, type Leaf, leavesOf } from "../../../insta
 import { inFile } from "../../base/errors.ts";
 import { type Json, type JsonObject, mapText, sameJson, valueAt } from "../../base/json.ts";
 import { holdsToken } from "../../base/secret_scan.ts";
+import { decodeLossily } from "../../base/text.ts";
 import { revertPart } from "../../core/parts.ts";
 import type { Receipt } from "../../core/receipts.ts";
 import type { EntryFormat } from "../../formats/editor.ts";
 import { parseEnv } from "../../formats/env.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlExactly, parseTomlText } from "../../formats/toml/document.ts";
+import { notSecretRemedy, quotedValues } from "../../kit/not_secrets.ts";
 import { filledJson, hasPlaceholders, type Placeholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { USER } from "../../state/state.ts";
 import type { KitLayer } from "./kit_settings.ts";
@@ -50,6 +52,7 @@ function parse(text: string, format: EntryFormat): Json {
 }
 
 class SettingsImport {
+  readonly #suspects: string[] = [];
   readonly #receipts: Receipt[];
   readonly #text: string;
 
@@ -159,7 +162,7 @@ class SettingsImport {
         const label = `${kind} ${name}`;
         // The receipt of a self-saved value goes as soon as it differs, so none is needed to tell that it changed.
         const isSelfSaved = file.selfSaved?.includes(leaf.key[0] ?? "") && !intent.leftInPlace[slot]?.includes(label);
-        const isSecret = isHere && holdsToken(leaf.value, leaf.key.at(-1));
+        const isSecret = isHere && holdsToken(leaf.value, leaf.key.at(-1), (text) => this.#isExcused(text));
         const conflict = local.clashes && !isSelfSaved
           ? `The kit has another value. ${CHOOSE}`
           : kit.has(id)
@@ -193,6 +196,24 @@ class SettingsImport {
     }
   }
 
+  /** Asks the kit, and notes a value that it does not excuse. */
+  #isExcused(text: string): boolean {
+    if (this.scan.notSecret(text)) return true;
+    this.#suspects.push(text);
+    return false;
+  }
+
+  /** Only for a value that is alone in its line, since the command excuses all that a line holds. */
+  #excuses(): string[] {
+    const { scan, file: { path } } = this;
+    return decodeLossily(scan.machine.disk.bytes(path)).split("\n").flatMap((line, index) => {
+      const [first, ...others] = quotedValues(line);
+      return first && others.length === 0 && this.#suspects.includes(first.value)
+        ? notSecretRemedy(path, index + 1)
+        : [];
+    });
+  }
+
   #explain(state: readonly string[], secret: readonly string[]): void {
     const { scan, file: { path, kind } } = this;
     if (state.length > 0) {
@@ -202,7 +223,8 @@ class SettingsImport {
     const way = kind === "provider"
       ? "Set it on each machine"
       : "To carry the key, write {{kitbag.vars.NAME}} in the kit, and run `kitbag config set vars.NAME VALUE` on each machine";
-    scan.warn(path, `skipped: the credential in ${secret.join(", ")}, which stays on this machine. ${way}.`);
+    const skipped = `skipped: the credential in ${secret.join(", ")}, which stays on this machine. ${way}.`;
+    scan.warn(path, [skipped, ...this.#excuses()].join(" "));
   }
 }
 

@@ -5,10 +5,11 @@ import { installRecords } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { sourceId } from "../../engine/source_refs.ts";
-import { DEFAULT_PROFILE, profileNames } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
+import { notSecretIn } from "../../kit/not_secrets.ts";
 import { isInternal } from "../../sources/select.ts";
 import { USER } from "../../state/state.ts";
-import { install } from "../install/edit.ts";
+import { chooseKit, install } from "../install/edit.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { contentFolder, inheritedItems, openManifest, ownKit } from "../shared/kit/own_kit.ts";
 import { reserveVariables } from "./declare_servers.ts";
@@ -85,6 +86,10 @@ export function importSetup(
   options: { kit?: string; force?: boolean; changes?: LocalChanges },
 ): Edit {
   const scan = new ImportScan(machine, options.force ?? false, options.changes);
+  scan.notSecret = notSecretIn(
+    machine.disk,
+    kitFolder(machine.context, chooseKit(machine, options.kit, USER, DEFAULT_PROFILE)),
+  );
   if (scan.agentHomes.length === 0) {
     const remedy = "`kitbag init` starts a kit from the starter.";
     throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", { remedy });
