@@ -74,7 +74,7 @@ function refuseSecret(path: string, { bytes }: FolderFile, notSecret: NotSecret)
 }
 
 /** The files that hold no secret. Each other one gets a notice, or is an error if it leaves nothing to take. */
-function shareable<T>(files: readonly T[], check: (file: T) => void, notices: Notice[]): T[] {
+export function shareable<T>(files: readonly T[], check: (file: T) => void, notices: Notice[]): T[] {
   const refusals = files.map((file) => orElse(() => check(file), (error) => error));
   if (refusals[0] && refusals.every(Boolean)) throw refusals[0];
   for (const { message, details: { path, remedy } } of refusals.filter((each) => each instanceof KitbagError)) {

@@ -15,7 +15,7 @@ import { USER } from "../../state/state.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { openManifest } from "../shared/kit/own_kit.ts";
 import { declareServers } from "./declare_servers.ts";
-import { refuseCredential } from "./dotfiles.ts";
+import { refuseCredential, shareable } from "./dotfiles.ts";
 import { dotfileHome, type FileHome, nativeHome } from "./file_homes.ts";
 import { FileImport, unusualMode } from "./files.ts";
 import { FolderFiles, isScript, MOST_BYTES, pathsNamedIn } from "./find_files.ts";
@@ -235,10 +235,9 @@ export function addNativeFiles(scan: ImportScan, kit: string, path: string, file
   if (!agentHome || files.some((file) => sharedFormatOf(file, agentHome, machine.contextAt(USER)))) return false;
   const home = nativeHome(openManifest(machine, kit, agentHome.profile), agentHome);
   const job = new FileImport(scan, []);
-  for (const file of files) {
-    refuseCredential(file, machine.disk.bytes(file) ?? new Uint8Array());
-    job.take(home, file);
-  }
+  const check = (file: string): void =>
+    refuseCredential(file, machine.disk.bytes(file) ?? new Uint8Array(), scan.notSecret);
+  for (const file of shareable(files, check, scan.notices)) job.take(home, file);
   machine.settle();
   home.save();
   job.takeOver();

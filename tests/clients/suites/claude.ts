@@ -5,6 +5,7 @@ import { content, contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { assertSent, clientTest } from "../harness.ts";
 import { KIT } from "../kit.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 import { CLIENTS } from "../table.ts";
@@ -228,3 +229,4 @@ else {
 }
 
 kitHooksTest("claude");
+importTest("claude");

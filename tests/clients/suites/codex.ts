@@ -1,6 +1,7 @@
 import { kitHooksTest } from "../kit_hooks.ts";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -10,3 +11,4 @@ sessionTests("codex");
 brokenHomeTest("codex");
 
 kitHooksTest("codex");
+importTest("codex");
