@@ -26,9 +26,9 @@ interface Common {
   variant?: string;
   /** The only agents that get it. */
   agents?: string[];
+  when?: When;
   /** For a skill or subagent, the name of its installed folder or file. Its frontmatter's `name` then stays as written. */
   installAs?: string;
-  when?: When;
 }
 
 export interface Skill extends Common {

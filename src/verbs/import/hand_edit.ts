@@ -233,12 +233,12 @@ export class HandEdits {
 }
 
 /** Throws if an edit would put a credential in the kit. */
-export function refuseCredentialIn(machine: MachineDraft, { writes, edit: { path } }: Carried): void {
-  const { disk } = machine;
-  const live = { path, text: decodeLossily(disk.bytes(path) ?? new Uint8Array()) };
+export function refuseCredentialIn(machine: MachineDraft, { edit: { path }, writes }: Carried): void {
   for (const [origin, bytes] of writes) {
     const kit = kitsInUse(machine).find((each) => isWithin(each, origin));
-    if (bytes && kit) refuseCredential(origin, bytes, notSecretIn(disk, kit), live);
+    if (!bytes) continue;
+    const live = { path, text: decodeLossily(machine.disk.bytes(path)) };
+    refuseCredential(origin, bytes, kit === undefined ? undefined : notSecretIn(machine.disk, kit), live);
   }
 }
 

@@ -4,9 +4,10 @@ import type { Artifact } from "../../core/artifact.ts";
 import { installRecords } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { DEFAULT_PROFILE, profileNames } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE, kitFolder, profileNames } from "../../kit/kit.ts";
+import { notSecretIn } from "../../kit/not_secrets.ts";
 import { USER } from "../../state/state.ts";
-import { install } from "../install/edit.ts";
+import { chooseKit, install } from "../install/edit.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
 import { reserveVariables } from "./declare_servers.ts";
 import { isDotfile } from "./dotfiles.ts";
@@ -87,6 +88,10 @@ export function importSetup(
   options: { kit?: string; force?: boolean; changes?: LocalChanges },
 ): Edit {
   const scan = new ImportScan(machine, options.force ?? false, options.changes);
+  scan.notSecret = notSecretIn(
+    machine.disk,
+    kitFolder(machine.context, chooseKit(machine, options.kit, USER, DEFAULT_PROFILE)),
+  );
   if (scan.agentHomes.length === 0) {
     const remedy = "`kitbag init` starts a kit from the starter.";
     throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", { remedy });
