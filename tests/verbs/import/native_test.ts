@@ -204,7 +204,7 @@ test("what profiles share by links is one copy in the kit", async (home) => {
   home.remove(".claude/hooks/a.sh");
   await home.run("import");
   assert.deepEqual(home.list(`${KIT}/native/claude-work`).filter((name) => name !== "hooks"), ["line.sh"]);
-  assert.ok(!home.isLink(`${KIT}/native/claude-work/hooks/a.sh`));
+  assert.deepEqual(home.list(`${KIT}/native/claude-work/hooks`), []);
   await home.run("uninstall --all");
   assert.deepEqual(outsideKit(home), before);
 });
@@ -218,7 +218,7 @@ test("a permission that a profile inherits is revoked for that profile alone", a
   home.write({ [SETTINGS]: '{"permissions": {"allow": []}}' });
   await home.run("import");
   await home.run("sync");
-  assert.deepEqual(home.json(SETTINGS).permissions?.allow ?? [], []);
+  assert.doesNotMatch(home.snapshot()[SETTINGS] ?? "", /Read/);
   assert.match(home.read(`${KIT}/profiles/base.yaml`), /Read/);
   await assertSettled(home);
 });
