@@ -9,6 +9,7 @@ import { decodeLossily, encode, tryDecode } from "../../base/text.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import type { Receipt } from "../../core/receipts.ts";
 import { unfold } from "../../core/unfold.ts";
+import { notSecretRemedy } from "../../kit/not_secrets.ts";
 import { filledBytes, hasPlaceholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
@@ -27,9 +28,12 @@ export function unusualMode({ machine: { disk } }: ImportScan, path: string): st
 /** Why a file of this machine cannot go in a kit. */
 function refusal(scan: ImportScan, path: string, bytes: Uint8Array): string | undefined {
   const text = decodeLossily(bytes);
-  const line = tokenLine(text, isScript(scan, path) ? "code" : kindOfDotfile(path));
+  const line = tokenLine(text, isScript(scan, path) ? "code" : kindOfDotfile(path), scan.notSecret);
   if (line !== undefined || secretFileKind(path, "refuse")) {
-    return `it holds a credential${line ? ` in line ${line}` : ""}. Move that to the environment, and import again.`;
+    const excuse = line && !secretFileKind(path, "refuse") ? ` ${notSecretRemedy(path, line)}` : "";
+    return `it holds a credential${
+      line ? ` in line ${line}` : ""
+    }. Move that to the environment, and import again.${excuse}`;
   }
   return hasPlaceholders(text) ? "it has text that kitbag would take for a placeholder" : undefined;
 }

@@ -8,6 +8,7 @@ import { kindOfText, tokenLine } from "../../base/secret_scan.ts";
 import { tryDecode, withoutBom } from "../../base/text.ts";
 import { portableItem } from "../../engine/placeholders.ts";
 import { outsideBlocks } from "../../formats/block.ts";
+import { notSecretRemedy } from "../../kit/not_secrets.ts";
 import { vaultIn } from "../../kit/vault.ts";
 import { type Item, type MarkdownItem, type Rule, safeName, slug } from "../../sources/item.ts";
 import { DEFINITION_KINDS, KINDS, traitsOf } from "../../sources/kinds.ts";
@@ -40,10 +41,10 @@ export const LITTER = /(?:^|\/)(?:__pycache__|\.DS_Store)(?:\/|$)/;
 /** Matches the start of a path, up to a folder of installed packages. */
 export const PACKAGES = /^(?:.*?\/)??(?:node_modules|\.venv)(?=\/)/;
 
-function refuseToken(path: string, text: string | undefined): void {
-  const line = tokenLine(text ?? "", kindOfText(path));
+function refuseToken(scan: ImportScan, path: string, text: string | undefined): void {
+  const line = tokenLine(text ?? "", kindOfText(path), scan.notSecret);
   if (!line) return;
-  const remedy = "Move it to the environment, and import again.";
+  const remedy = ["Move it to the environment, and import again.", notSecretRemedy(path, line)];
   throw new KitbagError(Exit.refused, "it holds a credential", { path, line, remedy });
 }
 
@@ -64,8 +65,8 @@ export function orSkip<T>(scan: ImportScan, path: string, read: () => T[]): T[] 
 }
 
 /** Refuses what an install would refuse, and what must not be pushed. */
-function vetted<T extends Item>(item: T): T {
-  if (item.kind !== "skill") refuseToken(item.origin, item.text);
+function vetted<T extends Item>(scan: ImportScan, item: T): T {
+  if (item.kind !== "skill") refuseToken(scan, item.origin, item.text);
   for (const refusal of hiddenCharacters(item)) throw refusal;
   return item;
 }
@@ -105,7 +106,7 @@ class ContentFinder {
   #plainRule(path: string, name: string, data: Rule["document"]["data"] = {}): Rule {
     const text = withoutBom(inFile(path, () => outsideBlocks(this.disk.text(path) ?? "")));
     const document = { data, yaml: undefined, body: text, repaired: [] };
-    return vetted({
+    return vetted(this.scan, {
       kind: "rule",
       name,
       aliases: [name],
@@ -180,7 +181,7 @@ class ContentFinder {
         .find((each) => this.disk.status(this.disk.ownPath(each))?.type === "link");
       return orSkip(this.scan, path, () => {
         const placeName = name.slice(0, -suffix.length);
-        const read = vetted(readMarkdownItem(tree, { name: "", root: folder }, kind, path, placeName));
+        const read = vetted(this.scan, readMarkdownItem(tree, { name: "", root: folder }, kind, path, placeName));
         const item = keepingName(kind === "rule" ? scopedAsLoaded(read, place) : read, placeName);
         const own = { item, agentHome: this.agentHome, original: link ?? path };
         return (kind === "rule" ? this.#withImports(own, place) : [own])
@@ -196,7 +197,7 @@ class ContentFinder {
     if (packages) this.scan.skip(`${skill}/${packages}`, "it holds installed packages. Install them on each machine.");
     return !packages && orSkip(this.scan, path, () => {
           refusePrivate(this.scan, path, skill);
-          refuseToken(path, tryDecode(bytes));
+          refuseToken(this.scan, path, tryDecode(bytes));
           return [path];
         }).length > 0;
   }
@@ -210,12 +211,16 @@ class ContentFinder {
         const tree = new SourceTree(this.disk, "/", true);
         if (!skillFileIn(tree, path)) return [];
         const skill = readSkill(tree, { name: "", root: path }, path);
-        refuseToken(`${path}/${SKILL_FILE}`, tryDecode(skill.files.get(SKILL_FILE)?.bytes ?? new Uint8Array()));
+        refuseToken(
+          this.scan,
+          `${path}/${SKILL_FILE}`,
+          tryDecode(skill.files.get(SKILL_FILE)?.bytes ?? new Uint8Array()),
+        );
         const all = [...skill.files].filter(([file]) => !LITTER.test(file));
         const files = new Map(
           all.filter(([file, { bytes }]) => file === SKILL_FILE || this.#mayTake(path, file, bytes)),
         );
-        const item = keepingName(vetted({ ...skill, files }), name);
+        const item = keepingName(vetted(this.scan, { ...skill, files }), name);
         return [{ item, agentHome: this.agentHome, original: path, isPartial: files.size < all.length }];
       });
     });

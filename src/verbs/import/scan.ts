@@ -11,6 +11,7 @@ import type { Notice } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
+import type { NotSecret } from "../../base/secrets.ts";
 import { readReceipts } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -67,6 +68,8 @@ export class ImportScan {
   readonly tokens = new Map<string, string>();
   /** The files and folders that were taken as items, or named as left out, and so are no business of `ID.files`. */
   readonly claimed = new Set<string>();
+  /** What the kit that is imported into lists as no secret. */
+  notSecret: NotSecret = () => false;
   readonly #written: Set<string>;
 
   constructor(readonly machine: MachineDraft, readonly force: boolean, readonly changes = new LocalChanges()) {
@@ -141,10 +144,6 @@ export class ImportScan {
     this.notices.push({ level: "warning", path, message });
   }
 
-  warnOfHomePath(path: string, what: string): void {
-    this.warn(path, `${what} names a path in this home folder, which another machine may not have`);
-  }
-
   /** Whether nobody but its owner may read it. */
   isPrivate(path: string): boolean {
     const { disk } = this.machine;
@@ -153,10 +152,6 @@ export class ImportScan {
 
   isOurs(path: string): boolean {
     return this.#written.has(this.machine.disk.ownPath(path)) || /\/kitbag-[^/]+$/.test(path);
-  }
-
-  isOurEntry(path: string, key: readonly string[], item?: unknown): boolean {
-    return this.#written.has([this.machine.disk.real(path), ...key, JSON.stringify(item)].join("\0"));
   }
 
   /** The git work tree that `path` lives in. A home folder that is one counts only for the files that it tracks. */
