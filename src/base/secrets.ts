@@ -48,7 +48,9 @@ const PATH = /^~\w*(?:$|\/)|^\/[a-z._-]*$|^\/(?:[a-z.][a-z\d._-]*|[A-Z][a-z]+)\/
 export function isCredential(value: string, name = ""): boolean {
   if (value.match(CREDENTIAL_SHAPES)?.some((found) => !STAND_IN.test(found))) return true;
   // Under a name such as `max_token`, a longer number is still a setting. Under `password` it is not.
-  const setting = /pass|secret/i.test(name) ? /^(?:true|false|\d{0,3})$/ : /^(?:true|false|\d{0,6})$/;
+  const setting = /pass|secret/i.test(name)
+    ? /^(?:true|false|allow|ask|deny|\d{0,3})$/
+    : /^(?:true|false|allow|ask|deny|\d{0,6})$/;
   return namesCredential(name) && ![REFERENCE, PATH, STAND_IN, setting].some((form) => form.test(value));
 }
 
