@@ -43,8 +43,6 @@ export class FileImport {
   /** By real path, the kit's copy that this import made. */
   readonly #copies = new Map<string, string>();
   readonly #originals: { path: string; slots: readonly string[] }[] = [];
-  /** By git work tree, how many of its files were copied. */
-  readonly #left = new Map<string, number>();
 
   constructor(readonly scan: ImportScan, receipts: readonly Receipt[]) {
     this.#written = new Map(receipts.flatMap(({ kind, path, digest }) => kind === "file" ? [[path, digest]] : []));
@@ -128,7 +126,7 @@ export class FileImport {
     if (!bytes || written !== undefined || !(agrees || (origin && !local))) return agrees;
     const repository = scan.force ? undefined : scan.repositoryOf(path);
     if (!repository) this.#originals.push({ path, slots: home.slots });
-    else if (local) this.#left.set(repository, (this.#left.get(repository) ?? 0) + 1);
+    else if (local) scan.leaveIn(repository, path);
     if (agrees || !repository) setLeftAs(intent, owner, path, repository && sides.here);
     return agrees;
   }
@@ -146,10 +144,6 @@ export class FileImport {
     machine.settle();
     for (const path of owners.keys()) {
       machine.changes.push({ action: "remove", kind: "file", path, label: "imported", loss: true });
-    }
-    for (const [repository, count] of this.#left) {
-      const files = count === 1 ? "1 file is" : `${count} files are`;
-      scan.warn(repository, `${files} copied from here, and left in place. \`kitbag import --force\` takes over.`);
     }
   }
 }

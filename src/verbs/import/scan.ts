@@ -12,6 +12,7 @@ import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
 import type { NotSecret } from "../../base/secrets.ts";
+import { counted } from "../../base/words.ts";
 import { readReceipts } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -70,6 +71,8 @@ export class ImportScan {
   readonly claimed = new Set<string>();
   /** What the kit that is imported into lists as no secret. */
   notSecret: NotSecret = () => false;
+  /** By git work tree, the originals there that this import is the first to leave in place. */
+  readonly #left = new Map<string, Set<string>>();
   readonly #written: Set<string>;
 
   constructor(readonly machine: MachineDraft, readonly force: boolean, readonly changes = new LocalChanges()) {
@@ -136,6 +139,20 @@ export class ImportScan {
     this.claimed.add(path);
     this.warn(path, `skipped: ${reason}`);
     return [];
+  }
+
+  leaveIn(repository: string, original: string): void {
+    this.#left.getOrInsert(repository, new Set()).add(original);
+  }
+
+  /** The notices, with one for all that stays in each git work tree. */
+  allNotices(): Notice[] {
+    const left = [...this.#left].map(([path, { size }]): Notice => ({
+      level: "warning",
+      path,
+      message: `${counted(size, "original")} from here: copied, and left in place until \`kitbag import --force\`.`,
+    }));
+    return [...this.notices, ...left];
   }
 
   warn(path: string, message: string): void {

@@ -119,7 +119,7 @@ export function importSetup(
   const said: Notice[] = isFirst ? [{ level: "info", message }] : [];
   return {
     scopes: [USER],
-    notices: [...scan.notices, ...edits.flatMap(({ notices = [] }) => notices), ...said],
+    notices: [...scan.allNotices(), ...edits.flatMap(({ notices = [] }) => notices), ...said],
     adopts: (artifact) => job.adopts(artifact),
   };
 }

@@ -1,6 +1,7 @@
 // Which originals leave the disk, once the kit holds their copies.
 import { dirname } from "node:path";
 import { Exit } from "../../base/errors.ts";
+import { abbreviateHome } from "../../base/paths.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import { unfold } from "../../core/unfold.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
@@ -93,7 +94,9 @@ class TakeOver {
       ? `${reason}. \`kitbag import --force\` takes it over`
       : `another ${item.kind} of its name or text stays`;
     if (this.#leftBefore.has(original) && !this.scan.force) return;
-    this.#newlyLeft.getOrInsert(why, []).push(original);
+    const repository = this.scan.force ? undefined : this.scan.repositoryOf(original);
+    if (repository) this.scan.leaveIn(repository, original);
+    else this.#newlyLeft.getOrInsert(why, []).push(original);
   }
 
   /** An original and the files that it imports go or stay together. */
@@ -114,8 +117,8 @@ class TakeOver {
   #sayWhatStays(): void {
     for (const [why, [path, ...others]] of this.#newlyLeft) {
       const message = `copied, and left in place, since ${why}.`;
-      const together = `${others.length + 1} originals are copied, and left in place, each since ${why}.`;
-      this.scan.notices.push({ level: "warning", ...others.length > 0 ? { message: together } : { path, message } });
+      const also = others.map((other) => abbreviateHome(other, this.scan.machine.context.home)).join(", ");
+      this.scan.warn(path ?? "", also ? `${message} The same goes for ${also}.` : message);
     }
   }
 

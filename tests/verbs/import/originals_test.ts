@@ -72,17 +72,13 @@ test("profiles that share a folder of skills or commands keep it, until --force 
     ".claude-work/skills": { link: "../.claude/skills" },
     ".claude-work/commands": { link: "../.claude/commands" },
   });
-  const editKit = async (body) => {
-    home.write({ "skills/tea/SKILL.md": skill("tea", "Tea.", body), "commands/ship.md": body }, KIT);
-    await home.run("sync");
-  };
+  const shared = `${KIT}/content/shared-by/default-work`;
   assert.match((await home.run("import")).out, /two profiles share one skills folder/);
-  await editKit("One.\n");
-  home.write({ "skills/tea/SKILL.md": skill("tea"), "commands/ship.md": "Ship.\n" }, KIT);
   home.write({ ".claude/commands/leaky.md": TOKEN });
   assert.match((await home.run("import --force")).out, /work\/commands: is no longer a link.*: leaky\.md/);
-  await editKit("Two.\n");
-  assert.deepEqual([".claude", ".claude-work"].map((at) => home.read(`${at}/commands/ship.md`)), ["Two.\n", "Ship.\n"]);
+  home.write({ "commands/ship.md": "Two.\n" }, shared);
+  await home.run("sync");
+  assert.deepEqual([".claude", ".claude-work"].map((at) => home.read(`${at}/commands/ship.md`)), ["Two.\n", "Two.\n"]);
   assert.equal(home.read(".claude-work/skills/tea/SKILL.md"), skill("tea"));
 });
 

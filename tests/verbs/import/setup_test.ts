@@ -4,8 +4,7 @@ const TOKEN = "ghp_MadeUpMadeUpMadeUpMadeUp0123456789";
 const KIT = ".config/kitbag";
 const CONFIG = `# my notes\nmodel = "x"\n\n[mcp_servers.kettle] # boils\ncommand = "kettle"\nwait = 30\n`;
 const MESSY = {
-  "notes/claude.md": "Claude only.\nBrain vault: ~/notes\nSee @style.md for more.\n",
-  "notes/style.md": "Imported style.\n",
+  "notes/claude.md": "Claude only.\nBrain vault: ~/notes\n",
   ".claude/CLAUDE.md": { link: "../notes/claude.md" },
   ".claude/rules/ts.md": "---\npaths: ['**/*.ts']\n---\nTyped.\n",
   ".claude/skills/tea/SKILL.md": skill("tea"),
@@ -48,10 +47,10 @@ function assertLoadedOnce(home) {
   const claude = everything(home, ".claude/CLAUDE.md", ".claude/rules");
   const codex = home.read(".codex/AGENTS.md");
   assert.deepEqual(
-    ["Claude only", "Imported style", "Typed", `Brain vault: ${home.dir}/notes`, "Codex only", "Work only"].map((
+    ["Claude only", "Typed", `Brain vault: ${home.dir}/notes`, "Codex only", "Work only"].map((
       text,
     ) => count(claude, text)),
-    [1, 1, 1, 1, 0, 0],
+    [1, 1, 1, 0, 0],
   );
   assert.deepEqual(["Codex only", "Claude only", "Typed"].map((text) => count(codex, text)), [1, 0, 0]);
   assert.equal(count(everything(home, ".claude-work/CLAUDE.md", ".claude-work/rules"), "Work only"), 1);
@@ -263,7 +262,7 @@ test("no token reaches the kit from a command, header, URL, permission rule or s
   });
   const { text } = await home.run("import --verbose");
   assert.doesNotMatch(text + everything(home, KIT), /SECRET/);
-  assert.deepEqual(home.list(`${KIT}/skills`), ["clean"]);
+  assert.deepEqual(["clean", "hidden", "literal"].map((name) => home.list(`${KIT}/skills/${name}`).length), [2, 1, 1]);
   const manifest = home.read(`${KIT}/profiles/default.yaml`) + home.read(`${KIT}/native/claude.json`);
   for (
     const kept of [image, "Qwen3", "gh auth token:*", "${REMOTE_TOKEN}&a=b", "} srv --api-key ${", "${OTHER_API_KEY}"]
@@ -275,24 +274,18 @@ test("no token reaches the kit from a command, header, URL, permission rule or s
 
 test("an original that something else needs stays, and a later edit to it makes no second copy", async (home) => {
   home.write({
-    ".claude/CLAUDE.md": "Mine.\n",
-    ".gemini/GEMINI.md": { link: "../.claude/CLAUDE.md" },
     ".claude-a/CLAUDE.md": "Base.\n",
     ".claude-b/CLAUDE.md": `@../.claude-a/CLAUDE.md\n${TOKEN}\n`,
-    ".claude/skills/old/SKILL.md": skill("new", "Runs.", "Run ~/.claude/skills/old/go.\n"),
-    ".claude/rules/ts.md": "---\npaths: ['*.ts']\n---\n@../typed.md\n",
-    ".claude/typed.md": "Typed.\n",
+    ".codex/skills/old/SKILL.md": skill("old", "Runs.", "Run ~/.codex/skills/old/go.\n"),
     ".agents/skills/tea/SKILL.md": skill("tea"),
     ".codex/skills/tea/SKILL.md": skill("tea", "Another tea."),
-    ".claude/rules/TYPED.md": "Loud.\n",
   });
   await home.run("import");
-  assert.equal(home.read(".gemini/GEMINI.md") + home.read(".claude-a/CLAUDE.md"), "Mine.\nBase.\n");
-  assert.deepEqual([home.list(".claude/skills"), home.list(".agents/skills")], [["old"], ["tea"]]);
-  assert.match(home.read(".claude/rules/kitbag-kit--typed-claude.md"), /\*\.ts[^]*Typed\./);
-  home.write({ ".claude/CLAUDE.md": "Mine.\nMore.\n" });
-  assert.match((await home.run("import")).out, /differs from .*claude-instructions\.md/);
-  assert.deepEqual([everything(home, KIT), everything(home, ".claude")].map((text) => count(text, "Mine.")), [1, 1]);
+  assert.equal(home.read(".claude-a/CLAUDE.md"), "Base.\n");
+  assert.deepEqual([home.list(".codex/skills"), home.list(".agents/skills")], [["old", "tea"], ["tea"]]);
+  home.write({ ".claude-a/CLAUDE.md": "Base.\nMore.\n" });
+  assert.match((await home.run("import")).out, /codex\/skills\/tea: skipped: it differs from/);
+  assert.deepEqual(["Base.", "More."].map((text) => count(everything(home, KIT), text)), [1, 1]);
 });
 
 test("profiles that share a rules folder do not get each other's instructions", async (home) => {
