@@ -23,6 +23,7 @@ export type Cause =
   | "missing-program"
   | "missing-profile"
   | "nothing-to-install"
+  | "nothing-to-import"
   | "undefined-variable"
   | "unknown-key"
   | "skipped"

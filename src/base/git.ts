@@ -10,6 +10,10 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** It gets the terminal, so that it can ask for a password or about a new host. */
   mayPrompt?: boolean;
+  /** Git runs as if the user had typed it, with their hooks, filters and signing. Only for their own kit, attended. */
+  asUser?: boolean;
+  /** An index file to work on, in place of the repository's. */
+  index?: string;
 }
 
 /** These would point git at the repository of whatever started us, such as a git hook. */
@@ -26,8 +30,8 @@ function killGroup(pid: number): void {
 
 /** A server's own words come first, but only git's line holds the status that tells what to do. */
 function reasonIn(stderr: string): string {
-  const lines = stderr.split(/\r?\n/).filter((line) => line.trim() && !/^(?:warning|hint):/i.test(line));
-  const own = lines.find((line) => !line.startsWith("remote:"))?.replace(/^(?:fatal|error): /, "");
+  const lines = stderr.split(/\r?\n/).filter((line) => line.trim() && !/^(?:warning:|hint:|To )/i.test(line));
+  const own = lines.find((line) => !line.startsWith("remote:"))?.replace(/^(?:fatal:|error:| !) /, "");
   const remote = lines.find((line) => /^remote: *\S/.test(line))?.trim();
   return own && remote ? `${own} (${remote})` : own ?? remote ?? "";
 }
@@ -41,7 +45,8 @@ const CAUSES: [RegExp, Cause][] = [
 ];
 const NO_PROMPTS = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never", LC_ALL: "C" };
 
-function commandOf(program: string, args: readonly string[], { env, cwd, mayPrompt }: RunOptions): Deno.Command {
+function commandOf(program: string, args: readonly string[], options: RunOptions): Deno.Command {
+  const { env, cwd, mayPrompt, index } = options;
   const kept = Object.entries(env).filter((entry): entry is [string, string] =>
     entry[1] !== undefined && !REPOSITORY_VARIABLES.test(entry[0])
   );
@@ -49,7 +54,7 @@ function commandOf(program: string, args: readonly string[], { env, cwd, mayProm
     args: [...args],
     cwd,
     clearEnv: true,
-    env: { ...Object.fromEntries(kept), ...!mayPrompt && NO_PROMPTS },
+    env: { ...Object.fromEntries(kept), ...!mayPrompt && NO_PROMPTS, ...index && { GIT_INDEX_FILE: index } },
     stdin: mayPrompt ? "inherit" : "null",
     stdout: "piped",
     stderr: "piped",
@@ -149,8 +154,9 @@ export function switchedOff(config: string): Settings {
   ];
 }
 
-/** Runs git with nothing that a config declares, but for the means to reach a remote. */
+/** Runs git with nothing that a config declares, but for the means to reach a remote, unless it runs `asUser`. */
 export async function git(args: readonly string[], options: RunOptions, settings: Settings = []): Promise<string> {
+  if (options.asUser) return await run("git", args, options);
   if (INERT.test(`${args.join(" ")} `)) {
     return await run("git", args, withSettings(options, settings));
   }

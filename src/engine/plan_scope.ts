@@ -2,6 +2,7 @@ import { isSourceOwner, profileWideOwner, sourceOwner } from "../../installers/o
 import { settingsFile, skillFolders } from "../agents/loading/places.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
+import { isWithin } from "../base/paths.ts";
 import type { Artifact, Change, Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { returnOriginals } from "../core/originals.ts";
@@ -9,6 +10,7 @@ import { isChanging } from "../core/plan/claims.ts";
 import { planScope, type ScopeOptions } from "../core/plan/mod.ts";
 import { Places } from "../core/plan/places.ts";
 import { readReceipts } from "../core/receipts.ts";
+import { BUILTIN } from "../kit/kit.ts";
 import { type ScopeIntent, USER } from "../state/state.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
 import { folderFor, installRecords } from "./installs.ts";
@@ -140,6 +142,13 @@ function needsOf(
   };
 }
 
+/** Whether an artifact is the copy of something in one of the user's own kits. A server's entry has no origin. */
+function isFromOwnKit({ records, context: { disk } }: ResolvedScope): (artifact: Artifact) => boolean {
+  const kits = [...new Set([...records.values()].map(({ kit }) => kit))].filter((kit) => kit !== BUILTIN)
+    .flatMap((kit) => [kit, disk.real(kit)]);
+  return ({ origin, kind }) => kits.some((kit) => origin ? isWithin(kit, origin) : kind === "entry");
+}
+
 /** Plans the scope as it would be with these revisions. */
 async function planWith(
   run: ScopeRun,
@@ -183,6 +192,7 @@ async function planWith(
       keepsInherited: edit?.lock === "leave",
       isInstalled: (slot) => resolved.records.has(slot),
       agreed: run.request.agreed,
+      staysRemoved: run.request.keepsRemovals && !force && places ? isFromOwnKit(resolved) : undefined,
       places,
       needs: needsOf(run, resolved, touched),
     }),

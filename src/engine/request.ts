@@ -26,6 +26,8 @@ export interface Request extends ScopeFlags, FetchPolicy {
   /** What the history shows. */
   command: string;
   force?: boolean;
+  /** What the user deleted here stays deleted while their kit has it unchanged, so that an import can still take that. */
+  keepsRemovals?: boolean;
   /** The hand edits to replace, as their notices identified them. */
   agreed?: ReadonlySet<string>;
   /** Sees each scope as it was planned, before anything is applied. The last call for a scope is the one that counts. */

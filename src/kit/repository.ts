@@ -16,13 +16,15 @@ export interface KitStatus {
   upstream?: { name: string; ahead: number; behind: number };
 }
 
-function isRepositoryRoot(disk: Disk, kit: string): boolean {
-  return workTreeOf(disk, kit)?.root === disk.real(kit);
+export function wasCloned(disk: Disk, kit: string): boolean {
+  const tree = workTreeOf(disk, kit);
+  return tree !== undefined && /^\[kitbag\]\s+cloned = true/m.test(disk.text(`${tree.gitFolder}/config`) ?? "");
 }
 
-export function wasCloned(disk: Disk, kit: string): boolean {
-  return disk.typeOf(`${kit}/.git`) === "folder" &&
-    /^\[kitbag\]\s+cloned = true/m.test(disk.text(`${kit}/.git/config`) ?? "");
+/** The root of the repository that carries the kit. One that tracks nothing of it merely lies around it. */
+async function rootOf(disk: Disk, kit: string, options: RunOptions): Promise<string | undefined> {
+  const root = disk.typeOf(kit) === "folder" ? workTreeOf(disk, kit)?.root : undefined;
+  return root && (root === disk.real(kit) || await git(["ls-files", "."], { ...options, cwd: kit })) ? root : undefined;
 }
 
 function hasSubmodules(kit: string): boolean {
@@ -42,6 +44,8 @@ async function gitIn(
   return await git(args, inKit, [...settings, ...switchedOff(config)]);
 }
 
+/** It fails, and changes nothing, if uncommitted work is in its way. */
+export const FAST_FORWARD = ["merge", "-q", "--ff-only", "--no-squash", "--no-autostash"];
 const STATUS = ["--no-optional-locks", "status", "--porcelain=v2", "--branch"];
 
 /** Asks git, without the network and without taking its lock. Nothing if the kit is in no repository. */
@@ -81,7 +85,7 @@ export async function bringSubmodules(kit: string, options: RunOptions): Promise
 }
 
 /** How many submodules are clean, and at a commit that the kit named earlier. A pull left them there, not an edit. */
-async function laggingSubmodules(kit: string, options: RunOptions): Promise<number> {
+export async function laggingSubmodules(kit: string, options: RunOptions): Promise<number> {
   if (!hasSubmodules(kit)) return 0;
   let count = 0;
   for (const entry of (await gitIn(kit, [...STATUS, "-z"], options)).split("\0")) {
@@ -112,15 +116,16 @@ export async function unfilteredFiles(kit: string, { env }: RunOptions): Promise
   }];
 }
 
-/** Fast-forwards a clean kit with its submodules, and says what happened. */
+/** Fast-forwards the repository of a clean kit, and says what happened. Uncommitted work beside the kit stays as it is. */
 export async function fastForward(disk: Disk, kit: string, options: RunOptions, dryRun: boolean): Promise<Notice[]> {
   const say = (level: Notice["level"], message: string): Notice[] => [{ level, path: kit, message }];
-  const status = isRepositoryRoot(disk, kit) ? await kitStatus(disk, kit, options) : undefined;
-  if (!status?.upstream) return [];
-  if (status.uncommitted > await laggingSubmodules(kit, options)) {
-    return say("warning", "has uncommitted changes, so it was not pulled");
+  const root = await rootOf(disk, kit, options);
+  const status = root ? await kitStatus(disk, kit, options) : undefined;
+  if (!root || !status?.upstream) return [];
+  if (status.uncommitted > await laggingSubmodules(root, options)) {
+    return say("warning", "has uncommitted changes, so it was not pulled. `kitbag push` does both.");
   }
-  const run = async (...args: string[]): Promise<string> => (await git(args, { ...options, cwd: kit })).trim();
+  const run = async (...args: string[]): Promise<string> => (await git(args, { ...options, cwd: root })).trim();
   const before = await run("rev-parse", "HEAD");
   if (dryRun) {
     const [remote = "", branch = ""] = (await run(
@@ -134,19 +139,24 @@ export async function fastForward(disk: Disk, kit: string, options: RunOptions, 
   }
   await run("fetch", "-q", "--no-recurse-submodules");
   const { ahead = 0, behind = 0 } = (await kitStatus(disk, kit, options))?.upstream ?? {};
-  if (behind === 0) return await bringSubmodules(kit, options);
-  if (ahead > 0) return say("warning", `has diverged from ${status.upstream.name}, so it was not pulled`);
+  if (behind === 0) return await bringSubmodules(root, options);
+  if (ahead > 0) {
+    return say(
+      "warning",
+      `has diverged from ${status.upstream.name}, so it was not pulled. \`kitbag push\` merges them.`,
+    );
+  }
   const incoming = ["diff", "--name-only", before, "@{upstream}"];
-  const [filtered] = await filteredFiles(kit, incoming, options);
+  const [filtered] = await filteredFiles(root, incoming, options);
   if (filtered) {
     return say("warning", `was not pulled, since ${filtered} needs a git filter. Run ${gitCommand(kit, "pull")}.`);
   }
   // A timeout must not cut a checkout short.
-  await gitIn(kit, ["merge", "-q", "--ff-only", "--no-squash", "@{upstream}"], { env: options.env }, AS_COMMITTED);
+  await gitIn(root, [...FAST_FORWARD, "@{upstream}"], { env: options.env }, AS_COMMITTED);
   // Only then, since it overwrites a URL that the user has set for this machine.
-  if (hasSubmodules(kit) && await run("diff", "--name-only", before, "HEAD", "--", ".gitmodules")) {
+  if (hasSubmodules(root) && await run("diff", "--name-only", before, "HEAD", "--", ".gitmodules")) {
     await run("submodule", "sync", "-q", "--recursive");
   }
   const moved = say("info", `${before.slice(0, 7)} -> ${(await run("rev-parse", "HEAD")).slice(0, 7)}`);
-  return [...moved, ...await bringSubmodules(kit, options)];
+  return [...moved, ...await bringSubmodules(root, options)];
 }

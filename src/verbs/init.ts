@@ -1,5 +1,6 @@
+import { normalize, resolve } from "node:path";
 import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse, withFlags } from "../base/errors.ts";
 import { isCredential } from "../base/secrets.ts";
 import { unknownName } from "../base/words.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
@@ -19,6 +20,7 @@ import type { Call, Result } from "./shared/call.ts";
 import { cloneKit, initRepository, isCloneOf } from "./shared/kit/git.ts";
 import { hasKit, isKit, newKitFolder, startKit } from "./shared/kit/new_kit.ts";
 import { offered } from "./shared/remedies.ts";
+import { badValue } from "./shared/values.ts";
 
 export interface InitOptions {
   kit: string;
@@ -88,8 +90,12 @@ function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = ca
 /** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
 async function fromClone(call: Call, kit: string): Promise<Result> {
   if (!isKit(new Disk(), kit)) {
-    const remedy = "Push a kit to it first, from where `kitbag init` made one.";
-    throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit`, { remedy });
+    const { from } = call.flags;
+    const remedy = [
+      "Push a kit to it first, from where `kitbag init` made one.",
+      withFlags("If the kit is in a folder of the repository, name that with --from SUBDIR.", "from"),
+    ];
+    throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit${from ? ` in ${from}` : ""}`, { remedy });
   }
   if (call.flags.apply) return await initAt(call, kit, true);
   const recorded = await initAt(call, kit, false);
@@ -117,6 +123,12 @@ export async function run(call: Call): Promise<Result> {
     const remedy = "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.";
     throw new KitbagError(Exit.usage, "the starter kit cannot become your own", { remedy });
   }
+  const subfolder = normalize(flags.from ?? ".");
+  if (flags.from !== undefined && typed === undefined) {
+    const remedy = "For a kit that is on this machine already, give its folder with --kit DIR.";
+    throw new KitbagError(Exit.usage, "--from goes with a GIT-URL", { remedy });
+  }
+  if (/^(?:\/|\.\.(?:\/|$))/.test(subfolder)) throw badValue("--from", subfolder, "a folder inside the repository");
   const disk = new Disk();
   const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
   const kit = newKitFolder(context, flags.kit ?? (recorded === BUILTIN ? undefined : recorded));
@@ -133,15 +145,15 @@ export async function run(call: Call): Promise<Result> {
   }
   const { from } = locate({ disk, context }, typed);
   const url = shorthandUrl(from) ?? from;
-  if (await isCloneOf(context, kit, url)) return await fromClone(call, kit);
+  if (await isCloneOf(context, kit, url)) return await fromClone(call, resolve(kit, subfolder));
   const scratch = flags.dryRun ? makeScratch() : undefined;
   const folder = scratch ? `${scratch}/kit` : kit;
   try {
     showProgress(call)?.([url]);
     const notices = await cloneKit(context, url, folder, canAsk(call));
     // A clone of the wrong repository would be in the way of the right one.
-    if (!isKit(new Disk(), folder)) removeIfPresent(new Disk().real(folder));
-    const result = await fromClone(call, folder);
+    if (!isKit(new Disk(), resolve(folder, subfolder))) removeIfPresent(new Disk().real(folder));
+    const result = await fromClone(call, resolve(folder, subfolder));
     return { ...result, notices: [...notices, ...result.notices ?? []] };
   } finally {
     if (scratch) removeIfPresent(scratch);

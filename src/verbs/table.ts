@@ -169,18 +169,31 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     init: {
       brief: "Start a kit from the starter, or clone yours, and make it the default",
       args: { name: "GIT-URL", brief: "A kit to clone", max: 1 },
-      flags: ["kit", "apply", "profile", "force", "yes", "verbose"],
+      flags: ["kit", "from", "apply", "profile", "force", "yes", "verbose"],
       example: "init git@example.com:me/kit.git --apply",
       startsKit: true,
       load: () => import("./init.ts"),
     },
     import: {
-      brief: "Turn your existing set-up into a kit, or add one dotfile or hand edit to it",
+      brief: "Take this machine's set-up and its changes into the kit, or one dotfile or hand edit",
       args: { name: "PATH", brief: "A dotfile, or an installed file that you edited; with none, everything" },
-      flags: ["kit", "profile", "force", "yes", "verbose"],
+      flags: ["only", "kit", "profile", "force", "yes", "verbose"],
       example: "import --dry-run",
       startsKit: true,
       load: () => import("./import/mod.ts"),
+    },
+    push: {
+      brief: "Pull, take this machine's changes into the kit, check for credentials, commit and push",
+      flags: ["message", "kit", "verbose"],
+      example: 'push -m "Allow npm test"',
+      load: () => import("./push/mod.ts"),
+    },
+    edit: {
+      brief: "Open a file of the kit, or the kit, in your editor; then sync",
+      args: { name: "NAME", brief: "An item, profile, mode or file of the kit; with none, its folder", max: 1 },
+      flags: ["kit", "verbose"],
+      example: "edit release-notes",
+      load: () => import("./edit.ts"),
     },
     new: {
       brief: "Scaffold a file in the kit",
@@ -205,10 +218,16 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       load: () => import("./list.ts"),
     },
     status: {
-      brief: "Show what is installed, what has drifted, and what is not yet pushed",
+      brief: "Show what is installed, what differs from the kit, and what is not yet pushed",
       flags: [...SCOPES, "allProjects", "verbose"],
       example: "status",
       load: () => import("./status/mod.ts"),
+    },
+    diff: {
+      brief: "Show what a sync would change on this machine, and what an import would change in the kit",
+      flags: [...SCOPES, "allProjects"],
+      example: "diff",
+      load: () => import("./diff.ts"),
     },
     doctor: {
       brief: "Say what each agent would load, what it would not, and how to mend that",

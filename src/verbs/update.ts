@@ -19,6 +19,7 @@ export async function run(call: Call): Promise<Result> {
   const pulls = args.length === 0 && !flags.noFetch && !flags.project;
   const pulled = await pullKits(context, pulls ? kitsInUse(machine) : [], flags.dryRun ?? false);
   const result = await carryOut(call, {
+    keepsRemovals: true,
     renews: (ref) => args.length === 0 || args.some((typed) => namesSource(machine, typed, ref)),
   });
   return {

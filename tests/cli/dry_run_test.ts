@@ -17,6 +17,8 @@ const DRY_RUNS = [
   "unshare",
   "init --kit ~/fresh",
   "import",
+  "push",
+  "edit tea",
   "new rule extra --kit ~/kit",
   "lint ~/kit",
   "status",
@@ -28,7 +30,7 @@ const DRY_RUNS = [
   "history",
   "launch default --mode quick",
 ];
-const READERS = ["list", "doctor", "budget", "statusline"];
+const READERS = ["list", "diff", "doctor", "budget", "statusline"];
 
 Deno.test("the dry runs below leave out no verb", () => {
   const tried = [...DRY_RUNS, ...READERS].map((line) => line.split(" ")[0]);

@@ -34,6 +34,8 @@ export interface ScopeOptions {
   inherits?(artifact: Artifact, isMarked: boolean): boolean;
   /** What was inherited and is no longer wanted stays on the disk, for the team. */
   keepsInherited?: boolean;
+  /** The artifacts that are not put back once the user has deleted them, until they change. */
+  staysRemoved?(artifact: Artifact): boolean;
   isInstalled?(owner: string): boolean;
   /** The hand edits to replace, as their notices identified them. */
   agreed?: ReadonlySet<string>;
@@ -196,6 +198,9 @@ class ScopePlanner {
       standsIn: !artifact && this.#standsIn(claim),
       keepsInherited,
     });
+    if (verdict === "create" && receipt && receipt.digest === target.digest && this.#staysRemoved(claim)) {
+      return receipt;
+    }
     if (verdict === "edited") space.keptEdit(path, state);
     if (verdict === "conflict") space.conflict(path);
     if (verdict === "unproven") {
@@ -210,6 +215,15 @@ class ScopePlanner {
       if (isForeign && linkIntoRepository(this.draft.disk, places.home, way)) return void this.toUnfold.add(way);
     }
     return this.#carryOut({ ...claim, receipt }, target, verdict);
+  }
+
+  /** If the file or folder that held it is gone as well, that is away or was reset, and nobody deleted this one thing. */
+  #staysRemoved({ artifact, path, part }: Claim): boolean {
+    if (!artifact || !this.options.staysRemoved?.(artifact)) return false;
+    if (!this.draft.disk.typeOf(part ? path : dirname(path))) return false;
+    const next = "`kitbag push` takes it out of the kit, and `kitbag sync` puts it back.";
+    this.#notice("warning", path, `${artifact.label ?? "it"} was removed here, and stays so. ${next}`);
+    return true;
   }
 
   #isCutOff({ path, part, receipt }: Claim): boolean {

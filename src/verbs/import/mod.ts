@@ -8,9 +8,12 @@ import { ResolvedScope } from "../../engine/resolve.ts";
 import { USER } from "../../state/state.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { conflictNotices, importContext } from "../shared/differences.ts";
 import { ignoredByGit, initRepository } from "../shared/kit/git.ts";
+import { type Choice, choose } from "./choose.ts";
 import { addDotfile, addNewFiles, type DotfileOptions } from "./dotfiles.ts";
 import { artifactsAt, carryEditsBack } from "./hand_edit.ts";
+import { type LocalChange, LocalChanges } from "./local_changes.ts";
 import { selectsProfile } from "./scan.ts";
 import { importSetup } from "./setup.ts";
 
@@ -65,14 +68,31 @@ async function installedArtifacts({ context }: Call): Promise<Artifact[]> {
     .flat();
 }
 
-async function importInto(call: Call): Promise<Result> {
-  const { flags, args: paths, context } = call;
-  const installed = paths.length > 0 ? await installedArtifacts(call) : undefined;
+/** Takes this machine's changes into the kit, and installs the kit. What is not chosen stays on this machine as it is. */
+export async function importChanges(call: Call, chooses?: Choice): Promise<Result & { found: LocalChange[] }> {
+  let changes = new LocalChanges();
   const result = await carryOut(call, {
     // Here --force is about originals. It must not also replace hand edits, which are what an import is there to keep.
     force: false,
-    edit: (machine) => installed ? importPaths(machine, installed, { ...flags, paths }) : importSetup(machine, flags),
+    keepsRemovals: chooses !== undefined,
+    edit: (machine) => importSetup(machine, { ...call.flags, changes: changes = new LocalChanges(chooses) }),
   });
+  const found = changes.found;
+  const localChanges = found.map((change) => ({ ...change, taken: !change.conflict && changes.chooses(change) }));
+  return { ...result, found, data: { localChanges } };
+}
+
+async function importChosen(call: Call): Promise<Result> {
+  const { found, ...result } = await importChanges(call, await choose(call));
+  return { ...result, notices: [...result.notices ?? [], ...conflictNotices(found)] };
+}
+
+async function importInto(call: Call): Promise<Result> {
+  const { flags, args: paths, context } = call;
+  const installed = paths.length > 0 ? await installedArtifacts(call) : undefined;
+  const result = installed
+    ? await carryOut(call, { force: false, edit: (machine) => importPaths(machine, installed, { ...flags, paths }) })
+    : await importChosen(call);
   const isForceSpent = installed || flags.force;
   result.failures = result.failures?.map((failure) =>
     isForceSpent && failure.cause === "in-the-way"
@@ -94,9 +114,12 @@ export async function run(call: Call): Promise<Result> {
     const remedy = "`kitbag import` alone takes in every profile, each under its own name.";
     throw new KitbagError(Exit.usage, "--profile goes with a PATH", { remedy });
   }
+  if (args.length > 0 && flags.only) {
+    throw new KitbagError(Exit.usage, "--only goes with no PATH", { remedy: "Give one or the other." });
+  }
   if (args.length > 0 || !selectsProfile(new Disk(), context)) return await importInto(call);
-  const { CLAUDE_CONFIG_DIR: path, ...env } = context.env;
-  const result = await importInto({ ...call, context: { ...context, env } });
+  const path = context.env.CLAUDE_CONFIG_DIR;
+  const result = await importInto({ ...call, context: importContext(context) });
   const message = "is read as the profile of its name, beside ~/.claude. " +
     "Unset CLAUDE_CONFIG_DIR before `kitbag install`, which would move the default profile there.";
   return { ...result, notices: [...result.notices ?? [], { level: "warning", path, message } satisfies Notice] };

@@ -87,7 +87,10 @@ export function importSetup(
   const scan = new ImportScan(machine, options.force ?? false, options.changes);
   if (scan.agentHomes.length === 0) {
     const remedy = "`kitbag init` starts a kit from the starter.";
-    throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", { remedy });
+    throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", {
+      remedy,
+      cause: "nothing-to-import",
+    });
   }
   const kit = ownKit(machine, options.kit, DEFAULT_PROFILE);
   // What already lives in the kit, through a link, is neither to be copied nor to be taken away.

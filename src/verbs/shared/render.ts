@@ -16,6 +16,7 @@ const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
 };
 const ACTIONS = Object.keys(LOOKS) as Action[];
 const DIFF_LINES = 12;
+export const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 
 interface Hunk {
   oldStart: number;
@@ -37,7 +38,7 @@ async function hunksOf(before: string, after: string): Promise<Hunk[]> {
   return lines.length === 0 ? [] : [{ oldStart: 1, oldLines: old.length, newStart: 1, newLines: fresh.length, lines }];
 }
 
-async function diffLines(
+export async function diffLines(
   { before, after }: NonNullable<Change["diff"]>,
   paint: Paint,
   verbose: boolean,
@@ -46,11 +47,10 @@ async function diffLines(
     `@@ -${oldLines ? oldStart : 0},${oldLines} +${newLines ? newStart : 0},${newLines} @@`,
     ...lines.filter((line) => !line.startsWith("\\")),
   ]);
-  const styles: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
   const shown = verbose || lines.length <= DIFF_LINES + 1 ? lines : lines.slice(0, DIFF_LINES);
   const rest = lines.length - shown.length;
   return [
-    ...shown.map((line) => `    ${paint(styles[line.charAt(0)], line)}`),
+    ...shown.map((line) => `    ${paint(DIFF_STYLES[line.charAt(0)], line)}`),
     ...rest > 0 ? [paint("dim", `    … ${rest} more lines (--verbose shows them)`)] : [],
   ];
 }

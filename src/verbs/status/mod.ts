@@ -1,11 +1,14 @@
 import { Disk } from "../../base/disk.ts";
+import { isWithin } from "../../base/paths.ts";
 import type { Paint, Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { Machine } from "../../engine/machine.ts";
 import { BUILTIN } from "../../kit/kit.ts";
 import { countedKind, type Kind } from "../../sources/kinds.ts";
 import { USER } from "../../state/state.ts";
+import type { LocalChange } from "../import/local_changes.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { changeLabels } from "../shared/differences.ts";
 import type { LocalThing } from "./local_only.ts";
 import { type KitState, status, type StatusReport } from "./report.ts";
 
@@ -67,10 +70,20 @@ function shortened(all: readonly string[], verbose: boolean): string[] {
   return [...all.slice(0, ROWS_SHOWN), `and ${all.length - ROWS_SHOWN} more (--verbose)`];
 }
 
+function isSame(thing: LocalThing, { kind, name, detail = "", path }: LocalChange): boolean {
+  if (thing.kind === "permission") {
+    return thing.name.startsWith(`${name} `) && detail.includes(thing.name.slice(name.length + 1));
+  }
+  return thing.kind === kind && [name, path].includes(thing.name);
+}
+
 function sectionsOf(found: StatusReport, verbose: boolean): Section[] {
-  const { drift, edited, stale, localOnly, kits, problems } = found;
+  const { incoming: drift, stale, kits, problems, localChanges, counts } = found;
+  // A local change is told once, under its own title.
+  const edited = found.edited.filter(({ path }) => !localChanges.some((each) => isWithin(each.path, path ?? "")));
+  const localOnly = found.localOnly.filter((thing) => !localChanges.some((each) => isSame(thing, each)));
   const installed = installRows(found);
-  const isInSync = drift.length + edited.length + problems.length === 0;
+  const isInSync = drift.length + edited.length + localChanges.length + problems.length === 0;
   const isUnused = installed.length + found.sources.length === 0 && isInSync;
   const start = kits.length > 0 ? "`kitbag init --apply` installs your kit." : "`kitbag init` starts a kit.";
   const editedPaths = (areEntries: boolean): string[] => [
@@ -91,7 +104,13 @@ function sectionsOf(found: StatusReport, verbose: boolean): Section[] {
       title: "Drifted",
       style: "yellow",
       rows: drift.map(({ action, path, label }) => `to ${action}: ${path}${label ? ` (${label})` : ""}`),
-      next: "`kitbag sync` applies this.",
+      next: `${counted(counts.toMachine, "change")} for this machine. \`kitbag sync\` applies this.`,
+    },
+    {
+      title: "Changed",
+      style: "yellow",
+      rows: changeLabels(localChanges),
+      next: `${counted(counts.toKit, "change")} for the kit. \`kitbag diff\` shows this, and \`kitbag push\` takes it.`,
     },
     {
       title: "Edited",
@@ -129,11 +148,12 @@ function sectionLines({ title, rows, style, next }: Section, verbose: boolean, p
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
-  const { warnings, ...found } = await status(new Machine(new Disk(), context), flags);
+  const { warnings, incoming, ...found } = await status(new Machine(new Disk(), context), flags);
   const verbose = flags.verbose ?? false;
   return {
     data: found,
     notices: warnings,
-    lines: (paint) => sectionsOf({ ...found, warnings }, verbose).flatMap((each) => sectionLines(each, verbose, paint)),
+    lines: (paint) =>
+      sectionsOf({ ...found, warnings, incoming }, verbose).flatMap((each) => sectionLines(each, verbose, paint)),
   };
 }

@@ -2,15 +2,15 @@ import { type Notice, orElse, orElseLater } from "../../base/errors.ts";
 import type { Change } from "../../core/artifact.ts";
 import { Draft } from "../../core/draft.ts";
 import { readReceipts } from "../../core/receipts.ts";
-import { converge } from "../../engine/converge.ts";
 import { kitsInUse } from "../../engine/kit_pulls.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
-import type { Outcome } from "../../engine/request.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
 import { faultOf } from "../../sources/tree.ts";
 import { cooldownMs } from "../../state/config.ts";
 import { USER } from "../../state/state.ts";
 import { goneOriginals } from "../import/left_in_place.ts";
+import type { LocalChange } from "../import/local_changes.ts";
+import { byThing, changeLabels, compare } from "../shared/differences.ts";
 import { isKit, newKitFolder } from "../shared/kit/new_kit.ts";
 import { type ListedInstall, type ListedSource, listing } from "../shared/listing.ts";
 import { fitFailure, fitNotice } from "../shared/remedies.ts";
@@ -30,9 +30,15 @@ export interface StatusReport {
   items: Record<string, number>;
   /** What a sync would change. */
   drift: Omit<Change, "diff">[];
+  /** The same, less what would only put back a local removal. It is not in `--json`. */
+  incoming: Change[];
   /** `isEntry` marks a key of a JSON, TOML or env file. */
   edited: (Notice & { isEntry?: true })[];
   stale: { source: string; reason: string }[];
+  /** What an import would take into the kit. */
+  localChanges: LocalChange[];
+  /** How many things would change in each direction, whatever the number of agents that have them. */
+  counts: { toMachine: number; toKit: number };
   localOnly: LocalThing[];
   kits: KitState[];
   /** What stops a sync, or a part of one. Drift behind it is unknown. */
@@ -93,19 +99,14 @@ async function kitState({ disk, context: { env } }: Machine, kit: string): Promi
   return await orElseLater(read, ({ message }) => ({ kit, problem: message }));
 }
 
-function previewSync({ context }: Machine, { global, project, allProjects }: ScopeFlags): Promise<Outcome> {
-  const sync = converge(context, { command: "status", global, project, allProjects, dryRun: true, fetch: "never" });
-  return orElseLater(sync, (error): Outcome => ({ changes: [], notices: [], failures: [error] }));
-}
-
 /** It takes no lock and asks no remote, so "unpushed" and "behind" are as of the kit's last fetch. */
 export async function status(machine: Machine, flags: ScopeFlags): Promise<StatusReport> {
   const scopes = machine.coveredScopes(flags);
   const inUse = kitsToShow(machine, scopes);
-  const [kits, ignored, { changes, notices, failures }] = await Promise.all([
+  const [kits, ignored, { sync: { changes, notices, failures }, local, toMachine }] = await Promise.all([
     Promise.all(inUse.map((kit) => kitState(machine, kit))),
     Promise.all(inUse.map((kit) => ignoredIn(machine, kit))),
-    previewSync(machine, flags),
+    compare(machine, flags),
   ]);
   const listed = listing(machine, scopes);
   const byKind = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
@@ -114,11 +115,14 @@ export async function status(machine: Machine, flags: ScopeFlags): Promise<Statu
     sources: listed.sources,
     items: Object.fromEntries([...byKind].map(([kind, { length }]) => [kind, length])),
     drift: changes.filter(({ kind }) => kind !== "record").map(({ diff: _diff, ...change }) => change),
+    incoming: toMachine,
     edited: handEdits(machine, notices),
     stale: listed.sources.flatMap((source) => {
       const reason = staleness(source, machine);
       return reason === undefined ? [] : { source: source.source, reason };
     }),
+    localChanges: local,
+    counts: { toMachine: byThing(toMachine).length, toKit: changeLabels(local).length },
     localOnly: [...localOnly(machine, scopes, listed), ...ignored.flat()],
     kits,
     problems: failures.map((failure) => ({ message: failure.located, remedy: fitFailure(failure).details.remedy })),

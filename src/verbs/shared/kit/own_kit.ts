@@ -1,5 +1,6 @@
+import { Exit, KitbagError } from "../../../base/errors.ts";
 import { absolutePath, isWithin } from "../../../base/paths.ts";
-import type { MachineDraft } from "../../../engine/machine.ts";
+import type { Machine, MachineDraft } from "../../../engine/machine.ts";
 import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../../../kit/kit.ts";
 import { discover } from "../../../sources/discover.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
@@ -9,7 +10,7 @@ import { SourceTree } from "../../../sources/tree.ts";
 import { recordedProfiles, USER } from "../../../state/state.ts";
 import { chooseKit } from "../../install/edit.ts";
 import { ManifestEditor } from "./manifest_editor.ts";
-import { hasKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
+import { hasKit, isKit, newKitFolder, refuseToReplace, SCHEMA_LINE, startKit, writeSchema } from "./new_kit.ts";
 
 /** The user's kit, started if there is none. Whoever has the starter installed keeps its content. */
 export function ownKit(machine: MachineDraft, typed: string | undefined, profile: string): string {
@@ -64,5 +65,15 @@ export function inheritedItems(machine: MachineDraft, kit: string, profile: stri
     const folder = absolutePath(from, machine.context.home, kit);
     const isWhole = inherited.some((each) => each.from === from) && !(agents ?? subdir ?? paths);
     return isWhole && isWithin(kit, folder) ? itemsIn(machine, folder, entry) : [];
+  });
+}
+
+/** The kit that a verb works in. Throws if the user has none of their own, or it is missing. */
+export function existingKit(machine: Machine, typed: string | undefined): string {
+  const kit = chooseKit(machine, typed, USER, DEFAULT_PROFILE);
+  if (kit !== BUILTIN && isKit(machine.disk, kit)) return kit;
+  const remedy = "`kitbag import` makes one from your set-up, and `kitbag init GIT-URL` clones yours.";
+  throw new KitbagError(Exit.usage, kit === BUILTIN ? "there is no kit of your own yet" : `${kit} is not a kit`, {
+    remedy,
   });
 }

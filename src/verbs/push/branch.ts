@@ -1,0 +1,99 @@
+import { Disk } from "../../base/disk.ts";
+import { Exit, type ExitCode, KitbagError, orElseLater } from "../../base/errors.ts";
+import { git, type RunOptions } from "../../base/git.ts";
+import { workTreeOf } from "../../base/git_folder.ts";
+import { checkoutFault, gitCommand } from "../../sources/away.ts";
+
+/** The branch that a kit is on, and where it is pushed. Git runs here as the user's own. */
+export class Branch {
+  remote = "";
+  /** Its full name on the remote. */
+  ref = "";
+
+  private constructor(readonly kit: string, readonly root: string, readonly options: RunOptions) {}
+
+  /** Throws, before anything has changed, if the kit cannot be committed and pushed. */
+  static async of(kit: string, options: RunOptions): Promise<Branch> {
+    const stop = (message: string, remedy: string, exit: ExitCode = Exit.usage): KitbagError =>
+      new KitbagError(exit, message, { path: kit, remedy });
+    const [disk, command] = [new Disk(), (...args: string[]): string => gitCommand(kit, ...args)];
+    const [root, fault] = [workTreeOf(disk, kit)?.root, checkoutFault(disk, kit)];
+    if (!root) throw stop("is in no git repository", `Run ${command("init")}, then push again.`);
+    if (fault) throw stop(fault.reason, fault.remedy, Exit.conflict);
+    const branch = new Branch(kit, root, { ...options, asUser: true });
+    const remotes = (await branch.git(["remote"])).split("\n").filter(Boolean);
+    const name = await branch.ask("symbolic-ref", "-q", "--short", "HEAD");
+    if (!name) throw stop("is on no branch (a detached HEAD)", `Go back to yours with ${command("switch", "BRANCH")}.`);
+    const upstream = await branch.ask("config", `branch.${name}.remote`);
+    const remote = [upstream, "origin", ...remotes.length === 1 ? remotes : []].find((each) =>
+      remotes.includes(each ?? "")
+    );
+    if (!remote) {
+      throw stop(
+        "has no remote to push to",
+        `Make an empty private repository, and run ${command("remote", "add", "origin", "GIT-URL")}.`,
+      );
+    }
+    if (!await branch.ask("var", "GIT_AUTHOR_IDENT") || !await branch.ask("var", "GIT_COMMITTER_IDENT")) {
+      const remedy = "Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.";
+      throw stop("cannot be committed, since git does not know who you are", remedy);
+    }
+    branch.remote = remote;
+    branch.ref = remote === upstream && await branch.ask("config", `branch.${name}.merge`) || `refs/heads/${name}`;
+    return branch;
+  }
+
+  get name(): string {
+    return `${this.remote}/${this.ref.replace("refs/heads/", "")}`;
+  }
+
+  /** In the repository's root, unless `more` says otherwise. */
+  git(args: readonly string[], more: Partial<RunOptions> = {}): Promise<string> {
+    return git(args, { ...this.options, cwd: this.root, ...more });
+  }
+
+  /** Git's answer, or nothing if it says no. */
+  async ask(...args: string[]): Promise<string | undefined> {
+    return (await orElseLater(this.git(args)))?.trim();
+  }
+
+  head(): Promise<string | undefined> {
+    return this.ask("rev-parse", "-q", "--verify", "HEAD");
+  }
+
+  async contains(commit: string, tip = "HEAD"): Promise<boolean> {
+    return await this.ask("merge-base", "--is-ancestor", commit, tip) !== undefined;
+  }
+
+  /** The kit's files that are changed, or new and not ignored, by their path from the root. */
+  async uncommitted(): Promise<string[]> {
+    const args = [
+      "--no-optional-locks",
+      "status",
+      "--porcelain",
+      "-z",
+      "-uall",
+      "--no-renames",
+      "--ignore-submodules=dirty",
+      "--",
+      ".",
+    ];
+    return (await this.git(args, { cwd: this.kit })).split("\0").filter(Boolean).map((entry) => entry.slice(3));
+  }
+
+  /** Commits the kit alone. What is staged beside it stays staged. */
+  async commit(message: string): Promise<void> {
+    await orElseLater(
+      this.git(["add", "-A", "--", "."], { cwd: this.kit }).then(async () => {
+        if ((await this.uncommitted()).length === 0) return;
+        await this.git(["commit", "-q", "--only", "-m", message, "--", "."], { cwd: this.kit });
+      }),
+      (error) => {
+        const remedy = `Your changes are in the kit. ${
+          gitCommand(this.kit, "commit", ".")
+        } shows all that git says. Mend that, and push again.`;
+        throw new KitbagError(Exit.refused, `could not be committed: ${error.message}`, { path: this.kit, remedy });
+      },
+    );
+  }
+}

@@ -1,0 +1,163 @@
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError, type Notice, orElseLater } from "../../base/errors.ts";
+import { firstFew } from "../../base/words.ts";
+import type { Change } from "../../core/artifact.ts";
+import { fetchTimeoutMs } from "../../engine/fetcher.ts";
+import { Machine } from "../../engine/machine.ts";
+import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
+import type { LocalChange } from "../import/local_changes.ts";
+import { importChanges } from "../import/mod.ts";
+import { canAsk, carryOut } from "../shared/ask.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { changeLabels, conflictsIn, importContext } from "../shared/differences.ts";
+import { ignoredByGit } from "../shared/kit/git.ts";
+import { existingKit } from "../shared/kit/own_kit.ts";
+import { badValue } from "../shared/values.ts";
+import { Branch } from "./branch.ts";
+import { checkUncommitted, checkUnpushed } from "./credentials.ts";
+import { mergeCommit } from "./merge.ts";
+
+/** How often it starts again, when another machine pushes between our pull and our push. */
+const ROUNDS = 4;
+
+/** One push. What each step did is kept here, so that it is shown even if a later one fails. */
+class Push {
+  readonly changes: Change[] = [];
+  readonly notices: Notice[] = [];
+  readonly failures: KitbagError[] = [];
+  readonly taken: LocalChange[] = [];
+  transaction?: number;
+  /** The commit that the remote got. */
+  pushed?: string;
+
+  constructor(readonly call: Call, readonly branch: Branch) {}
+
+  #say(message: string): void {
+    this.notices.push({ level: "info", path: this.branch.kit, message });
+  }
+
+  /** On a terminal git may ask for a password, and Ctrl-C takes the place of the timeout. */
+  #reach(...args: string[]): Promise<string> {
+    const signal = canAsk(this.call) ? undefined : AbortSignal.timeout(fetchTimeoutMs(this.call.context));
+    return this.branch.git(args, { signal });
+  }
+
+  /** The remote's newest commit, fetched unless this is a dry run. None before the first push. */
+  async #tip(): Promise<string | undefined> {
+    const { remote, ref, kit } = this.branch;
+    try {
+      const line = (await this.#reach("ls-remote", remote, ref)).split("\n").find((each) => each.endsWith(`\t${ref}`));
+      if (line && !this.call.flags.dryRun) await this.#reach("fetch", "-q", "--no-recurse-submodules", remote, ref);
+      return line?.split("\t")[0];
+    } catch (error) {
+      if (!(error instanceof KitbagError)) throw error;
+      const remedy = "Nothing is lost. Run `kitbag push` again once `git fetch` works there.";
+      throw new KitbagError(Exit.unreachable, `cannot reach ${remote}: ${error.message}`, { path: kit, remedy });
+    }
+  }
+
+  async #commit(local: readonly LocalChange[] = []): Promise<void> {
+    const { branch, call: { context, flags } } = this;
+    const names = await branch.uncommitted();
+    if (names.length === 0) return;
+    this.notices.push(...await checkUncommitted(context, branch, names));
+    if (flags.dryRun) return this.#say(`would commit ${firstFew(names, 5)}`);
+    const labels = changeLabels(local);
+    const subject = `Update ${firstFew([...new Set(labels.length > 0 ? local.map(({ name }) => name) : names)], 3)}`;
+    await branch.commit(flags.message ?? [subject, "", ...labels].join("\n"));
+  }
+
+  async #pull(tip: string): Promise<void> {
+    const { branch, call: { context } } = this;
+    const before = await branch.head();
+    const forward = (commit: string): Promise<string> => branch.git([...FAST_FORWARD, "--no-overwrite-ignore", commit]);
+    if (await orElseLater(forward(tip)) === undefined) {
+      await this.#commit();
+      // Before a merge lies on top of them, a commit with a credential is simple to take back.
+      await checkUnpushed(context, branch, tip);
+      await orElseLater(forward(await branch.contains("HEAD", tip) ? tip : await mergeCommit(branch, tip)), (error) => {
+        const remedy =
+          "Commit or stash your work beside the kit, which `git status` shows, and run `kitbag push` again.";
+        throw new KitbagError(Exit.conflict, `cannot be pulled: ${error.message}`, { path: branch.root, remedy });
+      });
+    }
+    this.#say(`pulled ${branch.name}${before ? `, ${before.slice(0, 7)} -> ${tip.slice(0, 7)}` : ""}`);
+    this.notices.push(...await bringSubmodules(branch.root, { env: context.env }));
+  }
+
+  /** The import and the sync are one plan: a sync before it would put back what the user removed here. */
+  async #takeChanges(): Promise<LocalChange[]> {
+    const call = { ...this.call, context: importContext(this.call.context), flags: { ...this.call.flags, yes: true } };
+    const { found, ...result } = await orElseLater(importChanges(call), async (error) => {
+      if (error.cause !== "nothing-to-import") throw error;
+      return { ...await carryOut(call), found: [] };
+    });
+    const { changes = [], notices = [], failures = [] } = result;
+    this.changes.push(...changes);
+    this.notices.push(...notices, ...await ignoredByGit(new Machine(new Disk(), call.context), changes));
+    this.failures.push(...failures, ...conflictsIn(found));
+    this.transaction = result.transaction ?? this.transaction;
+    this.taken.push(...found.filter(({ conflict }) => !conflict));
+    return found;
+  }
+
+  async run(): Promise<void> {
+    const { branch, call: { context, flags } } = this;
+    let tip = await this.#tip();
+    // A submodule that an earlier pull left behind would be committed as a step back.
+    if (!flags.dryRun && await laggingSubmodules(branch.root, { env: context.env }) > 0) {
+      this.notices.push(...await bringSubmodules(branch.root, { env: context.env }));
+    }
+    for (let round = 1;; round++) {
+      if (tip && !await branch.contains(tip)) {
+        if (flags.dryRun) this.#say(`would be pulled to ${tip.slice(0, 7)}; this plan is of the kit as it stands`);
+        else await this.#pull(tip);
+      }
+      const local = await this.#takeChanges();
+      if (this.failures.some(({ exit }) => exit !== Exit.unreachable)) return this.#say("nothing was pushed");
+      await this.#commit(local);
+      this.notices.push(...await checkUnpushed(context, branch, tip));
+      const head = await branch.head();
+      if (flags.dryRun) {
+        const hasNews = local.length > 0 || (await branch.uncommitted()).length > 0 ||
+          await branch.ask("rev-list", "-1", "HEAD", "--not", `--remotes=${branch.remote}`);
+        return this.#say(hasNews ? `would be pushed to ${branch.name}` : "has nothing to push");
+      }
+      const push = ["push", "-q", "-u", "--recurse-submodules=check", branch.remote, `HEAD:${branch.ref}`];
+      if (head === tip) return void await branch.ask("branch", "-q", `--set-upstream-to=${branch.name}`);
+      const refusal = await orElseLater(this.#reach(...push).then(() => {}), (error) => error);
+      if (!refusal) return void (this.pushed = head);
+      const newest = await orElseLater(this.#tip()) ?? tip;
+      if (newest === tip || round === ROUNDS) {
+        const remedy = "Your changes are committed here. Mend that, and run `kitbag push` again.";
+        throw new KitbagError(Exit.unreachable, `was not pushed to ${branch.name}: ${refusal.message}`, {
+          path: branch.kit,
+          remedy,
+        });
+      }
+      tip = newest;
+    }
+  }
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { context, flags } = call;
+  if (flags.message?.trim() === "") throw badValue("--message", flags.message, "some text");
+  const kit = existingKit(new Machine(new Disk(), context), flags.kit);
+  const push = new Push(call, await Branch.of(kit, { env: context.env, mayPrompt: canAsk(call) }));
+  await orElseLater(push.run(), (error) => push.failures.push(error));
+  const { changes, failures, transaction, taken, pushed, branch } = push;
+  const notices = [...new Map(push.notices.map((notice) => [`${notice.path} ${notice.message}`, notice])).values()];
+  const ending = pushed ? `Pushed ${pushed.slice(0, 7)} to ${branch.name}.` : "Nothing to push.";
+  return {
+    changes: changes.length > 0 ? changes : undefined,
+    notices,
+    failures,
+    transaction,
+    data: { localChanges: taken, pushed: pushed ?? null },
+    lines: (paint) => [
+      ...changeLabels(taken).map((label) => paint(undefined, label)),
+      ...pushed || (!flags.dryRun && failures.length === 0) ? [paint("bold", ending)] : [],
+    ],
+  };
+}

@@ -1,0 +1,111 @@
+// What differs between the kit and this machine. Each direction is a plan that is never applied: a sync's, and an import's.
+import type { Context } from "../../base/context.ts";
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../../base/errors.ts";
+import { isWithin } from "../../base/paths.ts";
+import type { Change } from "../../core/artifact.ts";
+import { Draft, type Step } from "../../core/draft.ts";
+import { converge } from "../../engine/converge.ts";
+import { type Machine, MachineDraft, type ScopeFlags } from "../../engine/machine.ts";
+import type { Outcome } from "../../engine/request.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { recordedProfiles, USER } from "../../state/state.ts";
+import { type LocalChange, LocalChanges } from "../import/local_changes.ts";
+import { selectsProfile } from "../import/scan.ts";
+import { importSetup } from "../import/setup.ts";
+import { chooseKit } from "../install/edit.ts";
+
+export interface ImportPreview {
+  local: LocalChange[];
+  /** The files that it would write or remove in the kit. */
+  kitSteps: Step[];
+}
+
+export interface Differences extends ImportPreview {
+  /** With the import's failure, if it has one. */
+  sync: Outcome;
+  syncSteps: Step[];
+  /** The sync's changes, less its records and what would only undo a local change. */
+  toMachine: Change[];
+}
+
+/** The context that an import reads: a variable that merely selects one of Claude's profiles moves no folder. */
+export function importContext(context: Context): Context {
+  const { CLAUDE_CONFIG_DIR: _selected, ...env } = context.env;
+  return selectsProfile(new Disk(), context) ? { ...context, env } : context;
+}
+
+export function previewImport(context: Context, options: { kit?: string; force?: boolean } = {}): ImportPreview {
+  const machine = new MachineDraft(new Draft(new Disk(), context.kitbagHome), importContext(context));
+  const changes = new LocalChanges();
+  importSetup(machine, { ...options, changes });
+  const kit = machine.disk.real(chooseKit(machine, options.kit, USER, DEFAULT_PROFILE));
+  return { local: changes.found, kitSteps: machine.draft.steps().filter(({ path }) => isWithin(kit, path)) };
+}
+
+/** What a person calls a change. It is the same for every agent that has it. */
+export function changeLabel({ action, kind, name, detail, conflict }: LocalChange): string {
+  return `${action} ${kind} ${name}${detail ? ` ${detail}` : ""}${conflict ? " (the kit has changed too)" : ""}`;
+}
+
+export function changeLabels(changes: readonly LocalChange[]): string[] {
+  return [...new Set(changes.map(changeLabel))];
+}
+
+export function conflictsIn(changes: readonly LocalChange[]): KitbagError[] {
+  return changes.filter(({ conflict }) => conflict).map(({ action, kind, name, path, conflict: remedy }) =>
+    new KitbagError(Exit.conflict, `${kind} ${name} was ${action} here, and the kit has changed it too`, {
+      path,
+      remedy,
+    })
+  );
+}
+
+export function conflictNotices(changes: readonly LocalChange[]): Notice[] {
+  return conflictsIn(changes).map(({ message, details: { path }, remedies: [remedy] }) => (
+    { level: "warning", path, message: `${message}.`, remedy }
+  ));
+}
+
+function undoesLocal({ action, kind, path, label = "", diff }: Change, local: readonly LocalChange[]): boolean {
+  return local.some((each) => {
+    if (each.conflict || each.action === "added" || new Disk().real(each.path) !== new Disk().real(path)) return false;
+    if (kind !== "entry") return action === "create" || kind === "folder";
+    const isNamed = ` ${label}.`.includes(` ${each.name}.`);
+    const bare = (text = ""): string => text.replace(/[\s"\\]/g, "");
+    return action === "create" && isNamed && bare(diff?.after).includes(bare(each.detail?.split(/\*\*\*|…/)[0]));
+  });
+}
+
+/** Groups the changes that are one thing's copies for several agents. */
+export function byThing(changes: readonly Change[]): Change[][] {
+  const thingOf = ({ kind, label, path, diff }: Change): string =>
+    kind === "entry" && label?.startsWith("setting") ? JSON.stringify([label, diff]) : label ?? path;
+  return [...Map.groupBy(changes, thingOf).values()];
+}
+
+/** It fetches nothing, writes nothing and takes no lock. */
+export async function compare(machine: Machine, flags: ScopeFlags): Promise<Differences> {
+  const { context } = machine;
+  const { global, project, allProjects } = flags;
+  let draft: Draft | undefined;
+  const planned = converge(context, {
+    command: "status",
+    global,
+    project,
+    allProjects,
+    dryRun: true,
+    fetch: "never",
+    inspect: ({ machine }) => draft = machine instanceof MachineDraft ? machine.draft : undefined,
+  });
+  const sync = await orElseLater(planned, (error): Outcome => ({ changes: [], notices: [], failures: [error] }));
+  const hasOwnKit = recordedProfiles(machine.intent(USER)).some(({ kit }) => kit !== BUILTIN);
+  const imported = !project && hasOwnKit
+    ? orElse(() => previewImport(context), (error) => {
+      if (error.cause !== "nothing-to-import" && sync.failures.length === 0) sync.failures.push(error);
+    })
+    : undefined;
+  const { local = [], kitSteps = [] } = imported ?? {};
+  const toMachine = sync.changes.filter((change) => change.kind !== "record" && !undoesLocal(change, local));
+  return { sync, syncSteps: draft?.steps() ?? [], toMachine, local, kitSteps };
+}
