@@ -25,7 +25,7 @@ export async function initRepository({ env, home }: Context, changes: readonly C
     (error) => error,
   );
   if (error) return [{ level: "warning", path: kit, message: `could not be made a git repository: ${error.message}` }];
-  const message = "is your kit, and a git repository. Commit it and push it to have it on other machines.";
+  const message = "is your kit, and a git repository. Give it a remote, and `kitbag push` takes it to other machines.";
   return [{ level: "info", path: kit, message }];
 }
 
