@@ -41,6 +41,7 @@ export const FLAGS = {
   save: { brief: "Edit the profile's manifest, so that the change travels with the kit" },
   apply: { brief: "Install every profile of the kit" },
   message: { short: "m", value: "TEXT", brief: "The commit's message" },
+  notSecret: { value: "PATH:LINE", list: true, brief: "Remember in the kit that this line holds no secret" },
   strict: { brief: "Count warnings as problems" },
   expect: { value: "NAME", list: true, brief: "Exit 1 unless this rule or skill would load" },
   live: { brief: "Also ask the clients that can answer without a model" },

@@ -1,9 +1,11 @@
+import { kitHooksTest } from "../kit_hooks.ts";
 import { MODEL_IDS } from "../../../src/kit/models.ts";
 import { assert } from "../../support/home.ts";
 import { content, contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { assertSent, clientTest } from "../harness.ts";
 import { KIT } from "../kit.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 import { CLIENTS } from "../table.ts";
@@ -225,3 +227,6 @@ else {
     },
   );
 }
+
+kitHooksTest("claude");
+importTest("claude");

@@ -1,5 +1,7 @@
+import { kitHooksTest } from "../kit_hooks.ts";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
+import { importTest } from "../import.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -7,3 +9,6 @@ contentTests("codex");
 sharingTests("codex");
 sessionTests("codex");
 brokenHomeTest("codex");
+
+kitHooksTest("codex");
+importTest("codex");
