@@ -83,7 +83,7 @@ twoMachines("a skill that both machines edited stops the push, and stays as each
   const before = await remoteHead(a);
   assert.match(
     (await b.run("push", { code: 6 })).err,
-    /skill tea was changed here, and the kit has changed it too\n {2}\S/,
+    /skill tea was changed here, and conflicts with the kit\n {2}\S/,
   );
   assert.match(b.read(".claude/skills/tea/SKILL.md"), /Black/);
   assert.equal(await remoteHead(a), before);

@@ -81,7 +81,11 @@ export async function importChanges(call: Call, chooses?: Choice): Promise<Resul
   });
   const found = changes.found;
   const localChanges = found.map((change) => ({ ...change, taken: !change.conflict && changes.chooses(change) }));
-  return { ...result, found, data: { localChanges } };
+  // The caller names the conflicts, each in one way.
+  const notices = result.notices?.filter(({ message }) =>
+    !found.some(({ conflict }) => conflict && message.includes(conflict))
+  );
+  return { ...result, notices, found, data: { localChanges } };
 }
 
 async function importChosen(call: Call): Promise<Result> {

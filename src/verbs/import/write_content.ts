@@ -19,7 +19,8 @@ const digests = new WeakMap<Item, string>();
 export function contentDigest(item: Item, home: string): string {
   return digests.getOrInsertComputed(item, () => {
     const portable = portableItem(item, home);
-    const { agents: _agents, alwaysApply: _alwaysApply, installAs: _installAs, ...data } = portable.document.data;
+    const { agents: _agents, when: _when, alwaysApply: _alwaysApply, installAs: _installAs, ...data } =
+      portable.document.data;
     const files = portable.kind === "skill" ? [...portable.files].filter(([name]) => name !== SKILL_FILE) : [];
     return hash(canonicalJson([item.kind, data, toLf(portable.document.body).trim(), folderDigest(new Map(files))]));
   });

@@ -50,7 +50,7 @@ function checkSkill(inspection: Inspection, skill: Skill): void {
   const name = requireText(inspection, skill, "name", "so Gemini, Qwen and OpenCode refuse it");
   const folder = basename(skill.origin);
   // A skill at the root of a source lies in whatever folder it was cloned to.
-  if (name !== undefined && name !== folder && skill.origin !== skill.plugin.root) {
+  if (name !== undefined && name !== folder && skill.installAs === undefined && skill.origin !== skill.plugin.root) {
     refuse("name", `name "${name}" differs from its folder "${folder}", which Zed and Amp refuse`, "Make them equal.");
   } else if (name !== undefined && !PORTABLE_NAME.test(name)) {
     const remedy = "Use at most 64 lower-case letters, digits and single hyphens.";

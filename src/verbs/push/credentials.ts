@@ -7,7 +7,7 @@ import { isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode } from "../../base/text.ts";
 import { Machine } from "../../engine/machine.ts";
 import { gitCommand } from "../../sources/away.ts";
-import { checkDotfileCredentials, checkTextCredentials } from "../lint/credentials.ts";
+import { checkAgentFileCredentials, checkDotfileCredentials, checkTextCredentials } from "../lint/credentials.ts";
 import { Inspection, type Problem, readSettings } from "../lint/inspection.ts";
 import type { Branch } from "./branch.ts";
 
@@ -18,6 +18,7 @@ function problemsIn(machine: Machine, kit: string, files: Iterable<[path: string
     if (ignore.some((ignored) => isWithin(resolve(kit, ignored), path))) continue;
     const isItem = isWithin(kit, path) && /\.md$|\/skills\//.test(path.slice(kit.length));
     if (isItem) checkTextCredentials(inspection, path, decodeLossily(bytes));
+    else if (isWithin(`${kit}/native`, path)) checkAgentFileCredentials(inspection, path, bytes);
     else checkDotfileCredentials(inspection, path, bytes);
   }
   return inspection.problems;

@@ -2,6 +2,7 @@
 // fast-forward to it, so a conflict leaves no markers and nothing half done.
 import { Exit, KitbagError, orElse, orElseLater } from "../../base/errors.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
+import { mergeRuleLines } from "../../formats/rule_lines.ts";
 import { gitCommand } from "../../sources/away.ts";
 import type { Branch } from "./branch.ts";
 import { hasEntries, mergeEntries, type Sides } from "./entries.ts";
@@ -13,7 +14,7 @@ interface Staged {
 
 const SIDES = ["base", "ours", "theirs"] as const;
 
-/** Nothing if they conflict. Codex appends a line to a `.rules` file for each approval, so both sides' lines stay. */
+/** Nothing if they conflict. */
 async function mergeTexts(
   branch: Branch,
   path: string,
@@ -25,23 +26,12 @@ async function mergeTexts(
       branch.git(["merge-file", "-p", ...flags, ...["ours", "base", "theirs"].map((side) => `${scratch}/${side}`)]),
     );
   for (const side of SIDES) Deno.writeTextFileSync(`${scratch}/${side}`, texts[side]);
-  if (path.endsWith(".rules")) return mergeLines(texts) ?? await byLines();
-  if (!hasEntries(path)) return await byLines();
+  if (!hasEntries(path)) return mergeRuleLines(path, texts.base, texts.ours, texts.theirs) ?? await byLines();
   const draft = await byLines("--theirs") ?? texts.theirs;
   return await orElse(
     () => mergeEntries(path, texts, draft),
     ({ exit }) => exit === Exit.conflict ? undefined : byLines(),
   );
-}
-
-/** Nothing unless each changed line is a whole rule or a comment. */
-function mergeLines({ base, ours, theirs }: Sides<string>): string | undefined {
-  const [b = [], o = [], t = []] = [base, ours, theirs].map((text) => text.split("\n").filter(Boolean));
-  const [added, removed] = [o.filter((line) => !b.includes(line)), b.filter((line) => !o.includes(line))];
-  const changed = [...added, ...removed, ...t.filter((line) => !b.includes(line))];
-  if (!changed.every((line) => /^(?:#.*|\w+\(.*\))$/.test(line))) return undefined;
-  const kept = theirs.trimEnd().split("\n").filter((line) => !removed.includes(line));
-  return `${[...kept, ...added.filter((line) => !t.includes(line))].join("\n").trimStart()}\n`;
 }
 
 async function mergeFile(

@@ -45,7 +45,7 @@ export function previewImport(context: Context, options: { kit?: string; force?:
 
 /** What a person calls a change. It is the same for every agent that has it. */
 export function changeLabel({ action, kind, name, detail, conflict }: LocalChange): string {
-  return `${action} ${kind} ${name}${detail ? ` ${detail}` : ""}${conflict ? " (the kit has changed too)" : ""}`;
+  return `${action} ${kind} ${name}${detail ? ` ${detail}` : ""}${conflict ? " (conflict)" : ""}`;
 }
 
 export function changeLabels(changes: readonly LocalChange[]): string[] {
@@ -54,7 +54,7 @@ export function changeLabels(changes: readonly LocalChange[]): string[] {
 
 export function conflictsIn(changes: readonly LocalChange[]): KitbagError[] {
   return changes.filter(({ conflict }) => conflict).map(({ action, kind, name, path, conflict: remedy }) =>
-    new KitbagError(Exit.conflict, `${kind} ${name} was ${action} here, and the kit has changed it too`, {
+    new KitbagError(Exit.conflict, `${kind} ${name} was ${action} here, and conflicts with the kit`, {
       path,
       remedy,
     })

@@ -227,6 +227,6 @@ else {
     },
   );
 }
+importTest("claude");
 
 kitHooksTest("claude");
-importTest("claude");
