@@ -40,6 +40,20 @@ twoMachines(
   },
 );
 
+twoMachines("the hook's sync puts back no permission, server or script, and a sync by hand does", async (a) => {
+  const state = () => [allowed(a), Object.keys(a.json(".claude.json").mcpServers), a.exists(".claude/hooks/x.sh")];
+  revoke(a, "Read");
+  a.remove(".claude/hooks/x.sh");
+  a.write({ ".claude.json": '{"mcpServers": {}}' });
+  await a.run("sync --quiet");
+  assert.deepEqual(state(), [["Grep"], [], false]);
+  await a.run("update");
+  assert.deepEqual(state(), [["Grep"], [], false]);
+  assert.deepEqual((await a.runJson("status")).counts, { toMachine: 0, toKit: 3 });
+  await a.run("sync");
+  assert.deepEqual(state(), [["Grep", "Read"], ["docs"], true]);
+}, { ".claude/hooks/x.sh": script("true"), ".claude.json": '{"mcpServers": {"docs": {"command": "docs"}}}' });
+
 twoMachines("a push that lands between our pull and our push is merged", async (a, b) => {
   allow(a, "Bash(ls)");
   await a.run("import");

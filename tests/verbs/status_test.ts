@@ -26,9 +26,8 @@ test("it shows drift and hand edits, exits 0, and neither writes nor waits for t
   const before = home.snapshot({ all: true });
   using _held = await lockHome(home.path(".agents/kitbag"), 0);
   const { out } = await home.run("status");
-  assert.match(out, /^Drifted +to create: ~\/.agents\/skills\/jam/m);
-  assert.match(out, /^Edited +~\/.codex\/AGENTS.md/m);
-  assert.doesNotMatch(out, /in sync/);
+  assert.match(out, /^Changed +removed skill jam\n +changed rule a\n +2 changes for the kit/m);
+  assert.doesNotMatch(out, /in sync|Drifted|Edited/);
   const { ok, changes, drift, edited } = await home.runJson("status");
   assert.deepEqual([ok, changes, drift.length, edited.length], [true, [], 1, 1]);
   assert.deepEqual(home.snapshot({ all: true }), before);

@@ -71,9 +71,7 @@ function shortened(all: readonly string[], verbose: boolean): string[] {
 }
 
 function isSame(thing: LocalThing, { kind, name, detail = "", path }: LocalChange): boolean {
-  if (thing.kind === "permission") {
-    return thing.name.startsWith(`${name} `) && detail.includes(thing.name.slice(name.length + 1));
-  }
+  if (thing.kind === "permission") return `permissions.${thing.name}`.startsWith(`${name} ${detail}`);
   return thing.kind === kind && [name, path].includes(thing.name);
 }
 
