@@ -9,6 +9,6 @@ contentTests("codex");
 sharingTests("codex");
 sessionTests("codex");
 brokenHomeTest("codex");
-importTest("codex");
 
 kitHooksTest("codex");
+importTest("codex");
