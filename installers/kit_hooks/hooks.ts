@@ -1,7 +1,7 @@
 // Turns hooks in Claude's plugin form into entries of an agent's settings, and a copy of the scripts that they run.
 import * as z from "zod";
 import type { Agent } from "../../src/agents/agent.ts";
-import { settingsFile } from "../../src/agents/loading/places.ts";
+import { type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { type JsonObject, mapText } from "../../src/base/json.ts";
 import { shellQuote } from "../../src/base/paths.ts";
@@ -14,7 +14,14 @@ import { type AgentInstall, type InstallContext, placeholdersOf } from "../insta
 import { readKitSettings } from "../native/settings.ts";
 import { KIT_HOOK } from "../owners.ts";
 
-export type HookInstall = AgentInstall & { profile: Profile; origin: string };
+/** A kit's hooks.json, for one agent's folder. */
+interface HooksFile {
+  profile: Profile;
+  folder: string;
+  origin: string;
+}
+
+export type HookInstall = AgentInstall & HooksFile;
 
 const handlerSchema = z.looseObject({ type: z.string(), command: z.string().optional() })
   .refine(({ type, command }) => type !== "command" || command, "a hook of this type needs a command");
@@ -28,7 +35,7 @@ const ROOT = /\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g;
 const BELOW_ROOT = new RegExp(String.raw`(?:${ROOT.source})(?:\\?["'])?/(?:\./)?([\w@.-]+)`, "g");
 const QUOTE_OR_ROOT = new RegExp(String.raw`\\.|["']|${ROOT.source}`, "gs");
 
-function readHooks({ profile, folder, origin }: HookInstall, context: InstallContext): Hooks {
+export function readHooks({ profile, folder, origin }: HooksFile, context: ScopeContext): Hooks {
   const { values } = readKitSettings(origin, placeholdersOf(profile, folder, context), context.disk);
   return validate(fileSchema, values, { path: origin, exit: Exit.usage }).hooks;
 }
@@ -52,10 +59,10 @@ function handlerAt(handler: Handler, root: string): Handler {
 }
 
 /** All of hooks/, and each other folder or file at the kit's root that a hook names. */
-function scriptsOf(
+export function scriptsOf(
   hooks: Hooks,
-  { profile, folder, origin }: HookInstall,
-  context: InstallContext,
+  { profile, folder, origin }: HooksFile,
+  context: ScopeContext,
 ): Map<string, FolderFile> {
   const [tree, values] = [new SourceTree(context.disk, "/", true), placeholdersOf(profile, folder, context)];
   const named = [...JSON.stringify(hooks).matchAll(BELOW_ROOT)].map(([, name = ""]) => name);

@@ -1,3 +1,4 @@
+import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import { type Notice, orElse } from "../../src/base/errors.ts";
 import type { Profile } from "../../src/kit/profile.ts";
 import type { InstallContext, Installer } from "../installer.ts";
@@ -5,7 +6,7 @@ import { KIT_HOOK } from "../owners.ts";
 import defer * as hooks from "./hooks.ts";
 
 /** The hooks.json of a profile's kit, if it has one. No source's is ever read. */
-export function kitHooksFile({ kit }: Profile, { disk }: InstallContext): string | undefined {
+export function kitHooksFile({ kit }: Profile, { disk }: ScopeContext): string | undefined {
   return disk.typeOf(`${kit}/hooks/hooks.json`) ? `${kit}/hooks/hooks.json` : undefined;
 }
 

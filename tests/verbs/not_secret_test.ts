@@ -46,7 +46,7 @@ test("lint reads an agent's settings and files, and only warns of frontmatter th
   );
   const { problems } = await home.runJson("lint kit", { code: 3 });
   const failing = problems.filter(({ level }) => level === "error").map(({ path }) => path.split("/").pop());
-  assert.deepEqual(failing, ["c.json", "c.toml", "run.sh"]);
+  assert.deepEqual(failing, ["c.json", "c.toml", "hooks.json", "run.sh"]);
 });
 
 test("bare import takes a skill, a script and a setting once its own remedies have been run", async (home) => {
