@@ -28,7 +28,7 @@ const CREDENTIAL_SHAPES = new RegExp(
 
 /** What a guide writes where the reader's own credential goes. */
 const STAND_IN =
-  /^(?:test(?:ing)?|pass(?:word|wd)?|pwd?|secret|token|postgres|example|dummy|change_?me|[xX*.]{3,}|<[\w -]+>|(?:your|my)(?:[_-]?(?:api|access|secret|token|key|password|here))+|(?:YOUR|MY)[A-Z_]+|PASSWORD|\w{0,6}(?:…|\.{3}))[`)\].,]*$/;
+  /^(?:test(?:ing)?|pass(?:word|wd)?|pwd?|secret|token|postgres|example|dummy|change_?me|[xX*.]{3,}|<[\w -]+>|(?:your|my)(?:[_-]?(?:api|access|secret|token|key|password|here))+|(?:YOUR|MY)[A-Z_]+|PASSWORD|\w{0,6}(?:…|\.{3}))[`)\].,*]*$/;
 
 /** Whether a line or a value is one that the user has said is no secret. */
 export type NotSecret = (text: string) => boolean;
@@ -48,7 +48,9 @@ const PATH = /^~\w*(?:$|\/)|^\/[a-z._-]*$|^\/(?:[a-z.][a-z\d._-]*|[A-Z][a-z]+)\/
 export function isCredential(value: string, name = ""): boolean {
   if (value.match(CREDENTIAL_SHAPES)?.some((found) => !STAND_IN.test(found))) return true;
   // Under a name such as `max_token`, a longer number is still a setting. Under `password` it is not.
-  const setting = /pass|secret/i.test(name) ? /^(?:true|false|\d{0,3})$/ : /^(?:true|false|\d{0,6})$/;
+  const setting = /pass|secret/i.test(name)
+    ? /^(?:true|false|allow|deny|ask|\d{0,3})$/
+    : /^(?:true|false|allow|deny|ask|\d{0,6})$/;
   return namesCredential(name) && ![REFERENCE, PATH, STAND_IN, setting].some((form) => form.test(value));
 }
 

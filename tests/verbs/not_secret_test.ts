@@ -41,7 +41,12 @@ test("lint reads an agent's settings and files, and only warns of frontmatter th
   }, "kit");
   await home.run("lint kit");
   home.write(
-    { "c.toml": "a =", "c.json": '{"token": "9f8e7d6c5b4a"}', "native/run.sh": `ghp_${"a1B2".repeat(9)}` },
+    {
+      "hooks/hooks.json": '{"hooks": {"Stop": [{"hooks": [{"type": "command"}]}]}}',
+      "c.toml": "a =",
+      "c.json": '{"token": "9f8e7d6c5b4a"}',
+      "native/run.sh": `ghp_${"a1B2".repeat(9)}`,
+    },
     "kit",
   );
   const { problems } = await home.runJson("lint kit", { code: 3 });
@@ -53,7 +58,7 @@ test("bare import takes a skill, a script and a setting once its own remedies ha
   home.write({
     ".claude/skills/tea/SKILL.md": skill("tea", "Brews.", "postgres://me:hunter2@db.invalid\n"),
     ".claude/hooks/run.sh": `#!/bin/sh\n${LINE}\n`,
-    ".claude/settings.json": JSON.stringify({ env: { TEA_TOKEN: "abc123def" } }, null, 2),
+    ".claude/settings.json": JSON.stringify({ env: { TEA_TOKEN: "abc123def" }, bash: { pwd: "allow" } }, null, 2),
   });
   const { text } = await home.run("import");
   const places = [...text.matchAll(/--not-secret ([^`]+)`/g)].map(([, place]) => place);
