@@ -9,6 +9,7 @@ import { decodeLossily, encode, tryDecode } from "../../base/text.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import type { Receipt } from "../../core/receipts.ts";
 import { unfold } from "../../core/unfold.ts";
+import { mergeRuleLines } from "../../formats/rule_lines.ts";
 import { notSecretRemedy } from "../../kit/not_secrets.ts";
 import { filledBytes, hasPlaceholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { SourceTree } from "../../sources/tree.ts";
@@ -23,6 +24,21 @@ import { localAction } from "./three_way.ts";
 export function unusualMode({ machine: { disk } }: ImportScan, path: string): string | undefined {
   const mode = (disk.status(disk.real(path))?.mode ?? 0o644) & 0o755;
   return mode === 0o644 || mode === 0o755 ? undefined : mode.toString(8).padStart(3, "0");
+}
+
+/** The kit's rules, with those that the agent has appended here since the file had the hash `last`. */
+function withAppended(
+  path: string,
+  here: Uint8Array,
+  kit: Uint8Array,
+  last: string | undefined,
+): Uint8Array | undefined {
+  const [ours, theirs] = [tryDecode(here), tryDecode(kit)];
+  if (ours === undefined || theirs === undefined || !path.endsWith(".rules")) return undefined;
+  const starts = [...ours.matchAll(/^|$/gm)].map(({ index }) => ours.slice(0, index));
+  const base = last === undefined ? "" : starts.find((start) => hash(start) === last);
+  const merged = base === undefined ? undefined : mergeRuleLines(path, base, ours, theirs);
+  return merged === undefined ? undefined : encode(merged);
 }
 
 /** Why a file of this machine cannot go in a kit. */
@@ -110,7 +126,10 @@ export class FileImport {
     if (local) {
       const reason = bytes && refusal(scan, path, bytes);
       const isComputed = bytes && kept && hasPlaceholders(decodeLossily(kept).replaceAll("{{kitbag.home}}", ""));
-      const conflict = local.clashes
+      const merged = local.clashes && bytes && kept && !isComputed && !scan.repositoryOf(path)
+        ? withAppended(path, bytes, filledBytes(kept, home.placeholders, path), sides.last)
+        : undefined;
+      const conflict = local.clashes && !merged
         ? `it differs from ${origin ?? "the kit, which no longer has it"}. ${CHOOSE}`
         : isComputed || (origin && !isWithin(home.kit, origin))
         ? `it is made from ${origin}. Change it there.`
@@ -118,7 +137,8 @@ export class FileImport {
       if (reason ?? conflict) scan.skip(path, reason ?? conflict ?? "");
       const name = relative(home.folder, path);
       agrees = !reason && scan.changes.takes({ action: local.action, kind: "file", name, slot: owner, path, conflict });
-      if (agrees && bytes) this.#copy(home, path, bytes);
+      if (agrees && merged) machine.write(path, merged, { label: `file ${name}` });
+      if (agrees && bytes) this.#copy(home, path, merged ?? bytes);
       else if (agrees && origin) this.#remove(home, path, origin);
       // The user's own stays, and must not fail the plan. No digest is equal to this.
       else if (origin && bytes && sides.last === undefined) setLeftAs(intent, owner, path, "");

@@ -49,8 +49,12 @@ export function checkTextCredentials(inspection: Inspection, path: string, text:
 }
 
 /** A file of `ID.settings` or `ID.files`. Only what import is sure of is an error. */
-export function checkAgentFileCredentials(inspection: Inspection, path: string): void {
-  const [text, kind] = [tryDecode(inspection.machine.disk.bytes(path) ?? new Uint8Array()) ?? "", kindOfText(path)];
+export function checkAgentFileCredentials(
+  inspection: Inspection,
+  path: string,
+  bytes = inspection.machine.disk.bytes(path),
+): void {
+  const [text, kind] = [tryDecode(bytes ?? new Uint8Array()) ?? "", kindOfText(path)];
   checkLines(inspection, path, text, kind, (line) => credentialLevel(line, kind) === "sure");
 }
 
