@@ -148,9 +148,6 @@ class ServerImport {
           : key !== undefined && (isComputed || !(key in this.mcp))
           ? "It is inherited, or has placeholders, so change it in the kit."
           : undefined;
-        if (conflict) {
-          scan.warn(path, `skipped: the MCP server ${name}, which differs from the manifest's. ${conflict}`);
-        }
         agrees = scan.changes.takes({ action: local.action, kind: "server", name, slot, path, conflict });
         if (agrees && key === undefined && own) this.fresh.push(this.#portable(own));
         else if (agrees && key !== undefined && !own) this.#remove(key, agent.id);

@@ -130,11 +130,11 @@ export class FileImport {
         ? withAppended(path, bytes, filledBytes(kept, home.placeholders, path), sides.last)
         : undefined;
       const conflict = local.clashes && !merged
-        ? `it differs from ${origin ?? "the kit, which no longer has it"}. ${CHOOSE}`
+        ? `It differs from ${origin ?? "the kit, which no longer has it"}. ${CHOOSE}`
         : isComputed || (origin && !isWithin(home.kit, origin))
-        ? `it is made from ${origin}. Change it there.`
+        ? `It is made from ${origin}. Change it there.`
         : undefined;
-      if (reason ?? conflict) scan.skip(path, reason ?? conflict ?? "");
+      if (reason) scan.skip(path, reason);
       const name = relative(home.folder, path);
       agrees = !reason && scan.changes.takes({ action: local.action, kind: "file", name, slot: owner, path, conflict });
       if (agrees && merged) machine.write(path, merged, { label: `file ${name}` });

@@ -77,11 +77,7 @@ export class ImportScan {
 
   constructor(readonly machine: MachineDraft, readonly force: boolean, readonly changes = new LocalChanges()) {
     const receipts = Object.values(readReceipts(machine.draft)[USER]?.artifacts ?? {});
-    this.#written = new Set(
-      receipts.map(({ path, part }) =>
-        part?.kind === "entry" ? [path, ...part.key, JSON.stringify(part.item)].join("\0") : part ? "" : path
-      ),
-    );
+    this.#written = new Set(receipts.flatMap(({ path, part }) => part ? [] : path));
     this.agentHomes = this.#findHomes();
   }
 

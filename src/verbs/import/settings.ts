@@ -173,7 +173,6 @@ class SettingsImport {
           : undefined;
         const detail = leaf.item && (typeof leaf.value === "string" ? leaf.value : JSON.stringify(leaf.value));
         if (isSecret) secret.add(name);
-        else if (conflict) scan.warn(path, `skipped: ${name}. ${conflict}`);
         agrees = !isSecret &&
           scan.changes.takes({ action: local.action, kind: "setting", name, detail, slot, path, conflict });
         if (agrees) this.#put(leaf, !isHere);

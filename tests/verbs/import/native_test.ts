@@ -146,7 +146,7 @@ test("a value that both sides changed stays on both, and is named", async (home)
   home.write({ [SETTINGS]: '{"theme": "dark"}' });
   await home.run("import");
   home.write({ [SETTINGS]: '{"theme": "here"}', [`${KIT}/native/claude.json`]: '{"theme": "there"}' });
-  assert.match((await home.run("import")).out, /skipped: theme\. The kit has another value/);
+  assert.match((await home.run("import")).out, /setting theme was changed here, and conflicts with the kit/);
   assert.deepEqual([home.json(SETTINGS).theme, home.json(`${KIT}/native/claude.json`).theme], ["here", "there"]);
 });
 

@@ -153,7 +153,7 @@ test("a setting that differs from the manifest's changes neither, and a path in 
   const settings = JSON.stringify({ model: "haiku", theme: "light", env: { NOTES: home.path("notes") } });
   home.write({ ".claude/settings.json": settings });
   const { out } = await home.run("import");
-  assert.match(out, /skipped: model\. The kit has another value[^]*skipped: theme/);
+  assert.match(out, /setting model .*conflicts with the kit[^]*setting theme .*conflicts/);
   assert.match(home.read(MANIFEST), /model: opus[^]*theme: dark[^]*NOTES: "\{\{kitbag\.home\}\}\/notes/);
   await home.run("sync --check");
   assert.equal(home.read(".claude/settings.json"), settings);
