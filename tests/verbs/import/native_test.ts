@@ -211,14 +211,14 @@ test("what profiles share by links is one copy in the kit", async (home) => {
 
 test("a permission that a profile inherits is revoked for that profile alone", async (home) => {
   home.write({
-    "profiles/base.yaml": "claude: { settings: { permissions: { allow: [Read] } } }\n",
+    "profiles/base.yaml": "claude: { settings: { theme: dark, permissions: { allow: [Read] } } }\n",
     "profiles/default.yaml": "extends: base\ninstallers: [claude]\n",
   }, KIT);
   await home.run(["install", "claude", "--kit", home.path(KIT), "-y"]);
-  home.write({ [SETTINGS]: '{"permissions": {"allow": []}}' });
+  home.write({ [SETTINGS]: '{"theme": "dark", "permissions": {"allow": []}}' });
   await home.run("import");
   await home.run("sync");
-  assert.doesNotMatch(home.snapshot()[SETTINGS] ?? "", /Read/);
+  assert.doesNotMatch(home.read(SETTINGS), /Read/);
   assert.match(home.read(`${KIT}/profiles/base.yaml`), /Read/);
   await assertSettled(home);
 });
