@@ -102,7 +102,7 @@ test("an imported entry leaves with its line in the manifest, and is back after 
   }
   assert.doesNotMatch((await home.run("status")).out, /of your own/);
   home.write(servers({ mine: { command: "new" } }));
-  assert.match((await home.run("status")).out, /MCP servers of your own: mine/);
+  assert.match((await home.run("status")).out, /added server mine/);
   await home.run("uninstall --all");
   assert.deepEqual(home.json(".claude.json").mcpServers, { hub: { command: "hub" }, mine: { command: "new" } });
   assert.equal(home.snapshot()[SETTINGS], before[SETTINGS]);
