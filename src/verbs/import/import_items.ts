@@ -110,7 +110,13 @@ export class ItemImport {
     if (!local) return this.#place(group, copy, { digest });
     const conflicts = local.clashes;
     if (this.#takes("changed", first, copy.name, conflicts ? copy : undefined)) {
-      const changed = list[index] = { ...item, name: copy.name, origin: copy.origin, agents: copy.agents };
+      const { when } = copy.document.data;
+      const document = {
+        ...item.document,
+        data: { ...item.document.data, ...when && { when } },
+        repaired: [...item.document.repaired, ...when ? ["when"] : []],
+      };
+      const changed = list[index] = { ...item, document, name: copy.name, origin: copy.origin, agents: copy.agents };
       // A file that is there, and was refused this time, is no removal.
       writeItem(machine, changed, copy, (name) => machine.disk.typeOf(`${original}/${name}`) !== undefined);
       this.#place(group, copy, { digest });

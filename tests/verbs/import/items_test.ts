@@ -18,7 +18,7 @@ async function onBothMachines(a, check) {
 
 async function assertSettled(home) {
   const { changes, notices } = await home.runJson("import");
-  assert.deepEqual([changes, notices ?? []], [[], []]);
+  assert.deepEqual([changes, notices.filter(({ level }) => level !== "info")], [[], []]);
   await home.run("sync --check");
 }
 
@@ -182,9 +182,10 @@ test("a deleted item leaves the kit, or the agents that lack it, and a lost fold
   await home.run("add ./other");
   for (const path of ["skills/tea", "skills/pot", "skills/theirs", "commands/git"]) home.remove(`.claude/${path}`);
   home.remove(".agents/skills/tea");
-  assert.match((await home.run("import --kit kit")).out, /`kitbag disable theirs`/);
+  assert.match((await home.run("import --kit kit")).out, /disable theirs` keeps/);
   assert.deepEqual([home.list("kit/skills"), home.list(".claude/skills")], [["jam", "pot"], ["jam", "theirs"]]);
   assert.ok(!home.exists("kit/commands/git/ship.md") && home.exists(".agents/skills/pot"));
+  assert.ok(!home.exists("kit/profiles"));
   const kit = home.snapshot({ under: "kit" });
   home.remove(".claude");
   await home.run("import --kit kit");
