@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import type { RulePlace } from "../../agents/agent.ts";
 import { skillFolders } from "../../agents/loading/places.ts";
 import type { RuleLocation } from "../../agents/loading/rules.ts";
@@ -254,14 +254,20 @@ export function ownInstructions(scan: ImportScan): string[] {
   return [...new Set(found.filter(({ isInstructions }) => isInstructions).map(({ original }) => original))];
 }
 
-/** Of two skills with one name, the one in another agent's folder is that agent's alone. */
+/** Of an agent's skills with one name, the nearest is its own. The rest are left to the other agents that read them. */
 function withoutBorrowedNamesakes(scan: ImportScan, found: readonly FoundItem[]): FoundItem[] {
-  const isBorrowed = ({ agentHome, original }: FoundItem): boolean =>
-    scan.agentHomes.some((other) => other !== agentHome && isWithin(other.folder, original));
-  return found.filter((each) =>
-    each.item.kind !== "skill" || !isBorrowed(each) ||
-    !found.some((other) => other.item.kind === "skill" && other.item.name === each.item.name && !isBorrowed(other))
+  const skills = found.filter(({ item }) => item.kind === "skill");
+  const distance = ({ agentHome, original }: FoundItem): number =>
+    isWithin(agentHome.folder, original) ? 0 : scan.agentHomes.some(({ folder }) => isWithin(folder, original)) ? 2 : 1;
+  const isReadByOthers = ({ agentHome, original }: FoundItem): boolean =>
+    scan.agentHomes.some((other) =>
+      other !== agentHome && skillFolders(other, scan.machine.contextAt(USER)).includes(dirname(original))
+    );
+  const borrowed = skills.filter((each) =>
+    skills.some((other) => other.item.name === each.item.name && distance(other) < distance(each)) &&
+    isReadByOthers(each)
   );
+  return found.filter((each) => !borrowed.includes(each));
 }
 
 /** The instructions, rules, skills, subagents and commands that the user made, once for each agent that reads them. */

@@ -45,6 +45,20 @@ test("each agent gets the items that it had, also where agents read each other's
   });
 });
 
+test("an agent's own version of a shared skill stays that agent's", async (home) => {
+  home.write({
+    ".codex/AGENTS.md": "Mine.\n",
+    ".agents/skills/tea/SKILL.md": skill("tea"),
+    ".config/opencode/skills/tea/SKILL.md": skill("tea", "Another tea."),
+  });
+  await home.run("import");
+  await assertSettled(home);
+  await onBothMachines(home, (each) => {
+    assert.equal(each.read(".codex/skills/tea/SKILL.md"), skill("tea"));
+    assert.equal(each.read(".config/opencode/skills/tea/SKILL.md"), skill("tea", "Another tea."));
+  });
+});
+
 test("skills in the shared folder are imported when no agent has a folder", async (home) => {
   home.write({ ".agents/skills/pot/SKILL.md": skill("pot") });
   await home.run("import");
