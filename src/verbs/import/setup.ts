@@ -94,7 +94,10 @@ export function importSetup(
   );
   if (scan.agentHomes.length === 0) {
     const remedy = "`kitbag init` starts a kit from the starter.";
-    throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", { remedy });
+    throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", {
+      remedy,
+      cause: "nothing-to-import",
+    });
   }
   const kit = ownKit(machine, options.kit, DEFAULT_PROFILE);
   const isFirst = ![...installRecords(machine, machine.intent(USER)).values()].some((each) => each.kit === kit);

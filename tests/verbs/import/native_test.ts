@@ -146,7 +146,7 @@ test("a value that both sides changed stays on both, and is named", async (home)
   home.write({ [SETTINGS]: '{"theme": "dark"}' });
   await home.run("import");
   home.write({ [SETTINGS]: '{"theme": "here"}', [`${KIT}/native/claude.json`]: '{"theme": "there"}' });
-  assert.match((await home.run("import")).out, /skipped: theme\. The kit has another value/);
+  assert.match((await home.run("import")).out, /setting theme was changed here, and conflicts with the kit/);
   assert.deepEqual([home.json(SETTINGS).theme, home.json(`${KIT}/native/claude.json`).theme], ["here", "there"]);
 });
 
@@ -204,21 +204,21 @@ test("what profiles share by links is one copy in the kit", async (home) => {
   home.remove(".claude/hooks/a.sh");
   await home.run("import");
   assert.deepEqual(home.list(`${KIT}/native/claude-work`).filter((name) => name !== "hooks"), ["line.sh"]);
-  assert.ok(!home.isLink(`${KIT}/native/claude-work/hooks/a.sh`));
+  assert.deepEqual(home.list(`${KIT}/native/claude-work/hooks`), []);
   await home.run("uninstall --all");
   assert.deepEqual(outsideKit(home), before);
 });
 
 test("a permission that a profile inherits is revoked for that profile alone", async (home) => {
   home.write({
-    "profiles/base.yaml": "claude: { settings: { permissions: { allow: [Read] } } }\n",
+    "profiles/base.yaml": "claude: { settings: { theme: dark, permissions: { allow: [Read] } } }\n",
     "profiles/default.yaml": "extends: base\ninstallers: [claude]\n",
   }, KIT);
   await home.run(["install", "claude", "--kit", home.path(KIT), "-y"]);
-  home.write({ [SETTINGS]: '{"permissions": {"allow": []}}' });
+  home.write({ [SETTINGS]: '{"theme": "dark", "permissions": {"allow": []}}' });
   await home.run("import");
   await home.run("sync");
-  assert.deepEqual(home.json(SETTINGS).permissions?.allow ?? [], []);
+  assert.doesNotMatch(home.read(SETTINGS), /Read/);
   assert.match(home.read(`${KIT}/profiles/base.yaml`), /Read/);
   await assertSettled(home);
 });
