@@ -51,3 +51,11 @@ terminalTest("on a terminal, import takes what stays ticked", async (home, { typ
   assert.deepEqual(home.list(`${KIT}/skills`), ["pie"]);
   assert.equal(home.read(".claude/skills/jam/SKILL.md"), skill("jam"));
 });
+
+test("what kitbag wrote for its own use is no local change", async (home) => {
+  home.write({ "kit/rules/a.md": "A.\n", ".config/opencode/AGENTS.md": "", ".claude/CLAUDE.md": "Mine.\n" });
+  home.write({ "kit/profiles/default.yaml": "sources: [{from: ., rule: true}]\nhooks: [session-start]\n" });
+  await home.run("install opencode claude statusline --kit kit");
+  assert.ok(home.json(".config/opencode/opencode.json").instructions);
+  assert.deepEqual((await home.runJson("diff")).localChanges.filter(({ kind }) => kind === "setting"), []);
+});

@@ -9,7 +9,7 @@ import type { Receipt } from "../../core/receipts.ts";
 import type { EntryFormat } from "../../formats/editor.ts";
 import { parseEnv } from "../../formats/env.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
-import { parseTomlExactly, parseTomlText } from "../../formats/toml/document.ts";
+import { parseTomlExactly, parseTomlText, startsWith } from "../../formats/toml/document.ts";
 import { notSecretRemedy, quotedValues } from "../../kit/not_secrets.ts";
 import { filledJson, hasPlaceholders, type Placeholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { USER } from "../../state/state.ts";
@@ -57,6 +57,8 @@ class SettingsImport {
   readonly #suspects: string[] = [];
   readonly #receipts: Receipt[];
   readonly #text: string;
+  /** The keys of the entries that kitbag wrote for its own use. */
+  readonly #ownKeys: (readonly string[])[];
 
   constructor(
     readonly scan: ImportScan,
@@ -69,6 +71,9 @@ class SettingsImport {
       part?.kind === "entry" && path === disk.real(file.path) && adopted !== "withdrawn"
     );
     this.#receipts = inside.filter(({ label }) => label?.startsWith(`${file.kind} `));
+    this.#ownKeys = inside.flatMap((each) =>
+      each.part?.kind === "entry" && !this.#receipts.includes(each) ? [each.part.key] : []
+    );
     // Our hook and our statusline are no settings of the user's.
     this.#text = inFile(file.path, () =>
       inside.filter((each) => !this.#receipts.includes(each)).reduce(
@@ -84,6 +89,7 @@ class SettingsImport {
 
   /** A hook of ours is known by its command even where there is no receipt for it. */
   #isOurs({ key, value }: Leaf): boolean {
+    if (isEmptyContainer(value) && this.#ownKeys.some((own) => startsWith(own, key))) return true;
     if (key[0] !== "hooks" && key[0] !== "statusLine") return false;
     const text = JSON.stringify(value);
     const isEmptiedGroup = isEmptyContainer(valueAt(value, ["hooks"]));
