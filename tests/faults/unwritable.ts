@@ -45,7 +45,7 @@ testIf(canMount, "no tmpfs can be mounted here", "no room for a copy of npx's De
   const { deno, args } = await inNpxCache(home);
   Deno.mkdirSync(home.path("small"));
   const [program, ...prefix] = onSmallDisk(home.path("small"));
-  const listsLeftovers = ["sh", "-c", '"$@"; code=$?; cd "$HOME" && find . -type f; exit $code', "sh"];
+  const listsLeftovers = ["sh", "-c", '"$@"; code=$?; cd "$HOME" && find . -type f | sort; exit $code', "sh"];
   const { code, out, err } = await home.exec(program, [
     ...prefix,
     ...listsLeftovers,
@@ -58,7 +58,7 @@ testIf(canMount, "no tmpfs can be mounted here", "no room for a copy of npx's De
   });
   assert.equal(code, 4, err);
   assert.match(err, /runtime\/deno-.*no space left/);
-  assert.equal(out, "./.agents/kitbag/lock\n");
+  assert.equal(out, "./.agents/kitbag/.gitignore\n./.agents/kitbag/lock\n");
 });
 
 testIf(
