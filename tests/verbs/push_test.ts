@@ -99,9 +99,18 @@ twoMachines("a skill that both machines edited stops the push, and stays as each
     (await b.run("push", { code: 6 })).err,
     /skill tea was changed here, and conflicts with the kit\n {2}\S/,
   );
+  await b.run("push", { code: 6 });
   assert.match(b.read(".claude/skills/tea/SKILL.md"), /Black/);
   assert.equal(await remoteHead(a), before);
+  b.write({ [`${KIT}/skills/tea/SKILL.md`]: skill("tea", "Black.") });
+  await b.run("push");
+  assert.match(await a.git("remote.git", "show", "HEAD:skills/tea/SKILL.md"), /Black/);
 });
+
+twoMachines("a second skill of one name is named, and stops no push", async (a) => {
+  allow(a, "Bash(ls)");
+  assert.match((await a.run("push")).out, /Pushed[^]*warning: .*skills\/tea/);
+}, { ".agents/skills/tea/SKILL.md": skill("tea", "Another."), ".codex/config.toml": "" });
 
 test("kit files that both sides edited merge by entries, with their comments and spelling", async (home) => {
   const files = (word, more = "") => ({

@@ -1,15 +1,25 @@
 import { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError, type Notice, orElseLater } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../../base/errors.ts";
 import { firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
+import { Draft } from "../../core/draft.ts";
+import { readReceipts } from "../../core/receipts.ts";
 import { fetchTimeoutMs } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
 import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
+import { USER } from "../../state/state.ts";
 import type { LocalChange } from "../import/local_changes.ts";
 import { importChanges } from "../import/mod.ts";
 import { canAsk, carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { changeLabels, conflictsIn, importContext } from "../shared/differences.ts";
+import {
+  changeLabel,
+  changeLabels,
+  conflictNotices,
+  conflictsIn,
+  importContext,
+  previewImport,
+} from "../shared/differences.ts";
 import { ignoredByGit } from "../shared/kit/git.ts";
 import { existingKit } from "../shared/kit/own_kit.ts";
 import { badValue } from "../shared/values.ts";
@@ -20,6 +30,15 @@ import { mergeCommit } from "./merge.ts";
 /** How often it starts again, when another machine pushes between our pull and our push. */
 const ROUNDS = 4;
 
+/** Whether a change is to something that kitbag wrote, and not to an original that it never took. */
+function isToOurCopy({ context }: Call, { name, path }: LocalChange): boolean {
+  const draft = new Draft(new Disk(), context.kitbagHome);
+  return Object.values(readReceipts(draft)[USER]?.artifacts ?? {}).some(({ part, ...receipt }) =>
+    [draft.disk.real(path), draft.disk.ownPath(path)].includes(receipt.path) &&
+    (part?.kind !== "entry" || [part.key.join("."), part.key.at(-1)].includes(name))
+  );
+}
+
 /** One push. What each step did is kept here, so that it is shown even if a later one fails. */
 class Push {
   readonly changes: Change[] = [];
@@ -29,6 +48,8 @@ class Push {
   transaction?: number;
   /** The commit that the remote got. */
   pushed?: string;
+  /** The labels of this machine's changes before the pull, if there was one. */
+  #beforePull?: string[];
 
   constructor(readonly call: Call, readonly branch: Branch) {}
 
@@ -70,6 +91,7 @@ class Push {
   async #pull(tip: string): Promise<void> {
     const { branch, call: { context } } = this;
     const before = await branch.head();
+    this.#beforePull ??= changeLabels(orElse(() => previewImport(context, { kit: branch.kit }))?.local ?? []);
     const forward = (commit: string): Promise<string> => branch.git([...FAST_FORWARD, "--no-overwrite-ignore", commit]);
     if (await orElseLater(forward(tip)) === undefined) {
       await this.#commit();
@@ -94,11 +116,20 @@ class Push {
     });
     const { changes = [], notices = [], failures = [] } = result;
     this.changes.push(...changes);
-    this.notices.push(...notices, ...await ignoredByGit(new Machine(new Disk(), call.context), changes));
-    this.failures.push(...failures, ...conflictsIn(found));
+    // An original that differed from the kit all along, such as a second skill of one name, must not stop every push.
+    const stops = (change: LocalChange): boolean =>
+      change.conflict !== undefined &&
+      (this.#beforePull?.includes(changeLabel(change)) === false || isToOurCopy(call, change));
+    this.notices.push(...notices.filter(({ level }) => level !== "info" || changes.length > 0));
+    this.notices.push(
+      ...conflictNotices(found.filter((change) => !stops(change))),
+      ...await ignoredByGit(new Machine(new Disk(), call.context), changes),
+    );
+    this.failures.push(...failures, ...conflictsIn(found.filter(stops)));
     this.transaction = result.transaction ?? this.transaction;
-    this.taken.push(...found.filter(({ conflict }) => !conflict));
-    return found;
+    const taken = found.filter(({ conflict }) => !conflict);
+    this.taken.push(...taken);
+    return taken;
   }
 
   async run(): Promise<void> {
