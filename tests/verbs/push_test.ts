@@ -107,10 +107,12 @@ twoMachines("a skill that both machines edited stops the push, and stays as each
   assert.match(await a.git("remote.git", "show", "HEAD:skills/tea/SKILL.md"), /Black/);
 });
 
-twoMachines("a second skill of one name is named, and stops no push", async (a) => {
-  allow(a, "Bash(ls)");
-  assert.match((await a.run("push")).out, /Pushed[^]*warning: .*skills\/tea/);
-}, { ".agents/skills/tea/SKILL.md": skill("tea", "Another."), ".codex/config.toml": "" });
+test("an original that differed from the kit all along is named, and stops no push", async (home) => {
+  await pushedKit(home);
+  home.write({ "kit/skills/jam/SKILL.md": skill("jam"), ".claude/skills/jam/SKILL.md": skill("jam", "Mine.") });
+  assert.match((await home.run("push")).out, /Pushed[^]*warning: .*skills\/jam/);
+  assert.match(home.read(".claude/skills/jam/SKILL.md"), /Mine/);
+});
 
 test("kit files that both sides edited merge by entries, with their comments and spelling", async (home) => {
   const files = (word, more = "") => ({
