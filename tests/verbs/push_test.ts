@@ -173,6 +173,20 @@ test("the user's filters and hooks run, and what a filter hides may be pushed", 
   assert.equal(await home.git("remote.git", "show", "HEAD:a.secret"), "hidden");
 });
 
+test("the commit and the merge are signed if the user signs", async (home) => {
+  await pushedKit(home);
+  await pushFromOther(home, { "rules/b.md": "B.\n" });
+  await home.commit("kit", { "rules/c.md": "C.\n" });
+  const signer = script("cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo made-up");
+  home.write({ signer, "kit/rules/d.md": "D.\n" });
+  await home.git("kit", "config", "gpg.program", home.path("signer"));
+  await home.git("kit", "config", "commit.gpgsign", "true");
+  await home.run("push");
+  for (const commit of ["HEAD", "HEAD^"]) {
+    assert.match(await home.git("remote.git", "cat-file", "commit", commit), /^gpgsig made-up/m);
+  }
+});
+
 test("a dry run writes, fetches and pushes nothing", async (home) => {
   await pushedKit(home);
   await pushFromOther(home, { "rules/b.md": "B.\n" });

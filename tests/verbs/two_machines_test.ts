@@ -59,7 +59,8 @@ for (const [run, steps] of sequences.entries()) {
     async (...homes) => {
       const [wanted, unpushed, log] = [new Map(), [new Set(), new Set()], []];
       let version = 0;
-      for (const { machine, changes, verb } of steps) {
+      for (const { machine, changes, ...step } of steps) {
+        let { verb } = step;
         const home = homes[machine];
         for (const { thing, removes } of changes) {
           // A change to what the other machine has changed, unseen here, would be a real conflict.
@@ -69,6 +70,8 @@ for (const [run, steps] of sequences.entries()) {
           const value = present && (removes || kind === "permission")
             ? undefined
             : kind === "permission" || `v${++version}`;
+          // A skill that was deleted and written anew has lost our marker. A push takes it, and an update refuses.
+          if (kind === "skill" && !present && unpushed[machine].has(thing)) verb = "push";
           KINDS[kind].write(home, name, value);
           wanted.set(thing, value);
           unpushed[machine].add(thing);
