@@ -99,8 +99,19 @@ twoMachines("a skill that both machines edited stops the push, and stays as each
     (await b.run("push", { code: 6 })).err,
     /skill tea was changed here, and conflicts with the kit\n {2}\S/,
   );
+  await b.run("push", { code: 6 });
   assert.match(b.read(".claude/skills/tea/SKILL.md"), /Black/);
   assert.equal(await remoteHead(a), before);
+  b.write({ [`${KIT}/skills/tea/SKILL.md`]: skill("tea", "Black.") });
+  await b.run("push");
+  assert.match(await a.git("remote.git", "show", "HEAD:skills/tea/SKILL.md"), /Black/);
+});
+
+test("an original that differed from the kit all along is named, and stops no push", async (home) => {
+  await pushedKit(home);
+  home.write({ "kit/skills/jam/SKILL.md": skill("jam"), ".claude/skills/jam/SKILL.md": skill("jam", "Mine.") });
+  assert.match((await home.run("push")).out, /Pushed[^]*warning: .*skills\/jam/);
+  assert.match(home.read(".claude/skills/jam/SKILL.md"), /Mine/);
 });
 
 test("kit files that both sides edited merge by entries, with their comments and spelling", async (home) => {
@@ -160,6 +171,20 @@ test("the user's filters and hooks run, and what a filter hides may be pushed", 
   home.remove("kit/.git/hooks/pre-commit");
   await home.run("push");
   assert.equal(await home.git("remote.git", "show", "HEAD:a.secret"), "hidden");
+});
+
+test("the commit and the merge are signed if the user signs", async (home) => {
+  await pushedKit(home);
+  await pushFromOther(home, { "rules/b.md": "B.\n" });
+  await home.commit("kit", { "rules/c.md": "C.\n" });
+  const signer = script("cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo made-up");
+  home.write({ signer, "kit/rules/d.md": "D.\n" });
+  await home.git("kit", "config", "gpg.program", home.path("signer"));
+  await home.git("kit", "config", "commit.gpgsign", "true");
+  await home.run("push");
+  for (const commit of ["HEAD", "HEAD^"]) {
+    assert.match(await home.git("remote.git", "cat-file", "commit", commit), /^gpgsig made-up/m);
+  }
 });
 
 test("a dry run writes, fetches and pushes nothing", async (home) => {
