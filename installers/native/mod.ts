@@ -1,7 +1,9 @@
 import { relative } from "node:path";
 import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
 import { type AgentHome, loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
+import type { Coming } from "../../src/agents/loading/view.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
+import type { JsonObject } from "../../src/base/json.ts";
 import { absolutePath } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { folderModes, modeNumber } from "../../src/kit/dotfile.ts";
@@ -10,7 +12,7 @@ import { nativeOf, type Profile } from "../../src/kit/profile.ts";
 import { requirePresent } from "../../src/sources/away.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { givesWay, type Install, type InstallContext, type Installer, placeholdersOf } from "../installer.ts";
-import { entryName, readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
+import { entryName, mergedSettings, readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
 
 /** The format of a file that kitbag or the agent keeps entries in, such as Codex's `hooks.json`. It cannot be copied whole. */
 export function sharedFormatOf(
@@ -52,6 +54,24 @@ export function nativeFiles(profile: Profile, id: string, { disk, home }: ScopeC
     const remedy = `Bring it back, or take it out of \`${id}.files\`. Git keeps no empty folder.`;
     throw new KitbagError(Exit.usage, "is named in a profile, and is not a folder", { path: folder, remedy });
   }));
+}
+
+/** It decides where rules go, which would otherwise move at the second run. What cannot be read is reported elsewhere. */
+export function comingNatives(context: InstallContext): Coming {
+  const [files, settings] = [new Map<string, string>(), new Map<string, JsonObject>()];
+  for (const { agent, folder, profile } of context.root === undefined ? context.agentInstalls : []) {
+    if (!profile) continue;
+    orElse(() => {
+      const [layers, place] = [settingsLayers({ profile, folder }, agent.id, context), agent.user.settings];
+      if (place && layers.length > 0) {
+        settings.set(settingsFile(place, { agent, folder }, context), mergedSettings(layers));
+      }
+      for (const [name, origin] of nativeFiles(profile, agent.id, context)) {
+        files.set(context.disk.real(`${folder}/${name}`), origin);
+      }
+    });
+  }
+  return { files, settings };
 }
 
 function fileArtifacts({ profile, folder }: Install, agent: Agent, context: InstallContext): Artifact[] {

@@ -95,3 +95,14 @@ test("placeholders mean nothing in a project or in another's source, and one wit
     /a\.md: .*vars\.who.*\n.*config set vars\.who/,
   );
 });
+
+test("rules go at once where the files and settings that arrive with them make an agent read", async (home) => {
+  const manifest = "installers: [claude, gemini, opencode]\nsources: [{ from: ., rule: true }]\n" +
+    "claude: { files: native/claude }\ngemini: { settings: { context: { fileName: [NOTES.md] } } }\n";
+  kit(home, manifest, { "native/claude/CLAUDE.md": "Mine.\n", "rules/a.md": "Brew tea.\n" });
+  await home.run("install --kit kit");
+  assert.match(home.read(".gemini/NOTES.md"), /Brew tea/);
+  // That file would hide CLAUDE.md from OpenCode.
+  assert.ok(!home.exists(".config/opencode/AGENTS.md"));
+  await home.run("sync --check");
+});

@@ -3,6 +3,7 @@ import { limitOf, RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { AgentView } from "../../../src/agents/loading/view.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
+import { comingNatives } from "../../native/mod.ts";
 import { choosePlaces } from "../placement.ts";
 import { artifactsAt, type Limit, type RuleText } from "./files.ts";
 import { copiesOfHidden, warnOfUncopied } from "./hidden.ts";
@@ -16,8 +17,9 @@ class RuleLayout {
   readonly written: string[];
 
   constructor(installs: readonly AgentInstall[], readonly context: InstallContext) {
+    const coming = comingNatives(context);
     this.readers = new Map(
-      installs.map((install) => [install, new RulePlaces(new AgentView(install, context, "strict"))]),
+      installs.map((install) => [install, new RulePlaces(new AgentView(install, context, "strict", coming))]),
     );
     this.placed = this.#placeAll(ruleTextsOf(this.readers, context));
     this.written = [...new Set([...this.placed.values()].flat())];

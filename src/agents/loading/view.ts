@@ -22,6 +22,14 @@ export interface SettingValue {
   value: Json | undefined;
 }
 
+/** What a run is about to put in agents' folders. A view takes it for what the disk lacks. */
+export interface Coming {
+  /** By real path, the kit's file for it. */
+  files: ReadonlyMap<string, string>;
+  /** By path of a file of settings. */
+  settings: ReadonlyMap<string, JsonObject>;
+}
+
 /**
  * The disk as one agent sees it. What cannot be read becomes a finding and counts as absent, as it does for the client.
  * A `strict` view throws instead, for a caller that decides by it what to write.
@@ -38,7 +46,12 @@ export class AgentView implements AgentHome {
   readonly #texts = new Map<string, string | undefined>();
   readonly #settings = new Map<string, JsonObject | undefined>();
 
-  constructor({ agent, folder }: AgentHome, readonly context: ScopeContext, readonly mode?: "strict") {
+  constructor(
+    { agent, folder }: AgentHome,
+    readonly context: ScopeContext,
+    readonly mode?: "strict",
+    readonly coming?: Coming,
+  ) {
     [this.agent, this.folder, this.quirks] = [agent, folder, agent.quirks ?? {}];
     this.scopes = context.root === undefined ? ["user"] : ["user", "project"];
   }
@@ -65,8 +78,14 @@ export class AgentView implements AgentHome {
     this.report(finding);
   }
 
+  #stored(path: string): string {
+    const { disk } = this.context;
+    const origin = this.coming?.files.size ? this.coming.files.get(disk.real(path)) : undefined;
+    return origin && !disk.typeOf(path) ? origin : path;
+  }
+
   typeOf(path: string): string | undefined {
-    return this.attempt(() => this.context.disk.typeOf(path));
+    return this.attempt(() => this.context.disk.typeOf(this.#stored(path)));
   }
 
   real(path: string): string {
@@ -93,7 +112,7 @@ export class AgentView implements AgentHome {
   /** With its own line endings. Clients read past bytes that are not UTF-8, and so does this. */
   rawText(path: string): string | undefined {
     return this.#texts.getOrInsertComputed(path, () => {
-      const bytes = this.attempt(() => this.context.disk.bytes(path));
+      const bytes = this.attempt(() => this.context.disk.bytes(this.#stored(path)));
       return bytes && decodeLossily(bytes);
     });
   }
@@ -122,7 +141,9 @@ export class AgentView implements AgentHome {
   /** The value in the one file that a declaration names. */
   setting(setting: Setting, scope: ScopeKind): SettingValue {
     const path = this.attempt(() => settingsFile(setting, this, this.contextAt(scope)));
-    return { path: path ?? "", value: path && valueAt(this.settings(path, setting.format), setting.key) };
+    const at = (data: JsonObject | undefined): Json | undefined => valueAt(data, setting.key);
+    const value = path && (at(this.settings(path, setting.format)) ?? at(this.coming?.settings.get(path)));
+    return { path: path ?? "", value };
   }
 
   /** The agent's main settings here, the strongest first. Unless its client says otherwise, they hold its hooks. */
