@@ -73,7 +73,7 @@ export class ItemImport {
 
   #takes(action: LocalChange["action"], found: FoundItem, name: string, differsFrom?: Item): boolean {
     const { item: { kind }, agentHome: { slot }, original: path } = found;
-    const conflict = differsFrom && `it differs from ${differsFrom.origin}. ${CHOOSE}`;
+    const conflict = differsFrom && `It differs from ${differsFrom.origin}. ${CHOOSE}`;
     return this.scan.changes.takes({ action, kind, name, slot, path, ...conflict && { conflict } });
   }
 

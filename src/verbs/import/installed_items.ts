@@ -38,8 +38,10 @@ function keyOf(artifact: Artifact): string {
   return `${artifact.path}\0${artifact.kind === "block" ? artifact.name : ""}`;
 }
 
-function conflictOf({ message, remedies }: KitbagError): string {
-  return `${message}. ${remedies.map(({ text }) => text).join(" ")}`;
+function conflictOf({ exit, message, remedies }: KitbagError): string {
+  return `${exit === Exit.conflict ? "The kit has changed too" : `It cannot be taken: ${message}`}. ${
+    remedies.map(({ text }) => text).join(" ")
+  }`;
 }
 
 /** The user's scope as the kit now has it. */
@@ -81,7 +83,6 @@ class InstalledItems {
   #takes(action: LocalChange["action"], { item, installs }: Installed, artifact: Artifact, conflict?: string): boolean {
     const slot = installs.find(({ owner }) => artifact.owners?.includes(owner))?.owner ?? "";
     const change = { action, kind: item.kind, name: item.name, slot, path: artifact.path };
-    if (conflict) this.scan.warn(artifact.path, `skipped: ${conflict}`);
     return this.scan.changes.takes({ ...change, ...conflict !== undefined && { conflict } });
   }
 
@@ -206,7 +207,7 @@ class InstalledItems {
       );
     }
     const conflict = deleted.some((artifact) => this.#hasKitChanged(artifact))
-      ? `was deleted, and the kit has changed it since. Delete ${origin} too, or run \`kitbag sync\` to have it back.`
+      ? `The kit has changed it since. Delete ${origin} too, or run \`kitbag sync\` to have it back.`
       : undefined;
     if (!this.#takes("removed", installed, first, conflict)) return;
     if (has.length === 0) return removeFromKit(machine, origin, `${kind} ${name}`);

@@ -10,7 +10,7 @@ import { contentFolders, type FoundItem } from "./find_content.ts";
 import { leftName, type Placed } from "./import_items.ts";
 import { sharedFolders } from "./keep_reasons.ts";
 import { goneOriginals, setLeftAs, setOriginalsLeft } from "./left_in_place.ts";
-import { CHOOSE, type ImportScan } from "./scan.ts";
+import type { ImportScan } from "./scan.ts";
 
 type Copy = readonly [FoundItem, Placed];
 
@@ -83,8 +83,8 @@ class TakeOver {
   }
 
   #explain({ item, original }: FoundItem, parts: readonly Copy[]): void {
-    const conflicting = parts.find(([, { conflicts }]) => conflicts)?.[1].origin;
-    if (conflicting) return void this.scan.skip(original, `it differs from ${conflicting}. ${CHOOSE}`);
+    // A conflict is named with all the others that the import found.
+    if (parts.some(([, { conflicts }]) => conflicts)) return;
     const reason = parts.map(([each]) => this.reasons.get(each)).find(Boolean);
     const why = parts.some((part) => this.#uninstalled.has(part))
       ? "the copy would not be installed. Look for its name under `disabled` and `skip`, and import again"

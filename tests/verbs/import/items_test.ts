@@ -214,7 +214,7 @@ test("an original that stays is compared three ways, and said to stay once", asy
   home.write({ "a.md": "A here.\n", "c.md": "C here.\n" }, "dots/commands");
   for (const name of ["b", "c"]) home.edit(`${KIT}/commands/${name}.md`, (text) => `${text}In the kit.\n`);
   const { out } = await home.run("import");
-  assert.deepEqual(out.match(/\w\.md: skipped: it differs/g), ["c.md: skipped: it differs"]);
+  assert.deepEqual(out.match(/command \w was changed here/g), ["command c was changed here"]);
   assert.match(home.read(`${KIT}/commands/a.md`), /A here/);
   for (const name of ["b", "c"]) assert.match(home.read(`${KIT}/commands/${name}.md`), /In the kit/);
 });
