@@ -284,7 +284,7 @@ test("an original that something else needs stays, and a later edit to it makes 
   assert.equal(home.read(".claude-a/CLAUDE.md"), "Base.\n");
   assert.deepEqual([home.list(".codex/skills"), home.list(".agents/skills")], [["old", "tea"], ["tea"]]);
   home.write({ ".claude-a/CLAUDE.md": "Base.\nMore.\n" });
-  assert.match((await home.run("import")).out, /codex\/skills\/tea: .*it differs from/);
+  assert.match((await home.run("import")).out, /codex\/skills\/tea: .*It differs from/);
   assert.deepEqual(["Base.", "More."].map((text) => count(everything(home, KIT), text)), [1, 1]);
 });
 
