@@ -31,7 +31,10 @@ function liveWith(scan: ImportScan, agentHome: AgentHome, place: RulePlace, path
     [target, resolve(dirname(path), relative(dirname(disk.real(path)), target))]
       .find((each) => isWithin(agentHome.folder, each) && disk.real(each) === disk.real(target)) ?? []
   );
-  return imported.length > 0 && inFolder.length === imported.length ? [path, ...inFolder] : [];
+  // An import of a file that is missing here is often meant for another machine.
+  const imports = imported.length > 0 ||
+    reachedFrom(scan.viewOf(agentHome), place, "user", path).slice(1).some((each) => each.path.endsWith(".md"));
+  return imports && inFolder.length === imported.length ? [path, ...inFolder] : [];
 }
 
 /** The files that are to be no rules. A file that kitbag writes blocks into cannot be installed whole, and is not one. */

@@ -1,4 +1,5 @@
 // Imports all of a profile that is not an item: settings, MCP servers and files.
+import { relative } from "node:path";
 import { sharedFormatOf } from "../../../installers/native/mod.ts";
 import { entryName, mergedSettings, readKitSettings, settingsLayers } from "../../../installers/native/settings.ts";
 import { hasProfiles } from "../../agents/claude/profiles.ts";
@@ -21,6 +22,7 @@ import { FileImport, unusualMode } from "./files.ts";
 import { FolderFiles, isScript, MOST_BYTES, pathsNamedIn } from "./find_files.ts";
 import { KitLayer, nativeValue, ownLayers, setNativeValue } from "./kit_settings.ts";
 import { setEntriesLeft } from "./left_in_place.ts";
+import { isStatePath } from "./machine_state.ts";
 import type { ImportedHome, ImportScan } from "./scan.ts";
 import { importSettings, type SettingsFile } from "./settings.ts";
 
@@ -74,11 +76,14 @@ export class NativeImport {
         placeholders,
       });
     }
-    if (hook && "format" in hook && pathOf(hook) !== files[0]?.path && isWithin(folder, pathOf(hook))) {
-      const [path, origin] = [pathOf(hook), home.origins.get(pathOf(hook))];
+    for (const place of [hook && "format" in hook ? hook : undefined, mcp]) {
+      const path = place ? pathOf(place) : "";
+      const isApart = path !== "" && isWithin(folder, path) && !files.some((file) => file.path === path);
+      if (!place || !isApart || isStatePath(agent, relative(folder, path))) continue;
+      const [origin, serversKey] = [home.origins.get(path), place === mcp ? mcp.key : undefined];
       const declared = origin ? readKitSettings(origin, placeholders, machine.disk).values : {};
       const layers = [KitLayer.ofFile(editor, origin ?? home.placeFor(path))];
-      files.push({ path, format: hook.format, kind: "setting", declared, layers, placeholders });
+      files.push({ path, format: place.format, kind: "setting", serversKey, declared, layers, placeholders });
     }
     if (hasProfiles(agent.id)) {
       const store = (map: Json): void => setNativeValue(editor, id, "provider", map);

@@ -230,3 +230,23 @@ test("a permission for a command that is named like a credential is carried", as
   assert.deepEqual(home.json(`${KIT}/native/opencode.json`), settings);
   await home.run("lint --strict");
 });
+
+test("the other keys of a file of servers travel", async (home) => {
+  const mine = { imports: ["tea"], mcpServers: { pot: { command: "pot" } } };
+  home.write({ ".pi/agent/mcp.json": JSON.stringify(mine) });
+  await home.run("import -y");
+  await assertSettled(home);
+  await withSecond(home, (b) => {
+    const { imports, mcpServers } = b.json(".pi/agent/mcp.json");
+    assert.deepEqual([imports, mcpServers.pot.command], [["tea"], "pot"]);
+  });
+});
+
+test("an import of a file that only another machine has stays an import", async (home) => {
+  const text = "Ask @ann.\n\n@~/.claude/work.md\n";
+  home.write({ ".claude/CLAUDE.md": text });
+  await home.run("import -y");
+  await assertSettled(home);
+  assert.equal(home.read(".claude/CLAUDE.md"), text);
+  await withSecond(home, (b) => assert.equal(b.read(".claude/CLAUDE.md"), text));
+});
