@@ -105,8 +105,9 @@ class TakeOver {
     if (!first) return;
     if (stays) return this.#explain(first, parts);
     for (const [{ item, agentHome, original }] of parts) {
-      const written = contentFolders(this.scan, agentHome).find(({ kind }) => kind === item.kind)?.folder;
-      if (this.scan.force) this.#unfold([dirname(original), ...written ? [written] : []]);
+      // The copy may go to any of the agent's folders for its kind.
+      const written = contentFolders(this.scan, agentHome).filter(({ kind }) => kind === item.kind);
+      if (this.scan.force) this.#unfold([dirname(original), ...written.map(({ folder }) => folder)]);
       this.#take(original, agentHome.slot);
     }
     if (first.imports) {

@@ -218,3 +218,18 @@ test("an original that stays is compared three ways, and said to stay once", asy
   assert.match(home.read(`${KIT}/commands/a.md`), /A here/);
   for (const name of ["b", "c"]) assert.match(home.read(`${KIT}/commands/${name}.md`), /In the kit/);
 });
+
+test("taking over writes no skill through a link that no original lay behind", async (home) => {
+  await home.commit("dotfiles", { "skills/.gitkeep": "" });
+  home.write({
+    ".codex/AGENTS.md": "Mine.\n",
+    ".agents/skills/tea/SKILL.md": skill("tea"),
+    ".config/opencode/skills/tea/SKILL.md": skill("tea", "Another tea."),
+  });
+  Deno.symlinkSync(home.path("dotfiles/skills"), home.path(".codex/skills"));
+  await home.run("import --force");
+  assert.equal(home.read(".codex/skills/tea/SKILL.md"), skill("tea"));
+  assert.equal(await home.git("dotfiles", "status", "--short"), "");
+  await home.run("uninstall codex opencode -y");
+  assert.equal(Deno.readLinkSync(home.path(".codex/skills")), home.path("dotfiles/skills"));
+});
