@@ -69,7 +69,7 @@ function definitionText(item: Definition, place: DefinitionPlace, references: Re
     const named = traitsOf(kind).namesItself &&
       { name: item.installAs && document.data.name || name, installAs: undefined };
     return references.rewrite(
-      renderDocument(document, { ...document.data, agents: undefined, when: undefined, ...named }),
+      renderDocument(document, { ...document.data, agents: undefined, ...item.when && { when: undefined }, ...named }),
     );
   }
   for (const key of UNTRANSLATABLE) if (key in document.data) references.broken.add(`its ${key}`);

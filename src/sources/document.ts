@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Exit, KitbagError } from "../base/errors.ts";
-import type { Json } from "../base/json.ts";
+import { isObject, type Json } from "../base/json.ts";
 import { type Document, parseDocument } from "../formats/frontmatter.ts";
 import { proseLines } from "../formats/markdown.ts";
 import { validate } from "../formats/validate.ts";
@@ -37,6 +37,10 @@ export function readDocument(tree: SourceTree, path: string, text = tree.text(pa
     const meant = MEANT_KEYS.get(key.toLowerCase().replace(/[_-]/g, ""));
     if (meant && !(meant in document.data)) tree.warn(path, `the key "${key}" is not read; write "${meant}"`);
   }
+  // Some authors say in words there when a skill is of use.
+  if (document.data.when !== undefined && !isObject(document.data.when)) {
+    tree.warn(path, "its `when` is no map such as `{ os: linux }`, so every machine gets it");
+  }
   return document;
 }
 
@@ -61,6 +65,6 @@ export function audienceOf({ data }: Document, path: string): { agents?: string[
   const remedy = "Write it as `when: { os: linux }`. Its keys are os, hostname and vars.";
   return {
     ...data.agents !== undefined && { agents: listOf(data.agents) },
-    ...data.when !== undefined && validate(z.object({ when: whenSchema }), data, { path, exit: Exit.refused, remedy }),
+    ...isObject(data.when) && validate(z.object({ when: whenSchema }), data, { path, exit: Exit.refused, remedy }),
   };
 }

@@ -41,3 +41,10 @@ test("a malformed `when` in an item is an error", async (home) => {
   home.write({ "rules/a.md": "---\nwhen: { so: linux }\n---\nBe brief.\n", "rules/b.md": "Be kind.\n" }, "kit");
   assert.match((await home.run("install codex --kit kit", { code: 3 })).text, /a\.md.*unknown key "so"/);
 });
+
+test("a `when` in words limits nothing, and stays in the copy", async (home) => {
+  const text = "---\nname: tea\ndescription: Brews.\nwhen: the user is thirsty\n---\nBrew.\n";
+  home.write({ "team/skills/tea/SKILL.md": text });
+  assert.match((await home.run("add ./team -a claude")).text, /every machine gets it/);
+  assert.equal(home.read(".claude/skills/tea/SKILL.md"), text);
+});

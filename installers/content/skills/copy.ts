@@ -50,7 +50,7 @@ function frontmatterOf(skill: Skill, description: string, forClaude: boolean): R
     ...data,
     ...dropped,
     agents: undefined,
-    when: undefined,
+    ...skill.when && { when: undefined },
     installAs: undefined,
     name: skill.installAs === undefined ? skill.name : data.name ?? skill.installAs,
     description: typeof data.description === "string" && data.description.trim() === description
