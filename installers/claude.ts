@@ -4,7 +4,7 @@ import type { Notice } from "../src/base/errors.ts";
 import { shellQuote } from "../src/base/paths.ts";
 import type { Artifact, Change } from "../src/core/artifact.ts";
 import { parseEnv } from "../src/formats/env.ts";
-import { DEFAULT_PROFILE } from "../src/kit/kit.ts";
+import { DEFAULT_PROFILE } from "../src/kit/names.ts";
 import { USER } from "../src/state/state.ts";
 import type { Install, InstallContext, Installer } from "./installer.ts";
 

@@ -54,6 +54,17 @@ Deno.test("installers and the model of what agents load read only through the pl
   assert.deepEqual(direct, ["installers/shims/program_copy.ts"]);
 });
 
+Deno.test("an entry evaluates no package and no part of Node before it needs one", () => {
+  const entries = [...SOURCE.keys()].filter((path) => /^src\/(?:runtime\/\w+\/main|cli\/sync)\.ts$/.test(path));
+  const reached = new Set(entries);
+  for (const path of reached) {
+    const eager = SOURCE.get(path)?.matchAll(/^(?:import|export) (?!type |defer )[^;]*? from "([^"]+)"/gm) ?? [];
+    for (const [, target] of eager) reached.add(target.startsWith(".") ? join(dirname(path), target) : target);
+  }
+  assert.ok(entries.length > 5);
+  assert.deepEqual([...reached].filter((path) => !SOURCE.has(path)), []);
+});
+
 Deno.test("one file starts git, and one spells the markers", () => {
   assert.deepEqual(holding(/\("git",/), ["src/base/git.ts"]);
   assert.deepEqual(holding(/(?:<!--|\}) \??kitbag:/), ["src/formats/markers.ts"]);

@@ -3,7 +3,7 @@ import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { tryLock } from "../base/lock.ts";
-import { BUILTIN } from "../kit/kit.ts";
+import { BUILTIN } from "../kit/names.ts";
 import { fastForward, wasCloned } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";

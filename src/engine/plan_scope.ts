@@ -10,7 +10,7 @@ import { isChanging } from "../core/plan/claims.ts";
 import { planScope, type ScopeOptions } from "../core/plan/mod.ts";
 import { Places } from "../core/plan/places.ts";
 import { readReceipts } from "../core/receipts.ts";
-import { BUILTIN } from "../kit/kit.ts";
+import { BUILTIN } from "../kit/names.ts";
 import { type ScopeIntent, USER } from "../state/state.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
 import { folderFor, installRecords } from "./installs.ts";

@@ -5,12 +5,9 @@ import { suggestion } from "../base/words.ts";
 import { requirePresent } from "../sources/away.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type ManifestFile, readManifest, type ReadOptions } from "./manifest.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "./names.ts";
 import { notSecretIn } from "./not_secrets.ts";
 import type { Profile } from "./profile.ts";
-
-/** How the starter kit is recorded: its path changes with every upgrade. */
-export const BUILTIN = "builtin";
-export const DEFAULT_PROFILE = "default";
 
 /** The one profile of a kit that has no `profiles/`. */
 export const IMPLICIT_MANIFEST = "sources:\n  - from: .\n    rule: true\n";

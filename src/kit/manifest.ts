@@ -4,6 +4,7 @@ import type { NotSecret } from "../base/secrets.ts";
 import { suggestion } from "../base/words.ts";
 import { type OnFault, validateLeniently } from "../formats/validate.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../formats/yaml.ts";
+import { BASE_URL, isAuth } from "./claude_variables.ts";
 import { credentialFaults } from "./credentials.ts";
 import { type Manifest, profileSchema } from "./profile.ts";
 
@@ -27,7 +28,7 @@ interface Layer extends ManifestFile {
 
 /** Where a number is really text, whose spelling matters: `0600`, `1.10`. */
 const SPELLED =
-  /^(?:sources\0\d+\0pin|files\0.*\0mode|[^\0]*\0modes\0.*|claude\0(?:provider|keyCommand)\0.*|mcp\0[^\0]*\0(?:args|env|headers)\0.*)$/;
+  /^(?:sources\0\d+\0pin|files\0.*\0mode|[^\0]*\0modes\0.*|(?:claude\0provider|[^\0]*\0keyCommand|secrets)\0.*|mcp\0[^\0]*\0(?:args|env|headers)\0.*)$/;
 
 function respelled(value: Json, asText: () => unknown, key: readonly string[] = []): Json {
   if (typeof value === "number" && SPELLED.test(key.join("\0"))) {
@@ -87,16 +88,25 @@ function withInheritedSettings(parent: Json | undefined, own: Json): Json {
   return { ...own, settings: [below, above].flat() };
 }
 
-const BASE_URL = ["claude", "provider", "ANTHROPIC_BASE_URL"];
+/** What a child does not inherit for a client: the folder, and at another server the ways to a credential. */
+function keptByParent(parent: JsonObject, data: JsonObject): JsonObject {
+  const differs = (...key: string[]): boolean => valueAt(overlay(parent, data), key) !== valueAt(parent, key);
+  const [claudeMoves, codexMoves] = [differs("claude", "provider", BASE_URL), differs("codex", "provider", "base_url")];
+  const logins = Object.keys(parent.secrets ?? {}).filter(isAuth).map((name) => [name, null]);
+  return {
+    ...isObject(parent.claude) && { claude: { dir: null, ...claudeMoves && { keyCommand: null } } },
+    ...isObject(parent.codex) && { codex: { dir: null, ...codexMoves && { keyCommand: null, provider: null } } },
+    ...isObject(parent.secrets) && claudeMoves && { secrets: Object.fromEntries(logins) },
+  };
+}
 
 function extend(parent: JsonObject, { data }: Layer): JsonObject {
-  // A credential is for one server.
-  const isElsewhere = valueAt(overlay(parent, data), BASE_URL) !== valueAt(parent, BASE_URL);
   // Two profiles cannot share a folder, and a file's entry is one choice, not a map of them.
   const inherited = overlay(parent, {
     installers: null,
     when: null,
-    ...isObject(parent.claude) && { claude: { dir: null, ...isElsewhere && { keyCommand: null } } },
+    folders: null,
+    ...keptByParent(parent, data),
     ...isObject(data.files) && { files: Object.fromEntries(Object.keys(data.files).map((path) => [path, null])) },
   });
   const merged = overlay(inherited, {

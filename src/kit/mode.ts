@@ -13,12 +13,24 @@ const PERMISSION_MODES = ["acceptEdits", "auto", "bypassPermissions", "default",
 
 const modelName = z.string().regex(/^\S+$/, "expected a model's short name or full id");
 
+const SANDBOXES = ["read-only", "workspace-write", "danger-full-access"] as const;
+
+const names = z.union([z.array(z.string().min(1)), z.string().min(1).transform((only) => [only])]).optional();
+
 const modeSchema = strict({
   description: z.string().optional().describe("One line for the picker and --list"),
-  driver: modelName.describe("The model that runs the session: a short name or a full id"),
+  driver: modelName.optional().describe("The model that runs a session of Claude: a short name or a full id"),
   escalates_to: modelName.optional().describe("The model that the driver may consult"),
-  effort: oneOf(EFFORTS).optional().describe("Claude's --effort"),
+  effort: oneOf(EFFORTS).optional().describe("Claude's --effort, and Codex's unless it has its own"),
   permission_mode: oneOf(PERMISSION_MODES).optional().describe("Claude's --permission-mode"),
+  skills: names.describe("The only skills that the session loads"),
+  mcp: names.describe("The only MCP servers that the session starts"),
+  plugins: names.describe("The only plugins that the session loads"),
+  codex: strict({
+    model: modelName.optional(),
+    effort: z.string().regex(/^[a-z]+$/, "expected a level, such as low or high").optional(),
+    sandbox: oneOf(SANDBOXES).optional(),
+  }).optional(),
 });
 
 export interface Mode extends z.output<typeof modeSchema> {

@@ -41,7 +41,10 @@ export function shortName(id: string): string {
 }
 
 /** The full ids of a mode's models. Which short names are valid depends on the profile, so parsing cannot tell. */
-export function modelsOfMode(mode: Mode, table: ModelTable): { driver: string; escalatesTo: string | undefined } {
+export function modelsOfMode(
+  mode: Mode,
+  table: ModelTable,
+): { driver: string | undefined; escalatesTo: string | undefined } {
   const resolve = (key: string, name: string): string => {
     const id = modelId(table, name);
     if (id !== undefined) return id;
@@ -49,7 +52,7 @@ export function modelsOfMode(mode: Mode, table: ModelTable): { driver: string; e
     throw new KitbagError(Exit.usage, `${key}: unknown model "${name}"`, { path: mode.path, remedy });
   };
   return {
-    driver: resolve("driver", mode.driver),
+    driver: mode.driver && resolve("driver", mode.driver),
     escalatesTo: mode.escalates_to && resolve("escalates_to", mode.escalates_to),
   };
 }

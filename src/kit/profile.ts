@@ -31,21 +31,39 @@ const nativeShape = () => ({
 
 export type Native = z.output<z.ZodObject<ReturnType<typeof nativeShape>>>;
 
+const command = () => z.array(servers.scalarText).min(1);
+
+/** What the agents take that the launcher starts. */
+const launchedShape = () => ({
+  ...nativeShape(),
+  mode: z.string().optional().describe("The mode when --mode is not given, or none"),
+  keyCommand: command().optional().describe("A command and its arguments that print the provider's token"),
+});
+
+const codexSchema = () =>
+  strict({
+    ...launchedShape(),
+    dir: z.string().min(1).optional().describe(
+      "A folder of the profile's own, with its own login, rules and skills (default: the one that profiles share)",
+    ),
+    provider: z.object({
+      base_url: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }),
+      env_key: variableName().optional().describe("The variable that holds its key"),
+      model: oneLine().optional().describe("Its model, in place of any mode's"),
+    }).catchall(z.json()).optional().describe("A server that speaks the Responses API, in Codex's own keys"),
+  });
+
 const claudeSchema = () =>
   strict({
-    ...nativeShape(),
+    ...launchedShape(),
     dir: z.string().min(1).optional().describe(
       "The profile's folder (default: ~/.claude-NAME, and ~/.claude for default)",
     ),
-    mode: z.string().optional().describe("The mode when --mode is not given"),
     models: z.record(z.string(), oneLine()).optional().describe(
       "Full model ids by short name, over the built-in table",
     ),
     provider: z.record(variableName(), servers.scalarText).optional().describe(
       "Keys for provider.env, but never a credential",
-    ),
-    keyCommand: z.array(servers.scalarText).min(1).optional().describe(
-      "A command and its arguments that print the provider's token",
     ),
   });
 
@@ -66,7 +84,13 @@ const KEYS = {
     z.record(z.string(), servers.mcpServerSchema).optional().describe("MCP servers by name, for every installed agent"),
   vars: () => z.record(z.string(), z.json()).optional().describe("Variables for templates"),
   files: () => dotfiles.filesSchema.optional().describe("Ordinary dotfiles, by destination"),
+  folders: () => listOf(oneLine()).optional().describe("A launch in or below these folders uses this profile"),
+  secrets: () =>
+    z.record(variableName(), command()).optional().describe(
+      "By variable, a command and its arguments that print its value at each launch",
+    ),
   claude: () => claudeSchema().optional(),
+  codex: () => codexSchema().optional(),
   statusline: () =>
     strict({
       segments: z.array(oneOf(STATUSLINE_SEGMENTS)).min(1).optional().describe("What the line shows, in order"),
@@ -114,5 +138,5 @@ export type ProfileName = Pick<Profile, "name"> & Partial<Profile>;
 
 /** What a profile has under an agent's id. An id that is also a key of every manifest has nothing. */
 export function nativeOf(profile: Profile, id: string): Native {
-  return (id === "claude" || !Object.hasOwn(KEYS, id)) && Reflect.get(profile, id) || {};
+  return (id === "claude" || id === "codex" || !Object.hasOwn(KEYS, id)) && Reflect.get(profile, id) || {};
 }

@@ -11,6 +11,8 @@ export const DEFAULTS = { cooldown: "1h", cap: 25 } as const;
 export const configSchema = strict({
   version: z.number(),
   kit: z.string().optional(),
+  /** What the launcher takes outside a bound folder. */
+  profile: z.string().optional(),
   agents: z.array(z.string()).optional(),
   cooldown: z.string().refine((text) => durationMs(text) !== undefined, "expected a duration, such as 30m, 1h or 0")
     .optional(),

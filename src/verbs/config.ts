@@ -4,7 +4,7 @@ import { absolutePath } from "../base/paths.ts";
 import { columns } from "../base/terminal.ts";
 import { unknownName } from "../base/words.ts";
 import type { Machine } from "../engine/machine.ts";
-import { BUILTIN } from "../kit/kit.ts";
+import { BUILTIN } from "../kit/names.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type Config, DEFAULTS, loadConfig } from "../state/config.ts";
 import { USER } from "../state/state.ts";

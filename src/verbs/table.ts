@@ -198,7 +198,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     new: {
       brief: "Scaffold a file in the kit",
       args: { name: "KIND NAME", brief: `The kinds are ${SCAFFOLDED.join(", ")}`, min: 2, max: 2 },
-      flags: ["kit", "profile", "yes", "verbose"],
+      flags: ["kit", "profile", "provider", "yes", "verbose"],
       example: "new skill release-notes",
       load: () => import("./new.ts"),
     },
@@ -237,7 +237,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     budget: {
       brief: "Show what each agent carries into every conversation",
-      flags: ["agent", "verbose"],
+      flags: ["agent", "mode", "verbose"],
       example: "budget -a codex",
       load: () => import("./budget/mod.ts"),
     },

@@ -4,7 +4,7 @@ import { sameJson } from "../base/json.ts";
 import { installerNamed, installRecords } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
-import { DEFAULT_PROFILE } from "../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { emptyIntent, type ScopeIntent, USER } from "../state/state.ts";
 import { vacate } from "./install/edit.ts";
 import { carryOut, carryOutIfAgreed } from "./shared/ask.ts";

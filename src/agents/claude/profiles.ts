@@ -2,7 +2,7 @@ import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { ProfileName } from "../../kit/profile.ts";
 import { claude } from "../declarations/claude.ts";
 

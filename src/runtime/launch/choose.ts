@@ -2,7 +2,7 @@ import { Exit, KitbagError } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { suggestion, unknownName } from "../../base/words.ts";
 import { lineOfKey } from "../../formats/yaml.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
 import { presetsPath } from "../../kit/presets.ts";
 import { type Catalog, type Launchable, withWayAround } from "./catalog.ts";

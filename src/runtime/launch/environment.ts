@@ -5,7 +5,14 @@ import { shortName } from "../../kit/models.ts";
 import type { Choice } from "./choose.ts";
 import type { Models } from "./models.ts";
 import type { Provider } from "./provider.ts";
-import { AUTH_TOKEN, BASE_URL, EFFORT, foreignHost, isProviderVariable, type Variables } from "./variables.ts";
+import {
+  AUTH_TOKEN,
+  BASE_URL,
+  EFFORT,
+  foreignHost,
+  isProviderVariable,
+  type Variables,
+} from "../../kit/claude_variables.ts";
 
 /** The names that a launch took from its provider and models, so that a launch inside it can clear them. */
 const LAUNCH_NAMES = "KITBAG_LAUNCH_VARS";

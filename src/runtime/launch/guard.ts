@@ -13,7 +13,7 @@ import {
   isRouting,
   LOGIN_TOKEN,
   type Variables,
-} from "./variables.ts";
+} from "../../kit/claude_variables.ts";
 
 function hasSameEffect(name: string, ours: string, theirs: string): boolean {
   const normal = (value: string): string =>

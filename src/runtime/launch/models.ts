@@ -2,7 +2,7 @@ import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { aliasOf, aliasVariable, MODEL_ALIASES, modelId, modelsOfMode, modelTable } from "../../kit/models.ts";
 import type { Choice } from "./choose.ts";
 import type { Provider } from "./provider.ts";
-import type { Variables } from "./variables.ts";
+import type { Variables } from "../../kit/claude_variables.ts";
 
 export interface Models {
   /** Full ids. With neither a mode nor a `--model`, Claude chooses the driver. */

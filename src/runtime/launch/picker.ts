@@ -1,6 +1,6 @@
 import { ask, select } from "../../base/prompts.ts";
 import { inert } from "../../base/terminal.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { Catalog, Launchable } from "./catalog.ts";
 import { modeRows, profileRows, type Row } from "./reports.ts";
 

@@ -8,7 +8,7 @@ import { guardCredential, settingsNotices } from "./guard.ts";
 import { resolveModels } from "./models.ts";
 import { loadProvider, type Provider } from "./provider.ts";
 import { settingsFile, settingsOf } from "./settings.ts";
-import { EFFORT } from "./variables.ts";
+import { EFFORT } from "../../kit/claude_variables.ts";
 
 const RESUMES = /^(?:--(?:continue|resume|from-pr|teleport)(?:=|$)|-p?[cr])/;
 

@@ -1,10 +1,11 @@
 import type { Disk } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError, type Notice, type Remedy } from "../../base/errors.ts";
 import { shellQuote } from "../../base/paths.ts";
-import { parseReceipts } from "../../core/receipts.ts";
+// Few launches need it, and it takes a third of one to load.
+import defer * as journal from "../../core/receipts.ts";
 import { parseEnv } from "../../formats/env.ts";
 import type { Launchable } from "./catalog.ts";
-import { API_KEY, AUTH_TOKEN, BASE_URL, foreignHost, isAuth, type Variables } from "./variables.ts";
+import { API_KEY, AUTH_TOKEN, BASE_URL, foreignHost, isAuth, type Variables } from "../../kit/claude_variables.ts";
 
 export interface Provider {
   /** The profile's provider.env. With a `keyCommand` alone, it need not exist. */
@@ -45,7 +46,7 @@ function reinstall({ name, kit }: Launchable): string {
 
 function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {
   const receipts = `${kitbagHome}/journal/receipts.json`;
-  return Object.values(parseReceipts(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
+  return Object.values(journal.parseReceipts(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
     Object.values(artifacts).some(({ path: at, part }) =>
       at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
     )

@@ -3,12 +3,12 @@ import type { Output } from "../../base/output.ts";
 import { abbreviateHome, shellQuote } from "../../base/paths.ts";
 import { flagBefore, maskText, namesCredential } from "../../base/secrets.ts";
 import { columns } from "../../base/terminal.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { loadMode, modeNames } from "../../kit/mode.ts";
 import { shortName } from "../../kit/models.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Launch } from "./prepare.ts";
-import { AUTH_TOKEN, CUSTOM_HEADERS } from "./variables.ts";
+import { AUTH_TOKEN, CUSTOM_HEADERS } from "../../kit/claude_variables.ts";
 
 const MASK = "***";
 
@@ -53,7 +53,7 @@ export function describe(launch: Launch): Output {
 export interface Row {
   name: string;
   cells: string[];
-  fields: Record<string, string | undefined>;
+  fields: Record<string, unknown>;
 }
 
 /** What cannot be read is listed with its fault, and hides nothing else. */
@@ -74,7 +74,9 @@ export function modeRows({ disk, context }: Catalog, kit: string): Row[] {
   return modeNames(disk, context, kit).map((name) =>
     row(name, () => {
       const { name: _name, body: _body, ...fields } = loadMode(disk, context, kit, name);
-      const models = [fields.driver, ...fields.escalates_to ? [fields.escalates_to] : []].map(shortName).join("→");
+      const models = [fields.driver ?? "", ...fields.escalates_to ? [fields.escalates_to] : []].map(shortName).join(
+        "→",
+      );
       return { cells: [models, fields.description?.trim().replace(/\s+/g, " ") ?? ""], fields };
     })
   );

@@ -8,7 +8,7 @@ import type { Launchable } from "./catalog.ts";
 import { applied } from "./environment.ts";
 import type { Launch } from "./prepare.ts";
 import { refusal } from "./provider.ts";
-import { AUTH_TOKEN } from "./variables.ts";
+import { AUTH_TOKEN } from "../../kit/claude_variables.ts";
 
 /** The first line that the command prints, since `pass` keeps notes on the others. No error repeats its output. */
 export async function fetchToken(command: readonly string[], profile: Launchable, home: string): Promise<string> {

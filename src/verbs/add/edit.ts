@@ -10,7 +10,7 @@ import type { Edit } from "../../engine/request.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { addedKey, sourceId, type SourceRef } from "../../engine/source_refs.ts";
 import { validate } from "../../formats/validate.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { type SourceEntry, sourceEntrySchema } from "../../sources/entry.ts";
 import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl } from "../../sources/location.ts";
 import { USER } from "../../state/state.ts";

@@ -5,7 +5,7 @@ import { Fetcher, type FetchPolicy } from "../../engine/fetcher.ts";
 import { SourceLoader } from "../../engine/load_sources.ts";
 import { Machine } from "../../engine/machine.ts";
 import { addedRef } from "../../engine/source_refs.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { textOf } from "../../sources/document.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 import type { Item } from "../../sources/item.ts";

@@ -11,7 +11,7 @@ import { byText } from "../../base/paths.ts";
 import { unknownName } from "../../base/words.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { USER } from "../../state/state.ts";
 import { fitFailure } from "../shared/remedies.ts";
 import type { ExaminedHome } from "./model.ts";

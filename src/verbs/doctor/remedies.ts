@@ -4,7 +4,7 @@ import { type ScopeKind, SYNC } from "../../agents/loading/findings.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { shellQuote } from "../../base/paths.ts";
 import type { SourceRef } from "../../engine/source_refs.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 
 function command(words: readonly string[], profile: string, scope: ScopeKind): string {
   const flags = [...profile === DEFAULT_PROFILE ? [] : ["--profile", profile], ...scope === "project" ? ["-p"] : []];

@@ -13,7 +13,7 @@ import type { Artifact, FolderFile } from "../../core/artifact.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { foldersAbove } from "../../kit/dotfile.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { notSecretIn, notSecretRemedy } from "../../kit/not_secrets.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";

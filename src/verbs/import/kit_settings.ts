@@ -6,7 +6,7 @@ import { revertPart, writePart } from "../../core/parts.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { parseTomlText } from "../../formats/toml/document.ts";
 import { spellExactly } from "../../formats/toml/spell.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import type { ImportedHome } from "./scan.ts";
 

@@ -17,7 +17,7 @@ import { readReceipts } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { slug } from "../../sources/item.ts";
 import { USER } from "../../state/state.ts";
 import { LocalChanges } from "./local_changes.ts";

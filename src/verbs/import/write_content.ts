@@ -5,7 +5,7 @@ import { folderDigest } from "../../core/plan/folder.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { portableItem } from "../../engine/placeholders.ts";
 import { renderDocument } from "../../formats/frontmatter.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { Item } from "../../sources/item.ts";
 import { KINDS, traitsOf } from "../../sources/kinds.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";

@@ -4,7 +4,7 @@ import { profileOwner, sourceOwner } from "../../../installers/owners.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/words.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { nativeOf, type Profile } from "../../kit/profile.ts";
 import { freshRenames } from "../add/selection.ts";
 import type { InstallOptions } from "./edit.ts";

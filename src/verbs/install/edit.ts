@@ -14,7 +14,7 @@ import {
 } from "../../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { vaultIn, vaultPath } from "../../kit/vault.ts";
 import { type InstallRecord, recordedProfiles, type ScopeIntent, USER } from "../../state/state.ts";

@@ -3,7 +3,7 @@ import { absolutePath } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { withKey } from "../../formats/yaml_edit.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { fingerprint, lintSettingsPath, quotedValues, recordedFingerprints } from "../../kit/not_secrets.ts";
 import { withHomePlaceholder } from "../../kit/placeholders.ts";
 import { carryOut } from "../shared/ask.ts";

@@ -8,7 +8,7 @@ import { Draft, type Step } from "../../core/draft.ts";
 import { converge } from "../../engine/converge.ts";
 import { type Machine, MachineDraft, type ScopeFlags } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { recordedProfiles, USER } from "../../state/state.ts";
 import { type LocalChange, LocalChanges } from "../import/local_changes.ts";
 import { selectsProfile } from "../import/scan.ts";

@@ -11,6 +11,8 @@ export const FLAGS = {
   yes: { short: "y", brief: "Go ahead without asking" },
   all: { brief: "Everything, without asking" },
   profile: { value: "NAME", brief: "The profile (default: default)" },
+  mode: { value: "NAME", brief: "As a launch in this mode would load it" },
+  provider: { value: "NAME", brief: "For a profile: the provider that Claude talks to" },
   kit: { value: "DIR", brief: "The kit's folder, or builtin for the starter kit" },
   vault: { value: "DIR", brief: 'Remember the folder for the "Brain vault:" line' },
   skillBudget: { value: "BYTES|off", brief: "Remember the room in Codex's skill list" },

@@ -7,7 +7,7 @@ import type { Edit } from "../../engine/request.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { addedKey, sourceId, type SourceRef } from "../../engine/source_refs.ts";
-import { DEFAULT_PROFILE } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { isCalled } from "../../sources/select.ts";
 import { USER } from "../../state/state.ts";
 import { agentIds, locate } from "../add/edit.ts";

@@ -3,7 +3,7 @@ import { isWithin } from "../../base/paths.ts";
 import type { Paint, Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { Machine } from "../../engine/machine.ts";
-import { BUILTIN } from "../../kit/kit.ts";
+import { BUILTIN } from "../../kit/names.ts";
 import { countedKind, type Kind } from "../../sources/kinds.ts";
 import { USER } from "../../state/state.ts";
 import type { LocalChange } from "../import/local_changes.ts";

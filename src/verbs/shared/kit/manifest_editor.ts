@@ -4,7 +4,8 @@ import type { Machine, MachineDraft } from "../../../engine/machine.ts";
 import { sourceId } from "../../../engine/source_refs.ts";
 import { parseYaml } from "../../../formats/yaml.ts";
 import { withKey } from "../../../formats/yaml_edit.ts";
-import { BUILTIN, IMPLICIT_MANIFEST } from "../../../kit/kit.ts";
+import { IMPLICIT_MANIFEST } from "../../../kit/kit.ts";
+import { BUILTIN } from "../../../kit/names.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
 import { chooseKit } from "../../install/edit.ts";
 

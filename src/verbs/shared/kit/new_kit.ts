@@ -4,7 +4,7 @@ import { Exit, KitbagError } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/paths.ts";
 import type { Change } from "../../../core/artifact.ts";
 import type { MachineDraft } from "../../../engine/machine.ts";
-import { BUILTIN } from "../../../kit/kit.ts";
+import { BUILTIN } from "../../../kit/names.ts";
 import { CONTENT_FOLDERS } from "../../../sources/kinds.ts";
 import { SourceTree } from "../../../sources/tree.ts";
 import { recordedProfiles, USER } from "../../../state/state.ts";

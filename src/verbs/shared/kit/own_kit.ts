@@ -1,7 +1,8 @@
 import { Exit, KitbagError } from "../../../base/errors.ts";
 import { absolutePath, isWithin } from "../../../base/paths.ts";
 import type { Machine, MachineDraft } from "../../../engine/machine.ts";
-import { BUILTIN, DEFAULT_PROFILE, profileNames } from "../../../kit/kit.ts";
+import { profileNames } from "../../../kit/kit.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../../../kit/names.ts";
 import { discover } from "../../../sources/discover.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
 import type { Item } from "../../../sources/item.ts";

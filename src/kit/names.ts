@@ -1,0 +1,7 @@
+// Names that the launcher needs before it loads anything that reads a kit.
+
+/** How the starter kit is recorded: its path changes with every upgrade. */
+export const BUILTIN = "builtin";
+export const DEFAULT_PROFILE = "default";
+/** In place of a mode's name: launch with none, and do not ask. */
+export const NO_MODE = "none";
