@@ -6,7 +6,7 @@ import type { Artifact, Change } from "../src/core/artifact.ts";
 import { parseEnv } from "../src/formats/env.ts";
 import { DEFAULT_PROFILE } from "../src/kit/names.ts";
 import { USER } from "../src/state/state.ts";
-import type { Install, InstallContext, Installer } from "./installer.ts";
+import { type Install, type InstallContext, type Installer, profileMarker } from "./installer.ts";
 
 /** Receipts and `leftInPlace` store it, so it is a key as well as a label. */
 function providerLabel(key: string): string {
@@ -28,7 +28,8 @@ function strandedCredentials(changes: readonly Change[], { disk }: InstallContex
 }
 
 /** The files by which the launcher knows a profile. */
-function profileArtifacts({ profile, folder, slot }: Install): Artifact[] {
+function profileArtifacts(install: Install): Artifact[] {
+  const { profile, folder, slot } = install;
   const { name, claude, wezterm, path: origin } = profile;
   const common = { owners: [slot], origin, grants: true } as const;
   const provider = Object.entries(claude?.provider ?? {}).map(([key, value]): Artifact => (
@@ -43,14 +44,11 @@ function profileArtifacts({ profile, folder, slot }: Install): Artifact[] {
       ...common,
     }
   ));
-  const oneLine = (file: string, line: string, label: string): Artifact => (
-    { kind: "file", path: `${folder}/${file}`, content: `${line}\n`, label, ...common }
-  );
+  const theme = { kind: "file", path: `${folder}/wezterm-theme`, label: "WezTerm theme", ...common } as const;
   return [
     ...provider,
-    ...wezterm?.theme ? [oneLine("wezterm-theme", wezterm.theme, "WezTerm theme")] : [],
-    // Makes the folder of a profile that has nothing else in it.
-    ...name === DEFAULT_PROFILE ? [] : [oneLine(".kitbag-profile", name, `profile ${name}`)],
+    ...wezterm?.theme ? [{ ...theme, content: `${wezterm.theme}\n` }] : [],
+    ...name === DEFAULT_PROFILE ? [] : [profileMarker(install)],
   ];
 }
 
@@ -69,7 +67,7 @@ function launcherHint(context: InstallContext): Notice[] {
 /** What Claude gets beyond any other agent. Each profile has a folder of its own, which the launcher starts it in. */
 export const claude: Installer = {
   id: "claude",
-  slots: "profile",
+  hasOwnSlot: () => true,
   folder: claudeFolder,
   needsShims: (installs, { scope }) => scope === USER && installs.length > 0,
   artifacts: (installs, context) =>

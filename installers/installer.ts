@@ -12,8 +12,8 @@ import type { ScopeIntent } from "../src/state/state.ts";
 /** Turns what a scope is meant to have into artifacts. It reads through its context, and writes nothing. */
 export interface Installer {
   id: string;
-  /** `profile`: each profile has its own install, side by side. Otherwise a scope has one, from one profile. */
-  slots?: "profile";
+  /** Whether this profile's install stands beside the others'. Otherwise a scope has one, from one profile. */
+  hasOwnSlot?(profile: ProfileName): boolean;
   /** A project cannot have it. */
   userOnly?: boolean;
   /** It runs in every scope, and cannot be installed by name. */
@@ -25,7 +25,7 @@ export interface Installer {
   /** Where it writes by this environment, if that is no agent's folder. Only an install asks, and records the answer. */
   locate?(context: Context): string;
   /** Where it writes for one profile, if not in the folder that was recorded. */
-  folder?(profile: ProfileName, recorded: string | undefined, context: Context): string;
+  folder?(profile: ProfileName, recorded: string | undefined, context: Context): string | undefined;
   /** Whether what it writes calls kitbag, through a shim. */
   needsShims?(installs: readonly Install[], scope: InstalledScope): boolean;
   /** Adds to what an agent gets, or refuses it, before any installer makes its artifacts. */
@@ -146,4 +146,10 @@ export function factsOf(profile: Profile | undefined, context: ScopeContext): Ma
 /** Whether it is a file that was imported while its original stayed, and that is still there. */
 export function givesWay({ kind, path }: Artifact, owner: string, { intent, disk }: InstallContext): boolean {
   return kind === "file" && intent.leftAs?.[owner]?.[path] !== undefined && disk.typeOf(path) !== undefined;
+}
+
+/** Makes the folder of a profile that has nothing else in it. */
+export function profileMarker({ profile: { name, path: origin }, folder, slot }: Install): Artifact {
+  const [path, label] = [`${folder}/.kitbag-profile`, `profile ${name}`];
+  return { kind: "file", path, content: `${name}\n`, label, owners: [slot], origin, grants: true };
 }

@@ -1,5 +1,6 @@
 import type { Agent } from "../src/agents/agent.ts";
 import { BUILT_IN_AGENTS } from "../src/agents/registry.ts";
+import type { ProfileName } from "../src/kit/profile.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex/mod.ts";
 import { content } from "./content/mod.ts";
@@ -41,6 +42,8 @@ export const TAKEN_IDS: readonly string[] = INSTALLERS.filter(({ id, implicit })
   !implicit && !BUILT_IN_AGENTS.some((agent) => agent.id === id)
 ).map(({ id }) => id);
 
-export function slotOf({ installer, profile }: { installer: string; profile: string }): string {
-  return INSTALLERS.find(({ id }) => id === installer)?.slots === "profile" ? `${installer}:${profile}` : installer;
+export function slotOf(installer: string, profile: ProfileName): string {
+  return INSTALLERS.find(({ id }) => id === installer)?.hasOwnSlot?.(profile)
+    ? `${installer}:${profile.name}`
+    : installer;
 }

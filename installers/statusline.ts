@@ -31,7 +31,7 @@ function entryOf(install: Install, context: InstallContext): Artifact {
 /** The line under Claude's prompt. */
 export const statusline: Installer = {
   id: "statusline",
-  slots: "profile",
+  hasOwnSlot: () => true,
   userOnly: true,
   agent: "claude",
   folder: claudeFolder,

@@ -2,13 +2,16 @@ import { POLICY_FILE } from "../../src/agents/codex/skills.ts";
 import { hookPattern } from "../../src/agents/loading/hooks.ts";
 import { Exit, type Notice } from "../../src/base/errors.ts";
 import { isObject, type Json, valueAt } from "../../src/base/json.ts";
+import { absolutePath } from "../../src/base/paths.ts";
 import { encode, tryDecode } from "../../src/base/text.ts";
 import type { Change, FolderFile } from "../../src/core/artifact.ts";
 import { parseJsonText } from "../../src/formats/json/mod.ts";
 import { parseYaml, yamlText } from "../../src/formats/yaml.ts";
+import type { ProfileName } from "../../src/kit/profile.ts";
 import type { Skill } from "../../src/sources/item.ts";
+import { USER } from "../../src/state/state.ts";
 import { isHiddenFromModel } from "../content/skills/copy.ts";
-import type { InstallContext, Installer } from "../installer.ts";
+import { type InstallContext, type Installer, profileMarker } from "../installer.ts";
 import { fitSkillList } from "./skill_list.ts";
 
 const CODEX_HOOK = new RegExp(`${hookPattern("session-start")} --agent codex\\b`);
@@ -49,9 +52,18 @@ function manualOnlyPolicy(skill: Skill): FolderFile {
   return { bytes: encode(yamlText({ ...settings, policy: { ...policy, allow_implicit_invocation: false } })) };
 }
 
+function hasOwnSlot({ codex }: ProfileName): boolean {
+  return codex?.dir !== undefined;
+}
+
 /** What Codex needs beyond its declaration. It reads the skill folder that agents share, so it adapts those copies. */
 export const codex: Installer = {
   id: "codex",
+  hasOwnSlot,
+  folder: ({ codex }, _recorded, { home }) => codex?.dir && absolutePath(codex.dir, home, home),
+  needsShims: (installs, { scope }) => scope === USER && installs.some(({ profile }) => hasOwnSlot(profile)),
+  artifacts: (installs, { scope }) =>
+    installs.filter(({ profile }) => scope === USER && hasOwnSlot(profile)).map(profileMarker),
   adaptSkills(skills, context) {
     for (const { item, claudeOnly, extraFiles } of skills) {
       if (!claudeOnly && isHiddenFromModel(item)) extraFiles.set(POLICY_FILE, manualOnlyPolicy(item));

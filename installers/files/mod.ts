@@ -26,7 +26,7 @@ async function dotfilesOf(profile: Profile, context: InstallContext): Promise<Ar
 /** Ordinary dotfiles. They come with any installer of their profile, so its own name is for a profile that has no other. */
 export const files: Installer = {
   id: "files",
-  slots: "profile",
+  hasOwnSlot: () => true,
   userOnly: true,
   async artifacts(_installs, context) {
     const artifacts: Artifact[][] = [];

@@ -3,7 +3,7 @@ import { shellQuote } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { lastingProgram } from "./program_copy.ts";
 
-export function shimPath({ kitbagHome }: Context, name: "kitbag" | "claude-profile" = "kitbag"): string {
+export function shimPath({ kitbagHome }: Context, name = "kitbag"): string {
   return `${kitbagHome}/bin/${name}`;
 }
 
@@ -37,5 +37,6 @@ export function shimArtifacts(context: Context): Artifact[] {
   return [
     { path: shimPath(context), content: shimText(context, undefined), ...common },
     { path: shimPath(context, "claude-profile"), content: shimText(context, "launch"), ...common },
+    { path: shimPath(context, "codex-profile"), content: shimText(context, "launch --client codex"), ...common },
   ];
 }

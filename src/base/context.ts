@@ -47,8 +47,10 @@ export function placesOnPath({ env }: Context, command: string): string[] {
 export function findOnPath(context: Context & { disk?: Disk }, command: string): string | undefined {
   // Through the plan's disk where there is one, so that a remembered run notices a new program.
   const { disk = new Disk() } = context;
-  return placesOnPath(context, command).find((path) => {
-    const status = orElse(() => disk.status(disk.real(path)));
-    return status?.type === "file" && (status.mode & 0o111) !== 0;
-  });
+  return placesOnPath(context, command).find((path) => isExecutable(disk, path));
+}
+
+export function isExecutable(disk: Disk, path: string): boolean {
+  const status = orElse(() => disk.status(disk.real(path)));
+  return status?.type === "file" && (status.mode & 0o111) !== 0;
 }

@@ -51,6 +51,19 @@ export function listedInstallers(machine: Machine, profile: Profile): string[] {
   });
 }
 
+/** The installs that were made by name. A manifest may have moved one to another slot since, if that is free. */
+export function namedInstalls(machine: Machine, intent: ScopeIntent): ScopeIntent["installs"] {
+  const installs = { ...intent.installs };
+  for (const [stored, install] of Object.entries(intent.installs)) {
+    if (!machine.installer(install.installer)?.hasOwnSlot) continue;
+    const slot = orElse(() => slotOf(install.installer, recordedProfile(machine, intent, install)));
+    if (slot === undefined || installs[slot]) continue;
+    delete installs[stored];
+    installs[slot] = install;
+  }
+  return installs;
+}
+
 /**
  * Every install of a scope, by slot: those made by name, then those that followed profiles list. A profile that cannot
  * be read goes to `onUnreadable`.
@@ -60,17 +73,17 @@ export function installRecords(
   intent: ScopeIntent,
   onUnreadable?: (profile: string, error: KitbagError) => void,
 ): Map<string, InstallRecord> {
-  const installs = new Map(Object.entries(intent.installs));
+  const installs = new Map(Object.entries(namedInstalls(machine, intent)));
   for (const [profile, { kit, folders, except }] of Object.entries(intent.follows)) {
     const listed = orElse(
       () => {
         const followed = recordedProfile(machine, intent, { kit, profile });
-        return isForHere(machine, intent, followed) ? listedInstallers(machine, followed) : [];
+        const ids = isForHere(machine, intent, followed) ? listedInstallers(machine, followed) : [];
+        return ids.map((installer) => ({ installer, slot: slotOf(installer, followed) }));
       },
       (error) => void onUnreadable?.(profile, error),
     );
-    for (const installer of listed ?? []) {
-      const slot = slotOf({ installer, profile });
+    for (const { installer, slot } of listed ?? []) {
       if (except.includes(installer) || installs.has(slot)) continue;
       installs.set(slot, { installer, profile, kit, folder: folders[installer] });
     }

@@ -50,6 +50,9 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
         profileWideOwner(install.profile),
         () => recordedProfile(machine, this.intent, install),
       );
+      const unread = !profile && this.frozen.get(profileWideOwner(install.profile));
+      // Its manifest may have given an install another slot than the recorded one.
+      if (unread) this.freeze(profileOwner(install.profile), unread);
       if (profile && !isForHere(machine, this.intent, profile)) this.skipped.add(profile.name);
       else if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
@@ -102,6 +105,17 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
   #activate(slot: string, install: InstallRecord): void {
     const profile = recordedProfile(this.machine, this.intent, install);
     if (!isForHere(this.machine, this.intent, profile)) return;
+    const { installer } = install;
+    if (this.machine.installer(installer)?.hasOwnSlot && slot !== slotOf(installer, profile)) {
+      throw new KitbagError(
+        Exit.conflict,
+        `has no ${installer}.dir any more, and another profile has the shared folder`,
+        {
+          path: profile.path,
+          remedy: `Give it one again, or run \`kitbag uninstall ${installer} --profile ${profile.name}\`.`,
+        },
+      );
+    }
     const folder = this.#folderOf(install.installer, profile, install.folder);
     const agent = this.machine.agent(install.installer);
     if (this.scope !== USER && this.machine.installer(install.installer)?.userOnly) return;
@@ -131,11 +145,12 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       install.profile === profile && this.machine.agent(install.installer)
     );
     for (const installer of entry.agents ?? installed.map((install) => install.installer)) {
-      const slot = slotOf({ installer, profile });
+      const named = this.profiles.get(profile) ?? { name: profile };
+      const slot = slotOf(installer, named);
       if (this.frozen.has(slot) || this.skipped.has(profile)) continue;
       this.orFreeze(slot, () => {
         const recorded = this.scope === USER ? added?.folders?.[installer] : undefined;
-        const folder = this.#folderOf(installer, { name: profile }, recorded);
+        const folder = this.#folderOf(installer, named, recorded);
         const agent = this.machine.agent(installer);
         const given = this.agentSources.get(slot) ?? (agent && { agent, folder, refs: [] });
         if (given) this.agentSources.set(slot, { ...given, refs: [...given.refs, ref] });

@@ -70,3 +70,8 @@ export function loadMode(disk: Disk, context: Context, kitFolder: string, name: 
   if (path === undefined) throw unknownName("mode", name, modeNames(disk, context, kitFolder));
   return parseMode(disk.text(path, Exit.usage) ?? "", path);
 }
+
+/** Whether a loadout's list keeps this name. No list keeps all, and a plugin may go without its `@marketplace`. */
+export function keeps(listed: readonly string[] | undefined, name: string): boolean {
+  return listed?.some((each) => each === name || name.startsWith(`${each}@`)) ?? true;
+}

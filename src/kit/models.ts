@@ -8,6 +8,9 @@ export const MODEL_IDS = { sonnet: "claude-sonnet-5-6", opus: "claude-opus-5-6",
 /** The aliases that a subagent can ask for, and that a variable can redefine. */
 export const MODEL_ALIASES: readonly string[] = ["sonnet", "opus", "haiku", "fable"];
 
+/** Names that Claude takes, and that stand for no one model of ours. */
+const CLAUDES_OWN = [...MODEL_ALIASES, "opusplan", "default", "best"];
+
 /** Full ids by short name. */
 export type ModelTable = ReadonlyMap<string, string>;
 
@@ -17,18 +20,22 @@ export function modelTable(overrides: Readonly<Record<string, string>> = {}): Ma
 }
 
 /** A plain word is a short name or a slip of the keyboard. A suffix such as `[1m]` does not make it an id. */
-function isFullId(name: string): boolean {
+export function isFullId(name: string): boolean {
   return /^[^[]*[\d./:-]/.test(name);
 }
 
+/** A short name keeps its suffix. One that only Claude can resolve stays as it is. */
 export function modelId(table: ModelTable, name: string): string | undefined {
-  return table.get(name.toLowerCase()) ?? (isFullId(name) ? name : undefined);
+  const [word = "", suffix = ""] = name.toLowerCase().split(/(?=\[\w+\]$)/);
+  const id = table.get(word);
+  if (id !== undefined) return table.get(word + suffix) ?? (id.endsWith(suffix) ? id : id + suffix);
+  return table.get(word + suffix) ?? (isFullId(name) || CLAUDES_OWN.includes(word) ? name : undefined);
 }
 
 /** The alias that a short name is, or that an Anthropic id belongs to. */
 export function aliasOf(name: string): string | undefined {
   const word = name.toLowerCase();
-  return MODEL_ALIASES.find((alias) => word === alias || word.includes(`claude-${alias}`));
+  return MODEL_ALIASES.find((alias) => word.replace(/\[.*/, "") === alias || word.includes(`claude-${alias}`));
 }
 
 export function aliasVariable(alias: string): string {

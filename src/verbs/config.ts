@@ -5,6 +5,9 @@ import { columns } from "../base/terminal.ts";
 import { unknownName } from "../base/words.ts";
 import type { Machine } from "../engine/machine.ts";
 import { BUILTIN } from "../kit/names.ts";
+import { Catalog } from "../runtime/launch/catalog.ts";
+import { client as claudeClient } from "../runtime/launch/claude/mod.ts";
+import { client as codexClient } from "../runtime/launch/codex/mod.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type Config, DEFAULTS, loadConfig } from "../state/config.ts";
 import { USER } from "../state/state.ts";
@@ -22,8 +25,15 @@ function keyOf(typed: string): Key {
   return key;
 }
 
+function knownProfile({ disk, context }: Machine, typed: string): string {
+  const catalogs = [claudeClient, codexClient].map((client) => new Catalog(disk, context, client));
+  if (catalogs.some((catalog) => catalog.knows(typed))) return typed;
+  throw unknownName("profile", typed, [...new Set(catalogs.flatMap((catalog) => catalog.profileNames()))]);
+}
+
 function parsed(machine: Machine, key: Key, typed: string): Config[Key] {
   if (key === "agents") return agentIds(machine, commaList([typed]) ?? []);
+  if (key === "profile") return knownProfile(machine, typed);
   if (key !== "kit") return configValue(key, typed);
   if (typed === BUILTIN) return typed;
   const folder = absolutePath(typed, machine.context.home, machine.context.cwd);

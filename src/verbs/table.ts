@@ -28,7 +28,7 @@ export type Verb = {
 
 /** What `kitbag new` can make. */
 export const SCAFFOLDED: string[] = [...ALL_KINDS.filter((kind) => traitsOf(kind).scaffold), "mode", "profile"];
-export const CONFIG_KEYS = ["kit", "agents", "cooldown", "cap", "skillBudget"] as const;
+export const CONFIG_KEYS = ["kit", "profile", "agents", "cooldown", "cap", "skillBudget"] as const;
 
 const SCOPES: FlagName[] = ["global", "project"];
 const PLANNING: FlagName[] = [...SCOPES, "force", "yes", "verbose"];
@@ -244,13 +244,13 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
   },
   "Beside an agent or a shell": {
     launch: {
-      brief: "Start Claude Code in a profile and a mode (also: claude-profile)",
+      brief: "Start a client in a profile and a mode (also: claude-profile, codex-profile)",
       details:
-        `Words after -- go to Claude. A dry run prints the command and its masked environment. --json needs that or --list.
-On a terminal it asks for the profile and mode that you leave open. Elsewhere it takes default and its claude.mode.`,
-      args: { name: "PROFILE", brief: "The same as --profile", max: 1 },
+        `Every other word goes to the client, as does all after --. A dry run prints the command and its masked environment.
+On a terminal it asks for the profile and mode that are still open. --json needs --list or a dry run.`,
+      args: { name: "PROFILE", brief: "A profile or a preset", max: 1 },
       ownFlags: LAUNCH_FLAGS,
-      example: "launch work --mode deep-work -- --continue",
+      example: "launch work --mode deep-work --continue",
       entry: () => import("../runtime/launch/main.ts"),
     },
     statusline: {
@@ -297,8 +297,15 @@ The segments are ${STATUSLINE_SEGMENTS.join(",")}.`,
       example: "snooze vault-hub --forever",
       load: () => import("./snooze.ts"),
     },
+    "shell-init": {
+      brief: "Print shell functions that send plain claude and codex through the launcher",
+      details: "Its first line says what to add to your shell's start-up file. kitbag edits none.",
+      args: { name: "SHELL", brief: "bash, zsh or fish", min: 1, max: 1 },
+      example: "shell-init bash",
+      load: () => import("./shell_init.ts"),
+    },
     completions: {
-      brief: "Print shell completions for kitbag and claude-profile",
+      brief: "Print shell completions for kitbag and the launchers",
       args: { name: "SHELL", brief: "bash, zsh or fish", min: 1, max: 1 },
       example: "completions bash",
       load: () => import("./completions/mod.ts"),

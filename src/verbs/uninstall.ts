@@ -1,7 +1,7 @@
 import { slotOf } from "../../installers/mod.ts";
 import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
-import { installerNamed, installRecords } from "../engine/installs.ts";
+import { installerNamed, installRecords, namedInstalls } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
@@ -31,14 +31,18 @@ function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, pro
   if (switchKey) intent[switchKey] = undefined;
   // What was recorded can be uninstalled even if no agent of that name is declared any more.
   const installer = intent.installs[typed] ? typed : installerNamed(machine, typed).id;
-  const slot = slotOf({ installer, profile: profile ?? DEFAULT_PROFILE });
+  intent.installs = namedInstalls(machine, intent);
+  const records = installRecords(machine, intent);
+  const slotFor = (name: string): string =>
+    records.has(`${installer}:${name}`) ? `${installer}:${name}` : slotOf(installer, { name });
+  const slot = slotFor(profile ?? DEFAULT_PROFILE);
   const holder = installRecords(machine, intent, (name, error) => {
     if (intent.installs[slot] || switchKey) return;
     const remedy = `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`;
     throw error.with({ remedy });
   }).get(slot);
   const linked = Object.values(intent.sources).filter((added) =>
-    added.agents?.includes(installer) && slotOf({ ...added, installer }) === slot
+    added.agents?.includes(installer) && slotFor(added.profile) === slot
   );
   for (const added of linked) added.agents = added.agents?.filter((id) => id !== installer);
   if (!holder && (wasOn || linked.length > 0)) return [];

@@ -37,7 +37,11 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
   const candidatesOf = (install: AgentInstall, wanting: readonly AgentInstall[]): string[] => {
     const isSeenByOthers = (real: string): boolean =>
       [...folders].some(([other, read]) => !wanting.includes(other) && read.has(real));
-    const [usual, ...rest] = folders.get(install) ?? [];
+    // A profile with a folder of its own keeps its skills out of one that every account reads.
+    const isApart = context.root === undefined && install.owner.startsWith(`${install.agent.id}:`);
+    const [usual, ...rest] = [...folders.get(install) ?? []].filter(([, path]) =>
+      !isApart || isWithin(install.folder, path)
+    );
     const own = usual && isSeenByOthers(usual[0]) ? rest.filter(([, path]) => isWithin(install.folder, path)) : [];
     return [...usual ? [usual] : [], ...own].map(([real]) => real);
   };

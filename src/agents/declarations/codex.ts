@@ -8,7 +8,11 @@ export const codex: Agent = {
   name: "Codex",
   checked: { date: CHECKED_ON, version: "0.177.3" },
   command: "codex",
-  home: { default: "~/.codex", variables: [{ name: "CODEX_HOME" }] },
+  home: {
+    default: "~/.codex",
+    // Inside a launched profile CODEX_HOME is the launcher's, which keeps the user's own under the second name.
+    variables: [{ name: "CODEX_HOME", unless: "KITBAG_CODEX_PROFILE" }, { name: "KITBAG_CODEX_HOME" }],
+  },
   user: {
     rules: [{ file: "{home}/AGENTS.md", hiddenBy: ["{home}/AGENTS.override.md"] }, {
       file: "{home}/AGENTS.override.md",

@@ -17,7 +17,7 @@ export function spellPath(path: readonly string[]): string {
   return path.map((name) => /^[\w-]+$/.test(name) ? name : spellValue(name)).join(".");
 }
 
-function spellValue(value: Json): string {
+export function spellValue(value: Json): string {
   if (value === null) {
     throw new KitbagError(Exit.badTarget, "TOML cannot hold null", { remedy: "give a value, or leave the key out" });
   }

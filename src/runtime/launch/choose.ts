@@ -1,19 +1,42 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { basename } from "node:path";
+import { currentFolder, defaultFolder } from "../../agents/registry.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { suggestion, unknownName } from "../../base/words.ts";
 import { lineOfKey } from "../../formats/yaml.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
+import { DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
 import { presetsPath } from "../../kit/presets.ts";
-import { type Catalog, type Launchable, withWayAround } from "./catalog.ts";
-import type { Options } from "./options.ts";
+import { boundProfile, requireBound } from "./bound.ts";
+import type { Catalog, Launchable, Survey } from "./catalog.ts";
+import { folderVariables } from "./environment.ts";
+import { type Options, usage } from "./options.ts";
 
 export interface Choice {
   profile: Launchable;
   mode: Mode | undefined;
   /** The folder that `--project` or the preset names. */
   project: string | undefined;
-  wasAsked: boolean;
+  /** The profile that `--from` names. */
+  from?: Launchable;
+  survey: Survey;
+  /** The profile that the working folder is bound to. */
+  bound?: string;
+  /** It rests on an answer or on a conversation, and so holds for this launch alone. */
+  isPassing: boolean;
+}
+
+/** A profile goes before a preset of its name. */
+function withName(catalog: Catalog, options: Options): Options {
+  const { name, preset } = options;
+  if (name === undefined) return options;
+  if (catalog.knows(name)) return { ...options, profile: name };
+  const presets = preset === undefined ? [...catalog.presets(DEFAULT_PROFILE).keys()] : [];
+  if (presets.includes(name)) return { ...options, preset: name };
+  const isMode = modeNames(catalog.disk, catalog.context, catalog.kitFolderOf(DEFAULT_PROFILE)).includes(name);
+  throw isMode
+    ? usage(`unknown profile "${name}"`, `It is a mode: give --mode ${name}.`)
+    : catalog.unknown(name, presets);
 }
 
 function withPreset(catalog: Catalog, options: Options): Options {
@@ -31,49 +54,88 @@ function withPreset(catalog: Catalog, options: Options): Options {
   const { kit } = catalog.profile(name);
   const file = kit === catalog.context.program.root ? "your kit's presets.yaml" : presetsPath(kit);
   const remedy = `There are none. Add to ${file} a line such as: shop: { profile: work, mode: quick, project: ~/shop }`;
-  throw new KitbagError(Exit.usage, `unknown preset "${options.preset}"`, { remedy });
+  throw usage(`unknown preset "${options.preset}"`, remedy);
 }
 
 function projectFolder({ disk, context }: Catalog, typed: string): string {
   const folder = absolutePath(typed, context.home, context.cwd);
   if (disk.typeOf(folder) === "folder") return folder;
-  const remedy = "Give --project a folder that exists.";
-  throw new KitbagError(Exit.usage, `the project ${folder} is not a folder`, { remedy });
+  throw usage(`the project ${folder} is not a folder`, "Give --project a folder that exists.");
 }
 
-function usualMode({ disk, context }: Catalog, { claude, kit, path = "" }: Launchable): string | undefined {
-  const names = modeNames(disk, context, kit);
-  if (claude?.mode === undefined || names.includes(claude.mode)) return claude?.mode;
-  throw new KitbagError(Exit.usage, `claude.mode: unknown mode "${claude.mode}"`, {
+function usualMode({ disk, context, client: { id } }: Catalog, profile: Launchable): string | undefined {
+  const { [id]: { mode } = {}, kit, path = "" } = profile;
+  if (mode === undefined) return undefined;
+  const names = [...modeNames(disk, context, kit), NO_MODE];
+  if (names.includes(mode)) return mode;
+  throw new KitbagError(Exit.usage, `${id}.mode: unknown mode "${mode}"`, {
     path,
-    line: lineOfKey(disk.text(path) ?? "", ["claude", "mode"]),
-    remedy: suggestion(claude.mode, names),
+    line: lineOfKey(disk.text(path) ?? "", [id, "mode"]),
+    remedy: suggestion(mode, names),
   });
 }
 
-/** Settles what the command line leaves open: by asking on a terminal, else by the defaults. */
+function modeNamed(catalog: Catalog, { name: profile, kit }: Launchable, name = NO_MODE): Mode | undefined {
+  const { disk, context } = catalog;
+  const load = (): Mode => loadMode(disk, context, kit, name);
+  if (modeNames(disk, context, kit).includes(name)) return catalog.withWayAround(profile, load);
+  return name === NO_MODE ? undefined : load();
+}
+
+/** The profile that has the conversation. Where several have it, as with linked folders, `likely` goes first. */
+function holderOf(catalog: Catalog, id: string, likely: string | undefined): string | undefined {
+  return [...likely ? [likely] : [], ...catalog.profileNames()].find((name) =>
+    orElse(() => catalog.client.conversationFile(catalog.disk, catalog.profile(name).folder, id))
+  );
+}
+
+/** The profile whose folder the environment names. For the client's own command any folder counts, as it always did. */
+function fromEnvironment(catalog: Catalog, { plain }: Options): Launchable | undefined {
+  const { context, client } = catalog;
+  const { [folderVariables(client).folder]: named, [folderVariables(client).profile]: session } = context.env;
+  const folder = plain && named ? absolutePath(named, context.home, context.cwd) : currentFolder(client.agent, context);
+  const outer = plain && session ? orElse(() => catalog.profile(session)) : undefined;
+  if (outer && outer.folder === (named ? folder : defaultFolder(client.agent, context))) return outer;
+  const owner = catalog.ownerOf(folder);
+  if (owner !== undefined) return catalog.profile(owner);
+  if (!plain || !named || folder === catalog.profile(DEFAULT_PROFILE).folder) return undefined;
+  return {
+    name: basename(folder),
+    kit: catalog.kitFolderOf(DEFAULT_PROFILE),
+    path: undefined,
+    folder,
+    isUsualFolder: false,
+  };
+}
+
+/** Settles what the command line leaves open: by the folder, by the defaults, and on a terminal by asking. */
 export async function choose(
   catalog: Catalog,
   typed: Options,
   canAsk: boolean,
   onProfile: (chosen: Launchable) => void,
 ): Promise<Choice> {
-  const { disk, context } = catalog;
-  const options = withPreset(catalog, typed);
+  const { disk, context, client } = catalog;
+  const options = withPreset(catalog, withName(catalog, typed));
   const project = options.project && projectFolder(catalog, options.project);
   const picker = () => import("./picker.ts");
+  const survey = catalog.survey(options.profile === undefined);
+  const bound = boundProfile(disk, context, client, options, survey, project);
 
-  const asksProfile = canAsk && options.profile === undefined && catalog.profileNames().length > 1;
-  const profile = catalog.profile(
-    asksProfile ? await (await picker()).pickProfile(catalog) : options.profile ?? DEFAULT_PROFILE,
-  );
+  const resumed = options.profile === undefined && options.from === undefined ? client.resumedId(options) : undefined;
+  const inherited = options.profile === undefined ? fromEnvironment(catalog, options) : undefined;
+  const named = options.profile ??
+    (resumed && !inherited ? holderOf(catalog, resumed, bound ?? catalog.usual) : undefined);
+  const name = named ?? inherited?.name ?? bound ?? catalog.usual;
+  const asksProfile = canAsk && name === undefined && catalog.profileNames().length > 1;
+  const profile = inherited ??
+    catalog.profile(asksProfile ? await (await picker()).pickProfile(catalog) : name ?? DEFAULT_PROFILE);
+  requireBound(client, options, bound, profile);
   onProfile(profile);
 
-  const name = options.mode ??
-    (canAsk ? await (await picker()).pickMode(catalog, profile) : usualMode(catalog, profile));
-  const wasAsked = asksProfile || canAsk && options.mode === undefined;
-  if (name === undefined) return { profile, mode: undefined, project, wasAsked };
-  const load = (): Mode => loadMode(disk, context, profile.kit, name);
-  const exists = modeNames(disk, context, profile.kit).includes(name);
-  return { profile, mode: exists ? withWayAround(profile.name, load) : load(), project, wasAsked };
+  const modeName = options.mode ?? usualMode(catalog, profile);
+  const asksMode = canAsk && modeName === undefined;
+  const mode = modeNamed(catalog, profile, asksMode ? await (await picker()).pickMode(catalog, profile) : modeName);
+  const from = options.from === undefined ? undefined : catalog.profile(options.from);
+  return { profile, mode, project, from, survey, bound, isPassing: asksProfile || asksMode || resumed !== undefined };
 }

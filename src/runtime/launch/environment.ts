@@ -1,79 +1,80 @@
 import type { Context } from "../../base/context.ts";
-import type { Notice } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
-import { shortName } from "../../kit/models.ts";
-import type { Choice } from "./choose.ts";
-import type { Models } from "./models.ts";
-import type { Provider } from "./provider.ts";
-import {
-  AUTH_TOKEN,
-  BASE_URL,
-  EFFORT,
-  foreignHost,
-  isProviderVariable,
-  type Variables,
-} from "../../kit/claude_variables.ts";
+import type { Variables } from "../../kit/claude_variables.ts";
+import { FORCED } from "../../kit/names.ts";
+import type { Client, Request } from "./client.ts";
+import { onlyPrints } from "./options.ts";
 
-/** The names that a launch took from its provider and models, so that a launch inside it can clear them. */
+/** The names that a launch took from its profile and mode, so that a launch inside it can clear them. */
 const LAUNCH_NAMES = "KITBAG_LAUNCH_VARS";
 
-/** How Claude's environment differs from the launcher's. */
+/** A variable whose value a command prints. `key` is where the manifest has the command. */
+export interface Fetched {
+  name: string;
+  key: string;
+  command: readonly string[];
+}
+
+/** How the client's environment differs from the launcher's. */
 export interface Environment {
   set: Variables;
   cleared: string[];
+  fetched: Fetched[];
   /** The part of `set` that the statusline reads. Empty values too, so that nothing of an outer launch shows. */
-  active: Variables;
+  active?: Variables;
 }
 
-/** Stands for the token until `keyCommand` has run. */
-const PENDING = "(from claude.keyCommand)";
+/** A client's part of its environment. */
+export interface Wanted extends Pick<Environment, "fetched" | "active"> {
+  /** An empty value means that the client must not inherit the name. */
+  own: Variables;
+  unwanted: readonly string[];
+}
 
-export function environmentFor(
-  { env, home, cwd }: Context,
-  { profile, mode, project }: Choice,
-  provider: Provider | undefined,
-  models: Models,
-  notices: Notice[],
-): Environment {
-  const own = { ...provider?.variables, ...models.pins, ...provider?.keyCommand && { [AUTH_TOKEN]: PENDING } };
+/** The variables for the client's folder, for a launched session's profile, and for the user's own folder in one. */
+export function folderVariables({ agent }: Client): { folder: string; profile: string; kept: string } {
+  const [moving, kept] = agent.home.variables ?? [];
+  return { folder: moving?.name ?? "", profile: moving?.unless ?? "", kept: kept?.name ?? "" };
+}
+
+/** The shell's own environment, without what an outer launch added to it. */
+export function shellVariables({ env }: Context): Context["env"] {
+  const added = env[LAUNCH_NAMES]?.split(" ") ?? [];
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !added.includes(name)));
+}
+
+export function secretsOf({ secrets = {} }: Request["profile"]): Fetched[] {
+  return Object.entries(secrets).map(([name, command]) => ({ name, key: `secrets.${name}`, command }));
+}
+
+export function environmentFor(client: Client, request: Request, wanted: Wanted): Environment {
+  const { context: { env, home, cwd }, profile, project, options } = request;
+  const names = folderVariables(client);
+  const fetched = onlyPrints(options) ? [] : wanted.fetched.filter(({ name }) => name !== names.folder);
+  // Each stands for its value until the command has run.
+  const own = { ...wanted.own, ...Object.fromEntries(fetched.map(({ name, key }) => [name, `(from ${key})`])) };
+  const set: Variables = Object.fromEntries(
+    Object.entries(own).filter(([name, value]) => value !== "" && name !== names.folder),
+  );
+  if (Object.keys(set).length > 0) set[LAUNCH_NAMES] = Object.keys(set).join(" ");
+  if (!profile.isUsualFolder) set[names.folder] = profile.folder;
+  const usersOwn = !env[names.profile] && env[names.folder];
+  if (usersOwn) set[names.kept] = absolutePath(usersOwn, home, cwd);
+  if (project) set.PWD = project;
+  if (options.force) set[FORCED] = "1";
+  Object.assign(set, { [names.profile]: profile.name }, wanted.active);
+
   const unwanted = new Set([
     ...env[LAUNCH_NAMES]?.split(" ") ?? [],
     ...Object.keys(own),
-    ...provider ? Object.keys(env).filter(isProviderVariable) : [],
-    // These would beat --effort, and the model that a consult asks for.
-    ...mode?.effort ? [EFFORT] : [],
-    ...models.escalatesTo ? ["CLAUDE_CODE_SUBAGENT_MODEL_FORCE"] : [],
+    ...wanted.unwanted,
     ...env.DENO_NO_UPDATE_CHECK === "kitbag" ? ["DENO_NO_UPDATE_CHECK"] : [],
-    "CLAUDE_CONFIG_DIR",
+    names.folder,
     LAUNCH_NAMES,
+    FORCED,
   ]);
-
-  const shellHost = unwanted.has(BASE_URL) ? undefined : foreignHost(env[BASE_URL]);
-  if (shellHost) {
-    notices.push({ level: "info", message: `your shell exports ${BASE_URL}, so Claude talks to ${shellHost}.` });
-  }
-  const active = {
-    CLAUDE_PROFILE: profile.name,
-    CLAUDE_MODE: mode?.name ?? "",
-    CLAUDE_DRIVER: shortName(models.driver ?? ""),
-    CLAUDE_MODEL_ID: models.driver ?? "",
-    CLAUDE_ESCALATES_TO: shortName(models.escalatesTo ?? ""),
-    CLAUDE_PROJECT: project ?? "",
-    CLAUDE_PROVIDER: provider?.host ?? shellHost ?? "",
-  };
-
-  const set: Variables = Object.fromEntries(
-    Object.entries(own).filter(([name, value]) => value !== "" && name !== "CLAUDE_CONFIG_DIR"),
-  );
-  if (Object.keys(set).length > 0) set[LAUNCH_NAMES] = Object.keys(set).join(" ");
-  if (!profile.isClaudesDefault) set.CLAUDE_CONFIG_DIR = profile.folder;
-  if (env.CLAUDE_CONFIG_DIR && !env.CLAUDE_PROFILE) {
-    set.KITBAG_CLAUDE_CONFIG_DIR = absolutePath(env.CLAUDE_CONFIG_DIR, home, cwd);
-  }
-  if (project) set.PWD = project;
-  Object.assign(set, active);
   const cleared = [...unwanted].filter((name) => env[name] !== undefined && !Object.hasOwn(set, name)).sort();
-  return { set, cleared, active };
+  return { set, cleared, fetched, active: wanted.active };
 }
 
 export function applied({ set, cleared }: Environment, inherited: Context["env"]): Variables {

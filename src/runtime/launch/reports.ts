@@ -5,10 +5,9 @@ import { flagBefore, maskText, namesCredential } from "../../base/secrets.ts";
 import { columns } from "../../base/terminal.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { loadMode, modeNames } from "../../kit/mode.ts";
-import { shortName } from "../../kit/models.ts";
 import type { Catalog } from "./catalog.ts";
-import type { Launch } from "./prepare.ts";
-import { AUTH_TOKEN, CUSTOM_HEADERS } from "../../kit/claude_variables.ts";
+import type { Launch } from "./start.ts";
+import { CUSTOM_HEADERS } from "../../kit/claude_variables.ts";
 
 const MASK = "***";
 
@@ -18,17 +17,21 @@ function holdsSecret(name: string): boolean {
 
 /** The command and how its environment differs from the shell's, with every credential masked. */
 export function describe(launch: Launch): Output {
-  const { profile, mode, provider, cwd, environment: { set, cleared } } = launch;
+  const { client, profile, mode, cwd, environment: { set, cleared, fetched } } = launch;
   // A placeholder such as "ollama" is no secret, and masking it would garble paths and names.
   const secrets = Object.entries(set).filter(([name, value]) => holdsSecret(name) && value.length >= 8);
   const mask = (name: string, text: string): string =>
     holdsSecret(name) ? MASK : maskText(secrets.reduce((rest, [, secret]) => rest.replaceAll(secret, MASK), text));
-  const env = Object.fromEntries(Object.entries(set).map(([name, value]) => [name, mask(name, value)]));
+  const keyOf = (name: string): string | undefined => fetched.find((each) => each.name === name)?.key;
+  const env = Object.fromEntries(
+    Object.entries(set).map(([name, value]) => [name, keyOf(name) ? MASK : mask(name, value)]),
+  );
   const args = launch.args.map((word, index) => mask(flagBefore(launch.args, index), word));
-  const command = [launch.program ?? "claude", ...args];
-  const keyCommand = provider?.keyCommand?.[0];
+  const command = [launch.program ?? client.id, ...args];
+  const keyCommand = fetched.find(({ key }) => key.endsWith(".keyCommand"))?.command[0];
   return {
     data: {
+      client: client.id,
       profile: profile.name,
       mode: mode?.name ?? null,
       folder: profile.folder,
@@ -42,7 +45,7 @@ export function describe(launch: Launch): Output {
       `cd ${shellQuote(cwd)}`,
       ...cleared.length > 0 ? [`unset ${cleared.join(" ")}`] : [],
       ...Object.entries(env).map(([name, value]) =>
-        `export ${name}=${shellQuote(value)}${keyCommand && name === AUTH_TOKEN ? " # from claude.keyCommand" : ""}`
+        `export ${name}=${shellQuote(value)}${keyOf(name) ? ` # from ${keyOf(name)}` : ""}`
       ),
       command.map(shellQuote).join(" "),
     ],
@@ -64,20 +67,21 @@ function row(name: string, describe: () => Omit<Row, "name">): Row {
 export function profileRows(catalog: Catalog): Row[] {
   return catalog.profileNames().map((name) =>
     row(name, () => {
-      const { folder, claude: { mode } = {} } = catalog.profile(name);
-      return { cells: [abbreviateHome(folder, catalog.context.home), mode ?? ""], fields: { folder, mode } };
+      const { disk, context, client } = catalog;
+      const profile = catalog.profile(name);
+      const { folder, [client.id]: { mode } = {} } = profile;
+      const account = orElse(() => client.accountOf(disk, context, profile)) ?? "";
+      return { cells: [abbreviateHome(folder, context.home), account, mode ?? ""], fields: { folder, mode, account } };
     })
   );
 }
 
-export function modeRows({ disk, context }: Catalog, kit: string): Row[] {
+export function modeRows({ disk, context, client }: Catalog, kit: string): Row[] {
   return modeNames(disk, context, kit).map((name) =>
     row(name, () => {
-      const { name: _name, body: _body, ...fields } = loadMode(disk, context, kit, name);
-      const models = [fields.driver ?? "", ...fields.escalates_to ? [fields.escalates_to] : []].map(shortName).join(
-        "→",
-      );
-      return { cells: [models, fields.description?.trim().replace(/\s+/g, " ") ?? ""], fields };
+      const mode = loadMode(disk, context, kit, name);
+      const { name: _name, body: _body, ...fields } = mode;
+      return { cells: [client.modelOf(mode), fields.description?.trim().replace(/\s+/g, " ") ?? ""], fields };
     })
   );
 }

@@ -1,20 +1,42 @@
-import type { Context } from "../../base/context.ts";
-import { reasonOf } from "../../base/disk.ts";
+import { type Context, isExecutable, placesOnPath } from "../../base/context.ts";
+import { type Disk, reasonOf } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { expandHome } from "../../base/paths.ts";
 import { replaceFile } from "../../base/write.ts";
 import { envEditor } from "../../formats/env.ts";
 import type { Launchable } from "./catalog.ts";
-import { applied } from "./environment.ts";
-import type { Launch } from "./prepare.ts";
-import { refusal } from "./provider.ts";
-import { AUTH_TOKEN } from "../../kit/claude_variables.ts";
+import type { Client, Prepared, Request } from "./client.ts";
+import { applied, type Fetched } from "./environment.ts";
+
+const DEPTH = "KITBAG_LAUNCH_DEPTH";
+const MAX_DEPTH = 8;
+const MAX_WRAPPER_BYTES = 8192;
+
+/** All of a launch, checked. */
+export interface Launch extends Request, Prepared {
+  client: Client;
+  /** The client's executable, if there is one. */
+  program: string | undefined;
+}
+
+/** Passes over a script of the client's name that calls the launcher. */
+export function findProgram(disk: Disk, context: Context, { id, programFolders }: Client): string | undefined {
+  const callsLauncher = (path: string): boolean =>
+    (disk.status(disk.real(path))?.size ?? 0) < MAX_WRAPPER_BYTES &&
+    new RegExp(`^[^#\\n]*(?:\\b${id}-profile|\\bkitbag['"]? +launch)['"]?\\s.*\\$(?:\\{?[@*]|argv)`, "m")
+      .test(orElse(() => disk.text(path)) ?? "");
+  return [...placesOnPath(context, id), ...programFolders.map((folder) => `${context.home}/${folder}/${id}`)]
+    .find((path) => isExecutable(disk, path) && !callsLauncher(path));
+}
 
 /** The first line that the command prints, since `pass` keeps notes on the others. No error repeats its output. */
-export async function fetchToken(command: readonly string[], profile: Launchable, home: string): Promise<string> {
+async function fetchValue({ key, command }: Fetched, profile: Launchable, home: string): Promise<string> {
   const [program = "", ...args] = command.map((word) => expandHome(word, home));
-  const failure = (what: string) =>
-    refusal(profile.path, `claude.keyCommand: "${program}" ${what}`, "Run it by hand: it must print the token.");
+  const failure = (what: string): KitbagError =>
+    new KitbagError(Exit.refused, `${key}: "${program}" ${what}`, {
+      path: profile.path,
+      remedy: "Run it by hand: it must print the token.",
+    });
   let output: Deno.CommandOutput;
   try {
     output = await new Deno.Command(
@@ -23,7 +45,7 @@ export async function fetchToken(command: readonly string[], profile: Launchable
         args,
         // The working folder may be someone else's checkout, whose files must not decide what runs.
         cwd: profile.kit,
-        // It may ask for a passphrase, but must not eat a prompt that is piped to Claude.
+        // It may ask for a passphrase, but must not eat a prompt that is piped to the client.
         stdin: Deno.stdin.isTerminal() ? "inherit" : "null",
         stdout: "piped",
         stderr: "inherit",
@@ -38,31 +60,40 @@ export async function fetchToken(command: readonly string[], profile: Launchable
   return token;
 }
 
-export function claudeMissing(): KitbagError {
-  const remedy = "Install Claude Code: `npm install -g @anthropic-ai/claude-code`";
-  return new KitbagError(Exit.usage, "cannot find claude on PATH", { remedy });
+export function programMissing({ id, agent, install }: Client): KitbagError {
+  return new KitbagError(Exit.usage, `cannot find ${id} on PATH`, { remedy: `Install ${agent.name}: \`${install}\`` });
 }
 
 /** Sessions read their own environment. The file is for tools outside them, so failing to write it stops nothing. */
-function recordActiveMode({ profile, environment }: Launch): Notice[] {
+function recordActiveMode({ profile, environment: { active } }: Launch): Notice[] {
+  if (!active) return [];
   const path = `${profile.folder}/active-mode.env`;
-  const text = Object.entries(environment.active).reduce(
+  const text = Object.entries(active).reduce(
     (lines, [name, value]) => envEditor.write(lines, { key: [name] }, value.replace(/\p{Cc}/gu, " "), {}),
     "",
   );
   return orElse(() => replaceFile(path, text), ({ message }): Notice[] => [{ level: "warning", path, message }]) ?? [];
 }
 
-/** Fetches the token and records the mode. Returns the function that starts Claude. */
+/** Runs the profile's commands and records the mode. Returns the function that starts the client. */
 export async function readyToSpawn(
   launch: Launch,
-  context: Context,
   warn: (notices: Notice[]) => void,
 ): Promise<() => Deno.ChildProcess> {
-  const { program, args, cwd, profile, provider } = launch;
-  if (program === undefined) throw claudeMissing();
-  const env = applied(launch.environment, context.env);
-  if (provider?.keyCommand) env[AUTH_TOKEN] = await fetchToken(provider.keyCommand, profile, context.home);
+  const { client, context, program, args, cwd, profile, environment } = launch;
+  if (program === undefined) throw programMissing(client);
+  const env = applied(environment, context.env);
+  // A wrapper may reach the launcher in a way that its text does not show.
+  const depth = Number(env[DEPTH]) || 0;
+  if (depth >= MAX_DEPTH) {
+    throw new KitbagError(Exit.usage, `starts the launcher again, ${depth} times so far`, {
+      path: program,
+      remedy: `Remove that script, or give the launcher the real ${client.id}'s path as its first word.`,
+    });
+  }
+  env[DEPTH] = String(depth + 1);
+  // One at a time, since each may ask for a passphrase.
+  for (const fetched of environment.fetched) env[fetched.name] = await fetchValue(fetched, profile, context.home);
   warn(recordActiveMode(launch));
   return () => {
     try {
@@ -72,7 +103,7 @@ export async function readyToSpawn(
         path: program,
         remedy: (error as { code?: string }).code === "E2BIG"
           ? "Shorten the mode's text."
-          : "Check that `claude --version` works.",
+          : `Check that \`${client.id} --version\` works.`,
       });
     }
   };

@@ -6,10 +6,10 @@ import type { Launchable } from "./catalog.ts";
 
 const USER_VARIABLE = "kitbag_theme";
 
-export function themeKey(disk: Disk, { folder, name }: Launchable): string {
+export function themeKey(disk: Disk, { folder, name, wezterm }: Launchable): string {
   // A colour is no reason to stop a launch.
   const text = orElse(() => disk.text(`${folder}/wezterm-theme`)) ?? "";
-  return withoutBom(text).split("\n")[0]?.trim() || name;
+  return withoutBom(text).split("\n")[0]?.trim() || wezterm?.theme || name;
 }
 
 function themeSequence(key: string, inTmux: boolean): string {

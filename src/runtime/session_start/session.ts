@@ -20,9 +20,13 @@ export interface Session {
 
 export function sessionOf(briefing: Briefing, agent: string, context: Context, disk: Disk): Session {
   const claudeFolder = disk.real(absolutePath(context.env.CLAUDE_CONFIG_DIR || "~/.claude", context.home, context.cwd));
-  // Only Claude has several folders at once, and the session's own is the one that counts.
-  const includes: Session["includes"] = (about) =>
-    about.agent === agent && (agent !== "claude" || (about.folder ?? claudeFolder) === claudeFolder);
+  const codexFolder = disk.real(absolutePath(context.env.CODEX_HOME || "~/.codex", context.home, context.cwd));
+  // These have several folders at once, and the session's own is the one that counts.
+  const own = {
+    claude: claudeFolder,
+    codex: briefing.installs.some(({ folder }) => folder === codexFolder) && codexFolder,
+  }[agent];
+  const includes: Session["includes"] = (about) => about.agent === agent && (!own || (about.folder ?? own) === own);
   const installs = briefing.installs.filter(includes);
   const inRuleFiles = installs.flatMap(({ inRuleFiles }) => inRuleFiles);
   const prompts = installs.flatMap(({ prompts }) => prompts).sort((a, b) => byText(a.name, b.name))

@@ -27,18 +27,21 @@ export function replyFor(word: string, typed: string, replaced: string, isQuoted
 }
 
 import { inert } from "../../base/terminal.ts";
+import { CLIENT_IDS } from "../../kit/names.ts";
+import { loadClient } from "../../runtime/launch/clients.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { LiveNames } from "./names.ts";
 import { suggest, type Suggestion } from "./suggest.ts";
 
 /** The hidden verb behind the scripts. Bash sends its whole line and the part that it will replace; the others, words. */
-export function run({ context, args: [shell, ...marked] }: Call): Result {
+export async function run({ context, args: [shell, ...marked] }: Call): Promise<Result> {
   const [command, ...sent] = marked.map((word) => word.replace(/^:/, ""));
   const { words: [, ...split], isQuoted } = splitLine(sent[0] ?? "");
   const words = shell === "bash" ? split : sent;
   const typed = words.at(-1) ?? "";
-  const before = [...command === "claude-profile" ? ["launch"] : [], ...words.slice(0, -1)];
-  const found = suggest(before, typed, new LiveNames(context));
+  const launched = CLIENT_IDS.find((id) => command === `${id}-profile`);
+  const before = [...launched ? ["launch"] : [], ...words.slice(0, -1)];
+  const found = suggest(before, typed, new LiveNames(context, await loadClient(launched)));
 
   function lineOf({ word, brief }: Suggestion): string | undefined {
     // A name comes from a file's name or text, and one line must stay one name.

@@ -27,10 +27,10 @@ _kitbag() {
   esac
   return 0
 }
-complete -F _kitbag kitbag claude-profile`;
+complete -F _kitbag kitbag claude-profile codex-profile`;
 
 const zsh = (program: string): string =>
-  `#compdef kitbag claude-profile
+  `#compdef kitbag claude-profile codex-profile
 # For ~/.zshrc, after compinit: source <(kitbag completions zsh)
 _kitbag_ask() {
   if (( $+commands[kitbag] )); then command kitbag "$@"; else ${program} "$@"; fi 2>/dev/null </dev/null
@@ -45,7 +45,7 @@ _kitbag() {
     names) shift answer; _describe kitbag answer ;;
   esac
 }
-if [[ $funcstack[1] == _kitbag ]]; then _kitbag "$@"; else compdef _kitbag kitbag claude-profile; fi`;
+if [[ $funcstack[1] == _kitbag ]]; then _kitbag "$@"; else compdef _kitbag kitbag claude-profile codex-profile; fi`;
 
 const fish = (program: string): string =>
   `# For ~/.config/fish/config.fish: kitbag completions fish | source
@@ -68,10 +68,11 @@ function __kitbag_complete --argument-names name
     end
 end
 complete -c kitbag -f -a '(__kitbag_complete kitbag)'
-complete -c claude-profile -f -a '(__kitbag_complete claude-profile)'`;
+complete -c claude-profile -f -a '(__kitbag_complete claude-profile)'
+complete -c codex-profile -f -a '(__kitbag_complete codex-profile)'`;
 
 /** Inside fish's single quotes, a backslash is still an escape. */
-function fishQuote(word: string): string {
+export function fishQuote(word: string): string {
   return `'${word.replace(/['\\]/g, "\\$&")}'`;
 }
 
@@ -81,9 +82,14 @@ export function scriptFor(shell: Shell, { program: { deno, root } }: Context): s
   return { bash, zsh, fish }[shell](words.map(shell === "fish" ? fishQuote : shellQuote).join(" "));
 }
 
-export function run({ context, args: [typed = ""] }: Call): Result {
+export function shellNamed(typed = ""): Shell {
   const shell = SHELLS.find((each) => each === typed);
   if (!shell) throw unknownName("shell", typed, SHELLS);
+  return shell;
+}
+
+export function run({ context, args: [typed] }: Call): Result {
+  const shell = shellNamed(typed);
   const script = scriptFor(shell, context);
   return { data: { shell, script }, lines: () => [script] };
 }

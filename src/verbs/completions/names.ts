@@ -7,6 +7,7 @@ import { kitFolder, profileNames } from "../../kit/kit.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { modeNames } from "../../kit/mode.ts";
 import { Catalog } from "../../runtime/launch/catalog.ts";
+import type { Client } from "../../runtime/launch/client.ts";
 import { USER } from "../../state/state.ts";
 import { chooseKit } from "../install/edit.ts";
 import { type Listing, listing } from "../shared/listing.ts";
@@ -15,7 +16,7 @@ import { type Listing, listing } from "../shared/listing.ts";
 export class LiveNames {
   readonly #disk = new Disk();
 
-  constructor(readonly context: Context) {}
+  constructor(readonly context: Context, readonly client: Client) {}
 
   /** Gives no names for a broken kit: the command, when it runs, says what is wrong. */
   #read(names: (machine: Machine) => Iterable<string>): string[] {
@@ -23,7 +24,7 @@ export class LiveNames {
   }
 
   #catalog(): Catalog {
-    return new Catalog(this.#disk, this.context);
+    return new Catalog(this.#disk, this.context, this.client);
   }
 
   #listed(names: (listed: Listing) => string[]): string[] {

@@ -1,3 +1,4 @@
+import { CLIENT_IDS, NO_MODE } from "../../kit/names.ts";
 import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
 import { flagNamed, type FlagSpecs, longName, readWords } from "../../runtime/entry.ts";
 import { CONFIG_KEYS, flagsOf, listed, SCAFFOLDED, type Verb, VERBS } from "../table.ts";
@@ -32,7 +33,9 @@ function nextInList(names: readonly string[], typed: string): string[] {
 function valuesOf(flag: string, { verb, args, values }: Line, typed: string, names: LiveNames): string[] {
   const profile = values.profile ?? args[0];
   if (flag === "profile") return verb === "launch" ? names.launchable() : names.profiles(values.kit);
-  if (flag === "mode") return names.modes(profile);
+  if (flag === "from" && verb === "launch") return names.launchable();
+  if (flag === "client") return [...CLIENT_IDS];
+  if (flag === "mode") return [...names.modes(profile), NO_MODE];
   if (flag === "preset") return names.presets(profile);
   if (flag === "agent") return nextInList(names.agents(), typed);
   if (flag === "segments") return nextInList(STATUSLINE_SEGMENTS, typed);
@@ -43,6 +46,7 @@ function configWords([action, key, value]: readonly string[], typed: string, nam
   if (action === undefined) return offer(["get", "set", "unset"]);
   if (key === undefined) return offer([...CONFIG_KEYS, ...names.variables().map((name) => `vars.${name}`)]);
   if (action !== "set" || value !== undefined) return [];
+  if (key === "profile") return offer(names.launchable());
   return key === "kit" ? "folders" : offer(key === "agents" ? nextInList(names.agents(), typed) : []);
 }
 

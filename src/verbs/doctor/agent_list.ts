@@ -83,12 +83,13 @@ export class AgentList {
     return this.homes.find((each) => each.agent === agent && (profile === undefined || each.profile === profile));
   }
 
-  #add(agent: Agent, profileName = DEFAULT_PROFILE, folder?: string): ExaminedHome {
-    const profile = hasProfiles(agent.id) ? profileName : undefined;
-    const known = this.#find(agent, profile);
+  #add(agent: Agent, profileName?: string, folder?: string): ExaminedHome {
+    const usual = hasProfiles(agent.id) ? DEFAULT_PROFILE : undefined;
+    const profile = profileName ?? usual;
+    const known = this.homes.find((each) => each.agent === agent && each.profile === profile);
     if (known) return known;
     const { context } = this.machine;
-    const isExtra = profile !== undefined && profile !== DEFAULT_PROFILE;
+    const isExtra = profile !== undefined && profile !== usual;
     const examined = {
       agent,
       profile,

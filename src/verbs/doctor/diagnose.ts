@@ -1,3 +1,4 @@
+import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { basename } from "node:path";
 import { wouldPublish } from "../../../installers/content/rules/hidden.ts";
 import { edit, type Finding, type LoadState, type RuleFile, skipped, SYNC } from "../../agents/loading/findings.ts";
@@ -96,7 +97,7 @@ export function diagnose(examined: ExaminedHome, agentList: AgentList): Diagnosi
   reportLosses(view, { ...loads, items });
   const current = otherFolder(view, examined);
   if (current) view.report(movedFinding(examined, current, agentList));
-  if (examined.profile !== undefined) {
+  if (examined.profile !== undefined && hasProfiles(examined.agent.id)) {
     checkProvider(view, examined, agentList.resolvedScopes.get("user")?.profiles.get(examined.profile));
   }
   const hasHook = loads.hooks.some(({ name, status }) => name === SESSION_START && status === "loaded");

@@ -15,7 +15,7 @@ export function otherFolder(
 ): string | undefined {
   const { context } = view;
   const current = currentFolder(agent, context);
-  const hasOwnDir = hasProfiles(agent.id) && (label !== agent.id || !context.env.CLAUDE_CONFIG_DIR);
+  const hasOwnDir = label !== agent.id || hasProfiles(agent.id) && !context.env.CLAUDE_CONFIG_DIR;
   return !installed || !installs.user || hasOwnDir || view.real(current) === view.real(folder) ? undefined : current;
 }
 

@@ -3,9 +3,9 @@ import { edit } from "../../agents/loading/findings.ts";
 import { type AgentView, findingOf } from "../../agents/loading/view.ts";
 import { type Notice, orElse } from "../../base/errors.ts";
 import type { Profile } from "../../kit/profile.ts";
-import { guardCredential, settingsNotices } from "../../runtime/launch/guard.ts";
-import { loadProvider } from "../../runtime/launch/provider.ts";
-import { settingsFile, settingsOf } from "../../runtime/launch/settings.ts";
+import { guardCredential, settingsNotices } from "../../runtime/launch/claude/guard.ts";
+import { inheritedBy, loadProvider } from "../../runtime/launch/claude/provider.ts";
+import { settingsOf, stateFile } from "../../runtime/launch/claude/settings.ts";
 import type { ExaminedHome } from "./model.ts";
 
 export function checkProvider(
@@ -14,14 +14,14 @@ export function checkProvider(
   profile: Profile | undefined,
 ): void {
   const { context, context: { disk } } = view;
-  const isClaudesDefault = folder === `${context.home}/.claude`;
+  const isUsualFolder = folder === `${context.home}/.claude`;
   const notices: Notice[] = [];
   orElse(() => {
-    const launchable = { name, kit: "", path: undefined, ...profile, folder, isClaudesDefault };
+    const launchable = { name, kit: "", path: undefined, ...profile, folder, isUsualFolder };
     const provider = loadProvider(disk, context.kitbagHome, launchable, notices);
     const settings = settingsOf(disk, context, folder, context.cwd).filter(({ path }) => !view.broken.has(path));
-    const state = settingsFile(disk, `${isClaudesDefault ? context.home : folder}/.claude.json`);
-    guardCredential(disk, provider, folder, state, settings, provider ? {} : context.env);
+    const state = stateFile(disk, context, launchable);
+    guardCredential(disk, provider, folder, state, settings, inheritedBy(provider, context));
     notices.push(...settingsNotices(settings, provider, provider?.variables ?? {}, "the profile's provider.env"));
   }, (error) => {
     if (!view.broken.has(error.details.path ?? "")) view.report({ ...findingOf(error), code: "provider" });

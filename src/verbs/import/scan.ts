@@ -86,7 +86,7 @@ export class ImportScan {
     const { disk, context: { home } } = machine;
     const { installs } = new ScopeInstalls(machine, USER);
     const homeOf = (agent: Agent, profile: string, folder: string): ImportedHome => {
-      const slot = slotOf({ installer: agent.id, profile });
+      const slot = slotOf(agent.id, { name: profile });
       const installed = installs.find((each) => each.slot === slot);
       return { agent, slot, profile: installed?.profile.name ?? profile, folder: installed?.folder ?? folder };
     };

@@ -31,7 +31,7 @@ function comesToNothing(
   const { name, vault, hooks, mcp, files } = profile;
   const hasNative = machine.agentIds.some((id) => Object.keys(nativeOf(profile, id)).length > 0);
   // A named Claude profile is worth having for its folder alone.
-  const hasFolder = name !== DEFAULT_PROFILE && slots.includes(slotOf({ installer: "claude", profile: name }));
+  const hasFolder = name !== DEFAULT_PROFILE && slots.includes(slotOf("claude", profile));
   if (hasFolder || hasNative || kitHooksFile(profile, context) || (vault ?? hooks ?? mcp ?? files) !== undefined) {
     return false;
   }

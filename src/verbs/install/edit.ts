@@ -11,6 +11,7 @@ import {
   isMoved,
   listedInstallers,
   movedFolders,
+  namedInstalls,
 } from "../../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -97,7 +98,7 @@ function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Pro
   const folders = { ...intent.follows[profile.name]?.folders };
   const except: string[] = [];
   for (const installer of listed) {
-    const slot = slotOf({ installer, profile: profile.name });
+    const slot = slotOf(installer, profile);
     const holder = current.get(slot);
     if (holder?.profile === profile.name) {
       delete intent.installs[slot];
@@ -113,11 +114,15 @@ function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Pro
 }
 
 function installByName(machine: Machine, intent: ScopeIntent, install: InstallRecord, force: boolean): void {
-  const slot = slotOf(install);
+  const slot = slotOf(install.installer, machine.profile(install.kit, install.profile));
   const holder = installRecords(machine, intent).get(slot);
   if (holder && holder.profile !== install.profile) {
     if (!force) {
-      throw new KitbagError(Exit.conflict, slotTaken(holder), { remedy: `--force gives it to "${install.profile}".` });
+      const beside = machine.installer(slot)?.hasOwnSlot
+        ? [`With ${slot}.dir, a profile has an install of its own.`]
+        : [];
+      const remedy = [`--force gives it to "${install.profile}".`, ...beside];
+      throw new KitbagError(Exit.conflict, slotTaken(holder), { remedy });
     }
     vacate(intent, slot, holder);
   }
@@ -158,6 +163,7 @@ function installProfile(machine: Machine, options: InstallOptions): Edit {
   const profile = machine.profile(kit, name);
   if (!isForHere(machine, intent, profile)) throw notForHere(profile, scope);
   recordChoices(machine, scope, profile, options);
+  intent.installs = namedInstalls(machine, intent);
   const notices = installers.length === 0 ? follow(machine, intent, kit, profile, force) : [];
   if (options.kit === undefined && kit !== BUILTIN) notices.push({ level: "info", message: `from the kit ${kit}` });
   for (const installer of installers) installByName(machine, intent, { installer, profile: name, kit }, force);

@@ -4,7 +4,7 @@ import { isWithin } from "../../base/paths.ts";
 import { installerIds } from "../../engine/installs.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { manifestFiles, profileNames, readProfile } from "../../kit/kit.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
+import { DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
 import { modelId, modelTable } from "../../kit/models.ts";
 import { presetsPath, presetsSchema } from "../../kit/presets.ts";
@@ -102,7 +102,7 @@ export function checkLauncher(inspection: Inspection, profiles: readonly Profile
   const { machine: { disk, context }, folder } = inspection;
   const modes = new Map(modeNames(disk, context, folder).map((name) => [name, checkMode(inspection, name, profiles)]));
   const checkUse = (place: Place, name: string, profile: Profile | undefined): void => {
-    inspection.requireKnown(place, "mode", name, [...modes.keys()], "error");
+    inspection.requireKnown(place, "mode", name, [...modes.keys(), NO_MODE], "error");
     const mode = modes.get(name);
     for (const model of mode && profile ? unresolved(mode, [profile]) : []) {
       const reason = `the mode ${name} needs the model "${model.name}", which the profile ${profile?.name} lacks`;
@@ -111,6 +111,7 @@ export function checkLauncher(inspection: Inspection, profiles: readonly Profile
   };
   for (const profile of profiles) {
     if (profile.claude?.mode) checkUse(placeOf(inspection, profile, ["claude", "mode"]), profile.claude.mode, profile);
+    if (profile.codex?.mode) checkUse(placeOf(inspection, profile, ["codex", "mode"]), profile.codex.mode, undefined);
   }
   const path = presetsPath(folder);
   const presets = inspection.readYaml(path, presetsSchema);

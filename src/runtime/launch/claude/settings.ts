@@ -1,10 +1,11 @@
-import type { Context } from "../../base/context.ts";
-import type { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
-import { workTreeOf } from "../../base/git_folder.ts";
-import { isObject, type JsonObject } from "../../base/json.ts";
-import { absolutePath } from "../../base/paths.ts";
-import { lineAt, withoutBom } from "../../base/text.ts";
+import type { Context } from "../../../base/context.ts";
+import type { Disk } from "../../../base/disk.ts";
+import { Exit, KitbagError, orElse } from "../../../base/errors.ts";
+import { workTreeOf } from "../../../base/git_folder.ts";
+import { isObject, type JsonObject } from "../../../base/json.ts";
+import { absolutePath } from "../../../base/paths.ts";
+import { lineAt, withoutBom } from "../../../base/text.ts";
+import type { Launchable } from "../catalog.ts";
 
 const MANAGED_FOLDERS = { linux: "/etc/claude-code", macos: "/Library/Application Support/ClaudeCode" };
 
@@ -35,7 +36,8 @@ function parseSettings(source: string, path: string): JsonObject {
 }
 
 export function settingsFile(disk: Disk, path: string): Settings {
-  return { path, read: () => parseSettings(disk.text(path) ?? "", path) };
+  let data: JsonObject | undefined;
+  return { path, read: () => data ??= parseSettings(disk.text(path) ?? "", path) };
 }
 
 /** In a subfolder or a linked work tree, Claude also takes settings from the repository's root. */
@@ -45,10 +47,15 @@ function projectFolders(disk: Disk, cwd: string): string[] {
   return [cwd, tree?.root, mainRoot].filter((folder) => folder !== undefined);
 }
 
+/** The value of `--settings` is a file's path, or the settings themselves. */
+export function flagSettings(disk: Disk, { home }: Context, cwd: string, flag: string): Settings {
+  if (flag.trimStart().startsWith("{")) return { path: "--settings", read: () => parseSettings(flag, "--settings") };
+  return settingsFile(disk, absolutePath(flag, home, cwd));
+}
+
 /** All that a session in `cwd` reads, but for Claude's state file. `flag` is the value of `--settings`. */
 export function settingsOf(disk: Disk, context: Context, folder: string, cwd: string, flag?: string): Settings[] {
   const managed = MANAGED_FOLDERS[context.os];
-  const isInline = flag?.trimStart().startsWith("{");
   const roots = projectFolders(disk, cwd);
   const shared = roots.filter((root) => disk.real(root) !== disk.real(context.home)).map((root) =>
     `${root}/.claude/settings.json`
@@ -56,17 +63,30 @@ export function settingsOf(disk: Disk, context: Context, folder: string, cwd: st
   const paths = [
     `${folder}/settings.json`,
     ...roots.flatMap((root) => [`${root}/.claude/settings.json`, `${root}/.claude/settings.local.json`]),
-    ...flag && !isInline ? [absolutePath(flag, context.home, cwd)] : [],
     `${managed}/managed-settings.json`,
     ...disk.list(`${managed}/managed-settings.d`).filter((file) => file.endsWith(".json"))
       .map((file) => `${managed}/managed-settings.d/${file}`),
   ];
   return [
     ...[...new Set(paths)].map((path) => ({ ...settingsFile(disk, path), isProjects: shared.includes(path) })),
-    ...flag && isInline ? [{ path: "--settings", read: () => parseSettings(flag, "--settings") }] : [],
+    ...flag ? [flagSettings(disk, context, cwd, flag)] : [],
   ];
 }
 
 export function variablesIn({ env }: JsonObject): [name: string, value: string][] {
   return isObject(env) ? Object.entries(env).map(([name, value]) => [name, String(value)]) : [];
+}
+
+export function readableVariables({ read }: Settings): [name: string, value: string][] {
+  // Claude reports a broken settings file itself, and ignores it.
+  return orElse(() => variablesIn(read())) ?? [];
+}
+
+/** The file in which Claude keeps its account and its own records. */
+export function stateFile(
+  disk: Disk,
+  { home }: Context,
+  { folder, isUsualFolder }: Pick<Launchable, "folder" | "isUsualFolder">,
+): Settings {
+  return settingsFile(disk, `${isUsualFolder ? home : folder}/.claude.json`);
 }

@@ -1,8 +1,8 @@
-import type { Context } from "../../base/context.ts";
-import type { Disk } from "../../base/disk.ts";
-import { type Notice, orElse } from "../../base/errors.ts";
+import type { Context } from "../../../base/context.ts";
+import type { Disk } from "../../../base/disk.ts";
+import { type Notice } from "../../../base/errors.ts";
 import { type Provider, refusal } from "./provider.ts";
-import { type Settings, settingsFile, variablesIn } from "./settings.ts";
+import { readableVariables, type Settings, settingsFile, variablesIn } from "./settings.ts";
 import {
   API_KEY,
   AUTH_TOKEN,
@@ -13,7 +13,10 @@ import {
   isRouting,
   LOGIN_TOKEN,
   type Variables,
-} from "../../kit/claude_variables.ts";
+} from "../../../kit/claude_variables.ts";
+
+/** Makes Claude take the login of another folder than the profile's. */
+const LOGIN_FOLDER = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 
 function hasSameEffect(name: string, ours: string, theirs: string): boolean {
   const normal = (value: string): string =>
@@ -48,9 +51,11 @@ function checkSettings({ path, read }: Settings, provider: Provider): void {
 }
 
 /** The file that shows a login. On macOS the token is in the Keychain, and only the state file tells. */
-function loginEvidence(disk: Disk, folder: string, state: Settings): string | undefined {
-  const credentials = settingsFile(disk, `${folder}/.credentials.json`);
-  if (credentials.read().claudeAiOauth) return credentials.path;
+function loginEvidence(disk: Disk, folders: readonly string[], state: Settings): string | undefined {
+  const credentials = folders.map((folder) => settingsFile(disk, `${folder}/.credentials.json`)).find(({ read }) =>
+    read().claudeAiOauth
+  );
+  if (credentials) return credentials.path;
   const { oauthAccount, primaryApiKey } = state.read();
   return oauthAccount || primaryApiKey ? state.path : undefined;
 }
@@ -87,7 +92,12 @@ export function guardCredential(
 ): void {
   if (!provider || !(provider.credential || provider.variables[LOGIN_TOKEN])) return guardLogin(all, inherited);
   for (const settings of [...all, state]) checkSettings(settings, provider);
-  const login = provider.host && provider.credential === API_KEY && loginEvidence(disk, folder, state);
+  const moved = [
+    inherited[LOGIN_FOLDER],
+    ...all.map((settings) => Object.fromEntries(readableVariables(settings))[LOGIN_FOLDER]),
+  ];
+  const folders = [folder, ...moved.flatMap((each) => each || [])];
+  const login = provider.host && provider.credential === API_KEY && loginEvidence(disk, folders, state);
   if (!login) return;
   throw refusal(
     provider.path,
@@ -95,11 +105,6 @@ export function guardCredential(
       `key, and on its default answer sends the login to ${provider.host}`,
     `Rename ${API_KEY} to ${AUTH_TOKEN}, or give this provider a profile of its own.`,
   );
-}
-
-function readableVariables({ read }: Settings): [name: string, value: string][] {
-  // Claude reports a broken settings file itself, and ignores it.
-  return orElse(() => variablesIn(read())) ?? [];
 }
 
 /** What settings change about a launch, where no credential of the profile's is at stake. `origin` names `wanted`. */

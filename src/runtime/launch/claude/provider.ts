@@ -1,11 +1,23 @@
-import type { Disk } from "../../base/disk.ts";
-import { Exit, inFile, KitbagError, type Notice, type Remedy } from "../../base/errors.ts";
-import { shellQuote } from "../../base/paths.ts";
+import type { Context } from "../../../base/context.ts";
+import type { Disk } from "../../../base/disk.ts";
+import { Exit, inFile, KitbagError, type Notice, type Remedy } from "../../../base/errors.ts";
+import { shellQuote } from "../../../base/paths.ts";
 // Few launches need it, and it takes a third of one to load.
-import defer * as journal from "../../core/receipts.ts";
-import { parseEnv } from "../../formats/env.ts";
-import type { Launchable } from "./catalog.ts";
-import { API_KEY, AUTH_TOKEN, BASE_URL, foreignHost, isAuth, type Variables } from "../../kit/claude_variables.ts";
+import defer * as journal from "../../../core/receipts.ts";
+import { parseEnv } from "../../../formats/env.ts";
+import type { Launchable } from "../catalog.ts";
+import { type Fetched, secretsOf, shellVariables } from "../environment.ts";
+import {
+  API_KEY,
+  AUTH_TOKEN,
+  BASE_URL,
+  foreignHost,
+  isAuth,
+  isProviderVariable,
+  isRouting,
+  LOGIN_TOKEN,
+  type Variables,
+} from "../../../kit/claude_variables.ts";
 
 export interface Provider {
   /** The profile's provider.env. With a `keyCommand` alone, it need not exist. */
@@ -17,7 +29,7 @@ export interface Provider {
   /** The variable that carries the credential. */
   credential: string | undefined;
   /** Set where the credential is still to be fetched. */
-  keyCommand: readonly string[] | undefined;
+  fetched: Fetched | undefined;
 }
 
 /** A stop before launch, because a credential is missing or could reach the wrong party. */
@@ -64,6 +76,23 @@ function checkCommandsParty(disk: Disk, kitbagHome: string, profile: Launchable,
   );
 }
 
+/** A secret that is Claude's credential is held to the same checks as `keyCommand`. Nothing can check a server's. */
+function credentialCommands(profile: Launchable): Fetched[] {
+  const [command, secrets] = [profile.claude?.keyCommand, secretsOf(profile)];
+  const routing = secrets.find(({ name }) => isRouting(name));
+  if (routing) {
+    throw refusal(
+      profile.path,
+      `${routing.key} would choose the server after every check`,
+      "Set it in provider.env instead.",
+    );
+  }
+  return [
+    ...command ? [{ name: AUTH_TOKEN, key: "claude.keyCommand", command }] : [],
+    ...secrets.filter(({ name }) => isAuth(name)),
+  ];
+}
+
 /** The profile's own provider or credential. Anthropic with a login needs none. */
 export function loadProvider(
   disk: Disk,
@@ -75,15 +104,16 @@ export function loadProvider(
   const variables = Object.fromEntries(inFile(path, () => parseEnv(disk.text(path) ?? "")));
   const warn = (message: string, remedy?: Remedy) => notices.push({ level: "warning", path, message, remedy });
   checkBaseUrl(profile, path, variables[BASE_URL]);
-  if (Object.keys(variables).length === 0 && !profile.claude?.keyCommand) return undefined;
+  const [command, ...spare] = credentialCommands(profile);
+  if (Object.keys(variables).length === 0 && !command) return undefined;
 
   if ((disk.status(disk.real(path))?.mode ?? 0) & 0o044) {
     warn("others can read it.", { text: `Run \`chmod 600 ${shellQuote(path)}\`.` });
   }
   const inFileName = [AUTH_TOKEN, API_KEY].find((name) => variables[name]?.trim());
-  const keyCommand = inFileName ? undefined : profile.claude?.keyCommand;
-  if (keyCommand && variables[BASE_URL]) checkCommandsParty(disk, kitbagHome, profile, path, variables[BASE_URL]);
-  const credential = keyCommand ? AUTH_TOKEN : inFileName;
+  const fetched = inFileName ? undefined : command;
+  if (fetched && variables[BASE_URL]) checkCommandsParty(disk, kitbagHome, profile, path, variables[BASE_URL]);
+  const credential = fetched?.name ?? inFileName;
   const host = foreignHost(variables[BASE_URL]);
   if (host && !credential) {
     throw refusal(
@@ -92,7 +122,15 @@ export function loadProvider(
       `Set ${AUTH_TOKEN} in this file (any word will do for a server that wants none), or claude.keyCommand.`,
     );
   }
-  if (inFileName && profile.claude?.keyCommand) warn(`has ${inFileName}, so claude.keyCommand is not run.`);
+  if (inFileName && command) warn(`has ${inFileName}, so ${command.key} is not run.`);
+  for (const { key } of spare) warn(`${key} is not run: only one credential may reach Claude, ${credential}.`);
+  if (host && credential === LOGIN_TOKEN) {
+    throw refusal(
+      profile.path,
+      `${fetched?.key} is an Anthropic login, and would go to ${host}`,
+      "Remove it from this profile.",
+    );
+  }
   if (inFileName && /^\$[({A-Z_]|^`/.test(variables[inFileName] ?? "")) {
     warn(`${inFileName} is sent as written: nothing here is expanded. To run a command, use claude.keyCommand.`);
   }
@@ -100,5 +138,12 @@ export function loadProvider(
     if (variables[name]?.trim()) warn(`${name} is left out: only one credential may reach Claude, ${credential}.`);
     variables[name] = "";
   }
-  return { path, variables, host, credential, keyCommand };
+  return { path, variables, host, credential, fetched };
+}
+
+/** The shell's environment, as far as Claude gets it. */
+export function inheritedBy(provider: Provider | undefined, context: Context): Context["env"] {
+  return Object.fromEntries(
+    Object.entries(shellVariables(context)).filter(([name]) => !provider || !isProviderVariable(name)),
+  );
 }

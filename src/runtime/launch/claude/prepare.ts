@@ -1,0 +1,97 @@
+import type { Context } from "../../../base/context.ts";
+import type { Disk } from "../../../base/disk.ts";
+import { valueAt } from "../../../base/json.ts";
+import { BASE_URL, EFFORT, foreignHost, isAuth, isProviderVariable } from "../../../kit/claude_variables.ts";
+import { shortName } from "../../../kit/models.ts";
+import type { Launchable } from "../catalog.ts";
+import type { Client, Prepared, Request } from "../client.ts";
+import { applied, environmentFor, secretsOf, type Wanted } from "../environment.ts";
+import { claudeArguments, flagValue } from "./arguments.ts";
+import { guardCredential, settingsNotices } from "./guard.ts";
+import { forkedArguments } from "./history.ts";
+import { type Models, resolveModels } from "./models.ts";
+import { inheritedBy, loadProvider, type Provider } from "./provider.ts";
+import { settingsFile, settingsOf, stateFile } from "./settings.ts";
+
+export function accountOf(disk: Disk, context: Context, profile: Launchable): string {
+  const provider = loadProvider(disk, context.kitbagHome, profile, []);
+  if (provider?.host ?? provider?.credential) return provider.host ?? "its own key";
+  const state = stateFile(disk, context, profile).read();
+  const email = valueAt(state, ["oauthAccount", "emailAddress"]);
+  if (typeof email === "string") return email;
+  const hasLogin = state.primaryApiKey ??
+    settingsFile(disk, `${profile.folder}/.credentials.json`).read().claudeAiOauth;
+  return hasLogin ? "logged in" : "no login";
+}
+
+function wantedVariables(
+  { context, profile, mode, project, notices }: Request,
+  provider: Provider | undefined,
+  models: Models,
+): Wanted {
+  const shellHost = foreignHost(inheritedBy(provider, context)[BASE_URL]);
+  if (shellHost) {
+    notices.push({ level: "info", message: `your shell exports ${BASE_URL}, so Claude talks to ${shellHost}.` });
+  }
+  return {
+    own: { ...provider?.variables, ...models.pins },
+    fetched: [
+      ...provider?.fetched ? [provider.fetched] : [],
+      ...secretsOf(profile).filter(({ name }) => !isAuth(name)),
+    ],
+    unwanted: [
+      ...provider ? Object.keys(context.env).filter(isProviderVariable) : [],
+      // These would beat --effort, and the model that a consult asks for.
+      ...mode?.effort ? [EFFORT] : [],
+      ...models.escalatesTo ? ["CLAUDE_CODE_SUBAGENT_MODEL_FORCE"] : [],
+    ],
+    active: {
+      CLAUDE_PROFILE: profile.name,
+      CLAUDE_MODE: mode?.name ?? "",
+      CLAUDE_DRIVER: shortName(models.driver ?? ""),
+      CLAUDE_MODEL_ID: models.driver ?? "",
+      CLAUDE_ESCALATES_TO: shortName(models.escalatesTo ?? ""),
+      CLAUDE_PROJECT: project ?? "",
+      CLAUDE_PROVIDER: provider?.host ?? shellHost ?? "",
+    },
+  };
+}
+
+/** It reads skills, and so needs packages. The name is computed, so that other launches do not analyse them. */
+function loadouts(): Promise<typeof import("./loadout.ts")> {
+  return import(import.meta.resolve("./loadout.ts"));
+}
+
+export async function prepare(client: Client, request: Request): Promise<Prepared> {
+  const { disk, context, profile, mode, cwd, notices } = request;
+  const provider = loadProvider(disk, context.kitbagHome, profile, notices);
+  const given = forkedArguments(request, () => accountOf(disk, context, profile));
+  const typedSettings = flagValue(given, "--settings");
+  const settings = settingsOf(disk, context, profile.folder, cwd, typedSettings);
+  const models = resolveModels(
+    request,
+    provider,
+    flagValue(given, "--model"),
+    inheritedBy(provider, context),
+    settings,
+  );
+  const hasLoadout = mode?.skills ?? mode?.mcp ?? mode?.plugins;
+  const loadout = hasLoadout && (await loadouts()).settingsFor(client, request, typedSettings);
+  const args = claudeArguments(given, mode, { model: models.driver, settings: loadout }, notices);
+  const environment = environmentFor(client, request, wantedVariables(request, provider, models));
+
+  guardCredential(
+    disk,
+    provider,
+    profile.folder,
+    stateFile(disk, context, profile),
+    settings,
+    applied(environment, context.env),
+  );
+  const effort = mode?.effort && flagValue(args, "--effort");
+  notices.push(...settingsNotices(settings, provider, { ...models.pins, ...effort && { [EFFORT]: effort } }));
+  if (effort && (environment.set[EFFORT] ?? effort) !== effort) {
+    notices.push({ level: "info", path: provider?.path, message: `${EFFORT} replaces the effort ${effort}.` });
+  }
+  return { args, environment };
+}
