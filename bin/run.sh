@@ -19,9 +19,8 @@ case "${1-}" in
     ;;
 esac
 
-# All help comes from the CLI's table of verbs. Only the launcher can tell its own --help from its client's.
+# All help comes from the CLI's table of verbs.
 for kitbag_word in "$@"; do
-  [ "$kitbag_entry" = launch ] && break
   case $kitbag_word in
     --) break ;;
     -h | --help) kitbag_entry= ;;

@@ -12,6 +12,7 @@ function entryOf(install: Install, context: InstallContext): Artifact {
   const flags = [
     ...statusline?.segments ? ["--segments", statusline.segments.join(",")] : [],
     ...statusline?.ascii ? ["--ascii"] : [],
+    ...statusline?.color ? ["--color", statusline.color] : [],
   ];
   // A fault in the settings is reported with the rest of them.
   const options = orElse(() => mergedSettings(settingsLayers(install, "claude", context)).statusLine);

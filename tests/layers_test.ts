@@ -58,7 +58,8 @@ Deno.test("an entry evaluates no package and no part of Node before it needs one
   const entries = [...SOURCE.keys()].filter((path) => /^src\/(?:runtime\/\w+\/main|cli\/sync)\.ts$/.test(path));
   const reached = new Set(entries);
   for (const path of reached) {
-    const eager = SOURCE.get(path)?.matchAll(/^(?:import|export) (?!type |defer )[^;]*? from "([^"]+)"/gm) ?? [];
+    const eager =
+      SOURCE.get(path)?.split("= `")[0].matchAll(/^(?:import|export) (?!type |defer )[^;]*? from "([^"]+)"/gm) ?? [];
     for (const [, target] of eager) reached.add(target.startsWith(".") ? join(dirname(path), target) : target);
   }
   assert.ok(entries.length > 5);

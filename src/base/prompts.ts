@@ -6,7 +6,7 @@ import { listen } from "./signals.ts";
 // Ctrl-D closes the input, after which a prompt would wait for ever.
 updateSettings({ aliases: { "\x04": "cancel" } });
 
-export { confirm, multiselect, select } from "@clack/prompts";
+export { confirm, multiselect, password, select, text } from "@clack/prompts";
 
 /** Gives the answer, or throws `Interrupted`. A signal ends the run as it would have, once the terminal is put back. */
 export async function ask<Options, Answer>(

@@ -35,9 +35,8 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   let flags: Flags = { json, quiet: quiet && verb?.flags?.includes("quiet") };
   let context: Context | undefined;
   try {
-    // Further on, the launcher's --help may be its client's.
-    const isHelp = help && (name !== "launch" || words[0] === "--help");
-    if (verb && "entry" in verb && !isHelp) return await (await verb.entry()).main(words);
+    const entry = verb && "entry" in verb ? await verb.entry() : undefined;
+    if (entry && (!help || await entry.passesHelpOn?.(words))) return await entry.main(words);
     context = contextOfProcess();
     if (!verb) return await show(withoutVerb(name, context), flags, context);
     const parsed = await parse(name, verb, help ? ["--help"] : words);

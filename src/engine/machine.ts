@@ -112,7 +112,7 @@ export class MachineDraft extends Machine {
   write(
     path: string,
     content: string | Uint8Array,
-    { label, executable }: { label?: string; executable?: boolean } = {},
+    { label, executable, mode }: { label?: string; executable?: boolean; mode?: number } = {},
   ): void {
     const real = this.disk.real(path);
     const [present, bytes] = [this.draft.read(real), encode(content)];
@@ -120,7 +120,7 @@ export class MachineDraft extends Machine {
     this.draft.write(real, {
       type: "file",
       bytes,
-      mode: present?.type === "file" ? present.mode : defaultMode(executable),
+      mode: present?.type === "file" ? present.mode : mode ?? defaultMode(executable),
     }, { durable: true });
     const shown = (of: Uint8Array): string => maskText(tryDecode(of) ?? "");
     const earlier = this.changes.find((change) => change.path === path);

@@ -13,7 +13,7 @@ export interface Binding {
  * The innermost bindings that hold `cwd`; more than one where profiles claim the same folder. A linked work tree goes
  * with its repository, wherever it lies, unless a binding names the work tree itself or a folder in it.
  */
-export function bindingsAt(disk: Disk, bindings: readonly Binding[], cwd: string): Binding[] {
+export function bindingsAt<B extends Binding>(disk: Disk, bindings: readonly B[], cwd: string): B[] {
   if (bindings.length === 0) return [];
   const real = bindings.map((binding) => ({ binding, at: orElse(() => disk.real(binding.folder)) ?? binding.folder }));
   const holding = (path: string): typeof real => {

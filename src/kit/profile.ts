@@ -4,7 +4,7 @@ import { sourceEntryShape } from "../sources/entry.ts";
 import { whenSchema } from "../sources/when.ts";
 import defer * as dotfiles from "./dotfile.ts";
 import defer * as servers from "./mcp.ts";
-import { STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
+import { PROFILE_COLORS, STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
 
 export const HOOKS = ["session-start", "guard", "nudge"] as const;
 export type Hook = typeof HOOKS[number];
@@ -95,6 +95,7 @@ const KEYS = {
     strict({
       segments: z.array(oneOf(STATUSLINE_SEGMENTS)).min(1).optional().describe("What the line shows, in order"),
       ascii: z.boolean().optional().describe("Draw with ASCII alone"),
+      color: oneOf(Object.keys(PROFILE_COLORS) as [string]).optional().describe("The colour of the profile's name"),
     }).optional(),
   wezterm: () =>
     strict({

@@ -31,6 +31,7 @@ export const HOOK_FLAGS = { agent: { short: "a", value: "ID", brief: "The agent 
 export const STATUSLINE_FLAGS = {
   segments: { value: "NAME,...", brief: "What to show, in order" },
   ascii: { brief: "Draw with ASCII alone" },
+  color: { value: "NAME", brief: "The profile's colour, in place of the one that its name gives" },
 } as const;
 
 export function longName(name: string): string {

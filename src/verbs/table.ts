@@ -8,7 +8,9 @@ import { type FlagName, FLAGS } from "./shared/flags.ts";
 
 export type Load = () => Promise<{ run(call: Call): Result | Promise<Result> }>;
 /** A file that reads its own words and prints its own output, so that bin/run.sh can start it without the CLI. */
-type Entry = () => Promise<{ main(args: readonly string[]): Promise<number> }>;
+type Entry = () => Promise<
+  { main(args: readonly string[]): Promise<number>; passesHelpOn?(args: readonly string[]): Promise<boolean> }
+>;
 
 export type Verb = {
   brief: string;
@@ -198,9 +200,11 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     new: {
       brief: "Scaffold a file in the kit",
       args: { name: "KIND NAME", brief: `The kinds are ${SCAFFOLDED.join(", ")}`, min: 2, max: 2 },
-      flags: ["kit", "profile", "provider", "yes", "verbose"],
+      details:
+        "A new profile is installed at once. With --provider, it asks for the token and the model on a terminal.",
+      flags: ["kit", "profile", "provider", "force", "yes", "verbose"],
       example: "new skill release-notes",
-      load: () => import("./new.ts"),
+      load: () => import("./new/mod.ts"),
     },
     lint: {
       brief: "Check a kit or a source",

@@ -36,18 +36,18 @@ terminalTest(
   "the pickers ask for what is open, and the theme is sent and reset",
   async (home, { keys, sees, type }) => {
     const key = "é".repeat(70);
-    recordKit(home, { "profiles/work.yaml": "claude: { mode: plan }" });
+    recordKit(home, { "profiles/work.yaml": "{}" });
     home.write({ ".claude-work/wezterm-theme": `${key}\r\n` });
     await type(`'${LAUNCHER}'; echo code=$?`);
     await sees(/○ work/);
     await keys("Down", "Enter");
-    await sees(/● plan/);
-    await keys("Down", "Enter");
+    await sees(/○ quick +Haiku +Small edits[^]*● none/);
+    await keys("Up", "Up", "Enter");
     await sees(/code=0/);
     assert.match(home.read("seen.env"), /^CLAUDE_MODE=quick$/m);
 
     await type(`TMUX= '${LAUNCHER}' default; echo code=$?`);
-    await sees(/● no mode/);
+    await sees(/Mode for default/);
     await keys("C-c");
     await sees(/code=130/);
     await type(`KITBAG_NO_THEME=1 '${LAUNCHER}' work --mode quick; '${LAUNCHER}' work --mode quick -n; echo last=$?`);

@@ -102,7 +102,7 @@ test("a mistake names what is valid, and starts nothing", async (home) => {
   recordKit(home, {
     "profiles/work.yaml": "claude:\n  mode: quik",
     "modes/typo.md": "---\ndriver: sonnet\neffort: hihg\n---\n",
-    "modes/alias.md": "---\ndriver: opusplan\n---\n",
+    "modes/alias.md": "---\ndriver: opsu\n---\n",
   });
   home.write({ "kit/profiles/later.yaml": "" });
   const mistakes = {
@@ -111,11 +111,13 @@ test("a mistake names what is valid, and starts nothing", async (home) => {
     "work": /work\.yaml:2: claude\.mode: unknown mode "quik"/,
     "--mode ../profiles/work": /Valid: alias, deep-work, plan, quick, review, typo/,
     "--mode typo": /typo\.md:3: effort[^]*Did you mean "high"/,
-    "--mode alias": /driver: unknown model "opusplan"/,
-    "--mdoe quick": /Did you mean --mode/,
-    "--continue": /claude-profile -- --continue/,
+    "--mode alias": /driver: unknown model "opsu"/,
+    "wrok -p hi": /`.* new profile wrok` makes it/,
+    "-c work": /"work" stands among the client's words/,
+    "quick": /give --mode quick/,
+    "default work": /two profiles/,
     "--mode": /needs a value/,
-    "work quick": /two profiles/,
+    "default quick": /Give --mode quick/,
     "--project nowhere": /is not a folder/,
   };
   for (const [line, message] of Object.entries(mistakes)) {
@@ -150,7 +152,7 @@ test("--list and --dryrun write and start nothing, and speak JSON", async (home)
   const dry = JSON.parse((await launch(home, "--mode quick -n --json")).out);
   assert.deepEqual([dry.ok, dry.changes, dry.command[2]], [true, [], MODEL_IDS.haiku]);
   const { ok, error } = JSON.parse((await launch(home, "nope --dry-run --json", { code: 1 })).out);
-  assert.deepEqual([ok, error.code, error.remedy], [false, 1, "Valid: default."]);
+  assert.deepEqual([ok, error.code, error.remedy.split("\n")[0]], [false, 1, "Valid: default."]);
   assert.deepEqual(home.snapshot({ all: true }), before);
 });
 

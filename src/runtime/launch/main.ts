@@ -154,6 +154,11 @@ async function run(context: Context, client: Client, options: Options, notices: 
   return await endLike(ending);
 }
 
+/** After a subcommand, or an IDE's path to the client, `--help` is the client's. */
+export async function passesHelpOn(args: readonly string[]): Promise<boolean> {
+  return !optionsOf(await loadClient(readWords(LAUNCH_FLAGS, args).flags.client), args).help;
+}
+
 /** Runs `claude-profile` or `codex-profile`, and gives its exit code: the client's own, once that has started. */
 export async function main(args: readonly string[]): Promise<number> {
   const { flags } = readWords(LAUNCH_FLAGS, args);
@@ -165,10 +170,6 @@ export async function main(args: readonly string[]): Promise<number> {
     const client = await loadClient(flags.client);
     const options = await readOptions(context, client, args);
     how.json = options.json;
-    if (options.help) {
-      const cli: typeof import("../../cli/dispatch.ts") = await import(import.meta.resolve("../../cli/dispatch.ts"));
-      return await cli.dispatch(["launch", "--help", ...options.json ? ["--json"] : []]);
-    }
     if (!options.version && !options.list && !options.dryRun) return await run(context, client, options, notices);
     const output = await report(context, client, options, notices);
     return print({ ...output, lines: output.lines?.map(inert) }, how);

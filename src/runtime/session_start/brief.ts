@@ -1,11 +1,15 @@
 // Makes a briefing with the engine. That is slow, so this is loaded only when the remembered briefing is out of date.
+import { claudeFolder } from "../../agents/claude/profiles.ts";
 import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
 import { foldWaiting } from "../../base/output.ts";
+import { folderBindings } from "../../engine/bindings.ts";
 import { type CacheableSync, cacheableSync } from "../../engine/cached_sync.ts";
 import { clonedKits } from "../../engine/kit_pulls.ts";
+import type { ResolvedScope } from "../../engine/resolve.ts";
+import { USER } from "../../state/state.ts";
 import type { Briefing, News } from "./briefing.ts";
 import { installBriefings, readableScopes } from "./install_briefings.ts";
 import { newsOf, type Pending, pendingOf } from "./news.ts";
@@ -38,6 +42,17 @@ function driftOf({ outcome, resolvedScopes }: CacheableSync): string[] {
   ];
 }
 
+function boundHomes({ machine, installs }: ResolvedScope): NonNullable<Briefing["bindings"]> {
+  return folderBindings(machine).map((binding) => {
+    const own = installs.filter(({ profile }) => profile.name === binding.profile).map((
+      { installer, folder },
+    ) => [installer, folder]);
+    // Before it is installed too, another account of Claude must not stand in for it.
+    const homes = [["claude", claudeFolder({ name: binding.profile }, undefined, machine.context)], ...own];
+    return { ...binding, homes: Object.fromEntries(homes.map(([id, folder = ""]) => [id, machine.disk.real(folder)])) };
+  });
+}
+
 /** Syncs from the store if `syncs`, and else only looks. Whatever goes wrong becomes drift. */
 export async function brief(context: Context, syncs: boolean): Promise<Briefed> {
   const pending = new Map<string, Pending>();
@@ -56,6 +71,7 @@ export async function brief(context: Context, syncs: boolean): Promise<Briefed> 
     const briefing = {
       sessions: Object.fromEntries(agents.map(({ id, session }) => [id, session])),
       installs: resolvedScopes.flatMap(installBriefings),
+      bindings: resolvedScopes.filter(({ scope }) => scope === USER).flatMap(boundHomes),
       drift: driftOf(sync),
       dueAt: sync.cacheable?.dueAt ?? 0,
     };

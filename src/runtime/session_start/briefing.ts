@@ -1,4 +1,5 @@
 import type { Agent } from "../../agents/agent.ts";
+import type { Binding } from "../../kit/folders.ts";
 
 /** What the hook needs to know of one `AgentInstall`, as plain data. */
 export interface InstallBriefing {
@@ -17,6 +18,8 @@ export interface InstallBriefing {
 export interface Briefing {
   sessions: Record<string, Agent["session"]>;
   installs: InstallBriefing[];
+  /** Each with the real path of its profile's folder, by agent. */
+  bindings?: (Binding & { homes: Record<string, string> })[];
   /** Hand edits, stale or refused sources, and changes that wait, each with its remedy. */
   drift: string[];
   /** When a fetch is next due. */

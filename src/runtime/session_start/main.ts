@@ -9,7 +9,7 @@ import { Snoozes } from "../checks/snoozes.ts";
 import { HOOK_FLAGS, readPayload, readWords, report } from "../entry.ts";
 import { composeContext, hookOutput } from "./compose.ts";
 import { isAlreadyAnswered } from "./duplicate_hooks.ts";
-import { sessionOf } from "./session.ts";
+import { sessionOf, wrongProfile } from "./session.ts";
 import { syncAndBrief } from "./sync.ts";
 
 async function answer(started: Context, agent: string, dryRun: boolean): Promise<string> {
@@ -60,7 +60,8 @@ async function answer(started: Context, agent: string, dryRun: boolean): Promise
   return hookOutput(
     session,
     composeContext(session, card, notes, ownNews),
-    banner,
+    // It is neither snoozed nor kept to once a day.
+    [inert(local(wrongProfile(briefing, session, context, disk) ?? "")), banner].filter(Boolean).join("\n"),
     ownNews.some(({ skills }) => skills),
   );
 }

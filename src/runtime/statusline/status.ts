@@ -13,6 +13,9 @@ export interface Status {
   costUsd: number | undefined;
   fiveHourPercent: number | undefined;
   sevenDayPercent: number | undefined;
+  /** Seconds since 1970. */
+  fiveHourResetsAt: number | undefined;
+  sevenDayResetsAt: number | undefined;
 }
 
 export type Variables = (name: string) => string | undefined;
@@ -91,5 +94,7 @@ export async function readStatus(input: string, env: Variables): Promise<Status>
     costUsd: foreign ? undefined : amount("cost", "total_cost_usd"),
     fiveHourPercent: amount("rate_limits", "five_hour", "used_percentage"),
     sevenDayPercent: amount("rate_limits", "seven_day", "used_percentage"),
+    fiveHourResetsAt: amount("rate_limits", "five_hour", "resets_at"),
+    sevenDayResetsAt: amount("rate_limits", "seven_day", "resets_at"),
   };
 }

@@ -1,10 +1,17 @@
 import { type Gauge, some } from "../../agents/loading/findings.ts";
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
+import { kitFolder } from "../../kit/kit.ts";
+import { loadMode } from "../../kit/mode.ts";
+import { CLIENT_IDS, DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
+import { USER } from "../../state/state.ts";
 import { AgentList } from "../doctor/agent_list.ts";
 import { diagnose } from "../doctor/diagnose.ts";
+import type { Diagnosis, ExaminedHome } from "../doctor/model.ts";
+import { chooseKit } from "../install/edit.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { type Budget, budgetOf, type Load } from "./sizes.ts";
+import { type Budget, budgetOf, type Load, sized } from "./sizes.ts";
+import { skillUse } from "./use.ts";
 
 const BAR_WIDTH = 20;
 const SOURCES_SHOWN = 4;
@@ -34,6 +41,28 @@ function cutLines({ cut }: Budget, verbose: boolean): string[] {
   );
 }
 
+function savedLines({ saved, bytes }: Budget): string[] {
+  if (!saved) return [];
+  const share = Math.round(100 * saved.bytes / Math.max(bytes + saved.bytes, 1));
+  return [
+    `${saved.mode} saves ${figure(saved.bytes).trim()} bytes (${share}%): it leaves out ${
+      counted(saved.skills, "skill")
+    }` +
+    (saved.servers > 0 ? `, and ${counted(saved.servers, "MCP server")}, whose tools are not counted` : ""),
+  ];
+}
+
+function useLines({ skillUse = [] }: Budget, verbose: boolean): string[] {
+  const shown = skillUse.slice(0, verbose ? undefined : LARGEST_SHOWN);
+  const rest = skillUse.length - shown.length;
+  return shown.length === 0 ? [] : [
+    `Skills by last use${rest > 0 ? ` (--verbose shows ${rest} more)` : ""}`,
+    ...shown.map(({ name, bytes, lastUsed }) =>
+      `${figure(bytes)} B  ${(lastUsed?.slice(0, 10) ?? "never").padEnd(10)}  ${name}`
+    ),
+  ];
+}
+
 function agentLines(budget: Budget, verbose: boolean, paint: Paint): string[] {
   const { agent, bytes, tokens, sources, limits } = budget;
   const shown = verbose || sources.length <= SOURCES_SHOWN + 1 ? sources : sources.slice(0, SOURCES_SHOWN);
@@ -51,6 +80,8 @@ function agentLines(budget: Budget, verbose: boolean, paint: Paint): string[] {
       : [],
     ...limits.map((gauge) => gaugeLine(gauge, paint)),
     ...cutLines(budget, verbose).map((line) => paint("yellow", `  ${line}`)),
+    ...savedLines(budget).map((line) => paint("green", `  ${line}`)),
+    ...useLines(budget, verbose).map((line) => paint(undefined, `  ${line}`)),
     "",
   ];
 }
@@ -68,10 +99,29 @@ function largestLines(budgets: readonly Budget[], verbose: boolean, paint: Paint
   return rows.length === 0 ? [] : [paint("bold", "Largest"), ...columns(rows).map((line) => `  ${line}`)];
 }
 
+function budgetIn(name: string, whole: Diagnosis, agentList: AgentList): Budget {
+  const [{ machine }, { examined }] = [agentList, whole];
+  const kit = examined.installs.user?.profile?.kit ??
+    kitFolder(machine.context, chooseKit(machine, undefined, USER, DEFAULT_PROFILE));
+  const part = diagnose(
+    examined,
+    agentList,
+    name === NO_MODE ? undefined : loadMode(machine.disk, machine.context, kit, name),
+  );
+  const budget = budgetOf(part);
+  const [skills, servers] = [whole.skills.length - part.skills.length, whole.servers.length - part.servers.length];
+  return { ...budget, saved: { mode: name, ...sized(budgetOf(whole).bytes - budget.bytes), skills, servers } };
+}
+
 export function run({ context, flags }: Call): Result {
   const agentList = new AgentList(context);
-  const diagnoses = agentList.chosen(flags.agent).map((examined) => diagnose(examined, agentList));
-  const budgets = diagnoses.map(budgetOf);
+  const isLaunched = ({ agent }: ExaminedHome): boolean => CLIENT_IDS.some((id) => id === agent.id);
+  const homes = agentList.chosen(flags.agent).filter((examined) => !flags.mode || flags.agent || isLaunched(examined));
+  const diagnoses = homes.map((examined) => diagnose(examined, agentList));
+  const budgets = diagnoses.map((diagnosis) => ({
+    ...flags.mode && isLaunched(diagnosis.examined) ? budgetIn(flags.mode, diagnosis, agentList) : budgetOf(diagnosis),
+    skillUse: skillUse(diagnosis, agentList.context),
+  }));
   const unread = [
     ...agentList.findings,
     ...diagnoses.flatMap(({ findings }) => findings.filter(({ code }) => code === "unparsable")),

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { editCommand, type Gauge, isCarried } from "../../agents/loading/findings.ts";
 import { shellQuote } from "../../base/paths.ts";
 import type { Delivery, Diagnosis } from "../doctor/model.ts";
+import type { SkillUse } from "./use.ts";
 
 const BYTES_PER_TOKEN = 4;
 
@@ -30,9 +31,12 @@ export interface Budget extends Size {
   cut: { name: string; length: number; kept: number; listed: boolean }[];
   /** The largest first. */
   items: Load[];
+  skillUse?: SkillUse[];
+  /** With `--mode`: what its loadout takes off a launch without one. */
+  saved?: Size & { mode: string; skills: number; servers: number };
 }
 
-function sized(bytes: number): Size {
+export function sized(bytes: number): Size {
   return { bytes, tokens: Math.ceil(bytes / BYTES_PER_TOKEN) };
 }
 

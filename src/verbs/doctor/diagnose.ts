@@ -1,6 +1,6 @@
-import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { basename } from "node:path";
 import { wouldPublish } from "../../../installers/content/rules/hidden.ts";
+import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { edit, type Finding, type LoadState, type RuleFile, skipped, SYNC } from "../../agents/loading/findings.ts";
 import { SESSION_START } from "../../agents/loading/hooks.ts";
 import { ruleFiles } from "../../agents/loading/rule_files.ts";
@@ -9,6 +9,7 @@ import { fitList } from "../../agents/loading/skill_list.ts";
 import { skillsFound } from "../../agents/loading/skills.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { blockNamesIn, usersPart } from "../../formats/markers.ts";
+import { keeps, type Mode } from "../../kit/mode.ts";
 import type { AgentList } from "./agent_list.ts";
 import { deliver, expectedBy } from "./delivery.ts";
 import { reportLosses } from "./findings.ts";
@@ -69,15 +70,22 @@ function fatalFinding(view: AgentView): Finding | undefined {
   return finding && { ...finding, reason: `${agent.name} will not start: ${finding.reason}` };
 }
 
-export function diagnose(examined: ExaminedHome, agentList: AgentList): Diagnosis {
+/** With a mode, what a launch in that mode loads. */
+export function diagnose(examined: ExaminedHome, agentList: AgentList, mode?: Mode): Diagnosis {
   const view = new AgentView(examined, agentList.context);
   // First, since nothing may be taken from a file that the client rejects.
   view.layers();
   const loads = {
     examined,
     rules: ruleFiles(view).map((file) => ({ ...file, ...displacement(view, file, examined, agentList) })),
-    skills: skillsFound(view).map((skill) => ({ ...skill, ...lostToVariable(view, skill) })),
-    servers: serversFound(view).map((server) => ({ ...server, ...lostToVariable(view, server) })),
+    skills: skillsFound(view).filter(({ name }) => keeps(mode?.skills, name)).map((skill) => ({
+      ...skill,
+      ...lostToVariable(view, skill),
+    })),
+    servers: serversFound(view).filter(({ name }) => keeps(mode?.mcp, name)).map((server) => ({
+      ...server,
+      ...lostToVariable(view, server),
+    })),
     hooks: hooksFound(view),
   };
   const builtInBytes = fitList(view, loads.skills);

@@ -201,7 +201,7 @@ else {
         await using terminal = await openTerminal(home, launch(), env);
         await terminal.shows(/Profile[^]*● default[^]*○ work/);
         await terminal.press("Down", "Enter");
-        await terminal.shows(/Mode for work[^]*○ deep-work[^]*● no mode/);
+        await terminal.shows(/Mode for work[^]*○ deep-work[^]*● none/);
         await terminal.press("Down", "Enter");
         await terminal.shows(/work · deep-work \[Sonnet→Opus\] · shop \(main\)/);
         await terminal.press("hi");

@@ -1,0 +1,74 @@
+import { claudeFolder } from "../../agents/claude/profiles.ts";
+import type { Context } from "../../base/context.ts";
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
+import { unknownName } from "../../base/words.ts";
+import type { MachineDraft } from "../../engine/machine.ts";
+import type { Edit } from "../../engine/request.ts";
+import { envEditor, parseEnv } from "../../formats/env.ts";
+import { yamlText } from "../../formats/yaml.ts";
+import { AUTH_TOKEN, type Variables } from "../../kit/claude_variables.ts";
+import { profileNames } from "../../kit/kit.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
+import { install } from "../install/edit.ts";
+import { canAsk, carryOut } from "../shared/ask.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
+
+const MODEL = "ANTHROPIC_MODEL";
+
+export function taken(path: string): KitbagError {
+  return new KitbagError(Exit.conflict, "exists already", { path, remedy: "Edit it, or choose another name." });
+}
+
+function templateOf({ program }: Context, typed: string): Variables {
+  const [disk, folder] = [new Disk(), `${program.root}/templates/providers`];
+  const names = disk.list(folder).map((file) => file.replace(/\.env$/, ""));
+  if (!names.includes(typed)) throw unknownName("provider", typed, names);
+  return Object.fromEntries(parseEnv(disk.text(`${folder}/${typed}.env`) ?? ""));
+}
+
+/** The template's keys, with what a person fills in. */
+async function providerOf(call: Call, typed: string): Promise<Variables> {
+  const variables = templateOf(call.context, typed);
+  if (!canAsk(call) || call.flags.dryRun) return variables;
+  const { ask, password, text } = await import("../../base/prompts.ts");
+  const later = "(Enter to fill it in later)";
+  const token = variables[AUTH_TOKEN] || await ask(password, { message: `Your key for ${typed} ${later}` });
+  const model = await ask(text, { message: `The model's id ${later}` });
+  return { ...variables, [AUTH_TOKEN]: token?.trim() ?? "", [MODEL]: model?.trim() ?? "" };
+}
+
+/** The token stays on this machine, and the provider's other keys go into the kit. */
+function makeProfile(machine: MachineDraft, { flags }: Call, name: string, variables: Variables | undefined): Edit {
+  const kit = ownKit(machine, flags.kit, name);
+  const names = profileNames(machine.disk, kit);
+  if (names.includes(name)) throw taken(machine.profile(kit, name).path ?? kit);
+  const { [AUTH_TOKEN]: token = "", ...rest } = variables ?? {};
+  const provider = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== ""));
+  const body = `${
+    names.includes(DEFAULT_PROFILE) ? `extends: ${DEFAULT_PROFILE}\n` : ""
+  }installers: [claude, statusline]\n`;
+  openManifest(machine, kit, name, body + (variables ? yamlText({ claude: { provider } }) : ""));
+  const file = `${claudeFolder({ name }, undefined, machine.context)}/provider.env`;
+  const present = machine.disk.text(file);
+  if (variables && (token || present === undefined)) {
+    machine.write(file, envEditor.write(present ?? "", { key: [AUTH_TOKEN] }, token, {}), {
+      label: "the token",
+      mode: 0o600,
+    });
+    machine.settle();
+  }
+  const edit = install(machine, { installers: [], profile: name, kit, force: flags.force, global: true });
+  const steps = [
+    ...variables && !token ? [`set ${AUTH_TOKEN} in ${file}, or claude.keyCommand in the profile`] : [],
+    ...variables && !provider[MODEL] ? [`to choose the model, set ${MODEL} in ${file}`] : [],
+    `\`claude-profile ${name}\` starts it${variables ? "" : ", and Claude then asks you to log in"}`,
+  ];
+  return { ...edit, notices: steps.map((message) => ({ level: "info", message })) };
+}
+
+export async function newProfile(call: Call, name: string): Promise<Result> {
+  const variables = call.flags.provider === undefined ? undefined : await providerOf(call, call.flags.provider);
+  return await carryOut(call, { edit: (machine) => makeProfile(machine, call, name, variables) });
+}
