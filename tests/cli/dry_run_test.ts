@@ -23,6 +23,7 @@ const DRY_RUNS = [
   "lint ~/kit",
   "status",
   "completions bash",
+  "shell-init bash",
   "snooze vault-hub",
   "hook session-start --agent codex",
   "config set cap 30",

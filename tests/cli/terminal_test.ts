@@ -18,7 +18,7 @@ const PROMPTS = {
   ],
   "the picker of add": [(home) => home.write(SKILLS, "more"), "add ./more --agent codex", /What should be installed/],
   "the launcher's picker": [(home) => recordKit(home, { "profiles/work.yaml": "{}" }), "launch", /○ work/],
-  "the launcher's second picker": [(home) => recordKit(home, { "profiles/work.yaml": "{}" }), "launch work", /no mode/],
+  "the launcher's second picker": [(home) => recordKit(home, { "profiles/work.yaml": "{}" }), "launch work", /● none/],
 };
 
 for (const [name, [prepare, line, shown]] of Object.entries(PROMPTS)) {

@@ -26,7 +26,7 @@ const payload = (home, more = {}) =>
 /** There is no PATH, so a subprocess could not give the branch. */
 async function line(home, { env = SESSION, stdin = payload(home), args = [] } = {}) {
   const { code, out, err } = await home.exec(Deno.execPath(), [...ENTRY, ...args], {
-    env: { PATH: "", ...env },
+    env: { PATH: "", NO_COLOR: "1", ...env },
     stdin,
   });
   assert.deepEqual({ code, err }, { code: 0, err: "" });
@@ -146,4 +146,33 @@ test("it loads no package and nothing from node", async (home) => {
     JSON.parse(out).modules.map(({ specifier }) => specifier).filter((url) => !url.startsWith("file:")),
     [],
   );
+});
+
+test("profiles, context and limits are coloured, and a nearly spent limit says when it resets", async (home) => {
+  const env = { ...SESSION, NO_COLOR: "", TZ: "UTC" };
+  const [soon, later] = [3600, 3 * 86400].map((ahead) => Math.floor(Date.now() / 1000) + ahead);
+  const clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 16);
+  const limits = (five, seven) => ({
+    env,
+    stdin: payload(home, {
+      rate_limits: {
+        five_hour: { used_percentage: five, resets_at: soon },
+        seven_day: { used_percentage: seven, resets_at: later },
+      },
+    }),
+  });
+  assert.equal(
+    await only(home, "limits", limits(92, 65)),
+    `\x1b[31m5h 92% until ${clock(soon)}\x1b[0m \x1b[33m7d 65%\x1b[0m`,
+  );
+  assert.match(await only(home, "limits", limits(5, 80)), new RegExp(`32m5h 5%.*7d 80% until \\w{3} ${clock(later)}`));
+  const colourOf = async (name) =>
+    (await only(home, "profile", { env: { ...env, CLAUDE_PROFILE: name } })).split("m")[0];
+  assert.equal(new Set(await Promise.all(["default", "work", "personal"].map(colourOf))).size, 3);
+  assert.equal(
+    await line(home, { env, args: ["--segments", "profile", "--color", "teal"] }),
+    "\x1b[1;38;5;37mwork\x1b[0m",
+  );
+  // The sequences take no room.
+  assert.match(await line(home, { env: { ...env, COLUMNS: "68" } }), /\$0\.42$/);
 });

@@ -1,4 +1,4 @@
-// A stand-in for `claude` that records how it was started, and a way to run the launcher against it.
+// A stand-in for `claude` and `codex` that records how it was started, and a way to run the launcher against it.
 import { dirname } from "node:path";
 import { assert, ROOT } from "./home.ts";
 
@@ -12,7 +12,7 @@ pwd -P >"$HOME/seen.cwd"
 
 /** Puts the stub on the home's PATH. `then` is shell code that it runs after recording. */
 export function stubClaude(home, then = "") {
-  home.write({ "bin/claude": { text: RECORD + then, mode: 0o755 } });
+  home.write({ "bin/claude": { text: RECORD + then, mode: 0o755 }, "bin/codex": { text: RECORD, mode: 0o755 } });
   home.env.PATH = `${home.path("bin")}:/usr/bin:/bin:${dirname(Deno.execPath())}`;
 }
 
@@ -28,10 +28,10 @@ export function recordKit(home, files) {
 }
 
 /** Runs the launcher, asserts its exit code, and adds what the stub saw. `started` tells whether it ran. */
-export async function launch(home, line, { code = 0, ...options } = {}) {
+export async function launch(home, line, { code = 0, program = LAUNCHER, ...options } = {}) {
   if (!home.exists("bin/claude")) stubClaude(home);
   if (home.exists("seen.env")) home.remove("seen.env");
-  const result = await home.exec(LAUNCHER, typeof line === "string" ? line.split(" ").filter(Boolean) : line, options);
+  const result = await home.exec(program, typeof line === "string" ? line.split(" ").filter(Boolean) : line, options);
   assert.equal(result.code, code, `claude-profile ${line} exited ${result.code}\n${result.text}`);
   assert.doesNotMatch(result.text, /internal error/);
   if (!home.exists("seen.env")) return { ...result, started: false };

@@ -1,7 +1,7 @@
 import type { Agent } from "../../agents/agent.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { absolutePath, byText } from "../../base/paths.ts";
+import { absolutePath, byText, shellQuote } from "../../base/paths.ts";
 // Most kits bind no folder.
 import defer * as folders from "../../kit/folders.ts";
 import { FORCED } from "../../kit/names.ts";
@@ -58,5 +58,5 @@ export function wrongProfile(
   const here = folders.bindingsAt(disk, bindings, cwd);
   if (!here[0] || here.some(({ homes }) => (homes[agent] ?? folder) === folder)) return undefined;
   return `kitbag: WRONG PROFILE. This folder is bound to "${here[0].profile}", but this session uses ${folder}. ` +
-    `Quit before you send anything, and run \`${agent}-profile\`.`;
+    `Quit before you send anything, and run \`${agent}-profile ${shellQuote(here[0].profile)}\`.`;
 }

@@ -6,6 +6,7 @@ import { brokenHomeTest } from "../doctor.ts";
 import { assertSent, clientTest } from "../harness.ts";
 import { KIT } from "../kit.ts";
 import { importTest } from "../import.ts";
+import { launcherTests } from "../launcher.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 import { CLIENTS } from "../table.ts";
@@ -230,3 +231,4 @@ else {
 
 kitHooksTest("claude");
 importTest("claude");
+launcherTests("claude");

@@ -2,6 +2,7 @@ import { kitHooksTest } from "../kit_hooks.ts";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { importTest } from "../import.ts";
+import { launcherTests } from "../launcher.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -12,3 +13,4 @@ brokenHomeTest("codex");
 
 kitHooksTest("codex");
 importTest("codex");
+launcherTests("codex");
