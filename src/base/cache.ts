@@ -23,8 +23,8 @@ export class ResultCache<T> {
   readonly #key: string;
   readonly #path: string;
 
-  /** `inputs` is all that the result depends on, apart from the disk and what every run depends on. */
-  constructor(readonly context: Context, name: string, inputs: unknown) {
+  /** `inputs` is all that the result depends on, apart from the disk and what every run depends on. `unusedCode` are folders of kitbag that it does not. */
+  constructor(readonly context: Context, name: string, inputs: unknown, readonly unusedCode: readonly string[] = []) {
     const { home, kitbagHome, hostname, program, env } = context;
     const variables = [env.PATH, env.DENO_DIR, env.KITBAG_INSTALL_INTERNAL];
     this.#key = JSON.stringify([inputs, home, kitbagHome, hostname, program, Deno.version.deno, variables]);
@@ -74,11 +74,11 @@ export class ResultCache<T> {
 
   /** The state of kitbag's own files, since an upgraded kitbag may come to another result. */
   #code(): [string, PathStatus | null][] {
+    const { root } = this.context.program;
     const filesIn = (folder: string): string[] =>
       [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
         isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`
-      );
-    const { root } = this.context.program;
+      ).filter((path) => !this.unusedCode.some((unused) => path.startsWith(`${root}/${unused}/`)));
     // npm replaces a package's folder whole. Only in a checkout does one file change by itself.
     const files = root.includes("/node_modules/") ? [] : CODE_FOLDERS.flatMap((name) => filesIn(`${root}/${name}`));
     return [`${root}/deno.json`, `${root}/deno.lock`, ...files].map((path) => [path, statusOf(path)]);

@@ -2,8 +2,7 @@ import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { absolutePath, shellQuote } from "../../base/paths.ts";
-// Most kits bind no folder.
-import defer * as folders from "../../kit/folders.ts";
+import { bindingsAt } from "../../kit/folders.ts";
 import type { Launchable, Survey } from "./catalog.ts";
 import type { Client } from "./client.ts";
 import { onlyPrints, type Options } from "./options.ts";
@@ -17,9 +16,8 @@ export function boundProfile(
   { bindings }: Survey,
   project: string | undefined,
 ): string | undefined {
-  if (bindings.length === 0) return undefined;
   const folder = absolutePath(client.workingFolder?.(options.args) ?? ".", home, project ?? cwd);
-  const [first, second] = folders.bindingsAt(disk, bindings, folder);
+  const [first, second] = bindingsAt(disk, bindings, folder);
   if (!first || !second || options.force) return first?.profile;
   throw new KitbagError(Exit.refused, `${first.folder} is bound to both "${first.profile}" and "${second.profile}"`, {
     remedy: `Take it out of one's \`folders\`. Meanwhile: \`${client.id}-profile ${

@@ -7,7 +7,6 @@ import { absolutePath } from "../../base/paths.ts";
 import { listen } from "../../base/signals.ts";
 import { inert } from "../../base/terminal.ts";
 import { readWords } from "../entry.ts";
-import { boundProfile } from "./bound.ts";
 import type { Launchable } from "./catalog.ts";
 import { type Ending, endLike, supervise } from "./child.ts";
 import type { Choice } from "./choose.ts";
@@ -17,6 +16,16 @@ import { folderVariables } from "./environment.ts";
 import { LAUNCH_FLAGS, onlyPrints, type Options, optionsOf, usage } from "./options.ts";
 import { findProgram, type Launch, programMissing, readyToSpawn } from "./start.ts";
 import { Theme, themeKey } from "./theme.ts";
+
+/** In a checkout, every other file of kitbag is looked at on each launch. */
+const UNUSED_CODE = [
+  "src/cli",
+  "src/verbs",
+  "src/core",
+  "src/runtime/checks",
+  "src/runtime/session_start",
+  "installers/content",
+];
 
 /** Deno analyses a literal import at start-up even if it never runs, so the name is computed. */
 function fromKit(): Promise<typeof import("./from_kit.ts")> {
@@ -38,16 +47,31 @@ function choiceCache(context: Context, client: Client, options: Options, bound?:
   const paths = [options.project, env[names.folder], env[names.kept]].map((path) =>
     path && absolutePath(path, home, cwd)
   );
-  const { args: _args, stray: _stray, subcommand: _subcommand, program: _program, ...own } = options;
+  const {
+    args: _args,
+    dryRun: _dryRun,
+    json: _json,
+    stray: _stray,
+    subcommand: _subcommand,
+    program: _program,
+    ...own
+  } = options;
   const circumstances = [canAsk(context, client, options), onlyPrints(options), !client.resumedId(options)];
-  return new ResultCache(context, "launch", [client.id, own, circumstances, paths, env[names.profile], bound]);
+  return new ResultCache(
+    context,
+    "launch",
+    [client.id, own, circumstances, paths, env[names.profile], bound],
+    UNUSED_CODE,
+  );
 }
 
 /** The first entry may be from another working folder. It has the bindings, which say which entry is for this one. */
-function recall(context: Context, client: Client, options: Options): Choice | undefined {
+async function recall(context: Context, client: Client, options: Options): Promise<Choice | undefined> {
   const latest = choiceCache(context, client, options).recall();
-  const bound = latest && boundProfile(new Disk(), context, client, options, latest.survey, latest.project);
-  return bound === latest?.bound ? latest : choiceCache(context, client, options, bound ?? "").recall();
+  if (!latest?.survey.bindings.length) return latest;
+  const { boundProfile }: typeof import("./bound.ts") = await import(import.meta.resolve("./bound.ts"));
+  const bound = boundProfile(new Disk(), context, client, options, latest.survey, latest.project);
+  return bound === latest.bound ? latest : choiceCache(context, client, options, bound ?? "").recall();
 }
 
 async function recallOrChoose(
@@ -56,7 +80,7 @@ async function recallOrChoose(
   options: Options,
   onProfile: (chosen: Launchable) => void,
 ): Promise<Choice> {
-  const recalled = !options.dryRun && recall(context, client, options);
+  const recalled = await recall(context, client, options);
   if (recalled) {
     onProfile(recalled.profile);
     return recalled;

@@ -65,13 +65,14 @@ export function programMissing({ id, agent, install }: Client): KitbagError {
 }
 
 /** Sessions read their own environment. The file is for tools outside them, so failing to write it stops nothing. */
-function recordActiveMode({ profile, environment: { active } }: Launch): Notice[] {
+function recordActiveMode({ disk, profile, environment: { active } }: Launch): Notice[] {
   if (!active) return [];
   const path = `${profile.folder}/active-mode.env`;
   const text = Object.entries(active).reduce(
     (lines, [name, value]) => envEditor.write(lines, { key: [name] }, value.replace(/\p{Cc}/gu, " "), {}),
     "",
   );
+  if (orElse(() => disk.text(path)) === text) return [];
   return orElse(() => replaceFile(path, text), ({ message }): Notice[] => [{ level: "warning", path, message }]) ?? [];
 }
 

@@ -4,6 +4,7 @@ import { type AgentView, findingOf } from "../../agents/loading/view.ts";
 import { type Notice, orElse } from "../../base/errors.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { guardCredential, settingsNotices } from "../../runtime/launch/claude/guard.ts";
+import { checkCommandsParty } from "../../runtime/launch/claude/party.ts";
 import { inheritedBy, loadProvider } from "../../runtime/launch/claude/provider.ts";
 import { settingsOf, stateFile } from "../../runtime/launch/claude/settings.ts";
 import type { ExaminedHome } from "./model.ts";
@@ -18,7 +19,8 @@ export function checkProvider(
   const notices: Notice[] = [];
   orElse(() => {
     const launchable = { name, kit: "", path: undefined, ...profile, folder, isUsualFolder };
-    const provider = loadProvider(disk, context.kitbagHome, launchable, notices);
+    const provider = loadProvider(disk, launchable, notices);
+    if (provider) checkCommandsParty(disk, context.kitbagHome, launchable, provider);
     const settings = settingsOf(disk, context, folder, context.cwd).filter(({ path }) => !view.broken.has(path));
     const state = stateFile(disk, context, launchable);
     guardCredential(disk, provider, folder, state, settings, inheritedBy(provider, context));

@@ -8,13 +8,12 @@ import type { Client, Prepared, Request } from "../client.ts";
 import { applied, environmentFor, secretsOf, type Wanted } from "../environment.ts";
 import { claudeArguments, flagValue } from "./arguments.ts";
 import { guardCredential, settingsNotices } from "./guard.ts";
-import { forkedArguments } from "./history.ts";
 import { type Models, resolveModels } from "./models.ts";
 import { inheritedBy, loadProvider, type Provider } from "./provider.ts";
 import { settingsFile, settingsOf, stateFile } from "./settings.ts";
 
 export function accountOf(disk: Disk, context: Context, profile: Launchable): string {
-  const provider = loadProvider(disk, context.kitbagHome, profile, []);
+  const provider = loadProvider(disk, profile, []);
   if (provider?.host ?? provider?.credential) return provider.host ?? "its own key";
   const state = stateFile(disk, context, profile).read();
   const email = valueAt(state, ["oauthAccount", "emailAddress"]);
@@ -57,15 +56,18 @@ function wantedVariables(
   };
 }
 
-/** It reads skills, and so needs packages. The name is computed, so that other launches do not analyse them. */
-function loadouts(): Promise<typeof import("./loadout.ts")> {
-  return import(import.meta.resolve("./loadout.ts"));
-}
+// Few launches need these. Their names are computed, so that Deno does not analyse them for the others.
+const loadouts = (): Promise<typeof import("./loadout.ts")> => import(import.meta.resolve("./loadout.ts"));
+const forks = (): Promise<typeof import("./fork.ts")> => import(import.meta.resolve("./fork.ts"));
+const parties = (): Promise<typeof import("./party.ts")> => import(import.meta.resolve("./party.ts"));
 
 export async function prepare(client: Client, request: Request): Promise<Prepared> {
-  const { disk, context, profile, mode, cwd, notices } = request;
-  const provider = loadProvider(disk, context.kitbagHome, profile, notices);
-  const given = forkedArguments(request, () => accountOf(disk, context, profile));
+  const { disk, context, profile, mode, from, options, cwd, notices } = request;
+  const provider = loadProvider(disk, profile, notices);
+  if (provider?.fetched && provider.variables[BASE_URL] !== profile.claude?.provider?.[BASE_URL]) {
+    (await parties()).checkCommandsParty(disk, context.kitbagHome, profile, provider);
+  }
+  const given = from ? (await forks()).forkedArguments(request, from, accountOf(disk, context, profile)) : options.args;
   const typedSettings = flagValue(given, "--settings");
   const settings = settingsOf(disk, context, profile.folder, cwd, typedSettings);
   const models = resolveModels(

@@ -2,8 +2,6 @@ import type { Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
 import { Exit, inFile, KitbagError, type Notice, type Remedy } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/paths.ts";
-// Few launches need it, and it takes a third of one to load.
-import defer * as journal from "../../../core/receipts.ts";
 import { parseEnv } from "../../../formats/env.ts";
 import type { Launchable } from "../catalog.ts";
 import { type Fetched, secretsOf, shellVariables } from "../environment.ts";
@@ -52,28 +50,8 @@ function checkBaseUrl(profile: Launchable, path: string, baseUrl: string | undef
   );
 }
 
-function reinstall({ name, kit }: Launchable): string {
+export function reinstall({ name, kit }: Launchable): string {
   return `\`kitbag install claude --profile ${shellQuote(name)} --kit ${shellQuote(kit)}\``;
-}
-
-function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {
-  const receipts = `${kitbagHome}/journal/receipts.json`;
-  return Object.values(journal.parseReceipts(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
-    Object.values(artifacts).some(({ path: at, part }) =>
-      at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
-    )
-  );
-}
-
-/** The command is read from the kit as it is now, while the file's URL waits for a person's sync. */
-function checkCommandsParty(disk: Disk, kitbagHome: string, profile: Launchable, path: string, baseUrl: string): void {
-  const declared = profile.claude?.provider?.[BASE_URL];
-  if (declared === baseUrl || (declared === undefined && !wasWrittenByKitbag(disk, kitbagHome, path))) return;
-  throw refusal(
-    path,
-    `has another ${BASE_URL} than the profile, so the token from claude.keyCommand could reach the wrong party`,
-    `Run ${reinstall(profile)}. If you edited that line, make the profile agree with it.`,
-  );
 }
 
 /** A secret that is Claude's credential is held to the same checks as `keyCommand`. Nothing can check a server's. */
@@ -96,7 +74,6 @@ function credentialCommands(profile: Launchable): Fetched[] {
 /** The profile's own provider or credential. Anthropic with a login needs none. */
 export function loadProvider(
   disk: Disk,
-  kitbagHome: string,
   profile: Launchable,
   notices: Notice[],
 ): Provider | undefined {
@@ -112,7 +89,6 @@ export function loadProvider(
   }
   const inFileName = [AUTH_TOKEN, API_KEY].find((name) => variables[name]?.trim());
   const fetched = inFileName ? undefined : command;
-  if (fetched && variables[BASE_URL]) checkCommandsParty(disk, kitbagHome, profile, path, variables[BASE_URL]);
   const credential = fetched?.name ?? inFileName;
   const host = foreignHost(variables[BASE_URL]);
   if (host && !credential) {

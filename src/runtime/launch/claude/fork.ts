@@ -1,18 +1,11 @@
 import type { Disk } from "../../../base/disk.ts";
+import type { Launchable } from "../catalog.ts";
 import type { Request } from "../client.ts";
-import { flagWords, type Options, usage } from "../options.ts";
+import { flagWords, usage } from "../options.ts";
+import { conversationFile, resumedId } from "./mod.ts";
 
 /** Claude shortens the folder name of a longer path, and adds a hash. */
 const MAX_SLUG = 200;
-
-export function resumedId({ args }: Options): string | undefined {
-  return /(?:^|\0)(?:--resume[=\0]|-p?r\0?)([\da-f]{8}-[\da-f-]{27})(?:\0|$)/.exec(flagWords(args).join("\0"))?.[1];
-}
-
-export function conversationFile(disk: Disk, folder: string, id: string): string | undefined {
-  return disk.list(`${folder}/projects`).map((slug) => `${folder}/projects/${slug}/${id}.jsonl`)
-    .find((path) => disk.typeOf(path) === "file");
-}
 
 function latestConversation(disk: Disk, folder: string, cwd: string): string | undefined {
   const slug = disk.real(cwd).replace(/[^a-z\d]/gi, "-");
@@ -28,11 +21,11 @@ function latestConversation(disk: Disk, folder: string, cwd: string): string | u
 
 /** The user's arguments, with the conversation of `--from` in place of their `--continue` or `--resume ID`. */
 export function forkedArguments(
-  { disk, options, from, profile, cwd, notices }: Request,
-  account: () => string,
+  { disk, options, profile, cwd, notices }: Request,
+  from: Launchable,
+  account: string,
 ): readonly string[] {
   const { args } = options;
-  if (!from) return args;
   const id = resumedId(options);
   const at = flagWords(args).findIndex((word) => (id ? /^(?:--resume|-p?r)/ : /^(?:--continue|-p?c)$/).test(word));
   const flag = args[at];
@@ -45,7 +38,7 @@ export function forkedArguments(
       "Name the profile that it was held in, from the folder that it was held in.",
     );
   }
-  const message = `the whole conversation of "${from.name}" goes to the account of "${profile.name}" (${account()}), ` +
+  const message = `the whole conversation of "${from.name}" goes to the account of "${profile.name}" (${account}), ` +
     "as a fork. The original stays as it is.";
   notices.push({ level: "warning", message });
   const fork = [...flag.startsWith("-p") ? ["-p"] : [], "--resume", file, "--fork-session"];

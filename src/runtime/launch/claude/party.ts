@@ -1,0 +1,32 @@
+import type { Disk } from "../../../base/disk.ts";
+import { parseReceipts } from "../../../core/receipts.ts";
+import { BASE_URL } from "../../../kit/claude_variables.ts";
+import type { Launchable } from "../catalog.ts";
+import { type Provider, refusal, reinstall } from "./provider.ts";
+
+function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {
+  const receipts = `${kitbagHome}/journal/receipts.json`;
+  return Object.values(parseReceipts(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
+    Object.values(artifacts).some(({ path: at, part }) =>
+      at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
+    )
+  );
+}
+
+/** The command is read from the kit as it is now, while the file's URL waits for a person's sync. */
+export function checkCommandsParty(
+  disk: Disk,
+  kitbagHome: string,
+  profile: Launchable,
+  { path, variables, fetched }: Provider,
+): void {
+  const baseUrl = variables[BASE_URL];
+  if (!fetched || !baseUrl) return;
+  const declared = profile.claude?.provider?.[BASE_URL];
+  if (declared === baseUrl || (declared === undefined && !wasWrittenByKitbag(disk, kitbagHome, path))) return;
+  throw refusal(
+    path,
+    `has another ${BASE_URL} than the profile, so the token from ${fetched.key} could reach the wrong party`,
+    `Run ${reinstall(profile)}. If you edited that line, make the profile agree with it.`,
+  );
+}
