@@ -35,6 +35,8 @@ if [ -n "$kitbag_entry" ]; then
   [ "$kitbag_entry" = launch ] || [ -d "$PWD" ] || cd /
   shift "$kitbag_words"
   set -- "$root/src/runtime/$kitbag_entry/main.ts" "$@"
+  # With this much room, a launch is over before V8 collects anything.
+  [ "$kitbag_entry" = launch ] && set -- --v8-flags=--min-semi-space-size=8 "$@"
   [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --no-code-cache --unstable-lazy-dynamic-imports "$@"
 elif [ "${1-}" = sync ]; then
   set -- "$kitbag_heap" "$root/src/cli/sync.ts" "$@"

@@ -200,7 +200,12 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
   assert.deepEqual((await start("kitbag")).words, cli("src/cli/main.ts"));
   assert.deepEqual((await start("kitbag", ["hook"])).words, [...cli("src/cli/main.ts"), "hook"]);
   assert.deepEqual((await start("kitbag", ["sync", "-n"])).words, [...cli("src/cli/sync.ts"), "sync", "-n"]);
-  assert.deepEqual((await start("claude-profile", rest)).words, [...full, at("src/runtime/launch/main.ts"), ...rest]);
+  assert.deepEqual((await start("claude-profile", rest)).words, [
+    ...full,
+    "--v8-flags=--min-semi-space-size=8",
+    at("src/runtime/launch/main.ts"),
+    ...rest,
+  ]);
 });
 
 test("Deno's update check is off, and the user's own setting is kept", async (home) => {
