@@ -193,6 +193,7 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
     const started = (await start("kitbag", [...words, ...rest])).words;
     assert.deepEqual(started, [
       ...(/launch|session-start/.test(verb) ? full : bare),
+      ...verb === "launch" ? ["--v8-flags=--min-semi-space-size=8"] : [],
       at(`src/runtime/${words.at(-1).replace("-", "_")}/main.ts`),
       ...rest,
     ]);
