@@ -1,11 +1,14 @@
 import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
 import type { Context } from "../src/base/context.ts";
 import type { KitbagError, Notice } from "../src/base/errors.ts";
+import type { JsonObject } from "../src/base/json.ts";
 import type { Artifact, Change, FolderFile } from "../src/core/artifact.ts";
 import type { McpServer } from "../src/kit/mcp.ts";
 import { type Placeholders, varsOf } from "../src/kit/placeholders.ts";
 import type { Hook, Profile, ProfileName } from "../src/kit/profile.ts";
 import type { Item, Skill } from "../src/sources/item.ts";
+import type { PluginHooks } from "../src/sources/parts.ts";
+import type { Power } from "../src/sources/powers.ts";
 import type { MachineFacts } from "../src/sources/when.ts";
 import type { ScopeIntent } from "../src/state/state.ts";
 
@@ -65,6 +68,8 @@ export interface InstallContext extends ScopeContext, InstalledScope {
   notices: Notice[];
   /** What is worth saying when a source is added or changes. `isFault`: in a file that the user can mend. */
   sourceNotices: { source: string; notice: Notice; isFault?: boolean }[];
+  /** What an item can do in an agent's form, and could not as it was written. */
+  powers: Power[];
   /** Leaves what this owner installed as it is, since its input cannot be read. */
   freeze(owner: string, error: KitbagError): void;
 }
@@ -84,6 +89,10 @@ export interface SourceItems {
   items: Item[];
   /** It was added by a command, not listed in a manifest. */
   isAdded: boolean;
+  /** What would be refused of it is left out, and the rest installed. */
+  skipsRefused?: boolean;
+  /** Those that were asked for. */
+  hooks?: PluginHooks[];
   copiesMemories: boolean;
   /** It is read where the user keeps it, not from the store. */
   isLive: boolean;
@@ -93,7 +102,11 @@ export interface SourceItems {
 
 export interface WantedServer {
   name: string;
+  /** Its own name, where the agent would not take that. */
+  declaredAs?: string;
   server: McpServer;
+  /** A source's further keys, which an agent gets if it has them. */
+  further?: JsonObject;
   origin?: string;
   owners: string[];
   /** The user's own entry of this name holds a token that the kit does not, so it stays until `--force`. */

@@ -2,6 +2,8 @@ import { relative } from "node:path";
 import { stringify } from "smol-toml";
 import type { DefinitionPlace } from "../../src/agents/agent.ts";
 import { loadingOf, placePath, skillFolders } from "../../src/agents/loading/places.ts";
+import { lineAt } from "../../src/base/text.ts";
+import { firstFew } from "../../src/base/words.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { renderDocument } from "../../src/formats/frontmatter.ts";
 import { yamlText } from "../../src/formats/yaml.ts";
@@ -11,22 +13,34 @@ import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } f
 import type { AgentInstall, InstallContext } from "../installer.ts";
 import { definitionGrants } from "./grants.ts";
 import { References } from "./references.ts";
-import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
+import { describeBroken, isItsOwnPlace, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 
 function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: InstallContext): Artifact[] {
   const loading = loadingOf(install, context);
   const place = loading[KINDS[kind].place];
   const wanted = wantedOf([install], kind);
   for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ source }) => source.id)) {
-    const names = skipped.map(({ item }) => item.name).join(", ");
+    const names = firstFew(skipped.map(({ item }) => item.name), 5);
     const count = countedKind(skipped.length, kind);
     const message = `${install.agent.name} has no ${KINDS[kind].plural} here; skipped ${count}: ${names}`;
     context.sourceNotices.push({ source, notice: { level: "info", message } });
   }
   if (!place) return [];
   const skills = skillFolders(install, context)[0] ?? "";
-  return wanted.map((each): Artifact => {
+  return wanted.flatMap((each): Artifact | [] => {
     const { item, source } = each;
+    const path = `${placePath(place.folder, install, context)}/${installedName(item)}${suffixOf(place)}`;
+    if (isItsOwnPlace(path, source, item, context)) return [];
+    const limit = place.format !== "claude" && kind === "subagent" && LIMITS.find((key) => key in item.document.data);
+    if (limit && !context.disk.typeOf(path)) {
+      const line = lineAt(item.text, Math.max(item.text.indexOf(`\n${limit}`) + 1, 0));
+      context.powers.push({
+        kind: "lost limits",
+        detail: `${item.name} runs in ${install.agent.name} without its tool limits`,
+        path: source.show(item.origin),
+        line,
+      });
+    }
     const references = new References(item, {
       skillsFolder: context.root === undefined ? skills : relative(context.root, skills),
       neighbours: source.items,
@@ -35,7 +49,6 @@ function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: In
     });
     const content = definitionText(item, place, references);
     describeBroken(each, [...references.broken], context);
-    const path = `${placePath(place.folder, install, context)}/${installedName(item)}${suffixOf(place)}`;
     return {
       kind: "file",
       path,
@@ -56,7 +69,9 @@ export function definitionArtifacts(installs: readonly AgentInstall[], context: 
 }
 
 /** Claude's limits on a definition, which name tools and models that no other agent has. */
-const UNTRANSLATABLE = ["tools", "disallowedTools", "allowed-tools", "permissionMode"];
+const LIMITS = ["tools", "disallowedTools", "allowed-tools", "permissionMode"];
+/** Claude runs it, and puts the output in its place. */
+const INLINE_SHELL = /(?<!\S)!`([^`\n]+)`/g;
 
 function suffixOf({ suffix, format }: DefinitionPlace): string {
   return suffix ?? (format === "toml" ? ".toml" : ".md");
@@ -72,11 +87,18 @@ function definitionText(item: Definition, place: DefinitionPlace, references: Re
       renderDocument(document, { ...document.data, agents: undefined, ...item.when && { when: undefined }, ...named }),
     );
   }
-  for (const key of UNTRANSLATABLE) if (key in document.data) references.broken.add(`its ${key}`);
+  for (const key of kind === "subagent" ? [] : LIMITS) if (key in document.data) references.broken.add(`its ${key}`);
   const placeholder = place.arguments ?? "$ARGUMENTS";
   const text = references.rewrite(document.body).replaceAll("$ARGUMENTS", () => placeholder);
   // Where {{args}} is the syntax, !{...} would run a command and @{...} would read a file.
-  const body = placeholder === "{{args}}" ? text.replace(/([!@])\{/g, "$1 {") : text;
+  const inert = placeholder === "{{args}}" ? text.replace(/([!@])\{/g, "$1 {") : text;
+  const body = kind !== "command" ? inert : inert.replace(INLINE_SHELL, (whole, command: string) => {
+    // A brace without its partner would end the command early.
+    const isSound = !place.shell?.includes("{") || !/[{}]/.test(command.replace(/\{(?:[^{}]|\{[^{}]*\})*\}/g, ""));
+    if (place.shell && isSound) return place.shell.replace("COMMAND", () => command);
+    references.broken.add("its inline shell");
+    return whole;
+  });
   const description = references.rewrite(textOf(document.data.description)) || name;
   const data = { ...place.named && { name }, description, ...place.with };
   if (place.format === "toml") return `${stringify({ ...data, [place.bodyKey ?? "prompt"]: body }).trimEnd()}\n`;

@@ -15,17 +15,19 @@ export function mcpArtifacts(
     warn(`${agent.name} has no MCP file at this scope; skipped ${servers.map(({ name }) => name).join(", ")}`);
   }
   if (!place) return [];
-  return servers.map(({ name, server, origin, owners, yields }) => {
+  return servers.map(({ name, declaredAs, server, further = {}, origin, owners, yields }) => {
     const { entry, unsaid } = translate(server, place);
+    const kept = Object.entries(further).filter(([key]) => place.further?.includes(key));
+    unsaid.push(...Object.keys(further).filter((key) => !place.further?.includes(key)).map((key) => `its ${key}`));
     if (unsaid.length > 0) warn(`MCP server ${name}: ${agent.name} cannot say ${[...new Set(unsaid)].join(", ")}`);
     return {
       kind: "entry",
       path: settingsFile(place, agentHome, context),
       format: place.format,
       key: [...place.key, name],
-      value: { ...entry, ...server.extra?.[agent.id] },
+      value: { ...entry, ...Object.fromEntries(kept), ...server.extra?.[agent.id] },
       mode: context.root === undefined ? 0o600 : undefined,
-      label: `MCP server ${name}`,
+      label: `MCP server ${name}${declaredAs ? ` (${agent.name} takes no name like "${declaredAs}")` : ""}`,
       grants: true,
       origin,
       owners,

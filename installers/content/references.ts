@@ -77,7 +77,7 @@ export class References {
     return text.replace(pattern, (whole, name: string) => {
       const target = this.#neighbours().find(({ kind, aliases }) => kind !== "rule" && aliases.includes(name));
       if (!target && this.item.plugin.isDeclared) this.broken.add(whole);
-      return target?.name ?? whole;
+      return target?.name.replaceAll("/", ":") ?? whole;
     });
   }
 

@@ -1,4 +1,4 @@
-import { type Remedy, withFlags } from "../../src/base/errors.ts";
+import { orElse, type Remedy, withFlags } from "../../src/base/errors.ts";
 import type { Item } from "../../src/sources/item.ts";
 import type { AgentInstall, InstallContext, SourceItems } from "../installer.ts";
 import { sourceOwner } from "../owners.ts";
@@ -51,5 +51,15 @@ export function describeBroken(
   if (broken.length === 0) return;
   const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? " and more" : "");
   const message = `${item.kind} ${item.name}: will not work from the copy: ${shown}`;
-  context.sourceNotices.push({ source: source.id, notice: { level: "warning", message } });
+  context.sourceNotices.push({ source: source.id, notice: { level: "warning", message, cause: "broken-in-copy" } });
+}
+
+/** A source may be a folder that an agent reads. An item of it that would be copied onto itself is there already. */
+export function isItsOwnPlace(
+  path: string,
+  { isAdded, show }: SourceItems,
+  { origin }: Item,
+  { disk }: InstallContext,
+): boolean {
+  return isAdded && show(origin).startsWith("/") && orElse(() => disk.real(show(origin)) === disk.real(path)) === true;
 }

@@ -9,10 +9,11 @@ import type { Artifact, FolderFile } from "../../src/core/artifact.ts";
 import { validate } from "../../src/formats/validate.ts";
 import { filledBytes } from "../../src/kit/placeholders.ts";
 import type { Profile } from "../../src/kit/profile.ts";
+import { slug } from "../../src/sources/item.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
-import { type AgentInstall, type InstallContext, placeholdersOf } from "../installer.ts";
+import { type AgentInstall, type InstallContext, placeholdersOf, type SourceItems } from "../installer.ts";
 import { readKitSettings } from "../native/settings.ts";
-import { KIT_HOOK } from "../owners.ts";
+import { KIT_HOOK, sourceOwner } from "../owners.ts";
 
 /** A kit's hooks.json, for one agent's folder. */
 interface HooksFile {
@@ -93,45 +94,96 @@ function runnable(hooks: Hooks, { events, types }: NonNullable<Agent["kitHooks"]
   );
 }
 
-export function hookArtifacts(install: HookInstall, context: InstallContext): Artifact[] {
-  const { agent, folder, origin, owner } = install;
+/** The hooks of a kit or of one plugin, for one agent. */
+export interface HookSet {
+  install: AgentInstall;
+  /** `the kit`, or a plugin's name. */
+  of: string;
+  label: string;
+  origin: string;
+  owners: string[];
+  /** Where the files that they run are copied to, and from. */
+  root: string;
+  from: string;
+  read(): Hooks;
+  scripts(hooks: Hooks): Map<string, FolderFile>;
+}
+
+export function kitSet(install: HookInstall, context: ScopeContext): HookSet {
+  const { origin, folder, owner, profile } = install;
+  return {
+    ...{
+      install,
+      of: "the kit",
+      label: KIT_HOOK,
+      origin,
+      owners: [owner],
+      root: `${folder}/kitbag-hooks`,
+      from: profile.kit,
+    },
+    read: () => readHooks(install, context),
+    scripts: (hooks) => scriptsOf(hooks, install, context),
+  };
+}
+
+export function pluginSets(install: AgentInstall, { id, name, hooks = [], show }: SourceItems): HookSet[] {
+  return [...Map.groupBy(hooks, ({ plugin }) => plugin)].map(([plugin, files]) => ({
+    install,
+    of: plugin.name,
+    label: `hook of ${plugin.name}`,
+    origin: show(files[0]?.path ?? plugin.root),
+    owners: [install.owner, sourceOwner(install.owner, id)],
+    root: `${install.folder}/kitbag-plugins/${name}/${slug(plugin.name)}`,
+    from: show(plugin.root),
+    read() {
+      const events = files.flatMap(({ path, data }) =>
+        Object.entries(validate(fileSchema, data, { path: show(path), exit: Exit.refused }).hooks)
+      );
+      return Object.fromEntries(
+        [...Map.groupBy(events, ([event]) => event)].map((
+          [event, like],
+        ) => [event, like.flatMap(([, groups]) => groups)]),
+      );
+    },
+    scripts: (used) => JSON.stringify(used).search(ROOT) >= 0 && files[0]?.files() || new Map(),
+  }));
+}
+
+export function hookArtifacts(set: HookSet, context: InstallContext): Artifact[] {
+  const { install, install: { agent }, root, label, origin, owners } = set;
   const place = agent.user.hook;
   if (context.root !== undefined || !agent.kitHooks || !place || !("format" in place)) return [];
-  const [hooks, root] = [runnable(readHooks(install, context), agent.kitHooks), `${folder}/kitbag-hooks`];
-  const common = { owners: [owner], grants: true } as const;
-  const files = scriptsOf(hooks, install, context);
+  const hooks = runnable(set.read(), agent.kitHooks);
+  const common = { owners, grants: true } as const;
+  const files = set.scripts(hooks);
   const entries = Object.entries(hooks).flatMap(([event, groups]) =>
     groups.map((group): Artifact => {
       const value = { ...group, hooks: group.hooks.map((handler) => handlerAt(handler, root)) } as JsonObject;
       const [path, key] = [settingsFile(place, install, context), [...place.key.slice(0, -1), event]];
       const item = { equals: value };
-      return { kind: "entry", format: place.format, path, key, item, value, label: KIT_HOOK, origin, ...common };
+      return { kind: "entry", format: place.format, path, key, item, value, label, origin, ...common };
     })
   );
-  const copy = {
-    kind: "folder",
-    path: root,
-    files,
-    label: "scripts of the kit's hooks",
-    origin: install.profile.kit,
-  } as const;
+  const copy = { kind: "folder", path: root, files, label: `scripts of ${set.of}'s hooks`, origin: set.from } as const;
   return [...files.size > 0 ? [{ ...copy, ...common }] : [], ...entries];
 }
 
 /** What this agent cannot do with the hooks, and what the user must do first. */
-export function limitsOf(install: HookInstall, context: InstallContext): string[] {
+export function limitsOf({ install, of, read }: HookSet, context: InstallContext): string[] {
   const { name, kitHooks, session } = install.agent;
-  if (context.root !== undefined) return ["the kit's hooks are set up for a user, so a project gets none"];
-  if (!kitHooks) return [`${name} cannot run hooks in Claude's form, so it gets none of the kit's`];
-  const hooks = readHooks(install, context);
+  if (context.root !== undefined) return [`${of}'s hooks are set up for a user, so a project gets none`];
+  if (!kitHooks) return [`${name} cannot run hooks in Claude's form, so it gets none of ${of}'s`];
+  const hooks = read();
   const types = new Set(Object.values(hooks).flat().flatMap((group) => group.hooks.map(({ type }) => type)));
   const lacking = [
     ...Object.keys(hooks).filter((event) => !has(kitHooks.events, event)).map((event) => `the event ${event}`),
     ...[...types].filter((type) => !has(kitHooks.types, type)).map((type) => `the type ${type}`),
   ];
   const step = Object.values(runnable(hooks, kitHooks)).flat().length > 0 && session?.approval?.user;
+  const unset = /\$\{?(?:CLAUDE_PLUGIN_DATA|user_config)\b/.exec(JSON.stringify(hooks))?.[0].replace(/\W+/, "");
   return [
-    ...lacking.length > 0 ? [`${name} lacks ${lacking.join(" and ")}, so it does not get those hooks of the kit`] : [],
-    ...step ? [`${name} will not run a new or changed hook of the kit until you ${step}`] : [],
+    ...lacking.length > 0 ? [`${name} lacks ${lacking.join(" and ")}, so it does not get those hooks of ${of}`] : [],
+    ...step ? [`${name} will not run a new or changed hook of ${of} until you ${step}`] : [],
+    ...unset ? [`a hook of ${of} uses ${unset}, which only Claude's own plugin system sets`] : [],
   ];
 }

@@ -2,45 +2,51 @@ import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import { type Notice, orElse } from "../../src/base/errors.ts";
 import type { Profile } from "../../src/kit/profile.ts";
 import type { InstallContext, Installer } from "../installer.ts";
-import { KIT_HOOK } from "../owners.ts";
+import { isSourceOwner } from "../owners.ts";
 import defer * as hooks from "./hooks.ts";
 
-/** The hooks.json of a profile's kit, if it has one. No source's is ever read. */
+/** The hooks.json of a profile's kit, if it has one. */
 export function kitHooksFile({ kit }: Profile, { disk }: ScopeContext): string | undefined {
   return disk.typeOf(`${kit}/hooks/hooks.json`) ? `${kit}/hooks/hooks.json` : undefined;
 }
 
-function installsWithHooks(context: InstallContext): hooks.HookInstall[] {
+function hookSets(context: InstallContext): hooks.HookSet[] {
   return context.agentInstalls.flatMap((install) => {
     const { profile } = install;
     const origin = profile && kitHooksFile(profile, context);
-    return profile && origin ? { ...install, profile, origin } : [];
+    return [
+      ...profile && origin ? [hooks.kitSet({ ...install, profile, origin }, context)] : [],
+      ...install.sources.flatMap((source) => source.hooks?.length ? hooks.pluginSets(install, source) : []),
+    ];
   });
 }
 
-const told = new WeakSet<InstallContext>();
-
-/** What the agents cannot do. It is said once in a run, and only by an install or when the hooks change. */
-function limits(context: InstallContext): Notice[] {
-  if (told.has(context)) return [];
-  told.add(context);
-  const messages = installsWithHooks(context).flatMap((install) =>
-    orElse(() => hooks.limitsOf(install, context)) ?? []
-  );
+/** What the agents cannot do. It is said only by an install, or when the hooks change. */
+function limits(sets: readonly hooks.HookSet[], context: InstallContext): Notice[] {
+  const messages = sets.flatMap((set) => orElse(() => hooks.limitsOf(set, context)) ?? []);
   return [...new Set(messages)].map((message) => ({ level: "warning", message }));
 }
 
-/** A kit's `hooks/hooks.json`, for every agent that can run it. */
+/** A kit's `hooks/hooks.json`, and the sources' hooks that were asked for, for every agent that can run them. */
 export const kitHooks: Installer = {
   id: "the kit's hooks",
   implicit: true,
   artifacts: (_installs, context) =>
-    installsWithHooks(context).flatMap((install) =>
-      orElse(() => hooks.hookArtifacts(install, context), (error) => context.freeze(install.owner, error)) ?? []
-    ),
-  review: (changes, context) =>
-    changes.some(({ label, action, kind }) => action !== "remove" && kind === "entry" && label === KIT_HOOK)
-      ? limits(context)
-      : [],
-  nextSteps: limits,
+    hookSets(context).flatMap((set) => {
+      const owner = set.owners.at(-1) ?? "";
+      const source = set.install.sources.find(({ id }) => isSourceOwner(owner, id))?.id;
+      const artifacts = orElse(() => hooks.hookArtifacts(set, context), (error) => context.freeze(owner, error)) ?? [];
+      // Where no hook arrives, no change would tell of them.
+      if (source && artifacts.length === 0) {
+        context.sourceNotices.push(...limits([set], context).map((notice) => ({ source, notice })));
+      }
+      return artifacts;
+    }),
+  review(changes, context) {
+    const labels = new Set(
+      changes.filter(({ action, kind }) => action !== "remove" && kind === "entry").map(({ label }) => label),
+    );
+    return labels.size > 0 ? limits(hookSets(context).filter(({ label }) => labels.has(label)), context) : [];
+  },
+  nextSteps: (context) => limits(hookSets(context), context),
 };

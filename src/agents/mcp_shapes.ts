@@ -123,3 +123,8 @@ export function declarationOf(entry: JsonObject, { shape, variable, http }: McpP
   const reference = new RegExp((variable ?? "${NAME}").split("NAME").map(RegExp.escape).join("(\\w+)"), "g");
   return { declared: mapText(declared, (text) => text.replace(reference, (_whole, name) => `\${${name}}`)), extra };
 }
+
+/** The name, with hyphens for the characters that the agent does not take. */
+export function serverName(name: string, place: Pick<McpPlace, "nameCharacters"> | undefined): string {
+  return place?.nameCharacters ? name.replace(new RegExp(`-*(?:[^${place.nameCharacters}]-*)+`, "g"), "-") : name;
+}

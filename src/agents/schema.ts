@@ -68,6 +68,8 @@ const definitionPlaceSchema = strict({
   bodyKey: z.string().optional(),
   /** What stands for `$ARGUMENTS`. */
   arguments: z.string().optional(),
+  /** How its text runs COMMAND and takes in the output, if it can. */
+  shell: z.string().includes("COMMAND").optional(),
 });
 
 const definitionPlaces = Object.fromEntries(
@@ -80,6 +82,10 @@ const mcpPlaceSchema = strict({
   ...settingsShape,
   /** `command`, `args` and `env`, unless given. */
   shape: oneOf(["codex", "opencode"]).optional(),
+  /** The keys of a source's entry that it takes as they are, beside the usual ones. */
+  further: z.array(z.string()).optional(),
+  /** What a server's name may be made of, as the inside of a character class. */
+  nameCharacters: z.string().regex(/^[\w .-]+$/).optional(),
   /** How it refers to the variable NAME, if it can. */
   variable: z.string().includes("NAME").optional(),
   /** It also understands `${NAME:-default}`. */

@@ -77,10 +77,12 @@ function printAll(output: Output, { json, context, noticesTo = Deno.stdout }: Pr
 
 /** Everything that waits for a person is one notice. */
 export function foldWaiting(notices: readonly Notice[]): Notice[] {
-  const waiting = [...new Set(notices.filter(({ level }) => level === "waiting").map(({ message }) => message))];
+  // An update that is held has its own way on.
+  const folds = ({ level, cause }: Notice): boolean => level === "waiting" && cause !== "held-update";
+  const waiting = [...new Set(notices.filter(folds).map(({ message }) => message))];
   if (waiting.length === 0) return [...notices];
   const named = firstFew(waiting, 5);
   const message =
     `what can run or grant something waits for you (${named}). Review it with \`kitbag sync -n\`, then run \`kitbag sync\`.`;
-  return [...notices.filter(({ level }) => level !== "waiting"), { level: "waiting", message }];
+  return [...notices.filter((notice) => !folds(notice)), { level: "waiting", message }];
 }

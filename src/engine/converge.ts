@@ -84,6 +84,12 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
   return {
     ...planOf(draft, { changes, notices: distinct(notices, ({ path, message }) => `${path} ${message}`) }),
     failures: distinct(all.flatMap((outcome) => outcome.failures), (failure) => failure.located),
+    powers: distinct(
+      all.flatMap(({ powers = [] }) => powers),
+      ({ kind, path, line, detail }) => `${kind} ${path} ${line} ${detail}`,
+    ),
+    updates: distinct(all.flatMap(({ updates = [] }) => updates), ({ source, from, to }) => source + from + to),
+    held: distinct(all.flatMap(({ held = [] }) => held), ({ revision }) => revision.key),
     state,
     accepted: [...outcomes].flatMap(([scope, { accepted }]) =>
       accepted.map((revision): [string, NewRevision] => [scope, revision])
@@ -115,20 +121,31 @@ export async function converge(context: Context, request: Request): Promise<Outc
       copyProgramOutOfCache(context);
     }
   };
-  const { changes, notices, failures, transaction, state, accepted, steps } = await transact(
-    { homes: context, command, dryRun, attended: !unattended, time: context.now, prepare },
-    (draft) => planRequest(draft, context, request, fetcher),
-  );
+  const { changes, notices, failures, transaction, state, accepted, steps, powers, updates, held = [] } =
+    await transact(
+      { homes: context, command, dryRun, attended: !unattended, time: context.now, prepare },
+      (draft) => planRequest(draft, context, request, fetcher),
+    );
   if (!dryRun) {
     const inUse = (key: string): string[] =>
       Object.values(state.scopes).flatMap(({ revisions }) => revisions[key] ?? []);
     try {
       for (const [scope, revision] of accepted) fetcher.taken(scope, revision, inUse(revision.key));
+      if (request.canAsk) { for (const { revision } of held) fetcher.hold(revision); }
       if (request.edit) fetcher.discardNew((key) => inUse(key).length > 0);
     } catch (error) {
       // The run is committed. Keeping the store tidy is no reason to call it failed.
       notices.push({ level: "warning", message: messageOf(error) });
     }
   }
-  return { changes, notices, failures, transaction, isIdle: steps.length === 0 && !fetcher.hasFetched };
+  return {
+    changes,
+    notices,
+    failures,
+    transaction,
+    powers,
+    updates,
+    held,
+    isIdle: steps.length === 0 && (unattended || held.length === 0) && !fetcher.hasFetched,
+  };
 }

@@ -5,6 +5,7 @@ import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { parentOf } from "../base/paths.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
 import type { FetchOrder } from "../sources/fetch/mod.ts";
+import { lackingPlugins } from "../sources/remote_plugins.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
 import type { ScopeInstalls } from "./scope_installs.ts";
@@ -15,6 +16,8 @@ export interface FetchPolicy {
   fetch?: "never" | "missing" | "due";
   /** The sources to fetch in any case, and to move even if they are pinned or locked. */
   renews?(ref: SourceRef): boolean;
+  /** The revisions that a person has said yes to, each as its key and its id. */
+  approved?: ReadonlySet<string>;
   unattended?: boolean;
   dryRun?: boolean;
   onFetch?(sources: readonly string[]): void;
@@ -90,16 +93,20 @@ export class Fetcher implements Disposable {
         const { key, location, entry } = ref;
         const revision = scopeInstalls.intent.revisions[key];
         const order = { key, location, entry };
-        if (renews?.(ref)) return [order];
-        if (revision === undefined || !this.store.revision(scopeInstalls.machine.disk, key, revision)) {
-          return [
-            revision !== undefined && location.type === "git" && isFixed(ref) ? { ...order, commit: revision } : order,
-          ];
-        }
+        const { disk } = scopeInstalls.machine;
+        const isStored = revision !== undefined && this.store.revision(disk, key, revision) !== undefined;
+        const lacksPlugin = isStored && lackingPlugins(disk, this.store, order, revision).length > 0;
+        const staysAt = location.type === "git" && (isFixed(ref) || entry.review || lacksPlugin) ? revision : undefined;
+        const missing = isStored && !lacksPlugin ? [] : [{ ...order, commit: staysAt }];
+        // An update that is held needs the installed revision too.
+        if (renews?.(ref)) return [...entry.review && staysAt ? missing : [], order];
+        if (missing.length > 0) return missing;
         return fetch === "due" && this.dueAt(scopeInstalls, ref) <= this.context.now.getTime() ? [order] : [];
       })
     );
-    return fetch === "never" ? [] : [...new Map(orders.map((order) => [order.key + order.commit, order])).values()];
+    return fetch === "never"
+      ? []
+      : [...new Map(orders.map((order) => [`${order.key} ${order.commit} ${order.entry.plugin}`, order])).values()];
   }
 
   async fetch(orders: readonly FetchOrder[]): Promise<void> {
@@ -146,6 +153,7 @@ export class Fetcher implements Disposable {
       const { latest: to, taken } = this.store.record(disk, key);
       if (to === undefined || to === from || !this.store.revision(disk, key, to)) return [];
       const isFresh = this.#fetched.has(key);
+      if (this.policy.approved?.has(key + to)) return [{ ref, key, from, to }];
       if (from === undefined) return this.failures.has(key) ? [] : [{ ref, key, from, to }];
       if (this.policy.renews?.(ref)) return isFresh ? [{ ref, key, from, to }] : [];
       if (isFixed(ref)) return [];
@@ -161,8 +169,13 @@ export class Fetcher implements Disposable {
   /** Notes what a scope accepted, and drops old revisions. */
   taken(scope: string, { key, to }: NewRevision, inUse: readonly string[]): void {
     const record = this.store.record(new Disk(), key);
-    this.store.saveRecord(key, { ...record, taken: { ...record.taken, [scope]: to } });
+    this.store.saveRecord(key, { ...record, held: undefined, taken: { ...record.taken, [scope]: to } });
     this.store.prune(key, [...inUse, to]);
+  }
+
+  /** Keeps later runs from installing what a person has not said yes to. */
+  hold({ key, to }: NewRevision): void {
+    this.store.saveRecord(key, { ...this.store.record(new Disk(), key), held: to });
   }
 
   /** Removes from the store what this run fetched for the first time and no scope uses. */

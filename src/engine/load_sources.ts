@@ -1,24 +1,32 @@
 import { basename } from "node:path";
 import type { InstallContext, SourceItems } from "../../installers/installer.ts";
-import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse, withFlags } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import { byText, isWithin } from "../base/paths.ts";
+import { firstFew } from "../base/words.ts";
 import { folderDigest } from "../core/plan/folder.ts";
-import type { McpServer } from "../kit/mcp.ts";
-import { discover, type Discovery } from "../sources/discover.ts";
+import { discover, type Discovery, type DiscoveryOptions } from "../sources/discover.ts";
 import type { Item } from "../sources/item.ts";
 import { countedKind, traitsOf } from "../sources/kinds.ts";
 import { repositoryId } from "../sources/location.ts";
+import { ownOutput } from "../sources/own_output.ts";
+import { hooksOf, leftOutNotices, submoduleNotices } from "../sources/parts.ts";
+// Few sources have a patch, and applying one needs a package.
+import defer * as patches from "../sources/patches.ts";
+import { storedPlugins } from "../sources/remote_plugins.ts";
 import { isInternal, select, type Selected, withPaths } from "../sources/select.ts";
 import type { Store } from "../sources/store.ts";
 import { requireUsable, SourceTree } from "../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
 import { DEFAULTS } from "../state/config.ts";
+import { readLock } from "../state/project_lock.ts";
 import type { ScopeIntent } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
+import { allRefusals, clashRefusal, type NamedSource, refusedNotices, withCommandsApart } from "./name_checks.ts";
+import { SourcePlaces } from "./source_places.ts";
 import { sourceLabel, type SourceRef } from "./source_refs.ts";
-import { chosenServer, type OfferedServer, offeredServers } from "./source_servers.ts";
+import { type ChosenServer, chosenServer, type OfferedServer, offeredServers } from "./source_servers.ts";
 
 /** A source, read. Its `items` still include the disabled ones. */
 export interface LoadedSource extends SourceItems, Selected {
@@ -26,8 +34,14 @@ export interface LoadedSource extends SourceItems, Selected {
   discovery: Discovery;
   offered: OfferedServer[];
   /** Those of them that were asked for by name. */
-  servers: Map<string, McpServer>;
+  servers: Map<string, ChosenServer>;
+  /** Its parts that are not installed. */
+  leftOut: Notice[];
+  places: SourcePlaces;
+  tree: SourceTree;
 }
+
+type Reading = DiscoveryOptions["reading"];
 
 export function itemDigest(item: Item): string {
   return item.kind === "skill" ? folderDigest(new Map([...item.pluginFiles, ...item.files])) : hash(item.text);
@@ -55,7 +69,7 @@ export class SourceLoader {
   }
 
   load(ref: SourceRef): LoadedSource {
-    const key = canonicalJson([ref.location, ref.entry, ref.block]);
+    const key = canonicalJson([ref.location, ref.entry, ref.block, ref.patches]);
     const loaded = this.#loaded.get(key) ?? this.#read(ref);
     this.#loaded.set(key, loaded);
     return loaded;
@@ -75,34 +89,65 @@ export class SourceLoader {
     throw new KitbagError(Exit.unreachable, message, { remedy });
   }
 
-  /** A store path means nothing to a person, so it is shown as a path inside the source. */
-  #shown(ref: SourceRef, folder: string, path: string | undefined): string | undefined {
-    if (path === undefined || ref.key === undefined || !isWithin(folder, path)) return path;
-    return (ref.location.type === "git" ? repositoryId(ref.location.url) : ref.location.path) +
-      path.slice(folder.length);
+  #places(ref: SourceRef): SourcePlaces {
+    const { key, entry } = ref;
+    const revision = this.intent.revisions[key ?? ""] ?? "";
+    const plugins = key === undefined ? [] : storedPlugins(this.machine.disk, this.store, { key, entry }, revision);
+    return new SourcePlaces(ref, this.#folder(ref), revision, plugins);
   }
 
   #read(ref: SourceRef): LoadedSource {
-    const folder = this.#folder(ref);
-    const show = (path: string): string => this.#shown(ref, folder, path) ?? path;
-    try {
-      return this.#readFrom(ref, folder, show);
-    } catch (error) {
-      if (error instanceof KitbagError) error.details.path = this.#shown(ref, folder, error.details.path);
-      throw error;
+    const places = this.#places(ref);
+    const notices: Notice[] = [];
+    const read = (reading: Reading): LoadedSource => {
+      notices.length = 0;
+      return orElse(() => this.#readFrom(ref, places, reading, notices), (error) => {
+        throw places.shownIn(error);
+      });
+    };
+    let loaded = read(ref.kit ? "kit" : "source");
+    const locked = this.#lockedHash(ref);
+    if (locked !== undefined && contentHash(loaded) !== locked) {
+      const first = orElse(() => read("first"));
+      loaded = first && contentHash(first) === locked ? first : read("source");
     }
+    const isFault = ({ cause }: Notice): boolean => ref.kit !== undefined && cause === "skipped";
+    this.context.sourceNotices.push(
+      ...notices.map((notice) => ({
+        source: ref.id,
+        notice: { ...notice, path: notice.path && places.show(notice.path) },
+        isFault: isFault(notice),
+      })),
+    );
+    return loaded;
   }
 
-  #readFrom(ref: SourceRef, folder: string, show: (path: string) => string): LoadedSource {
-    const { id, name, block, entry, location } = ref;
+  /** A teammate must get what the lock was made from, though a manifest would be read otherwise now. */
+  #lockedHash({ added, key, id }: SourceRef): string | undefined {
+    const { root } = this.context;
+    return added?.shared && key && root
+      ? orElse(() => readLock(this.machine.disk, root))?.sources[id]?.hash
+      : undefined;
+  }
+
+  #tree(ref: SourceRef, places: SourcePlaces): SourceTree {
     const { disk, context } = this.machine;
-    const [boundary, isLive] = [ref.kit ?? folder, ref.key === undefined];
+    const [boundary, isLive] = [ref.kit ?? places.folder, ref.key === undefined];
     const tree = new SourceTree(
       disk,
       boundary,
       isLive,
       isLive && ref.kit !== context.program.root ? boundary : undefined,
     );
+    for (const { folder } of places.plugins) if (folder) tree.include(folder);
+    if (ref.patches && disk.typeOf(ref.patches)) patches.applyPatches(tree, ref.patches, (name) => places.pathOf(name));
+    return tree;
+  }
+
+  #readFrom(ref: SourceRef, places: SourcePlaces, reading: Reading, notices: Notice[]): LoadedSource {
+    const { id, name, block, entry, location } = ref;
+    const { disk, context } = this.machine;
+    const [tree, { folder }, show] = [this.#tree(ref, places), places, (path: string): string => places.show(path)];
     const root = entry.subdir ? `${folder}/${entry.subdir}` : folder;
     if (tree.typeOf(root) !== "folder") {
       throw new KitbagError(ref.key ? Exit.refused : Exit.unreachable, `${entry.from} has no folder ${entry.subdir}`, {
@@ -112,64 +157,92 @@ export class SourceLoader {
     const ownName = basename(
       entry.subdir ?? (location.type === "git" ? repositoryId(location.url).replace(":", "/") : location.path),
     );
-    const discovery = discover(tree, root, ownName, entry);
+    const isOutput = tree.isLive && !ref.kit ? ownOutput(disk, context.kitbagHome) : undefined;
+    const discovery = discover(tree, root, ownName, entry, { reading, fetched: places.pluginRoots(), isOutput });
     const internal = entry.internal || context.env.KITBAG_INSTALL_INTERNAL === "1";
-    const selected = select(discovery.candidates, { ...entry, internal });
-    const items = selected.items.map((item) => withPaths(item, entry.paths));
-    const enabled = items.filter((item) => !this.intent.disabled[item.name]);
-    const [hidden] = entry.allowHidden ? [] : enabled.flatMap(hiddenCharacters);
-    if (hidden) throw hidden;
-    if (!ref.kit) this.#checkCap(ref, enabled);
-    // An item that is not selected is read only for its name, so its warnings are dropped.
-    const leftOut = discovery.candidates.filter(({ path }) => !items.some(({ origin }) => origin === path));
-    const said = [...tree.notices, ...enabled.flatMap(htmlComments)].filter(({ path }) =>
-      !leftOut.some((each) => path && isWithin(each.path, path))
-    );
-    const offered = offeredServers(tree, discovery.plugins, entry.mcp !== undefined);
-    const servers = new Map(
-      entry.mcp?.map((each) => [each, chosenServer(offered, each, this.context.root !== undefined)]),
-    );
-    const unchosen = offered.map((each) => each.name).filter((each) => !servers.has(each));
-    const notices: Notice[] = [
-      ...said.map((notice) => ({ ...notice, path: notice.path && show(notice.path) })),
-      ...heldBackNotice(ref, selected),
-      ...unchosenNotice(ref, unchosen),
-    ];
-    this.context.sourceNotices.push(
-      ...notices.map((notice) => ({
-        source: id,
-        notice,
-        isFault: ref.kit !== undefined && notice.cause === "skipped",
-      })),
-    );
-    return {
+    // Naming an item is asking for it, listed or not.
+    const candidates = [...discovery.candidates, ...entry.unlisted || entry.only ? discovery.unlisted : []];
+    const selected = select(candidates, { ...entry, internal }, true);
+    const source = {
       id,
       label: sourceLabel(ref),
       name,
       block,
-      ...selected,
-      items,
-      ref,
-      discovery,
-      offered,
-      servers,
       show,
       isAdded: ref.added !== undefined,
-      copiesMemories: entry.copy ?? false,
-      isLive: ref.key === undefined,
+      skipsRefused: entry.skipRefused,
+    };
+    const items = this.#vetted(ref, source, selected, places, notices);
+    const enabled = items.filter((item) => !this.intent.disabled[item.name]);
+
+    const offered = offeredServers(tree, discovery.declared, entry.mcp !== undefined);
+    const servers = new Map(
+      entry.mcp?.map((each) => [each, chosenServer(offered, each, this.context.root !== undefined)]),
+    );
+    // With --only, a marketplace's other plugins are not wanted.
+    const declared = discovery.declared.filter(({ plugin }) =>
+      !entry.only?.length || discovery.declared.length === 1 || items.some((item) => item.plugin.root === plugin.root)
+    );
+    const hooks = entry.hooks ? declared.flatMap((each) => hooksOf(tree, each)) : [];
+    const leftOut = ref.kit ? [] : [
+      ...submoduleNotices(tree, folder, root, discovery),
+      ...leftOutNotices(tree, root, { ...discovery, declared }, entry, location, source.isAdded),
+    ];
+    // An item that is not selected is read only for its name, so its warnings are dropped.
+    const unselected = [...discovery.candidates, ...discovery.unlisted].filter(({ path }) =>
+      !items.some(({ origin }) => origin === path)
+    );
+    const isOfSelected = ({ path }: Notice): boolean => !unselected.some((each) => path && isWithin(each.path, path));
+    notices.push(
+      ...[...leftOut, ...tree.notices, ...enabled.flatMap(htmlComments)].filter(isOfSelected),
+      ...heldBackNotice(ref, selected),
+      ...unchosenNotice(ref, offered.map((each) => each.name).filter((each) => !servers.has(each))),
+    );
+    return {
+      ...source,
+      ...selected,
+      ...{ items, ref, discovery, offered, servers, hooks, leftOut, places, tree },
+      // A link would lead to the text without its patch.
+      copiesMemories: entry.copy || tree.patched.size > 0,
+      isLive: tree.isLive,
     };
   }
 
-  #checkCap({ id }: SourceRef, items: readonly Item[]): void {
+  /** The items that may be installed. Unless the entry skips the others, it throws one error that names them all. */
+  #vetted(ref: SourceRef, source: NamedSource, selected: Selected, places: SourcePlaces, notices: Notice[]): Item[] {
+    const { entry } = ref;
+    const all = selected.items.map((item) => withPaths(item, entry.paths));
+    const enabled = all.filter((item) => !this.intent.disabled[item.name]);
+    const hidden = (entry.allowHidden ? [] : enabled).flatMap((item) =>
+      hiddenCharacters(item).slice(0, 1).map((error) => ({ item, label: `${item.kind} ${item.name}`, error }))
+    );
+    const refused = [...selected.refused, ...hidden].map(({ label, error }) => ({
+      label,
+      error: places.shownIn(error),
+    }));
+    const isSound = (item: Item): boolean => !hidden.some((each) => each.item === item);
+    const overCap = ref.kit ? [] : this.#overCap(ref, enabled.filter(isSound));
+    if (overCap.length > 0 || refused.length > 0 && !entry.skipRefused) {
+      const clashes = entry.skipRefused ? [] : clashRefusal(withCommandsApart([{ ...source, items: enabled }]));
+      throw allRefusals(
+        [...entry.skipRefused ? [] : refused.map(({ error }) => error), ...overCap, ...clashes],
+        !ref.kit && overCap.length === 0,
+      );
+    }
+    notices.push(...refusedNotices(source, refused));
+    return all.filter(isSound);
+  }
+
+  #overCap({ id }: SourceRef, items: readonly Item[]): KitbagError[] {
     const { cap = DEFAULTS.cap } = this.machine.config;
     const count = items.filter(({ kind }) => traitsOf(kind).takesPaths).length;
-    if (count <= cap) return;
-    throw new KitbagError(Exit.overBudget, `${id} has ${count} rules and memories, and the cap is ${cap}`, {
-      remedy: [
-        withFlags("Choose some with --only NAME.", "only"),
-        withFlags(`Raise the cap with --cap ${count}.`, "cap"),
-      ],
-    });
+    const remedy = [
+      withFlags("Choose some with --only NAME.", "only"),
+      withFlags(`Raise the cap with --cap ${count}.`, "cap"),
+    ];
+    return count > cap
+      ? [new KitbagError(Exit.overBudget, `${id} has ${count} rules and memories, and the cap is ${cap}`, { remedy })]
+      : [];
   }
 }
 
@@ -185,5 +258,5 @@ function heldBackNotice({ id, added }: SourceRef, { heldBack }: Selected): Notic
 
 function unchosenNotice({ id, added }: SourceRef, names: readonly string[]): Notice[] {
   const remedy = added ? withFlags("--mcp NAME installs one.", "mcp") : { text: '"mcp: [NAME]" installs one.' };
-  return names.length > 0 ? [{ level: "info", message: `${id} has MCP servers: ${names.join(", ")}.`, remedy }] : [];
+  return names.length > 0 ? [{ level: "info", message: `${id} has MCP servers: ${firstFew(names, 12)}.`, remedy }] : [];
 }

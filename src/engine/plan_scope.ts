@@ -20,6 +20,7 @@ import type { Edit, Outcome, Request } from "./request.ts";
 import { ResolvedScope } from "./resolve.ts";
 import { ScopeInstalls } from "./scope_installs.ts";
 import { addedKey } from "./source_refs.ts";
+import { heldNotice, heldUpdates, rangeOf, reviewOf, unlistedLosses } from "./updates.ts";
 
 export interface ScopeRun {
   draft: Draft;
@@ -50,8 +51,8 @@ function checkSources(resolved: ResolvedScope, newRevisions: readonly NewRevisio
       if (!newRevisions.some(({ key, from }) => key === ref.key && from !== undefined)) continue;
       const refusal = resolved.frozen.get(owner) ?? resolved.frozen.get(slot);
       if (refusal) throw refusal;
-      const { discovery, servers } = resolved.sources.load(ref);
-      if (discovery.candidates.length + servers.size > 0) continue;
+      const { discovery, servers, hooks = [] } = resolved.sources.load(ref);
+      if (discovery.candidates.length + servers.size + hooks.length > 0) continue;
       const remedy = `If that is meant, run \`kitbag remove ${ref.id}\`.`;
       throw new KitbagError(Exit.refused, "it has nothing to install", { remedy });
     }
@@ -177,13 +178,14 @@ async function planWith(
   const lock = root === undefined || edit?.lock ? undefined : reviewLock(resolved, run.recorded, run.request);
   const shared = resolved.refs.filter(({ added }) => added?.shared);
   const places = root === undefined ? placesOf(run, resolved) : undefined;
+  const unlisted = unlistedLosses(run, resolved);
   const reports: Report[] = [
     planScope(draft, artifacts, {
       scope,
       root,
       force,
       unattended,
-      frozen: new Set([...resolved.frozen.keys(), ...lock?.behind ?? []]),
+      frozen: new Set([...resolved.frozen.keys(), ...lock?.behind ?? [], ...unlisted.frozen]),
       adopts: edit?.adopts,
       // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
       inherits: ({ owners = [] }, isMarked) =>
@@ -217,6 +219,7 @@ async function planWith(
   }
   const changes = reports.flatMap((report) => report.changes);
   const notices = [
+    ...unlisted.notices,
     ...sourceNoticesFor(resolved, artifacts, changes, run),
     ...resolved.context.notices,
     ...machine.installers.flatMap((installer) => installer.review?.(changes, resolved.context) ?? []),
@@ -224,11 +227,31 @@ async function planWith(
   ];
   edit?.verifyPlan?.({ changes, notices });
   run.request.inspect?.(resolved, { changes, notices });
-  return { changes, notices, failures: [...failuresOf(resolved, fetcher), ...places?.away.values() ?? []] };
+  const { powers, updates } = reviewOf(run, resolved, newRevisions);
+  // An update's text is shown once, and not again in each agent's file.
+  const isShown = ({ owners }: Artifact): boolean =>
+    updates.some(({ source, diffs }) => diffs && owners?.some((owner) => isSourceOwner(owner, source)));
+  const shown = new Set(
+    artifacts.filter((each) => each.kind !== "entry" && isShown(each)).map(({ path }) => draft.disk.real(path)),
+  );
+  for (const change of changes) {
+    if (shown.has(change.path) && change.kind !== "entry" && !change.loss) delete change.diff;
+  }
+  return {
+    changes,
+    notices,
+    powers,
+    updates,
+    failures: [...failuresOf(resolved, fetcher), ...places?.away.values() ?? []],
+  };
 }
 
-function moveNotice({ ref, from, to }: NewRevision): Notice[] {
-  return from === undefined ? [] : [{ level: "info", message: `${ref.id}: ${from.slice(0, 7)} -> ${to.slice(0, 7)}` }];
+function moveNotice(revision: NewRevision): Notice[] {
+  const { ref, from, to } = revision;
+  const commits = ref.location.type === "git" ? `, the commits ${rangeOf(revision)}` : "";
+  return from === undefined
+    ? []
+    : [{ level: "info", message: `${ref.id}: ${from.slice(0, 7)} -> ${to.slice(0, 7)}${commits}` }];
 }
 
 function refusalOf({ ref, from, to }: NewRevision, error: KitbagError): KitbagError {
@@ -253,7 +276,9 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
     return { changes: [], notices, failures: [], accepted: [] };
   }
   const base = machine.intent(scope).revisions;
-  const newRevisions = fetcher.newRevisions(new ScopeInstalls(machine, scope));
+  const offered = fetcher.newRevisions(new ScopeInstalls(machine, scope));
+  const held = heldUpdates(run, offered);
+  const newRevisions = offered.filter((revision) => !held.some((each) => each.revision === revision));
   const goBack = draft.checkpoint();
   const attempt = (accepted: readonly NewRevision[]): Promise<Outcome | KitbagError> => {
     goBack();
@@ -278,7 +303,8 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
   }
   return {
     ...outcome,
-    notices: [...accepted.flatMap(moveNotice), ...outcome.notices],
+    notices: [...accepted.flatMap(moveNotice), ...outcome.notices, ...held.map((each) => heldNotice(each, scope))],
+    held,
     failures: [...refusals, ...outcome.failures],
     accepted,
   };

@@ -1,9 +1,11 @@
 import type { KitbagError, Notice } from "../base/errors.ts";
 import type { Artifact, Report } from "../core/artifact.ts";
+import type { Power } from "../sources/powers.ts";
 import type { FetchPolicy } from "./fetcher.ts";
 import type { MachineDraft, ScopeFlags } from "./machine.ts";
 import type { ResolvedScope } from "./resolve.ts";
 import type { SourceRef } from "./source_refs.ts";
+import type { Held, Update } from "./updates.ts";
 
 /** What a verb did to the intent. */
 export interface Edit {
@@ -26,6 +28,12 @@ export interface Request extends ScopeFlags, FetchPolicy {
   /** What the history shows. */
   command: string;
   force?: boolean;
+  /** A person will be asked about an update with new powers, so it is held. */
+  canAsk?: boolean;
+  /** No update is held: the person has said yes, or only looks. */
+  agreesToUpdates?: boolean;
+  /** Each update comes with its text. */
+  showsText?: boolean;
   /** What the user deleted here stays deleted while their kit has it unchanged, so that an import can still take that. */
   keepsRemovals?: boolean;
   /** The hand edits to replace, as their notices identified them. */
@@ -41,6 +49,9 @@ export interface Request extends ScopeFlags, FetchPolicy {
 export interface Outcome extends Report {
   /** A scope that failed is unchanged, unless the failure only held back a part of it (exit 2). */
   failures: KitbagError[];
+  powers?: Power[];
+  updates?: Update[];
+  held?: Held[];
   transaction?: number;
   /** It found nothing to write, not even a receipt, and fetched nothing. */
   isIdle?: boolean;

@@ -7,19 +7,19 @@ import {
 } from "../../installers/installer.ts";
 import { profileOwner, sourceOwner } from "../../installers/owners.ts";
 import { loadingOf, skillFolders } from "../agents/loading/places.ts";
+import { serverName } from "../agents/mcp_shapes.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { byText } from "../base/paths.ts";
 import type { Artifact } from "../core/artifact.ts";
 import { filledJson } from "../kit/placeholders.ts";
 import { vaultPath } from "../kit/vault.ts";
-import type { Item } from "../sources/item.ts";
 import { isDefinition, KINDS } from "../sources/kinds.ts";
 import { Store } from "../sources/store.ts";
 import { holds } from "../sources/when.ts";
 import { USER } from "../state/state.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { Machine } from "./machine.ts";
-import { refuseClashes, refuseUnmetLinks } from "./name_checks.ts";
+import { withNamesChecked } from "./name_checks.ts";
 import { filledItem } from "./placeholders.ts";
 import { type AgentSources, ScopeInstalls } from "./scope_installs.ts";
 
@@ -40,6 +40,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
         message: `skipped the profile "${name}": its \`when\` does not hold here`,
       })),
       sourceNotices: [],
+      powers: [],
       freeze: (owner, error) => this.freeze(owner, error),
     };
     this.sources = new SourceLoader(machine, intent, store, this.context);
@@ -92,14 +93,17 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
         ),
       ),
       ...sources.flatMap(({ servers, id }) =>
-        [...servers].filter(([, { when }]) => holds(when, facts)).map(([name, server]) => ({
+        [...servers].map(([name, chosen]) => ({
           name,
-          server,
+          ...chosen,
           origin: id,
           owners: [slot, sourceOwner(slot, id)],
         }))
       ),
-    ];
+    ].map((wanted) => {
+      const name = serverName(wanted.name, loadingOf({ agent }, this.context).mcp);
+      return name === wanted.name ? wanted : { ...wanted, name, declaredAs: wanted.name };
+    });
     const twice = servers.find(({ name }, index) => servers.findIndex((each) => each.name === name) !== index);
     if (!twice) return servers;
     const origins = servers.filter(({ name }) => name === twice.name).map(({ origin }) => origin);
@@ -116,7 +120,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     const values = placeholdersOf(profile, folder, this.context);
     const facts = factsOf(profile, this.context);
     const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
-    const sources = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
+    const read = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
       .map((loaded) => ({
         ...loaded,
         items: loaded.items.filter(({ kind, name, agents, when }) =>
@@ -124,11 +128,11 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
           (agents?.some((id) => this.machine.agent(id) === agent) ?? true)
         ).map((item) => loaded.ref.kit ? filledItem(item, values) : item),
       }));
-    const isSkipped = ({ kind }: Item): boolean =>
-      isDefinition(kind) && !loadingOf(given, this.context)[KINDS[kind].place];
-    refuseClashes(sources.map((source) => ({ ...source, items: source.items.filter((item) => !isSkipped(item)) })));
-    // A link may well lead into the source that is out of reach.
-    if (sources.length === refs.length) refuseUnmetLinks(sources);
+    const sources = withNamesChecked(read, {
+      isPlaced: ({ kind }) => !isDefinition(kind) || loadingOf(given, this.context)[KINDS[kind].place] !== undefined,
+      hasAll: read.length === refs.length,
+      onSkipped: (source, notice) => this.context.sourceNotices.push({ source, notice }),
+    });
     const stale = refs.filter(({ key }) => key && this.sources.store.record(this.machine.disk, key).error)
       .map(({ id }) => id);
     const install: AgentInstall = {

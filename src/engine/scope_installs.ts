@@ -7,12 +7,14 @@ import { OUTPUT_FOLDER } from "../agents/registry.ts";
 import { Exit, hasCause, KitbagError, orElse } from "../base/errors.ts";
 import { byText } from "../base/paths.ts";
 import { unknownName } from "../base/words.ts";
+import { BUILTIN } from "../kit/names.ts";
 import type { Profile, ProfileName } from "../kit/profile.ts";
 import { holds } from "../sources/when.ts";
 import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
+import { ownKits } from "./bindings.ts";
 import { folderFor, installRecords, isForHere, recordedProfile } from "./installs.ts";
 import type { Machine } from "./machine.ts";
-import { addedRef, listedRefs, type SourceRef, withRecordedKey } from "./source_refs.ts";
+import { addedRef, listedRefs, type SourceRef, withPatches, withRecordedKey } from "./source_refs.ts";
 
 /** An agent in one folder, and the sources that it gets. Without a profile, it is there for added sources alone. */
 export interface AgentSources extends AgentHome {
@@ -57,7 +59,10 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       else if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
     for (const added of Object.values(this.intent.sources)) {
-      this.#giveAdded(withRecordedKey(machine, this.intent, addedRef(added, scope)));
+      const ref = withRecordedKey(machine, this.intent, addedRef(added, scope));
+      // A project's files are shared, so one person's patches stay out of them.
+      const kit = scope === USER ? ownKits(machine)[0] : undefined;
+      this.#giveAdded(withPatches(machine, ref, kit === BUILTIN ? undefined : kit));
     }
   }
 

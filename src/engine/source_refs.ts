@@ -24,6 +24,8 @@ export interface SourceRef {
   key: string | undefined;
   /** The kit, for a folder inside it. Links may then lead anywhere in the kit, and no cap applies. */
   kit?: string;
+  /** The folder of a kit that has the user's patches for it, or would have. */
+  patches?: string;
   /** Set for a source that `add` recorded. */
   added?: AddedSource;
 }
@@ -77,6 +79,11 @@ export function addedRef(added: AddedSource, scope?: string): SourceRef {
   return { ...refOf(entry, location, profile, name), added };
 }
 
+/** A folder that is read live is edited where it is. */
+export function withPatches({ context }: Machine, ref: SourceRef, kit: string | undefined): SourceRef {
+  return ref.key && kit && kit !== context.program.root ? { ...ref, patches: `${kit}/patches/${ref.name}` } : ref;
+}
+
 function listedLocation(
   { disk, context }: Machine,
   { from, link }: SourceEntry,
@@ -105,7 +112,9 @@ export function listedRefs(machine: Machine, profile: Profile, intent: ScopeInte
     };
     const location = listedLocation(machine, listed, profile.kit, choices.githubHost);
     const ref = { ...withRecordedKey(machine, intent, refOf(entry, location, profile.name)), block: PROFILE_BLOCK };
-    if (location.type !== "folder" || !isWithin(profile.kit, location.path)) return ref;
+    if (location.type !== "folder" || !isWithin(profile.kit, location.path)) {
+      return withPatches(machine, ref, profile.kit);
+    }
     const name = profile.kit === machine.context.program.root
       ? "starter"
       : asciiName(`kit ${relative(profile.kit, location.path)} ${listed.subdir ?? ""}`);

@@ -1,40 +1,47 @@
+import { MCP_JSON } from "../agents/declarations/shapes.ts";
+import { declarationOf } from "../agents/mcp_shapes.ts";
 import { Exit, KitbagError, orElse, withFlags } from "../base/errors.ts";
-import { isObject, type Json } from "../base/json.ts";
+import { isObject, type JsonObject, mapText } from "../base/json.ts";
 import { unknownName } from "../base/words.ts";
 import { validate } from "../formats/validate.ts";
 import { refuseCredentials } from "../kit/credentials.ts";
 import type { McpServer } from "../kit/mcp.ts";
 import defer * as mcp from "../kit/mcp.ts";
 import type { Plugin } from "../sources/item.ts";
-import { readJsonFile } from "../sources/plugins.ts";
+import { type DeclaredPlugin, partFiles } from "../sources/plugins.ts";
 import type { SourceTree } from "../sources/tree.ts";
 
 export interface OfferedServer {
   name: string;
   path: string;
   plugin: Plugin;
-  declared: Json;
+  declared: JsonObject;
 }
 
-/** The servers of a source's `.mcp.json` files, with or without the `mcpServers` wrapper. Reading installs none. */
-export function offeredServers(tree: SourceTree, plugins: readonly Plugin[], isWanted: boolean): OfferedServer[] {
-  return plugins.flatMap((plugin) => {
-    const path = `${plugin.root}/.mcp.json`;
-    const data = (isWanted ? readJsonFile(tree, path) : orElse(() => readJsonFile(tree, path))) ?? {};
-    return Object.entries(isObject(data.mcpServers) ? data.mcpServers : data)
-      .flatMap(([name, declared]) => isObject(declared) ? { name, path, plugin, declared } : []);
+export interface ChosenServer {
+  server: McpServer;
+  further: JsonObject;
+}
+
+/** They describe a server to a person, and change nothing. */
+const DESCRIBING = ["description", "title", "note"];
+
+/** The servers of a source's plugins, with or without the `mcpServers` wrapper. Reading installs none. */
+export function offeredServers(
+  tree: SourceTree,
+  plugins: readonly DeclaredPlugin[],
+  isWanted: boolean,
+): OfferedServer[] {
+  return plugins.flatMap((each) => {
+    const read = (): ReturnType<typeof partFiles> => partFiles(tree, each, "mcpServers", ".mcp.json");
+    return (isWanted ? read() : orElse(read) ?? []).flatMap(({ path, data }) =>
+      Object.entries(isObject(data.mcpServers) ? data.mcpServers : data)
+        .flatMap(([name, declared]) => isObject(declared) ? { name, path, plugin: each.plugin, declared } : [])
+    );
   });
 }
 
-function withPluginRoot(value: Json, root: string): Json {
-  if (typeof value === "string") return value.replaceAll("${CLAUDE_PLUGIN_ROOT}", () => root);
-  if (Array.isArray(value)) return value.map((item) => withPluginRoot(item, root));
-  return isObject(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withPluginRoot(item, root)]))
-    : value;
-}
-
-export function chosenServer(offered: readonly OfferedServer[], name: string, inProject: boolean): McpServer {
+export function chosenServer(offered: readonly OfferedServer[], name: string, inProject: boolean): ChosenServer {
   const found = offered.find((each) => each.name === name);
   if (!found) throw unknownName("MCP server", name, offered.map((each) => each.name));
   const { path, plugin, declared } = found;
@@ -45,9 +52,10 @@ export function chosenServer(offered: readonly OfferedServer[], name: string, in
     });
   }
   refuseCredentials(declared, path, "");
-  const resolved = withPluginRoot(declared, plugin.root);
-  const known = Object.entries(isObject(resolved) ? resolved : {}).filter(([key]) =>
-    ["type", "command", "args", "env", "url", "headers"].includes(key)
-  );
-  return validate(mcp.mcpServerSchema, Object.fromEntries(known), { path, exit: Exit.refused });
+  const placed = mapText(declared, (text) => text.replaceAll("${CLAUDE_PLUGIN_ROOT}", () => plugin.root));
+  const read = declarationOf(placed, { file: path, ...MCP_JSON });
+  return {
+    server: validate(mcp.mcpServerSchema, read.declared, { path, exit: Exit.refused }),
+    further: Object.fromEntries(Object.entries(read.extra).filter(([key]) => !DESCRIBING.includes(key))),
+  };
 }

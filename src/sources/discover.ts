@@ -1,10 +1,14 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, resolve } from "node:path";
+import { orElse } from "../base/errors.ts";
+import { isObject, type Json } from "../base/json.ts";
 import { isWithin } from "../base/paths.ts";
 import { isSealIntact } from "../formats/markers.ts";
+import { yamlText } from "../formats/yaml.ts";
+import { textOf } from "./document.ts";
 import type { SourceEntry } from "./entry.ts";
-import { AGENT_SKILL_FOLDERS } from "./fetch/sparse.ts";
-import type { Item, MarkdownItem, Plugin } from "./item.ts";
-import { ALL_KINDS, KINDS } from "./kinds.ts";
+import { AGENT_SKILL_FOLDERS, INSTRUCTIONS_FOLDER } from "./fetch/sparse.ts";
+import { type Item, type MarkdownItem, type Plugin, safeName } from "./item.ts";
+import { ALL_KINDS, type Kind, KINDS, traitsOf } from "./kinds.ts";
 import { readMarkdownItem } from "./markdown_item.ts";
 import { type DeclaredPlugin, pluginsOf } from "./plugins.ts";
 import { readSkill, skillFileIn } from "./skill.ts";
@@ -22,16 +26,35 @@ export interface Candidate {
 
 export interface Discovery {
   candidates: Candidate[];
+  /** What lies in a plugin's usual folders, and Claude Code would not load. */
+  unlisted: Candidate[];
   plugins: Plugin[];
+  declared: DeclaredPlugin[];
   /** Plugins that a marketplace lists in other repositories. */
   remote: string[];
 }
+
+export interface DiscoveryOptions {
+  /** All in a `kit` is meant, whatever its manifest lists. `first` is how the hashes of the first locks were made. */
+  reading?: "kit" | "source" | "first";
+  /** By name, the folders of plugins from other repositories. */
+  fetched?: ReadonlyMap<string, string>;
+  /** Whether kitbag itself installed this. */
+  isOutput?(path: string): boolean;
+}
+
+interface Found {
+  listed: Candidate[];
+  all: Candidate[];
+}
+
+const INSTRUCTIONS = /\.instructions\.md$/i;
 
 /** How many grouping folders may lie between `skills/` and a skill. */
 const SKILL_GROUP_DEPTH = 2;
 
 class Finder {
-  constructor(readonly tree: SourceTree, readonly plugin: Plugin) {}
+  constructor(readonly tree: SourceTree, readonly plugin: Plugin, readonly reading: DiscoveryOptions["reading"]) {}
 
   skill(path: string, name = basename(path)): Candidate {
     return {
@@ -57,8 +80,10 @@ class Finder {
     });
   }
 
-  file(kind: MarkdownItem["kind"], path: string, relative = basename(path)): Candidate[] {
-    const name = /^(.+)\.mdc?$/i.exec(relative)?.[1];
+  file(usual: MarkdownItem["kind"], path: string, relative = basename(path)): Candidate[] {
+    const isInstructions = this.reading !== "first" && usual === "memory" && INSTRUCTIONS.test(path);
+    const kind = isInstructions ? "rule" : usual;
+    const name = /^(.+)\.mdc?$/i.exec(isInstructions ? relative.replace(INSTRUCTIONS, ".md") : relative)?.[1];
     if (/^(?:readme(?:\.|$)|\.)/i.test(basename(path)) || (kind === "memory" && basename(path) === "MEMORY.md")) {
       return [];
     }
@@ -87,20 +112,82 @@ class Finder {
     return this.tree.walk(path).flatMap((name) => this.file(kind, `${path}/${name}`, name));
   }
 
-  declared({ paths, listedOnly }: DeclaredPlugin): Candidate[] {
-    const { root } = this.plugin;
-    const skills = [...listedOnly ? [] : [`${root}/${KINDS.skill.folder}`], ...paths("skill")]
-      .flatMap((path) =>
-        skillFileIn(this.tree, path)
-          ? [this.skill(path, path === root ? this.plugin.name : undefined)]
-          : this.skills(path)
-      );
-    // Beside a root SKILL.md, folders such as rules/ and agents/ are that skill's own files.
-    if (skills.length === 0 && skillFileIn(this.tree, root)) return [this.skill(root, this.plugin.name)];
-    const files = ALL_KINDS.filter((kind) => kind !== "skill").flatMap((kind) =>
-      [...listedOnly ? [] : [`${root}/${KINDS[kind].folder}`], ...paths(kind)].flatMap((path) => this.files(kind, path))
+  #skillsAt(paths: readonly string[]): Candidate[] {
+    const { root, name } = this.plugin;
+    return paths.flatMap((path) =>
+      skillFileIn(this.tree, path) ? [this.skill(path, path === root ? name : undefined)] : this.skills(path)
     );
-    return [...skills, ...files];
+  }
+
+  /** A manifest may give commands as a map, each with a file or its text. */
+  #mapped({ values, manifestPath }: DeclaredPlugin): Candidate[] {
+    return values("commands").filter(isObject).flatMap(Object.entries<Json>).flatMap(([key, command]) => {
+      const { source, content, description } = isObject(command) ? command : {};
+      const [name, path] = [
+        safeName(key, manifestPath),
+        typeof source === "string" ? resolve(this.plugin.root, source) : `${manifestPath}#${key}`,
+      ];
+      const body = typeof source === "string" ? this.tree.text(path) : textOf(content);
+      if (!body) return this.tree.skip(path, "the command has no text") ?? [];
+      const text = description && !body.startsWith("---") ? `---\n${yamlText({ description })}---\n${body}` : body;
+      return {
+        kind: "command",
+        name,
+        path,
+        plugin: this.plugin,
+        read: () => readMarkdownItem(this.tree, this.plugin, "command", path, name, text),
+      };
+    });
+  }
+
+  /** Copilot's rules, of a source that is written for it. */
+  #instructions(): Candidate[] {
+    const folder = `${this.plugin.root}/${INSTRUCTIONS_FOLDER}`;
+    return this.tree.walk(folder).filter((name) => INSTRUCTIONS.test(name)).flatMap((name) =>
+      this.file("rule", `${folder}/${name}`, name.replace(INSTRUCTIONS, ".md"))
+    );
+  }
+
+  /** A text in a subfolder that has no frontmatter is for a subagent to read, and is none itself. */
+  #isGuide({ kind, name, path }: Candidate): boolean {
+    return kind === "subagent" && name.includes("/") &&
+      !/^\uFEFF?\s*---/.test(orElse(() => this.tree.text(path)) ?? "---");
+  }
+
+  /** What Claude Code loads of a plugin, and what else lies in its usual folders. */
+  declared(declared: DeclaredPlugin): Found {
+    const { root, name, isDeclared } = this.plugin;
+    const { values, listedSkills, isAtRoot, hasManifest } = declared;
+    const pathsIn = (given: readonly Json[]): string[] =>
+      given.flatMap((path) => typeof path === "string" ? resolve(root, path) : []);
+    const named = (kind: Kind): Json[] => [traitsOf(kind).pluginKey ?? []].flat().flatMap(values);
+    const usual = (kind: Kind): string[] =>
+      this.reading === "first" && listedSkills && !hasManifest ? [] : [`${root}/${KINDS[kind].folder}`];
+    const skills = this.#skillsAt([...usual("skill"), ...pathsIn(named("skill"))]);
+    // Beside a root SKILL.md, folders such as rules/ and agents/ are that skill's own files.
+    if (skills.length === 0 && skillFileIn(this.tree, root)) return { listed: [this.skill(root, name)], all: [] };
+    const files = ALL_KINDS.filter((kind) => kind !== "skill").flatMap((kind) =>
+      [...usual(kind), ...pathsIn(named(kind))].flatMap((path) => this.files(kind, path))
+    );
+    if (this.reading === "first") return { listed: [...skills, ...files], all: [] };
+
+    // Claude looks for skills one folder deep, and any other kind's key replaces its usual folder.
+    const skillPlaces = isAtRoot && listedSkills
+      ? pathsIn(listedSkills)
+      : [...usual("skill"), ...pathsIn(named("skill"))];
+    const shallow = skills.filter(({ path }) => skillPlaces.includes(path) || skillPlaces.includes(dirname(path)));
+    const isListed = ({ kind, path }: Candidate): boolean =>
+      named(kind).length === 0 || pathsIn(named(kind)).some((place) => isWithin(place, path));
+    const follows = isDeclared && this.reading !== "kit";
+    const more = [...this.#mapped(declared), ...this.reading === "kit" ? [] : this.#instructions()];
+    return {
+      listed: [
+        ...follows && shallow.length > 0 ? shallow : skills,
+        ...files.filter((file) => (!follows || isListed(file)) && !this.#isGuide(file)),
+        ...more,
+      ],
+      all: [...skills, ...files],
+    };
   }
 
   /** A folder that `--from` names may itself be one of rules, skills or memories. */
@@ -125,10 +212,19 @@ class Finder {
 }
 
 /** What a source offers: by manifest, by folder convention, then a `SKILL.md` at its root. `name` is the source's. */
-export function discover(tree: SourceTree, root: string, name: string, entry: SourceEntry): Discovery {
-  const { plugins, remote } = pluginsOf(tree, root, name, entry.plugin);
-  const found = plugins.flatMap((each) => new Finder(tree, each.plugin).declared(each));
-  const finder = new Finder(tree, plugins.find(({ plugin }) => plugin.root === root)?.plugin ?? { name, root });
+export function discover(
+  tree: SourceTree,
+  root: string,
+  name: string,
+  entry: SourceEntry,
+  options: DiscoveryOptions = {},
+): Discovery {
+  const { reading = "kit", isOutput } = options;
+  const { plugins, remote } = pluginsOf(tree, root, name, entry.plugin, options.fetched);
+  const finderFor = (plugin: Plugin): Finder => new Finder(tree, plugin, reading);
+  const parts = plugins.map((each) => finderFor(each.plugin).declared(each));
+  const found = parts.flatMap(({ listed }) => listed);
+  const finder = finderFor(plugins.find(({ isAtRoot }) => isAtRoot)?.plugin ?? { name, root });
   if (found.length === 0 && !entry.plugin) {
     found.push(...entry.subdir ? finder.bare(root) : []);
     for (const folder of AGENT_SKILL_FOLDERS) {
@@ -136,9 +232,20 @@ export function discover(tree: SourceTree, root: string, name: string, entry: So
     }
   }
   if (entry.fullDepth) {
-    const holders = entry.plugin ? plugins.map(({ plugin }) => new Finder(tree, plugin)) : [finder];
+    const holders = entry.plugin ? plugins.map(({ plugin }) => finderFor(plugin)) : [finder];
     found.push(...holders.flatMap((holder) => holder.everySkill(holder.plugin.root, found)));
   }
-  const candidates = [...new Map(found.map((candidate) => [candidate.path, candidate])).values()];
-  return { candidates, plugins: plugins.map(({ plugin }) => plugin), remote };
+  const distinct = (candidates: readonly Candidate[]): Candidate[] =>
+    [...new Map(candidates.map((candidate) => [candidate.path, candidate])).values()].filter((each) =>
+      !isOutput?.(each.path)
+    );
+  const paths = new Set(found.map(({ path }) => path));
+  const unlisted = distinct(parts.flatMap(({ all }) => all)).filter(({ path }) => !paths.has(path));
+  return {
+    candidates: distinct(found),
+    unlisted,
+    plugins: plugins.map(({ plugin }) => plugin),
+    declared: plugins,
+    remote,
+  };
 }

@@ -35,7 +35,9 @@ export function readDocument(tree: SourceTree, path: string, text = tree.text(pa
   }
   for (const key of Object.keys(document.data)) {
     const meant = MEANT_KEYS.get(key.toLowerCase().replace(/[_-]/g, ""));
-    if (meant && !(meant in document.data)) tree.warn(path, `the key "${key}" is not read; write "${meant}"`);
+    if (meant && !(meant in document.data)) {
+      tree.warn(path, `the key "${key}" is not read; write "${meant}"`, "unread-key");
+    }
   }
   // Some authors say in words there when a skill is of use.
   if (document.data.when !== undefined && !isObject(document.data.when)) {

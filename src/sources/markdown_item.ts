@@ -13,8 +13,8 @@ export function readMarkdownItem(
   kind: MarkdownItem["kind"],
   path: string,
   placeName: string,
+  text = tree.text(path) ?? "",
 ): MarkdownItem {
-  const text = tree.text(path) ?? "";
   const document = readDocument(tree, path, text);
   const { data } = document;
   const declared = traitsOf(kind).namesItself ? textOf(data.name) || placeName.replaceAll("/", "-") : undefined;

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { Exit, orElse, withFlags } from "../base/errors.ts";
+import { Exit, type KitbagError, orElse, withFlags } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import type { Candidate } from "./discover.ts";
 import { isTrue } from "./document.ts";
@@ -17,6 +17,14 @@ export interface Selected {
   known: string[];
   /** All that could be read, selected or not. */
   readable: Item[];
+  /** The selected items that cannot be read. */
+  refused: Refusal[];
+}
+
+export interface Refusal {
+  /** Such as `skill pdf`. */
+  label: string;
+  error: KitbagError;
 }
 
 /** Every way to name an item: `NAME` and `PLUGIN/NAME`. */
@@ -41,12 +49,13 @@ export function isInternal({ document: { data } }: Item): boolean {
   return isObject(data.metadata) && isTrue(data.metadata.internal);
 }
 
-/** Reads the selected items and renames them. Only an item that would be installed can fail. */
+/** Reads the selected items and renames them. Only an item that would be installed can fail: at once, unless it `collects`. */
 export function select(
   candidates: readonly Candidate[],
   { only, skip = [], rename = {}, internal, rule }: Selection,
+  collects = false,
 ): Selected {
-  const selected: Selected = { items: [], heldBack: [], known: [], readable: [] };
+  const selected: Selected = { items: [], heldBack: [], known: [], readable: [], refused: [] };
   const isChosen = (names: readonly string[]): boolean =>
     !names.some((name) => skip.includes(name)) && (!only || names.some((name) => only.includes(name)));
   for (const candidate of candidates) {
@@ -55,7 +64,10 @@ export function select(
     const item = orElse(candidate.read, (error) => {
       if (isHeld || !isChosen(spellings(candidate, [place, candidate.name]))) return undefined;
       const skipping = withFlags(`--skip ${candidate.name} leaves it out.`, "skip");
-      throw error.exit === Exit.unreachable ? error : error.with({ remedy: [...error.remedies, skipping] });
+      if (error.exit === Exit.unreachable) throw error;
+      const refusal = error.with({ remedy: [...error.remedies, skipping] });
+      if (!collects) throw refusal;
+      selected.refused.push({ label: `${candidate.kind} ${candidate.name}`, error: refusal });
     });
     if (item && !internal && isInternal(item)) continue;
     const names = spellings(candidate, [place, ...item?.aliases ?? [candidate.name]]);

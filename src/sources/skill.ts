@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { FOLDER_MARKER, isWithin, staysBelow } from "../base/paths.ts";
-import { decode, tryDecode } from "../base/text.ts";
+import { decode, decodeLossily, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { proseLines } from "../formats/markdown.ts";
 import { audienceOf, readDocument, textOf } from "./document.ts";
@@ -11,6 +11,8 @@ import type { SourceTree } from "./tree.ts";
 export const SKILL_FILE = "SKILL.md";
 /** Claude's variable for a plugin's folder, and the path that follows it. */
 export const PLUGIN_ROOT_REFERENCE = /\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)("?)((?:\/[\w.@+-]*[\w@+-])*)/g;
+
+const LFS_POINTER_BYTES = 200;
 
 /** The name of the folder's `SKILL.md`, in whatever case it was saved. */
 export function skillFileIn(tree: SourceTree, folder: string): string | undefined {
@@ -47,6 +49,11 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
   const path = `${folder}/${fileName}`;
   const files = tree.files(folder);
   files.delete(FOLDER_MARKER);
+  for (const [name, { bytes }] of files) {
+    if (bytes.length > LFS_POINTER_BYTES || !decodeLossily(bytes).startsWith("version https://git-lfs.")) continue;
+    const message = "is only a pointer into Git LFS. For the file itself, clone the source and add the clone";
+    tree.warn(`${folder}/${name}`, message, "pointer-file");
+  }
   const main = files.get(fileName);
   if (!main) {
     throw new KitbagError(Exit.refused, "is not a readable file", { path, remedy: "Mend it." });
@@ -61,7 +68,7 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
   const installAs = installAsOf(document, path);
   const name = safeName(installAs ?? declared, path);
   if (name !== fallbackName) {
-    tree.notices.push({ level: "info", path, message: `installed as "${name}", after its name` });
+    tree.notices.push({ level: "info", path, message: `installed as "${name}", after its name`, cause: "renamed" });
   }
   let description = textOf(document.data.description);
   if (description === "") {

@@ -17,6 +17,8 @@ export interface FetchRecord {
   attemptedAt?: string;
   /** Why the last attempt failed. */
   error?: string;
+  /** A revision that a person was asked about. Until they say yes, it and all later ones wait. */
+  held?: string;
   /** By scope, the newest revision that it accepted. It outlives an undo, so that no sync redoes what was undone. */
   taken?: Record<string, string>;
 }
@@ -28,6 +30,11 @@ export function storeKey(location: Location, { pin, subdir, fullDepth }: SourceE
   const where = location.type === "git" ? repositoryId(location.url) : location.path;
   const name = slug(where.split(/[/:]/).at(-1) ?? "") || "source";
   return `${name}-${hash(canonicalJson({ where, pin, subdir, fullDepth: fullDepth || undefined })).slice(0, 12)}`;
+}
+
+/** A plugin from another repository is stored beside the revision of the marketplace that names it. */
+export function pluginRevision(revision: string, plugin: string): string {
+  return revision + hash(plugin).slice(0, 12);
 }
 
 function parseRecord(text: string, path: string): FetchRecord {
@@ -93,7 +100,7 @@ export class Store implements Disposable {
   prune(key: string, inUse: readonly string[]): void {
     const folder = this.folderFor(key);
     const spare = [...Deno.readDirSync(folder)].filter(({ name }) =>
-      /^[\da-f]{32,}$/.test(name) && !inUse.includes(name)
+      /^[\da-f]{32,}$/.test(name) && !inUse.some((revision) => name.startsWith(revision))
     )
       .map(({ name }) => ({ name, time: statusOf(`${folder}/${name}`)?.changedAt ?? 0 })).sort((a, b) =>
         b.time - a.time

@@ -1,6 +1,6 @@
 import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
 import { type Cause, Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
-import { isWithin } from "../base/paths.ts";
+import { byText, isWithin } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { checkoutFault, type Fault, requirePresent, sparseNames } from "./away.ts";
@@ -10,14 +10,27 @@ export const SOURCE_LIMITS = { files: 50_000, bytes: 256 * 1024 * 1024, depth: 3
 /** Reads inside one source: it follows links only within it, and stops at the limits. */
 export class SourceTree {
   readonly notices: Notice[] = [];
-  readonly #boundary: string;
+  /** By path, the files that a patch has changed or made. Nothing for one that it removes. */
+  readonly patched: Map<string, FolderFile | undefined> = new Map();
+  readonly #boundaries: string[];
   readonly #skipped = new Set<string>();
   #entries = 0;
   #bytes = 0;
 
   /** With `kept`, the user's own folder that is being installed from, reaching a part that is away throws. */
   constructor(readonly disk: Disk, boundary: string, readonly isLive: boolean, readonly kept?: string) {
-    this.#boundary = disk.real(boundary);
+    this.#boundaries = [disk.real(boundary)];
+  }
+
+  /** Makes another folder a part of the source, as a plugin from another repository is. */
+  include(folder: string): void {
+    this.#boundaries.push(this.disk.real(folder));
+  }
+
+  #patchedBelow(folder: string): string[] {
+    return [...this.patched].flatMap(([path, file]) =>
+      file && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1).replace(/\/.*/s, "") : []
+    );
   }
 
   warn(path: string, message: string, cause?: Cause): void {
@@ -35,12 +48,17 @@ export class SourceTree {
 
   leavesSource(path: string): boolean {
     // A loop of links leads nowhere.
-    const real = orElse(() => this.disk.real(path)) ?? this.#boundary;
-    return !isWithin(this.#boundary, real) || /\/\.git(?:\/|$)/.test(real.slice(this.#boundary.length));
+    const real = orElse(() => this.disk.real(path));
+    return real !== undefined &&
+      !this.#boundaries.some((boundary) =>
+        isWithin(boundary, real) && !/\/\.git(?:\/|$)/.test(real.slice(boundary.length))
+      );
   }
 
   /** What `path` leads to; nothing, with a notice, for what cannot be copied. */
   typeOf(path: string): "file" | "folder" | undefined {
+    if (this.patched.has(path)) return this.patched.get(path) && "file";
+    if (this.#patchedBelow(path).length > 0) return "folder";
     const isLink = this.disk.status(this.disk.ownPath(path))?.type === "link";
     const real = isLink ? orElse(() => this.disk.real(path)) : this.disk.real(path);
     if (real === undefined) return this.skip(path, "a loop of links");
@@ -58,6 +76,8 @@ export class SourceTree {
   list(folder: string): string[] {
     const names = this.typeOf(folder) === "folder" ? this.disk.list(folder).filter((name) => name !== ".git") : [];
     if (this.kept) names.push(...sparseNames(this.disk, folder));
+    const made = this.#patchedBelow(folder).filter((name) => !names.includes(name));
+    if (made.length > 0) names.splice(0, Infinity, ...[...new Set([...names, ...made])].sort(byText));
     this.#entries += names.length;
     if (this.#entries > SOURCE_LIMITS.files) {
       throw this.#overLimit(folder, `its source has over ${SOURCE_LIMITS.files} files`);
@@ -66,6 +86,8 @@ export class SourceTree {
   }
 
   file(path: string): FolderFile {
+    const patched = this.patched.get(path);
+    if (patched) return patched;
     this.typeOf(path);
     const { size = 0, mode = 0 } = this.disk.status(this.disk.real(path)) ?? {};
     this.#bytes += size;

@@ -91,6 +91,7 @@ export function htmlComments(item: Item): Notice[] {
   return [...prose.matchAll(/<!--[^]*?(?:-->|$)/g)].map(([comment]) => (
     {
       level: "warning",
+      cause: "html-comment",
       path: item.origin,
       message: `holds a comment that the model will read: ${comment.replace(/\s+/g, " ")}`,
     }

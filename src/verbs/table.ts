@@ -36,9 +36,32 @@ const SCOPES: FlagName[] = ["global", "project"];
 const PLANNING: FlagName[] = [...SCOPES, "force", "yes", "verbose"];
 
 /** Of a source: what is taken, who gets it, how it is fetched and read, and where it is recorded. */
-const CHOOSING: FlagName[] = ["rule", "only", "skip", "plugin", "mcp", "list", "all", "rename"];
+const CHOOSING: FlagName[] = [
+  "rule",
+  "only",
+  "skip",
+  "plugin",
+  "mcp",
+  "hooks",
+  "unlisted",
+  "list",
+  "all",
+  "rename",
+  "skipRefused",
+];
 const PLACING: FlagName[] = ["agent", "paths", "out", "copy", "addHook"];
-const READING: FlagName[] = ["pin", "unpin", "from", "link", "auth", "fullDepth", "allowHidden", "cap", "cooldown"];
+const READING: FlagName[] = [
+  "pin",
+  "unpin",
+  "from",
+  "link",
+  "auth",
+  "fullDepth",
+  "allowHidden",
+  "review",
+  "cap",
+  "cooldown",
+];
 const RECORDING: FlagName[] = ["share", "save", "profile"];
 /** What an install remembers for later syncs. */
 const CHOICES: FlagName[] = ["vault", "rename", "skip", "skillBudget", "cap", "allowHidden"];
@@ -83,10 +106,18 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     update: {
       brief: "Fetch every source now, and install what changed",
+      details:
+        "It leads with new powers, and on a terminal asks before they land. --verbose adds each item's text diff.",
       args: { ...SOURCES, min: 0 },
       flags: ["quiet", "noFetch", "allProjects", ...PLANNING],
       example: "update --dry-run",
       load: () => import("./update.ts"),
+    },
+    outdated: {
+      brief: "List the sources that have newer commits or tags",
+      flags: ["allProjects", ...SCOPES],
+      example: "outdated",
+      load: () => import("./outdated.ts"),
     },
     undo: {
       brief: "Take back a transaction",
@@ -105,7 +136,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
   "Sources": {
     add: {
       brief: "Install skills and rules from a repository or folder, and keep them in sync",
-      args: { name: "SOURCE", brief: "owner/repo, a git URL, or a folder", min: 1, max: 1 },
+      args: { name: "SOURCE", brief: "owner/repo, a git URL, a forge's page, or a folder", min: 1, max: 1 },
       flags: [...CHOOSING, ...PLACING, ...READING, ...RECORDING, "noFetch", ...PLANNING],
       example: "add acme/team-rules --rule -a claude,codex",
       load: () => import("./add/mod.ts"),

@@ -20,6 +20,7 @@ export async function run(call: Call): Promise<Result> {
   const pulled = await pullKits(context, pulls ? kitsInUse(machine) : [], flags.dryRun ?? false);
   const result = await carryOut(call, {
     keepsRemovals: true,
+    agreesToUpdates: flags.dryRun || flags.yes && !flags.quiet,
     renews: (ref) => args.length === 0 || args.some((typed) => namesSource(machine, typed, ref)),
   });
   return {

@@ -6,7 +6,7 @@ import { installedName } from "../../../src/sources/item.ts";
 import type { AgentInstall, InstallContext, PlacedSkill, SourceItems } from "../../installer.ts";
 import { installedFiles, pluginParts, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
-import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
+import { describeBroken, isItsOwnPlace, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
 import { copyOfSkill, fullDescription } from "./copy.ts";
 import { clampDescription } from "./description.ts";
 
@@ -63,7 +63,7 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
         const message = "its description is cut to 1,024 characters, the most that some agents accept";
         context.sourceNotices.push({
           source: wanted.source.id,
-          notice: { level: "warning", path: wanted.source.show(item.origin), message },
+          notice: { level: "warning", path: wanted.source.show(item.origin), message, cause: "long-description" },
         });
       }
       return {
@@ -83,31 +83,36 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
 export function skillArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
   const placed = place(installs, context);
   for (const installer of context.installers) installer.adaptSkills?.(placed, context);
-  return placed.map((skill): Artifact => {
-    const { item, source, installs, folder, skillsFolder, claudeOnly, extraFiles } = skill;
-    const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {
-      skillsFolder: context.root === undefined ? skillsFolder : relative(context.root, skillsFolder),
-      neighbours: source.items,
-      claudeOnly,
-    });
-    for (const [name, file] of extraFiles) files.set(name, file);
-    describeBroken(skill, broken, context);
-    const parts = installs.some(isClaude) && pluginParts(files);
-    if (parts) {
-      const brings = parts.length > 0 ? `, with its ${parts.join(", ")}` : "";
-      const message = `skill ${item.name} is also a plugin, which Claude loads without asking${brings}`;
-      context.sourceNotices.push({ source: source.id, notice: { level: "warning", message } });
-    }
-    return {
-      kind: "folder",
-      path: folder,
-      files,
-      label: `skill ${item.name}`,
-      origin: source.show(item.origin),
-      owners: ownersOf([skill]),
-      grants: skillGrants(files),
-      installedGrants: () => skillGrants(installedFiles(context.disk, folder)),
-      remedy: renameOrSkip(item),
-    };
-  });
+  return placed.filter(({ folder, source, item }) => !isItsOwnPlace(folder, source, item, context)).map(
+    (skill): Artifact => {
+      const { item, source, installs, folder, skillsFolder, claudeOnly, extraFiles } = skill;
+      const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {
+        skillsFolder: context.root === undefined ? skillsFolder : relative(context.root, skillsFolder),
+        neighbours: source.items,
+        claudeOnly,
+      });
+      for (const [name, file] of extraFiles) files.set(name, file);
+      describeBroken(skill, broken, context);
+      const parts = installs.some(isClaude) && pluginParts(files);
+      if (parts) {
+        const brings = parts.length > 0 ? `, with its ${parts.join(", ")}` : "";
+        const message = `skill ${item.name} is also a plugin, which Claude loads without asking${brings}`;
+        context.sourceNotices.push({
+          source: source.id,
+          notice: { level: "warning", message, cause: "also-a-plugin" },
+        });
+      }
+      return {
+        kind: "folder",
+        path: folder,
+        files,
+        label: `skill ${item.name}`,
+        origin: source.show(item.origin),
+        owners: ownersOf([skill]),
+        grants: skillGrants(files),
+        installedGrants: () => skillGrants(installedFiles(context.disk, folder)),
+        remedy: renameOrSkip(item),
+      };
+    },
+  );
 }

@@ -4,6 +4,8 @@ import { CHECKED_ON, groupedHook, MCP_JSON } from "./shapes.ts";
 /** Claude saves these by itself, on `/model` and `/effort`. */
 const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
 
+const MCP = { ...MCP_JSON, further: ["oauth", "headersHelper"] };
+
 export const claude: Agent = {
   id: "claude",
   aliases: ["claude-code"],
@@ -22,7 +24,7 @@ export const claude: Agent = {
     commands: { folder: "{home}/commands", format: "claude" },
     outputStyles: { folder: "{home}/output-styles", format: "claude" },
     settings: { file: "{home}/settings.json", format: "json", selfSaved: SELF_SAVED },
-    mcp: { file: "{home}/.claude.json", defaultFile: "~/.claude.json", ...MCP_JSON },
+    mcp: { file: "{home}/.claude.json", defaultFile: "~/.claude.json", ...MCP },
     hook: groupedHook("{home}/settings.json", "json", 5),
   },
   project: {
@@ -47,7 +49,7 @@ export const claude: Agent = {
     commands: { folder: ".claude/commands", format: "claude" },
     outputStyles: { folder: ".claude/output-styles", format: "claude" },
     settings: { file: ".claude/settings.json", format: "json", selfSaved: SELF_SAVED },
-    mcp: { file: ".mcp.json", ...MCP_JSON },
+    mcp: { file: ".mcp.json", ...MCP },
     hook: groupedHook(".claude/settings.json", "json", 5),
   },
   // On a model with a 1M window. One with 200k has about 8,000.

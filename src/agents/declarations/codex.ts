@@ -3,6 +3,14 @@ import { CHECKED_ON, groupedHook } from "./shapes.ts";
 
 const SUBAGENTS = { format: "toml", named: true, bodyKey: "developer_instructions" } as const;
 
+const MCP = {
+  format: "toml" as const,
+  key: ["mcp_servers"],
+  shape: "codex" as const,
+  further: ["cwd"],
+  nameCharacters: "a-zA-Z0-9_-",
+};
+
 export const codex: Agent = {
   id: "codex",
   name: "Codex",
@@ -21,7 +29,7 @@ export const codex: Agent = {
     skills: ["~/.agents/skills", "{home}/skills"],
     subagents: { folder: "{home}/agents", ...SUBAGENTS },
     settings: { file: "{home}/config.toml", format: "toml", selfSaved: ["model", "model_reasoning_effort"] },
-    mcp: { file: "{home}/config.toml", format: "toml", key: ["mcp_servers"], shape: "codex" },
+    mcp: { file: "{home}/config.toml", ...MCP },
     hook: groupedHook("{home}/hooks.json", "json", 5),
   },
   project: {
@@ -38,7 +46,7 @@ export const codex: Agent = {
     skills: [".agents/skills", ".codex/skills"],
     subagents: { folder: ".codex/agents", ...SUBAGENTS },
     settings: { file: ".codex/config.toml", format: "toml" },
-    mcp: { file: ".codex/config.toml", format: "toml", key: ["mcp_servers"], shape: "codex" },
+    mcp: { file: ".codex/config.toml", ...MCP },
     hook: groupedHook(".codex/hooks.json", "json", 5),
   },
   // 2% of a 272k window at 4 bytes a token, of which its four built-in skills take a part.

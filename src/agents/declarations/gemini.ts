@@ -2,7 +2,7 @@ import type { Agent, Setting } from "../agent.ts";
 import { CHECKED_ON, GEMINI_MCP, groupedHook } from "./shapes.ts";
 
 const fileName = (file: string): Setting => ({ file, format: "jsonc", key: ["context", "fileName"] });
-const COMMANDS = { format: "toml", bodyKey: "prompt", arguments: "{{args}}" } as const;
+const COMMANDS = { format: "toml", bodyKey: "prompt", arguments: "{{args}}", shell: "!{COMMAND}" } as const;
 
 export const gemini: Agent = {
   id: "gemini",

@@ -15,6 +15,7 @@ export const MCP_JSON = {
 
 /** Gemini CLI's `settings.json`, which Qwen Code took over. */
 export const GEMINI_MCP = {
+  further: ["cwd"],
   ...MCP_SERVERS,
   format: "jsonc",
   variable: "${NAME}",

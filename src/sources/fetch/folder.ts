@@ -5,13 +5,14 @@ import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import { partsKeptApart, requirePresent } from "../away.ts";
 import { CONTENT_FOLDERS } from "../kinds.ts";
+import { ownOutput } from "../own_output.ts";
 import { requireUsable, SOURCE_LIMITS } from "../tree.ts";
 import type { FetchJob } from "./git.ts";
 import { type Extent, neededPaths, type TreeEntry } from "./sparse.ts";
 
 function entriesOf(disk: Disk, root: string, store: string): TreeEntry[] {
   const entries: TreeEntry[] = [];
-  const pending = [""];
+  const [pending, isOutput] = [[""], ownOutput(disk, store)];
   for (
     let folder = pending.pop();
     folder !== undefined && entries.length <= SOURCE_LIMITS.files * 4;
@@ -19,7 +20,9 @@ function entriesOf(disk: Disk, root: string, store: string): TreeEntry[] {
   ) {
     for (const name of disk.list(`${root}/${folder}`)) {
       const path = folder + name;
-      if (name === ".git" || path === "node_modules" || `${root}/${path}` === store) continue;
+      if (name === ".git" || path === "node_modules" || `${root}/${path}` === store || isOutput(`${root}/${path}`)) {
+        continue;
+      }
       const type = disk.status(`${root}/${path}`)?.type;
       if (type === "folder") pending.push(`${path}/`);
       else entries.push({ path, isLink: type === "link" });

@@ -37,6 +37,24 @@ export async function fetchGit(url: string, job: FetchJob, options: RunOptions):
   }
 }
 
+/** A repository's commits by full ref, with `HEAD`. An annotated tag gives the commit that it names. */
+export async function remoteRefs(
+  url: string,
+  auth: boolean | undefined,
+  options: RunOptions,
+): Promise<Map<string, string>> {
+  // No repository's own settings may count.
+  const { env, settings } = await accessTo(url, auth ?? false, { ...options, cwd: "/" });
+  const listed = await git(["ls-remote", "--", url, "HEAD", "refs/heads/*", "refs/tags/*"], {
+    ...options,
+    env,
+    cwd: "/",
+  }, settings);
+  return new Map(
+    [...listed.matchAll(/^(\w+)\t(.+?)(?:\^\{\})?$/gm)].map(([, commit = "", name = ""]) => [name, commit]),
+  );
+}
+
 async function checkOut(url: string, job: FetchJob, options: RunOptions, filter: readonly string[]): Promise<string> {
   const { ref = "HEAD", into } = job;
   const { env, settings } = await accessTo(url, job.auth ?? false, { ...options, cwd: into });

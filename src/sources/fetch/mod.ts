@@ -1,12 +1,21 @@
 import { Disk, reasonOf } from "../../base/disk.ts";
-import { type ErrorOptions, Exit, hasCause, KitbagError, messageOf, withFlags } from "../../base/errors.ts";
+import {
+  type ErrorOptions,
+  Exit,
+  hasCause,
+  KitbagError,
+  messageOf,
+  orElseLater,
+  withFlags,
+} from "../../base/errors.ts";
 import type { Env, RunOptions } from "../../base/git.ts";
 import { makeHome, tryLock } from "../../base/lock.ts";
 import { isWithin } from "../../base/paths.ts";
 import { removeIfPresent } from "../../base/write.ts";
 import type { SourceEntry } from "../entry.ts";
 import type { Location } from "../location.ts";
-import type { Store } from "../store.ts";
+import { lackingPlugins } from "../remote_plugins.ts";
+import { pluginRevision, type Store } from "../store.ts";
 import { fetchFolder } from "./folder.ts";
 import { fetchGit, type FetchJob } from "./git.ts";
 import { fetchTarball } from "./tarball.ts";
@@ -93,9 +102,23 @@ export async function fetchSource(order: FetchOrder, context: FetchContext): Pro
     const job = { ...entry, ref: commit ?? entry.pin, into, has, onSkipped };
     const latest = await download(location, job, { env, signal }, kitbagHome);
     if (!has(latest)) Deno.renameSync(into, `${folder}/${latest}`);
+    for (const { url, name, ref, subdir } of lackingPlugins(new Disk(), store, order, latest)) {
+      if (url.startsWith("file:") && location.type === "git" && !location.url.startsWith("file:")) {
+        const remedy = "Leave that plugin out.";
+        throw new KitbagError(Exit.refused, `its plugin ${name} names a repository on this machine`, { remedy });
+      }
+      removeIfPresent(into);
+      Deno.mkdirSync(into);
+      const whole = { ref, subdir, fullDepth: true, auth: entry.auth, into, has: () => false };
+      await orElseLater(download({ type: "git", url }, whole, { env, signal }, kitbagHome), (error) => {
+        throw error.with({ message: `its plugin ${name}, from ${url}: ${error.message}` });
+      });
+      Deno.renameSync(into, `${folder}/${pluginRevision(latest, name)}`);
+    }
     const time = now.toISOString();
     if (!commit) {
-      store.saveRecord(key, { taken: store.record(new Disk(), key).taken, latest, fetchedAt: time, attemptedAt: time });
+      const { taken, held } = store.record(new Disk(), key);
+      store.saveRecord(key, { taken, held, latest, fetchedAt: time, attemptedAt: time });
     }
     return true;
   } catch (error) {

@@ -7,6 +7,9 @@ import { SOURCE_LIMITS } from "../tree.ts";
 /** Where a repository that is no source by design keeps its own skills. */
 export const AGENT_SKILL_FOLDERS = [".agents/skills", ".claude/skills"];
 
+/** Where a source for Copilot keeps its rules. */
+export const INSTRUCTIONS_FOLDER = "instructions";
+
 export type Extent = Pick<SourceEntry, "subdir" | "fullDepth">;
 
 export interface TreeEntry {
@@ -23,10 +26,12 @@ export function neededPaths(entries: readonly TreeEntry[], { subdir, fullDepth }
   const conventional = CONTENT_FOLDERS.filter((name) => tops.has(name));
   // A plugin or a root skill may refer to any file beside it.
   const isWhole = fullDepth || conventional.length === 0 ||
-    [".claude-plugin", "SKILL.md", "skill.md"].some((name) => tops.has(name));
-  const narrowed = isWhole
-    ? subdir ? [subdir] : undefined
-    : [...conventional, ...AGENT_SKILL_FOLDERS, ".mcp.json"].map((name) => base + name);
+    [".claude-plugin", "SKILL.md", "skill.md"].some((name) => tops.has(name)) ||
+    entries.some(({ path }) => path === `${base}hooks/hooks.json`);
+  const parts = [...conventional, ...AGENT_SKILL_FOLDERS, INSTRUCTIONS_FOLDER, "hooks", ".mcp.json"];
+  const narrowed = isWhole && !subdir
+    ? undefined
+    : [...isWhole ? [base.slice(0, -1)] : parts.map((name) => base + name), ".gitmodules"];
   const touches = ({ path }: TreeEntry): boolean =>
     narrowed?.some((each) => isWithin(each, path) || isWithin(path, each)) ?? true;
   const needed = entries.some((entry) => entry.isLink && touches(entry)) ? undefined : narrowed;

@@ -34,7 +34,7 @@ export interface AddOptions extends ScopeFlags {
   cooldown?: string;
 }
 
-/** Where a typed source is: a folder is made absolute, and a page of GitHub's is split into its parts. */
+/** Where a typed source is: a folder is made absolute. */
 export function locate(
   { disk, context }: Pick<Machine, "disk" | "context">,
   typed: string,

@@ -10,6 +10,7 @@ import { isAlwaysLoaded } from "../../sources/select.ts";
 import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { commaList, configValue, renames } from "../shared/values.ts";
+import { addressOf } from "./address.ts";
 import { add, type AddOptions, presentEntry } from "./edit.ts";
 import { previewOf, type SourcePreview } from "./preview.ts";
 
@@ -18,11 +19,14 @@ type OfferedItem = SourcePreview["items"][number];
 /** The columns that the prompt takes around a label and its hint. */
 const PICKER_MARGIN = 20;
 
-function entryOf({ flags, args: [from = ""] }: Call): SourceEntry {
-  const { pin, from: subdir, rule, link, copy, auth, fullDepth, allowHidden } = flags;
-  const only = commaList(flags.only);
+async function entryOf({ context, flags, args: [typed = ""] }: Call): Promise<SourceEntry> {
+  const address = await addressOf(context, typed, flags.auth, !flags.noFetch);
+  const { pin = address.pin, from: subdir = address.subdir, rule, link, copy, auth, fullDepth, allowHidden } = flags;
+  const { hooks, review, skipRefused, unlisted } = flags;
+  const only = commaList(flags.only) ?? address.only;
   return {
-    ...{ from, pin, subdir, rule, link, copy, auth, fullDepth, allowHidden },
+    ...{ from: address.from, pin, subdir, rule, link, copy, auth, fullDepth, allowHidden },
+    ...{ hooks, review, skipRefused, unlisted },
     only: only?.includes("*") ? undefined : only,
     skip: commaList(flags.skip),
     mcp: commaList(flags.mcp),
@@ -83,7 +87,7 @@ async function pick({ items }: SourcePreview, rule: boolean): Promise<string[] |
 
 export async function run(call: Call): Promise<Result> {
   const { flags, context } = call;
-  const entry = entryOf(call);
+  const entry = await entryOf(call);
   const options: AddOptions = {
     ...flags,
     entry,
@@ -101,10 +105,16 @@ export async function run(call: Call): Promise<Result> {
     if (Array.isArray(picked)) entry.only = picked;
   }
   let edit: Edit | undefined;
-  return await carryOut(call, {
+  const result = await carryOut(call, {
     project: flags.project || flags.share,
     edit: (machine) => edit = add(machine, options),
     // Adding a pinned or shared source again changes its options. Only `update` moves it.
     renews: (ref) => !isFixed(ref) && (edit?.requires?.(ref) ?? false),
   });
+  // The whole command, so that it can be pasted.
+  const command = `Take the rest with \`kitbag ${call.command} --skip-refused\`, which lists what it leaves.`;
+  const failures = result.failures?.map((failure) =>
+    failure.with({ remedy: failure.remedies.map((each) => each.flags?.includes("skip-refused") ? command : each) })
+  );
+  return { ...result, failures };
 }

@@ -40,17 +40,24 @@ export async function previewOf(
     for (const failure of fetcher.failures.values()) throw failure;
     intent.revisions[ref.key] = fetcher.store.record(new Disk(), ref.key).latest ?? "";
   }
-  const { discovery, readable, offered } = new SourceLoader(new Machine(new Disk(), context), intent, fetcher.store, {
-    root: undefined,
-    sourceNotices: [],
-  }).load(ref);
+  const { discovery, readable, offered, leftOut, show } = new SourceLoader(
+    new Machine(new Disk(), context),
+    intent,
+    fetcher.store,
+    {
+      root: undefined,
+      sourceNotices: [],
+    },
+  ).load(ref);
   const candidates = discovery.candidates.filter(({ plugin, path }) =>
     (present?.plugin?.includes(plugin.name) ?? true) && readable.some(({ origin }) => origin === path)
   );
+  const isListed = ({ origin }: Item): boolean =>
+    Boolean(typed.unlisted ?? present?.unlisted) || !discovery.unlisted.some(({ path }) => path === origin);
   const chosen = present ? select(candidates, { ...present, rule: true }).items : [];
   const selected = new Set(chosen.map(({ origin }) => origin));
   return {
-    items: readable.map(({ kind, name, plugin, document, origin }) => ({
+    items: readable.filter(isListed).map(({ kind, name, plugin, document, origin }) => ({
       kind,
       name,
       plugin: plugin.name,
@@ -59,6 +66,6 @@ export async function previewOf(
     })),
     servers: offered.map(({ name }) => name),
     remote: discovery.remote,
-    notices: fetcher.notices,
+    notices: [...fetcher.notices, ...leftOut.map((notice) => ({ ...notice, path: notice.path && show(notice.path) }))],
   };
 }

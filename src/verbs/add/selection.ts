@@ -1,6 +1,6 @@
 // What is taken from a source, when it is added for the first time or again.
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { byText } from "../../base/paths.ts";
+import { byText, shellQuote } from "../../base/paths.ts";
 import { unknownName } from "../../base/words.ts";
 import type { LoadedSource } from "../../engine/load_sources.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
@@ -45,21 +45,29 @@ export function merged<Entry extends SourceEntry>(
 }
 
 export function checkSelection(loaded: LoadedSource, { only = [], skip = [], rename }: SourceEntry): void {
-  const { known, discovery, items, heldBack, servers, offered, readable, ref } = loaded;
+  const { known, discovery, items, heldBack, servers, offered, readable, ref, hooks = [], leftOut } = loaded;
   const unknown = [...only, ...skip, ...freshRenames(rename, ref.entry.rename)].find((name) => !known.includes(name));
   if (unknown !== undefined && known.length > 0) {
     throw unknownName("name", unknown, [...new Set(readable.map(({ name }) => name))]);
   }
-  if (items.length + heldBack.length + servers.size > 0) return;
+  if (items.length + heldBack.length + servers.size + hooks.length > 0) return;
   if (discovery.candidates.length > 0) {
     const isInternal = known.length === 0;
     const message = `nothing to install: every item of ${ref.id} is ${isInternal ? "marked internal" : "left out"}`;
     const remedy = isInternal ? "KITBAG_INSTALL_INTERNAL=1 takes those too." : "--all takes them all.";
     throw new KitbagError(Exit.refused, message, { remedy });
   }
+  if (leftOut.length > 0) {
+    const message = `nothing to install from ${ref.id}; ${leftOut.map((notice) => notice.message).join(" ")}`;
+    const remedy = [
+      ...leftOut.flatMap((notice) => notice.remedy ?? []),
+      ...offered[0] ? [`--mcp ${shellQuote(offered[0].name)} installs its server.`] : [],
+    ];
+    throw new KitbagError(Exit.refused, message, { remedy });
+  }
   throw new KitbagError(Exit.refused, `nothing to install: ${ref.id} has no skills, rules or other content`, {
     remedy: offered[0]
-      ? `It has MCP servers, which are installed only by name: --mcp ${offered[0].name}`
+      ? `It has MCP servers, which are installed only by name: --mcp ${shellQuote(offered[0].name)}`
       : "--from SUBDIR looks in one of its folders, and --full-depth in all of them.",
   });
 }

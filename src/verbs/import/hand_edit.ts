@@ -3,11 +3,12 @@ import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isObject } from "../../base/json.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
-import { decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
+import { decode, decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
 import { hasHash } from "../../core/plan/whole.ts";
 import { readReceipts, type Receipt } from "../../core/receipts.ts";
 import { kitsInUse } from "../../engine/kit_pulls.ts";
+import type { LoadedSource } from "../../engine/load_sources.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { blockContent, readBlock, writeBlock } from "../../formats/block.ts";
@@ -23,6 +24,7 @@ import { isDotfile, refuseCredential } from "./dotfiles.ts";
 import { LITTER, PACKAGES } from "./find_content.ts";
 import { earlierArtifacts } from "./kit_versions.ts";
 import { mergeTexts } from "./merge_text.ts";
+import { SourceFile } from "./source_edits.ts";
 import { removeFromKit } from "./write_content.ts";
 
 /** One installed text that is neither what kitbag wrote nor what the kit gives now. */
@@ -72,7 +74,8 @@ export function isInOwnKit(machine: MachineDraft, origin: string): boolean {
 export class HandEdits {
   readonly #receipts: Map<string, Receipt & { scope: string }>;
 
-  constructor(readonly machine: MachineDraft) {
+  /** With `sources`, an edit of their items becomes a patch. */
+  constructor(readonly machine: MachineDraft, readonly sources: readonly LoadedSource[] = []) {
     this.#receipts = new Map(
       Object.entries(readReceipts(machine.draft)).flatMap(([scope, { artifacts }]) =>
         Object.values(artifacts).map((receipt) =>
@@ -83,6 +86,12 @@ export class HandEdits {
         )
       ),
     );
+  }
+
+  #originBytes(origin: string): Uint8Array | undefined {
+    const fetched = SourceFile.at(this.sources, origin);
+    if (fetched) return fetched.bytes();
+    return origin.startsWith("/") && this.machine.disk.typeOf(origin) ? this.machine.disk.bytes(origin) : undefined;
   }
 
   receiptOf(artifact: Artifact): (Receipt & { scope: string }) | undefined {
@@ -104,7 +113,7 @@ export class HandEdits {
       const written = name in listed ? String(listed[name]) : undefined;
       if (name === FOLDER_MARKER || (!written && (LITTER.test(name) || PACKAGES.test(name)))) return [];
       // A file that kitbag made has nothing in the kit to delete, and a skill cannot do without its main one.
-      if (!file && (name === SKILL_FILE || disk.typeOf(path) || !origin.startsWith("/") || !disk.typeOf(origin))) {
+      if (!file && (name === SKILL_FILE || disk.typeOf(path) || !this.#originBytes(origin))) {
         return [];
       }
       const wanted = wantedBytes(artifact, name);
@@ -143,6 +152,8 @@ export class HandEdits {
   }
 
   #base({ artifact, name, origins, written }: HandEdit): Uint8Array | undefined {
+    const fetched = origins.flatMap((origin) => SourceFile.at(this.sources, origin) ?? []);
+    if (fetched.length > 0) return fetched[0]?.earlier(written);
     for (const artifacts of earlierArtifacts(this.machine, origins)) {
       const earlier = artifacts.find((each) => each.path === artifact.path && blockName(each) === blockName(artifact));
       const bytes = earlier && wantedBytes(earlier, name);
@@ -166,11 +177,12 @@ export class HandEdits {
   }
 
   #writesFor({ artifact, origins, wanted, path }: HandEdit, edited: Uint8Array | undefined): Carried["writes"] {
-    const { disk, context: { home } } = this.machine;
-    const isFilledIn = !isDotfile(artifact) && this.receiptOf(artifact)?.scope === USER;
+    const { home } = this.machine.context;
+    const isFilledIn = !isDotfile(artifact) && !origins.some((origin) => SourceFile.at(this.sources, origin)) &&
+      this.receiptOf(artifact)?.scope === USER;
     const portable = (text: string): string => isFilledIn ? withHomePlaceholder(text, home) : text;
     const [before, after] = [wanted && tryDecode(wanted), edited && tryDecode(edited)];
-    const sources = origins.map((origin) => disk.bytes(origin));
+    const sources = origins.map((origin) => this.#originBytes(origin));
     const isJoined = artifact.kind === "block" || (artifact.kind === "file" && artifact.sealed);
     const isCopy = !isJoined && (!sources[0] || !wanted || sameBytes(sources[0], wanted));
     if (isCopy || before === undefined || after === undefined) {
@@ -178,7 +190,7 @@ export class HandEdits {
         origins.slice(0, 1).map((origin) => [origin, after === undefined ? edited : encode(portable(after))]),
       );
     }
-    const texts = origins.map((origin) => disk.text(origin) ?? "");
+    const texts = sources.map((bytes, index) => bytes ? decode(bytes, origins[index] ?? "", Exit.badTarget) : "");
     const carried = carryBack(texts, before, after, isDotfile(artifact), portable);
     if (!carried) {
       const orEdge = isDotfile(artifact) ? ", or the edge of a tag's body" : "";
@@ -197,10 +209,11 @@ export class HandEdits {
   carried(edit: HandEdit): Carried {
     const { origins, written, wanted, present, path } = edit;
     const refuseForeign = (origin: string): void => {
-      if (isInOwnKit(this.machine, origin)) return;
+      if (isInOwnKit(this.machine, origin) || SourceFile.at(this.sources, origin)) return;
       throw new KitbagError(Exit.refused, `comes from ${origin}, which is not in a kit of yours`, {
         path,
-        remedy: "Make the change there. To have the starter's files as your own, run `kitbag init`.",
+        remedy:
+          "`kitbag import PATH` keeps an edit of a fetched source as a patch. Else make the change there. To have the starter's files as your own, run `kitbag init`.",
       });
     };
     origins.filter((origin) => !origin.startsWith("/")).forEach(refuseForeign);
@@ -208,7 +221,10 @@ export class HandEdits {
     const { base, edited } = isKitAsWritten ? { base: undefined, edited: present } : this.#merged(edit);
     const writes = this.#writesFor(edit, edited);
     [...writes.keys()].forEach(refuseForeign);
-    return { edit, writes, base };
+    const kept = [...writes].map(([origin, bytes]) =>
+      SourceFile.at(this.sources, origin)?.patchFor(bytes, edit.executable, path) ?? [origin, bytes] as const
+    );
+    return { edit, writes: new Map(kept), base };
   }
 
   /** Takes an edit that the kit now has off the disk, into a backup, so that the plan may write the kit's text there. */
@@ -267,8 +283,9 @@ export function carryEditsBack(
   machine: MachineDraft,
   artifacts: readonly Artifact[],
   path: string,
+  sources: readonly LoadedSource[],
 ): Edit["verifyPlan"] {
-  const [handEdits, real] = [new HandEdits(machine), machine.disk.real(path)];
+  const [handEdits, real] = [new HandEdits(machine, sources), machine.disk.real(path)];
   const edits = artifacts.flatMap((artifact) => handEdits.in(artifact))
     .filter((edit) => edit.name === undefined || isWithin(real, edit.path));
   for (const edit of edits) {

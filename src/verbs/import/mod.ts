@@ -1,7 +1,8 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { absolutePath, isWithin } from "../../base/paths.ts";
+import { absolutePath, isWithin, shellQuote } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
+import type { LoadedSource } from "../../engine/load_sources.ts";
 import { Machine, type MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
@@ -21,6 +22,11 @@ export interface PathOptions extends DotfileOptions {
   paths: readonly string[];
 }
 
+export interface Installed {
+  artifacts: readonly Artifact[];
+  sources: readonly LoadedSource[];
+}
+
 /** A folder that holds something installed is not added whole, and nobody should think that the rest of it was. */
 function passedOver({ disk }: MachineDraft, folder: string, taken: readonly string[]): Notice[] {
   const real = taken.map((path) => disk.real(path));
@@ -33,7 +39,11 @@ function passedOver({ disk }: MachineDraft, folder: string, taken: readonly stri
 }
 
 /** Carries a hand edit back to the kit if a path is installed, and else adds it to the kit as a dotfile. */
-export function importPaths(machine: MachineDraft, installed: readonly Artifact[], options: PathOptions): Edit {
+export function importPaths(
+  machine: MachineDraft,
+  { artifacts: installed, sources }: Installed,
+  options: PathOptions,
+): Edit {
   const { home, cwd } = machine.context;
   const paths = [...new Set(options.paths.map((typed) => absolutePath(typed, home, cwd)))];
   const added: string[] = [];
@@ -45,7 +55,7 @@ export function importPaths(machine: MachineDraft, installed: readonly Artifact[
       return addDotfile(machine, path, options);
     }
     const rest: Notice[] = [];
-    const [check, fresh] = [carryEditsBack(machine, ours, path), addNewFiles(machine, installed, path, rest)];
+    const [check, fresh] = [carryEditsBack(machine, ours, path, sources), addNewFiles(machine, installed, path, rest)];
     checks.push(check);
     added.push(...fresh);
     const told = [...ours.map((artifact) => artifact.path), ...fresh, ...rest.flatMap((notice) => notice.path ?? [])];
@@ -56,6 +66,16 @@ export function importPaths(machine: MachineDraft, installed: readonly Artifact[
       : "has no hand edit to carry back";
     return [{ level: "warning", path, message }];
   });
+  for (
+    const { id, ref } of sources.filter(({ ref: { added, patches } }) =>
+      added && patches && machine.changes.some(({ path }) => isWithin(patches, path))
+    )
+  ) {
+    const message = `${id} is recorded on this machine only. \`kitbag add ${
+      shellQuote(ref.entry.from)
+    } --save\` takes it, and so the patch, to the others.`;
+    notices.push({ level: "info", message });
+  }
   return {
     scopes: [USER],
     notices,
@@ -64,10 +84,11 @@ export function importPaths(machine: MachineDraft, installed: readonly Artifact[
   };
 }
 
-async function installedArtifacts({ context }: Call): Promise<Artifact[]> {
+async function installedArtifacts({ context }: Call): Promise<Installed> {
   const machine = new Machine(new Disk(), context);
-  return (await Promise.all(machine.coveredScopes({}).map((scope) => new ResolvedScope(machine, scope).artifacts())))
-    .flat();
+  const scopes = machine.coveredScopes({}).map((scope) => new ResolvedScope(machine, scope));
+  const artifacts = (await Promise.all(scopes.map((resolved) => resolved.artifacts()))).flat();
+  return { artifacts, sources: scopes.flatMap(({ sources }) => sources.all()) };
 }
 
 /** Takes this machine's changes into the kit, and installs the kit. What is not chosen stays on this machine as it is. */

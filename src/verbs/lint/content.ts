@@ -6,9 +6,10 @@ import { listedRefs, type SourceRef } from "../../engine/source_refs.ts";
 import { chosenServer, offeredServers } from "../../engine/source_servers.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { discover } from "../../sources/discover.ts";
-import type { Item, Plugin } from "../../sources/item.ts";
+import type { Item } from "../../sources/item.ts";
 import { select, withPaths } from "../../sources/select.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
+import type { DeclaredPlugin } from "../../sources/plugins.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters, htmlComments, unmetLinks } from "../../sources/vet.ts";
 import { emptyIntent } from "../../state/state.ts";
@@ -81,9 +82,9 @@ function checkItem(inspection: Inspection, item: Item, allowHidden: boolean | un
   }
 }
 
-function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonly Plugin[]): string[] {
+function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonly DeclaredPlugin[]): string[] {
   const offered = plugins.flatMap((plugin) =>
-    inspection.attempt({ path: plugin.root }, () => offeredServers(tree, [plugin], true)) ?? []
+    inspection.attempt({ path: plugin.plugin.root }, () => offeredServers(tree, [plugin], true)) ?? []
   );
   for (const server of offered) {
     const { name, path } = server;
@@ -108,7 +109,7 @@ function readSource(inspection: Inspection, content: Content, { entry }: SourceR
     const remedy = "A path starts at the kit's folder.";
     throw new KitbagError(Exit.usage, `the source ${root} is missing`, { remedy });
   }
-  const { candidates, plugins } = discover(tree, root, basename(root), entry);
+  const { candidates, declared: plugins } = discover(tree, root, basename(root), entry);
   const readable = candidates.flatMap((candidate) => {
     const item = inspection.attempt({ path: candidate.path }, candidate.read);
     if (!item) content.unreadable.push(candidate.name);

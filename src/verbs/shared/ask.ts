@@ -1,8 +1,9 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { painter, writeLines } from "../../base/terminal.ts";
+import { inert, painter, writeLines } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { converge } from "../../engine/converge.ts";
 import type { Outcome, Request } from "../../engine/request.ts";
+import { rangeOf } from "../../engine/updates.ts";
 import type { Call, Result } from "./call.ts";
 import { fitResult } from "./remedies.ts";
 import { show } from "./render.ts";
@@ -34,6 +35,8 @@ export function requestOf(call: Call, own: Partial<Request>): Request {
     allProjects,
     unattended,
     onFetch: showProgress(call),
+    canAsk: canAsk(call) && !(own.dryRun ?? dryRun),
+    showsText: flags.verbose,
     ...own,
     ...flags.noFetch && { fetch: "never" },
   };
@@ -41,11 +44,33 @@ export function requestOf(call: Call, own: Partial<Request>): Request {
 
 export async function carryOut(call: Call, own: Partial<Request> = {}): Promise<Result> {
   const request = requestOf(call, own);
-  return await offerToReplaceEdits(call, request, await converge(call.context, request));
+  return await askWhatIsOpen(call, request, await converge(call.context, request));
 }
 
-/** On a terminal, a run that kept hand edits ends with the question whether to replace them. */
-export async function offerToReplaceEdits(call: Call, request: Request, outcome: Outcome): Promise<Result> {
+/** On a terminal, a run ends with a question for each update that it held, and one for the hand edits that it kept. */
+export async function askWhatIsOpen(call: Call, request: Request, outcome: Outcome): Promise<Result> {
+  const { held = [] } = outcome;
+  if (held.length === 0 || !request.canAsk) return await offerToReplaceEdits(call, request, outcome);
+  const notices = outcome.notices.filter(({ cause }) => cause !== "held-update");
+  await show(
+    fitResult({ ...outcome, notices, changes: outcome.changes.length > 0 ? outcome.changes : undefined }, call.verb),
+    call.flags,
+    call.context,
+  );
+  const approved = new Set<string>();
+  for (const { revision, powers, ...update } of held) {
+    await show({ powers, updates: [update] }, call.flags, call.context);
+    if (await confirm(inert(`Update ${update.source} (${rangeOf(revision)})?`))) {
+      approved.add(revision.key + revision.to);
+    }
+  }
+  const exit = outcome.failures[0]?.exit;
+  if (approved.size === 0) return { exit, notices: outcome.notices.filter(({ cause }) => cause === "held-update") };
+  const again = { ...request, edit: undefined, renews: undefined, fetch: "missing", approved } as const;
+  return await offerToReplaceEdits(call, again, { ...await converge(call.context, again), powers: [], updates: [] });
+}
+
+async function offerToReplaceEdits(call: Call, request: Request, outcome: Outcome): Promise<Result> {
   const edits = outcome.notices.flatMap(({ edit }) => edit ?? []);
   if (edits.length === 0 || request.dryRun || outcome.failures.length > 0 || !canAsk(call)) return outcome;
   await show(fitResult(outcome, call.verb), call.flags, call.context);

@@ -2,6 +2,8 @@ import type { Context } from "../../base/context.ts";
 import type { Output } from "../../base/output.ts";
 import type { Paint } from "../../base/terminal.ts";
 import type { Change } from "../../core/artifact.ts";
+import type { Update } from "../../engine/updates.ts";
+import type { Power } from "../../sources/powers.ts";
 import type { Verb } from "../table.ts";
 import type { Flags } from "./flags.ts";
 
@@ -18,6 +20,8 @@ export interface Call {
 /** What a verb has to say. Verbs print nothing themselves, so that text and `--json` cannot differ. */
 export interface Result extends Omit<Output, "lines" | "totals"> {
   changes?: Change[];
+  powers?: Power[];
+  updates?: Update[];
   /** The same as `data`, for a person. */
   lines?(paint: Paint): string[];
   /** The changes were not made, whatever the flags say. */

@@ -38,5 +38,9 @@ export function fitNotice(notice: Notice, verb?: Verb): Notice {
 
 export function fitResult(result: Result, verb: Verb): Result {
   const failures = result.failures?.map((failure) => fitFailure(failure, verb));
-  return { ...result, failures, notices: result.notices?.map((notice) => fitNotice(notice, verb)) };
+  return {
+    ...result,
+    failures,
+    notices: result.notices?.map((notice) => ({ ...fitNotice(notice, verb), cause: notice.cause })),
+  };
 }

@@ -6,6 +6,7 @@ import { counted } from "../../base/words.ts";
 import type { Action, Change } from "../../core/artifact.ts";
 import type { Result } from "./call.ts";
 import type { Flags } from "./flags.ts";
+import { groupedChanges, groupedNotices, powerLines } from "./grouping.ts";
 
 const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
   replace: { sign: "!", style: "red", done: "replaced" },
@@ -98,11 +99,19 @@ function totals(
 export async function show(result: Result, given: Flags, context: Context | undefined): Promise<number> {
   const flags = { ...given, dryRun: given.dryRun || result.isPreview };
   const notices = foldWaiting(result.notices ?? []).filter(({ level }) => !flags.quiet || level !== "info");
-  const output: Output = { ...result, notices, lines: [] };
+  const { powers = [], updates = [], changes = [] } = result;
+  const data = { ...result.data, ...powers.length > 0 && { powers }, ...updates.length > 0 && { updates } };
+  const isWhole = Boolean(flags.verbose || flags.json);
+  const output: Output = { ...result, data, notices: isWhole ? notices : groupedNotices(notices), lines: [] };
   if (!flags.json && !flags.quiet) {
     const [paint, local] = [painter(Deno.stdout, context?.env ?? {}), localiser(context)];
+    const texts = updates.flatMap(({ diffs = [] }) => diffs).map(async (
+      diff,
+    ) => [paint("bold", local(diff.path)), ...await diffLines(diff, paint, true)]);
     output.lines = [
-      ...await planLines(result.changes ?? [], flags, paint, local),
+      ...powerLines(powers, isWhole, paint, local),
+      ...(await Promise.all(texts)).flat(),
+      ...await planLines(isWhole ? changes : groupedChanges(changes), flags, paint, local),
       ...result.lines?.((style, text) => paint(style, result.verbatim ? text : local(text))) ?? [],
     ];
     output.totals = result.changes && totals(result, flags).map((line) => paint("bold", local(line)));

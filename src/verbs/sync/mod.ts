@@ -4,9 +4,9 @@ import { cacheableSync } from "../../engine/cached_sync.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
 import { pullDueKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
-import { offerToReplaceEdits, requestOf } from "../shared/ask.ts";
+import { askWhatIsOpen, requestOf } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { fitNotice } from "../shared/remedies.ts";
+import { fitResult } from "../shared/remedies.ts";
 import { plainSyncFlags, syncCache } from "./cached.ts";
 
 export async function run(call: Call): Promise<Result> {
@@ -20,10 +20,10 @@ export async function run(call: Call): Promise<Result> {
   const { outcome, cacheable } = await cacheableSync(context, request);
   const isEdited = outcome.notices.some(({ level }) => level === "edited");
   if (cacheable && !dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
-    const notices = outcome.notices.map((notice) => fitNotice(notice, call.verb));
+    const { notices = [] } = fitResult(outcome, call.verb);
     syncCache(context, flags).remember({ notices, dueAt: cacheable.dueAt }, cacheable.disk);
   }
-  if (!flags.check) return await offerToReplaceEdits(call, request, outcome);
+  if (!flags.check) return await askWhatIsOpen(call, request, outcome);
   if (outcome.changes.length === 0 && !isEdited) return outcome;
   const remedy = isEdited
     ? "Run `kitbag sync`. `kitbag import PATH` carries a hand edit back to the kit."

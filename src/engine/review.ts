@@ -1,0 +1,70 @@
+// What a new revision or a new source brings, for a person to read before it lands.
+import { orElse } from "../base/errors.ts";
+import { maskText } from "../base/secrets.ts";
+import { encode, sameBytes, tryDecode } from "../base/text.ts";
+import type { Item } from "../sources/item.ts";
+import { type FoundPower, inFiles, inHooks, inItem, inServer, type Power } from "../sources/powers.ts";
+import type { LoadedSource } from "./load_sources.ts";
+
+export interface TextChange {
+  path: string;
+  before: string;
+  after: string;
+}
+
+function powersOf(source: LoadedSource, before?: LoadedSource): FoundPower[] {
+  const { items, hooks = [], offered, servers, show, tree } = source;
+  const earlier = new Map(before?.items.map((item) => [before.show(item.origin), item]));
+  const textAt = (path: string): string => orElse(() => tree.text(path)) ?? "";
+  return [
+    ...items.flatMap((item) => inItem(item, show, earlier.get(show(item.origin)))),
+    ...hooks.flatMap(({ path, data, plugin, files }) => [
+      ...inHooks(show(path), textAt(path), data.hooks),
+      // The rest of the plugin is copied only for its hooks' sake, so only its programs count.
+      ...inFiles(
+        show(plugin.root),
+        new Map([...files()].filter(([name]) => !/\.(?:md|json)$|^(?:tests?|docs|\.\w+)\//.test(name))),
+      ),
+    ]),
+    ...offered.filter(({ name }) => servers.has(name)).map(({ path, name, declared }) =>
+      inServer(show(path), textAt(path), name, declared)
+    ),
+  ];
+}
+
+/** What the source can do now, and could not as it was `before`. */
+export function newPowers(source: LoadedSource, before: LoadedSource | undefined): Power[] {
+  const had = before ? powersOf(before, before) : [];
+  const [known, scripts] = [
+    new Set(had.map(({ id }) => id)),
+    new Set(had.filter(({ kind }) => kind === "script").map(({ path }) => path)),
+  ];
+  return powersOf(source, before).flatMap(({ id, ...power }) => {
+    if (known.has(id)) return [];
+    known.add(id);
+    return power.kind === "script" && scripts.has(power.path)
+      ? { ...power, detail: `${power.detail} has changed` }
+      : power;
+  });
+}
+
+function filesOf({ items, hooks = [], show }: LoadedSource): Map<string, Uint8Array | string> {
+  const below = (root: string, files: ReadonlyMap<string, { bytes: Uint8Array }>): [string, Uint8Array][] =>
+    [...files].map(([name, { bytes }]) => [show(`${root}/${name}`), bytes]);
+  const ofItem = (item: Item): [string, Uint8Array | string][] =>
+    item.kind === "skill"
+      ? [...below(item.origin, item.files), ...below(item.plugin.root, item.pluginFiles)]
+      : [[show(item.origin), item.text]];
+  return new Map([...items.flatMap(ofItem), ...hooks.flatMap(({ plugin, files }) => below(plugin.root, files()))]);
+}
+
+/** Every file that differs, as the source has it, and so once for all agents. */
+export function textChanges(source: LoadedSource, before: LoadedSource): TextChange[] {
+  const [old, fresh] = [filesOf(before), filesOf(source)];
+  return [...new Set([...fresh.keys(), ...old.keys()])].flatMap((path) => {
+    const [was, is] = [encode(old.get(path) ?? ""), encode(fresh.get(path) ?? "")];
+    const shown = (bytes: Uint8Array): string =>
+      maskText(tryDecode(bytes) ?? `(${bytes.length} bytes that are not text)\n`);
+    return sameBytes(was, is) ? [] : { path, before: shown(was), after: shown(is) };
+  });
+}

@@ -1,0 +1,163 @@
+// Which new revisions wait for a person, and what the others bring.
+import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
+import { type Notice, orElse } from "../base/errors.ts";
+import { shellQuote } from "../base/paths.ts";
+import { counted, firstFew } from "../base/words.ts";
+import { readReceipts } from "../core/receipts.ts";
+import { GITHUB, repositoryId } from "../sources/location.ts";
+import type { Power } from "../sources/powers.ts";
+import { select } from "../sources/select.ts";
+import type { NewRevision } from "./fetcher.ts";
+import { type LoadedSource, SourceLoader } from "./load_sources.ts";
+import type { ScopeRun } from "./plan_scope.ts";
+import type { ResolvedScope } from "./resolve.ts";
+// An unattended run reads no review.
+import defer * as review from "./review.ts";
+import { addedKey, addedRef, type SourceRef } from "./source_refs.ts";
+
+/** A source's move from one revision to another. */
+export interface Update {
+  source: string;
+  from: string;
+  to: string;
+  /** With `--verbose`. */
+  diffs?: review.TextChange[];
+}
+
+/** An update that waits for a yes. */
+export interface Held extends Update {
+  revision: NewRevision;
+  powers: Power[];
+}
+
+export function rangeOf({ ref: { location }, from = "", to }: NewRevision): string {
+  const range = `${from.slice(0, 7)}..${to.slice(0, 7)}`;
+  return location.type === "git" && location.url.startsWith(`https://${GITHUB}/`)
+    ? `https://${GITHUB}/${repositoryId(location.url)}/compare/${range}`
+    : range;
+}
+
+/** Reads a source apart from the plan, as it is at one revision. */
+function loadedAt(
+  { machine, scope, recorded, fetcher }: ScopeRun,
+  ref: SourceRef,
+  revision?: string,
+): LoadedSource | undefined {
+  const revisions = { ...recorded.revisions, ...revision && { [ref.key ?? ""]: revision } };
+  const context = { root: machine.contextAt(scope).root, sourceNotices: [] };
+  return orElse(() => new SourceLoader(machine, { ...recorded, revisions }, fetcher.store, context).load(ref));
+}
+
+/** The source as it was installed before this run, if it was. */
+function installed(run: ScopeRun, ref: SourceRef): LoadedSource | undefined {
+  const old = ref.added && run.recorded.sources[addedKey(ref.entry, ref.profile)];
+  const before = old ? { ...addedRef(old, run.scope), patches: ref.patches } : ref.added ? undefined : ref;
+  // A new entry of a manifest has no revision yet, and so cannot be read.
+  return before &&
+    loadedAt(
+      run,
+      run.edit?.requires?.(ref) && !old
+        ? { ...before, entry: { ...before.entry, hooks: false, mcp: undefined } }
+        : before,
+    );
+}
+
+function updateOf(
+  { request }: ScopeRun,
+  { ref, from = "", to }: NewRevision,
+  source?: LoadedSource,
+  before?: LoadedSource,
+): Update {
+  return {
+    source: ref.id,
+    from,
+    to,
+    ...request.showsText && source && before && { diffs: review.textChanges(source, before) },
+  };
+}
+
+/** Those of a source under review, or that was not agreed to before, and where a person can be asked, any with new powers. */
+export function heldUpdates(run: ScopeRun, revisions: readonly NewRevision[]): Held[] {
+  const { request, edit, fetcher, machine } = run;
+  return revisions.flatMap((revision) => {
+    const { ref, key, from, to } = revision;
+    if (from === undefined || request.approved?.has(key + to) || request.agreesToUpdates) return [];
+    const mustWait = ref.entry.review || fetcher.store.record(machine.disk, key).held !== undefined;
+    if (!mustWait && (!request.canAsk || edit?.requires?.(ref))) return [];
+    const [source, before] = request.unattended ? [] : [loadedAt(run, ref, to), installed(run, ref)];
+    const powers = source ? review.newPowers(source, before) : [];
+    // One that cannot be read is refused by the plan, which says why.
+    if (!request.unattended && !source || !mustWait && powers.length === 0) return [];
+    return { ...updateOf(run, revision, source, before), revision, powers };
+  });
+}
+
+export function heldNotice({ source, revision }: Held, scope: string): Notice {
+  const command = `kitbag update ${shellQuote(source)}${scope.startsWith("/") ? " -p" : ""}`;
+  const message = `an update of ${source} waits for your yes (${rangeOf(revision)}). ` +
+    `Read it with \`${command} --dry-run --verbose\`, then run \`${command}\`, with -y where it cannot ask.`;
+  return { level: "waiting", cause: "held-update", message };
+}
+
+/** What the sources that this run adds or moves can newly do. */
+export function reviewOf(
+  run: ScopeRun,
+  resolved: ResolvedScope,
+  moved: readonly NewRevision[],
+): { powers: Power[]; updates: Update[] } {
+  if (run.request.unattended) return { powers: [], updates: [] };
+  const reviews = resolved.sources.all().filter(({ ref }) => !ref.kit).flatMap((source) => {
+    const revision = moved.find(({ key }) => key === source.ref.key);
+    if (!revision && !run.edit?.requires?.(source.ref)) return [];
+    const before = installed(run, source.ref);
+    return {
+      powers: review.newPowers(source, before),
+      updates: revision?.from ? [updateOf(run, revision, source, before)] : [],
+    };
+  });
+  return {
+    powers: [...reviews.flatMap(({ powers }) => powers), ...resolved.context.powers],
+    updates: reviews.flatMap(({ updates }) => updates),
+  };
+}
+
+/** Installed items that their plugin's manifest does not list. They go only when a person is there to be told. */
+export function unlistedLosses(
+  { draft, scope, request }: ScopeRun,
+  resolved: ResolvedScope,
+): { frozen: string[]; notices: Notice[] } {
+  const losses = resolved.sources.all().filter(({ ref: { entry }, discovery }) =>
+    discovery.unlisted.length > 0 && !entry.unlisted && !entry.only
+  ).flatMap(({ id, ref, discovery, items }) => {
+    const labels = new Set(
+      Object.values(readReceipts(draft)[scope]?.artifacts ?? {}).filter(({ owners }) =>
+        owners?.some((owner) => isSourceOwner(owner, id))
+      ).map(({ label }) => label),
+    );
+    const lost = select(discovery.unlisted, ref.entry, true).items.filter(({ kind, name }) =>
+      labels.has(`${kind} ${name}`) && !items.some((item) => item.kind === kind && item.name === name)
+    );
+    if (lost.length === 0) return [];
+    const words = [ref.entry.from, ...ref.entry.subdir ? ["--from", ref.entry.subdir] : [], "--profile", ref.profile];
+    const command = `\`kitbag add ${words.map(shellQuote).join(" ")} --unlisted${ref.added ? "" : " --save"}${
+      scope.startsWith("/") ? " -p" : ""
+    }\``;
+    const message =
+      `Claude Code would not load ${counted(lost.length, "installed item")} of ${id} (${
+        firstFew(lost.map(({ name }) => name), 5)
+      }), ` +
+      (request.unattended
+        ? `so the next \`kitbag sync\` removes them. ${command} keeps them.`
+        : `so they go. ${command} brings them back.`);
+    return {
+      id,
+      notice: { level: request.unattended ? "waiting" : "warning", cause: "held-update", message } satisfies Notice,
+    };
+  });
+  return {
+    frozen: request.unattended
+      ? losses.flatMap(({ id }) => [...resolved.agentSources.keys()].map((slot) => sourceOwner(slot, id)))
+      : [],
+    notices: losses.map(({ notice }) => notice),
+  };
+}

@@ -1,0 +1,160 @@
+// What installed content can do beyond advising a model. It is reported, and never judged.
+import { hash } from "../base/hash.ts";
+import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.ts";
+import { maskText } from "../base/secrets.ts";
+import { decodeLossily, tryDecode } from "../base/text.ts";
+import type { FolderFile } from "../core/artifact.ts";
+import { textOf } from "./document.ts";
+import type { Item } from "./item.ts";
+import { SKILL_FILE } from "./skill.ts";
+
+/** The gravest first. */
+export const POWER_KINDS = [
+  "piped download",
+  "hook",
+  "server",
+  "tools",
+  "inline shell",
+  "lost limits",
+  "script",
+  "host",
+] as const;
+
+export interface Power {
+  kind: typeof POWER_KINDS[number];
+  detail: string;
+  path: string;
+  line: number;
+}
+
+/** `id` is the same for the same power in another revision, though its line has moved. */
+export type FoundPower = Power & { id: string };
+
+const SCRIPT = /\.(?:sh|bash|zsh|fish|py|[cm]?js|[cm]?ts|rb|pl|php|ps1|bat|cmd|lua|wasm|exe)$/i;
+const PIPED =
+  /\b(?:curl|wget|iwr|irm|Invoke-\w+)\b[^\n`]*?\|\s*(?:(?:sudo|env)\s+(?:\S+\s+){0,3}?)?(?:\S*\/)?(?:(?:ba|z|da|k)?sh|fish|python3?|node|perl|ruby|iex)\b(?! -m json)|\b(?:(?:ba|z)?sh(?: -\w+)*|eval|source)\s+["']?[<$]\((?:curl|wget)\b[^\n)]*\)/gi;
+/** What Claude runs when it loads a skill or a command. */
+const INLINE = /(?<!\S)!`[^`]+`|```![^]*?(?:```|$)/g;
+const HOST = /(?<=\b(?:https?|wss?|ftp):\/\/(?:[^\s/@"'<>]*@)?)(?:[a-z\d][a-z\d-]*\.)+[a-z\d-]*[a-z\d](?![\w.-]*@)/gi;
+/** They lead to no one else's machine. */
+const NO_HOST = /(?:^|\.)(?:example\.(?:com|org|net)|example|test|invalid|localhost)$|^127\./;
+const MAX_DETAIL = 100;
+
+function lineOf(text: string, index: number): number {
+  return text.slice(0, Math.max(index, 0)).split("\n").length;
+}
+
+function found(kind: Power["kind"], detail: string, path: string, line: number, id = `${path} ${detail}`): FoundPower {
+  const words = maskText(detail).replace(/\s+/g, " ").trim();
+  return {
+    kind,
+    detail: words.length > MAX_DETAIL ? `${words.slice(0, MAX_DETAIL - 1)}…` : words,
+    path,
+    line,
+    id: `${kind} ${id}`,
+  };
+}
+
+function inText(path: string, text: string, runsInline: boolean): FoundPower[] {
+  const all = (kind: Power["kind"], pattern: RegExp): FoundPower[] =>
+    [...text.replace(/\\\n/g, "\\ ").matchAll(pattern)].map((match) =>
+      found(kind, match[0], path, lineOf(text, match.index))
+    );
+  const hosts = new Map(
+    [...text.includes("://") ? text.matchAll(HOST) : []].reverse().map((
+      match,
+    ) => [match[0].toLowerCase(), match.index]),
+  );
+  return [
+    ...all("piped download", PIPED),
+    ...runsInline ? all("inline shell", INLINE) : [],
+    ...[...hosts].reverse().filter(([host]) => !NO_HOST.test(host)).map(([host, index]) =>
+      found("host", host, path, lineOf(text, index), host)
+    ),
+  ];
+}
+
+export function inFiles(root: string, files: ReadonlyMap<string, FolderFile>): FoundPower[] {
+  return [...files].flatMap(([name, { bytes, executable }]) => {
+    const [path, text] = [`${root}/${name}`, tryDecode(bytes)];
+    const isScript = SCRIPT.test(name) || text?.startsWith("#!") || executable && !/\.md$/i.test(name);
+    // A skill that is a plugin loads its hooks and servers by itself.
+    const kind = /(?:^|\/)hooks\.json$/.test(name)
+      ? "hook"
+      : /^\.mcp\.json$|^\.claude-plugin\/plugin\.json$/.test(name)
+      ? "server"
+      : isScript && "script";
+    return [
+      ...kind ? [found(kind, name.replace(/.*\//, ""), path, 1, `${path} ${hash(bytes)}`)] : [],
+      ...inText(path, text ?? "", name === SKILL_FILE),
+    ];
+  });
+}
+
+/** Each hook of a map by event. `text` is the file that holds them. */
+export function inHooks(path: string, text: string, events: Json | undefined): FoundPower[] {
+  return Object.entries(isObject(events) ? events : {}).flatMap(([event, groups]) =>
+    [groups].flat().filter(isObject).flatMap((group) =>
+      [group.hooks ?? group].flat().filter(isObject).map((handler) => {
+        const detail = `${event}: ${textOf(handler.command ?? handler.url ?? handler.prompt)}`;
+        return found(
+          "hook",
+          detail,
+          path,
+          lineOf(text, text.indexOf(event)),
+          canonicalJson([path, event, group.matcher, handler]),
+        );
+      })
+    )
+  );
+}
+
+export function inServer(path: string, text: string, name: string, declared: JsonObject): FoundPower {
+  const detail = `${name}: ${[declared.url ?? declared.command, declared.args].flat().map(textOf).join(" ")}`;
+  return found("server", detail, path, lineOf(text, text.indexOf(name)), canonicalJson([name, declared]));
+}
+
+/** `Bash(git add:*)` is one tool, though it holds a space. */
+function toolsIn(value: Json | undefined): string[] {
+  return textOf(value).match(/[^\s,()]+(?:\([^)]*\)+)?/g) ?? [];
+}
+
+function inFrontmatter(
+  { kind, document: { data } }: Item,
+  path: string,
+  text: string,
+  before: Item | undefined,
+): FoundPower[] {
+  const at = (key: string): number => lineOf(text, text.indexOf(`\n${key}`) + 1);
+  const old = before?.document.data;
+  const gained = (from: Json | undefined, to: Json | undefined): string =>
+    toolsIn(to).filter((tool) => !toolsIn(from).includes(tool)).join(", ");
+  // A subagent's `tools` narrow what it has, so only a wider list than before is a gain.
+  const wider = {
+    "allowed-tools": gained(old?.["allowed-tools"], data["allowed-tools"]),
+    tools: kind === "subagent" && old?.tools !== undefined &&
+      (data.tools === undefined ? "all" : gained(old.tools, data.tools)),
+    disallowedTools: old && gained(data.disallowedTools, old.disallowedTools).replace(/^(?=.)/, "no longer "),
+    permissionMode: data.permissionMode !== old?.permissionMode &&
+      !["plan", "default"].includes(textOf(data.permissionMode)) && textOf(data.permissionMode),
+  };
+  const servers = [data.mcpServers].flat().filter(isObject).flatMap((map) => Object.entries(map));
+  return [
+    ...Object.entries(wider).flatMap(([key, tools]) => tools ? found("tools", `${key}: ${tools}`, path, at(key)) : []),
+    ...inHooks(path, text, data.hooks),
+    ...servers.flatMap(([name, declared]) => isObject(declared) ? inServer(path, text, name, declared) : []),
+  ];
+}
+
+/** `before` is the same item as it was installed, and `show` gives a path as a person knows it. */
+export function inItem(item: Item, show: (path: string) => string, before?: Item): FoundPower[] {
+  const origin = show(item.origin);
+  if (item.kind !== "skill") {
+    return [...inFrontmatter(item, origin, item.text, before), ...inText(origin, item.text, item.kind === "command")];
+  }
+  return [
+    ...inFrontmatter(item, `${origin}/${SKILL_FILE}`, decodeLossily(item.files.get(SKILL_FILE)?.bytes), before),
+    ...inFiles(origin, item.files),
+    ...inFiles(show(item.plugin.root), item.pluginFiles),
+  ];
+}
