@@ -129,6 +129,9 @@ export interface AgentInstall extends AgentHome {
 /** One skill in one folder, as it will be there. */
 export interface PlacedSkill {
   item: Skill;
+  source: SourceItems;
+  /** It does not fit an agent's list, and its source skips what is refused. */
+  isLeftOut?: boolean;
   name: string;
   description: string;
   folder: string;

@@ -5,8 +5,9 @@ import { AgentView } from "../../src/agents/loading/view.ts";
 import { Exit, KitbagError, withFlags } from "../../src/base/errors.ts";
 import { byText } from "../../src/base/paths.ts";
 import { byteLength } from "../../src/base/text.ts";
+import { counted } from "../../src/base/words.ts";
 import { shortenDescription } from "../content/skills/description.ts";
-import type { AgentInstall, InstallContext } from "../installer.ts";
+import type { AgentInstall, InstallContext, PlacedSkill } from "../installer.ts";
 
 function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], context: InstallContext): ListedSkill[] {
   const view = new AgentView(install, context);
@@ -21,25 +22,43 @@ function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], conte
 }
 
 /** Shortens the descriptions of `ours` in place, longest first, and only as far as the agent's list needs. */
-export function fitSkillList(install: AgentInstall, ours: readonly ListedSkill[], context: InstallContext): void {
+export function fitSkillList(install: AgentInstall, wanted: readonly PlacedSkill[], context: InstallContext): void {
   const { skillBudget } = context.config;
-  if (skillBudget === "off" || ours.length === 0) return;
+  if (skillBudget === "off" || wanted.length === 0) return;
   const room = skillRoom(new AgentView(install, context, "strict"), skillBudget);
   if (!room) return;
   const { allowed, builtIn, bytesOf } = room;
-  const others = othersSkills(install, ours, context);
+  const others = othersSkills(install, wanted, context);
   const total = (skills: readonly ListedSkill[]): number => skills.reduce((sum, skill) => sum + bytesOf(skill), 0);
-  const all = [...ours, ...others];
-  const namesAlone = builtIn.named + total(all.map((skill) => ({ ...skill, description: "" })));
+  const nameBytes = (skill: ListedSkill): number => bytesOf({ ...skill, description: "" });
+  let namesAlone = [...wanted, ...others].reduce((sum, skill) => sum + nameBytes(skill), builtIn.named);
   const list = `${install.agent.name}'s skill list`;
+  for (const skill of wanted.toReversed().filter(({ source }) => source.skipsRefused)) {
+    if (namesAlone <= allowed) break;
+    skill.isLeftOut = true;
+    namesAlone -= nameBytes(skill);
+  }
+  for (const [source, left] of Map.groupBy(wanted.filter(({ isLeftOut }) => isLeftOut), ({ source }) => source.id)) {
+    const message = `left out of ${dirname(left[0]?.folder ?? "")}, since ${list} has no room for their names: ` +
+      `${counted(left.length, "skill")} of ${source} (${left.map(({ name }) => name).join(", ")}).`;
+    const remedy = withFlags("Choose with --only NAME.", "only");
+    context.sourceNotices.push({ source, notice: { level: "warning", cause: "refused-item", message, remedy } });
+  }
+  const ours = wanted.filter(({ isLeftOut }) => !isLeftOut);
+  const all = [...ours, ...others];
   if (namesAlone > allowed) {
     const message = `the names of ${all.length} skills need ${namesAlone} bytes of ${list}, which has ${allowed}`;
     throw new KitbagError(Exit.overBudget, message, {
-      remedy: withFlags(
-        "Leave some out with --skip NAME, or install them all the same with --skill-budget off.",
-        "skip",
-        "skill-budget",
-      ),
+      remedy: [
+        withFlags(
+          "Leave some out with --skip NAME, or install them all the same with --skill-budget off.",
+          "skip",
+          "skill-budget",
+        ),
+        ...ours.some(({ source }) => source.isAdded)
+          ? [withFlags("--skip-refused takes as many as fit.", "skip-refused")]
+          : [],
+      ],
     });
   }
   let used = builtIn.described + total(all);

@@ -69,7 +69,7 @@ test("a command cannot run a shell in translation, and what an agent lacks is li
   const { out } = await home.run("install gemini zed --kit kit");
   assert.equal(parse(home.read(".gemini/commands/pour.toml")).prompt, "Pour {{args}}, not ! {date} or @ {file}.\n");
   assert.equal(home.read(".gemini/agents/taster.md"), "---\nname: taster\ndescription: Tastes.\n---\nSlurp.\n");
-  assert.match(out, /subagent taster: .*its tools/);
+  assert.match(out, /lost limits +taster runs in Gemini CLI without its tool limits .*taster\.md:4/);
   assert.match(out, /Zed has no subagents here; skipped 1 subagent: taster/);
   assert.match(out, /Zed has no commands here; skipped 1 command: pour/);
 });

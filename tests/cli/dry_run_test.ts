@@ -24,6 +24,7 @@ const DRY_RUNS = [
   "status",
   "completions bash",
   "shell-init bash",
+  "outdated",
   "snooze vault-hub",
   "hook session-start --agent codex",
   "config set cap 30",

@@ -10,4 +10,21 @@ export function kitHooksTest(id) {
     await home.run(["install", id, "--kit", home.path("kit")]);
     assertSent(await ask(), { "The kettle is on.": 1 });
   });
+
+  clientTest(id, "a plugin's hook runs, and finds the rest of its plugin", async (home, { ask }) => {
+    const handler = {
+      type: "command",
+      command: '"${CLAUDE_PLUGIN_ROOT}/hooks/say" start',
+      shell: "bash",
+      async: false,
+    };
+    home.write({
+      ".claude-plugin/plugin.json": '{"name":"tea"}',
+      "hooks/hooks.json": JSON.stringify({ hooks: { SessionStart: [{ matcher: "startup|clear", hooks: [handler] }] } }),
+      "hooks/say": { text: '#!/bin/sh\ncat "$(dirname "$0")/../notes/today.md"\n', mode: 0o755 },
+      "notes/today.md": "The pot is warm.",
+    }, "tea");
+    await home.run(["add", home.path("tea"), "-g", "--hooks", "-a", id]);
+    assertSent(await ask(), { "The pot is warm.": 1 });
+  });
 }

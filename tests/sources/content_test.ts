@@ -105,7 +105,7 @@ test("inside one plugin too, the offered renames get past every clash", async (h
   assert.match(home.read(RULES), /Other\n\nOne|One\n\nOther/);
 });
 
-test("a marketplace installs by plugin, and its remote entries are only listed", async (home) => {
+test("a marketplace installs by plugin, and a remote entry that cannot be fetched is named", async (home) => {
   const plugins = [
     { name: "chat", source: "./plugins/chat" },
     { name: "mail", source: "./plugins/mail" },
@@ -126,7 +126,7 @@ test("a marketplace installs by plugin, and its remote entries are only listed",
   assert.ok(!home.exists(".agents"));
   const add = "add acme/market -a claude";
   assert.match((await home.run(add, { code: 6 })).err, /--rename mail\/access=mail-access[^]*--plugin/);
-  assert.match((await home.run(`${add} --plugin far`, { code: 3 })).err, /add acme\/far/);
+  assert.match((await home.run(`${add} --plugin far`, { code: 2 })).err, /its plugin far, from .*acme\/far/);
   assert.match((await home.run(`${add} --plugin chta`, { code: 1 })).err, /Did you mean "chat"/);
   await home.run(`${add} --plugin chat`);
   assert.deepEqual([...home.list(".claude/agents"), ...home.list(".claude/commands")], ["critic.md", "help.md"]);

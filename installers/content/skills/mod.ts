@@ -3,7 +3,7 @@ import { skillFolders } from "../../../src/agents/loading/places.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { installedName } from "../../../src/sources/item.ts";
-import type { AgentInstall, InstallContext, PlacedSkill, SourceItems } from "../../installer.ts";
+import type { AgentInstall, InstallContext, PlacedSkill } from "../../installer.ts";
 import { installedFiles, pluginParts, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
 import { describeBroken, isItsOwnPlace, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
@@ -11,7 +11,6 @@ import { copyOfSkill, fullDescription } from "./copy.ts";
 import { clampDescription } from "./description.ts";
 
 interface Placed extends PlacedSkill {
-  source: SourceItems;
   skillsFolder: string;
 }
 
@@ -83,7 +82,9 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
 export function skillArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
   const placed = place(installs, context);
   for (const installer of context.installers) installer.adaptSkills?.(placed, context);
-  return placed.filter(({ folder, source, item }) => !isItsOwnPlace(folder, source, item, context)).map(
+  return placed.filter(({ folder, source, item, isLeftOut }) =>
+    !isLeftOut && !isItsOwnPlace(folder, source, item, context)
+  ).map(
     (skill): Artifact => {
       const { item, source, installs, folder, skillsFolder, claudeOnly, extraFiles } = skill;
       const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {

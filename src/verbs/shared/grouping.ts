@@ -1,6 +1,6 @@
 // Keeps a long run's output to a screen or two. `--verbose` and `--json` have every line.
-import { basename, dirname } from "node:path";
 import type { Notice } from "../../base/errors.ts";
+import { parentOf } from "../../base/paths.ts";
 import type { Paint } from "../../base/terminal.ts";
 import { counted, firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
@@ -19,16 +19,20 @@ export function groupedChanges(changes: readonly Change[]): Change[] {
   const isPlain = ({ action, kind, loss }: Change): boolean =>
     !loss && ["create", "update"].includes(action) && ["file", "folder", "link"].includes(kind);
   return [
-    ...Map.groupBy(changes, (change) => isPlain(change) ? `${change.action} ${dirname(change.path)}` : change).values(),
+    ...Map.groupBy(changes, (change) => isPlain(change) ? `${change.action} ${parentOf(change.path)}` : change)
+      .values(),
   ].flatMap((like) => {
     const [first] = like;
     if (!first || like.length <= FEW) return like;
-    const label = `${like.length} in all: ${firstFew(like.map(({ path }) => basename(path)), FEW)}`;
-    return { action: first.action, kind: first.kind, path: `${dirname(first.path)}/`, label };
+    const label = `${like.length} in all: ${
+      firstFew(like.map(({ path }) => path.slice(parentOf(path).length + 1)), FEW)
+    }`;
+    return { action: first.action, kind: first.kind, path: `${parentOf(first.path)}/`, label };
   });
 }
 
 export function groupedNotices(notices: readonly Notice[]): Notice[] {
+  if (notices.length <= FEW) return [...notices];
   const keyOf = (notice: Notice): unknown =>
     notice.level === "waiting" || notice.cause === "refused-item" ? notice : notice.cause ?? notice;
   return [...Map.groupBy(notices, keyOf).values()].flatMap((like) =>

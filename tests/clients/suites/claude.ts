@@ -7,6 +7,7 @@ import { assertSent, clientTest } from "../harness.ts";
 import { KIT } from "../kit.ts";
 import { importTest } from "../import.ts";
 import { launcherTests } from "../launcher.ts";
+import { manifestsTest } from "../manifests.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 import { CLIENTS } from "../table.ts";
@@ -232,3 +233,4 @@ else {
 kitHooksTest("claude");
 importTest("claude");
 launcherTests("claude");
+manifestsTest();
