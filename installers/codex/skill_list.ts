@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { skillRoom } from "../../src/agents/codex/skills.ts";
 import { findSkills, isOurSkill, type ListedSkill, readSkillFile } from "../../src/agents/loading/skill_search.ts";
-import { AgentView } from "../../src/agents/loading/view.ts";
+import { planningView } from "../../src/agents/loading/view.ts";
 import { Exit, KitbagError, withFlags } from "../../src/base/errors.ts";
 import { byText } from "../../src/base/paths.ts";
 import { byteLength } from "../../src/base/text.ts";
@@ -10,7 +10,7 @@ import { shortenDescription } from "../content/skills/description.ts";
 import type { AgentInstall, InstallContext, PlacedSkill } from "../installer.ts";
 
 function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], context: InstallContext): ListedSkill[] {
-  const view = new AgentView(install, context);
+  const view = planningView(install, context);
   const { disk } = context;
   const taken = new Set(ours.map(({ folder }) => disk.ownPath(folder)));
   const ourRoots = new Set([...taken].map((folder) => dirname(folder)));
@@ -23,9 +23,9 @@ function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], conte
 
 /** Shortens the descriptions of `ours` in place, longest first, and only as far as the agent's list needs. */
 export function fitSkillList(install: AgentInstall, wanted: readonly PlacedSkill[], context: InstallContext): void {
-  const { skillBudget } = context.config;
+  const skillBudget = context.isTeams ? undefined : context.config.skillBudget;
   if (skillBudget === "off" || wanted.length === 0) return;
-  const room = skillRoom(new AgentView(install, context, "strict"), skillBudget);
+  const room = skillRoom(planningView(install, context, "strict"), skillBudget);
   if (!room) return;
   const { allowed, builtIn, bytesOf } = room;
   const others = othersSkills(install, wanted, context);

@@ -13,7 +13,7 @@ import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } f
 import type { AgentInstall, InstallContext } from "../installer.ts";
 import { definitionGrants } from "./grants.ts";
 import { References } from "./references.ts";
-import { describeBroken, isItsOwnPlace, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
+import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 
 function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: InstallContext): Artifact[] {
   const loading = loadingOf(install, context);
@@ -27,10 +27,9 @@ function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: In
   }
   if (!place) return [];
   const skills = skillFolders(install, context)[0] ?? "";
-  return wanted.flatMap((each): Artifact | [] => {
+  return wanted.map((each): Artifact => {
     const { item, source } = each;
     const path = `${placePath(place.folder, install, context)}/${installedName(item)}${suffixOf(place)}`;
-    if (isItsOwnPlace(path, source, item, context)) return [];
     const limit = place.format !== "claude" && kind === "subagent" && LIMITS.find((key) => key in item.document.data);
     if (limit && !context.disk.typeOf(path)) {
       const line = lineAt(item.text, Math.max(item.text.indexOf(`\n${limit}`) + 1, 0));

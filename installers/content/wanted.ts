@@ -1,4 +1,4 @@
-import { orElse, type Remedy, withFlags } from "../../src/base/errors.ts";
+import { type Remedy, withFlags } from "../../src/base/errors.ts";
 import type { Item } from "../../src/sources/item.ts";
 import type { AgentInstall, InstallContext, SourceItems } from "../installer.ts";
 import { sourceOwner } from "../owners.ts";
@@ -52,14 +52,4 @@ export function describeBroken(
   const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? " and more" : "");
   const message = `${item.kind} ${item.name}: will not work from the copy: ${shown}`;
   context.sourceNotices.push({ source: source.id, notice: { level: "warning", message, cause: "broken-in-copy" } });
-}
-
-/** A source may be a folder that an agent reads. An item of it that would be copied onto itself is there already. */
-export function isItsOwnPlace(
-  path: string,
-  { isAdded, show }: SourceItems,
-  { origin }: Item,
-  { disk }: InstallContext,
-): boolean {
-  return isAdded && show(origin).startsWith("/") && orElse(() => disk.real(show(origin)) === disk.real(path)) === true;
 }

@@ -1,7 +1,8 @@
 // Turns hooks in Claude's plugin form into entries of an agent's settings, and a copy of the scripts that they run.
+import { relative } from "node:path";
 import * as z from "zod";
 import type { Agent } from "../../src/agents/agent.ts";
-import { type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
+import { loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { type JsonObject, mapText } from "../../src/base/json.ts";
 import { shellQuote } from "../../src/base/paths.ts";
@@ -43,19 +44,26 @@ export function readHooks({ profile, folder, origin }: HooksFile, context: Scope
 
 /** Puts `root` in a shell command, quoted as the place needs. It is exported too, since a plugin's scripts read it. */
 function commandAt(command: string, root: string): string {
+  // A project's path differs from clone to clone.
+  const spelled = root.startsWith("/")
+    ? shellQuote(root)
+    : `"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/${shellQuote(root)}`;
   let open = "";
   const placed = command.replace(QUOTE_OR_ROOT, (found) => {
-    if (found.startsWith("$")) return open + shellQuote(root) + open;
+    if (found.startsWith("$")) return open + spelled + open;
     if (found === open) open = "";
     else if (open === "" && found.length === 1) open = found;
     return found;
   });
-  return placed === command ? command : `export CLAUDE_PLUGIN_ROOT=${shellQuote(root)}; ${placed}`;
+  return placed === command ? command : `export CLAUDE_PLUGIN_ROOT=${spelled}; ${placed}`;
 }
 
 /** A handler with `args` is started without a shell, so nothing in it is quoted. */
 function handlerAt(handler: Handler, root: string): Handler {
-  const plain = mapText(handler, (text) => text.replace(ROOT, () => root));
+  const plain = mapText(
+    handler,
+    (text) => text.replace(ROOT, () => root.startsWith("/") ? root : `\${CLAUDE_PROJECT_DIR}/${root}`),
+  );
   return handler.command && !handler.args ? { ...plain, command: commandAt(handler.command, root) } : plain;
 }
 
@@ -118,7 +126,7 @@ export function kitSet(install: HookInstall, context: ScopeContext): HookSet {
       label: KIT_HOOK,
       origin,
       owners: [owner],
-      root: `${folder}/kitbag-hooks`,
+      root: context.isTeams ? profile.kit : `${folder}/kitbag-hooks`,
       from: profile.kit,
     },
     read: () => readHooks(install, context),
@@ -126,14 +134,18 @@ export function kitSet(install: HookInstall, context: ScopeContext): HookSet {
   };
 }
 
-export function pluginSets(install: AgentInstall, { id, name, hooks = [], show }: SourceItems): HookSet[] {
+export function pluginSets(
+  install: AgentInstall,
+  { id, name, hooks = [], show }: SourceItems,
+  { root }: ScopeContext,
+): HookSet[] {
   return [...Map.groupBy(hooks, ({ plugin }) => plugin)].map(([plugin, files]) => ({
     install,
     of: plugin.name,
     label: `hook of ${plugin.name}`,
     origin: show(files[0]?.path ?? plugin.root),
     owners: [install.owner, sourceOwner(install.owner, id)],
-    root: `${install.folder}/kitbag-plugins/${name}/${slug(plugin.name)}`,
+    root: `${root === undefined ? install.folder : `${root}/.agents`}/kitbag-plugins/${name}/${slug(plugin.name)}`,
     from: show(plugin.root),
     read() {
       const events = files.flatMap(({ path, data }) =>
@@ -151,27 +163,35 @@ export function pluginSets(install: AgentInstall, { id, name, hooks = [], show }
 
 export function hookArtifacts(set: HookSet, context: InstallContext): Artifact[] {
   const { install, install: { agent }, root, label, origin, owners } = set;
-  const place = agent.user.hook;
-  if (context.root !== undefined || !agent.kitHooks || !place || !("format" in place)) return [];
+  const place = loadingOf(install, context).hook;
+  if (context.root !== undefined && !context.isTeams || !agent.kitHooks || !place || !("format" in place)) return [];
   const hooks = runnable(set.read(), agent.kitHooks);
   const common = { owners, grants: true } as const;
   const files = set.scripts(hooks);
   const entries = Object.entries(hooks).flatMap(([event, groups]) =>
     groups.map((group): Artifact => {
-      const value = { ...group, hooks: group.hooks.map((handler) => handlerAt(handler, root)) } as JsonObject;
+      const value = {
+        ...group,
+        hooks: group.hooks.map((handler) =>
+          handlerAt(handler, context.root === undefined ? root : relative(context.root, root))
+        ),
+      } as JsonObject;
       const [path, key] = [settingsFile(place, install, context), [...place.key.slice(0, -1), event]];
       const item = { equals: value };
       return { kind: "entry", format: place.format, path, key, item, value, label, origin, ...common };
     })
   );
   const copy = { kind: "folder", path: root, files, label: `scripts of ${set.of}'s hooks`, origin: set.from } as const;
-  return [...files.size > 0 ? [{ ...copy, ...common }] : [], ...entries];
+  // A project's own kit is in every clone, so its scripts run from there.
+  return [...files.size > 0 && root !== set.from ? [{ ...copy, ...common }] : [], ...entries];
 }
 
 /** What this agent cannot do with the hooks, and what the user must do first. */
 export function limitsOf({ install, of, read }: HookSet, context: InstallContext): string[] {
   const { name, kitHooks, session } = install.agent;
-  if (context.root !== undefined) return [`${of}'s hooks are set up for a user, so a project gets none`];
+  if (context.root !== undefined && !context.isTeams) {
+    return [`${of}'s hooks are set up for a user, so a project gets none, unless it has a kit of its own`];
+  }
   if (!kitHooks) return [`${name} cannot run hooks in Claude's form, so it gets none of ${of}'s`];
   const hooks = read();
   const types = new Set(Object.values(hooks).flat().flatMap((group) => group.hooks.map(({ type }) => type)));
@@ -179,7 +199,8 @@ export function limitsOf({ install, of, read }: HookSet, context: InstallContext
     ...Object.keys(hooks).filter((event) => !has(kitHooks.events, event)).map((event) => `the event ${event}`),
     ...[...types].filter((type) => !has(kitHooks.types, type)).map((type) => `the type ${type}`),
   ];
-  const step = Object.values(runnable(hooks, kitHooks)).flat().length > 0 && session?.approval?.user;
+  const step = Object.values(runnable(hooks, kitHooks)).flat().length > 0 &&
+    session?.approval?.[context.root === undefined ? "user" : "project"];
   const unset = /\$\{?(?:CLAUDE_PLUGIN_DATA|user_config)\b/.exec(JSON.stringify(hooks))?.[0].replace(/\W+/, "");
   return [
     ...lacking.length > 0 ? [`${name} lacks ${lacking.join(" and ")}, so it does not get those hooks of ${of}`] : [],

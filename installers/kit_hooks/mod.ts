@@ -16,7 +16,7 @@ function hookSets(context: InstallContext): hooks.HookSet[] {
     const origin = profile && kitHooksFile(profile, context);
     return [
       ...profile && origin ? [hooks.kitSet({ ...install, profile, origin }, context)] : [],
-      ...install.sources.flatMap((source) => source.hooks?.length ? hooks.pluginSets(install, source) : []),
+      ...install.sources.flatMap((source) => source.hooks?.length ? hooks.pluginSets(install, source, context) : []),
     ];
   });
 }

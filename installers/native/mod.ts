@@ -59,14 +59,17 @@ export function nativeFiles(profile: Profile, id: string, { disk, home }: ScopeC
 /** It decides where rules go, which would otherwise move at the second run. What cannot be read is reported elsewhere. */
 export function comingNatives(context: InstallContext): Coming {
   const [files, settings] = [new Map<string, string>(), new Map<string, JsonObject>()];
-  for (const { agent, folder, profile } of context.root === undefined ? context.agentInstalls : []) {
+  for (const { agent, folder, profile } of context.root === undefined || context.isTeams ? context.agentInstalls : []) {
     if (!profile) continue;
     orElse(() => {
-      const [layers, place] = [settingsLayers({ profile, folder }, agent.id, context), agent.user.settings];
+      const [layers, place] = [
+        settingsLayers({ profile, folder }, agent.id, context),
+        loadingOf({ agent }, context).settings,
+      ];
       if (place && layers.length > 0) {
         settings.set(settingsFile(place, { agent, folder }, context), mergedSettings(layers));
       }
-      for (const [name, origin] of nativeFiles(profile, agent.id, context)) {
+      for (const [name, origin] of context.isTeams ? [] : nativeFiles(profile, agent.id, context)) {
         files.set(context.disk.real(`${folder}/${name}`), origin);
       }
     });

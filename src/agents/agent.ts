@@ -8,7 +8,7 @@ export type RulePlace = Loading["rules"][number];
 export type DefinitionPlace = NonNullable<Loading["subagents"]>;
 export type McpPlace = NonNullable<Loading["mcp"]>;
 export type HookPlace = NonNullable<Loading["hook"]>;
-export type Setting = NonNullable<RulePlace["limitFrom"]>;
+export type Setting = NonNullable<RulePlace["listedIn"]>;
 
 export type Quirks = NonNullable<Agent["quirks"]>;
 export type SkillFlaw = NonNullable<Quirks["refuses"]>[number];

@@ -39,11 +39,15 @@ const rulePlaceSchema = strict({
   hiddenByEmpty: z.boolean().optional(),
   /** So does one in a folder above the project. */
   hiddenFromAbove: z.boolean().optional(),
+  /** One person's own file in a project, which no plan may count on or give way to. */
+  personal: z.boolean().optional(),
+  /** A file that a project gets, to import this one whatever hides it for one person. */
+  importedBy: path.optional(),
   /** The agent loads what an `@path` in this file names. */
   imports: z.boolean().optional(),
   /** The agent stops reading a file after this many bytes, unless `limitFrom` is set. */
   limit: z.number().int().positive().optional(),
-  limitFrom: settingSchema.optional(),
+  limitFrom: z.union([settingSchema, z.array(settingSchema)]).optional(),
   /** Settings that give the file other names, the first that is set. */
   namedBy: z.array(settingSchema).optional(),
   /** How our files in the folder are named. The default is `kitbag-NAME.md`. */

@@ -187,3 +187,23 @@ export function readGit(disk: Disk, args: readonly string[], options: RunOptions
   const output = runForPlan(disk, args, options);
   return output?.success ? output.stdout : undefined;
 }
+
+const PATHS_AT_ONCE = 500;
+
+/** Those of the paths that the repository itself ignores, whatever one person's own settings add. */
+export function ignoredOf(disk: Disk, options: RunOptions, paths: readonly string[]): Set<string> {
+  const ignored: string[] = [];
+  for (let start = 0; start < paths.length; start += PATHS_AT_ONCE) {
+    const args = [
+      "-c",
+      "core.quotePath=false",
+      "-c",
+      "core.excludesFile=",
+      "check-ignore",
+      "--",
+      ...paths.slice(start, start + PATHS_AT_ONCE),
+    ];
+    ignored.push(...new TextDecoder().decode(readGit(disk, args, options)).split("\n"));
+  }
+  return new Set(ignored);
+}

@@ -22,3 +22,8 @@ export function workTreeOf(disk: Disk, path: string): WorkTree | undefined {
 export function projectRootOf(disk: Disk, folder: string): string {
   return workTreeOf(disk, folder)?.root ?? disk.real(folder);
 }
+
+/** The git folder that a repository's work trees share. A folder without git stands for itself. */
+export function repositoryOf(disk: Disk, root: string): string {
+  return workTreeOf(disk, root)?.gitFolder.replace(/\/worktrees\/[^/]+$/, "") ?? root;
+}

@@ -44,3 +44,10 @@ export function absolutePath(typed: string, home: string, base: string): string 
   }
   return `/${parts.join("/")}`;
 }
+
+/** A project's own kit, below its root. */
+export const PROJECT_KIT = ".agents/kit";
+
+export function projectKit(root: string): string {
+  return `${root}/${PROJECT_KIT}`;
+}

@@ -1,22 +1,24 @@
 import { copyProgramOutOfCache } from "../../installers/shims/program_copy.ts";
 import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError, messageOf } from "../base/errors.ts";
+import { Exit, KitbagError, messageOf, orElse } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { type Plan, planOf } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
 import type { Change } from "../core/artifact.ts";
 import { Draft } from "../core/draft.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
+import { noReceipts, writeReceipts } from "../core/receipts.ts";
 import { storedText } from "../formats/stored.ts";
 import { configPath, loadConfig } from "../state/config.ts";
 import { emptyIntent, loadState, type State, statePath } from "../state/state.ts";
 import { Fetcher, type NewRevision } from "./fetcher.ts";
 import { type Machine, MachineDraft } from "./machine.ts";
-import { planOneScope, type ScopeOutcome } from "./plan_scope.ts";
+import { planOneScope, type ScopeOutcome, startProject } from "./plan_scope.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
 import { ScopeInstalls } from "./scope_installs.ts";
 import { planShims } from "./shims.ts";
+import type { SourceRef } from "./source_refs.ts";
 
 interface RunPlan extends Plan, Outcome {
   state: State;
@@ -36,6 +38,15 @@ function writeRecord(draft: Draft, path: string, label: string, before: unknown,
   const action = draft.disk.typeOf(path) ? "update" : "create";
   draft.writeRecord(path, storedText(after));
   return [{ action, kind: "record", path, label }];
+}
+
+/** Work trees come and go daily. One whose repository is gone too may only be away. */
+function forgetGoneWorktrees({ state, disk, draft }: MachineDraft): void {
+  for (const [scope, { worktreeOf }] of Object.entries(state.scopes)) {
+    if (worktreeOf === undefined || orElse(() => disk.typeOf(scope) || !disk.typeOf(worktreeOf)) !== false) continue;
+    delete state.scopes[scope];
+    writeReceipts(draft, scope, noReceipts());
+  }
 }
 
 async function planRequest(draft: Draft, context: Context, request: Request, fetcher: Fetcher): Promise<RunPlan> {
@@ -59,6 +70,7 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
       [machine, edit] = [new MachineDraft(draft, context), undefined];
     }
   }
+  if (!request.dryRun) forgetGoneWorktrees(machine);
   const scopes = Object.fromEntries(
     Object.entries(machine.state.scopes).filter(([, intent]) => !sameJson(intent, emptyIntent())),
   );
@@ -90,6 +102,7 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
     ),
     updates: distinct(all.flatMap(({ updates = [] }) => updates), ({ source, from, to }) => source + from + to),
     held: distinct(all.flatMap(({ held = [] }) => held), ({ revision }) => revision.key),
+    needsYes: all.some(({ needsYes }) => needsYes),
     state,
     accepted: [...outcomes].flatMap(([scope, { accepted }]) =>
       accepted.map((revision): [string, NewRevision] => [scope, revision])
@@ -108,7 +121,10 @@ export async function fetchFor(context: Context, request: Request, fetcher: Fetc
   const present = scopesOf(machine, request, edit).filter((scope) =>
     !scope.startsWith("/") || machine.disk.typeOf(scope)
   );
-  await fetcher.fetch(fetcher.orders(present.map((scope) => new ScopeInstalls(machine, scope))));
+  // The plan says why a project cannot be started.
+  for (const scope of present) orElse(() => startProject(machine, scope, request));
+  const isAgreed = (ref: SourceRef): boolean => Boolean(request.agreesToProject || edit?.requires?.(ref));
+  await fetcher.fetch(fetcher.orders(present.map((scope) => new ScopeInstalls(machine, scope)), isAgreed));
 }
 
 /** The one way through: edit the intent, work out what it wants, and bring the disk there. */
@@ -121,7 +137,7 @@ export async function converge(context: Context, request: Request): Promise<Outc
       copyProgramOutOfCache(context);
     }
   };
-  const { changes, notices, failures, transaction, state, accepted, steps, powers, updates, held = [] } =
+  const { changes, notices, failures, transaction, state, accepted, steps, powers, updates, needsYes, held = [] } =
     await transact(
       { homes: context, command, dryRun, attended: !unattended, time: context.now, prepare },
       (draft) => planRequest(draft, context, request, fetcher),
@@ -146,6 +162,7 @@ export async function converge(context: Context, request: Request): Promise<Outc
     powers,
     updates,
     held,
-    isIdle: steps.length === 0 && (unattended || held.length === 0) && !fetcher.hasFetched,
+    needsYes,
+    isIdle: steps.length === 0 && (unattended || held.length === 0) && !needsYes && !fetcher.hasFetched,
   };
 }

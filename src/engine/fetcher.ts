@@ -10,6 +10,7 @@ import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
 import type { ScopeInstalls } from "./scope_installs.ts";
 import type { SourceRef } from "./source_refs.ts";
+import defer * as team from "./team/mod.ts";
 
 export interface FetchPolicy {
   /** `missing`: only what the store lacks. `due`: also what is past the cooldown. */
@@ -45,8 +46,8 @@ export function fetchTimeoutMs({ env }: Context): number {
 }
 
 /** Whether only `update` moves it. */
-export function isFixed({ entry, added }: SourceRef): boolean {
-  return entry.pin !== undefined || added?.shared === true;
+export function isFixed({ entry, added, isLocked }: SourceRef): boolean {
+  return entry.pin !== undefined || isLocked === true || added?.shared === true;
 }
 
 /** The stored sources that some agent gets. One that was added and then unlinked is fetched only on request. */
@@ -86,23 +87,29 @@ export class Fetcher implements Disposable {
     return last <= this.context.now.getTime() + 60_000 ? last + cooldownMs(scopeInstalls.machine.config) : 0;
   }
 
-  orders(allInstalls: readonly ScopeInstalls[]): FetchOrder[] {
+  orders(allInstalls: readonly ScopeInstalls[], isAgreed: (ref: SourceRef) => boolean = () => false): FetchOrder[] {
     const { fetch = "missing", renews } = this.policy;
     const orders = allInstalls.flatMap((scopeInstalls) =>
-      stored(scopeInstalls, this.policy).flatMap((ref): FetchOrder[] => {
-        const { key, location, entry } = ref;
-        const revision = scopeInstalls.intent.revisions[key];
-        const order = { key, location, entry };
-        const { disk } = scopeInstalls.machine;
-        const isStored = revision !== undefined && this.store.revision(disk, key, revision) !== undefined;
-        const lacksPlugin = isStored && lackingPlugins(disk, this.store, order, revision).length > 0;
-        const staysAt = location.type === "git" && (isFixed(ref) || entry.review || lacksPlugin) ? revision : undefined;
-        const missing = isStored && !lacksPlugin ? [] : [{ ...order, commit: staysAt }];
-        // An update that is held needs the installed revision too.
-        if (renews?.(ref)) return [...entry.review && staysAt ? missing : [], order];
-        if (missing.length > 0) return missing;
-        return fetch === "due" && this.dueAt(scopeInstalls, ref) <= this.context.now.getTime() ? [order] : [];
-      })
+      stored(scopeInstalls, this.policy).filter((ref) =>
+        !ref.isLocked || isAgreed(ref) || team.mayFetch(scopeInstalls.machine, scopeInstalls.scope, ref)
+      ).flatMap(
+        (ref): FetchOrder[] => {
+          const { key, location, entry } = ref;
+          const revision = scopeInstalls.intent.revisions[key];
+          const order = { key, location, entry };
+          const { disk } = scopeInstalls.machine;
+          const isStored = revision !== undefined && this.store.revision(disk, key, revision) !== undefined;
+          const lacksPlugin = isStored && lackingPlugins(disk, this.store, order, revision).length > 0;
+          const staysAt = location.type === "git" && (isFixed(ref) || entry.review || lacksPlugin)
+            ? revision
+            : undefined;
+          const missing = isStored && !lacksPlugin ? [] : [{ ...order, commit: staysAt }];
+          // An update that is held needs the installed revision too.
+          if (renews?.(ref)) return [...entry.review && staysAt ? missing : [], order];
+          if (missing.length > 0) return missing;
+          return fetch === "due" && this.dueAt(scopeInstalls, ref) <= this.context.now.getTime() ? [order] : [];
+        },
+      )
     );
     return fetch === "never"
       ? []

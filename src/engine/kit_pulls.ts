@@ -3,11 +3,12 @@ import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { tryLock } from "../base/lock.ts";
+import { projectKit } from "../base/paths.ts";
 import { BUILTIN } from "../kit/names.ts";
 import { fastForward, wasCloned } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
-import { recordedProfiles, USER } from "../state/state.ts";
+import { followsOwnKit, recordedProfiles, USER } from "../state/state.ts";
 import { fetchTimeoutMs } from "./fetcher.ts";
 import type { Machine } from "./machine.ts";
 
@@ -58,7 +59,13 @@ export function kitsInUse(
 ): string[] {
   const recorded = scopes.flatMap((scope) => state.scopes[scope] ? recordedProfiles(state.scopes[scope]) : []);
   const kits = [scopes.includes(USER) && config.kit || BUILTIN, ...recorded.map(({ kit }) => kit)];
-  return [...new Set(kits)].filter((kit) => kit !== BUILTIN);
+  return [...new Set(kits)].filter((kit) => kit !== BUILTIN && !scopes.map(projectKit).includes(kit));
+}
+
+/** Those, and the kits of projects, which are edited here but pulled and pushed with their project. */
+export function editableKits(machine: Machine): string[] {
+  const projects = Object.keys(machine.state.scopes).filter((scope) => followsOwnKit(machine.state, scope));
+  return [...projects.map(projectKit), ...kitsInUse(machine)];
 }
 
 export async function pullKits(

@@ -159,7 +159,7 @@ export class SourceLoader {
     );
     const isOutput = tree.isLive && !ref.kit ? ownOutput(disk, context.kitbagHome) : undefined;
     const discovery = discover(tree, root, ownName, entry, { reading, fetched: places.pluginRoots(), isOutput });
-    const internal = entry.internal || context.env.KITBAG_INSTALL_INTERNAL === "1";
+    const internal = entry.internal || !ref.isLocked && context.env.KITBAG_INSTALL_INTERNAL === "1";
     // Naming an item is asking for it, listed or not.
     const candidates = [...discovery.candidates, ...entry.unlisted || entry.only ? discovery.unlisted : []];
     const selected = select(candidates, { ...entry, internal }, true);
@@ -221,7 +221,7 @@ export class SourceLoader {
       error: places.shownIn(error),
     }));
     const isSound = (item: Item): boolean => !hidden.some((each) => each.item === item);
-    const overCap = ref.kit ? [] : this.#overCap(ref, enabled.filter(isSound));
+    const overCap = ref.kit || ref.isLocked ? [] : this.#overCap(ref, enabled.filter(isSound));
     if (overCap.length > 0 || refused.length > 0 && !entry.skipRefused) {
       const clashes = entry.skipRefused ? [] : clashRefusal(withCommandsApart([{ ...source, items: enabled }]));
       throw allRefusals(

@@ -15,7 +15,7 @@ import type { Draft } from "../core/draft.ts";
 import { loadProfile } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type Config, loadConfig } from "../state/config.ts";
-import { emptyIntent, loadState, type ScopeIntent, type State, USER } from "../state/state.ts";
+import { emptyIntent, followsOwnKit, loadState, type ScopeIntent, type State, USER } from "../state/state.ts";
 
 export interface ScopeFlags {
   global?: boolean;
@@ -71,7 +71,14 @@ export class Machine {
 
   contextAt(scope: string): ScopeContext {
     const { context, disk, config, agents } = this;
-    return { ...context, disk, config, agents, root: scope === USER ? undefined : scope };
+    return {
+      ...context,
+      disk,
+      config,
+      agents,
+      root: scope === USER ? undefined : scope,
+      isTeams: followsOwnKit(this.state, scope),
+    };
   }
 
   projectRoot(): string {

@@ -1,8 +1,10 @@
 import { isSourceOwner, profileWideOwner, sourceOwner } from "../../installers/owners.ts";
 import { settingsFile, skillFolders } from "../agents/loading/places.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
+import { repositoryOf, workTreeOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
-import { isWithin } from "../base/paths.ts";
+import { isWithin, projectKit } from "../base/paths.ts";
+import { firstFew } from "../base/words.ts";
 import type { Artifact, Change, Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { returnOriginals } from "../core/originals.ts";
@@ -11,7 +13,8 @@ import { planScope, type ScopeOptions } from "../core/plan/mod.ts";
 import { Places } from "../core/plan/places.ts";
 import { readReceipts } from "../core/receipts.ts";
 import { BUILTIN } from "../kit/names.ts";
-import { type ScopeIntent, USER } from "../state/state.ts";
+import type { Power } from "../sources/powers.ts";
+import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
 import { folderFor, installRecords } from "./installs.ts";
 import type { MachineDraft } from "./machine.ts";
@@ -19,7 +22,8 @@ import { reviewLock } from "./project_lock.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
 import { ResolvedScope } from "./resolve.ts";
 import { ScopeInstalls } from "./scope_installs.ts";
-import { addedKey } from "./source_refs.ts";
+import { addedKey, type SourceRef } from "./source_refs.ts";
+import defer * as team from "./team/mod.ts";
 import { heldNotice, heldUpdates, rangeOf, reviewOf, unlistedLosses } from "./updates.ts";
 
 export interface ScopeRun {
@@ -150,6 +154,36 @@ function isFromOwnKit({ records, context: { disk } }: ResolvedScope): (artifact:
   return ({ origin, kind }) => kits.some((kit) => origin ? isWithin(kit, origin) : kind === "entry");
 }
 
+function waitingForYes({ scope, edit }: ScopeRun, powers: readonly Power[]): Outcome {
+  const brings = firstFew(powers.map(({ kind, detail }) => `${kind} ${detail.replace(/: .*/s, "")}`), 3);
+  const message = `brings what needs your yes (${brings}), so the project stays as it is.`;
+  const [path, remedy] = [projectKit(scope), "`kitbag install` there shows it and asks, and -y answers."];
+  if (edit && !edit.lock) throw new KitbagError(Exit.usage, message, { path, remedy });
+  return {
+    changes: [],
+    failures: [],
+    needsYes: true,
+    notices: [{ level: "waiting", cause: "held-update", path, message: `${message} ${remedy}` }],
+  };
+}
+
+/** Makes a project ready to be read, and notes whether it is a work tree that may soon be gone. */
+export function startProject(machine: MachineDraft, scope: string, { unattended }: Request): Notice[] {
+  if (
+    scope === USER ||
+    sameJson(machine.intent(scope), { ...emptyIntent(), worktreeOf: machine.intent(scope).worktreeOf })
+  ) {
+    delete machine.intent(scope).worktreeOf;
+    return [];
+  }
+  const { gitFolder = "" } = workTreeOf(machine.disk, scope) ?? {};
+  if (/\/worktrees\/[^/]+$/.test(gitFolder)) machine.intent(scope).worktreeOf = repositoryOf(machine.disk, scope);
+  if (!followsOwnKit(machine.state, scope)) return [];
+  const notices = unattended ? [] : team.settleConflicts(machine, scope);
+  team.followLock(machine, scope, new ScopeInstalls(machine, scope).refs);
+  return notices;
+}
+
 /** Plans the scope as it would be with these revisions. */
 async function planWith(
   run: ScopeRun,
@@ -162,8 +196,15 @@ async function planWith(
   const resolved = new ResolvedScope(machine, scope, fetcher.store);
   checkSources(resolved, newRevisions, fetcher);
   checkNewAddresses(resolved, run);
-  edit?.verify?.(resolved);
+  const { isTeams } = resolved.context;
+  const isUnfetched = (ref: SourceRef): boolean =>
+    !run.request.agreesToProject && !edit?.requires?.(ref) && ref.key !== undefined &&
+    !team.mayFetch(machine, scope, ref);
+  if (!isTeams || !resolved.refs.some(isUnfetched)) edit?.verify?.(resolved);
   const artifacts = await resolved.artifacts();
+  const moved = newRevisions.filter(({ from }) => from !== undefined).map(({ key }) => key);
+  const unapproved = isTeams ? team.unapproved(run, resolved, artifacts, moved) : [];
+  if (unapproved.length > 0 && !run.request.agreesToProject) return waitingForYes(run, unapproved);
   const touched = edit ? touchedSlots(run, resolved) : [];
   for (const [slot, error] of resolved.frozen) {
     // An agent's folder that cannot be followed blocks only a verb that is about that agent.
@@ -175,7 +216,16 @@ async function planWith(
   const fatal = unattended ? undefined : [...resolved.frozen.values()].find(({ exit }) => exit !== Exit.unreachable);
   if (fatal) throw fatal;
   const { root } = resolved.context;
-  const lock = root === undefined || edit?.lock ? undefined : reviewLock(resolved, run.recorded, run.request);
+  const keepsLock = edit?.lock === "leave" || edit?.lock && !isTeams || isTeams && unattended;
+  const lock = root === undefined || keepsLock ? undefined : reviewLock(
+    resolved,
+    edit?.lock ? intent : run.recorded,
+    run.request,
+    isTeams ? team.lockedKit(resolved, artifacts) : undefined,
+  );
+  // What is frozen has no artifact, and its output must not pass for a dropped source's.
+  const claimsAll = root !== undefined && (isTeams || run.request.checksProject) && resolved.frozen.size === 0 &&
+    !lock?.behind.length;
   const shared = resolved.refs.filter(({ added }) => added?.shared);
   const places = root === undefined ? placesOf(run, resolved) : undefined;
   const unlisted = unlistedLosses(run, resolved);
@@ -188,9 +238,10 @@ async function planWith(
       frozen: new Set([...resolved.frozen.keys(), ...lock?.behind ?? [], ...unlisted.frozen]),
       adopts: edit?.adopts,
       // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
+      committed: claimsAll ? team.committedOutput(machine, scope) : undefined,
       inherits: ({ owners = [] }, isMarked) =>
-        (isMarked || edit?.lock === "replay") &&
-        owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
+        isTeams || (isMarked || edit?.lock === "replay") &&
+          owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
       keepsInherited: edit?.lock === "leave",
       isInstalled: (slot) => resolved.records.has(slot),
       agreed: run.request.agreed,
@@ -220,6 +271,7 @@ async function planWith(
   const changes = reports.flatMap((report) => report.changes);
   const notices = [
     ...unlisted.notices,
+    ...isTeams && edit ? team.unusedKeyNotices(resolved) : [],
     ...sourceNoticesFor(resolved, artifacts, changes, run),
     ...resolved.context.notices,
     ...machine.installers.flatMap((installer) => installer.review?.(changes, resolved.context) ?? []),
@@ -227,7 +279,12 @@ async function planWith(
   ];
   edit?.verifyPlan?.({ changes, notices });
   run.request.inspect?.(resolved, { changes, notices });
-  const { powers, updates } = reviewOf(run, resolved, newRevisions);
+  const { powers, updates } = reviewOf(
+    run,
+    resolved,
+    newRevisions.filter(({ ref, from }) => from !== undefined || !ref.isLocked),
+  );
+  powers.push(...unapproved);
   // An update's text is shown once, and not again in each agent's file.
   const isShown = ({ owners }: Artifact): boolean =>
     updates.some(({ source, diffs }) => diffs && owners?.some((owner) => isSourceOwner(owner, source)));
@@ -275,6 +332,8 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
     const notices: Notice[] = edit ? [] : [{ level: "warning", path: scope, message }];
     return { changes: [], notices, failures: [], accepted: [] };
   }
+  const beforeStart = draft.checkpoint();
+  const started = startProject(machine, scope, run.request);
   const base = machine.intent(scope).revisions;
   const offered = fetcher.newRevisions(new ScopeInstalls(machine, scope));
   const held = heldUpdates(run, offered);
@@ -298,12 +357,17 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
     outcome = await attempt(accepted);
   }
   if (outcome instanceof KitbagError) {
-    goBack();
+    beforeStart();
     throw outcome;
   }
   return {
     ...outcome,
-    notices: [...accepted.flatMap(moveNotice), ...outcome.notices, ...held.map((each) => heldNotice(each, scope))],
+    notices: [
+      ...started,
+      ...accepted.flatMap(moveNotice),
+      ...outcome.notices,
+      ...held.map((each) => heldNotice(each, scope)),
+    ],
     held,
     failures: [...refusals, ...outcome.failures],
     accepted,

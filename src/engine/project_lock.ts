@@ -57,10 +57,10 @@ function notFollowed(path: string, id: string): KitbagError {
   });
 }
 
-function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
+export function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
   const path = lockPath(root);
   const before = draft.disk.text(path);
-  const after = Object.keys(lock.sources).length > 0 ? lockText(lock) : undefined;
+  const after = Object.keys(lock.sources).length > 0 || lock.kit ? lockText(lock) : undefined;
   const real = draft.disk.real(path);
   if (!isWithin(root, real)) throw outsideProject(path, real);
   const mode = draft.disk.status(real)?.mode ?? defaultMode();
@@ -75,14 +75,17 @@ export function reviewLock(
   resolved: ResolvedScope<MachineDraft>,
   recorded: ScopeIntent,
   { renews, force }: Pick<Request, "renews" | "force">,
+  kit: LockFile["kit"],
 ): LockReview {
   const { intent, scope: root, machine } = resolved;
   const path = lockPath(root);
   const sources = Object.entries({ ...recorded.sources, ...intent.sources }).filter(([key, { shared }]) =>
     shared || recorded.sources[key]?.shared
   );
-  const found = (sources.length > 0 ? readLock(machine.disk, root) : undefined) ?? { version: 1, sources: {} };
+  const found = (sources.length > 0 || resolved.context.isTeams ? readLock(machine.disk, root) : undefined) ??
+    { version: 1, sources: {} };
   const lock = structuredClone(found);
+  if (resolved.context.isTeams) lock.kit = kit;
   const report: Omit<LockReview, "write"> = { notices: [], behind: [] };
   const warn = (message: string): number => report.notices.push({ level: "warning", path, message });
   const unfollowed = new Set(Object.keys(found.sources));
@@ -110,6 +113,13 @@ export function reviewLock(
         throw new KitbagError(Exit.usage, `${id} goes only to the folder of -o, which a lock cannot name`, {
           remedy: ["Commit that folder, and do not share the source.", withFlags("Name its agents with -a.", "agent")],
         });
+      }
+      if (added.mcp?.length) {
+        warn(
+          `cannot name a server, so teammates' kitbag will not know ${
+            added.mcp.join(", ")
+          }. A project's kit can: run \`kitbag init -p\`, and add the source with -p --save.`,
+        );
       }
       // A live folder has no revision to move, so an update records its content.
       lock.sources[id] = { ...is, agents: resolved.agentsOf(ref), hash: contentHash(resolved.sources.load(ref)) };

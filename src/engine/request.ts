@@ -32,6 +32,10 @@ export interface Request extends ScopeFlags, FetchPolicy {
   canAsk?: boolean;
   /** No update is held: the person has said yes, or only looks. */
   agreesToUpdates?: boolean;
+  /** The person has said yes to all that the project's own kit brings. */
+  agreesToProject?: boolean;
+  /** It only asks whether the project is as its kit and lock say, so all marked output counts as theirs. */
+  checksProject?: boolean;
   /** Each update comes with its text. */
   showsText?: boolean;
   /** What the user deleted here stays deleted while their kit has it unchanged, so that an import can still take that. */
@@ -52,6 +56,8 @@ export interface Outcome extends Report {
   powers?: Power[];
   updates?: Update[];
   held?: Held[];
+  /** A project's kit brings something new, and that project was left as it is. */
+  needsYes?: boolean;
   transaction?: number;
   /** It found nothing to write, not even a receipt, and fetched nothing. */
   isIdle?: boolean;

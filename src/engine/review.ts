@@ -12,7 +12,7 @@ export interface TextChange {
   after: string;
 }
 
-function powersOf(source: LoadedSource, before?: LoadedSource): FoundPower[] {
+export function powersOf(source: LoadedSource, before?: LoadedSource): FoundPower[] {
   const { items, hooks = [], offered, servers, show, tree } = source;
   const earlier = new Map(before?.items.map((item) => [before.show(item.origin), item]));
   const textAt = (path: string): string => orElse(() => tree.text(path)) ?? "";

@@ -5,7 +5,7 @@ import type { Agent } from "../agents/agent.ts";
 import type { AgentHome } from "../agents/loading/places.ts";
 import { OUTPUT_FOLDER } from "../agents/registry.ts";
 import { Exit, hasCause, KitbagError, orElse } from "../base/errors.ts";
-import { byText } from "../base/paths.ts";
+import { byText, projectKit } from "../base/paths.ts";
 import { unknownName } from "../base/words.ts";
 import { BUILTIN } from "../kit/names.ts";
 import type { Profile, ProfileName } from "../kit/profile.ts";
@@ -15,6 +15,7 @@ import { ownKits } from "./bindings.ts";
 import { folderFor, installRecords, isForHere, recordedProfile } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 import { addedRef, listedRefs, type SourceRef, withPatches, withRecordedKey } from "./source_refs.ts";
+import defer * as team from "./team/mod.ts";
 
 /** An agent in one folder, and the sources that it gets. Without a profile, it is there for added sources alone. */
 export interface AgentSources extends AgentHome {
@@ -38,6 +39,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
   readonly refs: SourceRef[] = [];
   /** The owners whose input cannot be read, each with the reason. What they installed stays as it is. */
   readonly frozen: Map<string, KitbagError> = new Map();
+  readonly #ownKitsRefs = new Map<string, SourceRef[]>();
 
   constructor(readonly machine: W, readonly scope: string) {
     this.intent = machine.intent(scope);
@@ -127,7 +129,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
     if (agent) {
       const facts = factsOf(profile, this.machine.contextAt(this.scope));
       const sources = profile.sources?.filter(({ when }) => holds(when, facts));
-      const listed = listedRefs(this.machine, { ...profile, sources }, this.intent);
+      const listed = this.#listed({ ...profile, sources });
       this.agentSources.set(slot, {
         agent,
         folder,
@@ -137,6 +139,18 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       if (!this.refs.some((ref) => ref.profile === profile.name)) this.refs.push(...listed);
     }
     this.installs.push({ installer: install.installer, slot, profile, folder });
+  }
+
+  #listed(profile: Profile): SourceRef[] {
+    const { machine, scope, intent } = this;
+    if (profile.kit !== projectKit(scope)) return listedRefs(machine, profile, intent);
+    return this.#ownKitsRefs.getOrInsertComputed(profile.name, () => {
+      // Every clone has the project's folders, so they are read where they are.
+      const sources = profile.sources?.map((entry) => ({ ...entry, link: true }));
+      const refs = listedRefs(machine, { ...profile, sources }, intent).map((ref) => ({ ...ref, isLocked: true }));
+      team.confine(machine, scope, profile, refs);
+      return refs;
+    });
   }
 
   #giveAdded(ref: SourceRef): void {

@@ -1,4 +1,5 @@
 import { shimArtifacts, shimPath } from "../../installers/shims/mod.ts";
+import { type AgentHome, settingsFile } from "../agents/loading/places.ts";
 import { orElse } from "../base/errors.ts";
 import { tryDecode } from "../base/text.ts";
 import { isRecognised, type Report } from "../core/artifact.ts";
@@ -14,7 +15,15 @@ import { ScopeInstalls } from "./scope_installs.ts";
 const SCOPE = "shims";
 
 function callsShims(scope: ScopeInstalls): boolean {
-  return scope.machine.installers.some((installer) => installer.needsShims?.(scope.installsOf(installer), scope));
+  const context = scope.machine.contextAt(scope.scope);
+  // A hook that came with the clone is in nobody's intent here.
+  const hasCommittedHook = (agentHome: AgentHome): boolean => {
+    const { hook } = agentHome.agent.project;
+    const file = hook && orElse(() => context.disk.text(settingsFile(hook, agentHome, context)));
+    return file?.includes("/bin/kitbag") ?? false;
+  };
+  return scope.machine.installers.some((installer) => installer.needsShims?.(scope.installsOf(installer), scope)) ||
+    scope.intent.replayed === true && [...scope.agentSources.values()].some(hasCommittedHook);
 }
 
 /** Whether something that an uninstall kept, such as a hand edit, still calls the shim. What cannot be read may. */

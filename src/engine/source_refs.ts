@@ -24,6 +24,8 @@ export interface SourceRef {
   key: string | undefined;
   /** The kit, for a folder inside it. Links may then lead anywhere in the kit, and no cap applies. */
   kit?: string;
+  /** A project's own kit lists it, so the project's lock has its commit. */
+  isLocked?: boolean;
   /** The folder of a kit that has the user's patches for it, or would have. */
   patches?: string;
   /** Set for a source that `add` recorded. */

@@ -7,6 +7,7 @@ import { readReceipts } from "../core/receipts.ts";
 import { GITHUB, repositoryId } from "../sources/location.ts";
 import type { Power } from "../sources/powers.ts";
 import { select } from "../sources/select.ts";
+import { readLock } from "../state/project_lock.ts";
 import type { NewRevision } from "./fetcher.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { ScopeRun } from "./plan_scope.ts";
@@ -37,13 +38,27 @@ export function rangeOf({ ref: { location }, from = "", to }: NewRevision): stri
     : range;
 }
 
+/** A pull may have moved the lock since this machine last installed. */
+function lockedRevision(
+  { disk }: ScopeRun["machine"],
+  root: string,
+  { id, key = "" }: SourceRef,
+): Record<string, string> {
+  const commit = readLock(disk, root)?.kit?.sources[id]?.commit;
+  return commit ? { [key]: commit } : {};
+}
+
 /** Reads a source apart from the plan, as it is at one revision. */
 function loadedAt(
   { machine, scope, recorded, fetcher }: ScopeRun,
   ref: SourceRef,
   revision?: string,
 ): LoadedSource | undefined {
-  const revisions = { ...recorded.revisions, ...revision && { [ref.key ?? ""]: revision } };
+  const revisions = {
+    ...recorded.revisions,
+    ...ref.isLocked && lockedRevision(machine, scope, ref),
+    ...revision && { [ref.key ?? ""]: revision },
+  };
   const context = { root: machine.contextAt(scope).root, sourceNotices: [] };
   return orElse(() => new SourceLoader(machine, { ...recorded, revisions }, fetcher.store, context).load(ref));
 }

@@ -4,7 +4,7 @@ import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { type WorkTree, workTreeOf } from "../base/git_folder.ts";
 import { indexedPaths } from "../base/git_index.ts";
-import { isWithin, parentOf, shellQuote } from "../base/paths.ts";
+import { isWithin, parentOf, PROJECT_KIT, projectKit, shellQuote } from "../base/paths.ts";
 import { firstFew } from "../base/words.ts";
 
 export interface Fault {
@@ -22,11 +22,15 @@ export function gitCommand(folder: string, ...args: string[]): string {
   return `\`git -C ${[folder, ...args].map(shellQuote).join(" ")}\``;
 }
 
-function conflictIn(disk: Disk, { root, gitFolder }: WorkTree): Fault | undefined {
-  if (MERGE_STATES.some((name) => disk.typeOf(`${gitFolder}/${name}`))) {
+/** A project's kit lies among the project's other work, so only a conflict in the kit itself counts. */
+function conflictIn(disk: Disk, { root, gitFolder }: WorkTree, path: string): Fault | undefined {
+  const isProjects = isWithin(projectKit(root), path);
+  if (!isProjects && MERGE_STATES.some((name) => disk.typeOf(`${gitFolder}/${name}`))) {
     return { reason: "is in the middle of a git merge or rebase", remedy: "Finish or abort it." };
   }
-  const unmerged = [...new Set(indexedPaths(disk, gitFolder).unmerged)];
+  const unmerged = [...new Set(indexedPaths(disk, gitFolder).unmerged)].filter((each) =>
+    !isProjects || isWithin(PROJECT_KIT, each)
+  );
   return unmerged.length === 0 ? undefined : {
     reason: `has an unresolved git conflict, in ${firstFew(unmerged, 3)}`,
     remedy: `Resolve it, then run ${gitCommand(root, "add", "--", ...unmerged)}.`,
@@ -41,7 +45,7 @@ export function checkoutFault(disk: Disk, path: string): Fault | undefined {
   // A submodule whose checkout was cut short holds nothing but its `.git`.
   const tree = own && isHollow(own.root) ? workTreeOf(disk, parentOf(own.root)) : own;
   if (!tree) return undefined;
-  const conflict = conflictIn(disk, tree);
+  const conflict = conflictIn(disk, tree, real);
   if (conflict) return conflict;
   const { submodules, sparse } = indexedPaths(disk, tree.gitFolder);
   const inner = real.slice(tree.root.length + 1);

@@ -10,9 +10,11 @@ import { SKILL_FILE } from "./skill.ts";
 
 /** The gravest first. */
 export const POWER_KINDS = [
+  "source",
   "piped download",
   "hook",
   "server",
+  "setting",
   "tools",
   "inline shell",
   "lost limits",

@@ -11,15 +11,26 @@ import { sourceEntryShape } from "../sources/entry.ts";
 const { mcp: _mcp, ...lockableShape } = sourceEntryShape;
 
 // Functions, since most runs read no lock and need not build these.
+const commitSchema = () => z.string().regex(/^[\da-f]{40,64}$/, "expected a full commit id");
+
 const lockedSchema = () =>
   strict({
     ...lockableShape,
-    commit: z.string().regex(/^[\da-f]{40,64}$/, "expected a full commit id").optional(),
+    commit: commitSchema().optional(),
     hash: z.string(),
   });
 
 const lockSchema = () =>
-  strict({ version: z.number(), sources: z.record(z.string(), lockedSchema()).default(() => ({})) });
+  strict({
+    version: z.number(),
+    sources: z.record(z.string(), lockedSchema()).default(() => ({})),
+    /** For the project's own kit. */
+    kit: strict({
+      sources: z.record(z.string(), strict({ commit: commitSchema(), pin: z.string().optional() })),
+      /** The files and entries that it makes, and that carry no mark of their own: a path, then any part as JSON. */
+      outputs: z.array(z.string()),
+    }).optional(),
+  });
 
 export type Locked = z.output<ReturnType<typeof lockedSchema>>;
 export type LockFile = z.output<ReturnType<typeof lockSchema>>;
@@ -33,8 +44,13 @@ export function readLock(disk: Disk, root: string): LockFile | undefined {
   const text = disk.text(path);
   if (text === undefined) return undefined;
   if (/^<{7} /m.test(text)) {
-    throw new KitbagError(Exit.badTarget, "has merge conflict markers", { path, remedy: "Finish the merge." });
+    const remedy = "Finish the merge. Of a source's two entries keep one whole, then run `kitbag install`.";
+    throw new KitbagError(Exit.badTarget, "has merge conflict markers", { path, remedy });
   }
+  return parseLock(text, path);
+}
+
+export function parseLock(text: string, path: string): LockFile {
   const data = parseStored(text, path);
   refuseCredentials(data.sources && { sources: data.sources }, path, text);
   return validate(lockSchema(), data, { path, text, exit: Exit.badTarget });

@@ -3,11 +3,13 @@ import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
+import { projectKit } from "../base/paths.ts";
 import { afterMove } from "../core/journal/location.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
 import { readRecord, RECORDS } from "../core/journal/records.ts";
 import { requireState } from "../core/receipts.ts";
 import { validate } from "../formats/validate.ts";
+import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { sourceEntryShape } from "../sources/entry.ts";
 
 /** The key of the user scope. A project's key is its root. */
@@ -75,12 +77,19 @@ const scopeSchema = z.object({
   hook: z.boolean().optional(),
   /** A person has agreed to install from this project's lock. */
   replayed: z.boolean().optional(),
+  /** For a linked work tree, its repository. Such a project is forgotten once it is gone. */
+  worktreeOf: z.string().optional(),
   disabled: map(z.literal(true)),
   /** By place in the store, the revision that is installed. */
   revisions: map(z.string().regex(/^[\da-f]+$/)),
 });
 
-const stateSchema = z.object({ version: z.number(), scopes: map(scopeSchema) });
+const stateSchema = z.object({
+  version: z.number(),
+  scopes: map(scopeSchema),
+  /** By repository, the digests of the sources and powers of its kit that a person has said yes to. */
+  approved: z.record(z.string(), z.array(z.string())).optional(),
+});
 
 export type InstallRecord = z.output<typeof installSchema>;
 export type AddedSource = z.output<typeof addedSchema>;
@@ -95,6 +104,11 @@ export function emptyIntent(): ScopeIntent {
 /** The profiles that were installed, as a whole and then by installer, each with its kit. */
 export function recordedProfiles({ follows, installs }: ScopeIntent): Pick<InstallRecord, "profile" | "kit">[] {
   return [...Object.entries(follows).map(([profile, { kit }]) => ({ profile, kit })), ...Object.values(installs)];
+}
+
+/** Whether the scope is a project that follows the kit in its own repository. */
+export function followsOwnKit({ scopes }: State, scope: string): boolean {
+  return scopes[scope]?.follows[DEFAULT_PROFILE]?.kit === projectKit(scope);
 }
 
 export function statePath(context: Context): string {

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
-import { isWithin } from "../base/paths.ts";
+import { isWithin, projectKit } from "../base/paths.ts";
 import { listen } from "../base/signals.ts";
 import { unknownName } from "../base/words.ts";
 import { Machine } from "../engine/machine.ts";
@@ -9,6 +9,7 @@ import { ResolvedScope } from "../engine/resolve.ts";
 import { SKILL_FILE } from "../sources/skill.ts";
 import { SourceTree } from "../sources/tree.ts";
 import { USER } from "../state/state.ts";
+import { requireProjectKit } from "./install/project.ts";
 import { carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { existingKit } from "./shared/kit/own_kit.ts";
@@ -23,7 +24,11 @@ function namesOf(path: string): string[] {
 function fileNamed(machine: Machine, kit: string, typed: string): string {
   const files = new SourceTree(machine.disk, "/", true).walk(kit, (name) => !name.startsWith(".git"));
   if (files.includes(typed)) return `${kit}/${typed}`;
-  const items = orElse(() => new ResolvedScope(machine, USER).sources.all().flatMap(({ items }) => items)) ?? [];
+  const items =
+    orElse(() =>
+      new ResolvedScope(machine, kit === projectKit(machine.projectRoot()) ? machine.projectRoot() : USER).sources.all()
+        .flatMap(({ items }) => items)
+    ) ?? [];
   const origins = items.filter(({ name, aliases }) => [name, ...aliases].includes(typed))
     .map(({ kind, origin }) => machine.disk.ownPath(kind === "skill" ? `${origin}/${SKILL_FILE}` : origin));
   const real = machine.disk.real(kit);
@@ -52,7 +57,7 @@ async function openIn(editor: string, path: string): Promise<number> {
 export async function run(call: Call): Promise<Result> {
   const { context, flags, args: [typed] } = call;
   const machine = new Machine(new Disk(), context);
-  const kit = existingKit(machine, flags.kit);
+  const kit = flags.project ? requireProjectKit(machine) : existingKit(machine, flags.kit);
   const path = typed === undefined ? kit : fileNamed(machine, kit, typed);
   if (flags.dryRun) return { data: { path }, lines: (paint) => [paint(undefined, `Would open ${path}.`)] };
   const editor = context.env.VISUAL || context.env.EDITOR;

@@ -1,18 +1,19 @@
 import { normalize, resolve } from "node:path";
 import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError, type Notice, orElse, withFlags } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse, orElseLater, withFlags } from "../base/errors.ts";
+import { shellQuote } from "../base/paths.ts";
 import { isCredential } from "../base/secrets.ts";
 import { unknownName } from "../base/words.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
 import { isForHere } from "../engine/installs.ts";
-import type { MachineDraft } from "../engine/machine.ts";
+import { Machine, type MachineDraft } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import type { ResolvedScope } from "../engine/resolve.ts";
 import { profileNames } from "../kit/kit.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
 import { isGitUrl, shorthandUrl } from "../sources/location.ts";
 import { loadConfig } from "../state/config.ts";
-import { USER } from "../state/state.ts";
+import { recordedProfiles, USER } from "../state/state.ts";
 import { locate } from "./add/edit.ts";
 import { ownInstructions } from "./import/find_content.ts";
 import { ImportScan } from "./import/scan.ts";
@@ -21,8 +22,9 @@ import { canAsk, carryOut, showProgress } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { cloneKit, initRepository, isCloneOf } from "./shared/kit/git.ts";
 import { hasKit, isKit, newKitFolder, startKit } from "./shared/kit/new_kit.ts";
+import { rootWithoutKit, startProjectKit } from "./shared/kit/project_kit.ts";
 import { offered } from "./shared/remedies.ts";
-import { badValue } from "./shared/values.ts";
+import { badValue, commaList } from "./shared/values.ts";
 
 export interface InitOptions {
   kit: string;
@@ -121,8 +123,49 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
   };
 }
 
+/** A second kit would take the first one's place. One such as an organisation's goes beside it, as a source. */
+function refuseSecondKit({ context, flags, args: [typed = ""] }: Call): void {
+  const { disk, state } = new Machine(new Disk(), context);
+  const own = (state.scopes[USER] ? recordedProfiles(state.scopes[USER]) : []).find(({ kit }) =>
+    kit !== BUILTIN && isKit(disk, kit)
+  );
+  if (!own || flags.kit !== undefined) return;
+  const words = [
+    typed,
+    ...flags.from ? ["--from", flags.from] : [],
+    ...own.profile === DEFAULT_PROFILE ? [] : ["--profile", own.profile],
+  ];
+  throw new KitbagError(Exit.conflict, `is your kit already, and ${typed} would take its place`, {
+    path: own.kit,
+    remedy: [
+      `To have both, make that one a source of yours: \`kitbag add ${words.map(shellQuote).join(" ")} --rule --save\``,
+      "To give yours up for it, run `kitbag uninstall --all` first, and name a new folder with --kit DIR.",
+    ],
+  });
+}
+
+function initProject(call: Call): Promise<Result> {
+  const { args, flags } = call;
+  if (args.length > 0 || (flags.kit ?? flags.from ?? flags.profile) !== undefined) {
+    const remedy = "Run `kitbag init -p`, then `kitbag add SOURCE -p --save` for what it should take in.";
+    throw new KitbagError(Exit.usage, "a project's kit starts empty, in .agents/kit", { remedy });
+  }
+  const next = "`kitbag new rule NAME -p` starts a rule, and `kitbag add SOURCE -p --save` takes in a source.";
+  return carryOut(call, {
+    agreesToProject: true,
+    edit(machine) {
+      rootWithoutKit(machine);
+      return { ...startProjectKit(machine, commaList(flags.agent)), notices: [{ level: "info", message: next }] };
+    },
+  });
+}
+
 export async function run(call: Call): Promise<Result> {
   const { context, flags, args: [typed] } = call;
+  if (flags.project) return await initProject(call);
+  if (flags.agent) {
+    throw new KitbagError(Exit.usage, "-a goes with -p", { remedy: "Your own kit names its agents in its profiles." });
+  }
   if (flags.kit === BUILTIN) {
     const remedy = "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.";
     throw new KitbagError(Exit.usage, "the starter kit cannot become your own", { remedy });
@@ -149,7 +192,12 @@ export async function run(call: Call): Promise<Result> {
   }
   const { from } = locate({ disk, context }, typed);
   const url = shorthandUrl(from) ?? from;
-  if (await isCloneOf(context, kit, url)) return await fromClone(call, resolve(kit, subfolder));
+  const isClone = await orElseLater(isCloneOf(context, kit, url), (error) => {
+    refuseSecondKit(call);
+    throw error;
+  });
+  if (!isClone) refuseSecondKit(call);
+  if (isClone) return await fromClone(call, resolve(kit, subfolder));
   const scratch = flags.dryRun ? makeScratch() : undefined;
   const folder = scratch ? `${scratch}/kit` : kit;
   try {

@@ -202,7 +202,8 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     init: {
       brief: "Start a kit from the starter, or clone yours, and make it the default",
       args: { name: "GIT-URL", brief: "A kit to clone", max: 1 },
-      flags: ["kit", "from", "apply", "profile", "force", "yes", "verbose"],
+      details: "With -p it starts an empty kit in the project, for the agents of -a or else those that are in use.",
+      flags: ["kit", "from", "apply", "profile", "project", "agent", "force", "yes", "verbose"],
       example: "init git@example.com:me/kit.git --apply",
       startsKit: true,
       load: () => import("./init.ts"),
@@ -210,7 +211,8 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     import: {
       brief: "Take this machine's set-up and its changes into the kit, or one dotfile or hand edit",
       args: { name: "PATH", brief: "A dotfile, or an installed file that you edited; with none, everything" },
-      flags: ["only", "kit", "profile", "force", "yes", "verbose"],
+      details: "With -p it makes the project's kit from the rules, skills and servers that the repository has.",
+      flags: ["only", "kit", "profile", "project", "agent", "force", "yes", "verbose"],
       example: "import --dry-run",
       startsKit: true,
       load: () => import("./import/mod.ts"),
@@ -224,7 +226,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     edit: {
       brief: "Open a file of the kit, or the kit, in your editor; then sync",
       args: { name: "NAME", brief: "An item, profile, mode or file of the kit; with none, its folder", max: 1 },
-      flags: ["kit", "verbose"],
+      flags: ["kit", "project", "verbose"],
       example: "edit release-notes",
       load: () => import("./edit.ts"),
     },
@@ -233,7 +235,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       args: { name: "KIND NAME", brief: `The kinds are ${SCAFFOLDED.join(", ")}`, min: 2, max: 2 },
       details:
         "A new profile is installed at once. With --provider, it asks for the token and the model on a terminal.",
-      flags: ["kit", "profile", "provider", "force", "yes", "verbose"],
+      flags: ["kit", "project", "profile", "provider", "force", "yes", "verbose"],
       example: "new skill release-notes",
       load: () => import("./new/mod.ts"),
     },

@@ -1,11 +1,12 @@
 import { slotOf } from "../../installers/mod.ts";
 import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
+import { repositoryOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
 import { installerNamed, installRecords, namedInstalls } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
-import { emptyIntent, type ScopeIntent, USER } from "../state/state.ts";
+import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
 import { vacate } from "./install/edit.ts";
 import { carryOut, carryOutIfAgreed } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
@@ -64,6 +65,16 @@ function notInstalledHere(path: string): Notice {
   return { level: "info", path, message };
 }
 
+/** The last work tree to leave takes its repository's yes along, so that no sync joins again. */
+function withdrawYes({ state, disk }: Machine, scope: string): void {
+  const repository = repositoryOf(disk, scope);
+  if (
+    Object.keys(state.scopes).some((other) => followsOwnKit(state, other) && repositoryOf(disk, other) === repository)
+  ) return;
+  delete state.approved?.[repository];
+  if (sameJson(state.approved, {})) delete state.approved;
+}
+
 function forgetGoneProjects(machine: Machine): Edit {
   const scopes = Object.keys(machine.state.scopes).filter((scope) => scope !== USER && !machine.disk.typeOf(scope));
   for (const scope of scopes) machine.state.scopes[scope] = emptyIntent();
@@ -84,6 +95,7 @@ export function uninstall(machine: Machine, options: UninstallOptions): Edit {
   const notices = scopes.flatMap((scope) => {
     if (all && scope !== USER && sameJson(machine.intent(scope), emptyIntent())) return [notInstalledHere(scope)];
     if (all && profile === undefined) machine.state.scopes[scope] = emptyIntent();
+    if (all && scope !== USER && profile === undefined) withdrawYes(machine, scope);
     const intent = machine.intent(scope);
     if (all && profile !== undefined) dropProfile(intent, profile);
     const missed = installers.flatMap((typed) => dropInstaller(machine, intent, typed, profile));

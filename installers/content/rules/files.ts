@@ -42,7 +42,7 @@ export function withScopeInWords({ text, paths }: RuleText): string {
   return `${scope}\n\n${text}`;
 }
 
-function common(ruleTexts: readonly RuleText[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
+export function common(ruleTexts: readonly RuleText[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
   const origins = ruleTexts.flatMap(({ origin }) => origin ?? []);
   const rules = ruleTexts.filter(({ kind }) => kind === "rule").length;
   return {
@@ -54,7 +54,7 @@ function common(ruleTexts: readonly RuleText[]): Pick<Artifact, "label" | "origi
 }
 
 /** A list that is split at commas cannot hold `{a,b}`. */
-function withoutBraces(glob: string): string[] {
+export function withoutBraces(glob: string): string[] {
   const [, before, inner, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
   return inner === undefined
     ? [glob]
@@ -73,6 +73,14 @@ function frontmatter(scoping: RulePlace["scoping"], paths: string[] | undefined)
   return scoping && lines[scoping] ? `---\n${lines[scoping]}---\n\n` : "";
 }
 
+export function ownName({ file, name }: RuleText): string {
+  return `${file}--${name.split("/").map(slug).join("--")}`;
+}
+
+export function fitsAlone({ text, paths }: RuleText, limit: Limit | undefined): boolean {
+  return !limit || frontmatter("windsurf", paths).length + text.length + SEAL_LENGTH <= limit.bytes;
+}
+
 /** Agents load a folder in no set order, so a source's rules share one file, unless one is scoped or they do not fit. */
 function ruleFiles(
   { path, place }: RuleLocation,
@@ -86,7 +94,6 @@ function ruleFiles(
       group.map((ruleText) => paths ? ruleText.text : withScopeInWords(ruleText)).join("\n\n");
   };
   const fits = (group: readonly RuleText[]): boolean => !limit || contentOf(group).length + SEAL_LENGTH <= limit.bytes;
-  const ownName = ({ file, name }: RuleText): string => `${file}--${name.split("/").map(slug).join("--")}`;
   const files = [...Map.groupBy(ruleTexts, (ruleText) => scoping && ruleText.paths ? ownName(ruleText) : ruleText.file)]
     .flatMap(([name, group]) => fits(group) ? [[name, group] as const] : [...Map.groupBy(group, ownName)]);
   return files.map(([name, group]) => {

@@ -1,8 +1,8 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
 import { basename } from "node:path";
 import type { RulePlace } from "../../../src/agents/agent.ts";
-import type { ScopeContext } from "../../../src/agents/loading/places.ts";
-import { COPY_BLOCK, fallbackPlaces, RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { placePath, type ScopeContext } from "../../../src/agents/loading/places.ts";
+import { COPY_BLOCK, fallbackPlaces, IMPORT_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { AgentView } from "../../../src/agents/loading/view.ts";
 import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
 import { orElse } from "../../../src/base/errors.ts";
@@ -12,6 +12,7 @@ import { isWithin } from "../../../src/base/paths.ts";
 import { decodeLossily } from "../../../src/base/text.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
+import { blockNamesIn } from "../../../src/formats/markers.ts";
 import { slug } from "../../../src/sources/item.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
 
@@ -42,6 +43,19 @@ export function copiesOfHidden(
       origin: location.path,
       owners: [owner],
     }];
+  });
+}
+
+/** A file that an agent reads only while a person has none of their own is imported by one that it always reads. */
+export function importsOfHideable({ owner }: AgentInstall, places: RulePlaces, written: readonly string[]): Artifact[] {
+  return places.locations.flatMap((location): Artifact[] => {
+    const { place: { importedBy, file }, real } = location;
+    if (!importedBy || !written.includes(real)) return [];
+    const path = placePath(importedBy, places.view, places.view.context);
+    const isThere = blockNamesIn(places.view.text(path) ?? "").includes(IMPORT_BLOCK) &&
+      places.view.real(path) !== real;
+    if (!isThere && places.hiderOf(location, written)) return [];
+    return [{ kind: "block", path, name: IMPORT_BLOCK, text: `@${file}`, label: `import of ${file}`, owners: [owner] }];
   });
 }
 

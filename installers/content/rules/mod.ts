@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { limitOf, RulePlaces } from "../../../src/agents/loading/rules.ts";
-import { AgentView } from "../../../src/agents/loading/view.ts";
+import { planningView } from "../../../src/agents/loading/view.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
 import { comingNatives } from "../../native/mod.ts";
 import { choosePlaces } from "../placement.ts";
 import { artifactsAt, type Limit, type RuleText } from "./files.ts";
-import { copiesOfHidden, warnOfUncopied } from "./hidden.ts";
+import { copiesOfHidden, importsOfHideable, warnOfUncopied } from "./hidden.ts";
+import { projectArtifactsAt } from "./pointers.ts";
 import { ruleTextsOf } from "./texts.ts";
 
 /** Where every rule text of one scope goes, chosen across all of its agents at once. */
@@ -19,10 +20,23 @@ class RuleLayout {
   constructor(installs: readonly AgentInstall[], readonly context: InstallContext) {
     const coming = comingNatives(context);
     this.readers = new Map(
-      installs.map((install) => [install, new RulePlaces(new AgentView(install, context, "strict", coming))]),
+      installs.map((install) => [install, new RulePlaces(planningView(install, context, "strict", coming))]),
     );
-    this.placed = this.#placeAll(ruleTextsOf(this.readers, context));
+    this.placed = this.#placeAll(ruleTextsOf(this.readers, context).flatMap((ruleText) => this.#byScoping(ruleText)));
     this.written = [...new Set([...this.placed.values()].flat())];
+  }
+
+  #canScope(install: AgentInstall): boolean {
+    return this.readers.get(install)?.writable().some(({ place }) => place.scoping) ?? false;
+  }
+
+  /** In a project, a scoped rule is placed apart for the agents that can scope it, so that the others cost them nothing. */
+  #byScoping(ruleText: RuleText): RuleText[] {
+    if (!ruleText.paths || this.context.root === undefined) return [ruleText];
+    return [...Map.groupBy(ruleText.installs, (install) => this.#canScope(install)).values()].map((installs) => ({
+      ...ruleText,
+      installs,
+    }));
   }
 
   /** Texts that the same agents want go to the same places. */
@@ -94,9 +108,17 @@ class RuleLayout {
     const ours = this.written.flatMap((real) => {
       const ruleTexts = [...this.placed].filter(([, reals]) => reals.includes(real)).map(([ruleText]) => ruleText);
       const location = locations.find((each) => each.real === real);
-      return location ? artifactsAt(location, ruleTexts, this.#limitAt(real), this.context) : [];
+      if (!location) return [];
+      if (this.context.root === undefined) return artifactsAt(location, ruleTexts, this.#limitAt(real), this.context);
+      const isReadByScoper = !location.place.scoping &&
+        [...this.readers].some(([install, places]) =>
+          this.#canScope(install) && places.reads(this.written).includes(real)
+        );
+      const scopedBeside = ({ paths }: RuleText): boolean => isReadByScoper && paths !== undefined;
+      return projectArtifactsAt(location, ruleTexts, this.#limitAt(real), scopedBeside, this.context);
     });
-    return [...copies, ...ours];
+    const imports = [...this.readers].flatMap(([install, places]) => importsOfHideable(install, places, this.written));
+    return [...copies, ...ours, ...imports];
   }
 }
 

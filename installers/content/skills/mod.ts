@@ -6,7 +6,7 @@ import { installedName } from "../../../src/sources/item.ts";
 import type { AgentInstall, InstallContext, PlacedSkill } from "../../installer.ts";
 import { installedFiles, pluginParts, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
-import { describeBroken, isItsOwnPlace, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
+import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
 import { copyOfSkill, fullDescription } from "./copy.ts";
 import { clampDescription } from "./description.ts";
 
@@ -82,9 +82,7 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
 export function skillArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
   const placed = place(installs, context);
   for (const installer of context.installers) installer.adaptSkills?.(placed, context);
-  return placed.filter(({ folder, source, item, isLeftOut }) =>
-    !isLeftOut && !isItsOwnPlace(folder, source, item, context)
-  ).map(
+  return placed.filter(({ isLeftOut }) => !isLeftOut).map(
     (skill): Artifact => {
       const { item, source, installs, folder, skillsFolder, claudeOnly, extraFiles } = skill;
       const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {

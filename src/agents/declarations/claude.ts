@@ -32,6 +32,7 @@ export const claude: Agent = {
       { folder: ".claude/rules", scoping: "paths" },
       ...["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].map((file) => ({
         file,
+        personal: file === "CLAUDE.local.md",
         write: "never" as const,
         imports: true,
       })),
@@ -42,6 +43,7 @@ export const claude: Agent = {
         hiddenBy: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
         hiddenByEmpty: true,
         hiddenFromAbove: true,
+        importedBy: file === "AGENTS.md" ? "CLAUDE.md" : undefined,
       })),
     ],
     skills: [".claude/skills"],

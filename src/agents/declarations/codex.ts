@@ -39,7 +39,11 @@ export const codex: Agent = {
         hiddenBy: ["AGENTS.override.md"],
         hiddenByEmpty: true,
         limit: 32_768,
-        limitFrom: { file: "{home}/config.toml", format: "toml", key: ["project_doc_max_bytes"] },
+        limitFrom: [".codex/config.toml", "{home}/config.toml"].map((file) => ({
+          file,
+          format: "toml",
+          key: ["project_doc_max_bytes"],
+        })),
       },
       { file: "AGENTS.override.md", write: "never", limit: 32_768 },
     ],

@@ -15,6 +15,7 @@ export const dsh: Agent = {
   project: {
     rules: [{ file: "AGENTS.md", limit: 65_536 }, { file: "CLAUDE.md", write: "never" }, {
       file: "AGENTS.local.md",
+      personal: true,
       write: "never",
     }],
     skills: [".agents/skills", ".dsh/skills"],

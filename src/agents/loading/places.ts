@@ -19,6 +19,8 @@ export interface ScopeContext extends Context {
   agents: readonly Agent[];
   /** The project's root, or nothing at user scope. */
   root: string | undefined;
+  /** The project follows its own kit, so what is planned for it must rest on nothing of this machine. */
+  isTeams?: boolean;
 }
 
 /** Of the files that an agent may keep a setting in, the first that exists, else the first. */

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { orElse } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
-import { absolutePath } from "../../base/paths.ts";
+import { absolutePath, isWithin } from "../../base/paths.ts";
 import { withoutBom } from "../../base/text.ts";
 import { outsideBlocks } from "../../formats/block.ts";
 import { blockNamesIn } from "../../formats/markers.ts";
@@ -13,6 +13,8 @@ import type { AgentView } from "./view.ts";
 
 /** Starts the name of a block that holds a copy of a hidden file. */
 export const COPY_BLOCK = "copy-of-";
+/** The block by which one file imports another. */
+export const IMPORT_BLOCK = "import";
 
 /** A place of an agent's declaration, found on this disk. */
 export interface RuleLocation {
@@ -67,8 +69,9 @@ export function isHiding(view: AgentView, { hiddenByEmpty }: RulePlace, hider: s
 
 /** How much of a file there the agent reads. */
 export function limitOf(view: AgentView, { limit, limitFrom }: RulePlace, scope: ScopeKind): number | undefined {
-  const configured = limitFrom && view.setting(limitFrom, scope).value;
-  return typeof configured === "number" ? configured : limit;
+  return [limitFrom ?? []].flat().map((setting) => view.setting(setting, scope).value).find((value) =>
+    typeof value === "number"
+  ) ?? limit;
 }
 
 /** The files that this machine's settings make the agent read in a project that has none of its usual ones. */
@@ -88,7 +91,12 @@ export class RulePlaces {
   constructor(readonly view: AgentView, places = loadingOf(view, view.context).rules) {
     const { context } = view;
     this.scope = context.root === undefined ? "user" : "project";
-    this.locations = places.flatMap((place) => {
+    // What is planned for a project must hold for every teammate, so one person's files count for nothing.
+    const isForAll = context.root !== undefined && view.mode === "strict";
+    const personal = places.flatMap(({ personal, file = "" }) => personal ? placePath(file, view, context) : []);
+    const isShared = (path: string): boolean =>
+      !isForAll || isWithin(context.root ?? "/", path) && !personal.includes(path);
+    this.locations = places.filter((place) => !(isForAll && place.personal)).flatMap((place) => {
       const usual = placePath(place.file ?? place.folder ?? "", view, context);
       return pathsOf(view, place, this.scope, usual).paths.map((path) => {
         const reached: Reached[] = place.imports ? reachedFrom(view, place, this.scope, path) : [{ path }];
@@ -99,7 +107,7 @@ export class RulePlaces {
           path,
           real: view.real(path),
           loads: reached.flatMap((each) => each.leaves ? [] : orElse(() => view.real(each.path)) ?? []),
-          hiders: hidersOf(view, place, context),
+          hiders: hidersOf(view, place, context).filter(isShared),
         };
       });
     });
@@ -128,11 +136,16 @@ export class RulePlaces {
     return this.#hiders(location, written)[0];
   }
 
+  /** Such a file was made for another agent, and is no sign of where this one's rules belong. */
+  #onlyImports(path: string): boolean {
+    return blockNamesIn(this.#wholeText(path)).join() === IMPORT_BLOCK && this.usersText(path).trim() === "";
+  }
+
   writable(): RuleLocation[] {
     return this.locations.filter(({ place, real }) =>
       place.write === undefined
         ? place.folder === undefined || this.view.typeOf(real) !== "file"
-        : place.write === "if-present" && this.view.typeOf(real) === "file"
+        : place.write === "if-present" && this.view.typeOf(real) === "file" && !this.#onlyImports(real)
     );
   }
 

@@ -142,7 +142,10 @@ export class AgentView implements AgentHome {
   setting(setting: Setting, scope: ScopeKind): SettingValue {
     const path = this.attempt(() => settingsFile(setting, this, this.contextAt(scope)));
     const at = (data: JsonObject | undefined): Json | undefined => valueAt(data, setting.key);
-    const value = path && (at(this.settings(path, setting.format)) ?? at(this.coming?.settings.get(path)));
+    const [present, coming] = path
+      ? [at(this.settings(path, setting.format)), at(this.coming?.settings.get(path))]
+      : [];
+    const value = scope === "project" ? coming ?? present : present ?? coming;
     return { path: path ?? "", value };
   }
 
@@ -177,4 +180,16 @@ export function findingOf({ message, remedies, details: { path, line } }: Kitbag
   const common = { level: "problem", code: "unparsable", path } as const;
   if (path === undefined || line === undefined) return { ...common, reason: message, remedy };
   return { ...common, reason: `line ${line}: ${message}`, remedy: edit(path, remedy.replace(/\.$/, "")) };
+}
+
+/** The view by which a plan decides. A team's project is seen as from a machine that has no set-up of its own. */
+export function planningView(
+  { agent, folder }: AgentHome,
+  context: ScopeContext,
+  mode?: "strict",
+  coming?: Coming,
+): AgentView {
+  if (!context.isTeams) return new AgentView({ agent, folder }, context, mode, coming);
+  const nowhere = `${context.kitbagHome}/nobody`;
+  return new AgentView({ agent, folder: nowhere }, { ...context, home: nowhere }, mode, coming);
 }

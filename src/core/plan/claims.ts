@@ -79,6 +79,12 @@ function wantedTwice(first: Artifact, second: Artifact): KitbagError {
   });
 }
 
+/** One receipt for each place: the last. */
+export function distinctReceipts(disk: Disk, receipts: readonly Receipt[]): Receipt[] {
+  const idOf = ({ path, part }: Receipt): string => locate(disk, path, part).id;
+  return [...new Map(receipts.map((receipt) => [idOf(receipt), receipt])).values()];
+}
+
 /** Pairs artifacts with receipts by real path, so that two ways to one file become one edit. */
 export function claimsOf(disk: Disk, artifacts: readonly Artifact[], receipts: readonly Receipt[]): Claim[] {
   const claims = new Map<string, Claim>();

@@ -11,7 +11,7 @@ import { type Draft, sameNode } from "../draft.ts";
 import { partName } from "../parts.ts";
 import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
 import { unfold } from "../unfold.ts";
-import { type Claim, claimsInTheWay, claimsOf, isOwnOrigin } from "./claims.ts";
+import { type Claim, claimsInTheWay, claimsOf, distinctReceipts, isOwnOrigin } from "./claims.ts";
 import { folderTarget } from "./folder.ts";
 import { partTarget } from "./part.ts";
 import { linkIntoRepository, type Places } from "./places.ts";
@@ -32,6 +32,8 @@ export interface ScopeOptions {
   adopts?(artifact: Artifact): boolean;
   /** The artifacts that take charge of a teammate's unedited output. `isMarked`: it shows that a kitbag wrote it. */
   inherits?(artifact: Artifact, isMarked: boolean): boolean;
+  /** What the project itself shows to be kitbag's output. It counts as inherited, where this machine has no receipt. */
+  committed?: readonly Pick<Receipt, "kind" | "path" | "part">[];
   /** What was inherited and is no longer wanted stays on the disk, for the team. */
   keepsInherited?: boolean;
   /** The artifacts that are not put back once the user has deleted them, until they change. */
@@ -47,6 +49,8 @@ export interface ScopeOptions {
 
 /** What `held` records for an artifact whose removal was undone. */
 export const ABSENT = "absent";
+/** The digest of what a teammate wrote. */
+const UNKNOWN = "unknown";
 
 function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): Target {
   if (artifact?.kind === "block" || artifact?.kind === "entry") {
@@ -82,7 +86,10 @@ class ScopePlanner {
   }
 
   run(artifacts: readonly Artifact[]): void {
-    const receipts = Object.values(this.#recorded.artifacts);
+    const committed = this.options.committed?.map((each): Receipt => ({ ...each, digest: UNKNOWN, inherited: true })) ??
+      [];
+    const own = Object.values(this.#recorded.artifacts);
+    const receipts = committed.length > 0 ? distinctReceipts(this.draft.disk, [...committed, ...own]) : own;
     let claims = claimsOf(this.draft.disk, artifacts, receipts);
     const inTheWay = claimsInTheWay(this.draft.disk, claims, artifacts);
     if (inTheWay.length > 0) {
@@ -166,7 +173,10 @@ class ScopePlanner {
     }
     // This throws for a folder that cannot be followed, which a draft would read as empty.
     this.draft.disk.real(dirname(path));
-    if (root !== undefined && !isWithin(this.draft.disk.real(root), path)) {
+    if (
+      root !== undefined &&
+      (!isWithin(this.draft.disk.real(root), path) || /\/\.git(?:\/|$)/i.test(path.slice(root.length)))
+    ) {
       if (!artifact) return undefined;
       throw outsideProject(artifact.path, path);
     }
@@ -180,7 +190,11 @@ class ScopePlanner {
     const target = targetOf(space, claim);
     const isWithdrawn = claim.receipt?.adopted === "withdrawn";
     const isUsers = target.disowned || (isWithdrawn && target.present !== undefined);
-    const receipt = isUsers ? undefined : claim.receipt ?? this.#inheritance(claim, target);
+    const known = isUsers ? undefined : claim.receipt ?? this.#inheritance(claim, target);
+    // Where the project says what its output is, whatever a kitbag wrote gives way to that.
+    const receipt = known && this.options.committed && target.present?.intact
+      ? { ...known, digest: target.present.digest }
+      : known;
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
     const adopts = artifact !== undefined && this.options.adopts?.(artifact);

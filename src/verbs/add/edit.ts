@@ -66,7 +66,7 @@ export function agentIds(machine: Machine, typed: readonly string[]): string[] {
 }
 
 /** The agents for a source that names none. Nothing, where it can follow the profile's installed agents. */
-function defaultAgents(machine: Machine, scope: string, profile: string): string[] | undefined {
+export function defaultAgents(machine: Machine, scope: string, profile: string): string[] | undefined {
   if (machine.config.agents) return agentIds(machine, machine.config.agents);
   const allInstalls = [scope, USER].map((each) => new ScopeInstalls(machine, each));
   if (

@@ -2,7 +2,7 @@
 import { relative } from "node:path";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
-import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
+import { abbreviateHome, absolutePath, isWithin, projectKit } from "../../base/paths.ts";
 import { movedFolders } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
@@ -95,7 +95,8 @@ export function saveToKit(addition: Addition, entry: SourceEntry): string {
   const editor = new ManifestEditor(machine, scope, profile);
   if (scope !== USER && !new ScopeInstalls(machine, scope).profiles.has(profile)) {
     throw new KitbagError(Exit.usage, `--save edits the profile "${profile}", which this project does not have`, {
-      remedy: "Give --share to have it travel with the project, or leave out -p to have it in your own set-up.",
+      remedy:
+        "`kitbag init -p` starts the project's kit, and `kitbag install` follows one. Or give --share, or leave out -p.",
     });
   }
   const intent = machine.intent(scope);
@@ -104,11 +105,12 @@ export function saveToKit(addition: Addition, entry: SourceEntry): string {
   delete intent.sources[addedKey(entry, profile)];
   const inKit = isWithin(editor.kit, entry.from) &&
     (relative(editor.kit, entry.from) ? `./${relative(editor.kit, entry.from)}` : ".");
+  const inProject = editor.kit === projectKit(scope) && isWithin(scope, entry.from) && relative(editor.kit, entry.from);
   // The manifest may spell the same folder in another way.
   const listed = machine.profile(editor.kit, profile).sources?.find(({ from }) =>
     absolutePath(from, machine.context.home, editor.kit) === entry.from
   );
-  const from = listed?.from ?? (inKit || abbreviateHome(entry.from, machine.context.home));
+  const from = listed?.from ?? (inKit || inProject || abbreviateHome(entry.from, machine.context.home));
   const saved = {
     ...changed(addition, recorded, takeBackRemovals(addition, { ...entry, from })),
     ...inKit && { link: undefined },

@@ -84,6 +84,14 @@ function deliverText(view: AgentView, { rules }: Loads, expected: ExpectedItem):
   );
   const [first] = arrived;
   const held = holders.find((file) => file.scope === scope) ?? holders[0];
+  const pointer = !first && scope === "project" &&
+    rules.find((file) =>
+      isCarried(file) &&
+      [...file.text.matchAll(/^Before you work .*, read `([^`]+)`/gm)].some(([, path]) =>
+        textIn(view.text(`${view.context.root}/${path}`) ?? "", expected)
+      )
+    );
+  if (pointer) return { ...LOADED, paths: [pointer.path], bytes: 0 };
   if (!first) return held ? missed(held, LOADED) : absence(view, rules, expected);
   const body = `${scope === "user" ? view.context.home : view.context.root}/.agents/memories/${item.name}.md`;
   if (item.kind === "memory" && view.typeOf(body) !== "file") {

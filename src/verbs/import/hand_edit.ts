@@ -7,7 +7,7 @@ import { decode, decodeLossily, encode, sameBytes, tryDecode } from "../../base/
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
 import { hasHash } from "../../core/plan/whole.ts";
 import { readReceipts, type Receipt } from "../../core/receipts.ts";
-import { kitsInUse } from "../../engine/kit_pulls.ts";
+import { editableKits } from "../../engine/kit_pulls.ts";
 import type { LoadedSource } from "../../engine/load_sources.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -67,7 +67,7 @@ export function originsOf({ origins, origin }: Artifact): readonly string[] {
 }
 
 export function isInOwnKit(machine: MachineDraft, origin: string): boolean {
-  return kitsInUse(machine).some((kit) => isWithin(kit, origin));
+  return editableKits(machine).some((kit) => isWithin(kit, origin));
 }
 
 /** Finds hand edits, and carries them back to the kit. */
@@ -251,7 +251,7 @@ export class HandEdits {
 /** Throws if an edit would put a credential in the kit. */
 export function refuseCredentialIn(machine: MachineDraft, { edit: { path }, writes }: Carried): void {
   for (const [origin, bytes] of writes) {
-    const kit = kitsInUse(machine).find((each) => isWithin(each, origin));
+    const kit = editableKits(machine).find((each) => isWithin(each, origin));
     if (!bytes) continue;
     const live = { path, text: decodeLossily(machine.disk.bytes(path)) };
     refuseCredential(origin, bytes, kit === undefined ? undefined : notSecretIn(machine.disk, kit), live);

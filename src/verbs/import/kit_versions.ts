@@ -9,7 +9,7 @@ import { decodeLossily } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import { Draft } from "../../core/draft.ts";
-import { kitsInUse } from "../../engine/kit_pulls.ts";
+import { editableKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { USER } from "../../state/state.ts";
@@ -25,7 +25,7 @@ function itemsOn(disk: Disk, { context }: Machine): Artifact[] {
 export function* earlierArtifacts(machine: Machine, origins: readonly string[]): Generator<Artifact[]> {
   const { disk, context: { env, kitbagHome } } = machine;
   yield itemsOn(new Disk(), machine);
-  const kit = kitsInUse(machine).find((each) => origins.some((origin) => isWithin(each, origin)));
+  const kit = editableKits(machine).find((each) => origins.some((origin) => isWithin(each, origin)));
   if (kit === undefined) return;
   const read = (...args: string[]): Uint8Array | undefined => readGit(disk, args, { env, cwd: kit });
   const listed = (...args: string[]): string[] =>

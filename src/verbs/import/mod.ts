@@ -137,6 +137,8 @@ async function importInto(call: Call): Promise<Result> {
 
 export async function run(call: Call): Promise<Result> {
   const { context, args, flags } = call;
+  if (args.length === 0 && flags.project) return await (await import("./project/mod.ts")).importProject(call);
+  if (flags.agent) throw new KitbagError(Exit.usage, "-a goes with -p and no PATH", { remedy: "Leave it out." });
   if (args.length === 0 && flags.profile !== undefined) {
     const remedy = "`kitbag import` alone takes in every profile, each under its own name.";
     throw new KitbagError(Exit.usage, "--profile goes with a PATH", { remedy });

@@ -1,6 +1,6 @@
 import { slotOf } from "../../../installers/mod.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { absolutePath, shellQuote } from "../../base/paths.ts";
+import { absolutePath, projectKit, shellQuote } from "../../base/paths.ts";
 import { tryDecode } from "../../base/text.ts";
 import {
   folderFor,
@@ -160,6 +160,12 @@ function installProfile(machine: Machine, options: InstallOptions): Edit {
   }
   const intent = machine.intent(scope);
   const kit = chooseKit(machine, options.kit, scope, name);
+  if (kit === projectKit(scope)) {
+    const remedy = `Run \`kitbag install\` alone. The agents are the \`installers\` of ${kit}/profiles/default.yaml.`;
+    throw new KitbagError(Exit.usage, "a project's own kit is installed whole, so that all teammates get the same", {
+      remedy,
+    });
+  }
   const profile = machine.profile(kit, name);
   if (!isForHere(machine, intent, profile)) throw notForHere(profile, scope);
   recordChoices(machine, scope, profile, options);

@@ -1,5 +1,6 @@
-import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { absolutePath, isWithin } from "../../base/paths.ts";
+import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
+import { repositoryOf } from "../../base/git_folder.ts";
+import { absolutePath, isWithin, projectKit } from "../../base/paths.ts";
 import { contentHash } from "../../engine/load_sources.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -7,7 +8,7 @@ import { addedKey, addedRef, sourceId } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
 import { type Locked, lockPath, readLock } from "../../state/project_lock.ts";
-import type { AddedSource } from "../../state/state.ts";
+import { type AddedSource, followsOwnKit, USER } from "../../state/state.ts";
 
 /** A lock's entry as a source of this machine. A lock comes with a clone, so it may name no folder outside the project. */
 function fromLock(machine: Machine, root: string, { commit, hash: _hash, ...entry }: Locked): AddedSource {
@@ -34,7 +35,12 @@ function fromLock(machine: Machine, root: string, { commit, hash: _hash, ...entr
 /** Whether the lock may be installed without asking: the user agreed before, or it names no new source. */
 export function isLockTrusted(machine: Machine): boolean {
   const root = machine.projectRoot();
-  const { replayed, sources } = machine.intent(root);
+  const { sources } = machine.intent(root);
+  const isSame = (scope: string): boolean =>
+    scope !== USER && repositoryOf(machine.disk, scope) === repositoryOf(machine.disk, root);
+  const replayed = Object.entries(machine.state.scopes).some(([scope, intent]) =>
+    intent.replayed && orElse(() => isSame(scope))
+  );
   const ours = Object.values(sources).filter(({ shared }) => shared).map(sourceId);
   return replayed ||
     Object.values(readLock(machine.disk, root)?.sources ?? {}).every((locked) =>
@@ -42,12 +48,16 @@ export function isLockTrusted(machine: Machine): boolean {
     );
 }
 
-/** Says that the project has a lock which this machine has not installed. */
+/** Says that the project has a kit or a lock which this machine has not installed. */
 export function unfollowedLockNotice(machine: Machine, { global }: ScopeFlags): Notice[] {
   const root = machine.projectRoot();
   const isFollowed = Object.values(machine.state.scopes[root]?.sources ?? {}).some(({ shared }) => shared);
-  if (global || isFollowed || !machine.disk.typeOf(lockPath(root))) return [];
-  return [{ level: "info", path: lockPath(root), message: "is not installed here; `kitbag install` follows it" }];
+  const path = [projectKit(root), lockPath(root)].find((each) => machine.disk.typeOf(each));
+  if (
+    global || isFollowed || followsOwnKit(machine.state, root) || !path ||
+    root === machine.disk.real(machine.context.home)
+  ) return [];
+  return [{ level: "info", path, message: "is not installed here; `kitbag install` follows it" }];
 }
 
 /** Makes the project's shared sources exactly those of its lock. */

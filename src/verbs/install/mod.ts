@@ -1,15 +1,16 @@
 import { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { Machine } from "../../engine/machine.ts";
-import { lockPath } from "../../state/project_lock.ts";
+import { approvedIn } from "../../engine/team/mod.ts";
 import { carryOut, carryOutIfAgreed } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { commaList, configValue, renames } from "../shared/values.ts";
 import { install } from "./edit.ts";
-import { isLockTrusted, replayLock } from "./from_lock.ts";
+import { isLockTrusted } from "./from_lock.ts";
+import { followProject, hasKitOrLock, hasProjectKit } from "./project.ts";
 
-/** Installs the project's lock. The first time needs a yes, before anything that it names is fetched. */
-function replay(call: Call, machine: Machine, cap: number | undefined): Promise<Result> {
+/** Installs the project's kit and lock. The first time needs a yes, before anything that it names is fetched. */
+async function replay(call: Call, machine: Machine, cap: number | undefined): Promise<Result> {
   const { frozen = false, rename, skip } = call.flags;
   if (rename) {
     throw new KitbagError(Exit.usage, "the lock's names are the team's, so --rename cannot change them here", {
@@ -18,15 +19,20 @@ function replay(call: Call, machine: Machine, cap: number | undefined): Promise<
   }
   const edit = (fresh: Machine) => {
     if (cap !== undefined) fresh.config.cap = cap;
-    return replayLock(fresh, frozen, commaList(skip));
+    return followProject(fresh, frozen, commaList(skip));
   };
-  if (isLockTrusted(machine)) return carryOut(call, { project: true, edit });
-  return carryOutIfAgreed(
-    call,
-    { project: true, edit },
-    "installing from this project's lock for the first time needs a yes",
-    false,
-  );
+  const hasKit = hasProjectKit(machine);
+  const isKnown = (!hasKit || approvedIn(machine, machine.projectRoot())) &&
+    (orElse(() => isLockTrusted(machine)) ?? true);
+  const isAgreed = call.flags.yes || call.flags.dryRun;
+  if (isKnown && !(hasKit && isAgreed)) {
+    const result = await carryOut(call, { project: true, edit });
+    if (!result.needsYes) return result;
+  }
+  const what = isKnown
+    ? "what this project's kit newly brings"
+    : `installing from this project's ${hasKit ? "kit" : "lock"} for the first time`;
+  return await carryOutIfAgreed(call, { project: true, edit, agreesToProject: true }, `${what} needs a yes`, false);
 }
 
 export function run(call: Call): Promise<Result> {
@@ -34,7 +40,7 @@ export function run(call: Call): Promise<Result> {
   const cap = configValue("cap", flags.cap);
   const isBare = args.length === 0 && !flags.global && flags.profile === undefined && flags.kit === undefined;
   const machine = isBare ? new Machine(new Disk(), context) : undefined;
-  if (machine && (flags.frozen || machine.disk.typeOf(lockPath(machine.projectRoot())))) {
+  if (machine && (flags.frozen || hasKitOrLock(machine))) {
     return replay(call, machine, cap);
   }
   if (flags.frozen) {

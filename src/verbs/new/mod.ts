@@ -8,6 +8,7 @@ import { ALL_KINDS, KINDS, traitsOf } from "../../sources/kinds.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { chooseKit } from "../install/edit.ts";
+import { requireProjectKit } from "../install/project.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { contentFolder, inheritedItems } from "../shared/kit/own_kit.ts";
@@ -29,12 +30,12 @@ function scaffold(
   machine: MachineDraft,
   kind: string,
   name: string,
-  options: { kit?: string; profile?: string },
+  options: { kit?: string; profile?: string; project?: boolean },
 ): Edit {
   const { profile = DEFAULT_PROFILE } = options;
   const file = fileFor(kind, name);
   if (!file) throw unknownName("kind", kind, SCAFFOLDED);
-  const kit = chooseKit(machine, options.kit, USER, profile);
+  const kit = options.project ? requireProjectKit(machine) : chooseKit(machine, options.kit, USER, profile);
   if (kit === BUILTIN) {
     throw new KitbagError(Exit.usage, "there is no kit of your own yet", { remedy: "`kitbag init` makes one." });
   }
@@ -55,6 +56,11 @@ export function run(call: Call): Promise<Result> {
   if (slug(name) !== name || name === "") {
     const remedy = `Use small letters, digits and hyphens, as in ${slug(name) || "my-name"}.`;
     throw new KitbagError(Exit.usage, `"${name}" cannot be a name`, { remedy });
+  }
+  if (call.flags.project && (kind === "profile" || kind === "mode")) {
+    throw new KitbagError(Exit.usage, `a ${kind} is a person's, so a project's kit has none`, {
+      remedy: "Leave out -p.",
+    });
   }
   if (kind === "profile") return newProfile(call, name);
   if (call.flags.provider !== undefined) {

@@ -22,6 +22,7 @@ export interface Result extends Omit<Output, "lines" | "totals"> {
   changes?: Change[];
   powers?: Power[];
   updates?: Update[];
+  needsYes?: boolean;
   /** The same as `data`, for a person. */
   lines?(paint: Paint): string[];
   /** The changes were not made, whatever the flags say. */

@@ -11,24 +11,42 @@ const FULL_PLAN = 24;
 const FULL_POWERS = 16;
 /** As many like lines as this stay apart. */
 const FEW = 3;
+/** The label of a file that is gone only from where it was. */
+export const MOVED = "moved into the kit";
 const MORE = "--verbose lists them";
 
-/** Whole files and folders that are made or changed side by side become one line. Nothing that goes is hidden so. */
+/** The folder of content that a path lies in at any depth, else its own. */
+function folderOf(path: string): string {
+  return /^.*\/\.[^/]+\/(?:kit\/)?(?:rules|instructions|skills|agents|commands)(?=\/)/.exec(path)?.[0] ??
+    parentOf(path);
+}
+
+/** What is made or changed side by side becomes one line, as do the new entries of a file. Nothing that goes is hidden so. */
 export function groupedChanges(changes: readonly Change[]): Change[] {
   if (changes.length <= FULL_PLAN) return [...changes];
-  const isPlain = ({ action, kind, loss }: Change): boolean =>
-    !loss && ["create", "update"].includes(action) && ["file", "folder", "link"].includes(kind);
-  return [
-    ...Map.groupBy(changes, (change) => isPlain(change) ? `${change.action} ${parentOf(change.path)}` : change)
-      .values(),
-  ].flatMap((like) => {
-    const [first] = like;
-    if (!first || like.length <= FEW) return like;
-    const label = `${like.length} in all: ${
-      firstFew(like.map(({ path }) => path.slice(parentOf(path).length + 1)), FEW)
-    }`;
-    return { action: first.action, kind: first.kind, path: `${parentOf(first.path)}/`, label };
-  });
+  const placeOf = ({ action, kind, loss, label, path }: Change): string | undefined => {
+    if (loss || kind === "record" || kind === "block") return undefined;
+    if (kind === "entry") return action === "create" ? path : undefined;
+    return action === "create" || action === "update" || label === MOVED ? `${folderOf(path)}/` : undefined;
+  };
+  return [...Map.groupBy(changes, (change) => placeOf(change)?.concat(" ", change.action) ?? change).values()].flatMap(
+    (like) => {
+      const [first] = like;
+      const path = first && placeOf(first);
+      if (!first || !path || like.length <= FEW) {
+        return like.map((each) =>
+          each.action === "create" && each.kind === "block" ? { ...each, diff: undefined } : each
+        );
+      }
+      const names = like.map((each) => each.kind === "entry" ? each.label ?? "" : each.path.slice(path.length));
+      return {
+        action: first.action,
+        kind: first.kind,
+        path,
+        label: `${like.length} in all: ${firstFew([...new Set(names)], FEW)}`,
+      };
+    },
+  );
 }
 
 export function groupedNotices(notices: readonly Notice[]): Notice[] {

@@ -1,5 +1,11 @@
 // The verbs that change one thing about sources that are already there.
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { relative } from "node:path";
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError, orElseLater } from "../../base/errors.ts";
+import { git } from "../../base/git.ts";
+import { projectRootOf } from "../../base/git_folder.ts";
+import { isWithin } from "../../base/paths.ts";
+import { firstFew } from "../../base/words.ts";
 import { carryOut, carryOutIfAgreed } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { commaList } from "../shared/values.ts";
@@ -17,6 +23,28 @@ function relink(call: Call, linked: boolean): Promise<Result> {
   return carryOut(call, { edit: (machine) => link(machine, { ...optionsOf(call), agents }, linked) });
 }
 
+/** A choice of one person's can change files that the team has committed. */
+async function sayingWhatIsCommitted({ context, flags }: Call, work: Promise<Result>): Promise<Result> {
+  const result = await work;
+  const paths = (flags.project && !flags.save && result.changes || []).filter(({ kind }) => kind !== "record").map((
+    { path },
+  ) => path);
+  const root = projectRootOf(new Disk(), context.cwd);
+  const inProject = [...new Set(paths.filter((path) => isWithin(root, path)).map((path) => relative(root, path)))];
+  const listed = inProject.length > 0 &&
+    await orElseLater(
+      git(["--literal-pathspecs", "ls-files", "-z", "--", ...inProject], { env: context.env, cwd: root }),
+    );
+  const tracked = inProject.filter((path) => listed && listed.split("\0").some((name) => isWithin(path, name)));
+  if (tracked.length === 0) return result;
+  const message =
+    `this changes files that are committed: ${
+      firstFew(tracked, 5)
+    }. It is your choice alone, so commit none of that. ` +
+    "With a project's kit, --save makes it the team's.";
+  return { ...result, notices: [...result.notices ?? [], { level: "warning", message }] };
+}
+
 export const verbs = {
   remove: (call: Call) =>
     carryOutIfAgreed(
@@ -25,7 +53,8 @@ export const verbs = {
       "removing needs a yes",
     ),
   enable: (call: Call) => carryOut(call, { edit: (machine) => setEnabled(machine, optionsOf(call), true) }),
-  disable: (call: Call) => carryOut(call, { edit: (machine) => setEnabled(machine, optionsOf(call), false) }),
+  disable: (call: Call) =>
+    sayingWhatIsCommitted(call, carryOut(call, { edit: (machine) => setEnabled(machine, optionsOf(call), false) })),
   link: (call: Call) => relink(call, true),
   unlink: (call: Call) => relink(call, false),
   share: (call: Call) =>

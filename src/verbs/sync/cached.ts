@@ -10,6 +10,8 @@ import type { Flags } from "../shared/flags.ts";
 export interface CachedSync {
   notices: Notice[];
   dueAt: number;
+  /** The folder has a kit or a lock, of which `--check` asks more than a sync does. */
+  isInTeams?: boolean;
 }
 
 /** The flags of a `sync` that can be remembered; nothing for any other command line. */
@@ -36,7 +38,8 @@ function isAtRest({ kitbagHome }: Context, { check, dryRun }: Flags): boolean {
 
 export function recallSync(context: Context, flags: Flags): Notice[] | undefined {
   const cacheable = syncCache(context, flags).recall();
-  return cacheable && cacheable.dueAt > context.now.getTime() && isAtRest(context, flags)
+  return cacheable && !(flags.check && cacheable.isInTeams) && cacheable.dueAt > context.now.getTime() &&
+      isAtRest(context, flags)
     ? cacheable.notices
     : undefined;
 }

@@ -1,29 +1,24 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
+import { sameJson } from "../../base/json.ts";
 import { cacheableSync } from "../../engine/cached_sync.ts";
+import { converge } from "../../engine/converge.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
 import { pullDueKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
+import type { Outcome } from "../../engine/request.ts";
+import defer * as team from "../../engine/team/mod.ts";
+import { followsOwnKit } from "../../state/state.ts";
+import { unfollowedLockNotice } from "../install/from_lock.ts";
+import { followProject, hasKitOrLock, hasProjectKit } from "../install/project.ts";
 import { askWhatIsOpen, requestOf } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { fitResult } from "../shared/remedies.ts";
 import { plainSyncFlags, syncCache } from "./cached.ts";
+import defer * as checks from "./check_project.ts";
 
-export async function run(call: Call): Promise<Result> {
-  const { context, flags, command } = call;
-  const dryRun = flags.dryRun || flags.check;
-  if (flags.quiet && !dryRun) {
-    if (!claimQuietSync(context)) return { changes: [] };
-    if (!flags.noFetch) await pullDueKits(new Machine(new Disk(), context));
-  }
-  const request = requestOf(call, { fetch: "due", dryRun });
-  const { outcome, cacheable } = await cacheableSync(context, request);
+function withDrift(outcome: Outcome): Outcome {
   const isEdited = outcome.notices.some(({ level }) => level === "edited");
-  if (cacheable && !dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
-    const { notices = [] } = fitResult(outcome, call.verb);
-    syncCache(context, flags).remember({ notices, dueAt: cacheable.dueAt }, cacheable.disk);
-  }
-  if (!flags.check) return await askWhatIsOpen(call, request, outcome);
   if (outcome.changes.length === 0 && !isEdited) return outcome;
   const remedy = isEdited
     ? "Run `kitbag sync`. `kitbag import PATH` carries a hand edit back to the kit."
@@ -35,4 +30,45 @@ export async function run(call: Call): Promise<Result> {
       new KitbagError(Exit.usage, "the disk has drifted from what is installed", { remedy }),
     ],
   };
+}
+
+async function check(call: Call): Promise<Result> {
+  const { context, flags } = call;
+  const machine = new Machine(new Disk(), context);
+  const isCommitted = !flags.global && hasKitOrLock(machine);
+  // The project's own check takes its place among the scopes.
+  const scopes = isCommitted && !flags.allProjects ? { global: true } : {};
+  const here = isCommitted && flags.project && !flags.allProjects
+    ? []
+    : [withDrift(await converge(context, requestOf(call, { fetch: "due", dryRun: true, ...scopes })))];
+  const all = [...here, ...isCommitted ? [await checks.checkProject(call, machine)] : []];
+  const hasNothingElse = flags.project || !flags.global && sameJson(machine.state.scopes, {});
+  return {
+    changes: all.flatMap(({ changes }) => changes),
+    notices: all.flatMap(({ notices }) => notices),
+    failures: [...all.flatMap(({ failures }) => failures), ...hasNothingElse ? checks.orphanedOutput(machine) : []],
+  };
+}
+
+export async function run(call: Call): Promise<Result> {
+  const { context, flags, command } = call;
+  if (flags.check) return await check(call);
+  if (flags.quiet && !flags.dryRun) {
+    if (!claimQuietSync(context)) return { changes: [] };
+    if (!flags.noFetch) await pullDueKits(new Machine(new Disk(), context));
+  }
+  const machine = flags.quiet || flags.global ? undefined : new Machine(new Disk(), context);
+  // A new work tree has its repository's yes.
+  const joins = machine && hasProjectKit(machine) && !followsOwnKit(machine.state, machine.projectRoot()) &&
+    !machine.state.scopes[machine.projectRoot()] && team.approvedIn(machine, machine.projectRoot());
+  const request = requestOf(call, { fetch: "due", ...joins && { edit: (fresh) => followProject(fresh, false) } });
+  const { outcome, cacheable, resolvedScopes: [resolved] } = await cacheableSync(context, request);
+  if (resolved && !flags.quiet) outcome.notices.push(...unfollowedLockNotice(resolved.machine, flags));
+  const isEdited = outcome.notices.some(({ level }) => level === "edited");
+  if (resolved && cacheable && !flags.dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
+    const { notices = [] } = fitResult(outcome, call.verb);
+    const remembered = { notices, dueAt: cacheable.dueAt, isInTeams: hasKitOrLock(resolved.machine) };
+    syncCache(context, flags).remember(remembered, cacheable.disk);
+  }
+  return await askWhatIsOpen(call, request, outcome);
 }

@@ -3,6 +3,7 @@ import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { importTest } from "../import.ts";
 import { launcherTests } from "../launcher.ts";
+import { teamTest } from "../team.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 
@@ -14,3 +15,4 @@ brokenHomeTest("codex");
 kitHooksTest("codex");
 importTest("codex");
 launcherTests("codex");
+teamTest("codex");

@@ -7,6 +7,7 @@ import { withKey } from "../../../formats/yaml_edit.ts";
 import { IMPLICIT_MANIFEST } from "../../../kit/kit.ts";
 import { BUILTIN } from "../../../kit/names.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
+import { followsOwnKit } from "../../../state/state.ts";
 import { chooseKit } from "../../install/edit.ts";
 
 /** An entry with its unchanged values as the user wrote them, such as one name in place of a list of one. */
@@ -69,6 +70,12 @@ export class ManifestEditor {
 
 /** Tells someone who has a kit that `--save` would put this change in it. */
 export function savingHint(machine: Machine, scope: string, profile: string): Notice[] {
+  if (followsOwnKit(machine.state, scope)) {
+    return [{
+      level: "info",
+      message: "recorded on this machine only; with --save it goes in the project's kit, for the team",
+    }];
+  }
   if (scope.startsWith("/") || chooseKit(machine, undefined, scope, profile) === BUILTIN) return [];
   return [{ level: "info", message: "recorded on this machine only; with --save it goes in your kit, and travels" }];
 }

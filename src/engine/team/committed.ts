@@ -1,0 +1,74 @@
+// What a clone shows to be kitbag's output, without any receipt.
+import * as z from "zod";
+import { POINTED_RULES } from "../../../installers/content/rules/pointers.ts";
+import { placePath } from "../../agents/loading/places.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import { FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
+import type { Part } from "../../core/artifact.ts";
+import type { Receipt } from "../../core/receipts.ts";
+import { parseJsonText } from "../../formats/json/mod.ts";
+import { blockNamesIn, isSealIntact } from "../../formats/markers.ts";
+import { lockPath, readLock } from "../../state/project_lock.ts";
+import type { Machine } from "../machine.ts";
+
+export type Output = Pick<Receipt, "kind" | "path" | "part">;
+
+/** Only where an agent looks, so that a kit or a test's fixture is never taken for output. */
+export function markedOutput(machine: Machine, root: string): Output[] {
+  const [{ disk }, context] = [machine, machine.contextAt(root)];
+  const at = (declared: string): string => placePath(declared, { folder: root }, context);
+  const below = (folder: string): string[] =>
+    (orElse(() => disk.list(folder)) ?? []).map((name) => `${folder}/${name}`);
+  const textOf = (path: string): string => orElse(() => disk.typeOf(path) === "file" && disk.text(path)) || "";
+  const places = machine.agents.map(({ project }) => project);
+  const rules = places.flatMap(({ rules }) => rules);
+  const rootFiles = [...new Set(rules.flatMap(({ file }) => file ? at(file) : []))];
+  // A package's file is known by the line that leads to it.
+  const pointed = rootFiles.flatMap((path) => [...textOf(path).matchAll(/^Before you work in .*, read `([^`]+)`/gm)])
+    .flatMap(([, path = ""]) => staysBelow(path) ? at(path) : []);
+  const folders = [...new Set(places.flatMap(({ skills }) => skills))].map(at).concat(
+    below(at(".agents/kitbag-plugins")),
+  );
+  const sealed = [...new Set([...rules.flatMap(({ folder }) => folder ?? []), ".agents/memories", POINTED_RULES])].map(
+    at,
+  );
+  return [
+    ...folders.flatMap(below).filter((path) =>
+      textOf(`${path}/${FOLDER_MARKER}`) && disk.status(disk.ownPath(path))?.type === "folder"
+    ).map((path): Output => ({ kind: "folder", path })),
+    ...sealed.flatMap(below).filter((path) => isSealIntact(textOf(path)) !== undefined).map((path): Output => ({
+      kind: "file",
+      path,
+    })),
+    ...[...rootFiles, ...pointed].flatMap((path) =>
+      blockNamesIn(textOf(path)).map((name): Output => ({ kind: "block", path, part: { kind: "block", name } }))
+    ),
+  ].map((output) => ({ ...output, path: output.part ? disk.real(output.path) : disk.ownPath(output.path) }));
+}
+
+function listedOutput({ disk }: Machine, root: string): Output[] {
+  const item = z.union([z.object({ equals: z.json() }), z.looseObject({ matches: z.string() })]);
+  const partSchema = z.object({
+    kind: z.literal("entry"),
+    format: z.enum(["json", "jsonc", "toml"]),
+    key: z.array(z.string()).min(1),
+    item: item.optional(),
+  });
+  return (readLock(disk, root)?.kit?.outputs ?? []).map((line) => {
+    const [name = "", json] = line.split(/ (?=\{")(.*)/s);
+    const part = json === undefined ? undefined : partSchema.safeParse(orElse(() => parseJsonText(json, "json")));
+    if (!staysBelow(name) || part?.success === false) {
+      throw new KitbagError(Exit.badTarget, `"${line}" names no output`, {
+        path: lockPath(root),
+        remedy: "Delete that line.",
+      });
+    }
+    return part
+      ? { kind: "entry", path: disk.real(`${root}/${name}`), part: part.data as Part }
+      : { kind: "file", path: disk.ownPath(`${root}/${name}`) };
+  });
+}
+
+export function committedOutput(machine: Machine, root: string): Output[] {
+  return [...markedOutput(machine, root), ...listedOutput(machine, root)];
+}

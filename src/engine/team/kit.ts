@@ -1,0 +1,91 @@
+// A project's own kit. It came with a clone, so it reaches nothing outside the project, and its sources stay at the
+// commits of the lock.
+import { relative } from "node:path";
+import { isSourceOwner } from "../../../installers/owners.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { canonicalJson } from "../../base/json.ts";
+import { absolutePath, byText, projectKit } from "../../base/paths.ts";
+import { type Artifact, partOf } from "../../core/artifact.ts";
+import { nativeOf, type Profile } from "../../kit/profile.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import { type LockFile, readLock } from "../../state/project_lock.ts";
+import type { Machine } from "../machine.ts";
+import type { ResolvedScope } from "../resolve.ts";
+import type { SourceRef } from "../source_refs.ts";
+
+/** Throws if the kit names, or links to, anything outside the project. */
+export function confine(
+  { disk, context, agentIds }: Machine,
+  root: string,
+  profile: Profile,
+  refs: readonly SourceRef[],
+): void {
+  const kit = projectKit(root);
+  const named = [
+    kit,
+    ...refs.flatMap(({ location }) => location.type === "folder" ? location.path : []),
+    ...agentIds.flatMap((id) => nativeOf(profile, id).settings ?? []).flatMap((layer) =>
+      typeof layer === "string" ? absolutePath(layer, context.home, kit) : []
+    ),
+  ];
+  const tree = new SourceTree(disk, root, true);
+  const outside = named.find((path) => tree.leavesSource(path)) ??
+    tree.walk(kit).map((name) => `${kit}/${name}`).find((path) => tree.leavesSource(path));
+  if (outside === undefined) return;
+  throw new KitbagError(Exit.refused, `reaches ${outside}, which is not a part of the project`, {
+    path: profile.path ?? kit,
+    remedy: "Copy what it needs into the kit.",
+  });
+}
+
+export function unusedKeyNotices({ profiles, machine }: ResolvedScope): Notice[] {
+  return [...profiles.values()].flatMap((profile) => {
+    const keys = [
+      ...(["files", "folders", "secrets", "vault", "statusline", "wezterm"] as const).filter((key) =>
+        profile[key] !== undefined
+      ),
+      ...machine.agentIds.filter((id) => nativeOf(profile, id).files).map((id) => `${id}.files`),
+    ];
+    return keys.length > 0
+      ? {
+        level: "warning",
+        path: profile.path,
+        message: `a project's kit writes only agents' files in the project, so these do nothing: ${keys.join(", ")}`,
+      }
+      : [];
+  });
+}
+
+/** Sets the revisions of the kit's sources to the lock's. One whose pin has changed since has none, and is fetched anew. */
+export function followLock(machine: Machine, root: string, refs: readonly SourceRef[]): void {
+  const [{ revisions }, locked] = [machine.intent(root), readLock(machine.disk, root)?.kit?.sources];
+  for (const { id, key, entry } of refs.filter(({ isLocked }) => isLocked)) {
+    if (key !== undefined && locked?.[id] && locked[id].pin === entry.pin) revisions[key] = locked[id].commit;
+  }
+}
+
+/** A folder has its marker, a block its two, and a rule file its seal. */
+function isMarked(artifact: Artifact): boolean {
+  return artifact.kind === "folder" || artifact.kind === "block" ||
+    artifact.kind === "file" && artifact.sealed === true;
+}
+
+/** The lock's part for the kit. It holds no digest of the kit's own text, so editing that leaves it alone. */
+export function lockedKit(
+  { refs, intent, scope, frozen, machine }: ResolvedScope,
+  artifacts: readonly Artifact[],
+): LockFile["kit"] {
+  if (frozen.size > 0) return readLock(machine.disk, scope)?.kit;
+  const sources = refs.flatMap(({ id, key = "", entry: { pin }, isLocked }) =>
+    isLocked && intent.revisions[key] ? [[id, { commit: intent.revisions[key], pin }]] : []
+  );
+  const isPersonal = ({ owners = [] }: Artifact): boolean =>
+    refs.some(({ id, added }) => added && !added.shared && owners.some((owner) => isSourceOwner(owner, id)));
+  const outputs = artifacts.filter((each) => !isMarked(each) && !isPersonal(each)).map((artifact) => {
+    const part = partOf(artifact);
+    return relative(scope, artifact.path) + (part ? ` ${canonicalJson(part)}` : "");
+  });
+  return sources.length + outputs.length > 0
+    ? { sources: Object.fromEntries(sources), outputs: [...new Set(outputs)].sort(byText) }
+    : undefined;
+}

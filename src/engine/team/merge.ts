@@ -1,0 +1,75 @@
+// Two branches that edit different rules conflict in the output that joins them. That is worked out anew, so either side
+// will do to start from.
+import { basename, dirname } from "node:path";
+import { type Notice, orElse } from "../../base/errors.ts";
+import { workTreeOf } from "../../base/git_folder.ts";
+import { indexedPaths } from "../../base/git_index.ts";
+import { isObject, sameJson } from "../../base/json.ts";
+import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, shellQuote, staysBelow } from "../../base/paths.ts";
+import { outsideBlocks, readBlock, writeBlock } from "../../formats/block.ts";
+import { blockNamesIn, isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
+import { parseStored } from "../../formats/stored.ts";
+import { lockPath, lockText, parseLock, readLock } from "../../state/project_lock.ts";
+import type { MachineDraft } from "../machine.ts";
+
+const CONFLICT = /^<{7}(?: .*)?\r?\n([^]*?)(?:^\|{7}(?: .*)?\r?\n[^]*?)?^={7}\r?\n([^]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
+
+/** Only where the sides differ in no source. */
+function mergedLock(ours: string, theirs: string, path: string): string | undefined {
+  const [a, b] = [parseLock(ours, path), parseLock(theirs, path)];
+  const agree = (one: object = {}, other: object = {}): boolean => sameJson({ ...one, ...other }, { ...other, ...one });
+  if (!agree(a.sources, b.sources) || !agree(a.kit?.sources, b.kit?.sources)) return undefined;
+  const outputs = [...new Set([...a.kit?.outputs ?? [], ...b.kit?.outputs ?? []])].sort(byText);
+  const kit = (a.kit ?? b.kit) && { sources: { ...a.kit?.sources, ...b.kit?.sources }, outputs };
+  return lockText({ ...a, sources: { ...a.sources, ...b.sources }, kit });
+}
+
+/** Our side, marked as kitbag's own again. Nothing if a person's text conflicts too. */
+function mergedText(ours: string, theirs: string): string | undefined {
+  if (isSealIntact(ours) !== undefined) return sealed(unsealed(ours));
+  const names = blockNamesIn(ours);
+  if (names.length === 0 || outsideBlocks(ours).trim() !== outsideBlocks(theirs).trim()) return undefined;
+  return names.reduce((text, name) => writeBlock(text, { name }, readBlock(text, { name })?.content ?? ""), ours);
+}
+
+/** Takes the conflict markers out of kitbag's own output, keeping a backup, so that the plan can write it. */
+export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
+  const { disk, draft } = machine;
+  const tree = workTreeOf(disk, root);
+  const unmerged = [...new Set(tree ? indexedPaths(disk, tree.gitFolder).unmerged : [])];
+  if (unmerged.length === 0 || unmerged.some((name) => isWithin(PROJECT_KIT, name))) return [];
+  const sidesOf = (path: string): string[] => {
+    const text = orElse(() => disk.typeOf(path) === "file" && disk.text(path)) || "";
+    return text.search(CONFLICT) < 0 ? [] : [text.replace(CONFLICT, "$1"), text.replace(CONFLICT, "$2")];
+  };
+  const settled = unmerged.filter((name) => {
+    const path = `${root}/${name}`;
+    const [ours, theirs] = sidesOf(path);
+    if (ours === undefined || theirs === undefined) return false;
+    if (basename(path) === FOLDER_MARKER) {
+      const listed = [ours, theirs].map((side) => orElse(() => parseStored(side, path).files)).flatMap((files) =>
+        isObject(files) ? Object.keys(files) : []
+      );
+      for (const file of listed.filter(staysBelow)) draft.evict(disk.ownPath(`${dirname(path)}/${file}`));
+      machine.write(path, "");
+      return true;
+    }
+    const text = orElse(() => path === lockPath(root) ? mergedLock(ours, theirs, path) : mergedText(ours, theirs));
+    if (text === undefined) return false;
+    draft.keep(disk.real(path));
+    machine.write(path, text, { label: "merged" });
+    return true;
+  });
+  machine.settle();
+  const whole = orElse(() => readLock(machine.disk, root))?.kit?.outputs ?? [];
+  const remade = unmerged.filter((name) => whole.includes(name) && sidesOf(`${root}/${name}`).length > 0);
+  for (const name of remade) draft.evict(disk.ownPath(`${root}/${name}`));
+  machine.settle();
+  const paths = [...settled.map((name) => basename(name) === FOLDER_MARKER ? dirname(name) : name), ...remade];
+  return paths.length === 0 ? [] : [{
+    level: "info",
+    message: `the conflicts in kitbag's output are settled. Run \`git -C ${shellQuote(root)} add ${
+      paths.map(shellQuote).join(" ")
+    }\`, and finish the merge.`,
+  }];
+}

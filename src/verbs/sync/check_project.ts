@@ -1,0 +1,97 @@
+// `sync --check` for what a project commits. It needs nothing of this machine, so it is the command for CI.
+import { relative } from "node:path";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import { ignoredOf } from "../../base/git.ts";
+import { FOLDER_MARKER, isWithin, shellQuote } from "../../base/paths.ts";
+import type { Artifact, Change } from "../../core/artifact.ts";
+import { converge } from "../../engine/converge.ts";
+import type { Machine } from "../../engine/machine.ts";
+import type { Outcome } from "../../engine/request.ts";
+import type { ResolvedScope } from "../../engine/resolve.ts";
+import { markedOutput } from "../../engine/team/mod.ts";
+import { SourceTree } from "../../sources/tree.ts";
+import { lockPath } from "../../state/project_lock.ts";
+import { followProject, hasKitOrLock, hasProjectKit } from "../install/project.ts";
+import { requestOf } from "../shared/ask.ts";
+import type { Call } from "../shared/call.ts";
+
+const INSTALL = "Run `kitbag install`, and commit what it changes.";
+const FORCE = "`kitbag install --force` replaces it, with a backup.";
+
+/** The files in a skill's copy that the skill does not have. A sync keeps them, and an agent would read them. */
+function strayFiles({ disk }: Machine, artifacts: readonly Artifact[]): string[] {
+  return artifacts.flatMap((artifact) => {
+    if (artifact.kind !== "folder" || !disk.typeOf(`${artifact.path}/${FOLDER_MARKER}`)) return [];
+    const root = disk.real(artifact.path);
+    const names = orElse(() => new SourceTree(disk, root, true).walk(root)) ?? [];
+    return names.filter((name) => name !== FOLDER_MARKER && !artifact.files.has(name)).map((name) => `${root}/${name}`);
+  });
+}
+
+function drift(path: string | undefined, message: string, remedy: string): KitbagError {
+  return new KitbagError(Exit.usage, message, { path, remedy });
+}
+
+/** Output with no kit or lock to say what it should be. */
+export function orphanedOutput(machine: Machine): KitbagError[] {
+  const root = machine.projectRoot();
+  const isKnown = hasKitOrLock(machine) || machine.state.scopes[root] ||
+    root === machine.disk.real(machine.context.home);
+  const [output] = isKnown ? [] : markedOutput(machine, root);
+  const remedy =
+    "Commit the project's .agents/kit and .agents/kitbag.lock. `kitbag share` makes a lock where the sources were added.";
+  return output ? [drift(lockPath(root), `is missing, though ${output.path} is kitbag's output`, remedy)] : [];
+}
+
+export async function checkProject(call: Call, machine: Machine): Promise<Outcome> {
+  const root = machine.projectRoot();
+  const isInstalledHere = machine.state.scopes[root] !== undefined;
+  let planned: ResolvedScope | undefined;
+  const outcome = await converge(
+    call.context,
+    requestOf(call, {
+      ...{ project: true, allProjects: false, dryRun: true, force: false, agreesToProject: true, checksProject: true },
+      inspect: (resolved) => planned = resolved,
+      edit(fresh) {
+        // What one person has switched off is no reason for the team's files to lack it.
+        if (hasProjectKit(fresh)) Object.assign(fresh.intent(root), { disabled: {}, choices: {} });
+        return followProject(fresh, false);
+      },
+    }),
+  );
+  const stray = strayFiles(machine, await planned?.artifacts() ?? []);
+  const inProject = outcome.changes.filter(({ path, kind }) =>
+    kind !== "record" && isWithin(root, path) && !isWithin(call.context.kitbagHome, path)
+  );
+  const probe = ({ path, files }: Change): string => files?.[0]?.path ?? path;
+  const ignored = ignoredOf(machine.disk, { env: call.context.env, cwd: root }, [...stray, ...inProject.map(probe)]);
+  // A repository may ignore its output, which a fresh clone then lacks.
+  const changes = inProject.filter((change) =>
+    isInstalledHere || change.action !== "create" || change.path === lockPath(root) || !ignored.has(probe(change))
+  );
+  const paths = [...new Set(changes.map(({ path }) => relative(root, path)))];
+  const failures = [
+    ...outcome.failures.map((failure) =>
+      failure.exit === Exit.unreachable
+        ? failure
+        : failure.with({ exit: Exit.usage, remedy: failure.cause === "in-the-way" ? FORCE : failure.remedies })
+    ),
+    ...outcome.notices.filter(({ level }) => level === "edited").map(({ path }) =>
+      drift(path, "is not what the project's kit and lock give", FORCE)
+    ),
+    ...stray.filter((path) =>
+      !ignored.has(path) && !changes.some(({ files }) => files?.some((file) => file.path === path))
+    )
+      .map((path) =>
+        drift(
+          path,
+          "is no part of the skill that it lies in",
+          `Move it to the skill's source, or run \`rm ${shellQuote(path)}\`.`,
+        )
+      ),
+    ...paths.length > 0
+      ? [drift(undefined, `the project has drifted from its kit and lock:\n  ${paths.join("\n  ")}`, INSTALL)]
+      : [],
+  ];
+  return { changes, failures, notices: outcome.notices.filter(({ level }) => level === "warning") };
+}
