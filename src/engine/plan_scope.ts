@@ -329,7 +329,7 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
   const { draft, machine, scope, edit, fetcher } = run;
   if (scope !== USER && draft.disk.typeOf(scope) !== "folder") {
     const message = "this project is gone, so it was left alone. `kitbag uninstall --gone` forgets it.";
-    const notices: Notice[] = edit ? [] : [{ level: "warning", path: scope, message }];
+    const notices: Notice[] = edit || run.recorded.worktreeOf ? [] : [{ level: "warning", path: scope, message }];
     return { changes: [], notices, failures: [], accepted: [] };
   }
   const beforeStart = draft.checkpoint();

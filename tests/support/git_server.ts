@@ -19,7 +19,11 @@ export function publish(home, name, files = {}) {
 /** Makes every fetch, and the last quiet sync, look two hours old. */
 export function passTime(home) {
   const then = new Date(Date.now() - 2 * 3_600_000);
-  for (const key of home.list(".agents/kitbag/store").filter((name) => name !== "memories")) {
+  for (
+    const key of home.list(".agents/kitbag/store").filter((name) =>
+      home.exists(`.agents/kitbag/store/${name}/fetch.json`)
+    )
+  ) {
     home.edit(
       `.agents/kitbag/store/${key}/fetch.json`,
       (text) => text.replace(/\d{4}-[\d-]+T[^"]+/g, then.toISOString()),

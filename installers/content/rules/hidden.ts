@@ -15,6 +15,7 @@ import { inertText } from "../../../src/formats/markdown.ts";
 import { blockNamesIn } from "../../../src/formats/markers.ts";
 import { slug } from "../../../src/sources/item.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
+import { sourceOwner } from "../../owners.ts";
 
 /** The hiding file carries a copy of the hidden text, unless that is private. */
 export function copiesOfHidden(
@@ -55,7 +56,14 @@ export function importsOfHideable({ owner }: AgentInstall, places: RulePlaces, w
     const isThere = blockNamesIn(places.view.text(path) ?? "").includes(IMPORT_BLOCK) &&
       places.view.real(path) !== real;
     if (!isThere && places.hiderOf(location, written)) return [];
-    return [{ kind: "block", path, name: IMPORT_BLOCK, text: `@${file}`, label: `import of ${file}`, owners: [owner] }];
+    return [{
+      kind: "block",
+      path,
+      name: IMPORT_BLOCK,
+      text: `@${file}`,
+      label: `import of ${file}`,
+      owners: [owner, ...sources.map(({ id }) => sourceOwner(owner, id))],
+    }];
   });
 }
 

@@ -1,6 +1,7 @@
 // A project's root file is read in every session, and by agents that have the same rule scoped. So a rule that does not
 // belong there lies elsewhere, and the root has one line that leads to it.
 import { basename, dirname, relative } from "node:path";
+import { POINTED_RULES, pointerLine } from "../../../src/agents/loading/pointers.ts";
 import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
 import { staysBelow } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
@@ -16,9 +17,6 @@ import {
   withoutBraces,
   withScopeInWords,
 } from "./files.ts";
-
-/** Where a project keeps the rules that a line leads to, unless they are a package's. */
-export const POINTED_RULES = ".agents/kitbag-rules";
 
 const PACKAGE_FILES = [
   "package.json",
@@ -56,7 +54,7 @@ function packagesOf({ paths = [] }: RuleText, context: InstallContext): string[]
 }
 
 function pointer(ruleText: RuleText, when: string, path: string): RuleText {
-  const text = inertText(`Before you work ${when}, read \`${path}\`, unless you have its rules already.`);
+  const text = inertText(pointerLine(when, path));
   return { ...ruleText, text, paths: undefined, origin: undefined, kind: undefined };
 }
 

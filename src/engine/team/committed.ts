@@ -1,7 +1,7 @@
 // What a clone shows to be kitbag's output, without any receipt.
 import * as z from "zod";
-import { POINTED_RULES } from "../../../installers/content/rules/pointers.ts";
 import { placePath } from "../../agents/loading/places.ts";
+import { POINTED_RULES, pointedAt } from "../../agents/loading/pointers.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
 import type { Part } from "../../core/artifact.ts";
@@ -24,8 +24,7 @@ export function markedOutput(machine: Machine, root: string): Output[] {
   const rules = places.flatMap(({ rules }) => rules);
   const rootFiles = [...new Set(rules.flatMap(({ file }) => file ? at(file) : []))];
   // A package's file is known by the line that leads to it.
-  const pointed = rootFiles.flatMap((path) => [...textOf(path).matchAll(/^Before you work in .*, read `([^`]+)`/gm)])
-    .flatMap(([, path = ""]) => staysBelow(path) ? at(path) : []);
+  const pointed = rootFiles.flatMap((path) => pointedAt(textOf(path))).map(at);
   const folders = [...new Set(places.flatMap(({ skills }) => skills))].map(at).concat(
     below(at(".agents/kitbag-plugins")),
   );

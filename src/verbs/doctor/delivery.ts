@@ -13,6 +13,7 @@ import {
   SYNC,
 } from "../../agents/loading/findings.ts";
 import { SESSION_START } from "../../agents/loading/hooks.ts";
+import { pointedAt } from "../../agents/loading/pointers.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { byteLength } from "../../base/text.ts";
 import { inertText } from "../../formats/markdown.ts";
@@ -87,9 +88,7 @@ function deliverText(view: AgentView, { rules }: Loads, expected: ExpectedItem):
   const pointer = !first && scope === "project" &&
     rules.find((file) =>
       isCarried(file) &&
-      [...file.text.matchAll(/^Before you work .*, read `([^`]+)`/gm)].some(([, path]) =>
-        textIn(view.text(`${view.context.root}/${path}`) ?? "", expected)
-      )
+      pointedAt(file.text).some((path) => textIn(view.text(`${view.context.root}/${path}`) ?? "", expected))
     );
   if (pointer) return { ...LOADED, paths: [pointer.path], bytes: 0 };
   if (!first) return held ? missed(held, LOADED) : absence(view, rules, expected);

@@ -189,6 +189,8 @@ class RuleFinder {
         });
       }
       survey.remove(from);
+      // Without it, a file that stays would switch the shared one off for Claude.
+      if (staying.length > 0 && from === "CLAUDE.md" && names.includes("AGENTS.md")) staying.unshift("@AGENTS.md");
       if (staying.length > 0) {
         survey.machine.write(survey.path(from), `${staying.join("\n")}\n`, { label: "its imports" });
       }

@@ -53,11 +53,7 @@ export async function lockedSkills(call: Call, root: string): Promise<LockedSkil
       if (item.kind !== "skill" || !item.aliases.includes(name)) return [];
       // Its own folder of the repository is all that need be fetched.
       const path = relative(source?.places.folder ?? "", item.origin);
-      const subdir = dirname(path) === "skills" || path === ""
-        ? undefined
-        : dirname(path) === "."
-        ? path
-        : dirname(path);
+      const subdir = path === "" ? undefined : dirname(path) === "." ? path : dirname(path);
       return { entry: { from, pin, subdir, only: [item.name] }, substance: substanceOf(item) };
     });
     return { name, from, offers };
