@@ -48,7 +48,11 @@ export function copiesOfHidden(
 }
 
 /** A file that an agent reads only while a person has none of their own is imported by one that it always reads. */
-export function importsOfHideable({ owner }: AgentInstall, places: RulePlaces, written: readonly string[]): Artifact[] {
+export function importsOfHideable(
+  { owner, sources }: AgentInstall,
+  places: RulePlaces,
+  written: readonly string[],
+): Artifact[] {
   return places.locations.flatMap((location): Artifact[] => {
     const { place: { importedBy, file }, real } = location;
     if (!importedBy || !written.includes(real)) return [];
