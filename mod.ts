@@ -48,6 +48,11 @@ export async function apply(planned: Plan, description = "script"): Promise<numb
 }
 
 if (import.meta.main) {
+  // An older Deno cannot parse what is imported next. bin/kitbag has the same check.
+  if (/^(?:[01]|2\.[0-7])\./.test(Deno.version.deno)) {
+    console.error(`kitbag: needs Deno 2.8 or later, and this is ${Deno.version.deno}. Run: deno upgrade`);
+    Deno.exit(1);
+  }
   // Not awaited: the CLI may import what imports this module.
   const exit = Deno.args[0] === "sync"
     ? import("./src/cli/sync.ts").then(({ runSync }) => runSync(Deno.args))

@@ -1,36 +1,51 @@
 // dsh has no file for MCP servers or hooks. Both are rows in a YAML list of plugins, which we add in a block.
 import { BRIDGE, BRIDGED_HOOKS, canRunHook } from "../src/agents/loading/hooks.ts";
 import { loadingOf, placePath } from "../src/agents/loading/places.ts";
+import { asExpression, extraFor } from "../src/agents/mcp_shapes.ts";
 import { Exit, inFile, KitbagError } from "../src/base/errors.ts";
-import type { JsonObject } from "../src/base/json.ts";
 import type { Artifact } from "../src/core/artifact.ts";
 import { outsideBlocks } from "../src/formats/block.ts";
 import { storedText } from "../src/formats/stored.ts";
-import { parseYaml, yamlText } from "../src/formats/yaml.ts";
+import { parseYamlWithScripts, Script, yamlWithScripts } from "../src/formats/yaml.ts";
 import { hookCommand, syncServers } from "./hook.ts";
 import type { AgentInstall, InstallContext, Installer } from "./installer.ts";
 
 const COMMENT = { open: "#" };
 
-function serverRows(install: AgentInstall, context: InstallContext): JsonObject[] {
+function withVariables(text: string): string | Script {
+  const source = asExpression(text);
+  return source === undefined ? text : new Script(source);
+}
+
+function eachWithVariables(map: Record<string, string>): Record<string, string | Script> {
+  return Object.fromEntries(Object.entries(map).map(([key, text]) => [key, withVariables(text)]));
+}
+
+function serverRows(install: AgentInstall, context: InstallContext): object[] {
   const { servers, agent } = install;
-  return [...servers, ...syncServers(install, context)].flatMap(
-    ({ name, server: { command, args = [], env } }): JsonObject[] => {
-      const unsaid = command === undefined
-        ? ["an HTTP server"]
-        : JSON.stringify([command, args, env]).match(/\$\{[^}]*\}/g);
-      if (unsaid) {
-        const message = `MCP server ${name}: ${agent.name} cannot say ${unsaid.join(", ")}`;
-        context.notices.push({ level: "warning", message });
+  return [...servers, ...syncServers(install, context)].flatMap(({ name, declaredAs, server }) => {
+    const { command = "", args = [], env, url, headers, type } = server;
+    const say = (level: "info" | "warning", what: string): number =>
+      context.notices.push({ level, message: `MCP server ${name}: ${agent.name} ${what}` });
+    if (declaredAs) say("info", `takes no name like "${declaredAs}"`);
+    if (type === "sse") {
+      say("warning", "cannot say type: sse");
+      return [];
+    }
+    const config = url === undefined
+      ? {
+        transport: "stdio",
+        command: withVariables(command),
+        args: args.map(withVariables),
+        env: env && eachWithVariables(env),
       }
-      if (command === undefined) return [];
-      return [{
-        id: `kitbag-mcp-${name}`,
-        name: "@deepseek-ai/dsh-mcp-client",
-        config: { serverName: name, transport: "stdio", command, args, ...env && { env } },
-      }];
-    },
-  );
+      : { transport: "streamable-http", url: withVariables(url), headers: headers && eachWithVariables(headers) };
+    return {
+      id: `kitbag-mcp-${name}`,
+      name: "@deepseek-ai/dsh-mcp-client",
+      config: { serverName: name, ...config, ...extraFor(server, agent) },
+    };
+  });
 }
 
 function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] {
@@ -47,8 +62,8 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
   if (rows.length === 0) return [];
   const path = placePath(declared, install, context);
   const own = inFile(path, () => outsideBlocks(context.disk.text(path) ?? "", COMMENT));
-  const text = yamlText([{ insert: rows }]);
-  parseYaml(own, path, Exit.badTarget);
+  const text = yamlWithScripts([{ insert: rows }]);
+  parseYamlWithScripts(own, path, Exit.badTarget);
   if (!/^(?:\s*(?:#.*|---)?\n)*(?:- |\s*$)/.test(own.replace(/^\uFEFF/, "") + "\n")) {
     const message = "is not a list with one `- ` row on each line, so rows cannot be added below it";
     const remedy = "If it holds only [], delete it. Otherwise write its list in that form.";

@@ -1,4 +1,5 @@
 import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
+import { localHostName } from "../src/base/host_name.ts";
 import type { Context } from "../src/base/context.ts";
 import type { KitbagError, Notice } from "../src/base/errors.ts";
 import type { JsonObject } from "../src/base/json.ts";
@@ -156,7 +157,8 @@ export function placeholdersOf(
 /** What a `when` is held against. A project has nothing. */
 export function factsOf(profile: Profile | undefined, context: ScopeContext): MachineFacts | undefined {
   const { root, os, hostname, config } = context;
-  return root === undefined ? { os, hostname, vars: varsOf(profile ?? {}, config) } : undefined;
+  const localName = (): string | undefined => localHostName(context, context.disk);
+  return root === undefined ? { os, hostname, localName, vars: varsOf(profile ?? {}, config) } : undefined;
 }
 
 /** Whether it is a file that was imported while its original stayed, and that is still there. */

@@ -90,7 +90,14 @@ function themeArtifacts({ profile, slot, folder: recordedFolder }: Install, cont
 
   // Which of the two wins differs between versions of WezTerm, so both get the line.
   const found = [main, `${home}/.wezterm.lua`].filter((path) => disk.typeOf(path) === "file");
-  const hooks = (found.length > 0 ? found : [main]).flatMap((path): Artifact[] => {
+  // A config of ours would hide the system's, which WezTerm looks for last.
+  const system = (context.env.XDG_CONFIG_DIRS ?? "").split(":").filter((each) => each.startsWith("/"))
+    .map((each) => `${each}/wezterm/${CONFIG}`).find((path) => found.length === 0 && disk.typeOf(path) === "file");
+  if (system) {
+    const message = `is the whole system's, so it was not changed. Copy it to ${main}, and sync`;
+    notices.push({ level: "warning", path: system, message });
+  }
+  const hooks = (found.length > 0 || system ? found : [main]).flatMap((path): Artifact[] => {
     const blocks = blocksFor(disk, path, line);
     if (typeof blocks !== "string") {
       return blocks.map((block) => ({ kind: "block", path, ...block, label: "WezTerm config", ...common }));

@@ -1,6 +1,7 @@
+import { hash } from "../base/hash.ts";
 import { isObject, type Json, type JsonObject, mapText } from "../base/json.ts";
 import type { McpServer } from "../kit/mcp.ts";
-import type { McpPlace } from "./agent.ts";
+import type { Agent, McpPlace } from "./agent.ts";
 
 const VARIABLE = /\$\{(\w+)(:-[^}]*)?\}/g;
 const WHOLE_VARIABLE = /^\$\{(\w+)\}$/;
@@ -124,7 +125,34 @@ export function declarationOf(entry: JsonObject, { shape, variable, http }: McpP
   return { declared: mapText(declared, (text) => text.replace(reference, (_whole, name) => `\${${name}}`)), extra };
 }
 
-/** The name, with hyphens for the characters that the agent does not take. */
-export function serverName(name: string, place: Pick<McpPlace, "nameCharacters"> | undefined): string {
-  return place?.nameCharacters ? name.replace(new RegExp(`-*(?:[^${place.nameCharacters}]-*)+`, "g"), "-") : name;
+/** The name, with hyphens for the characters that the agent does not take. One that is cut ends in a digest of it. */
+export function serverName(name: string, { quirks }: Agent): string {
+  if (!quirks?.serverNames) return name;
+  const { characters, length = Infinity } = quirks.serverNames;
+  const taken = name.replace(new RegExp(`-*(?:[^${characters}]-*)+`, "g"), "-");
+  return taken.length > length ? `${taken.slice(0, length - 5)}-${hash(name).slice(0, 4)}` : taken;
+}
+
+/** The keys that a manifest gives one agent alone, under its id or an alias. */
+export function extraFor({ extra }: McpServer, { id, aliases = [] }: Agent): JsonObject | undefined {
+  return [id, ...aliases].map((each) => extra?.[each]).find(Boolean);
+}
+
+/** All that stands between `${` and `}` in an entry. */
+export function variablesIn(entry: Json): string[] {
+  return [...new Set([...JSON.stringify(entry).matchAll(/\$\{([^}]+)\}/g)].map(([, name = ""]) => name))];
+}
+
+/** JavaScript for a text with variables, in which all else stays text. Nothing for a text without. */
+export function asExpression(text: string): string | undefined {
+  if (!hasVariable(text)) return undefined;
+  // A split gives the text, then each variable's name, its default, and the text after it.
+  const parts = text.split(VARIABLE);
+  return parts.flatMap((part, index) =>
+    index % 3 === 1
+      ? `(process.env[${JSON.stringify(part)}] || ${JSON.stringify(parts[index + 1]?.slice(2) ?? "")})`
+      : index % 3 === 0 && part !== ""
+      ? JSON.stringify(part)
+      : []
+  ).join(" + ");
 }

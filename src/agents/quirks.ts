@@ -31,6 +31,13 @@ export const quirksSchema = strict({
   mergesCopies: flag,
   /** It does not start while its settings cannot be parsed. */
   needsSettings: flag,
+  /** Of the files that may hold its settings it reads only the first that exists, where others merge them. */
+  readsOneSettingsFile: flag,
+  /** What a server's name may be made of, as the inside of a character class, and how long it may be. */
+  serverNames: strict({ characters: z.string().regex(/^[\w .-]+$/), length: z.number().int().min(8).optional() })
+    .optional(),
+  /** The variable that makes it look elsewhere for `~/.agents`. */
+  sharedFolderVariable: z.string().optional(),
   /** Settings, each with the value that switches all hooks off. */
   hooksOff: z.array(z.tuple([key, z.boolean()])).optional(),
   /** It ignores a hook file that has any other key than these. */
@@ -41,7 +48,17 @@ export const quirksSchema = strict({
   skillDepth: z.number().int().positive().optional(),
   /** What makes it pass over a skill. */
   refuses: z.array(
-    oneOf(["link", "bom", "loose-yaml", "long-description", "no-name", "no-description", "long-name", "other-name"]),
+    oneOf([
+      "link",
+      "bom",
+      "loose-yaml",
+      "long-description",
+      "no-name",
+      "no-description",
+      "long-name",
+      "other-name",
+      "odd-name",
+    ]),
   ).optional(),
   /** `disable-model-invocation` keeps a skill from the model. */
   hidesManualSkills: flag,
@@ -49,6 +66,8 @@ export const quirksSchema = strict({
   namesByFolder: flag,
   /** It lists two skills of one name, where others keep one. */
   listsNamesakes: flag,
+  /** Unless their texts are the same. */
+  mergesEqualSkills: flag,
   /** The most that it sends of a description. */
   descriptionLength: z.number().optional(),
   /** The variable that sets the room in its skill list, in the shell or under `env` in its settings. */

@@ -8,18 +8,20 @@ import { parseStored } from "../formats/stored.ts";
 import { strict, validate } from "../formats/validate.ts";
 import type { Agent } from "./agent.ts";
 import { amp } from "./declarations/amp.ts";
+import { antigravity } from "./declarations/antigravity.ts";
 import { claude } from "./declarations/claude.ts";
 import { cline } from "./declarations/cline.ts";
 import { codex } from "./declarations/codex.ts";
 import { copilot } from "./declarations/copilot.ts";
 import { cursor } from "./declarations/cursor.ts";
+import { devin } from "./declarations/devin.ts";
 import { dsh } from "./declarations/dsh.ts";
 import { gemini } from "./declarations/gemini.ts";
+import { kiro } from "./declarations/kiro.ts";
 import { opencode } from "./declarations/opencode.ts";
 import { pi } from "./declarations/pi.ts";
 import { qwen } from "./declarations/qwen.ts";
 import { warp } from "./declarations/warp.ts";
-import { windsurf } from "./declarations/windsurf.ts";
 import { zed } from "./declarations/zed.ts";
 // Building the schema takes 10 ms, and few users have an agents.json.
 import defer * as declarations from "./schema.ts";
@@ -35,10 +37,12 @@ export const BUILT_IN_AGENTS: readonly Agent[] = [
   cline,
   dsh,
   cursor,
-  windsurf,
+  devin,
   amp,
   zed,
   warp,
+  kiro,
+  antigravity,
 ];
 
 /** The built-in agents and those of the user's `agents.json`, where one of the same id replaces ours. */

@@ -88,12 +88,12 @@ const mcpPlaceSchema = strict({
   shape: oneOf(["codex", "opencode"]).optional(),
   /** The keys of a source's entry that it takes as they are, beside the usual ones. */
   further: z.array(z.string()).optional(),
-  /** What a server's name may be made of, as the inside of a character class. */
-  nameCharacters: z.string().regex(/^[\w .-]+$/).optional(),
   /** How it refers to the variable NAME, if it can. */
   variable: z.string().includes("NAME").optional(),
   /** It also understands `${NAME:-default}`. */
   defaults: z.boolean().optional(),
+  /** What a variable that is unset or empty does, if more than to that one server. */
+  unset: oneOf(["fails-file"]).optional(),
   /** The key for an HTTP server's address, and the `type` that it needs. `sse: false` if it has no such transport. */
   http: strict({ ...httpShape, sse: z.union([z.literal(false), strict(httpShape)]).optional() }).optional(),
 });
@@ -163,6 +163,8 @@ export const agentSchema = strict({
     banner: z.boolean().optional(),
     /** It reads its rules before the hook has run, so a changed rule reaches that session only as context. */
     readsRulesFirst: z.boolean().optional(),
+    /** It runs another agent's hooks too, with this variable set. Our hook for that agent then says nothing. */
+    alsoRuns: strict({ hooksOf: z.string(), variable: z.string() }).optional(),
     /** What the user must do before a new hook runs, by scope. */
     approval: strict({ user: z.string().optional(), project: z.string().optional() }).optional(),
   }).optional(),

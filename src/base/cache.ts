@@ -26,7 +26,7 @@ export class ResultCache<T> {
   /** `inputs` is all that the result depends on, apart from the disk and what every run depends on. `unusedCode` are folders of kitbag that it does not. */
   constructor(readonly context: Context, name: string, inputs: unknown, readonly unusedCode: readonly string[] = []) {
     const { home, kitbagHome, hostname, program, env } = context;
-    const variables = [env.PATH, env.DENO_DIR, env.KITBAG_INSTALL_INTERNAL];
+    const variables = [env.PATH, env.DENO_DIR, env.XDG_CONFIG_DIRS, env.KITBAG_INSTALL_INTERNAL];
     this.#key = JSON.stringify([inputs, home, kitbagHome, hostname, program, Deno.version.deno, variables]);
     const slot = [...this.#key].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % SLOTS, 0);
     this.#path = `${kitbagHome}/cache/${name}-${slot}.json`;

@@ -38,6 +38,8 @@ function reasonIn(stderr: string): string {
 
 /** Git tells why it failed only in words, which are in English because of `LC_ALL`. */
 const CAUSES: [RegExp, Cause][] = [
+  // Without the developer tools, a Mac's `git` is a stub that only says so.
+  [/^(?:xcrun|xcode-select):/, "missing-program"],
   [/unadvertised|not our ref|not allow/, "not-by-id"],
   [/dumb http/, "not-shallow"],
   [/Permission denied \(|Host key verification/, "ssh-refused"],

@@ -1,5 +1,7 @@
 /** The file that lists what is ours in a copied folder. */
 export const FOLDER_MARKER = ".kitbag";
+/** macOS leaves one in every folder that a person has looked at. */
+export const FINDER_FILE = ".DS_Store";
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normal. */
 export function isWithin(folder: string, path: string): boolean {

@@ -16,6 +16,7 @@ import { loadProfile } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type Config, loadConfig } from "../state/config.ts";
 import { emptyIntent, followsOwnKit, loadState, type ScopeIntent, type State, USER } from "../state/state.ts";
+import { renameAgents } from "./former_ids.ts";
 
 export interface ScopeFlags {
   global?: boolean;
@@ -36,6 +37,7 @@ export class Machine {
     this.config = loadConfig(disk, context);
     this.agents = loadAgents(disk, context, [...TAKEN_IDS, OUTPUT_FOLDER.id]);
     this.installers = installersFor(this.agents);
+    renameAgents(this.state, (id) => this.agent(id));
   }
 
   get agentIds(): string[] {
@@ -43,7 +45,7 @@ export class Machine {
   }
 
   agent(id: string): Agent | undefined {
-    return this.agents.find((agent) => agent.id === id || agent.aliases?.includes(id));
+    return this.agents.find((agent) => agent.id === id) ?? this.agents.find(({ aliases }) => aliases?.includes(id));
   }
 
   /** By its id, or by an alias of its agent. */

@@ -101,7 +101,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
         }))
       ),
     ].map((wanted) => {
-      const name = serverName(wanted.name, loadingOf({ agent }, this.context).mcp);
+      const name = serverName(wanted.name, agent);
       return name === wanted.name ? wanted : { ...wanted, name, declaredAs: wanted.name };
     });
     const twice = servers.find(({ name }, index) => servers.findIndex((each) => each.name === name) !== index);

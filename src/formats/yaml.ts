@@ -1,6 +1,8 @@
 import {
   CORE_SCHEMA,
+  defineScalarTag,
   dump,
+  DUMP_SCHEMA,
   EVENT_ID,
   FAILSAFE_SCHEMA,
   getScalarValue,
@@ -15,7 +17,19 @@ import { pasteError, refuseOddSpaces } from "./pasted.ts";
 
 export const YAML_LIMITS = { bytes: 1024 * 1024, depth: 64, aliases: 100, values: 100_000 } as const;
 
+const DUMPING = { lineWidth: -1, noRefs: true, skipInvalid: true };
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
+
+/** A value with the tag `!!js`, which its reader runs. Here it is only text. */
+export class Script {
+  constructor(readonly source: string) {}
+}
+
+const scriptTag = defineScalarTag("tag:yaml.org,2002:js", {
+  resolve: (source) => `\${${source}}`,
+  identify: (value) => value instanceof Script,
+  represent: ({ source }: Script) => source,
+});
 /** A code fence, or a curly quote that opens a value. Further inside a value, a curly quote is only text. */
 const PASTED = /^```|(?<=[:,[-] *)[“‘]/;
 
@@ -32,7 +46,7 @@ function isTooLarge(root: unknown): boolean {
   return false;
 }
 
-function load(text: string, path: string, exit: ExitCode, firstLine: number): unknown {
+function load(text: string, path: string, exit: ExitCode, firstLine: number, schema = SCHEMA): unknown {
   const fail = (reason: string, line = 0): KitbagError =>
     new KitbagError(exit, `invalid YAML: ${reason}`, {
       path,
@@ -43,7 +57,7 @@ function load(text: string, path: string, exit: ExitCode, firstLine: number): un
   let documents: unknown[];
   try {
     documents = loadAll(withoutBom(text), {
-      schema: SCHEMA,
+      schema,
       maxDepth: YAML_LIMITS.depth,
       maxAliases: YAML_LIMITS.aliases,
     });
@@ -74,13 +88,22 @@ export function parseYaml(text: string, path: string, exit: ExitCode, firstLine 
   return load(text, path, exit, firstLine);
 }
 
+/** As `parseYaml`, and a `!!js` value is read as the text `${SOURCE}`. */
+export function parseYamlWithScripts(text: string, path: string, exit: ExitCode): unknown {
+  return load(text, path, exit, 1, SCHEMA.withTags(scriptTag));
+}
+
+export function yamlWithScripts(value: unknown): string {
+  return dump(value, { ...DUMPING, schema: DUMP_SCHEMA.withTags(scriptTag) });
+}
+
 /** Parses YAML that is known to be valid, and keeps every scalar as the text that it is spelled with. */
 export function parseYamlAsText(text: string): unknown {
   return loadAll(withoutBom(text), { schema: FAILSAFE_SCHEMA.withTags(mergeTag) })[0];
 }
 
 export function yamlText(value: unknown): string {
-  return dump(value, { lineWidth: -1, noRefs: true, skipInvalid: true });
+  return dump(value, DUMPING);
 }
 
 /** The line of the deepest key on `path` that valid YAML, or JSON, has. */

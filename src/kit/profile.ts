@@ -141,3 +141,6 @@ export type ProfileName = Pick<Profile, "name"> & Partial<Profile>;
 export function nativeOf(profile: Profile, id: string): Native {
   return (id === "claude" || id === "codex" || !Object.hasOwn(KEYS, id)) && Reflect.get(profile, id) || {};
 }
+
+/** The keys that are about a person's machine, and do nothing in a project's own kit. */
+export const USER_KEYS = ["files", "folders", "secrets", "vault", "statusline", "wezterm"] as const;

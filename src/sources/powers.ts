@@ -1,9 +1,9 @@
 // What installed content can do beyond advising a model. It is reported, and never judged.
 import { hash } from "../base/hash.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.ts";
-import { maskText } from "../base/secrets.ts";
+import { maskJson, maskText } from "../base/secrets.ts";
 import { decodeLossily, tryDecode } from "../base/text.ts";
-import type { FolderFile } from "../core/artifact.ts";
+import type { EntryArtifact, FolderFile } from "../core/artifact.ts";
 import { textOf } from "./document.ts";
 import type { Item } from "./item.ts";
 import { SKILL_FILE } from "./skill.ts";
@@ -114,6 +114,17 @@ export function inHooks(path: string, text: string, events: Json | undefined): F
 export function inServer(path: string, text: string, name: string, declared: JsonObject): FoundPower {
   const detail = `${name}: ${[declared.url ?? declared.command, declared.args].flat().map(textOf).join(" ")}`;
   return found("server", detail, path, lineOf(text, text.indexOf(name)), canonicalJson([name, declared]));
+}
+
+/** An entry that lands in an agent's settings. `origin` is the file that declares it. */
+export function inEntry({ label = "", value, key, path }: EntryArtifact, origin: string): FoundPower {
+  const kind = key.includes("hooks") || label.endsWith("hook")
+    ? "hook"
+    : label.startsWith("setting")
+    ? "setting"
+    : "server";
+  const detail = `${key.at(-1)}: ${JSON.stringify(maskJson(value))}`.slice(0, 200);
+  return { kind, detail, path: origin, line: 1, id: canonicalJson([path, key, value]) };
 }
 
 /** `Bash(git add:*)` is one tool, though it holds a space. */

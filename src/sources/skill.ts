@@ -9,6 +9,13 @@ import { installAsOf, type Plugin, safeName, type Skill } from "./item.ts";
 import type { SourceTree } from "./tree.ts";
 
 export const SKILL_FILE = "SKILL.md";
+export const MAX_NAME_LENGTH = 64;
+export const PLAIN_SKILL_NAME = "small letters, digits and single hyphens";
+
+/** Whether every agent takes it. */
+export function isPlainSkillName(name: string): boolean {
+  return /^[a-z\d]+(?:-[a-z\d]+)*$/.test(name);
+}
 /** Claude's variable for a plugin's folder, and the path that follows it. */
 export const PLUGIN_ROOT_REFERENCE = /\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)("?)((?:\/[\w.@+-]*[\w@+-])*)/g;
 

@@ -1,11 +1,16 @@
 import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
 import { type Cause, Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
-import { byText, isWithin } from "../base/paths.ts";
+import { byText, FINDER_FILE, isWithin } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { checkoutFault, type Fault, requirePresent, sparseNames } from "./away.ts";
 
 export const SOURCE_LIMITS = { files: 50_000, bytes: 256 * 1024 * 1024, depth: 32 } as const;
+
+/** Git's own folder and Finder's notes are no part of a source. */
+export function isContent(name: string): boolean {
+  return name !== ".git" && name !== FINDER_FILE;
+}
 
 /** Reads inside one source: it follows links only within it, and stops at the limits. */
 export class SourceTree {
@@ -74,7 +79,7 @@ export class SourceTree {
   }
 
   list(folder: string): string[] {
-    const names = this.typeOf(folder) === "folder" ? this.disk.list(folder).filter((name) => name !== ".git") : [];
+    const names = this.typeOf(folder) === "folder" ? this.disk.list(folder).filter(isContent) : [];
     if (this.kept) names.push(...sparseNames(this.disk, folder));
     const made = this.#patchedBelow(folder).filter((name) => !names.includes(name));
     if (made.length > 0) names.splice(0, Infinity, ...[...new Set([...names, ...made])].sort(byText));
@@ -131,7 +136,7 @@ export function faultOf(disk: Disk, folder: string): Fault | undefined {
   const fault = checkoutFault(disk, folder);
   if (fault) return fault;
   if (disk.typeOf(folder) !== "folder") return { reason: "is missing", remedy };
-  if (disk.list(folder).length === 0) return { reason: "is an empty folder", remedy };
+  if (disk.list(folder).every((name) => name === FINDER_FILE)) return { reason: "is an empty folder", remedy };
 }
 
 export function requireUsable(disk: Disk, folder: string, what: "kit" | "source"): void {

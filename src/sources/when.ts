@@ -18,6 +18,8 @@ export type When = z.output<typeof whenSchema>;
 export interface MachineFacts {
   os: string;
   hostname: string;
+  /** On a Mac, the name that stays when the network gives it another. */
+  localName?(): string | undefined;
   vars: JsonObject;
 }
 
@@ -26,7 +28,9 @@ export function holds(when: When, facts: MachineFacts | undefined): boolean {
   if (!when || !facts) return !when;
   const { os, hostname, vars } = facts;
   const hosts = [hostname, hostname.split(".")[0]].map((name) => name?.toLowerCase());
+  const isHost = (name: string): boolean =>
+    hosts.includes(name) || name.replace(/\.local$/, "") === facts.localName?.();
   return (when.os?.some((each) => each.replace("darwin", "macos") === os) ?? true) &&
-    (when.hostname?.some((each) => hosts.includes(each.toLowerCase())) ?? true) &&
+    (when.hostname?.some((each) => isHost(each.toLowerCase())) ?? true) &&
     Object.entries(when.vars ?? {}).every(([name, values]) => name in vars && values.includes(String(vars[name])));
 }

@@ -268,7 +268,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     doctor: {
       brief: "Say what each agent would load, what it would not, and how to mend that",
-      flags: ["agent", "expect", "live", "verbose"],
+      flags: ["agent", "expect", "live", "strict", "verbose"],
       example: "doctor --expect code-review --json",
       load: () => import("./doctor/mod.ts"),
     },

@@ -12,7 +12,7 @@ const declare = (home, agents) =>
 test("a variable is written in each agent's own form, and named where there is none", async (home) => {
   manifest(home, SERVER);
   const { out } = await home.run(
-    "install gemini copilot opencode pi qwen cline cursor windsurf amp zed warp --kit kit",
+    "install gemini copilot opencode pi qwen cline cursor windsurf amp zed warp kiro antigravity --kit kit",
     {
       env: { TEA_KEY: "made-up-value" },
     },
@@ -25,7 +25,9 @@ test("a variable is written in each agent's own form, and named where there is n
       [".qwen/settings.json", "mcpServers", "${TEA_KEY}"],
       [".cursor/mcp.json", "mcpServers", "${env:TEA_KEY}"],
       [".cline/data/settings/cline_mcp_settings.json", "mcpServers", "${TEA_KEY}"],
-      [".config/devin/mcp_config.json", "mcpServers", "${TEA_KEY}"],
+      [".config/devin/mcp_config.json", "mcpServers", "${env:TEA_KEY}"],
+      [".kiro/settings/mcp.json", "mcpServers", "${TEA_KEY}"],
+      [".gemini/config/mcp_config.json", "mcpServers", "${TEA_KEY}"],
       [".config/amp/settings.json", "amp.mcpServers", "${TEA_KEY}"],
       [".config/zed/settings.json", "context_servers", "${TEA_KEY}"],
       [".warp/.mcp.json", "mcpServers", "${TEA_KEY}"],
@@ -37,7 +39,7 @@ test("a variable is written in each agent's own form, and named where there is n
     environment: { KEY: "{env:TEA_KEY}" },
   });
   const unable = [...out.matchAll(/tea: (.*) cannot say \$\{TEA_KEY\}/g)].map(([, name]) => name);
-  assert.deepEqual(unable.sort(), ["Amp", "Cline", "Warp", "Windsurf", "Zed"]);
+  assert.deepEqual(unable.sort(), ["Antigravity CLI", "Cline", "Zed"]);
 });
 
 test("an SSE server gets each agent's own key, and a default is named where it is lost", async (home) => {
@@ -80,14 +82,15 @@ const rows = (home) => parseYaml(home.read(PATCH), PATCH, 1).flatMap(({ insert }
 test("dsh gets a row for each server, and its hook only where the bridge is installed", async (home) => {
   manifest(home, "hooks: [session-start]\nmcp: { tea: { command: tea-mcp }, web: { url: https://a.invalid } }");
   home.write({ [PATCH]: "- insert:\n    - id: mine\n" });
-  assert.match((await home.run("install dsh --kit kit")).out, /web: dsh cannot say an HTTP server/);
-  assert.deepEqual(rows(home).map(({ id }) => id), ["mine", "kitbag-mcp-tea", "kitbag-mcp-kitbag"]);
+  await home.run("install dsh --kit kit");
+  assert.deepEqual(rows(home)[2].config, { serverName: "web", transport: "streamable-http", url: "https://a.invalid" });
+  assert.deepEqual(rows(home).map(({ id }) => id), ["mine", "kitbag-mcp-tea", "kitbag-mcp-web", "kitbag-mcp-kitbag"]);
   assert.deepEqual(rows(home)[1].config, { serverName: "tea", transport: "stdio", command: "tea-mcp", args: [] });
 
   home.write({ ".dsh/node_modules/@deepseek-ai/dsh-hooks-claude-code/package.json": "{}" });
   await home.run("sync");
-  assert.deepEqual(rows(home).map(({ id }) => id), ["mine", "kitbag-mcp-tea", "kitbag-hooks"]);
-  const [{ hooks: [hook] }] = home.json(rows(home)[2].config.configPath).hooks.SessionStart;
+  assert.deepEqual(rows(home).map(({ id }) => id), ["mine", "kitbag-mcp-tea", "kitbag-mcp-web", "kitbag-hooks"]);
+  const [{ hooks: [hook] }] = home.json(rows(home)[3].config.configPath).hooks.SessionStart;
   assert.match(hook.command, /hook session-start --agent dsh$/);
 });
 
@@ -137,4 +140,67 @@ test("a mistake in agents.json is named with its line", async (home) => {
     declare(home, [agent]);
     assert.match((await home.run("install codex", { code: 1 })).err, message);
   }
+});
+
+test("an install for Windsurf moves to Devin's places at the next sync, and its id still works", async (home) => {
+  // The declaration of the first release.
+  declare(home, [{
+    id: "windsurf",
+    name: "Windsurf",
+    home: { default: "~/.codeium/windsurf" },
+    user: {
+      rules: [{ file: "{home}/memories/global_rules.md" }],
+      skills: ["~/.agents/skills"],
+      hook: { file: "{home}/hooks.json", format: "json", key: ["hooks", "pre_user_prompt"] },
+    },
+  }]);
+  home.write({ ...RULES, "profiles/default.yaml": `${RULES["profiles/default.yaml"]}hooks: [session-start]\n` }, "kit");
+  home.write({ ".codeium/windsurf/memories/global_rules.md": "Mine.\n", "more/skills/tea/SKILL.md": skill("tea") });
+  const before = home.snapshot();
+  await home.run("install windsurf --kit kit");
+  await home.run("add ./more -a windsurf");
+  assert.match(home.read(".codeium/windsurf/hooks.json"), /--agent windsurf/);
+  home.remove(".agents/kitbag/agents.json");
+
+  await home.run("sync");
+  assert.deepEqual(Object.values(home.snapshot({ under: ".codeium" })).filter((text) => /kitbag/.test(text)), []);
+  assert.match(home.read(".config/devin/AGENTS.md"), /Warm the pot/);
+  assert.match(home.json(".config/devin/config.json").hooks.SessionStart[0].hooks[0].command, /--agent devin$/);
+  assert.match((await home.run("doctor -a windsurf --strict")).out, /^devin +should load .*hook should run.*1 skill/m);
+  await home.run("unlink ./more -a windsurf");
+  await home.run("uninstall windsurf -y");
+  assert.deepEqual(home.snapshot(), before);
+});
+
+test("dsh's own scripts are left as they are, and a variable that moves ~/.agents is noticed", async (home) => {
+  const own = "- insert:\n    - { id: own, config: { serverName: a.b, token: !!js process.env.TOKEN } }\n";
+  home.write({ ".dsh/cordis.patch.yml": own, "kit/skills/tea/SKILL.md": skill("tea") });
+  manifest(home, `${SERVER}sources: [.]\n`);
+  await home.run("install dsh --kit kit");
+  assert.ok(home.read(".dsh/cordis.patch.yml").startsWith(own));
+  assert.match(home.read(".dsh/cordis.patch.yml"), /KEY: !!js .*process\.env\["TEA_KEY"\]/);
+  const { out } = await home.run("doctor -a dsh", { env: { DSH_AGENTS_HOME: home.path("other") } });
+  assert.match(out, /problem: .*server a\.b will not load: dsh takes no such name/);
+  assert.match(out, /problem: .*skill tea will not load: .*DSH_AGENTS_HOME is set/);
+});
+
+test("Warp sees a skill twice only where the two copies differ", async (home) => {
+  home.write({ "kit/profiles/default.yaml": "sources: [.]\n", "kit/skills/tea/SKILL.md": skill("tea") });
+  await home.run("install claude warp --kit kit");
+  assert.doesNotMatch((await home.run("doctor -a warp")).out, /twice/);
+  home.write({ ".factory/skills/tea/SKILL.md": skill("tea", "Another.") });
+  assert.match((await home.run("doctor -a warp")).out, /twice.*\.factory/);
+});
+
+test("Cursor reads CLAUDE.md, so doctor counts it", async (home) => {
+  await home.commit("shop", { "CLAUDE.md": "Mine.\n" });
+  const { agents: [{ rules }] } = await home.runJson("doctor -a cursor", { cwd: home.path("shop") });
+  assert.deepEqual(rules.map(({ path, status }) => [path, status]), [[home.path("shop/CLAUDE.md"), "loaded"]]);
+});
+
+test("no WezTerm config is made where it would hide the system's", async (home) => {
+  home.write({ "etc/wezterm/wezterm.lua": "return {}\n" });
+  const { out } = await home.run("install wezterm", { env: { XDG_CONFIG_DIRS: `/nowhere:${home.path("etc")}` } });
+  assert.match(out, /is the whole system's/);
+  assert.deepEqual(home.list(".config/wezterm"), ["kitbag-theme.lua"]);
 });

@@ -28,7 +28,7 @@ export function timesListed({ text }) {
 export function contentTests(id, { command = { message: "/pour Alice" }, readTool, approve } = {}) {
   const agent = declarationOf(id);
   for (const [scope, flag] of [["user", "-g"], ["project", "-p"]]) {
-    const { rules: [{ scoping }], subagents, commands, mcp } = agent[scope];
+    const { rules: [{ scoping }], subagents, commands, pluginRows, mcp = pluginRows } = agent[scope];
     clientTest(id, `all of a ${scope} install arrives once, and none after uninstall`, async (home, client) => {
       const { ask, mock } = client;
       home.write(fullKit(home, mock), "kit");
@@ -49,7 +49,7 @@ export function contentTests(id, { command = { message: "/pour Alice" }, readToo
       if (commands && command) assert.match(sent.text, /Fill the cup of (Alice now\.|\[.*\] now\.\s+Alice)/);
       if (scoping === "applyTo") assert.match(sent.text, /pantry\/\*\*\/\*\.jelly.*kitbag-kit--jam\.instructions\.md/);
       if (mcp) {
-        const water = mcp.variable || mcp.shape === "codex" ? WATER : "${WATER}";
+        const water = mcp.variable || mcp.shape === "codex" || pluginRows ? WATER : "${WATER}";
         assert.deepEqual([home.read(SERVER_LOG), mock.mcpHeaders[0]?.["x-water"]], [water, water]);
       }
       const { servers } = await assertDoctorAgrees(home, id, sent);

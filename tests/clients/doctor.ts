@@ -33,6 +33,7 @@ const FLAWED_SKILLS = {
   "flawed-long/SKILL.md": skill("flawed-long", "Long. ".repeat(230)),
   "flawed-link/real.md": skill("flawed-link", "Is a link."),
   "flawed-link/SKILL.md": { link: "real.md" },
+  "flawed-odd_name/SKILL.md": skill("flawed-odd_name", "Has an odd name."),
   "group/flawed-nested/SKILL.md": skill("flawed-nested", "Lies deep."),
 };
 
@@ -52,7 +53,7 @@ export function brokenHomeTest(id) {
     assertSent(sent, { "Warm the pot first.": 0, "Greet the guest.": 0 });
     const { tier, skills } = await assertDoctorAgrees(home, id, sent);
     assert.equal(tier, 2);
-    for (const name of new Set(sent.text.match(/flawed-[a-z]+/g))) {
+    for (const name of new Set(sent.text.match(/flawed-[a-z_]+/g))) {
       assert.ok(skills.some((each) => each.name === name), `doctor does not know of ${name}`);
     }
     await home.run(`doctor -a ${agent} --expect tea`, { code: 1 });

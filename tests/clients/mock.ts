@@ -75,6 +75,10 @@ export function startMock() {
   const [requests, mcpHeaders, toolCalls] = [[], [], []];
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
     const [path, headers] = [new URL(request.url).pathname, Object.fromEntries(request.headers)];
+    if (/^\/(?:amp|api\/internal)\b/.test(path)) {
+      const user = { id: "user", email: "user@example.com", username: "user", features: [] };
+      return Response.json({ ok: true, result: request.url.includes("getUserInfo") ? user : [] });
+    }
     if (path === "/mcp") {
       if (request.method !== "POST") return new Response(null, { status: 405 });
       mcpHeaders.push(headers);

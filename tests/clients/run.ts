@@ -27,14 +27,15 @@ async function succeeds([program, ...args], options = {}) {
 }
 
 /** Gives the client's binary. A download that was cut short never takes the final name. */
-async function install({ packages, binary }) {
+async function install({ packages, binary, npmFlags = [] }) {
   const cache = resolve(env.KITBAG_CLIENTS_CACHE || `${env.XDG_CACHE_HOME || `${env.HOME}/.cache`}/kitbag-clients`);
   const folder = `${cache}/${packages[0].replaceAll("/", "+")}`;
   if (!existsSync(folder)) {
     console.log(`Installing ${packages.join(" ")} into ${folder}`);
     Deno.mkdirSync(cache, { recursive: true });
     const draft = Deno.makeTempDirSync({ dir: cache });
-    const npm = ["npm", "install", "--prefix", draft, "--ignore-scripts", "--no-audit", "--no-fund", ...packages];
+    const npm = ["npm", "install", "--prefix", draft, "--ignore-scripts", "--no-audit", "--no-fund"];
+    npm.push(...npmFlags, ...packages);
     const done = await succeeds(npm, { cwd: draft }) && existsSync(`${draft}/node_modules/${binary}`);
     if (done && !existsSync(folder)) Deno.renameSync(draft, folder);
     else Deno.removeSync(draft, { recursive: true });

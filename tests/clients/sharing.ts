@@ -6,7 +6,7 @@ import { assertSent, clientTest, declarationOf } from "./harness.ts";
 import { HOOKED_KIT, PROMPTS } from "./kit.ts";
 import { agentOf, CLIENTS } from "./table.ts";
 
-const ALL = [...new Set(Object.keys(CLIENTS).map(agentOf))];
+const ALL = [...new Set(Object.keys(CLIENTS).filter((id) => CLIENTS[id].prompt).map(agentOf))];
 const OWN = "Our shop closes at five.";
 
 /** `exceptions` gives, by case, how often the client gets our `rules`, our `prompts` or the user's `own` text. */
@@ -15,14 +15,14 @@ export function sharingTests(id, exceptions = {}) {
   const readsClaudeMd = (scope) => Number(agent[scope].rules.some(({ file }) => file?.endsWith("CLAUDE.md")));
   const cases = {
     home: {
-      name: "all eight in one home",
+      name: "all in one home",
       install: [...ALL, "-g"],
       file: ".claude/CLAUDE.md",
       own: Number(["claude", "opencode"].includes(agent.id)),
     },
-    project: { name: "all eight in one project", install: [...ALL, "-p"], own: 0 },
+    project: { name: "all in one project", install: [...ALL, "-p"], own: 0 },
     // The AGENTS.md that Codex needs hides CLAUDE.md from Pi and OpenCode, so it carries a copy.
-    besideOwn: { name: "all eight beside a CLAUDE.md", install: [...ALL, "-p"], file: "shop/CLAUDE.md", own: 1 },
+    besideOwn: { name: "all beside a CLAUDE.md", install: [...ALL, "-p"], file: "shop/CLAUDE.md", own: 1 },
     alone: {
       name: "alone beside a CLAUDE.md",
       install: [agent.id, "-p"],

@@ -20,6 +20,39 @@ const openCodeEnv = (url) => ({
   npm_config_offline: "true",
 });
 
+const DSH = "0.1.0-rc.8";
+/** npm cannot work out dsh's peers, and later releases of its framework do not fit it. */
+const DSH_PACKAGES = [
+  `dsh@${DSH}`,
+  ...[
+    "anonymous-user-id",
+    "atomic-write",
+    "bash-local",
+    "code-runtime",
+    "compaction",
+    "fs",
+    "invariants",
+    "output-retention",
+    "sandbox",
+    "scope",
+    "session-telemetry",
+    "session-title-llm",
+    "shell",
+    "spill",
+    "subagent-in-process-driver",
+    "timeout",
+    "workflow",
+  ].map((name) => `dsh-${name}@${DSH}`),
+  ...[
+    "cordis@4.0.1",
+    "cordis-plugin-group@1.0.1",
+    "cordis-plugin-hmr@1.0.16",
+    "cordis-plugin-include@1.0.6",
+    "cordis-plugin-loader@1.0.2",
+    "cordis-plugin-timer@1.1.3",
+  ],
+].map((name) => `@deepseek-ai/${name}`);
+
 /**
  * `binary` is under node_modules, and goes on PATH under its agent's id, which is the row's unless `agent` is given.
  * `prepare`, `beforeTurn`, `env` and `prompt` point the client at the mock, grant its trust, and send one message.
@@ -100,6 +133,20 @@ export const CLIENTS = {
     env: () => ({ CLINE_NO_AUTO_UPDATE: "1" }),
     // When it approves by itself, it asks again and again for a tool call that the mock never makes.
     prompt: (message) => ["--auto-approve", "false", message],
+  },
+  dsh: {
+    packages: DSH_PACKAGES,
+    npmFlags: ["--legacy-peer-deps"],
+    binary: ".bin/dsh",
+    needsNode: true,
+    env: (url) => ({ DEEPSEEK_API_KEY: KEY, DEEPSEEK_BASE_URL: `${url}/v1`, DSH_TELEMETRY_DISABLED: "1" }),
+    prompt: (message) => ["--profile", "headless", message],
+  },
+  // Its model is behind its maker's service, so it is only asked what it has loaded.
+  amp: {
+    packages: [`@ampcode/cli-linux-${CPU}@0.0.1790142911-g7618fb`],
+    binary: `@ampcode/cli-linux-${CPU}/amp`,
+    env: (url) => ({ AMP_API_KEY: KEY, AMP_URL: `${url}/amp/`, AMP_SKIP_UPDATE_CHECK: "1" }),
   },
 };
 

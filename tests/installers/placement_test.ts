@@ -175,13 +175,15 @@ test("-g on Cursor warns that rules are skipped, and installs the rest", async (
 
 test("Cursor's globs are split outside braces, and written with each agent's own key", async (home) => {
   const files = { "kit/rules/web.mdc": "---\nglobs: **/*.{ts,tsx},docs/**\nalwaysApply: false\n---\nType it.\n" };
-  await install(home, "cursor windsurf claude qwen -p", { files });
+  await install(home, "cursor claude qwen -p", { files });
+  await home.commit("stall");
+  await home.run("install devin -p --kit ../kit", { cwd: home.path("stall") });
   await home.run("install copilot gemini -g --kit ../kit");
   const globs = "**/*.ts,**/*.tsx,docs/**";
   const frontmatter = (path) => home.read(path).split("---\n")[1];
   assert.equal(frontmatter("shop/.cursor/rules/kitbag-kit--web.mdc"), `globs: ${globs}\nalwaysApply: false\n`);
   assert.equal(frontmatter("shop/.cursor/rules/kitbag-kit.mdc"), "alwaysApply: true\n");
-  assert.equal(frontmatter("shop/.devin/rules/kitbag-kit--web.md"), `trigger: glob\nglobs: ${globs}\n`);
+  assert.equal(frontmatter("stall/.devin/rules/kitbag-kit--web.md"), `trigger: glob\nglobs: ${globs}\n`);
   assert.equal(frontmatter(".copilot/instructions/kitbag-kit--web.instructions.md"), `applyTo: "${globs}"\n`);
   for (const folder of [".claude", ".qwen"]) {
     const { paths } = parseYaml(frontmatter(`shop/${folder}/rules/kitbag-kit--web.md`), "", 1);
@@ -190,18 +192,15 @@ test("Cursor's globs are split outside braces, and written with each agent's own
   assert.match(home.read(".gemini/GEMINI.md"), /only to files that match `\*\*\/\*\.\{ts,tsx\}`, `docs\/\*\*`/);
 });
 
-test("Windsurf's project rules are split to fit, and what cannot fit is refused", async (home) => {
+test("Devin's project rules are split to fit, and what cannot fit is refused", async (home) => {
   const long = (letter, length) => `${letter.repeat(length)}\n`;
   await install(home, "windsurf -p", {
     files: { "kit/rules/a.md": long("a", 7000), "kit/rules/b.md": long("b", 7000) },
   });
   const names = home.list("shop/.devin/rules");
   assert.deepEqual(names, ["kitbag-kit--a.md", "kitbag-kit--b.md", "kitbag-kit--tea.md"]);
-  const before = home.snapshot();
-  assert.match((await home.run("install windsurf -g --kit ../kit", { code: 8 })).err, /global_rules.md.*6,?000/);
-  assert.deepEqual(home.snapshot(), before);
   home.write({ "kit/rules/a.md": long("a", 12_000) });
-  assert.match((await home.run("sync", { code: 8 })).err, /a.md.*12,?000 characters that Windsurf reads/);
+  assert.match((await home.run("sync", { code: 8 })).err, /a.md.*12,?000 characters that Devin reads/);
 });
 
 test("text that git does not share is never copied into a file that it does", async (home) => {

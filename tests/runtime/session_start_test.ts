@@ -248,6 +248,15 @@ test("the state card follows a compact or resume, and a clone cannot speak throu
   assert.doesNotMatch(await card(), /Secret/);
 });
 
+test("mcp-serve agrees only to a version that it knows, and answers a batch", async (home) => {
+  const batch = [{ id: 1, method: "initialize", params: { protocolVersion: "1999-01-01" } }, { id: 2, method: "ping" }];
+  const { out } = await home.run("mcp-serve", { stdin: `${JSON.stringify(batch)}\n` });
+  assert.deepEqual(JSON.parse(out).map(({ id, result }) => [id, result.protocolVersion]), [
+    [1, "2025-06-18"],
+    [2, undefined],
+  ]);
+});
+
 test("mcp-serve has no tools, and syncs once", async (home) => {
   await installed(home, {}, "zed");
   home.write({ "kit/rules/a.md": "Rule A2.\n" });

@@ -9,7 +9,8 @@ function promptChannel({ session }: Agent): string {
   return session?.channel ? "hook" : "rule file";
 }
 
-function variableForm({ user: { mcp } }: Agent): string {
+function variableForm({ user: { mcp, pluginRows } }: Agent): string {
+  if (pluginRows) return code("!!js");
   if (mcp?.shape === "codex") return "passed by name";
   return mcp?.variable ? code(mcp.variable) : NONE;
 }

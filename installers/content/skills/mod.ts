@@ -3,6 +3,7 @@ import { skillFolders } from "../../../src/agents/loading/places.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { installedName } from "../../../src/sources/item.ts";
+import { isPlainSkillName, PLAIN_SKILL_NAME } from "../../../src/sources/skill.ts";
 import type { AgentInstall, InstallContext, PlacedSkill } from "../../installer.ts";
 import { installedFiles, pluginParts, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
@@ -79,6 +80,18 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
   });
 }
 
+function describeRefused({ item, source, installs }: Placed, context: InstallContext): void {
+  const refusing = installs.filter(({ agent }) => agent.quirks?.refuses?.includes("odd-name"));
+  if (refusing.length === 0 || isPlainSkillName(installedName(item))) return;
+  const names = [...new Set(refusing.map(({ agent }) => agent.name))].join(", ");
+  const message = `${names} will not load it, since its name is not ${PLAIN_SKILL_NAME}. ` +
+    "A source's `rename` gives it another.";
+  context.sourceNotices.push({
+    source: source.id,
+    notice: { level: "warning", path: source.show(item.origin), message },
+  });
+}
+
 export function skillArtifacts(installs: readonly AgentInstall[], context: InstallContext): Artifact[] {
   const placed = place(installs, context);
   for (const installer of context.installers) installer.adaptSkills?.(placed, context);
@@ -92,6 +105,7 @@ export function skillArtifacts(installs: readonly AgentInstall[], context: Insta
       });
       for (const [name, file] of extraFiles) files.set(name, file);
       describeBroken(skill, broken, context);
+      describeRefused(skill, context);
       const parts = installs.some(isClaude) && pluginParts(files);
       if (parts) {
         const brings = parts.length > 0 ? `, with its ${parts.join(", ")}` : "";

@@ -8,7 +8,6 @@ const MCP = {
   key: ["mcp_servers"],
   shape: "codex" as const,
   further: ["cwd"],
-  nameCharacters: "a-zA-Z0-9_-",
 };
 
 export const codex: Agent = {
@@ -74,6 +73,7 @@ export const codex: Agent = {
     approval: { user: "approve it under /hooks", project: "trust the project, then approve it under /hooks" },
   },
   quirks: {
+    serverNames: { characters: "a-zA-Z0-9_-" },
     client: "codex",
     walksFrom: "root",
     needsSettings: true,

@@ -25,14 +25,22 @@ export const cursor: Agent = {
     hook: hook("{home}/hooks.json"),
   },
   project: {
-    rules: [{ folder: ".cursor/rules", suffix: ".mdc", scoping: "cursor" }, { file: "AGENTS.md", write: "never" }],
+    rules: [
+      { folder: ".cursor/rules", suffix: ".mdc", scoping: "cursor" },
+      { file: "AGENTS.md", write: "never" },
+      { file: "CLAUDE.md", write: "never" },
+    ],
     skills: [".agents/skills", ".cursor/skills", ".claude/skills", ".codex/skills"],
     subagents: { folder: ".cursor/agents", format: "markdown", named: true },
     commands: { folder: ".cursor/commands", format: "plain" },
     mcp: { file: ".cursor/mcp.json", ...MCP_SERVERS, variable: "${env:NAME}" },
     hook: hook(".cursor/hooks.json"),
   },
-  session: { channel: "additional_context", readsRulesFirst: true },
+  session: {
+    channel: "additional_context",
+    readsRulesFirst: true,
+    alsoRuns: { hooksOf: "claude", variable: "CURSOR_VERSION" },
+  },
   quirks: {
     statePaths: [
       "ai-tracking",

@@ -34,7 +34,7 @@ export const zed: Agent = {
   },
   skillList: { bytes: 50_000 },
   quirks: {
-    refuses: ["other-name"],
+    refuses: ["other-name", "odd-name"],
     overflow: "drops",
     needsTrust: ["skills"],
     statePaths: ["conversations", "embeddings", "prompts"],

@@ -34,6 +34,23 @@ export function settingsFile(
   return paths.find((path) => context.disk.typeOf(path)) ?? paths[0] ?? "";
 }
 
+/** A file of the user's settings that the agent passes over, since another comes before it. */
+export function hiddenSettings(
+  agentHome: AgentHome,
+  context: ScopeContext,
+): { path: string; reason: string; remedy: string } | undefined {
+  const { name, quirks } = agentHome.agent;
+  const files = quirks?.readsOneSettingsFile ? [loadingOf(agentHome, context).settings?.file ?? []].flat() : [];
+  const [read, path] = files.map((file) => placePath(file, agentHome, context)).filter((each) =>
+    context.disk.typeOf(each)
+  );
+  return path === undefined ? undefined : {
+    path,
+    reason: `${name} does not read it while ${read} is there`,
+    remedy: "Move what is yours in that file into this one, delete it, and run `kitbag sync`.",
+  };
+}
+
 export function loadingOf(agentHome: Pick<AgentHome, "agent">, { root }: ScopeContext): Loading {
   return root === undefined ? agentHome.agent.user : agentHome.agent.project;
 }

@@ -1,6 +1,6 @@
 import { Exit } from "../../base/errors.ts";
 import { isObject, type Json, valueAt } from "../../base/json.ts";
-import { parseYaml } from "../../formats/yaml.ts";
+import { parseYamlWithScripts } from "../../formats/yaml.ts";
 import { membersOf } from "../mcp_shapes.ts";
 import type { ScopeKind } from "./findings.ts";
 import { placePath } from "./places.ts";
@@ -15,7 +15,7 @@ export function serversAt(view: AgentView, scope: ScopeKind): { path: string; en
   }
   if (!pluginRows) return { path: "", entries: [] };
   const path = placePath(pluginRows, view, view.contextAt(scope));
-  const rows = view.attempt(() => parseYaml(view.text(path) ?? "[]", path, Exit.badTarget));
+  const rows = view.attempt(() => parseYamlWithScripts(view.text(path) ?? "[]", path, Exit.badTarget));
   const configs = [rows].flat().filter(isObject).flatMap(({ insert }) => [insert].flat())
     .map((row) => valueAt(row, ["config"])).filter(isObject).filter(({ serverName }) => serverName);
   return { path, entries: configs.map((config) => [String(config.serverName), config]) };

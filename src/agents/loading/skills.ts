@@ -4,7 +4,7 @@ import { BOM } from "../../base/text.ts";
 import type { Document } from "../../formats/frontmatter.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { isTrue, textOf } from "../../sources/document.ts";
-import { SKILL_FILE } from "../../sources/skill.ts";
+import { isPlainSkillName, MAX_NAME_LENGTH, PLAIN_SKILL_NAME, SKILL_FILE } from "../../sources/skill.ts";
 import type { SkillFlaw } from "../agent.ts";
 import {
   copyOverLink,
@@ -19,8 +19,6 @@ import {
 } from "./findings.ts";
 import { findSkills, isOurSkill, MAX_DESCRIPTION_LENGTH, readSkillFile, type SkillFolder } from "./skill_search.ts";
 import type { AgentView } from "./view.ts";
-
-const MAX_NAME_LENGTH = 64;
 
 function refusal(view: AgentView, folder: string, text: string, { data, yaml = "" }: Document): LoadState | undefined {
   const path = `${folder}/${SKILL_FILE}`;
@@ -49,6 +47,11 @@ function refusal(view: AgentView, folder: string, text: string, { data, yaml = "
       () => name !== basename(folder),
       "has another name than its folder",
       edit(path, `Name it ${basename(folder)}`),
+    ],
+    "odd-name": [
+      () => !isPlainSkillName(name || basename(folder)),
+      `has a name that is not ${PLAIN_SKILL_NAME}`,
+      edit(path, "Rename it and its folder"),
     ],
   };
   const flaw = view.quirks.refuses?.find((each) => flaws[each][0]());

@@ -3,7 +3,7 @@ import type { Disk, Node } from "../../base/disk.ts";
 import { Exit } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson, isObject } from "../../base/json.ts";
-import { byText, FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
+import { byText, FINDER_FILE, FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
 import { decode, encode, sameBytes } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import { corrupt, parseStored } from "../../formats/stored.ts";
@@ -101,7 +101,7 @@ export function folderTarget(
   let marker = readMarker(draft.read(markerPath), markerPath);
   const digest = artifact && folderDigest(artifact.files);
   let present: Present | undefined = marker && { digest: marker.digest, intact: true };
-  if (node && !marker && (node.type !== "folder" || draft.list(path).length > 0)) {
+  if (node && !marker && (node.type !== "folder" || draft.list(path).some((name) => name !== FINDER_FILE))) {
     present = { digest: artifact && digest && alreadyHolds(draft.disk, path, artifact.files) ? digest : "foreign" };
   }
   const writeMarker = (listing: FileHashes, of: string): void => {

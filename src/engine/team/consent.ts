@@ -4,9 +4,8 @@ import { repositoryOf } from "../../base/git_folder.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { byText } from "../../base/paths.ts";
-import { maskJson } from "../../base/secrets.ts";
 import type { Artifact } from "../../core/artifact.ts";
-import { type FoundPower, inFiles, type Power } from "../../sources/powers.ts";
+import { type FoundPower, inEntry, inFiles, type Power } from "../../sources/powers.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import type { Machine } from "../machine.ts";
 import type { ScopeRun } from "../plan_scope.ts";
@@ -34,13 +33,9 @@ export function mayFetch(machine: Machine, root: string, ref: SourceRef): boolea
 /** Servers, hooks and settings, and the scripts that the kit's own hooks run. */
 function grantsOf({ context: { disk }, profiles }: ResolvedScope, artifacts: readonly Artifact[]): FoundPower[] {
   const [{ path: manifest = "", kit = "" } = {}] = profiles.values();
-  const entries = artifacts.flatMap((artifact): FoundPower[] => {
-    if (artifact.kind !== "entry" || !artifact.grants) return [];
-    const { label = "", value, origin = manifest, key } = artifact;
-    const kind = key.includes("hooks") ? "hook" : label.startsWith("setting") ? "setting" : "server";
-    const detail = `${key.at(-1)}: ${JSON.stringify(maskJson(value))}`.slice(0, 200);
-    return [{ kind, detail, path: origin, line: 1, id: canonicalJson([artifact.path, key, value]) }];
-  });
+  const entries = artifacts.flatMap((artifact) =>
+    artifact.kind === "entry" && artifact.grants ? inEntry(artifact, artifact.origin ?? manifest) : []
+  );
   const tree = new SourceTree(disk, "/", true);
   return [...entries, ...inFiles(`${kit}/hooks`, tree.files(`${kit}/hooks`)).filter(({ kind }) => kind === "script")];
 }

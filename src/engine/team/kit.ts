@@ -6,7 +6,7 @@ import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { absolutePath, byText, projectKit } from "../../base/paths.ts";
 import { type Artifact, partOf } from "../../core/artifact.ts";
-import { nativeOf, type Profile } from "../../kit/profile.ts";
+import { nativeOf, type Profile, USER_KEYS } from "../../kit/profile.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { type LockFile, readLock } from "../../state/project_lock.ts";
 import type { Machine } from "../machine.ts";
@@ -41,9 +41,7 @@ export function confine(
 export function unusedKeyNotices({ profiles, machine }: ResolvedScope): Notice[] {
   return [...profiles.values()].flatMap((profile) => {
     const keys = [
-      ...(["files", "folders", "secrets", "vault", "statusline", "wezterm"] as const).filter((key) =>
-        profile[key] !== undefined
-      ),
+      ...USER_KEYS.filter((key) => profile[key] !== undefined),
       ...machine.agentIds.filter((id) => nativeOf(profile, id).files).map((id) => `${id}.files`),
     ];
     return keys.length > 0

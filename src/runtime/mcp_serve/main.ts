@@ -1,23 +1,28 @@
 // An MCP server with no tools. An agent that has no hook still starts its servers, and so gets one sync a session.
 import { contextOfProcess, programVersion } from "../../base/context.ts";
 import { orElseLater } from "../../base/errors.ts";
-import { isObject, type Json } from "../../base/json.ts";
+import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import { print } from "../../base/output.ts";
 import { writeLines } from "../../base/terminal.ts";
 import { attempt, readWords } from "../entry.ts";
 import { syncAndBrief } from "../session_start/sync.ts";
 
 const PROTOCOL = "2025-06-18";
+const PROTOCOLS = ["2024-11-05", "2025-03-26", PROTOCOL, "2025-11-25"];
 const [PARSE_ERROR, NO_SUCH_METHOD] = [-32700, -32601];
 
-function replyTo(line: string, version: string): Json | undefined {
+function replyToLine(line: string, version: string): Json | undefined {
   const message: unknown = attempt(() => JSON.parse(line));
   if (message === undefined) return { jsonrpc: "2.0", id: null, error: { code: PARSE_ERROR, message: "not JSON" } };
+  if (!Array.isArray(message)) return replyTo(message, version);
+  const replies = message.flatMap((each) => replyTo(each, version) ?? []);
+  return replies.length > 0 ? replies : undefined;
+}
+
+function replyTo(message: unknown, version: string): JsonObject | undefined {
   if (!isObject(message) || message.id === undefined || message.method === undefined) return undefined;
   const { id, method, params } = message;
-  const protocolVersion = isObject(params) && typeof params.protocolVersion === "string"
-    ? params.protocolVersion
-    : PROTOCOL;
+  const protocolVersion = PROTOCOLS.find((known) => isObject(params) && params.protocolVersion === known) ?? PROTOCOL;
   const result = new Map<Json, Json>([
     ["initialize", { protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "kitbag", version } }],
     ["tools/list", { tools: [] }],
@@ -37,8 +42,8 @@ async function serve(dryRun: boolean): Promise<number> {
   for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
     const lines = (rest + chunk).split("\n");
     rest = lines.pop() ?? "";
-    const replies = lines.filter((line) => line.trim()).flatMap((line) => replyTo(line, programVersion(context)) ?? []);
-    writeLines(Deno.stdout, replies.map((reply) => JSON.stringify(reply)));
+    const replies = lines.filter((line) => line.trim()).map((line) => replyToLine(line, programVersion(context)));
+    writeLines(Deno.stdout, replies.filter(Boolean).map((reply) => JSON.stringify(reply)));
   }
   await synced;
   return 0;

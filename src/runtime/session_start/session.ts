@@ -35,9 +35,12 @@ export function sessionOf(briefing: Briefing, agent: string, context: Context, d
   const inRuleFiles = installs.flatMap(({ inRuleFiles }) => inRuleFiles);
   const prompts = installs.flatMap(({ prompts }) => prompts).sort((a, b) => byText(a.name, b.name))
     .map(({ text }) => text);
+  const isRunByAnother = Object.values(briefing.sessions).some((other) =>
+    other?.alsoRuns?.hooksOf === agent && context.env[other.alsoRuns.variable]
+  );
   return {
     agent,
-    traits: briefing.sessions[agent] ?? {},
+    traits: !isRunByAnother && briefing.sessions[agent] || {},
     claudeFolder,
     folder,
     prompts: [...new Set(prompts)].filter((text) => text !== "" && !inRuleFiles.includes(text)),

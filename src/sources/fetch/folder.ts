@@ -6,7 +6,7 @@ import { isWithin } from "../../base/paths.ts";
 import { partsKeptApart, requirePresent } from "../away.ts";
 import { CONTENT_FOLDERS } from "../kinds.ts";
 import { ownOutput } from "../own_output.ts";
-import { requireUsable, SOURCE_LIMITS } from "../tree.ts";
+import { isContent, requireUsable, SOURCE_LIMITS } from "../tree.ts";
 import type { FetchJob } from "./git.ts";
 import { type Extent, neededPaths, type TreeEntry } from "./sparse.ts";
 
@@ -20,7 +20,7 @@ function entriesOf(disk: Disk, root: string, store: string): TreeEntry[] {
   ) {
     for (const name of disk.list(`${root}/${folder}`)) {
       const path = folder + name;
-      if (name === ".git" || path === "node_modules" || `${root}/${path}` === store || isOutput(`${root}/${path}`)) {
+      if (!isContent(name) || path === "node_modules" || `${root}/${path}` === store || isOutput(`${root}/${path}`)) {
         continue;
       }
       const type = disk.status(`${root}/${path}`)?.type;
@@ -36,8 +36,8 @@ function requireContent(disk: Disk, root: string, { subdir }: Extent, entries: r
   const base = subdir ? `${root}/${subdir}` : root;
   const tops = subdir || disk.typeOf(`${base}/SKILL.md`) ? [base] : CONTENT_FOLDERS.map((name) => `${base}/${name}`);
   const links = entries.filter(({ isLink }) => isLink).map(({ path }) => `${root}/${path}`);
-  const isContent = (path: string): boolean => tops.some((top) => isWithin(top, path));
-  for (const path of [...tops, ...[...links, ...partsKeptApart(disk, root)].filter(isContent)]) {
+  const isInContent = (path: string): boolean => tops.some((top) => isWithin(top, path));
+  for (const path of [...tops, ...[...links, ...partsKeptApart(disk, root)].filter(isInContent)]) {
     // What leads outside, or nowhere, is refused or skipped when it is read.
     const real = orElse(() => disk.real(path));
     if (real && isWithin(root, real)) requirePresent(disk, path, root);

@@ -51,6 +51,7 @@ async function download(location: Location, job: FetchJob, options: RunOptions, 
 }
 
 function remedyFor(error: unknown, { auth }: SourceEntry): ErrorOptions["remedy"] {
+  if (hasCause(error, "missing-program")) return "Install git. On a Mac, `xcode-select --install` does.";
   if (hasCause(error, "ssh-refused")) {
     return "ssh is never let prompt: load your key with `ssh-add`, and connect once by hand to accept the host's key.";
   }

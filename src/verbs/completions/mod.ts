@@ -14,6 +14,13 @@ const bash = (program: string): string =>
 _kitbag_ask() {
   if type -P kitbag >/dev/null; then command kitbag "$@"; else ${program} "$@"; fi 2>/dev/null </dev/null
 }
+# For bash 3.2, which has no compopt.
+_kitbag_paths() {
+  local path
+  while IFS= read -r path; do
+    [ -z "$path" ] || COMPREPLY+=("$(printf %q "$path")")
+  done <<<"$(compgen "$1" -- "$2")"
+}
 _kitbag() {
   local kind word
   COMPREPLY=()
@@ -22,8 +29,8 @@ _kitbag() {
     while IFS= read -r word; do COMPREPLY+=("$word"); done
   } <<<"$(_kitbag_ask __complete bash ":\${1##*/}" ":\${COMP_LINE:0:COMP_POINT}" ":$2")"
   case $kind in
-    files) compopt -o default 2>/dev/null ;;
-    folders) compopt -o dirnames 2>/dev/null ;;
+    files) compopt -o default 2>/dev/null || _kitbag_paths -f "$2" ;;
+    folders) compopt -o dirnames 2>/dev/null || _kitbag_paths -d "$2" ;;
   esac
   return 0
 }

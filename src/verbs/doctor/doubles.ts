@@ -46,8 +46,11 @@ function doublesOf(delivered: Delivered, item: Delivery): Double[] {
 }
 
 export function reportDoubles(view: AgentView, delivered: Delivered): void {
+  const { listsNamesakes, mergesEqualSkills } = view.quirks;
+  const areListedApart = (paths: readonly string[]): boolean | undefined =>
+    listsNamesakes && (!mergesEqualSkills || new Set(paths.map((path) => view.text(path))).size > 1);
   const doubles = delivered.items.filter(({ kind, paths }) =>
-    paths.length > 1 && (kind !== "skill" || view.quirks.listsNamesakes)
+    paths.length > 1 && (kind !== "skill" || areListedApart(paths))
   )
     .flatMap((item) => doublesOf(delivered, item));
   for (

@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { isCarried, type LoadState, type RuleFile, skipped, some } from "../../agents/loading/findings.ts";
 import { canRunHook, isOurHook } from "../../agents/loading/hooks.ts";
+import { hiddenSettings } from "../../agents/loading/places.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { inertText } from "../../formats/markdown.ts";
@@ -22,7 +23,7 @@ interface Case extends LoadState {
 /** Codes that are only a note even for what we installed: a person chose it, or nothing can mend it. */
 const HARMLESS = ["switched-off", "no-place", "empty", "needs-trust"];
 /** Codes that are a problem even in a file that we did not install. */
-const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable", "displaced"];
+const SERIOUS = ["limit", "link", "outside", "dangling", "unparsable", "displaced", "server-name", "unset-variable"];
 
 /** Whether some of a hidden file's text is in no loaded file, neither as our copy nor line by line nor by import. */
 function losesText(view: AgentView, { path, whole }: RuleFile, carried: readonly RuleFile[]): boolean {
@@ -110,6 +111,10 @@ function reportStatusline(view: AgentView): void {
 
 export function reportLosses(view: AgentView, delivered: Delivered): void {
   reportCases(view, [...casesOf(view, delivered), ...absentEntries(view, delivered)]);
+  for (const scope of view.scopes) {
+    const hidden = view.attempt(() => hiddenSettings(view, view.contextAt(scope)));
+    if (hidden) view.report({ level: "problem", code: "hidden", ...hidden });
+  }
   reportDoubles(view, delivered);
   reportStatusline(view);
   reportMissing(view);

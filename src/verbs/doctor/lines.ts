@@ -23,16 +23,17 @@ const HOOK_WORDS: Partial<Record<Loadable["status"], string>> = {
 };
 
 function summary(
-  { examined: { label, installed, folder }, tier, rules, skills, servers, hooks, findings }: Diagnosis,
+  { examined: { agent, label, installed, folder }, tier, rules, skills, servers, hooks, findings }: Diagnosis,
 ): string[] {
   const starts = hooks.filter(({ name }) => name === SESSION_START);
   const hook = starts.find(({ status }) => status === "loaded") ?? starts[0];
   const problems = findings.filter(({ level }) => level === "problem").length;
+  const isTested = agent.checked?.version !== undefined;
   return [
     label,
-    problems > 0 ? counted(problems, "problem") : "ok",
+    problems > 0 ? counted(problems, "problem") : isTested ? "ok" : "should load",
     `tier ${tier}`,
-    hook && HOOK_WORDS[hook.status] || "no hook",
+    hook?.status === "loaded" && !isTested ? "hook should run" : hook && HOOK_WORDS[hook.status] || "no hook",
     counted(rules.filter(isCarried).length, "rule file"),
     counted(new Set(skills.filter(isCarried).map(({ name }) => name)).size, "skill"),
     counted(servers.filter(isCarried).length, "server"),

@@ -26,6 +26,7 @@ function agentJson(
     profile,
     folder,
     installed,
+    tested: agent.checked?.version !== undefined,
     tier,
     rules: rules.map(({ whole: _whole, text: _text, ...file }) => flat(file)),
     skills: skills.map(({ description: _description, ...skill }) => flat(skill)),
@@ -62,7 +63,7 @@ export async function run({ context, flags }: Call): Promise<Result> {
   ];
   const [project, problems] = [agentList.context.root, findings.filter(({ level }) => level === "problem")];
   return {
-    exit: expectations.every(({ met }) => met) ? undefined : 1,
+    exit: expectations.some(({ met }) => !met) || flags.strict && problems.length > 0 ? 1 : undefined,
     data: { project, agents: diagnoses.map(agentJson), problems, checks, live, expectations },
     notices: flags.live && flags.dryRun
       ? [{ level: "info", message: "a dry run starts no client, so --live is left out" }]

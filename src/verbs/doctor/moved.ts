@@ -3,7 +3,7 @@ import { type Finding, type Loadable, type LoadState, skipped } from "../../agen
 import { placePath } from "../../agents/loading/places.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { currentFolder, defaultFolder } from "../../agents/registry.ts";
-import { isWithin } from "../../base/paths.ts";
+import { absolutePath, isWithin } from "../../base/paths.ts";
 import type { AgentList } from "./agent_list.ts";
 import type { ExaminedHome } from "./model.ts";
 import { installCommand } from "./remedies.ts";
@@ -36,9 +36,20 @@ export function movedFinding(
   };
 }
 
+/** Skips what lies in `~/.agents` while a variable makes the agent look for that elsewhere. */
+function lostWithSharedFolder(view: AgentView, path: string): LoadState | undefined {
+  const { agent, quirks: { sharedFolderVariable: name = "" }, context: { env, home, cwd } } = view;
+  const [shared, named] = [`${home}/.agents`, env[name]];
+  if (!named || !isWithin(shared, path) || view.real(absolutePath(named, home, cwd)) === view.real(shared)) return;
+  const remedy = `Unset ${name}, or make its folder a link to ${shared}.`;
+  return skipped("moved", `${agent.name} does not read ${shared} while ${name} is set`, remedy);
+}
+
 /** Skips what lies outside the agent's folder while its variable is set, even to the default folder. */
 export function lostToVariable(view: AgentView, { scope, path }: Loadable): LoadState | undefined {
   const { agent, folder, context } = view;
+  const lost = lostWithSharedFolder(view, path);
+  if (lost) return lost;
   const [variable] = agent.home.variables ?? [];
   const isSet = variable && context.env[variable.name] && !context.env[variable.unless ?? ""];
   if (!isSet || scope !== "user" || folder !== defaultFolder(agent, context)) return undefined;

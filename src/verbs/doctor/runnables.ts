@@ -12,6 +12,7 @@ import { type FoundHook, hooksAt, isOurHook, SESSION_START } from "../../agents/
 import { stringsOf } from "../../agents/loading/rules.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
+import { serverName, variablesIn } from "../../agents/mcp_shapes.ts";
 import { findOnPath } from "../../base/context.ts";
 import { type Json, valueAt } from "../../base/json.ts";
 import { absolutePath, shellQuote } from "../../base/paths.ts";
@@ -92,6 +93,10 @@ function judge(view: AgentView, scope: ScopeKind, path: string, name: string, en
   if (isRefused || valueAt(entry, ["enabled"]) === false || valueAt(entry, ["disabled"]) === true) {
     return skipped("switched-off", "it is switched off", edit(path, "Switch it on"));
   }
+  const accepted = serverName(name, view.agent);
+  if (accepted !== name) {
+    return skipped("server-name", `${view.agent.name} takes no such name`, edit(path, `Name it ${accepted}`));
+  }
   const distrust = scope === "project" && view.client.distrust?.(view);
   if (distrust) return distrust.state;
   const [command] = [valueAt(entry, ["command"])].flat();
@@ -119,6 +124,12 @@ function judge(view: AgentView, scope: ScopeKind, path: string, name: string, en
 export function serversFound(view: AgentView): NamedLoadable[] {
   return view.scopes.flatMap((scope) => {
     const { path, entries } = serversAt(view, scope);
-    return entries.map(([name, entry]) => ({ scope, path, name, ...judge(view, scope, path, name, entry) }));
+    const unset = view.agent[scope].mcp?.unset && variablesIn(entries).find((name) => !view.context.env[name]);
+    const failed = unset && skipped(
+      "unset-variable",
+      `${view.agent.name} starts no server of this file while the variable "${unset}" is unset or empty`,
+      `Set it where ${view.agent.name} starts, or take out the server that names it.`,
+    );
+    return entries.map(([name, entry]) => ({ scope, path, name, ...failed || judge(view, scope, path, name, entry) }));
   });
 }

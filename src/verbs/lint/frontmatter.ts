@@ -2,10 +2,8 @@ import { basename } from "node:path";
 import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
 import { BOM, decodeLossily } from "../../base/text.ts";
 import type { Item, Skill } from "../../sources/item.ts";
-import { SKILL_FILE } from "../../sources/skill.ts";
+import { isPlainSkillName, MAX_NAME_LENGTH, SKILL_FILE } from "../../sources/skill.ts";
 import { fieldIn, type Inspection, type Place, type Problem } from "./inspection.ts";
-
-const PORTABLE_NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
 
 /** An item's own Markdown file, with its BOM. */
 export function mainFile(item: Item): { path: string; text: string } {
@@ -52,7 +50,7 @@ function checkSkill(inspection: Inspection, skill: Skill): void {
   // A skill at the root of a source lies in whatever folder it was cloned to.
   if (name !== undefined && name !== folder && skill.installAs === undefined && skill.origin !== skill.plugin.root) {
     refuse("name", `name "${name}" differs from its folder "${folder}", which Zed and Amp refuse`, "Make them equal.");
-  } else if (name !== undefined && !PORTABLE_NAME.test(name)) {
+  } else if (name !== undefined && (name.length > MAX_NAME_LENGTH || !isPlainSkillName(name))) {
     const remedy = "Use at most 64 lower-case letters, digits and single hyphens.";
     inspection.add("warning", fieldOf(skill, "name"), `name "${name}" is not portable`, remedy);
   }

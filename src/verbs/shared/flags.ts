@@ -48,7 +48,7 @@ export const FLAGS = {
   apply: { brief: "Install every profile of the kit" },
   message: { short: "m", value: "TEXT", brief: "The commit's message" },
   notSecret: { value: "PATH:LINE", list: true, brief: "Remember in the kit that this line holds no secret" },
-  strict: { brief: "Count warnings as problems" },
+  strict: { brief: "Exit 1 on a warning of lint, or a problem of doctor" },
   expect: { value: "NAME", list: true, brief: "Exit 1 unless this rule or skill would load" },
   live: { brief: "Also ask the clients that can answer without a model" },
   forever: { brief: "For good, not for a week" },

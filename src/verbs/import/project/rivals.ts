@@ -12,7 +12,6 @@ const AGENT_NAMES: Record<string, string> = {
   agentsmd: "codex",
   geminicli: "gemini",
   qwencode: "qwen",
-  devin: "windsurf",
 };
 /** What stays of each. Once the kit is there, running one of them would write its output again. */
 const OWN_FILES = [".ruler", ".rulesync", "rulesync.jsonc", "rulesync.lock", "skills-lock.json"];
