@@ -54,8 +54,6 @@ if (import.meta.main) {
     Deno.exit(1);
   }
   // Not awaited: the CLI may import what imports this module.
-  const exit = Deno.args[0] === "sync"
-    ? import("./src/cli/sync.ts").then(({ runSync }) => runSync(Deno.args))
-    : import("./src/cli/dispatch.ts").then(({ dispatch }) => dispatch(Deno.args));
-  exit.then(Deno.exit);
+  const entry = Deno.args[0] === "sync" ? import("./src/cli/sync.ts") : import("./src/cli/main.ts");
+  entry.then(({ main }) => main(Deno.args)).then(Deno.exit);
 }

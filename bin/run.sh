@@ -11,6 +11,7 @@ case "${1-}" in
   launch) kitbag_entry=launch kitbag_words=1 ;;
   statusline) kitbag_entry=statusline kitbag_words=1 kitbag_bare=1 ;;
   mcp-serve) kitbag_entry=mcp_serve kitbag_words=1 ;;
+  __fetch) kitbag_entry=fetch kitbag_words=1 ;;
   hook)
     case "${2-}" in
       guard | nudge) kitbag_entry=$2 kitbag_words=2 kitbag_bare=1 ;;
@@ -27,22 +28,27 @@ for kitbag_word in "$@"; do
   esac
 done
 
-# By default V8 lets its young generation grow to a quarter of a large install's memory, and is no faster for it.
-kitbag_heap=--v8-flags=--max-semi-space-size=4
-
 if [ -n "$kitbag_entry" ]; then
   # Deno does not start in a deleted folder, as a session's work tree may be by now.
   [ "$kitbag_entry" = launch ] || [ -d "$PWD" ] || cd /
   shift "$kitbag_words"
-  set -- "$root/src/runtime/$kitbag_entry/main.ts" "$@"
+  kitbag_file=src/runtime/$kitbag_entry/main.ts kitbag_heap=
   # With this much room, a launch is over before V8 collects anything.
-  [ "$kitbag_entry" = launch ] && set -- --v8-flags=--min-semi-space-size=8 "$@"
-  [ -n "$kitbag_bare" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --no-code-cache --unstable-lazy-dynamic-imports "$@"
-elif [ "${1-}" = sync ]; then
-  set -- "$kitbag_heap" "$root/src/cli/sync.ts" "$@"
+  [ "$kitbag_entry" = launch ] && kitbag_heap=--v8-flags=--min-semi-space-size=8
 else
-  set -- "$kitbag_heap" "$root/src/cli/main.ts" "$@"
+  kitbag_entry=cli kitbag_file=src/cli/main.ts kitbag_bare=
+  [ "${1-}" = sync ] && kitbag_entry=sync kitbag_file=src/cli/sync.ts
+  # By default V8 lets its young generation grow to a quarter of a large install's memory, and is no faster for it.
+  kitbag_heap=--v8-flags=--max-semi-space-size=4
 fi
+
+# The package has a bundle, which holds its libraries. A checkout runs its sources, whatever npm once built there.
+kitbag_alone=$kitbag_bare
+if [ -d "$root/dist" ] && [ ! -d "$root/tools" ]; then
+  kitbag_file=dist/$kitbag_entry/main.js kitbag_alone=1
+fi
+set -- ${kitbag_heap:+"$kitbag_heap"} ${kitbag_bare:+"--no-code-cache"} "$root/$kitbag_file" "$@"
+[ -n "$kitbag_alone" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --unstable-lazy-dynamic-imports "$@"
 
 # --config hides the working folder's deno.json and package.json. With the lock, the first run fetches the packages of
 # every verb, and --frozen keeps Deno from writing to it.

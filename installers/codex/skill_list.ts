@@ -77,7 +77,7 @@ export function fitSkillList(install: AgentInstall, wanted: readonly PlacedSkill
     (others.length > 0 ? `, with ${others.length} not ours` : "") +
     (shortened > 0 ? `; shortened ${shortened} to fit` : "");
   context.notices.push(
-    used <= allowed ? { level: "info", message: figures } : {
+    used <= allowed ? { level: "info", message: figures, cause: "skill-room" } : {
       level: "warning",
       message: `${figures}. That is over budget, so descriptions may be cut.`,
       remedy: { text: "`kitbag disable NAME` leaves a skill out." },

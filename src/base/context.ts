@@ -39,6 +39,11 @@ export function programVersion({ program }: Context): string {
   return JSON.parse(Deno.readTextFileSync(`${program.root}/deno.json`)).version;
 }
 
+/** A command that starts this very kitbag, bundled or not, where it is on no PATH. */
+export function programWords({ program: { deno, root } }: Context): string[] {
+  return ["/bin/sh", "-c", 'deno=$0 root=$1; shift; . "$root/bin/run.sh"', deno, root];
+}
+
 export function placesOnPath({ env }: Context, command: string): string[] {
   return (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/")).map((folder) => `${folder}/${command}`);
 }

@@ -33,6 +33,7 @@ export type Cause =
   | "renamed"
   | "broken-in-copy"
   | "long-description"
+  | "skill-room"
   | "html-comment"
   | "also-a-plugin"
   | "pointer-file"
@@ -134,6 +135,10 @@ export function messageOf(error: unknown): string {
 /** Anything that was thrown, as an error that can be shown without a stack trace. */
 export function asFailure(error: unknown): KitbagError {
   if (error instanceof KitbagError) return error;
+  if (error instanceof TypeError && /Failed (?:caching npm package|loading https?:)/.test(error.message)) {
+    const message = "a checkout downloads its libraries once, and cannot now. Go online, or install the npm package";
+    return new KitbagError(Exit.unreachable, message);
+  }
   const trace = Deno.env.get("KITBAG_DEBUG") && error instanceof Error ? error.stack : undefined;
   const remedy = "This is a fault in kitbag. Please report it, with the output of this command under KITBAG_DEBUG=1.";
   return new KitbagError(Exit.usage, `internal error: ${trace ?? messageOf(error)}`, { remedy });

@@ -9,7 +9,7 @@ import { FLAGS, type Flags } from "../verbs/shared/flags.ts";
 import { fitResult } from "../verbs/shared/remedies.ts";
 import { show } from "../verbs/shared/render.ts";
 import { findVerb, listed } from "../verbs/table.ts";
-import { overview } from "./overview.ts";
+import { dailyOverview, overview } from "./overview.ts";
 import { parse } from "./parse.ts";
 
 const SKIMMED = { quiet: FLAGS.quiet, help: { short: "h" } };
@@ -38,6 +38,7 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
     const entry = verb && "entry" in verb ? await verb.entry() : undefined;
     if (entry && (!help || await entry.passesHelpOn?.(words))) return await entry.main(words);
     context = contextOfProcess();
+    if (argv.length === 0) return await show(text("help", dailyOverview()), flags, context);
     if (!verb) return await show(withoutVerb(name, context), flags, context);
     const parsed = await parse(name, verb, help ? ["--help"] : words);
     if ("help" in parsed) return await show(text("help", parsed.help), { json }, context);

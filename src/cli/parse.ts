@@ -1,5 +1,15 @@
-import { buildApplication, buildCommand, buildRouteMap, type Command, type CommandContext, run } from "@stricli/core";
-import { Exit, KitbagError } from "../base/errors.ts";
+import {
+  ArgumentScannerError,
+  buildApplication,
+  buildCommand,
+  buildRouteMap,
+  type Command,
+  type CommandContext,
+  formatMessageForArgumentScannerError,
+  run,
+  text_en,
+} from "@stricli/core";
+import { Exit, KitbagError, messageOf } from "../base/errors.ts";
 import { nearest } from "../base/words.ts";
 import { flagNamed, type FlagSpec, longFlags, longName } from "../runtime/entry.ts";
 import type { Call } from "../verbs/shared/call.ts";
@@ -47,6 +57,20 @@ function commandOf(verb: Verb, onParsed: (parsed: Parsed) => void): Command<Comm
   });
 }
 
+function faultOf(error: unknown, name: string, { args }: Verb): string {
+  if (!(error instanceof ArgumentScannerError)) return messageOf(error);
+  return formatMessageForArgumentScannerError(error, {
+    AliasNotFoundError: ({ input }) => `unknown flag -${input}`,
+    FlagNotFoundError: ({ input }) => `unknown flag --${input}`,
+    UnsatisfiedFlagError: ({ externalFlagName }) => `--${externalFlagName} needs a value`,
+    UnexpectedFlagError: ({ externalFlagName }) => `--${externalFlagName} is given twice`,
+    ArgumentParseError: ({ externalFlagNameOrPlaceholder }) => `--${externalFlagNameOrPlaceholder} takes no value`,
+    UnexpectedPositionalError: ({ input }) =>
+      `"${input}" is a word too many: ${name} takes ${args ? args.name : "only flags"}`,
+    UnsatisfiedPositionalError: ({ placeholder }) => `${name} needs ${placeholder}`,
+  });
+}
+
 export async function parse(name: string, verb: Verb, typed: readonly string[]): Promise<Parsed | { help: string }> {
   const specs = flagsOf(verb);
   // Stricli knows one long name for each flag.
@@ -57,10 +81,12 @@ export async function parse(name: string, verb: Verb, typed: readonly string[]):
     })
   );
   let parsed: Parsed | undefined;
+  const exceptionWhileParsingArguments = (error: unknown): string => `${faultOf(error, name, verb)}\n`;
   const routes = { [name]: commandOf(verb, (result) => parsed = result) };
   const application = buildApplication(buildRouteMap({ routes, docs: { brief: "" } }), {
     name: "kitbag",
     scanner: { allowArgumentEscapeSequence: true },
+    localization: { loadText: () => ({ ...text_en, exceptionWhileParsingArguments }) },
     documentation: { disableAnsiColor: true, onlyRequiredInUsageLine: true },
   });
   let [help, complaint] = ["", ""];
@@ -71,5 +97,7 @@ export async function parse(name: string, verb: Verb, typed: readonly string[]):
   const unknown = words.map((word) => /^--[^=]+/.exec(word)?.[0]).find((flag) => flag && !flagNamed(specs, flag));
   const match = unknown && nearest(unknown, longFlags(specs));
   const remedy = `${match ? `Did you mean ${match}? ` : ""}See \`kitbag ${name} --help\`.`;
-  throw new KitbagError(Exit.usage, unknown ? `unknown flag ${unknown}` : complaint.trim(), { remedy });
+  throw new KitbagError(Exit.usage, unknown ? `unknown flag ${unknown}` : complaint.trim().replace(/\n.*/s, ""), {
+    remedy,
+  });
 }

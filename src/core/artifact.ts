@@ -114,6 +114,8 @@ export interface Change {
   kind: Artifact["kind"] | "record";
   path: string;
   label?: string;
+  /** It creates a block or an entry in a file that is there already. */
+  inFile?: boolean;
   /** Text of the user's leaves the disk, and is kept in a backup. */
   loss?: boolean;
   /** Our text in a shared file, with credentials masked. */

@@ -273,7 +273,8 @@ async function planWith(
     ...unlisted.notices,
     ...isTeams && edit ? team.unusedKeyNotices(resolved) : [],
     ...sourceNoticesFor(resolved, artifacts, changes, run),
-    ...resolved.context.notices,
+    // The room that skills take is news only when one of them changes.
+    ...resolved.context.notices.filter(({ cause }) => cause !== "skill-room" || changes.some(({ files }) => files)),
     ...machine.installers.flatMap((installer) => installer.review?.(changes, resolved.context) ?? []),
     ...reports.flatMap((report) => report.notices),
   ];

@@ -17,7 +17,9 @@ export function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
 export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodEnum<{ [Key in Word]: Key }> {
   return z.enum(words, {
     error: ({ input }) =>
-      `${input === undefined ? "missing" : `unknown value "${input}"`}\n${suggestion(String(input), words)}`,
+      `${input === undefined ? "missing" : `unknown value ${JSON.stringify(input)}`}\n${
+        suggestion(typeof input === "string" ? input : "", words)
+      }`,
   });
 }
 

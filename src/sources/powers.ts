@@ -6,21 +6,8 @@ import { decodeLossily, tryDecode } from "../base/text.ts";
 import type { EntryArtifact, FolderFile } from "../core/artifact.ts";
 import { textOf } from "./document.ts";
 import type { Item } from "./item.ts";
+import type { POWER_KINDS } from "./power_kinds.ts";
 import { SKILL_FILE } from "./skill.ts";
-
-/** The gravest first. */
-export const POWER_KINDS = [
-  "source",
-  "piped download",
-  "hook",
-  "server",
-  "setting",
-  "tools",
-  "inline shell",
-  "lost limits",
-  "script",
-  "host",
-] as const;
 
 export interface Power {
   kind: typeof POWER_KINDS[number];

@@ -1,3 +1,4 @@
+import { programWords } from "../base/context.ts";
 import { shellQuote } from "../base/paths.ts";
 import { CLIENT_IDS } from "../kit/names.ts";
 import { fishQuote, shellNamed } from "./completions/mod.ts";
@@ -10,18 +11,10 @@ const START_LINES = {
 };
 
 /** Each function calls the program that printed it, so it needs no `kitbag` on PATH. */
-export function run({ context: { program }, args: [typed] }: Call): Result {
+export function run({ context, args: [typed] }: Call): Result {
   const shell = shellNamed(typed);
-  const kitbag = [
-    "/bin/sh",
-    "-c",
-    'deno=$1 root=$2; shift 2; . "$root/bin/run.sh"',
-    "kitbag",
-    program.deno,
-    program.root,
-  ];
   const functions = CLIENT_IDS.map((id) => {
-    const words = [...kitbag, "launch", "--client", id, "--plain", "--"];
+    const words = [...programWords(context), "launch", "--client", id, "--plain", "--"];
     // With the keyword, an alias of the same name is not expanded in the definition.
     return shell === "fish"
       ? `function ${id}\n    ${words.map(fishQuote).join(" ")} $argv\nend`

@@ -200,13 +200,14 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
   },
   "Your kit": {
     init: {
-      brief: "Start a kit from the starter, or clone yours, and make it the default",
+      brief: "Start a kit from your set-up or the starter, or clone yours",
       args: { name: "GIT-URL", brief: "A kit to clone", max: 1 },
-      details: "With -p it starts an empty kit in the project, for the agents of -a or else those that are in use.",
+      details:
+        "On a terminal, with no kit yet, it asks what to set up. With -p it starts an empty kit in the project, for the agents of -a or else those that are in use.",
       flags: ["kit", "from", "apply", "profile", "project", "agent", "force", "yes", "verbose"],
       example: "init git@example.com:me/kit.git --apply",
       startsKit: true,
-      load: () => import("./init.ts"),
+      load: () => import("./init/mod.ts"),
     },
     import: {
       brief: "Take this machine's set-up and its changes into the kit, or one dotfile or hand edit",

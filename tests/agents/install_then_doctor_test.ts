@@ -1,5 +1,5 @@
 // After an install that gave no warning, `doctor` finds no problem, whatever the home and the project hold.
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { BUILT_IN_AGENTS } from "../../src/agents/registry.ts";
 import { assert, skill, test } from "../support/home.ts";
 

@@ -83,46 +83,49 @@ async function installAndRun(home, ...what) {
   home.write({ "deno.json": "{ broken", "deno.lock": "{ broken", "package.json": "{ broken" }, "project");
   home.cwd = "project";
   const kitbag = join(prefix, "bin/kitbag");
-  const online = { ...REGISTRY, DENO_DIR: home.path("deno cache") };
   await using proxy = deadProxy();
-  const offline = { ...online, ...proxy.env };
+  const offline = { ...proxy.env, DENO_DIR: home.path("deno cache") };
   const assertStarterKit = () => {
     assert.match(home.read(".codex/AGENTS.md"), /^<!-- kitbag:begin /m);
     assert(home.exists(".agents/skills/brain-search/SKILL.md"));
   };
 
-  const first = await succeed(home, kitbag, ["install", "codex"], { env: online });
-  assert.doesNotMatch(first.text, /Download/);
-  assertStarterKit();
-
-  // Deno may still try to prefetch package metadata, but neither waits for it nor needs it.
-  await succeed(home, kitbag, ["uninstall", "--all"], { env: offline });
-  assert(!home.exists(".agents/skills/brain-search"));
   await succeed(home, kitbag, ["install", "codex"], { env: offline });
   assertStarterKit();
+  await succeed(home, kitbag, ["uninstall", "--all"], { env: offline });
+  assert(!home.exists(".agents/skills/brain-search"));
+  await succeed(home, kitbag, ["install", "codex", "claude", "hook"], { env: offline });
+  assertStarterKit();
 
-  // Packages that only other verbs load came with the first run too.
-  const config = join(prefix, "lib/node_modules/kitbag/deno.json");
-  home.write({ "all.ts": Object.keys(home.json(config).imports).map((name) => `import "${name}";\n`).join("") });
-  const importAll = ["run", "-qA", "--config", config, "--frozen", home.path("all.ts")];
-  await succeed(home, Deno.execPath(), importAll, { env: offline });
-
-  proxy.calls = 0;
-  const uncached = await home.exec(kitbag, ["--version"], { env: { ...offline, DENO_DIR: home.path("empty") } });
-  assert(uncached.code !== 0 && proxy.calls > 0, "the proxy does cut Deno off");
+  home.remove("deno cache");
+  const [{ hooks: [{ command }] }] = home.json(".claude/settings.json").hooks.SessionStart;
+  assert.match((await succeed(home, "sh", ["-c", command], { env: offline, stdin: "{}" })).out, /additionalContext/);
+  assert.equal(proxy.calls, 0);
+  const { code } = await home.exec("grep", ["-rlE", "--exclude=deno", "fast-check|pure-rand", prefix]);
+  assert.equal(code, 1, "no test library ships");
 
   assert.deepEqual(times(prefix), installed, "nothing is written into the package");
   assert.deepEqual(home.list("project"), ["deno.json", "deno.lock", "package.json"]);
 }
 
-test("the packed tarball installs without scripts, and runs offline from its second run", async (home) => {
+test("the packed tarball installs without scripts, and runs offline with no cache", async (home) => {
   const copy = await copyCheckout(home);
   const packed = await npm(home, "pack", copy, "--pack-destination", copy);
-  await installAndRun(home, "--ignore-scripts", join(copy, packed.out.trim()));
+  await installAndRun(home, "--ignore-scripts", join(copy, packed.out.trim().split("\n").at(-1)));
 });
 
-test("the git repository installs, and runs offline from its second run", async (home) => {
+test("the git repository installs, and runs offline with no cache", async (home) => {
   await installAndRun(home, `git+${pathToFileURL(await copyCheckout(home))}`);
+});
+
+test("a checkout that cannot download its libraries says so in one line", async (home) => {
+  await using proxy = deadProxy();
+  const env = { ...proxy.env, DENO_DIR: home.path("empty") };
+  for (const verb of ["--version", "sync"]) {
+    const { code, err } = await home.exec(Deno.execPath(), ["run", "-qA", join(ROOT, "mod.ts"), verb], { env });
+    assert.equal(code, 2);
+    assert.match(err, /^kitbag: a checkout downloads its libraries once.*\n$/);
+  }
 });
 
 Deno.test("the lock names no registry, and neither locks nor lists Deno itself", () => {
@@ -175,16 +178,8 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
   home.write({ "path/deno": FAKE_DENO });
   const at = (file) => home.path(join(PACKAGE, file));
   const full = ["run", "-q", "-A", "--config", at("deno.json"), "--frozen"];
-  const bare = [
-    "run",
-    "-q",
-    "-A",
-    "--no-config",
-    "--no-lock",
-    "--no-npm",
-    "--no-code-cache",
-    "--unstable-lazy-dynamic-imports",
-  ];
+  const alone = ["run", "-q", "-A", "--no-config", "--no-lock", "--no-npm", "--unstable-lazy-dynamic-imports"];
+  const bare = [...alone, "--no-code-cache"];
   const cli = (entry) => [...full, "--v8-flags=--max-semi-space-size=4", at(entry)];
   const rest = ["two words", "", "*"];
 
@@ -207,6 +202,11 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
     at("src/runtime/launch/main.ts"),
     ...rest,
   ]);
+
+  home.write({ "dist/.keep": "" }, PACKAGE);
+  assert.deepEqual((await start("kitbag", ["statusline"])).words, [...bare, at("dist/statusline/main.js")]);
+  home.write({ "tools/.keep": "" }, PACKAGE);
+  assert.deepEqual((await start("kitbag")).words, cli("src/cli/main.ts"), "a checkout never runs an old bundle");
 });
 
 test("Deno's update check is off, and the user's own setting is kept", async (home) => {

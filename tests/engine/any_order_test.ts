@@ -1,5 +1,5 @@
 // Any sequence of verbs leaves the disk as a fresh install of the same intent would.
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { memory, publish } from "../support/git_server.ts";
 import { assert, Home, skill, test } from "../support/home.ts";
 

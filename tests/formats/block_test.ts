@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { readBlock, removeBlock, writeBlock } from "../../src/formats/block.ts";
 import { KitbagError } from "../../src/base/errors.ts";
 import { parseDocument, renderDocument } from "../../src/formats/frontmatter.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { envEditor, parseEnv } from "../../src/formats/env.ts";
 import { jsoncEditor, jsonEditor, parseJsonText } from "../../src/formats/json/mod.ts";
 import { parseTomlText, tomlEditor } from "../../src/formats/toml/mod.ts";

@@ -1,4 +1,4 @@
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { openForParts } from "../../src/core/parts.ts";
 import { jsonEditor, parseJsonText } from "../../src/formats/json/mod.ts";
 import { assert } from "../support/home.ts";

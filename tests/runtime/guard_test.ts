@@ -1,5 +1,5 @@
 // The commands in this file are only ever read by the guard. None is run.
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { reasonToAsk } from "../../src/runtime/guard/main.ts";
 import { commandsOf } from "../../src/runtime/guard/shell.ts";
 import { assert, ROOT, test } from "../support/home.ts";

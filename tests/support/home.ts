@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
 import { flagNamed } from "../../src/runtime/entry.ts";
 import { findVerb, flagsOf } from "../../src/verbs/table.ts";
+import { programWords } from "../../src/base/context.ts";
 
 export { assert };
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -13,6 +14,11 @@ export const DENO_DIR = Deno.env.get("DENO_DIR") ??
     new TextDecoder().decode(new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout),
   )
     .denoDir;
+
+const PACKAGE = Deno.env.get("KITBAG_TEST_PACKAGE");
+const KITBAG = PACKAGE
+  ? programWords({ program: { deno: Deno.execPath(), root: PACKAGE } })
+  : [Deno.execPath(), "run", "-qA", join(ROOT, "mod.ts")];
 
 export const skill = (name, description = `Does ${name}.`, body = `Body of ${name}.\n`) =>
   `---\nname: ${name}\ndescription: ${description}\n---\n${body}`;
@@ -125,7 +131,7 @@ export class Home {
   /** Runs kitbag, given a line of words or a list, and asserts its exit code: 0 unless `code` says otherwise. */
   async run(line, { code = 0, ...options } = {}) {
     const args = typeof line === "string" ? line.split(" ") : line;
-    const result = await this.exec(Deno.execPath(), ["run", "-qA", join(ROOT, "mod.ts"), ...args], options);
+    const result = await this.exec(KITBAG[0], [...KITBAG.slice(1), ...args], options);
     if (code !== "any") {
       assert.equal(result.code, code, `kitbag ${args.join(" ")} exited ${result.code}\n${result.text}`);
     }

@@ -1,4 +1,4 @@
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { dump, load } from "js-yaml";
 import { withKey } from "../../src/formats/yaml_edit.ts";
 import { publish } from "../support/git_server.ts";

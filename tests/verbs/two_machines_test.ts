@@ -1,5 +1,5 @@
 // Random changes on two machines, with pushes and updates between them, all reach both.
-import * as fc from "fast-check";
+import * as fc from "../support/fast_check.ts";
 import { assert, skill } from "../support/home.ts";
 import { allow, allowed, editSettings, KIT, revoke, SETTINGS, twoMachines } from "../support/two_machines.ts";
 

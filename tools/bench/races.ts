@@ -1,5 +1,5 @@
 import { type Contender, type Figures, race, runUntimed } from "./measure.ts";
-import { exists, remove } from "./tools.ts";
+import { exists, remove, TOOLS } from "./tools.ts";
 import { addRuntime, LAYOUTS, USUAL, write } from "./workload.ts";
 
 export interface Row {
@@ -9,6 +9,8 @@ export interface Row {
   against?: { name: string; figures: Figures; target?: number };
 }
 
+const GH_INSTALL =
+  'for a in claude-code codex; do gh skill install "$0" --from-local --all --force --scope user --agent $a || exit; done';
 const SETTLE_MS = 2200;
 /** What Claude Code and the launcher set for a hook or a statusline. */
 const LAUNCHED_SESSION = {
@@ -26,15 +28,15 @@ function expect(holds: boolean, what: string): void {
 
 /** Each tool with its own source and home. The home is emptied before every run. */
 function installers(work: string, scale: number, names: readonly (keyof typeof LAYOUTS)[]) {
-  const [kit, source, rulerHome] = [`${work}/kit`, `${work}/chezmoi-source`, `${work}/ruler`];
-  const folders = { kitbag: kit, chezmoi: source, ruler: `${rulerHome}/.ruler` };
+  const [kit, source] = [`${work}/kit`, `${work}/chezmoi-source`];
+  const folders = { kitbag: kit, chezmoi: source };
   for (const name of names) LAYOUTS[name](folders[name], scale);
   const contender = (home: string, argv: string[]): Contender => ({
     home,
     argv,
     prepare() {
       Deno.mkdirSync(home, { recursive: true });
-      for (const { name } of [...Deno.readDirSync(home)]) if (name !== ".ruler") remove(`${home}/${name}`);
+      for (const { name } of [...Deno.readDirSync(home)]) remove(`${home}/${name}`);
       // What the last run left to be written must not be paid for by this one.
       new Deno.Command("sync").outputSync();
     },
@@ -56,7 +58,12 @@ function installers(work: string, scale: number, names: readonly (keyof typeof L
       ...scale > 1 ? ["--skill-budget", "off"] : [],
     ]),
     chezmoi: contender(`${work}/chezmoi`, ["chezmoi", "-S", source, "--no-tty", "apply"]),
-    ruler: contender(rulerHome, ["ruler", "apply", "--project-root", rulerHome]),
+    // It takes one agent at a time, and no rules.
+    gh: {
+      ...contender(`${work}/gh`, ["sh", "-c", GH_INSTALL, kit]),
+      env: { GH_TELEMETRY: "false" },
+      verify: () => expect(exists(`${work}/gh/.claude/skills/s0/assets/data.txt`), "install the skills"),
+    },
   };
 }
 
@@ -73,34 +80,52 @@ function idleSync({ home }: Contender): Contender {
   };
 }
 
+let edits = 0;
+
+/** A run after a new last line in each of `rules`. It must print that line, or write it to `output`. */
+function afterEdit(base: Contender, argv: string[], rules: readonly string[], output?: string): Contender {
+  const originals = rules.map((path) => Deno.readTextFileSync(path));
+  return {
+    home: base.home,
+    argv,
+    prepare() {
+      edits++;
+      rules.forEach((path, index) => Deno.writeTextFileSync(path, `${originals[index]}Edit ${edits}.\n`));
+    },
+    verify: (stdout) =>
+      expect(
+        output ? Deno.readTextFileSync(output).includes(`Edit ${edits}.`) : stdout.includes("AGENTS.md"),
+        "see the edit",
+      ),
+  };
+}
+
 export async function syncRows(work: string, scale: 1 | 10): Promise<Row[]> {
-  const size = scale === 1 ? "usual" : "10x";
-  const tools = installers(work, scale, ["kitbag", "chezmoi", "ruler"]);
-  const first = await race(scale === 1 ? 9 : 3, tools);
-  const faster = first.chezmoi.ms < first.ruler.ms ? "chezmoi" : "ruler";
+  const [size, isUsual] = [scale === 1 ? "usual" : "10x", scale === 1];
+  const { kitbag, chezmoi, gh } = installers(work, scale, ["kitbag", "chezmoi"]);
+  const first = await race(isUsual ? 9 : 3, { kitbag, gh });
+  await runUntimed(chezmoi);
   await settled();
-  const uncached = { ...idleSync(tools.kitbag), prepare: () => remove(`${tools.kitbag.home}/.agents/kitbag/cache`) };
-  const cold = await race(5, { uncached });
-  const idle = await race(scale === 1 ? 31 : 11, {
-    kitbag: idleSync(tools.kitbag),
-    chezmoi: { ...tools.chezmoi, prepare: undefined },
+  const idle = await race(isUsual ? 31 : 11, { kitbag: idleSync(kitbag), chezmoi: { ...chezmoi, prepare: undefined } });
+  const rule = [`${work}/kit/rules/r0.md`];
+  const joined = ["dot_claude/rules/all.md", "dot_codex/AGENTS.md"].map((path) => `${work}/chezmoi-source/${path}`);
+  const edited = await race(isUsual ? 15 : 7, {
+    sync: afterEdit(kitbag, ["kitbag", "sync"], rule, `${kitbag.home}/.codex/AGENTS.md`),
+    chezmoi: afterEdit(chezmoi, chezmoi.argv, joined, `${chezmoi.home}/.codex/AGENTS.md`),
+    status: afterEdit(kitbag, ["kitbag", "status"], rule),
+    diff: afterEdit(kitbag, ["kitbag", "diff"], rule),
+  });
+  const row = (what: string, ours: Figures, name: string, figures: Figures, target?: number): Row => ({
+    work: `${what}, ${size}`,
+    ours,
+    against: { name, figures, target },
   });
   return [
-    {
-      work: `first install, ${size}`,
-      ours: first.kitbag,
-      against: { name: faster, figures: first[faster], target: 0.6 },
-    },
-    {
-      work: `sync with nothing to do, ${size}`,
-      ours: idle.kitbag,
-      against: { name: "chezmoi", figures: idle.chezmoi, target: scale === 1 ? 0.8 : 0.35 },
-    },
-    {
-      work: `the same with no cache, ${size}`,
-      ours: cold.uncached,
-      against: { name: "chezmoi", figures: idle.chezmoi },
-    },
+    row("first install", first.kitbag, "gh skill", first.gh, isUsual ? 0.75 : undefined),
+    row("sync with nothing to do", idle.kitbag, "chezmoi", idle.chezmoi, isUsual ? 0.8 : 0.3),
+    row("sync after editing one rule", edited.sync, "chezmoi", edited.chezmoi, isUsual ? 2 : 0.7),
+    row("status with that edit", edited.status, "that sync", edited.sync, 1),
+    row("diff with that edit", edited.diff, "that sync", edited.sync, 1),
   ];
 }
 
@@ -148,6 +173,7 @@ export async function runtimeRows(work: string): Promise<Row[]> {
   const status = {
     model: { id: "claude-sonnet-5-6", display_name: "Sonnet 5.6" },
     workspace: { current_dir: home },
+    transcript_path: `${home}/transcript.jsonl`,
     context_window: { used_percentage: 11 },
   };
   const launcher = (at: string, argv: string[]): Contender => ({
@@ -160,6 +186,7 @@ export async function runtimeRows(work: string): Promise<Row[]> {
   const quick = await race(61, {
     empty: { home, argv: [Deno.execPath(), "run", `${work}/empty.ts`] },
     statusline: agent(statusLine.command, status, "Sonnet"),
+    ccline: agent(`${TOOLS}/node_modules/@cometix/ccline-linux-x64/ccline`, status, "Sonnet"),
     guard: agent(hooks.PreToolUse[0].hooks[0].command, {
       tool_name: "Bash",
       tool_input: { command: "npm test && git reset --hard" },
@@ -167,8 +194,6 @@ export async function runtimeRows(work: string): Promise<Row[]> {
     start: agent(hooks.SessionStart[0].hooks[0].command, { source: "startup" }, "additionalContext"),
   });
   const slow = await race(11, {
-    statusline: agent(statusLine.command, status, "Sonnet"),
-    ccstatusline: agent("ccstatusline", status, "Sonnet"),
     launch: launcher(home, ["claude-profile", "--mode", "deep-work"]),
     ccs: launcher(`${work}/ccs`, ["ccs", "work"]),
   });
@@ -177,8 +202,8 @@ export async function runtimeRows(work: string): Promise<Row[]> {
     { work: "statusline", ours: quick.statusline, against: empty(1.4) },
     {
       work: "statusline",
-      ours: slow.statusline,
-      against: { name: "ccstatusline", figures: slow.ccstatusline, target: 0.1 },
+      ours: quick.statusline,
+      against: { name: "ccline", figures: quick.ccline },
     },
     { work: "guard hook", ours: quick.guard, against: empty(1.5) },
     { work: "session-start hook, nothing to do", ours: quick.start, against: empty(2.5) },

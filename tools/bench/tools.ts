@@ -3,8 +3,7 @@ import { resolve } from "node:path";
 
 const PEERS = {
   chezmoi: "2.70.0",
-  "@intellectronica/ruler": "0.3.44",
-  ccstatusline: "2.2.30",
+  "@cometix/ccline-linux-x64": "1.1.2",
   "@kaitranntt/ccs": "7.79.1",
 };
 const ROOT = resolve(import.meta.dirname ?? ".", "../..");
@@ -38,8 +37,8 @@ function must(command: string, args: string[], cwd = TOOLS): string {
 export function installTools(): void {
   Deno.mkdirSync(`${TOOLS}/home`, { recursive: true });
   const { chezmoi, ...fromNpm } = PEERS;
-  if (!exists(`${TOOLS}/conda/bin/chezmoi`)) {
-    must("micromamba", ["create", "-q", "-y", "-p", `${TOOLS}/conda`, "-c", "conda-forge", `chezmoi=${chezmoi}`]);
+  if (!exists(`${TOOLS}/conda/bin/gh`)) {
+    must("micromamba", ["create", "-q", "-y", "-p", `${TOOLS}/conda`, "-c", "conda-forge", `chezmoi=${chezmoi}`, "gh"]);
   }
   if (!exists(`${TOOLS}/node_modules/.bin/ccs`)) {
     must("npm", [
@@ -50,7 +49,7 @@ export function installTools(): void {
       ...Object.entries(fromNpm).map((entry) => entry.join("@")),
     ]);
   }
-  const tarball = must("npm", ["pack", "--silent", "--pack-destination", TOOLS], ROOT);
+  const tarball = must("npm", ["pack", "--silent", "--pack-destination", TOOLS], ROOT).split("\n").at(-1);
   must("npm", [
     "install",
     "-g",
@@ -60,8 +59,6 @@ export function installTools(): void {
     "--prefer-offline",
     `${TOOLS}/${tarball}`,
   ]);
-  // The first run downloads kitbag's packages.
-  must(`${TOOLS}/kitbag/bin/kitbag`, ["--version"]);
 }
 
 export function toolPath(): string {

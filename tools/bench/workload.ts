@@ -56,11 +56,6 @@ export const LAYOUTS = {
     const joined = rules(scale).map(([, text]) => text).join("\n");
     for (const path of ["dot_claude/rules/all.md", "dot_codex/AGENTS.md"]) write(`${folder}/${path}`, joined);
   },
-  ruler(folder: string, scale: number): void {
-    for (const [name, text] of skillFiles(scale)) write(`${folder}/skills/${name}`, text);
-    for (const [name, text] of rules(scale)) write(`${folder}/${name}`, text);
-    write(`${folder}/ruler.toml`, 'default_agents = ["claude", "codex"]\n');
-  },
 };
 
 /** Adds to a kit what runs beside an agent, which the other installers have no counterpart of. */

@@ -330,7 +330,8 @@ class ScopePlanner {
     if (this.options.needs?.(claim) === false) {
       checkWritable(this.draft.disk, written.map(({ path }) => ({ path, before: null, after: null })));
     }
-    this.report.changes.push({ action, kind, path, ...label && { label }, ...effect });
+    const inFile = action === "create" && (kind === "block" || kind === "entry") && this.draft.disk.status(path);
+    this.report.changes.push({ action, kind, path, ...label && { label }, ...inFile && { inFile: true }, ...effect });
     delete this.#recorded.held[id];
   }
 

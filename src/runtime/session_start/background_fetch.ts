@@ -1,15 +1,14 @@
 // Fetches what is due in a process of its own, which outlives the hook that started it.
-import { type Context, contextOfProcess } from "../../base/context.ts";
+import { type Context, programWords } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { fetchFor } from "../../engine/converge.ts";
-import { allowNextQuietSync, restartQuietMinute } from "../../engine/debounce.ts";
+import { restartQuietMinute } from "../../engine/debounce.ts";
 import { Fetcher } from "../../engine/fetcher.ts";
-import { clonedKits, pullDueKits } from "../../engine/kit_pulls.ts";
+import { clonedKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 
 const PATIENCE_MS = 2000;
-const POLICY = { fetch: "due", unattended: true } as const;
+export const POLICY = { fetch: "due", unattended: true } as const;
 
 function isAnythingDue(context: Context): boolean {
   const machine = new Machine(new Disk(), context);
@@ -22,9 +21,9 @@ function isAnythingDue(context: Context): boolean {
 /** Starts the fetch if one is due, and waits a little for it. A slower one lands at the next start. */
 export async function fetchDetached(context: Context): Promise<void> {
   if (!isAnythingDue(context)) return;
-  const { deno, root } = context.program;
-  const child = new Deno.Command(deno, {
-    args: ["run", "-q", "-A", "--config", `${root}/deno.json`, "--frozen", import.meta.filename ?? ""],
+  const [shell = "", ...args] = programWords(context);
+  const child = new Deno.Command(shell, {
+    args: [...args, "__fetch"],
     cwd: context.cwd,
     env: { KITBAG_HOME: context.kitbagHome },
     stdin: "null",
@@ -40,13 +39,3 @@ export async function fetchDetached(context: Context): Promise<void> {
   if (isDone) restartQuietMinute(context);
   else child.unref();
 }
-
-async function fetchDue(context: Context): Promise<void> {
-  using fetcher = new Fetcher(context, POLICY);
-  // The kit comes first, since it may name new sources.
-  await pullDueKits(new Machine(new Disk(), context));
-  await fetchFor(context, { command: "", ...POLICY }, fetcher);
-  if (fetcher.failures.size === 0 || fetcher.hasFetched) allowNextQuietSync(context);
-}
-
-if (import.meta.main) await fetchDue(contextOfProcess());

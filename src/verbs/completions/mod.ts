@@ -1,4 +1,4 @@
-import type { Context } from "../../base/context.ts";
+import { type Context, programWords } from "../../base/context.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { unknownName } from "../../base/words.ts";
 import type { Call, Result } from "../shared/call.ts";
@@ -84,8 +84,8 @@ export function fishQuote(word: string): string {
 }
 
 /** Where no `kitbag` is on PATH, as with a checkout, the script calls the program that printed it. */
-export function scriptFor(shell: Shell, { program: { deno, root } }: Context): string {
-  const words = [deno, "run", "-q", "-A", "--config", `${root}/deno.json`, "--frozen", `${root}/mod.ts`];
+export function scriptFor(shell: Shell, context: Context): string {
+  const words = programWords(context);
   return { bash, zsh, fish }[shell](words.map(shell === "fish" ? fishQuote : shellQuote).join(" "));
 }
 

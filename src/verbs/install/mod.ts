@@ -1,11 +1,14 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { Machine } from "../../engine/machine.ts";
+import type { Edit } from "../../engine/request.ts";
 import { approvedIn } from "../../engine/team/mod.ts";
-import { carryOut, carryOutIfAgreed } from "../shared/ask.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
+import { USER } from "../../state/state.ts";
+import { canAsk, carryOut, carryOutIfAgreed } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { commaList, configValue, renames } from "../shared/values.ts";
-import { install } from "./edit.ts";
+import { chooseKit, install } from "./edit.ts";
 import { isLockTrusted } from "./from_lock.ts";
 import { followProject, hasKitOrLock, hasProjectKit } from "./project.ts";
 
@@ -55,5 +58,12 @@ export function run(call: Call): Promise<Result> {
     skip: commaList(flags.skip),
     skillBudget: configValue("skillBudget", flags.skillBudget),
   };
-  return carryOut(call, { edit: (fresh) => install(fresh, options) });
+  const edit = (fresh: Machine) => install(fresh, options);
+  // Someone who expected a project's lock, or their own kit, did not ask for the starter.
+  const isSurprise = machine && canAsk(call) && !machine.state.scopes[USER] &&
+    chooseKit(machine, undefined, USER, DEFAULT_PROFILE) === BUILTIN;
+  if (!isSurprise) return carryOut(call, { edit });
+  const message = "there is no kit or lock here, so this is the starter. `kitbag init` can import your own set-up.";
+  const withNotice = (fresh: Machine): Edit => ({ ...edit(fresh), notices: [{ level: "info", message }] });
+  return carryOutIfAgreed(call, { edit: withNotice }, "installing the starter needs a yes");
 }

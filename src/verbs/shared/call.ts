@@ -25,6 +25,10 @@ export interface Result extends Omit<Output, "lines" | "totals"> {
   needsYes?: boolean;
   /** The same as `data`, for a person. */
   lines?(paint: Paint): string[];
+  /** The person has just seen this plan, and agreed to it. */
+  isShown?: boolean;
+  /** The last line: what to run now. */
+  next?: string;
   /** The changes were not made, whatever the flags say. */
   isPreview?: boolean;
   /** In place of "Nothing was written", for a preview that follows other work. */

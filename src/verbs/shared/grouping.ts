@@ -4,8 +4,10 @@ import { parentOf } from "../../base/paths.ts";
 import type { Paint } from "../../base/terminal.ts";
 import { counted, firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
+import { POWER_KINDS } from "../../sources/power_kinds.ts";
 import type { Power } from "../../sources/powers.ts";
-import defer * as kinds from "../../sources/powers.ts";
+
+export type FileChange = Change & { diffs: NonNullable<Change["diff"]>[] };
 
 const FULL_PLAN = 24;
 const FULL_POWERS = 16;
@@ -42,11 +44,31 @@ export function groupedChanges(changes: readonly Change[]): Change[] {
       return {
         action: first.action,
         kind: first.kind,
+        inFile: first.inFile,
         path,
         label: `${like.length} in all: ${firstFew([...new Set(names)], FEW)}`,
       };
     },
   );
+}
+
+/** One change for each file, however many blocks and entries of it change. A loss keeps its own line. */
+export function byFile(changes: readonly Change[]): FileChange[] {
+  const isPart = ({ kind, loss }: Change): boolean => (kind === "block" || kind === "entry") && !loss;
+  return [...Map.groupBy(changes, (change) => isPart(change) ? change.path : change).values()].flatMap((parts) => {
+    const [first] = parts;
+    if (!first) return [];
+    const isMixed = parts.some(({ action }) => action !== first.action);
+    const labels = parts.flatMap(({ action, label }) =>
+      label ? isMixed && action === "remove" ? `without ${label}` : label : []
+    );
+    return {
+      ...first,
+      action: isMixed || first.action === "create" && first.inFile ? "update" : first.action,
+      label: [...new Set(labels)].join(", ") || undefined,
+      diffs: parts.flatMap(({ diff }) => diff ?? []),
+    };
+  });
 }
 
 export function groupedNotices(notices: readonly Notice[]): Notice[] {
@@ -69,7 +91,7 @@ export function powerLines(
 ): string[] {
   if (powers.length === 0) return [];
   const isLong = !verbose && powers.length > FULL_POWERS;
-  const lines = kinds.POWER_KINDS.flatMap((kind) => {
+  const lines = POWER_KINDS.flatMap((kind) => {
     const like = powers.filter((power) => power.kind === kind);
     const shown = isLong && like.length > FEW ? like.slice(0, FEW - 1) : like;
     const head = `  ${paint("yellow", kind.padEnd(14))}  `;

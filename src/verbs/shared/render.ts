@@ -6,7 +6,7 @@ import { counted } from "../../base/words.ts";
 import type { Action, Change } from "../../core/artifact.ts";
 import type { Result } from "./call.ts";
 import type { Flags } from "./flags.ts";
-import { groupedChanges, groupedNotices, powerLines } from "./grouping.ts";
+import { byFile, groupedChanges, groupedNotices, powerLines } from "./grouping.ts";
 
 const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
   replace: { sign: "!", style: "red", done: "replaced" },
@@ -65,14 +65,16 @@ async function planLines(
 ): Promise<string[]> {
   const rank = ({ loss, action, kind }: Change): number => kind === "record" ? 9 : loss ? -1 : ACTIONS.indexOf(action);
   const lines: string[] = [];
-  for (const { action, path, label, loss, files, diff } of changes.toSorted((a, b) => rank(a) - rank(b))) {
+  for (const { action, path, label, loss, files, diffs } of byFile(changes).toSorted((a, b) => rank(a) - rank(b))) {
     const { sign, style } = LOOKS[action];
     const details = [label, files && counted(files.length, "file"), loss && "yours goes to a backup"].filter(Boolean)
       .join(", ");
     const tail = paint("dim", details && `  ${details}`);
     lines.push(`${paint(style, `${sign} ${action.padEnd(7)}`)} ${paint(undefined, local(path))}${tail}`);
     // A preview shows the whole diff; after the fact, its start is enough.
-    if (diff) lines.push(...await diffLines(diff, paint, Boolean(flags.verbose || flags.dryRun || flags.check)));
+    for (const diff of diffs) {
+      lines.push(...await diffLines(diff, paint, Boolean(flags.verbose || flags.dryRun || flags.check)));
+    }
     if (!flags.verbose) continue;
     for (const file of files ?? []) {
       lines.push(paint("dim", `    ${LOOKS[file.action].sign} ${file.path.slice(path.length + 1)}`));
@@ -87,8 +89,9 @@ function totals(
 ): string[] {
   if (changes.length === 0) return failures.length > 0 || isPreview ? [] : ["Nothing to do."];
   const preview = flags.dryRun || flags.check;
+  const files = byFile(changes);
   const counts = ACTIONS.flatMap((action) => {
-    const count = changes.filter((change) => change.action === action).length;
+    const count = files.filter((change) => change.action === action).length;
     return count === 0 ? [] : preview ? `${count} to ${action}` : `${count} ${LOOKS[action].done}`;
   }).join(", ");
   if (preview || transaction === undefined) return [`${counts}. ${previewEnding ?? "Nothing was written."}`];
@@ -111,10 +114,11 @@ export async function show(result: Result, given: Flags, context: Context | unde
     output.lines = [
       ...powerLines(powers, isWhole, paint, local),
       ...(await Promise.all(texts)).flat(),
-      ...await planLines(isWhole ? changes : groupedChanges(changes), flags, paint, local),
+      ...await planLines(result.isShown ? [] : isWhole ? changes : groupedChanges(changes), flags, paint, local),
       ...result.lines?.((style, text) => paint(style, result.verbatim ? text : local(text))) ?? [],
     ];
-    output.totals = result.changes && totals(result, flags).map((line) => paint("bold", local(line)));
+    output.totals = result.changes &&
+      [...totals(result, flags), ...result.next ? [result.next] : []].map((line) => paint("bold", local(line)));
   }
   const exit = print(output, { json: flags.json, context });
   return flags.quiet ? Exit.done : exit;

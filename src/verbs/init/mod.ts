@@ -1,30 +1,30 @@
 import { normalize, resolve } from "node:path";
-import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError, type Notice, orElse, orElseLater, withFlags } from "../base/errors.ts";
-import { shellQuote } from "../base/paths.ts";
-import { isCredential } from "../base/secrets.ts";
-import { unknownName } from "../base/words.ts";
-import { makeScratch, removeIfPresent } from "../base/write.ts";
-import { isForHere } from "../engine/installs.ts";
-import { Machine, type MachineDraft } from "../engine/machine.ts";
-import type { Edit } from "../engine/request.ts";
-import type { ResolvedScope } from "../engine/resolve.ts";
-import { profileNames } from "../kit/kit.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
-import { isGitUrl, shorthandUrl } from "../sources/location.ts";
-import { loadConfig } from "../state/config.ts";
-import { recordedProfiles, USER } from "../state/state.ts";
-import { locate } from "./add/edit.ts";
-import { ownInstructions } from "./import/find_content.ts";
-import { ImportScan } from "./import/scan.ts";
-import { followForLater, install } from "./install/edit.ts";
-import { canAsk, carryOut, showProgress } from "./shared/ask.ts";
-import type { Call, Result } from "./shared/call.ts";
-import { cloneKit, initRepository, isCloneOf } from "./shared/kit/git.ts";
-import { hasKit, isKit, newKitFolder, startKit } from "./shared/kit/new_kit.ts";
-import { rootWithoutKit, startProjectKit } from "./shared/kit/project_kit.ts";
-import { offered } from "./shared/remedies.ts";
-import { badValue, commaList } from "./shared/values.ts";
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError, type Notice, orElse, orElseLater, withFlags } from "../../base/errors.ts";
+import { shellQuote } from "../../base/paths.ts";
+import { isCredential } from "../../base/secrets.ts";
+import { unknownName } from "../../base/words.ts";
+import { makeScratch, removeIfPresent } from "../../base/write.ts";
+import { isForHere } from "../../engine/installs.ts";
+import { Machine, type MachineDraft } from "../../engine/machine.ts";
+import type { Edit } from "../../engine/request.ts";
+import type { ResolvedScope } from "../../engine/resolve.ts";
+import { profileNames } from "../../kit/kit.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
+import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
+import { loadConfig } from "../../state/config.ts";
+import { recordedProfiles, USER } from "../../state/state.ts";
+import { locate } from "../add/edit.ts";
+import { ownInstructions } from "../import/find_content.ts";
+import { ImportScan } from "../import/scan.ts";
+import { followForLater, install } from "../install/edit.ts";
+import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
+import type { Call, Result } from "../shared/call.ts";
+import { cloneKit, initRepository, isCloneOf } from "../shared/kit/git.ts";
+import { hasKit, isKit, newKitFolder, startKit } from "../shared/kit/new_kit.ts";
+import { rootWithoutKit, startProjectKit } from "../shared/kit/project_kit.ts";
+import { offered } from "../shared/remedies.ts";
+import { badValue, commaList } from "../shared/values.ts";
 
 export interface InitOptions {
   kit: string;
@@ -180,7 +180,10 @@ export async function run(call: Call): Promise<Result> {
   const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
   const kit = newKitFolder(context, flags.kit ?? (recorded === BUILTIN ? undefined : recorded));
   if (typed === undefined) {
-    const result = await initAt(call, kit, flags.apply);
+    const isGuided = canAsk(call) && !flags.apply && !flags.dryRun && !hasKit(disk, kit);
+    const result = isGuided
+      ? await (await import("./guided.ts")).guidedInit(call, kit)
+      : await initAt(call, kit, flags.apply);
     return {
       ...result,
       notices: [...result.notices ?? [], ...flags.dryRun ? [] : await initRepository(context, result.changes ?? [])],

@@ -1,0 +1,21 @@
+// Fetches what is due. The session-start hook runs it as a process of its own.
+import { contextOfProcess } from "../../base/context.ts";
+import { Disk } from "../../base/disk.ts";
+import { fetchFor } from "../../engine/converge.ts";
+import { allowNextQuietSync } from "../../engine/debounce.ts";
+import { Fetcher } from "../../engine/fetcher.ts";
+import { pullDueKits } from "../../engine/kit_pulls.ts";
+import { Machine } from "../../engine/machine.ts";
+import { POLICY } from "../session_start/background_fetch.ts";
+
+export async function main(): Promise<number> {
+  const context = contextOfProcess();
+  using fetcher = new Fetcher(context, POLICY);
+  // The kit comes first, since it may name new sources.
+  await pullDueKits(new Machine(new Disk(), context));
+  await fetchFor(context, { command: "", ...POLICY }, fetcher);
+  if (fetcher.failures.size === 0 || fetcher.hasFetched) allowNextQuietSync(context);
+  return 0;
+}
+
+if (import.meta.main) Deno.exit(await main());
