@@ -41,8 +41,8 @@ const rulePlaceSchema = strict({
   hiddenFromAbove: z.boolean().optional(),
   /** One person's own file in a project, which no plan may count on or give way to. */
   personal: z.boolean().optional(),
-  /** A file that a project gets, to import this one whatever hides it for one person. */
-  importedBy: path.optional(),
+  /** A project gets one of these, to import this file whatever hides it for one person. */
+  importedBy: z.array(path).optional(),
   /** The agent loads what an `@path` in this file names. */
   imports: z.boolean().optional(),
   /** The agent stops reading a file after this many bytes, unless `limitFrom` is set. */

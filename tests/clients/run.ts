@@ -92,7 +92,7 @@ async function prepareAndEnter() {
 function testInside() {
   if (!isIsolated()) stop("the namespace has a network, so no client was run");
   raiseLoopback();
-  return succeeds([Deno.execPath(), "test", "-A", "--no-check", "--no-lock", "--parallel", ...Deno.args.slice(1)]);
+  return succeeds([Deno.execPath(), "test", "-A", "--no-check", "--parallel", ...Deno.args.slice(1)]);
 }
 
 Deno.exit(await (Deno.args[0] === INSIDE ? testInside() : prepareAndEnter()) ? 0 : 1);

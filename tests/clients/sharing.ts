@@ -4,25 +4,26 @@ import { content, timesListed } from "./content.ts";
 import { assertDoctorAgrees } from "./doctor.ts";
 import { assertSent, clientTest, declarationOf } from "./harness.ts";
 import { HOOKED_KIT, PROMPTS } from "./kit.ts";
-import { agentOf, CLIENTS } from "./table.ts";
 
-const ALL = [...new Set(Object.keys(CLIENTS).filter((id) => CLIENTS[id].prompt).map(agentOf))];
+/** The agents that share a disk in these tests, beside the one that is asked. */
+const OTHERS = ["claude", "codex", "gemini", "copilot", "opencode", "pi", "qwen", "cline"];
 const OWN = "Our shop closes at five.";
 
 /** `exceptions` gives, by case, how often the client gets our `rules`, our `prompts` or the user's `own` text. */
 export function sharingTests(id, exceptions = {}) {
   const agent = declarationOf(id);
+  const all = [...new Set([...OTHERS, agent.id])];
   const readsClaudeMd = (scope) => Number(agent[scope].rules.some(({ file }) => file?.endsWith("CLAUDE.md")));
   const cases = {
     home: {
       name: "all in one home",
-      install: [...ALL, "-g"],
+      install: [...all, "-g"],
       file: ".claude/CLAUDE.md",
       own: Number(["claude", "opencode"].includes(agent.id)),
     },
-    project: { name: "all in one project", install: [...ALL, "-p"], own: 0 },
+    project: { name: "all in one project", install: [...all, "-p"], own: 0 },
     // The AGENTS.md that Codex needs hides CLAUDE.md from Pi and OpenCode, so it carries a copy.
-    besideOwn: { name: "all beside a CLAUDE.md", install: [...ALL, "-p"], file: "shop/CLAUDE.md", own: 1 },
+    besideOwn: { name: "all beside a CLAUDE.md", install: [...all, "-p"], file: "shop/CLAUDE.md", own: 1 },
     alone: {
       name: "alone beside a CLAUDE.md",
       install: [agent.id, "-p"],

@@ -1,5 +1,5 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
-import { basename } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { placePath, type ScopeContext } from "../../../src/agents/loading/places.ts";
 import { COPY_BLOCK, fallbackPlaces, IMPORT_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
@@ -52,19 +52,25 @@ export function importsOfHideable(
   { owner, sources }: AgentInstall,
   places: RulePlaces,
   written: readonly string[],
+  all: readonly RulePlaces[],
 ): Artifact[] {
+  const { view } = places;
+  const others = all.filter((each) => each !== places).flatMap(({ locations }) => locations);
   return places.locations.flatMap((location): Artifact[] => {
-    const { place: { importedBy, file }, real } = location;
-    if (!importedBy || !written.includes(real)) return [];
-    const path = placePath(importedBy, places.view, places.view.context);
-    const isThere = blockNamesIn(places.view.text(path) ?? "").includes(IMPORT_BLOCK) &&
-      places.view.real(path) !== real;
+    const { place: { importedBy = [], file }, real } = location;
+    const paths = importedBy.map((each) => placePath(each, view, view.context));
+    // Another agent that follows the import would get the file twice.
+    const path = paths.find((each) => !others.some((other) => other.path === each && other.place.imports)) ?? paths[0];
+    if (!path || !written.includes(real)) return [];
+    const isThere = paths.some((each) =>
+      blockNamesIn(view.text(each) ?? "").includes(IMPORT_BLOCK) && view.real(each) !== real
+    );
     if (!isThere && places.hiderOf(location, written)) return [];
     return [{
       kind: "block",
       path,
       name: IMPORT_BLOCK,
-      text: `@${file}`,
+      text: `@${relative(dirname(path), location.path)}`,
       label: `import of ${file}`,
       owners: [owner, ...sources.map(({ id }) => sourceOwner(owner, id))],
     }];

@@ -117,7 +117,9 @@ class RuleLayout {
       const scopedBeside = ({ paths }: RuleText): boolean => isReadByScoper && paths !== undefined;
       return projectArtifactsAt(location, ruleTexts, this.#limitAt(real), scopedBeside, this.context);
     });
-    const imports = [...this.readers].flatMap(([install, places]) => importsOfHideable(install, places, this.written));
+    const imports = [...this.readers].flatMap(([install, places]) =>
+      importsOfHideable(install, places, this.written, [...this.readers.values()])
+    );
     return [...copies, ...ours, ...imports];
   }
 }

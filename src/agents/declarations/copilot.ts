@@ -33,7 +33,11 @@ export const copilot: Agent = {
     rules: [
       { folder: ".github/instructions", ...INSTRUCTIONS },
       { file: ".github/copilot-instructions.md", write: "never", imports: true },
-      ...["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((file) => ({ file, write: "never" as const })),
+      ...["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((file) => ({
+        file,
+        write: "never" as const,
+        imports: file === "CLAUDE.md",
+      })),
       { folder: ".claude/rules", write: "never" },
     ],
     skills: [".agents/skills", ".github/skills", ".claude/skills"],
