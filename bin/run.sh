@@ -46,6 +46,8 @@ fi
 kitbag_alone=$kitbag_bare
 if [ -d "$root/dist" ] && [ ! -d "$root/tools" ]; then
   kitbag_file=dist/$kitbag_entry/main.js kitbag_alone=1
+  # Deno caches only what V8 has compiled up front, and compiling the rest is a sixth of a run.
+  case $kitbag_entry in cli | sync) kitbag_heap=$kitbag_heap,--no-lazy ;; esac
 fi
 set -- ${kitbag_heap:+"$kitbag_heap"} ${kitbag_bare:+"--no-code-cache"} "$root/$kitbag_file" "$@"
 [ -n "$kitbag_alone" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --unstable-lazy-dynamic-imports "$@"

@@ -6,13 +6,12 @@ import { canonicalJson, isObject, type Json } from "../../src/base/json.ts";
 import { byText, FOLDER_MARKER } from "../../src/base/paths.ts";
 import { decodeLossily, tryDecode } from "../../src/base/text.ts";
 import type { FolderFile } from "../../src/core/artifact.ts";
+import type { Files } from "../../src/core/folder_files.ts";
 import { parseDocument } from "../../src/formats/frontmatter.ts";
 import { parseStored } from "../../src/formats/stored.ts";
 import { SKILL_FILE } from "../../src/sources/skill.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { PLUGIN_COPY } from "./references.ts";
-
-type Files = ReadonlyMap<string, FolderFile>;
 
 /** Frontmatter that only describes. */
 const TEXT_KEYS = new Set(

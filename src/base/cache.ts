@@ -19,6 +19,10 @@ interface Entry<T> {
   states: string[];
 }
 
+export function isSettled(status: PathStatus | null, now: Date): boolean {
+  return (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
+}
+
 export class ResultCache<T> {
   readonly #key: string;
   readonly #path: string;
@@ -52,13 +56,12 @@ export class ResultCache<T> {
     try {
       // Remembering is no reason to create kitbag's home.
       if (!disk.isWatched || !statusOf(`${kitbagHome}/state.json`)) return;
-      const isSettled = (status: PathStatus | null): boolean => (status?.changedAt ?? 0) < now.getTime() - SETTLING_MS;
       const seen = new Map([...disk.seen, ...this.#code()]);
       const wasRead = (path: string): boolean =>
         disk.opened.has(path) || !disk.seen.has(path) || seen.get(path)?.type === "file" ||
         // A copied folder seldom changes, so its signature can stand for its subfolders.
         disk.opened.has(`${path}/${FOLDER_MARKER}`);
-      if ([...seen].some(([path, status]) => wasRead(path) && !isSettled(status))) return;
+      if ([...seen].some(([path, status]) => wasRead(path) && !isSettled(status, now))) return;
       // Nothing appears in a folder, leaves it or changes its type without changing the folder's signature.
       const isCovered = (path: string): boolean => {
         const folder = parentOf(path);

@@ -89,24 +89,36 @@ function readShared(path: string, size: number): Uint8Array {
   return bytes;
 }
 
+let firstLook: { statuses: Map<string, PathStatus | null>; names: Map<string, ReadonlySet<string>> } | undefined;
+
+/** For a verb that plans more than once and writes nothing: from here on, all views share their first look at a path. */
+export function shareFirstLook(): void {
+  firstLook ??= { statuses: new Map(), names: new Map() };
+}
+
 /**
  * A read-only view of the disk for one plan. Everything that a plan depends on is read through it, so `seen` and
  * `opened` tell exactly which paths could change the result. Paths are absolute.
  */
 export class Disk {
-  readonly seen: Map<string, PathStatus | null> = new Map();
+  readonly seen: Map<string, PathStatus | null> = firstLook?.statuses ?? new Map();
   /** The files and folders whose content was read, not only their type. */
   readonly opened: Set<string> = new Set();
   /** Off once the plan has read something by another way, such as git. Its result can then not be remembered. */
   isWatched = true;
   readonly #real = new Map<string, string>();
-  readonly #names = new Map<string, ReadonlySet<string>>();
+  readonly #names = firstLook?.names ?? new Map<string, ReadonlySet<string>>();
 
   /** Does not follow a link at `path`. */
   status(path: string): PathStatus | null {
     let status = this.seen.get(path);
     if (status === undefined) this.seen.set(path, status = statusOf(path));
     return status;
+  }
+
+  /** Whether this view shows a folder, and all in it, as the disk has it. */
+  isAsStored(_folder: string): boolean {
+    return true;
   }
 
   /** Does not follow a link at `path`. */

@@ -7,13 +7,28 @@ import type { LayoutNotes } from "../formats/editor.ts";
 import type { Part } from "./artifact.ts";
 import { Spellings } from "./spellings.ts";
 
+/** The paths that are written, and every folder above one. In small letters, for a disk that ignores case. */
+class Touched {
+  readonly #paths = new Set<string>();
+
+  add(path: string): void {
+    for (let each = path.toLowerCase(); !this.#paths.has(each); each = parentOf(each)) this.#paths.add(each);
+  }
+
+  has(path: string): boolean {
+    return this.#paths.has(path.toLowerCase());
+  }
+}
+
 /** The disk as some planned writes will leave it, so that the rest of a plan can be worked out on top of them. */
 export class Overlay extends Disk {
   #byFolder?: Map<string, string[]>;
   #spellings?: Spellings;
+  readonly #touched = new Touched();
 
   constructor(readonly planned: ReadonlyMap<string, { before: Node | null; after: Node | null }>) {
     super();
+    for (const path of planned.keys()) this.#touched.add(path);
   }
 
   /** Below a path that stops or starts being a folder, nothing on the real disk counts. */
@@ -23,6 +38,10 @@ export class Overlay extends Disk {
       if (step && (step.before?.type !== "folder" || step.after?.type !== "folder")) return true;
     }
     return false;
+  }
+
+  override isAsStored(folder: string): boolean {
+    return !this.#touched.has(folder);
   }
 
   override status(path: string): PathStatus | null {
@@ -93,6 +112,8 @@ export class Draft {
   readonly #written = new Map<string, Set<string>>();
   /** By folder, its names on the disk, less some that are known to go. It keeps `removeIfEmpty` from listing again. */
   readonly #remaining = new Map<string, string[]>();
+  /** It may name more than is still planned. */
+  readonly touched: Touched = new Touched();
   /** Bytes that must outlive pruning, by hash. */
   kept: Map<string, Uint8Array> = new Map();
   /** kitbag's own folder. The lock and the journal make theirs, so here they always exist. */
@@ -142,6 +163,7 @@ export class Draft {
   #set(step: Step): void {
     const [folder, name] = [dirname(step.path), basename(step.path)];
     this.#steps.set(step.path, step);
+    this.touched.add(step.path);
     this.#spellings.add(step.path);
     if (!this.#written.has(folder)) this.#spellings.add(folder);
     const names = this.#written.get(folder) ?? new Set();

@@ -1,3 +1,4 @@
+import { openParts, saveParts } from "../base/cached_parts.ts";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
@@ -29,10 +30,12 @@ export async function cacheableSync(context: Context, request: Request): Promise
     planned.set(resolved.scope, resolved);
     request.inspect?.(resolved, report);
   };
+  openParts(context);
   const outcome = await converge(context, { ...request, inspect }).catch((error) => {
     if (request.unattended && error instanceof KitbagError && error.exit === Exit.locked) allowNextQuietSync(context);
     throw error;
   });
+  if (!request.dryRun) saveParts();
   const resolvedScopes = [...planned.values()];
   const disk = resolvedScopes[0]?.machine.disk;
   const isCacheable = disk && outcome.isIdle && outcome.failures.length === 0;

@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import type { InstallContext, SourceItems } from "../../installers/installer.ts";
+import { cachedPart } from "../base/cached_parts.ts";
 import { Exit, KitbagError, type Notice, orElse, withFlags } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
 import { byText, isWithin } from "../base/paths.ts";
 import { firstFew } from "../base/words.ts";
-import { folderDigest } from "../core/plan/folder.ts";
+import { folderDigest } from "../core/folder_files.ts";
 import { discover, type Discovery, type DiscoveryOptions } from "../sources/discover.ts";
 import type { Item } from "../sources/item.ts";
 import { countedKind, traitsOf } from "../sources/kinds.ts";
@@ -45,6 +46,11 @@ type Reading = DiscoveryOptions["reading"];
 
 export function itemDigest(item: Item): string {
   return item.kind === "skill" ? folderDigest(new Map([...item.pluginFiles, ...item.files])) : hash(item.text);
+}
+
+function isClean(item: Item): boolean {
+  return item.kind === "skill" &&
+    cachedPart(() => ["clean", itemDigest(item), item.name], () => hiddenCharacters(item).length === 0);
 }
 
 /** The hash that a project's lock records: of the selected items, less those that this machine's environment adds. */
@@ -214,7 +220,11 @@ export class SourceLoader {
     const all = selected.items.map((item) => withPaths(item, entry.paths));
     const enabled = all.filter((item) => !this.intent.disabled[item.name]);
     const hidden = (entry.allowHidden ? [] : enabled).flatMap((item) =>
-      hiddenCharacters(item).slice(0, 1).map((error) => ({ item, label: `${item.kind} ${item.name}`, error }))
+      (isClean(item) ? [] : hiddenCharacters(item)).slice(0, 1).map((error) => ({
+        item,
+        label: `${item.kind} ${item.name}`,
+        error,
+      }))
     );
     const refused = [...selected.refused, ...hidden].map(({ label, error }) => ({
       label,

@@ -1,8 +1,9 @@
+import { cachedPart } from "../base/cached_parts.ts";
 import { mapText, sameJson } from "../base/json.ts";
 import { encode, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { renderDocument } from "../formats/frontmatter.ts";
-import { filled, type Placeholders, withHomePlaceholder } from "../kit/placeholders.ts";
+import { filled, hasPlaceholders, type Placeholders, withHomePlaceholder } from "../kit/placeholders.ts";
 import type { Item } from "../sources/item.ts";
 import { itemDigest } from "./load_sources.ts";
 
@@ -34,7 +35,11 @@ function withTexts<T extends Item>(item: T, change: (text: string, path: string)
 
 /** An item of the user's own kit, with its placeholders filled in. One that has none is given back as it is. */
 export function filledItem(item: Item, values: Placeholders | undefined): Item {
-  const filledIn = values ? withTexts(item, (text, path) => filled(text, values, path)) : item;
+  const isPlain = values && item.kind === "skill" && cachedPart(
+    () => ["plain", itemDigest(item)],
+    () => ![...item.files.values()].some(({ bytes }) => hasPlaceholders(tryDecode(bytes) ?? "")),
+  );
+  const filledIn = values && !isPlain ? withTexts(item, (text, path) => filled(text, values, path)) : item;
   return filledIn === item ? item : { ...filledIn, variant: itemDigest(filledIn) };
 }
 

@@ -4,6 +4,7 @@ import { isObject, type Json } from "../base/json.ts";
 import { isWithin } from "../base/paths.ts";
 import { isSealIntact } from "../formats/markers.ts";
 import { yamlText } from "../formats/yaml.ts";
+import { readSkillOnce } from "./cached_skill.ts";
 import { textOf } from "./document.ts";
 import type { SourceEntry } from "./entry.ts";
 import { AGENT_SKILL_FOLDERS, INSTRUCTIONS_FOLDER } from "./fetch/sparse.ts";
@@ -11,7 +12,7 @@ import { type Item, type MarkdownItem, type Plugin, safeName } from "./item.ts";
 import { ALL_KINDS, type Kind, KINDS, traitsOf } from "./kinds.ts";
 import { readMarkdownItem } from "./markdown_item.ts";
 import { type DeclaredPlugin, pluginsOf } from "./plugins.ts";
-import { readSkill, skillFileIn } from "./skill.ts";
+import { skillFileIn } from "./skill.ts";
 import type { SourceTree } from "./tree.ts";
 
 /** Something that was found and not yet read, so that what is left out cannot fail the rest. */
@@ -62,7 +63,7 @@ class Finder {
       name,
       path,
       plugin: this.plugin,
-      read: () => readSkill(this.tree, this.plugin, path, name),
+      read: () => readSkillOnce(this.tree, this.plugin, path, name),
     };
   }
 

@@ -19,8 +19,8 @@ export class SourceTree {
   readonly patched: Map<string, FolderFile | undefined> = new Map();
   readonly #boundaries: string[];
   readonly #skipped = new Set<string>();
-  #entries = 0;
-  #bytes = 0;
+  /** How much has been read. */
+  size = { entries: 0, bytes: 0 };
 
   /** With `kept`, the user's own folder that is being installed from, reaching a part that is away throws. */
   constructor(readonly disk: Disk, boundary: string, readonly isLive: boolean, readonly kept?: string) {
@@ -49,6 +49,16 @@ export class SourceTree {
 
   #overLimit(path: string, what: string): KitbagError {
     return new KitbagError(Exit.overBudget, what, { path, remedy: "Take it out of the source." });
+  }
+
+  count(path: string, { entries, bytes }: SourceTree["size"]): void {
+    this.size = { entries: this.size.entries + entries, bytes: this.size.bytes + bytes };
+    if (this.size.entries > SOURCE_LIMITS.files) {
+      throw this.#overLimit(path, `its source has over ${SOURCE_LIMITS.files} files`);
+    }
+    if (this.size.bytes > SOURCE_LIMITS.bytes) {
+      throw this.#overLimit(path, `its source is over ${SOURCE_LIMITS.bytes >> 20} MiB`);
+    }
   }
 
   leavesSource(path: string): boolean {
@@ -83,10 +93,7 @@ export class SourceTree {
     if (this.kept) names.push(...sparseNames(this.disk, folder));
     const made = this.#patchedBelow(folder).filter((name) => !names.includes(name));
     if (made.length > 0) names.splice(0, Infinity, ...[...new Set([...names, ...made])].sort(byText));
-    this.#entries += names.length;
-    if (this.#entries > SOURCE_LIMITS.files) {
-      throw this.#overLimit(folder, `its source has over ${SOURCE_LIMITS.files} files`);
-    }
+    this.count(folder, { entries: names.length, bytes: 0 });
     return names;
   }
 
@@ -95,11 +102,8 @@ export class SourceTree {
     if (patched) return patched;
     this.typeOf(path);
     const { size = 0, mode = 0 } = this.disk.status(this.disk.real(path)) ?? {};
-    this.#bytes += size;
     if (size > MAX_FILE_BYTES) throw this.#overLimit(path, `is larger than ${MAX_FILE_BYTES >> 20} MiB`);
-    if (this.#bytes > SOURCE_LIMITS.bytes) {
-      throw this.#overLimit(path, `its source is over ${SOURCE_LIMITS.bytes >> 20} MiB`);
-    }
+    this.count(path, { entries: 0, bytes: size });
     return { bytes: this.disk.bytes(path) ?? new Uint8Array(), executable: (mode & 0o100) !== 0 };
   }
 

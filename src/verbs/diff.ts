@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { Disk, type Node } from "../base/disk.ts";
+import { Disk, type Node, shareFirstLook } from "../base/disk.ts";
 import { FOLDER_MARKER, isWithin } from "../base/paths.ts";
 import { replaceTokens } from "../base/secret_scan.ts";
 import { maskText } from "../base/secrets.ts";
@@ -73,6 +73,7 @@ function patchLines({ paths, label, lines }: Patch, paint: Paint): string[] {
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
+  shareFirstLook();
   const machine = new Machine(new Disk(), context);
   const { sync, syncSteps, local, kitSteps, ...differences } = await compare(machine, flags);
   const secrets = Object.values(machine.config.vars ?? {}).map(String).filter(({ length }) => length >= 8);

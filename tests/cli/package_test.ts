@@ -205,6 +205,7 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
 
   home.write({ "dist/.keep": "" }, PACKAGE);
   assert.deepEqual((await start("kitbag", ["statusline"])).words, [...bare, at("dist/statusline/main.js")]);
+  assert.deepEqual((await start("kitbag")).words.slice(-1), [at("dist/cli/main.js")]);
   home.write({ "tools/.keep": "" }, PACKAGE);
   assert.deepEqual((await start("kitbag")).words, cli("src/cli/main.ts"), "a checkout never runs an old bundle");
 });

@@ -22,7 +22,10 @@ async function remembered(home, run = (line) => home.run(line)) {
   await run("install codex --kit kit");
   await settle();
   await run("sync");
-  home.edit(`${CACHE}/${memos(home)[0]}`, (text) => text.replace("skill list", "REMEMBERED"));
+  home.edit(
+    `${CACHE}/${memos(home)[0]}`,
+    (text) => text.replace('"notices":[', '$&{"level":"info","message":"REMEMBERED"}'),
+  );
   assert.match((await run("sync")).out, /REMEMBERED/);
 }
 
@@ -92,7 +95,7 @@ test("a remembered sync still waits for the lock, and a damaged cache costs only
     await home.run("sync", { code: 5 });
   }
   home.write({ [`${CACHE}/${memos(home)[0]}`]: '{"key":' });
-  assert.match((await home.run("sync")).out, /skill list[^]*Nothing to do/);
+  assert.match((await home.run("sync")).out, /^Nothing to do/);
 });
 
 test(

@@ -5,10 +5,11 @@ import type { Artifact } from "../../../src/core/artifact.ts";
 import { installedName } from "../../../src/sources/item.ts";
 import { isPlainSkillName, PLAIN_SKILL_NAME } from "../../../src/sources/skill.ts";
 import type { AgentInstall, InstallContext, PlacedSkill } from "../../installer.ts";
-import { installedFiles, pluginParts, skillGrants } from "../grants.ts";
+import { installedFiles, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
 import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
-import { copyOfSkill, fullDescription } from "./copy.ts";
+import { copyOf } from "./cached_copy.ts";
+import { fullDescription } from "./copy.ts";
 import { clampDescription } from "./description.ts";
 
 interface Placed extends PlacedSkill {
@@ -98,15 +99,13 @@ export function skillArtifacts(installs: readonly AgentInstall[], context: Insta
   return placed.filter(({ isLeftOut }) => !isLeftOut).map(
     (skill): Artifact => {
       const { item, source, installs, folder, skillsFolder, claudeOnly, extraFiles } = skill;
-      const { files, broken } = copyOfSkill(item, skill.description, installs.some(isClaude), {
+      const { files, broken, grants, parts } = copyOf(item, extraFiles, skill.description, installs.some(isClaude), {
         skillsFolder: context.root === undefined ? skillsFolder : relative(context.root, skillsFolder),
         neighbours: source.items,
         claudeOnly,
       });
-      for (const [name, file] of extraFiles) files.set(name, file);
       describeBroken(skill, broken, context);
       describeRefused(skill, context);
-      const parts = installs.some(isClaude) && pluginParts(files);
       if (parts) {
         const brings = parts.length > 0 ? `, with its ${parts.join(", ")}` : "";
         const message = `skill ${item.name} is also a plugin, which Claude loads without asking${brings}`;
@@ -122,7 +121,7 @@ export function skillArtifacts(installs: readonly AgentInstall[], context: Insta
         label: `skill ${item.name}`,
         origin: source.show(item.origin),
         owners: ownersOf([skill]),
-        grants: skillGrants(files),
+        grants,
         installedGrants: () => skillGrants(installedFiles(context.disk, folder)),
         remedy: renameOrSkip(item),
       };

@@ -7,7 +7,7 @@ import { FOLDER_MARKER, isWithin, staysBelow } from "../../base/paths.ts";
 import { type Artifact, isRecognised, type Part, partOf } from "../artifact.ts";
 import { partDigest } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
-import { folderDigest } from "./folder.ts";
+import { folderDigest } from "../folder_files.ts";
 
 /** One place on the disk, with what is wanted there and what we last wrote there. */
 export interface Claim {

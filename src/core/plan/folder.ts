@@ -1,14 +1,16 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
+import { recallFolder, rememberFolder } from "../../base/cached_parts.ts";
 import type { Disk, Node } from "../../base/disk.ts";
 import { Exit } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson, isObject } from "../../base/json.ts";
-import { byText, FINDER_FILE, FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
+import { FINDER_FILE, FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
 import { decode, encode, sameBytes } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import { corrupt, parseStored } from "../../formats/stored.ts";
-import type { Change, FolderArtifact, FolderFile } from "../artifact.ts";
+import type { Change, FolderArtifact } from "../artifact.ts";
 import { describeNode, type SavedNode } from "../draft.ts";
+import { type Files, folderDigest, summaryOf } from "../folder_files.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
@@ -16,12 +18,6 @@ import { hasHash, isExecutable, restoreNodes } from "./whole.ts";
 
 /** The hash of each file that we wrote, by relative path. */
 type FileHashes = Map<string, string>;
-type Files = ReadonlyMap<string, FolderFile>;
-
-export function folderDigest(files: Files): string {
-  const lines = [...files].map(([name, file]) => `${name}\0${hash(file.bytes)}${file.executable ? " x" : ""}`);
-  return hash(lines.sort(byText).join("\n"));
-}
 
 function readMarker(node: Node | null, path: string): { digest: string; listing: FileHashes } | undefined {
   if (node?.type !== "file") return undefined;
@@ -88,6 +84,19 @@ function mergeFiles(
   return { listing, files, ...loss && { loss } };
 }
 
+/** Whether the folder is known to hold just these files, under a marker that says so. */
+export function isKnownIntact(disk: Disk, path: string, digest: string): boolean {
+  return recallFolder(disk, path, ["intact", digest]) === true;
+}
+
+function rememberIfIntact(disk: Disk, path: string, wanted: Files, digest: string): void {
+  rememberFolder(disk, path, ["intact", digest], (files) => {
+    const isKnown = (name: string): boolean =>
+      wanted.has(name) || name === FOLDER_MARKER || basename(name) === FINDER_FILE;
+    return files.every(isKnown) && alreadyHolds(disk, path, wanted) || undefined;
+  });
+}
+
 /** A copied tree. Its marker, not a receipt, says which files are ours. */
 export function folderTarget(
   space: Workspace,
@@ -98,8 +107,13 @@ export function folderTarget(
   const { draft } = space;
   const markerPath = `${path}/${FOLDER_MARKER}`;
   const node = draft.read(path);
-  let marker = readMarker(draft.read(markerPath), markerPath);
   const digest = artifact && folderDigest(artifact.files);
+  const isIntact = (): boolean =>
+    digest !== undefined && node?.type === "folder" && !draft.touched.has(path) &&
+    isKnownIntact(draft.disk, path, digest);
+  let marker = artifact && digest && isIntact()
+    ? { digest, listing: new Map(summaryOf(artifact.files).map(([name, hash]) => [name, hash])) }
+    : readMarker(draft.read(markerPath), markerPath);
   let present: Present | undefined = marker && { digest: marker.digest, intact: true };
   if (node && !marker && (node.type !== "folder" || draft.list(path).some((name) => name !== FINDER_FILE))) {
     present = { digest: artifact && digest && alreadyHolds(draft.disk, path, artifact.files) ? digest : "foreign" };
@@ -126,12 +140,16 @@ export function folderTarget(
     },
     write() {
       if (!artifact || digest === undefined) return {};
+      if (isIntact()) return { files: [] };
       if (!draft.read(path)) {
         marker = undefined;
         space.put(path, { type: "folder" });
       }
       const { listing, ...effect } = mergeFiles(space, path, marker?.listing ?? new Map(), artifact.files, displaced);
       writeMarker(listing, digest);
+      if (!draft.touched.has(path) && listing.size === artifact.files.size) {
+        rememberIfIntact(draft.disk, path, artifact.files, digest);
+      }
       return effect;
     },
     revert(replaced) {

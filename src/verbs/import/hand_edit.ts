@@ -5,6 +5,8 @@ import { isObject } from "../../base/json.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
 import { decode, decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
+import { folderDigest } from "../../core/folder_files.ts";
+import { isKnownIntact } from "../../core/plan/folder.ts";
 import { hasHash } from "../../core/plan/whole.ts";
 import { readReceipts, type Receipt } from "../../core/receipts.ts";
 import { editableKits } from "../../engine/kit_pulls.ts";
@@ -103,6 +105,7 @@ export class HandEdits {
   #inFolder(artifact: FolderArtifact): HandEdit[] {
     const { disk } = this.machine;
     const root = disk.real(artifact.path);
+    if (isKnownIntact(disk, root, folderDigest(artifact.files))) return [];
     const marker = `${root}/${FOLDER_MARKER}`;
     const text = disk.text(marker);
     const stored = text ? parseStored(text, marker).files : undefined;

@@ -5,7 +5,7 @@ import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
-import { folderDigest } from "../../core/plan/folder.ts";
+import { folderDigest } from "../../core/folder_files.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { parseDocument } from "../../formats/frontmatter.ts";

@@ -38,14 +38,14 @@ class TakeOver {
     const { machine } = scan;
     this.#leftBefore = new Set(Object.values(machine.intent(USER).leftAt ?? {}).flat());
     for (const copy of copies) setOriginalsLeft(machine.intent(USER), copy[0].agentHome.slot, whatOf(copy), []);
-    const { agentInstalls, frozen } = new ResolvedScope(machine, USER);
+    const { agentInstalls = [], frozen } = copies.length > 0 ? new ResolvedScope(machine, USER) : {};
     const installed = new Set(
       agentInstalls.flatMap(({ owner, sources }) =>
         sources.flatMap(({ items }) => items.map(({ origin }) => `${owner} ${origin}`))
       ),
     );
     // A fault such as a clash of names fails the plan, which explains it better.
-    const isFaulty = (slot: string): boolean => (frozen.get(slot)?.exit ?? Exit.unreachable) !== Exit.unreachable;
+    const isFaulty = (slot: string): boolean => (frozen?.get(slot)?.exit ?? Exit.unreachable) !== Exit.unreachable;
     this.#uninstalled = new Set(
       copies.filter(([{ agentHome: { slot } }, { origin }]) => !installed.has(`${slot} ${origin}`) && !isFaulty(slot)),
     );

@@ -1,7 +1,7 @@
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { encode, toLf } from "../../base/text.ts";
-import { folderDigest } from "../../core/plan/folder.ts";
+import { folderDigest } from "../../core/folder_files.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { portableItem } from "../../engine/placeholders.ts";
 import { renderDocument } from "../../formats/frontmatter.ts";

@@ -1,4 +1,5 @@
 // What differs between the kit and this machine. Each direction is a plan that is never applied: a sync's, and an import's.
+import { openParts } from "../../base/cached_parts.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../../base/errors.ts";
@@ -88,6 +89,7 @@ export function byThing(changes: readonly Change[]): Change[][] {
 export async function compare(machine: Machine, flags: ScopeFlags): Promise<Differences> {
   const { context } = machine;
   const { global, project, allProjects } = flags;
+  openParts(context);
   let draft: Draft | undefined;
   const planned = converge(context, {
     command: "status",

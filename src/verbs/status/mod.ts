@@ -1,4 +1,4 @@
-import { Disk } from "../../base/disk.ts";
+import { Disk, shareFirstLook } from "../../base/disk.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Paint, Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
@@ -146,6 +146,7 @@ function sectionLines({ title, rows, style, next }: Section, verbose: boolean, p
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
+  shareFirstLook();
   const { warnings, incoming, ...found } = await status(new Machine(new Disk(), context), flags);
   const verbose = flags.verbose ?? false;
   return {

@@ -4,7 +4,7 @@ import { orElse } from "../../../base/errors.ts";
 import { sameJson } from "../../../base/json.ts";
 import { FOLDER_MARKER } from "../../../base/paths.ts";
 import { encode } from "../../../base/text.ts";
-import { folderDigest } from "../../../core/plan/folder.ts";
+import { folderDigest } from "../../../core/folder_files.ts";
 import { renderDocument } from "../../../formats/frontmatter.ts";
 import type { Item, Skill } from "../../../sources/item.ts";
 import { KINDS } from "../../../sources/kinds.ts";

@@ -1,0 +1,72 @@
+// Deleting cache/ never changes a result.
+import { hash } from "../../src/base/hash.ts";
+import { assert, ROOT, skill, test } from "../support/home.ts";
+
+const CACHE = ".agents/kitbag/cache";
+const MANIFEST = "kit/profiles/default.yaml";
+const [SOURCE, COPY] = ["kit/skills/tea", ".agents/skills/tea"];
+const manifest = (entry, rest = "") =>
+  `installers: [claude, codex]\nsources: [{ from: ., rule: true, ${entry} }]\n${rest}`;
+const drop = (path) => (home) => home.exists(path) && home.remove(path);
+const put = (path, make) => (home, n) => {
+  drop(path)(home);
+  home.write({ [path]: make(n) });
+};
+
+const EDITS = {
+  "a rule": put("kit/rules/a.md", (n) => `Rule ${n}.\n`),
+  "a skill's text": put(`${SOURCE}/SKILL.md`, (n) => skill("tea", `Brews ${n}.`, "See ../pot/notes.md and kit:pot.\n")),
+  "a file deep in a skill": put(`${SOURCE}/references/deep/b.md`, (n) => `Deep ${n}, for {{kitbag.vars.who}}.\n`),
+  "that file goes": drop(`${SOURCE}/references/deep`),
+  "a hidden character": put("kit/skills/pot/notes.md", () => "Pour\u200B.\n"),
+  "it is mended": put("kit/skills/pot/notes.md", (n) => `Pour ${n}.\n`),
+  "a script's mode": put(`${SOURCE}/run.sh`, (n) => ({ text: "#!/bin/sh\n", mode: n % 2 ? 0o755 : 0o644 })),
+  "a link in a skill": put(`${SOURCE}/rule.md`, () => ({ link: "../../rules/a.md" })),
+  "that link goes": drop(`${SOURCE}/rule.md`),
+  "a neighbour is renamed": put(MANIFEST, (n) => manifest(`rename: { pot: urn${n} }`, "vars: { who: Ann }\n")),
+  "a variable": put(MANIFEST, (n) => manifest("", `vars: { who: Bo${n} }\n`)),
+  "a hand edit": put(`${COPY}/references/a.md`, (n) => `Mine ${n}.\n`),
+  "a copy loses a file": drop(`${COPY}/references/a.md`),
+  "a copy gains a file": put(".claude/skills/tea/references/own.md", (n) => `Own ${n}.\n`),
+  "a copy goes": drop(COPY),
+};
+
+/** A clock that runs ahead, so that every file counts as old enough to be remembered. */
+const LATER = `const Real = Date;
+globalThis.Date = class extends Real { constructor(...given) { super(...given.length ? given : [Real.now() + 5000]); } };`;
+
+for (const seed of [1, 2]) {
+  test(`every kind of edit, in the order of seed ${seed}, is seen the same with and without the cache`, async (home) => {
+    home.write({
+      "later.js": LATER,
+      [MANIFEST]: manifest("", "vars: { who: Ann }\n"),
+      "kit/rules/a.md": "Rule.\n",
+      [`${SOURCE}/SKILL.md`]: skill("tea", "Brews.", "See ../pot/notes.md.\n"),
+      [`${SOURCE}/references/a.md`]: "Steep.\n",
+      "kit/skills/pot/SKILL.md": skill("pot"),
+    });
+    const run = async (...words) => {
+      const args = ["run", "-qA", "--preload", home.path("later.js"), `${ROOT}/mod.ts`, ...words, "--json"];
+      return JSON.parse((await home.exec(Deno.execPath(), args)).out);
+    };
+    const look = () => Promise.all([run("sync", "-n"), run("diff")]);
+    await run("install", "--kit", "kit");
+    await run("sync");
+    assert.ok(home.list(CACHE).some((name) => /"tree"/.test(home.read(`${CACHE}/${name}`))), "parts are remembered");
+
+    const names = Object.keys(EDITS);
+    const ranks = new Map(names.map((name) => [name, hash(`${seed} ${name}`)]));
+    const order = names.toSorted((a, b) => ranks.get(a).localeCompare(ranks.get(b)));
+    for (const [step, name] of order.entries()) {
+      EDITS[name](home, step);
+      const cached = await look();
+      Deno.renameSync(home.path(CACHE), home.path("aside"));
+      assert.deepEqual(cached, await look(), name);
+      Deno.renameSync(home.path("aside"), home.path(CACHE));
+      assert.deepEqual((await run("sync")).changes, cached[0].changes, name);
+      // A refusal would hide every later edit.
+      if (name === "a hidden character") EDITS["it is mended"](home, step);
+      await run("sync");
+    }
+  });
+}
