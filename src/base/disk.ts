@@ -112,7 +112,10 @@ export class Disk {
   /** Does not follow a link at `path`. */
   status(path: string): PathStatus | null {
     let status = this.seen.get(path);
-    if (status === undefined) this.seen.set(path, status = statusOf(path));
+    // Nothing lies in a missing folder, and asking would cost an exception.
+    if (status === undefined) {
+      this.seen.set(path, status = this.seen.get(parentOf(path)) === null ? null : statusOf(path));
+    }
     return status;
   }
 
