@@ -55,7 +55,9 @@ Deno.test("installers and the model of what agents load read only through the pl
 });
 
 Deno.test("an entry evaluates no package and no part of Node before it needs one", () => {
-  const entries = [...SOURCE.keys()].filter((path) => /^src\/(?:runtime\/\w+\/main|cli\/sync)\.ts$/.test(path));
+  const entries = [...SOURCE.keys()].filter((path) => /^src\/(?:runtime\/\w+\/main|cli\/sync)\.ts$/.test(path))
+    // It runs detached, and always needs the engine.
+    .filter((path) => path !== "src/runtime/fetch/main.ts");
   const reached = new Set(entries);
   for (const path of reached) {
     const eager =

@@ -26,9 +26,10 @@ test("the library example runs", async (home) => {
   assert.equal(home.read(".config/tool.toml"), '[ui]\ntheme = "dark"\n');
 });
 
-test("every verb is in the help, answers --help, and has its section", async (home) => {
+test("every verb is in the help, answers --help, and has its row", async (home) => {
   const verbs = listed().map(([name]) => name);
-  assert.deepEqual(read("docs/commands.md").match(/(?<=^### ).*/gm), verbs);
+  const rows = read("docs/commands.md").split("## Flags")[0].match(/^\| `.*? \|/gm).join("").match(/[\w-]+/g);
+  assert.deepEqual(rows.sort(), verbs.toSorted());
   const { out } = await home.run("--help");
   for (const verb of verbs) assert.match(out, new RegExp(`^  ${verb} +[A-Z]`, "m"));
   for (const verb of ["add", "launch", "statusline"]) assert.match((await home.run(`help ${verb}`)).out, /usage/i);

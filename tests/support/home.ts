@@ -16,7 +16,7 @@ export const DENO_DIR = Deno.env.get("DENO_DIR") ??
     .denoDir;
 
 const PACKAGE = Deno.env.get("KITBAG_TEST_PACKAGE");
-const KITBAG = PACKAGE
+export const KITBAG = PACKAGE
   ? programWords({ program: { deno: Deno.execPath(), root: PACKAGE } })
   : [Deno.execPath(), "run", "-qA", join(ROOT, "mod.ts")];
 
