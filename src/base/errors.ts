@@ -34,6 +34,7 @@ export type Cause =
   | "broken-in-copy"
   | "long-description"
   | "skill-room"
+  | "odd-name"
   | "html-comment"
   | "also-a-plugin"
   | "pointer-file"

@@ -75,8 +75,8 @@ function load(text: string, path: string, exit: ExitCode, firstLine: number, sch
   return document;
 }
 
-export function checkSpaces(text: string, path: string, exit: ExitCode, firstLine: number): void {
-  refuseOddSpaces(withoutBom(text), (each) => load(each, path, exit, firstLine) ?? null, exit, {
+export function checkSpaces(text: string, path: string, exit: ExitCode, firstLine: number, schema = SCHEMA): void {
+  refuseOddSpaces(withoutBom(text), (each) => load(each, path, exit, firstLine, schema) ?? null, exit, {
     path,
     line: firstLine,
   });
@@ -90,7 +90,9 @@ export function parseYaml(text: string, path: string, exit: ExitCode, firstLine 
 
 /** As `parseYaml`, and a `!!js` value is read as the text `${SOURCE}`. */
 export function parseYamlWithScripts(text: string, path: string, exit: ExitCode): unknown {
-  return load(text, path, exit, 1, SCHEMA.withTags(scriptTag));
+  const schema = SCHEMA.withTags(scriptTag);
+  checkSpaces(text, path, exit, 1, schema);
+  return load(text, path, exit, 1, schema);
 }
 
 export function yamlWithScripts(value: unknown): string {

@@ -69,7 +69,7 @@ export interface Prompt extends OneFile {
 export type MarkdownItem = Rule | Memory | Definition | Prompt;
 export type Item = Skill | MarkdownItem;
 
-const MAX_NAME_LENGTH = 64;
+export const MAX_NAME_LENGTH = 64;
 
 /** A name that every agent accepts, and that is safe as a file name. */
 export function slug(text: string): string {

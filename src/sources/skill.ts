@@ -9,7 +9,6 @@ import { installAsOf, type Plugin, safeName, type Skill } from "./item.ts";
 import type { SourceTree } from "./tree.ts";
 
 export const SKILL_FILE = "SKILL.md";
-export const MAX_NAME_LENGTH = 64;
 export const PLAIN_SKILL_NAME = "small letters, digits and single hyphens";
 
 /** Whether every agent takes it. */

@@ -179,6 +179,12 @@ test("dsh's own scripts are left as they are, and a variable that moves ~/.agent
   await home.run("install dsh --kit kit");
   assert.ok(home.read(".dsh/cordis.patch.yml").startsWith(own));
   assert.match(home.read(".dsh/cordis.patch.yml"), /KEY: !!js .*process\.env\["TEA_KEY"\]/);
+  home.edit(
+    ".dsh/cordis.patch.yml",
+    (text) => text.replace("insert:\n    - { id: own", "insert:\n    - { id:\u00A0own"),
+  );
+  assert.match((await home.run("sync", { code: 4 })).err, /Type the spaces on that line again/);
+  home.edit(".dsh/cordis.patch.yml", (text) => text.replace("\u00A0", " "));
   const { out } = await home.run("doctor -a dsh", { env: { DSH_AGENTS_HOME: home.path("other") } });
   assert.match(out, /problem: .*server a\.b will not load: dsh takes no such name/);
   assert.match(out, /problem: .*skill tea will not load: .*DSH_AGENTS_HOME is set/);

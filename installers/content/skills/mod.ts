@@ -89,7 +89,7 @@ function describeRefused({ item, source, installs }: Placed, context: InstallCon
     "A source's `rename` gives it another.";
   context.sourceNotices.push({
     source: source.id,
-    notice: { level: "warning", path: source.show(item.origin), message },
+    notice: { level: "warning", path: source.show(item.origin), message, cause: "odd-name" },
   });
 }
 

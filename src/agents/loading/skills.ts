@@ -4,7 +4,8 @@ import { BOM } from "../../base/text.ts";
 import type { Document } from "../../formats/frontmatter.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { isTrue, textOf } from "../../sources/document.ts";
-import { isPlainSkillName, MAX_NAME_LENGTH, PLAIN_SKILL_NAME, SKILL_FILE } from "../../sources/skill.ts";
+import { MAX_NAME_LENGTH } from "../../sources/item.ts";
+import { isPlainSkillName, PLAIN_SKILL_NAME, SKILL_FILE } from "../../sources/skill.ts";
 import type { SkillFlaw } from "../agent.ts";
 import {
   copyOverLink,

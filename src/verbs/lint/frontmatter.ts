@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
 import { BOM, decodeLossily } from "../../base/text.ts";
-import type { Item, Skill } from "../../sources/item.ts";
-import { isPlainSkillName, MAX_NAME_LENGTH, SKILL_FILE } from "../../sources/skill.ts";
+import { type Item, MAX_NAME_LENGTH, type Skill } from "../../sources/item.ts";
+import { isPlainSkillName, SKILL_FILE } from "../../sources/skill.ts";
 import { fieldIn, type Inspection, type Place, type Problem } from "./inspection.ts";
 
 /** An item's own Markdown file, with its BOM. */
