@@ -27,6 +27,7 @@ export class Places {
   /** The places that are away, by the link that leads there. */
   readonly away: Map<string, KitbagError> = new Map();
   #inside: string[] | undefined;
+  #links: string[] | undefined;
 
   /** `known`: the folders and files that agents read. `receipts`: as they were before this run. */
   constructor(
@@ -40,6 +41,13 @@ export class Places {
   get #children(): string[] {
     return this.#inside ??= this.known.flatMap((place) =>
       orElse(() => this.disk.list(place))?.map((name) => `${place}/${name}`) ?? []
+    );
+  }
+
+  /** The links at, above and in the known places. Found once, since every new file asks about them. */
+  get #allLinks(): string[] {
+    return this.#links ??= [...new Set([...this.known.flatMap(pathsDownTo), ...this.#children])].filter((path) =>
+      orElse(() => this.disk.status(this.disk.ownPath(path))?.type) === "link"
     );
   }
 
@@ -71,7 +79,7 @@ export class Places {
   awayLink(path: string, via = path): string | undefined {
     if (orElse(() => this.disk.status(path)) !== null) return undefined;
     const isAway = (link: string): boolean => orElse(() => this.#isAway(link, path)) ?? false;
-    const link = [via, ...this.known].flatMap(pathsDownTo).find(isAway) ?? this.#children.find(isAway);
+    const link = pathsDownTo(via).find(isAway) ?? this.#allLinks.find(isAway);
     if (link === undefined) return undefined;
     const message = `leads to ${this.disk.real(link)}, which is missing or empty, so nothing there was changed`;
     const remedy = [
