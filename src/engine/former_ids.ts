@@ -18,7 +18,8 @@ export function renameAgents({ scopes }: State, agentOf: (id: string) => Agent |
       delete leftInPlace[slot];
     }
     for (const follow of Object.values(follows)) follow.except = all(follow.except);
-    for (const source of Object.values(sources)) source.agents &&= all(source.agents);
+    // A shared source keeps the lock's spelling, which a teammate's older kitbag knows.
+    for (const source of Object.values(sources).filter(({ shared }) => !shared)) source.agents &&= all(source.agents);
     for (const { agents = {} } of Object.values(choices)) {
       for (const [source, ids] of Object.entries(agents)) agents[source] = all(ids);
     }

@@ -210,3 +210,17 @@ test("no WezTerm config is made where it would hide the system's", async (home) 
   assert.match(out, /is the whole system's/);
   assert.deepEqual(home.list(".config/wezterm"), ["kitbag-theme.lua"]);
 });
+
+test("a lock that names Windsurf stays as it is, and gives Devin its files", async (home) => {
+  const project = { rules: [{ folder: ".windsurf/rules" }] };
+  declare(home, [{ id: "windsurf", name: "Windsurf", home: { default: "~/.codeium/windsurf" }, project }]);
+  await home.commit("shop", { "team/rules/tea.md": "Warm the pot.\n" });
+  home.cwd = home.path("shop");
+  await home.run("add ./team --rule -p -a windsurf --share");
+  const lock = home.read("shop/.agents/kitbag.lock");
+  home.remove(".agents/kitbag/agents.json");
+  await home.run("sync");
+  await home.run("sync --check");
+  assert.equal(home.read("shop/.agents/kitbag.lock"), lock);
+  assert.match(home.read("shop/.devin/rules/kitbag-team.md"), /Warm the pot/);
+});

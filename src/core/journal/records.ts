@@ -7,7 +7,7 @@ import { decodeLossily, encode } from "../../base/text.ts";
 import { removeIfPresent } from "../../base/write.ts";
 import { parseStored } from "../../formats/stored.ts";
 import type { Step } from "../draft.ts";
-import { backupPath, readJournal, saveBackup, type SavedStep } from "./mod.ts";
+import { backupPath, readJournal, removeHalfWritten, saveBackup, type SavedStep } from "./mod.ts";
 
 /** Below kitbag's own folder. */
 export const RECORDS = { state: "state.json", config: "config.json", receipts: "journal/receipts.json" } as const;
@@ -66,7 +66,15 @@ export function copyRecords(home: string, written: readonly { path: string }[]):
     const [path, copy] = [disk.real(`${home}/${name}`), backupPath(home, copyName(name))];
     if (statusOf(copy) && !written.some((step) => step.path === path)) continue;
     const text = orElse(() => disk.text(path));
-    if (text && orElse(() => parseStored(text, path))) saveBackup(home, encode(text), true, copyName(name));
+    if (!text || !orElse(() => parseStored(text, path)) || text === orElse(() => disk.text(copy))) continue;
+    try {
+      saveBackup(home, encode(text), true, copyName(name));
+    } catch {
+      // A full disk must not fail a finished run, nor its rollback. No copy is better than an old one, and the next
+      // transaction makes it.
+      removeHalfWritten(home);
+      removeIfPresent(copy);
+    }
   }
 }
 

@@ -74,7 +74,12 @@ export function byFile(changes: readonly Change[]): FileChange[] {
 export function groupedNotices(notices: readonly Notice[]): Notice[] {
   if (notices.length <= FEW) return [...notices];
   const keyOf = (notice: Notice): unknown =>
-    notice.level === "waiting" || notice.cause === "refused-item" ? notice : notice.cause ?? notice;
+    notice.level === "waiting" || notice.cause === "refused-item"
+      ? notice
+      // Files that are skipped for different reasons are not alike.
+      : notice.cause === "skipped"
+      ? notice.message
+      : notice.cause ?? notice;
   return [...Map.groupBy(notices, keyOf).values()].flatMap((like) =>
     like.length <= FEW ? like : like.slice(0, 1).map((first) => ({
       ...first,
