@@ -23,7 +23,7 @@ function strandedCredentials(changes: readonly Change[], { disk }: InstallContex
       const name = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"].find((each) => variables.get(each));
       const party = action === "remove" ? "Anthropic" : "the new base URL";
       const message = `a launch now sends its ${name} to ${party}. If it is for another server, delete it first.`;
-      return name ? [{ level: "warning", path, message }] : [];
+      return name ? [{ level: "warning", cause: "stranded-credential", path, message }] : [];
     });
 }
 

@@ -40,6 +40,7 @@ export type Cause =
   | "pointer-file"
   | "refused-item"
   | "held-update"
+  | "stranded-credential"
   | "access-denied"
   | "ssh-refused"
   | "not-by-id"

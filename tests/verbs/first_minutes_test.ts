@@ -92,3 +92,21 @@ test("a bad command line or value is explained in kitbag's own words", async (ho
     ]
   ) assert.ok((await home.run(line, { code: 1 })).err.includes(said), line);
 });
+
+test("a file that a run makes and then edits has one line, as new", async (home) => {
+  const { text } = await home.run("new profile local --provider ollama");
+  assert.match(text.match(/.*provider\.env {2}.*/g).join("\n"), /^\+ create [^\n]*the token[^\n]*$/);
+  assert.doesNotMatch(text, /warning/);
+  await home.run("undo");
+  home.write({ ".claude/CLAUDE.md": "Mine.\n" });
+  assert.match((await home.run("import")).out, /\+ create .*default\.yaml/);
+});
+
+terminalTest("a plan that was agreed to is not shown again", async (home, { type, sees, keys }) => {
+  home.write({ "kit/profiles/default.yaml": "sources: [{ from: ., rule: true }]\n", "kit/rules/tea.md": "Tea.\n" });
+  await home.run("install codex --kit kit");
+  await type(`${KITBAG} uninstall codex`);
+  await sees(/AGENTS\.md[^]*Go ahead/);
+  await keys("y");
+  await sees(/Yes\s+\d removed[^\n]*takes it back/);
+});

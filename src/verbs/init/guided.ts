@@ -64,5 +64,5 @@ export async function guidedInit(call: Call, kit: string): Promise<Result> {
   const request = { global: true, edit: (machine: MachineDraft) => startWith(machine, kit, answers) };
   const result = await carryOutIfAgreed({ ...call, context }, request, "a new kit needs a yes");
   const next = "Next: `kitbag doctor` says what each agent loads, and `kitbag push` takes the kit to your git remote.";
-  return result.transaction === undefined ? result : { ...result, isShown: true, next };
+  return result.transaction === undefined ? result : { ...result, next };
 }

@@ -1,7 +1,7 @@
 import { claudeFolder } from "../../agents/claude/profiles.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { unknownName } from "../../base/words.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -70,5 +70,8 @@ function makeProfile(machine: MachineDraft, { flags }: Call, name: string, varia
 
 export async function newProfile(call: Call, name: string): Promise<Result> {
   const variables = call.flags.provider === undefined ? undefined : await providerOf(call, call.flags.provider);
-  return await carryOut(call, { edit: (machine) => makeProfile(machine, call, name, variables) });
+  const result = await carryOut(call, { edit: (machine) => makeProfile(machine, call, name, variables) });
+  // A token that came with the provider is for that server.
+  const isMoot = ({ cause }: Notice): boolean => cause === "stranded-credential" && Boolean(variables?.[AUTH_TOKEN]);
+  return { ...result, notices: result.notices?.filter((notice) => !isMoot(notice)) };
 }

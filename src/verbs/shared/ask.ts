@@ -1,4 +1,5 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
+import { sameJson } from "../../base/json.ts";
 import { inert, painter, writeLines } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { converge } from "../../engine/converge.ts";
@@ -102,5 +103,7 @@ export async function carryOutIfAgreed(
     throw new KitbagError(Exit.usage, `${needsYes}, and there is no terminal to ask on`, { remedy });
   }
   await show(fitResult({ ...preview, isPreview: true }, call.verb), flags, context);
-  return await confirm("Go ahead?") ? await carryOut(call, own) : { lines: () => ["Nothing was changed."] };
+  if (!await confirm("Go ahead?")) return { lines: () => ["Nothing was changed."] };
+  const result = await carryOut(call, own);
+  return { ...result, isShown: sameJson([result.changes, result.powers], [preview.changes, preview.powers]) };
 }

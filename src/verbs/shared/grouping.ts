@@ -55,16 +55,22 @@ export function groupedChanges(changes: readonly Change[]): Change[] {
 /** One change for each file, however many blocks and entries of it change. A loss keeps its own line. */
 export function byFile(changes: readonly Change[]): FileChange[] {
   const isPart = ({ kind, loss }: Change): boolean => (kind === "block" || kind === "entry") && !loss;
-  return [...Map.groupBy(changes, (change) => isPart(change) ? change.path : change).values()].flatMap((parts) => {
+  const makes = (change: Change): boolean => change.action === "create" && !isPart(change);
+  const made = new Set(changes.filter(makes).map(({ path }) => path));
+  // A run may edit what it has only just made.
+  const isNew = (path: string): boolean => made.has(path) || path !== "/" && isNew(parentOf(path));
+  const keyOf = (change: Change): unknown => isPart(change) || makes(change) ? change.path : change;
+  return [...Map.groupBy(changes, keyOf).values()].flatMap((parts) => {
     const [first] = parts;
     if (!first) return [];
     const isMixed = parts.some(({ action }) => action !== first.action);
+    const action = isMixed || first.action === "create" && first.inFile ? "update" : first.action;
     const labels = parts.flatMap(({ action, label }) =>
       label ? isMixed && action === "remove" ? `without ${label}` : label : []
     );
     return {
       ...first,
-      action: isMixed || first.action === "create" && first.inFile ? "update" : first.action,
+      action: action === "update" && isNew(first.path) ? "create" : action,
       label: [...new Set(labels)].join(", ") || undefined,
       diffs: parts.flatMap(({ diff }) => diff ?? []),
     };

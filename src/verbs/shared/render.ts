@@ -67,9 +67,11 @@ async function planLines(
   const lines: string[] = [];
   for (const { action, path, label, loss, files, diffs } of byFile(changes).toSorted((a, b) => rank(a) - rank(b))) {
     const { sign, style } = LOOKS[action];
-    const details = [label, files && counted(files.length, "file"), loss && "yours goes to a backup"].filter(Boolean)
+    const details = [label, files?.length && counted(files.length, "file"), loss && "yours goes to a backup"].filter(
+      Boolean,
+    )
       .join(", ");
-    const tail = paint("dim", details && `  ${details}`);
+    const tail = paint("dim", details && `  ${local(details)}`);
     lines.push(`${paint(style, `${sign} ${action.padEnd(7)}`)} ${paint(undefined, local(path))}${tail}`);
     // A preview shows the whole diff; after the fact, its start is enough.
     for (const diff of diffs) {
@@ -112,7 +114,7 @@ export async function show(result: Result, given: Flags, context: Context | unde
       diff,
     ) => [paint("bold", local(diff.path)), ...await diffLines(diff, paint, true)]);
     output.lines = [
-      ...powerLines(powers, isWhole, paint, local),
+      ...powerLines(result.isShown ? [] : powers, isWhole, paint, local),
       ...(await Promise.all(texts)).flat(),
       ...await planLines(result.isShown ? [] : isWhole ? changes : groupedChanges(changes), flags, paint, local),
       ...result.lines?.((style, text) => paint(style, result.verbatim ? text : local(text))) ?? [],
