@@ -1,6 +1,7 @@
 import type { HookPlace } from "../src/agents/agent.ts";
 import { canRunHook, hookPattern } from "../src/agents/loading/hooks.ts";
 import { type AgentHome, loadingOf, placePath, type ScopeContext, settingsFile } from "../src/agents/loading/places.ts";
+import { OWN_SERVER } from "../src/agents/mcp_shapes.ts";
 import { orElse } from "../src/base/errors.ts";
 import type { Json } from "../src/base/json.ts";
 import type { Artifact } from "../src/core/artifact.ts";
@@ -91,7 +92,7 @@ function hookArtifacts(install: AgentInstall, context: InstallContext): Artifact
 /** An agent with no hook still starts its MCP servers, so one with no tools does the syncing. */
 export function syncServers(install: AgentInstall, context: InstallContext): WantedServer[] {
   if (context.root !== undefined || !install.hooks.includes("session-start") || canRunHook(install, context)) return [];
-  return [{ name: "kitbag", server: { command: shimPath(context), args: ["mcp-serve"] }, owners: [install.owner] }];
+  return [{ name: OWN_SERVER, server: { command: shimPath(context), args: ["mcp-serve"] }, owners: [install.owner] }];
 }
 
 function isOn({ intent, installs }: InstalledScope): boolean {

@@ -18,6 +18,3 @@ export function sourceOwner(installOwner: string, sourceId: string): string {
 export function isSourceOwner(owner: string, sourceId: string): boolean {
   return owner.endsWith(sourceOwner("", sourceId));
 }
-
-/** The label of each entry that comes from a kit's hooks/hooks.json. */
-export const KIT_HOOK = "hook of the kit";

@@ -44,7 +44,10 @@ Deno.test("every file is in a layer, and imports from no later one", () => {
 
 Deno.test("the engine knows no installer by name", () => {
   const known = new Set([...SOURCE.keys()].filter((path) => path.startsWith("src/engine/")).flatMap(importsOf));
-  assert.deepEqual([...known].filter((path) => /^installers\/(?!(?:mod|installer|owners)\.ts|shims\/)/.test(path)), []);
+  assert.deepEqual(
+    [...known].filter((path) => /^installers\/(?!(?:mod|installer|owners|labels)\.ts|shims\/)/.test(path)),
+    [],
+  );
   const names = installersFor([]).map(({ id }) => id).join("|");
   assert.deepEqual(holding(new RegExp(`"(?:${names})"`), "src/engine/"), []);
 });

@@ -8,6 +8,7 @@ import type { Artifact } from "../../src/core/artifact.ts";
 import { renderDocument } from "../../src/formats/frontmatter.ts";
 import { yamlText } from "../../src/formats/yaml.ts";
 import { textOf } from "../../src/sources/document.ts";
+import { SKILL_SHELL } from "../../src/sources/inline_shell.ts";
 import { type Definition, installedName } from "../../src/sources/item.ts";
 import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } from "../../src/sources/kinds.ts";
 import type { AgentInstall, InstallContext } from "../installer.ts";
@@ -69,8 +70,6 @@ export function definitionArtifacts(installs: readonly AgentInstall[], context: 
 
 /** Claude's limits on a definition, which name tools and models that no other agent has. */
 const LIMITS = ["tools", "disallowedTools", "allowed-tools", "permissionMode"];
-/** Claude runs it, and puts the output in its place. */
-const INLINE_SHELL = /(?<!\S)!`([^`\n]+)`/g;
 
 function suffixOf({ suffix, format }: DefinitionPlace): string {
   return suffix ?? (format === "toml" ? ".toml" : ".md");
@@ -91,10 +90,10 @@ function definitionText(item: Definition, place: DefinitionPlace, references: Re
   const text = references.rewrite(document.body).replaceAll("$ARGUMENTS", () => placeholder);
   // Where {{args}} is the syntax, !{...} would run a command and @{...} would read a file.
   const inert = placeholder === "{{args}}" ? text.replace(/([!@])\{/g, "$1 {") : text;
-  const body = kind !== "command" ? inert : inert.replace(INLINE_SHELL, (whole, command: string) => {
+  const body = kind !== "command" ? inert : inert.replace(SKILL_SHELL, (whole, command: string = "") => {
     // A brace without its partner would end the command early.
     const isSound = !place.shell?.includes("{") || !/[{}]/.test(command.replace(/\{(?:[^{}]|\{[^{}]*\})*\}/g, ""));
-    if (place.shell && isSound) return place.shell.replace("COMMAND", () => command);
+    if (place.shell && isSound && /^.+$/.test(command)) return place.shell.replace("COMMAND", () => command);
     references.broken.add("its inline shell");
     return whole;
   });

@@ -3,12 +3,14 @@ import type { Disk } from "../../src/base/disk.ts";
 import { Exit, orElse } from "../../src/base/errors.ts";
 import { hash } from "../../src/base/hash.ts";
 import { canonicalJson, isObject, type Json } from "../../src/base/json.ts";
-import { byText, FOLDER_MARKER } from "../../src/base/paths.ts";
+import { byText, isWithin } from "../../src/base/paths.ts";
 import { decodeLossily, tryDecode } from "../../src/base/text.ts";
 import type { FolderFile } from "../../src/core/artifact.ts";
 import type { Files } from "../../src/core/folder_files.ts";
+import { listedFiles } from "../../src/core/folder_marker.ts";
 import { parseDocument } from "../../src/formats/frontmatter.ts";
-import { parseStored } from "../../src/formats/stored.ts";
+import { COMMAND_SHELL, SKILL_SHELL } from "../../src/sources/inline_shell.ts";
+import { PLUGIN_MANIFEST, PLUGIN_PARTS } from "../../src/sources/plugin_parts.ts";
 import { SKILL_FILE } from "../../src/sources/skill.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { PLUGIN_COPY } from "./references.ts";
@@ -24,11 +26,8 @@ const TEXT_FOLDER = /^(?:references?|docs?|guides?|examples?|resources|templates
 const TEXT_FILE = /\.(?:md|markdown)$|^(?:references?|docs?)\/[^/]+\.txt$|^(?:licen[cs]e|notice|readme)(?:\.txt)?$/i;
 /** Agents look into dot folders, and load files of these names wherever they find them. */
 const LOADED_BY_NAME = /(?:^|\/)(?:\.|(?:skill|claude|claude\.local|gemini|qwen)\.md$|requirements[^/]*\.txt$)/i;
-const PLUGIN_MANIFEST = /^(?:\.[\w-]*plugin\/)?plugin\.json$/i;
-/** What Claude runs when it loads a skill. */
-const SKILL_COMMANDS = /```![^]*?(?:```|$)|(?<!\S)!`[^`]+`/g;
-/** In a command, opencode needs no space before the mark, and Gemini has braces. */
-const DEFINITION_COMMANDS = /```![^]*?(?:```|$)|!`[^`]+`|!\{[^]*/g;
+/** Gemini has braces. */
+const DEFINITION_COMMANDS = new RegExp(`${COMMAND_SHELL.source}|!\\{[^]*`, "g");
 const ARGUMENT = /\$(?:ARGUMENTS(?:\[\d+\])?|\d+)/g;
 
 function describes([key, value]: [string, Json | undefined]): boolean {
@@ -65,7 +64,7 @@ export function skillGrants(files: Files): string | undefined {
   const isPlugin = [...files.keys()].some((name) => PLUGIN_MANIFEST.test(name));
   return digestOf(
     [...files].sort(([a], [b]) => byText(a, b)).flatMap(([name, file]) => {
-      if (name === SKILL_FILE) return activeParts(decodeLossily(file.bytes), SKILL_COMMANDS);
+      if (name === SKILL_FILE) return activeParts(decodeLossily(file.bytes), SKILL_SHELL);
       return !isPlugin && isReadingMatter(name, file) ? [] : [[name, hash(file.bytes), file.executable ?? false]];
     }),
   );
@@ -78,29 +77,10 @@ export function definitionGrants(text: string, ownKeys?: Readonly<Record<string,
 
 /** The files that we wrote into a skill's folder, as they are now. */
 export function installedFiles(disk: Disk, folder: string): Files {
-  const marker = `${folder}/${FOLDER_MARKER}`;
-  const text = disk.text(marker);
-  const listed = text && parseStored(text, marker).files;
   const tree = new SourceTree(disk, "/", true);
-  const names = Object.keys(isObject(listed) ? listed : {}).filter((name) =>
-    disk.typeOf(`${folder}/${name}`) === "file"
-  );
+  const names = [...listedFiles(disk, folder).keys()].filter((name) => disk.typeOf(`${folder}/${name}`) === "file");
   return new Map(names.map((name) => [name, tree.file(`${folder}/${name}`)]));
 }
-
-/** What a Claude plugin can hold: its name in words, its key in the manifest, and its usual place. */
-const PLUGIN_PARTS = [
-  ["hooks", "hooks", "hooks/"],
-  ["MCP servers", "mcpServers", ".mcp.json"],
-  ["language servers", "lspServers", ".lsp.json"],
-  ["monitors", "monitors", "monitors/"],
-  ["programs", "bin", "bin/"],
-  ["settings", "settings", "settings.json"],
-  ["subagents", "agents", "agents/"],
-  ["commands", "commands", "commands/"],
-  ["more skills", "skills", "skills/"],
-  ["output styles", "outputStyles", "output-styles/"],
-] as const;
 
 /** What a skill brings as a Claude plugin; nothing if it is none. */
 export function pluginParts(files: Files): string[] | undefined {
@@ -109,6 +89,6 @@ export function pluginParts(files: Files): string[] | undefined {
   if (!manifest) return undefined;
   const [text, names] = [decodeLossily(manifest.bytes), [...lowered.keys()]];
   return PLUGIN_PARTS.filter(([, key, place]) =>
-    new RegExp(`"${key}"\\s*:`).test(text) || names.some((name) => name.startsWith(place))
+    new RegExp(`"${key}"\\s*:`).test(text) || place !== undefined && names.some((name) => isWithin(place, name))
   ).map(([words]) => words);
 }

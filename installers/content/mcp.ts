@@ -2,6 +2,7 @@ import { type AgentHome, hiddenSettings, loadingOf, settingsFile } from "../../s
 import { extraFor, translate, variablesIn } from "../../src/agents/mcp_shapes.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { InstallContext, WantedServer } from "../installer.ts";
+import { entryLabel } from "../labels.ts";
 
 export function mcpArtifacts(
   agentHome: AgentHome,
@@ -39,7 +40,7 @@ export function mcpArtifacts(
       key: [...place.key, name],
       value: { ...entry, ...Object.fromEntries(kept), ...extraFor(server, agent) },
       mode: context.root === undefined ? 0o600 : undefined,
-      label: `MCP server ${name}${declaredAs ? ` (${agent.name} takes no name like "${declaredAs}")` : ""}`,
+      label: entryLabel("server", declaredAs ? `${name} (${agent.name} takes no name like "${declaredAs}")` : name),
       grants: true,
       origin,
       owners,

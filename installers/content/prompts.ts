@@ -33,7 +33,7 @@ export function checkPromptBudget(install: AgentInstall, context: InstallContext
   const prompts = promptsOf([install]);
   const texts = prompts.map(promptText);
   const lines = lineCount(texts);
-  const excess = promptExcess(texts, hasContextChannel(install, context) ? install.agent.id : undefined);
+  const excess = promptExcess(texts, hasContextChannel(install, context) ? install.agent.session ?? {} : undefined);
   const longest = prompts.toSorted((a, b) => promptText(b).length - promptText(a).length)[0];
   if (!longest || (!excess && lines <= PROMPT_LINES.warned)) return;
   const path = longest.source.show(longest.item.origin);

@@ -29,7 +29,7 @@ const BY_NAME: [RegExp, string][] = [
 ];
 
 /** A file's comment syntax: as given, else by its name, else `#`. Plain JSON has none. */
-export function commentSyntaxOf(path: string, given: string | undefined): CommentSyntax | undefined {
+function commentSyntaxOf(path: string, given: string | undefined): CommentSyntax | undefined {
   if (given === undefined && path.endsWith(".json")) return undefined;
   const [open = "#", close] = (given ?? BY_NAME.find(([pattern]) => pattern.test(basename(path)))?.[1] ?? "#").split(
     " ",

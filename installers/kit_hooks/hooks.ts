@@ -11,10 +11,12 @@ import { validate } from "../../src/formats/validate.ts";
 import { filledBytes } from "../../src/kit/placeholders.ts";
 import type { Profile } from "../../src/kit/profile.ts";
 import { slug } from "../../src/sources/item.ts";
+import { PLUGIN_ROOT } from "../../src/sources/plugin_parts.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { type AgentInstall, type InstallContext, placeholdersOf, type SourceItems } from "../installer.ts";
+import { KIT_HOOK } from "../labels.ts";
 import { readKitSettings } from "../native/settings.ts";
-import { KIT_HOOK, sourceOwner } from "../owners.ts";
+import { sourceOwner } from "../owners.ts";
 
 /** A kit's hooks.json, for one agent's folder. */
 interface HooksFile {
@@ -33,9 +35,8 @@ const fileSchema = z.object({
 type Handler = z.output<typeof handlerSchema>;
 type Hooks = z.output<typeof fileSchema>["hooks"];
 
-const ROOT = /\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g;
-const BELOW_ROOT = new RegExp(String.raw`(?:${ROOT.source})(?:\\?["'])?/(?:\./)?([\w@.-]+)`, "g");
-const QUOTE_OR_ROOT = new RegExp(String.raw`\\.|["']|${ROOT.source}`, "gs");
+const BELOW_ROOT = new RegExp(String.raw`(?:${PLUGIN_ROOT.source})(?:\\?["'])?/(?:\./)?([\w@.-]+)`, "g");
+const QUOTE_OR_ROOT = new RegExp(String.raw`\\.|["']|${PLUGIN_ROOT.source}`, "gs");
 
 export function readHooks({ profile, folder, origin }: HooksFile, context: ScopeContext): Hooks {
   const { values } = readKitSettings(origin, placeholdersOf(profile, folder, context), context.disk);
@@ -62,7 +63,7 @@ function commandAt(command: string, root: string): string {
 function handlerAt(handler: Handler, root: string): Handler {
   const plain = mapText(
     handler,
-    (text) => text.replace(ROOT, () => root.startsWith("/") ? root : `\${CLAUDE_PROJECT_DIR}/${root}`),
+    (text) => text.replace(PLUGIN_ROOT, () => root.startsWith("/") ? root : `\${CLAUDE_PROJECT_DIR}/${root}`),
   );
   return handler.command && !handler.args ? { ...plain, command: commandAt(handler.command, root) } : plain;
 }
@@ -157,7 +158,7 @@ export function pluginSets(
         ) => [event, like.flatMap(([, groups]) => groups)]),
       );
     },
-    scripts: (used) => JSON.stringify(used).search(ROOT) >= 0 && files[0]?.files() || new Map(),
+    scripts: (used) => JSON.stringify(used).search(PLUGIN_ROOT) >= 0 && files[0]?.files() || new Map(),
   }));
 }
 

@@ -4,18 +4,18 @@ import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import type { Disk } from "../../src/base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
 import { hash } from "../../src/base/hash.ts";
-import { canonicalJson, isObject, type Json, type JsonObject, valueAt } from "../../src/base/json.ts";
+import { canonicalJson, isObject, type Json, type JsonObject, overlay, valueAt } from "../../src/base/json.ts";
 import { absolutePath, parentOf } from "../../src/base/paths.ts";
 import type { EntryArtifact } from "../../src/core/artifact.ts";
 import type { EntryFormat } from "../../src/formats/editor.ts";
 import { parseJsonText } from "../../src/formats/json/mod.ts";
 import { parseTomlExactly, parseTomlText } from "../../src/formats/toml/document.ts";
 import { spellExactly } from "../../src/formats/toml/spell.ts";
-import { overlay } from "../../src/kit/manifest.ts";
 import { filledJson, type Placeholders } from "../../src/kit/placeholders.ts";
 import { nativeOf } from "../../src/kit/profile.ts";
 import { requirePresent } from "../../src/sources/away.ts";
 import { type Install, placeholdersOf } from "../installer.ts";
+import { entryLabel } from "../labels.ts";
 
 export type Leaf = Pick<EntryArtifact, "key" | "item" | "value">;
 
@@ -100,7 +100,7 @@ export function settingEntries(
     const { origin, exact } = layers.findLast(({ values }) => valueAt(values, leaf.key) !== undefined) ?? {};
     const spelling = exact === undefined ? undefined : spellExactly(valueAt(exact as Json, leaf.key));
     const ifAbsent = selfSaved.includes(leaf.key[0] ?? "") || isEmptyContainer(leaf.value) || undefined;
-    // Receipts and `leftInPlace` store the label, so it keeps its spelling.
-    return { kind: "entry", format, path, label: `setting ${leaf.key.join(".")}`, origin, spelling, ifAbsent, ...leaf };
+    const label = entryLabel("setting", leaf.key.join("."));
+    return { kind: "entry", format, path, label, origin, spelling, ifAbsent, ...leaf };
   });
 }

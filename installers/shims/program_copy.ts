@@ -1,7 +1,7 @@
 import type { Context } from "../../src/base/context.ts";
 import { Disk, statusOf } from "../../src/base/disk.ts";
 import { hash } from "../../src/base/hash.ts";
-import { byText } from "../../src/base/paths.ts";
+import { byText, SHIM } from "../../src/base/paths.ts";
 import { removeIfPresent, unwritable } from "../../src/base/write.ts";
 
 /** Where package runners keep what they may delete at any time. */
@@ -29,7 +29,7 @@ export function lastingProgram({ program: { root, deno }, kitbagHome }: Context)
 /** Keeps what the present shim runs too: a hook may be running it, and an undo would bring that shim back. */
 function removeOldCopies(kitbagHome: string, lasting: Context["program"]): void {
   const disk = new Disk();
-  const shim = disk.text(`${kitbagHome}/bin/kitbag`) ?? "";
+  const shim = disk.text(kitbagHome + SHIM) ?? "";
   const inUse = [lasting.deno, lasting.root, shim].join();
   for (const name of disk.list(`${kitbagHome}/runtime`)) {
     if (!inUse.includes(`/runtime/${name}`)) removeIfPresent(`${kitbagHome}/runtime/${name}`);

@@ -138,6 +138,9 @@ export function extraFor({ extra }: McpServer, { id, aliases = [] }: Agent): Jso
   return [id, ...aliases].map((each) => extra?.[each]).find(Boolean);
 }
 
+/** The server by which kitbag stands in for a hook. */
+export const OWN_SERVER = "kitbag";
+
 /** All that stands between `${` and `}` in an entry. */
 export function variablesIn(entry: Json): string[] {
   return [...new Set([...JSON.stringify(entry).matchAll(/\$\{([^}]+)\}/g)].map(([, name = ""]) => name))];

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type Context, findOnPath } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
+import { distinct } from "../base/lists.ts";
 import { absolutePath } from "../base/paths.ts";
 import { withoutBom } from "../base/text.ts";
 import { parseStored } from "../formats/stored.ts";
@@ -64,7 +65,7 @@ export function loadAgents(disk: Disk, { kitbagHome }: Context, takenIds: readon
     ...agent,
     quirks: { ...BUILT_IN_AGENTS.find(({ id }) => id === agent.id)?.quirks, ...agent.quirks },
   }));
-  return [...new Map([...BUILT_IN_AGENTS, ...declared].map((agent) => [agent.id, agent])).values()];
+  return distinct([...BUILT_IN_AGENTS, ...declared], (agent) => agent.id);
 }
 
 export function defaultFolder(agent: Agent, context: Context): string {

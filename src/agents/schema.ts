@@ -163,6 +163,10 @@ export const agentSchema = strict({
     banner: z.boolean().optional(),
     /** It reads its rules before the hook has run, so a changed rule reaches that session only as context. */
     readsRulesFirst: z.boolean().optional(),
+    /** A hook can tell it to read its skills again. */
+    reloadsSkills: z.boolean().optional(),
+    /** Its limit on a hook's output is in characters. The others count bytes, or have not said. */
+    countsCharacters: z.boolean().optional(),
     /** It runs another agent's hooks too, with this variable set. Our hook for that agent then says nothing. */
     alsoRuns: strict({ hooksOf: z.string(), variable: z.string() }).optional(),
     /** What the user must do before a new hook runs, by scope. */
@@ -171,6 +175,8 @@ export const agentSchema = strict({
   /** It runs hooks in Claude's form, from its `hook` place. A list names all that it has; without one it has all. */
   kitHooks: strict({ events: z.array(z.string()).optional(), types: z.array(z.string()).optional() }).optional(),
   quirks: quirksSchema.optional(),
+  /** One of `notes` that `doctor` always shows: a client that reads the same files is of a lower tier. */
+  tierNote: z.string().optional(),
   /** Limits that a user should know of. */
   notes: z.array(z.string()).optional(),
 });

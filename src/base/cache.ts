@@ -2,7 +2,7 @@
 // While all of those are as they were, working it out again would give the same.
 import type { Context } from "./context.ts";
 import { type Disk, type PathStatus, statusOf } from "./disk.ts";
-import { FOLDER_MARKER, parentOf } from "./paths.ts";
+import { FOLDER_MARKER, parentOf, RECORDS } from "./paths.ts";
 import { replaceFile } from "./write.ts";
 
 /** Deno gives a file's change time in whole seconds, so a second edit within one could hide behind the first. */
@@ -55,7 +55,7 @@ export class ResultCache<T> {
     const { kitbagHome, now } = this.context;
     try {
       // Remembering is no reason to create kitbag's home.
-      if (!disk.isWatched || !statusOf(`${kitbagHome}/state.json`)) return;
+      if (!disk.isWatched || !statusOf(`${kitbagHome}/${RECORDS.state}`)) return;
       const seen = new Map([...disk.seen, ...this.#code()]);
       const wasRead = (path: string): boolean =>
         disk.opened.has(path) || !disk.seen.has(path) || seen.get(path)?.type === "file" ||

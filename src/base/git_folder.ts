@@ -23,7 +23,18 @@ export function projectRootOf(disk: Disk, folder: string): string {
   return workTreeOf(disk, folder)?.root ?? disk.real(folder);
 }
 
+/** For a linked work tree, the git folder that it shares with its repository's others. */
+export function sharedGitFolder(tree: WorkTree | undefined): string | undefined {
+  return /^(.+)\/worktrees\/[^/]+$/.exec(tree?.gitFolder ?? "")?.[1];
+}
+
+/** For a linked work tree, its repository's own folder, which may be a bare one. */
+export function mainRootOf(tree: WorkTree | undefined): string | undefined {
+  return sharedGitFolder(tree)?.replace(/\/\.git$/, "");
+}
+
 /** The git folder that a repository's work trees share. A folder without git stands for itself. */
 export function repositoryOf(disk: Disk, root: string): string {
-  return workTreeOf(disk, root)?.gitFolder.replace(/\/worktrees\/[^/]+$/, "") ?? root;
+  const tree = workTreeOf(disk, root);
+  return sharedGitFolder(tree) ?? tree?.gitFolder ?? root;
 }

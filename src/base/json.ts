@@ -6,7 +6,7 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 export function valueAt(data: Json | undefined, key: readonly string[]): Json | undefined {
-  return key.reduce((value, name) => isObject(value) ? value[name] : undefined, data);
+  return key.reduce((value, name) => isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined, data);
 }
 
 /** JSON with sorted keys, so that equal values give equal text. */
@@ -37,4 +37,15 @@ export function mapText<T>(data: T, change: (text: string) => string): T {
   if (Array.isArray(data)) return data.map((item) => mapText(item, change)) as T;
   if (!isObject(data) || data instanceof Date) return data;
   return Object.fromEntries(Object.entries(data).map(([key, member]) => [change(key), mapText(member, change)])) as T;
+}
+
+/** Maps merge and null removes. Anything else, a list too, replaces. */
+export function overlay(base: Json | undefined, over: Json): Json {
+  if (!isObject(over)) return over;
+  const merged = new Map(Object.entries(isObject(base) ? base : {}));
+  for (const [key, value] of Object.entries(over)) {
+    if (value === null) merged.delete(key);
+    else merged.set(key, overlay(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
 }

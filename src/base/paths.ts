@@ -53,3 +53,19 @@ export const PROJECT_KIT = ".agents/kit";
 export function projectKit(root: string): string {
   return `${root}/${PROJECT_KIT}`;
 }
+
+/** Below kitbag's own folder. */
+export const RECORDS = { state: "state.json", config: "config.json", receipts: "journal/receipts.json" } as const;
+
+/** The transaction under way. */
+export function pendingPath(kitbagHome: string): string {
+  return `${kitbagHome}/journal/pending.json`;
+}
+
+/** The end of the path by which hooks call kitbag. */
+export const SHIM = "/bin/kitbag";
+
+/** Whether a command, or a text that holds one, calls kitbag by such a path. */
+export function callsShim(text: string | undefined): boolean {
+  return text?.split(SHIM).slice(1).some((rest) => !/^[\w.-]/.test(rest)) ?? false;
+}

@@ -8,6 +8,7 @@ import {
   maskText,
   namesCredential,
   type NotSecret,
+  PRIVATE_KEY,
   replaceCredentials,
 } from "./secrets.ts";
 
@@ -65,7 +66,7 @@ function replaceNamed(text: string, replacement: (token: string) => string): str
 export function replaceTokens(value: string, name: string, replacement: (token: string) => string): string {
   const scheme = SCHEME.exec(value)?.[0] ?? "";
   const rest = value.slice(scheme.length);
-  if (isToken(name, rest) || value.includes("PRIVATE KEY-----")) return scheme + replacement(rest);
+  if (isToken(name, rest) || PRIVATE_KEY.test(value)) return scheme + replacement(rest);
   const named = replaceNamed(value, replacement);
   return replaceCredentials(named, replacement).replace(PASSWORD_ARGUMENT, (token) => replacement(token)).replace(
     /\bhttps?:\/\/\S+/g,

@@ -8,6 +8,9 @@ export const DUMMY_TOKEN = "ollama";
 /** Maps whose keys are names of things, which say nothing about their values. */
 const NAME_MAPS = ["rename", "models", "schemes", "sources", "files"];
 
+/** The first line of one. */
+export const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/;
+
 /** Shapes that are a credential wherever they stand. */
 const CREDENTIAL_SHAPES = new RegExp(
   [
@@ -15,7 +18,7 @@ const CREDENTIAL_SHAPES = new RegExp(
     /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|AIza)(?=[\w-]*[\dA-Z])[\w-]{20,}/,
     /\bAKIA[0-9A-Z]{16}\b/,
     /\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,}/,
-    /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/,
+    PRIVATE_KEY,
     /\bAGE-SECRET-KEY-1[0-9A-Z]{20,}/,
     /(?<=\/services\/T\w{1,20}\/B\w{1,20}\/|\/api\/webhooks\/\d{1,30}\/)(?=[\w-]*[a-z])[\w-]{20,}/,
     /(?<=:\/\/[^\s/:@]{0,200}:)(?!\$\{)[^\s/@]+(?=@)/,

@@ -63,5 +63,5 @@ export function keepingLast<T>(parse: (text: string) => T): (text: string) => T 
 }
 
 export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split("\n").length;
+  return text.slice(0, Math.max(offset, 0)).split("\n").length;
 }

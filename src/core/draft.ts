@@ -21,7 +21,7 @@ class Touched {
 }
 
 /** The disk as some planned writes will leave it, so that the rest of a plan can be worked out on top of them. */
-export class Overlay extends Disk {
+class Overlay extends Disk {
   #byFolder?: Map<string, string[]>;
   #spellings?: Spellings;
   readonly #touched = new Touched();

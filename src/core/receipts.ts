@@ -1,13 +1,13 @@
 import { type Disk, type Node, statusOf } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, sameJson } from "../base/json.ts";
-import { shellQuote } from "../base/paths.ts";
+import { pendingPath, RECORDS, shellQuote } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
 import { corrupt, parseStored, storedText } from "../formats/stored.ts";
 import type { Artifact, Part } from "./artifact.ts";
 import type { Draft, SavedNode } from "./draft.ts";
-import { RECORDS, restoreRemedy, withCopy } from "./journal/records.ts";
+import { restoreRemedy, withCopy } from "./journal/records.ts";
 
 /** What we last wrote for one artifact. */
 export interface Receipt {
@@ -72,6 +72,18 @@ export function readReceipts(draft: Draft): Record<string, ScopeReceipts> {
   });
 }
 
+/** Every scope's receipts as they are on the disk, for a run that has no draft. */
+export function storedReceipts(disk: Disk, home: string): Receipt[] {
+  const path = `${home}/${RECORDS.receipts}`;
+  return Object.values(parseReceipts(disk.node(disk.real(path)), path)).flatMap(({ artifacts }) =>
+    Object.values(artifacts)
+  );
+}
+
+export function receiptsIn(draft: Draft, scope: string): Receipt[] {
+  return Object.values(readReceipts(draft)[scope]?.artifacts ?? {});
+}
+
 /** Starts the name of a scope that a script made through the library. It has no intent in the state. */
 export const SCRIPT_SCOPE = "script:";
 
@@ -87,7 +99,7 @@ export function requireState(disk: Disk, home: string): void {
   const [path, receipts] = [`${home}/${RECORDS.state}`, disk.real(`${home}/${RECORDS.receipts}`)];
   if (disk.typeOf(path) || !orElse(() => needsState(parseReceipts(disk.node(receipts), receipts)))) return;
   // A first install writes the receipts before the state, and may be under way or have ended since `disk` looked.
-  if (statusOf(`${home}/journal/pending.json`) || statusOf(disk.real(path)) || !statusOf(receipts)) return;
+  if (statusOf(pendingPath(home)) || statusOf(disk.real(path)) || !statusOf(receipts)) return;
   throw new KitbagError(Exit.badTarget, "is missing, so all that is installed stays as it is", {
     path,
     remedy: [

@@ -25,7 +25,7 @@ export function folderBindings(
   return ownKits(machine).flatMap((kit) =>
     (orElse(() => profileNames(disk, kitFolder(context, kit))) ?? []).flatMap((name) => {
       const profile = orElse(() => machine.profile(kit, name), (error) => void onUnreadable?.(kit, name, error));
-      if (!profile?.folders || !isForHere(machine, machine.intent(USER), profile)) return [];
+      if (!profile?.folders || !isForHere(machine, USER, profile)) return [];
       return profile.folders.map((folder) => ({ profile: name, folder: absolutePath(folder, home, home) }));
     })
   );

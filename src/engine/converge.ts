@@ -3,6 +3,8 @@ import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, messageOf, orElse } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
+import { distinct } from "../base/lists.ts";
+import { SHIM } from "../base/paths.ts";
 import { type Plan, planOf } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
 import type { Change } from "../core/artifact.ts";
@@ -23,10 +25,6 @@ import type { SourceRef } from "./source_refs.ts";
 interface RunPlan extends Plan, Outcome {
   state: State;
   accepted: [scope: string, revision: NewRevision][];
-}
-
-function distinct<T>(values: readonly T[], keyOf: (value: T) => string): T[] {
-  return [...new Map(values.map((value) => [keyOf(value), value])).values()];
 }
 
 function scopesOf(machine: Machine, request: Request, edit: Edit | undefined): string[] {
@@ -133,7 +131,7 @@ export async function converge(context: Context, request: Request): Promise<Outc
   using fetcher = new Fetcher(context, request);
   await fetchFor(context, request, fetcher);
   const prepare = (plan: Plan): void => {
-    if (plan.changes.some(({ path, action }) => path.endsWith("/bin/kitbag") && action !== "remove")) {
+    if (plan.changes.some(({ path, action }) => path.endsWith(SHIM) && action !== "remove")) {
       copyProgramOutOfCache(context);
     }
   };

@@ -2,6 +2,7 @@ import type { Context } from "../base/context.ts";
 import { Disk, statusOf } from "../base/disk.ts";
 import { projectRootOf } from "../base/git_folder.ts";
 import { ignoreHomeInGit, tryLock } from "../base/lock.ts";
+import { RECORDS } from "../base/paths.ts";
 import { removeIfPresent } from "../base/write.ts";
 
 const INTERVAL_MS = 60_000;
@@ -12,7 +13,7 @@ function stampPath({ kitbagHome }: Context): string {
 
 /** Looks for the root as a key of the state's text, since parsing that would load packages. */
 function isRecorded({ kitbagHome }: Context, quotedRoot: string): boolean {
-  return Deno.readTextFileSync(`${kitbagHome}/state.json`).includes(`${quotedRoot}: {`);
+  return Deno.readTextFileSync(`${kitbagHome}/${RECORDS.state}`).includes(`${quotedRoot}: {`);
 }
 
 /** Whether an unattended sync may run now. A sync covers one project, so each that is recorded gets one in a minute. */

@@ -2,12 +2,14 @@ import type { Context } from "../base/context.ts";
 import { Disk, statusOf } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
 import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
+import { distinct } from "../base/lists.ts";
 import { parentOf } from "../base/paths.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
 import type { FetchOrder } from "../sources/fetch/mod.ts";
 import { lackingPlugins } from "../sources/remote_plugins.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
+import { type Machine } from "./machine.ts";
 import type { ScopeInstalls } from "./scope_installs.ts";
 import type { SourceRef } from "./source_refs.ts";
 import defer * as team from "./team/mod.ts";
@@ -43,6 +45,12 @@ export function fetchTimeoutMs({ env }: Context): number {
   if (ms) return Math.min(Math.ceil(ms), MAX_TIMEOUT_MS);
   const remedy = "Give seconds, or a duration such as 2m.";
   throw new KitbagError(Exit.usage, `KITBAG_FETCH_TIMEOUT cannot be "${typed}"`, { remedy });
+}
+
+/** When the cooldown after an attempt ends. A time in the future was written under a wrong clock. */
+export function dueAfter({ context, config }: Machine, attempt: string | undefined): number {
+  const last = Date.parse(attempt ?? "");
+  return last <= context.now.getTime() + 60_000 ? last + cooldownMs(config) : 0;
 }
 
 /** Whether only `update` moves it. */
@@ -82,9 +90,7 @@ export class Fetcher implements Disposable {
     if (ref.key === undefined || isFixed(ref)) return Infinity;
     const { fetchedAt, attemptedAt, error } = this.store.record(scopeInstalls.machine.disk, ref.key);
     if (error !== undefined && !this.policy.unattended) return 0;
-    const last = Date.parse(attemptedAt ?? fetchedAt ?? "");
-    // A time in the future was written under a wrong clock.
-    return last <= this.context.now.getTime() + 60_000 ? last + cooldownMs(scopeInstalls.machine.config) : 0;
+    return dueAfter(scopeInstalls.machine, attemptedAt ?? fetchedAt);
   }
 
   orders(allInstalls: readonly ScopeInstalls[], isAgreed: (ref: SourceRef) => boolean = () => false): FetchOrder[] {
@@ -111,9 +117,7 @@ export class Fetcher implements Disposable {
         },
       )
     );
-    return fetch === "never"
-      ? []
-      : [...new Map(orders.map((order) => [`${order.key} ${order.commit} ${order.entry.plugin}`, order])).values()];
+    return fetch === "never" ? [] : distinct(orders, (order) => `${order.key} ${order.commit} ${order.entry.plugin}`);
   }
 
   async fetch(orders: readonly FetchOrder[]): Promise<void> {
@@ -170,7 +174,7 @@ export class Fetcher implements Disposable {
         ? [{ ref, key, from, to }]
         : [];
     });
-    return [...new Map(newRevisions.map((revision) => [revision.key, revision])).values()];
+    return distinct(newRevisions, (revision) => revision.key);
   }
 
   /** Notes what a scope accepted, and drops old revisions. */

@@ -70,15 +70,16 @@ export function namedInstalls(machine: Machine, intent: ScopeIntent): ScopeInten
  */
 export function installRecords(
   machine: Machine,
-  intent: ScopeIntent,
+  scope: string,
   onUnreadable?: (profile: string, error: KitbagError) => void,
+  intent = machine.intent(scope),
 ): Map<string, InstallRecord> {
   const installs = new Map(Object.entries(namedInstalls(machine, intent)));
   for (const [profile, { kit, folders, except }] of Object.entries(intent.follows)) {
     const listed = orElse(
       () => {
         const followed = recordedProfile(machine, intent, { kit, profile });
-        const ids = isForHere(machine, intent, followed) ? listedInstallers(machine, followed) : [];
+        const ids = isForHere(machine, scope, followed) ? listedInstallers(machine, followed) : [];
         return ids.map((installer) => ({ installer, slot: slotOf(installer, followed) }));
       },
       (error) => void onUnreadable?.(profile, error),
@@ -105,8 +106,7 @@ export function movedFolders(machine: Machine): Record<string, string> {
   );
 }
 
-/** Whether a profile's `when` holds in the scope that has this intent. */
-export function isForHere(machine: Machine, intent: ScopeIntent, profile: Profile): boolean {
-  const isUser = intent === machine.state.scopes[USER];
-  return holds(profile.when, isUser ? factsOf(profile, machine.contextAt(USER)) : undefined);
+/** Whether a profile's `when` holds in a scope. */
+export function isForHere(machine: Machine, scope: string, profile: Profile): boolean {
+  return holds(profile.when, scope === USER ? factsOf(profile, machine.contextAt(USER)) : undefined);
 }

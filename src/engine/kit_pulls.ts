@@ -7,9 +7,8 @@ import { projectKit } from "../base/paths.ts";
 import { BUILTIN } from "../kit/names.ts";
 import { fastForward, wasCloned } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
-import { cooldownMs } from "../state/config.ts";
 import { followsOwnKit, recordedProfiles, USER } from "../state/state.ts";
-import { fetchTimeoutMs } from "./fetcher.ts";
+import { dueAfter, fetchTimeoutMs } from "./fetcher.ts";
 import type { Machine } from "./machine.ts";
 
 /** A kit that `init GIT-URL` cloned, which is pulled unattended, on the same cooldown as a source. */
@@ -27,12 +26,7 @@ export function clonedKits(machine: Machine): ClonedKit[] {
   return kitsInUse(machine).filter((kit) => wasCloned(machine.disk, kit)).map((kit) => {
     const key = `kit-${hash(kit).slice(0, 12)}`;
     const { attemptedAt, error } = store.record(machine.disk, key);
-    return {
-      kit,
-      key,
-      error,
-      dueAt: attemptedAt === undefined ? 0 : Date.parse(attemptedAt) + cooldownMs(machine.config),
-    };
+    return { kit, key, error, dueAt: dueAfter(machine, attemptedAt) };
   });
 }
 

@@ -22,7 +22,7 @@ import { requireUsable, SourceTree } from "../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
 import { DEFAULTS } from "../state/config.ts";
 import { readLock } from "../state/project_lock.ts";
-import type { ScopeIntent } from "../state/state.ts";
+import { isDisabled, type ScopeIntent } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
 import { allRefusals, clashRefusal, type NamedSource, refusedNotices, withCommandsApart } from "./name_checks.ts";
 import { SourcePlaces } from "./source_places.ts";
@@ -75,7 +75,7 @@ export class SourceLoader {
   }
 
   load(ref: SourceRef): LoadedSource {
-    const key = canonicalJson([ref.location, ref.entry, ref.block, ref.patches]);
+    const key = canonicalJson([ref.location, ref.entry, ref.block, ref.patches, ref.disabled]);
     const loaded = this.#loaded.get(key) ?? this.#read(ref);
     this.#loaded.set(key, loaded);
     return loaded;
@@ -179,7 +179,7 @@ export class SourceLoader {
       skipsRefused: entry.skipRefused,
     };
     const items = this.#vetted(ref, source, selected, places, notices);
-    const enabled = items.filter((item) => !this.intent.disabled[item.name]);
+    const enabled = items.filter((item) => !isDisabled(this.intent, item.name, ref.disabled));
 
     const offered = offeredServers(tree, discovery.declared, entry.mcp !== undefined);
     const servers = new Map(
@@ -218,7 +218,7 @@ export class SourceLoader {
   #vetted(ref: SourceRef, source: NamedSource, selected: Selected, places: SourcePlaces, notices: Notice[]): Item[] {
     const { entry } = ref;
     const all = selected.items.map((item) => withPaths(item, entry.paths));
-    const enabled = all.filter((item) => !this.intent.disabled[item.name]);
+    const enabled = all.filter((item) => !isDisabled(this.intent, item.name, ref.disabled));
     const hidden = (entry.allowHidden ? [] : enabled).flatMap((item) =>
       (isClean(item) ? [] : hiddenCharacters(item)).slice(0, 1).map((error) => ({
         item,

@@ -1,7 +1,7 @@
 import { isSourceOwner, profileWideOwner, sourceOwner } from "../../installers/owners.ts";
 import { settingsFile, skillFolders } from "../agents/loading/places.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
-import { repositoryOf, workTreeOf } from "../base/git_folder.ts";
+import { sharedGitFolder, workTreeOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
 import { isWithin, projectKit } from "../base/paths.ts";
 import { firstFew } from "../base/words.ts";
@@ -11,7 +11,7 @@ import { returnOriginals } from "../core/originals.ts";
 import { isChanging } from "../core/plan/claims.ts";
 import { planScope, type ScopeOptions } from "../core/plan/mod.ts";
 import { Places } from "../core/plan/places.ts";
-import { readReceipts } from "../core/receipts.ts";
+import { receiptsIn } from "../core/receipts.ts";
 import { BUILTIN } from "../kit/names.ts";
 import type { Power } from "../sources/powers.ts";
 import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
@@ -104,9 +104,11 @@ function failuresOf({ frozen, refs }: ResolvedScope, fetcher: Fetcher): KitbagEr
 }
 
 /** The folders and files that agents read, of the installs before and after this run too. */
-function placesOf({ draft, machine, recorded }: ScopeRun, resolved: ResolvedScope): Places {
+function placesOf({ draft, machine, scope, recorded }: ScopeRun, resolved: ResolvedScope): Places {
   const usual = machine.agents.map((agent) => ({ agent, folder: folderFor(machine, agent.id, {}) ?? "" }));
-  const before = [...installRecords(machine, recorded).values()].flatMap(({ installer, profile, folder }) =>
+  const before = [...installRecords(machine, scope, undefined, recorded).values()].flatMap((
+    { installer, profile, folder },
+  ) =>
     orElse(() => machine.installer(installer)?.folder?.({ name: profile }, folder, machine.context)) ?? folder ?? []
   );
   const known = [...resolved.agentSources.values(), ...usual].flatMap((agentHome) => {
@@ -117,14 +119,14 @@ function placesOf({ draft, machine, recorded }: ScopeRun, resolved: ResolvedScop
       (mcp && orElse(() => settingsFile(mcp, agentHome, resolved.context))) ?? "",
     ];
   });
-  const receipts = Object.values(readReceipts(draft)[USER]?.artifacts ?? {});
+  const receipts = receiptsIn(draft, USER);
   const isPlace = (path: string): boolean => path.startsWith("/") && path !== machine.context.home;
   return new Places(draft.disk, machine.context.home, [...new Set([...known, ...before])].filter(isPlace), receipts);
 }
 
 /** The slots that this run installs or uninstalls. */
-function touchedSlots({ machine, recorded }: ScopeRun, { records }: ResolvedScope): string[] {
-  const before = installRecords(machine, recorded);
+function touchedSlots({ machine, scope, recorded }: ScopeRun, { records }: ResolvedScope): string[] {
+  const before = installRecords(machine, scope, undefined, recorded);
   return [...before.keys(), ...records.keys()].filter((slot) => !sameJson(before.get(slot), records.get(slot)));
 }
 
@@ -176,8 +178,8 @@ export function startProject(machine: MachineDraft, scope: string, { unattended 
     delete machine.intent(scope).worktreeOf;
     return [];
   }
-  const { gitFolder = "" } = workTreeOf(machine.disk, scope) ?? {};
-  if (/\/worktrees\/[^/]+$/.test(gitFolder)) machine.intent(scope).worktreeOf = repositoryOf(machine.disk, scope);
+  const shared = sharedGitFolder(workTreeOf(machine.disk, scope));
+  if (shared) machine.intent(scope).worktreeOf = shared;
   if (!followsOwnKit(machine.state, scope)) return [];
   const notices = unattended ? [] : team.settleConflicts(machine, scope);
   team.followLock(machine, scope, new ScopeInstalls(machine, scope).refs);

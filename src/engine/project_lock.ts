@@ -10,13 +10,14 @@ import { defaultMode } from "../base/write.ts";
 import type { Change } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import type { SourceEntry } from "../sources/entry.ts";
+import { sourceId } from "../sources/location.ts";
 import { type Locked, type LockFile, lockPath, lockText, readLock } from "../state/project_lock.ts";
 import type { ScopeIntent } from "../state/state.ts";
 import { contentHash } from "./load_sources.ts";
 import type { MachineDraft } from "./machine.ts";
 import type { Request } from "./request.ts";
 import type { ResolvedScope } from "./resolve.ts";
-import { addedRef, sourceId, type SourceRef } from "./source_refs.ts";
+import { addedRef, type SourceRef } from "./source_refs.ts";
 
 export interface LockReview {
   notices: Notice[];
@@ -57,7 +58,7 @@ function notFollowed(path: string, id: string): KitbagError {
   });
 }
 
-export function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
+function writeLock(draft: Draft, root: string, lock: LockFile): Change[] {
   const path = lockPath(root);
   const before = draft.disk.text(path);
   const after = Object.keys(lock.sources).length > 0 || lock.kit ? lockText(lock) : undefined;

@@ -16,7 +16,7 @@ import { vaultPath } from "../kit/vault.ts";
 import { isDefinition, KINDS } from "../sources/kinds.ts";
 import { Store } from "../sources/store.ts";
 import { holds } from "../sources/when.ts";
-import { USER } from "../state/state.ts";
+import { isDisabled, USER } from "../state/state.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { Machine } from "./machine.ts";
 import { withNamesChecked } from "./name_checks.ts";
@@ -119,7 +119,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     const kept = this.intent.leftInPlace[slot];
     const values = placeholdersOf(profile, folder, this.context);
     const facts = factsOf(profile, this.context);
-    const isOn = (name: string): boolean => !this.intent.disabled[name] && !profile?.disabled?.includes(name);
+    const isOn = (name: string): boolean => !isDisabled(this.intent, name, profile?.disabled);
     const read = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
       .map((loaded) => ({
         ...loaded,

@@ -43,7 +43,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
 
   constructor(readonly machine: W, readonly scope: string) {
     this.intent = machine.intent(scope);
-    this.records = installRecords(machine, this.intent, (name, error) => this.freeze(profileOwner(name), error));
+    this.records = installRecords(machine, this.scope, (name, error) => this.freeze(profileOwner(name), error));
     // In name order, so that the order of installing leaves no trace on the disk.
     for (const [slot, install] of [...this.records].sort(([a], [b]) => byText(a, b))) {
       this.orFreeze(slot, () => this.#activate(slot, install));
@@ -57,11 +57,12 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       const unread = !profile && this.frozen.get(profileWideOwner(install.profile));
       // Its manifest may have given an install another slot than the recorded one.
       if (unread) this.freeze(profileOwner(install.profile), unread);
-      if (profile && !isForHere(machine, this.intent, profile)) this.skipped.add(profile.name);
+      if (profile && !isForHere(machine, this.scope, profile)) this.skipped.add(profile.name);
       else if (profile && !this.profiles.has(profile.name)) this.profiles.set(profile.name, profile);
     }
     for (const added of Object.values(this.intent.sources)) {
-      const ref = withRecordedKey(machine, this.intent, addedRef(added, scope));
+      const { disabled } = this.profiles.get(added.profile) ?? {};
+      const ref = withRecordedKey(machine, this.intent, { ...addedRef(added, scope), disabled });
       // A project's files are shared, so one person's patches stay out of them.
       const kit = scope === USER ? ownKits(machine)[0] : undefined;
       this.#giveAdded(withPatches(machine, ref, kit === BUILTIN ? undefined : kit));
@@ -111,7 +112,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
 
   #activate(slot: string, install: InstallRecord): void {
     const profile = recordedProfile(this.machine, this.intent, install);
-    if (!isForHere(this.machine, this.intent, profile)) return;
+    if (!isForHere(this.machine, this.scope, profile)) return;
     const { installer } = install;
     if (this.machine.installer(installer)?.hasOwnSlot && slot !== slotOf(installer, profile)) {
       throw new KitbagError(

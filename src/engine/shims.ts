@@ -1,6 +1,7 @@
 import { shimArtifacts, shimPath } from "../../installers/shims/mod.ts";
 import { type AgentHome, settingsFile } from "../agents/loading/places.ts";
 import { orElse } from "../base/errors.ts";
+import { callsShim, SHIM } from "../base/paths.ts";
 import { tryDecode } from "../base/text.ts";
 import { isRecognised, type Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
@@ -20,7 +21,7 @@ function callsShims(scope: ScopeInstalls): boolean {
   const hasCommittedHook = (agentHome: AgentHome): boolean => {
     const { hook } = agentHome.agent.project;
     const file = hook && orElse(() => context.disk.text(settingsFile(hook, agentHome, context)));
-    return file?.includes("/bin/kitbag") ?? false;
+    return callsShim(file);
   };
   return scope.machine.installers.some((installer) => installer.needsShims?.(scope.installsOf(installer), scope)) ||
     scope.intent.replayed === true && [...scope.agentSources.values()].some(hasCommittedHook);
@@ -36,7 +37,7 @@ function isCalledByWhatStays(draft: Draft, byScope: Record<string, ScopeReceipts
     Object.values(artifacts).some(({ kind, path, part, grants }) =>
       scope === USER
         ? (kind === "entry" || (kind === "file" && grants)) && (holds(path, shimPath(context)) ?? true)
-        : isRecognised(part) && holds(path, "/bin/kitbag")
+        : isRecognised(part) && holds(path, SHIM)
     )
   );
 }

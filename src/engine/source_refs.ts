@@ -5,7 +5,7 @@ import { Whereabouts } from "../core/journal/moved_home.ts";
 import type { Profile } from "../kit/profile.ts";
 import type { SourceEntry } from "../sources/entry.ts";
 import { slug } from "../sources/item.ts";
-import { isGitUrl, type Location, refuseOddSource, repositoryId, shorthandUrl } from "../sources/location.ts";
+import { isGitUrl, type Location, refuseOddSource, repositoryId, shorthandUrl, sourceId } from "../sources/location.ts";
 import { storeKey } from "../sources/store.ts";
 import type { AddedSource, Choices, ScopeIntent } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
@@ -28,13 +28,10 @@ export interface SourceRef {
   isLocked?: boolean;
   /** The folder of a kit that has the user's patches for it, or would have. */
   patches?: string;
+  /** The names that its profile switches off. */
+  disabled?: readonly string[];
   /** Set for a source that `add` recorded. */
   added?: AddedSource;
-}
-
-export function sourceId({ from, subdir }: Pick<SourceEntry, "from" | "subdir">): string {
-  const base = isGitUrl(from) ? repositoryId(from) : repositoryId(from.replace(/^@/, "")) || "/";
-  return subdir ? `${base}#${subdir}` : base;
 }
 
 export function addedKey(entry: Pick<SourceEntry, "from" | "subdir">, profile: string): string {
@@ -113,7 +110,11 @@ export function listedRefs(machine: Machine, profile: Profile, intent: ScopeInte
       agents: choices.agents?.[sourceId(listed)] ?? listed.agents,
     };
     const location = listedLocation(machine, listed, profile.kit, choices.githubHost);
-    const ref = { ...withRecordedKey(machine, intent, refOf(entry, location, profile.name)), block: PROFILE_BLOCK };
+    const ref = {
+      ...withRecordedKey(machine, intent, refOf(entry, location, profile.name)),
+      block: PROFILE_BLOCK,
+      disabled: profile.disabled,
+    };
     if (location.type !== "folder" || !isWithin(profile.kit, location.path)) {
       return withPatches(machine, ref, profile.kit);
     }

@@ -8,6 +8,7 @@ import { refuseCredentials } from "../kit/credentials.ts";
 import type { McpServer } from "../kit/mcp.ts";
 import defer * as mcp from "../kit/mcp.ts";
 import type { Plugin } from "../sources/item.ts";
+import { PLUGIN_ROOT } from "../sources/plugin_parts.ts";
 import { type DeclaredPlugin, partFiles } from "../sources/plugins.ts";
 import type { SourceTree } from "../sources/tree.ts";
 
@@ -53,6 +54,10 @@ export function chosenServer(offered: readonly OfferedServer[], name: string, in
   }
   refuseCredentials(declared, path, "");
   const placed = mapText(declared, (text) => text.replaceAll("${CLAUDE_PLUGIN_ROOT}", () => plugin.root));
+  // Only a shell would fill in the form without braces, and it has no such variable.
+  if (JSON.stringify(placed).search(PLUGIN_ROOT) >= 0) {
+    placed.env = { CLAUDE_PLUGIN_ROOT: plugin.root, ...isObject(placed.env) && placed.env };
+  }
   const read = declarationOf(placed, { file: path, ...MCP_JSON });
   return {
     server: validate(mcp.mcpServerSchema, read.declared, { path, exit: Exit.refused }),

@@ -3,11 +3,12 @@ import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
 import { type Notice, orElse } from "../base/errors.ts";
 import { shellQuote } from "../base/paths.ts";
 import { counted, firstFew } from "../base/words.ts";
-import { readReceipts } from "../core/receipts.ts";
+import { receiptsIn } from "../core/receipts.ts";
 import { GITHUB, repositoryId } from "../sources/location.ts";
 import type { Power } from "../sources/powers.ts";
 import { select } from "../sources/select.ts";
 import { readLock } from "../state/project_lock.ts";
+import { addLine } from "./commands.ts";
 import type { NewRevision } from "./fetcher.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { ScopeRun } from "./plan_scope.ts";
@@ -145,18 +146,15 @@ export function unlistedLosses(
     discovery.unlisted.length > 0 && !entry.unlisted && !entry.only
   ).flatMap(({ id, ref, discovery, items }) => {
     const labels = new Set(
-      Object.values(readReceipts(draft)[scope]?.artifacts ?? {}).filter(({ owners }) =>
-        owners?.some((owner) => isSourceOwner(owner, id))
-      ).map(({ label }) => label),
+      receiptsIn(draft, scope).filter(({ owners }) => owners?.some((owner) => isSourceOwner(owner, id))).map((
+        { label },
+      ) => label),
     );
     const lost = select(discovery.unlisted, ref.entry, true).items.filter(({ kind, name }) =>
       labels.has(`${kind} ${name}`) && !items.some((item) => item.kind === kind && item.name === name)
     );
     if (lost.length === 0) return [];
-    const words = [ref.entry.from, ...ref.entry.subdir ? ["--from", ref.entry.subdir] : [], "--profile", ref.profile];
-    const command = `\`kitbag add ${words.map(shellQuote).join(" ")} --unlisted${ref.added ? "" : " --save"}${
-      scope.startsWith("/") ? " -p" : ""
-    }\``;
+    const command = `\`${addLine(ref, scope, "--unlisted", ...ref.added ? [] : ["--save"])}\``;
     const message =
       `Claude Code would not load ${counted(lost.length, "installed item")} of ${id} (${
         firstFew(lost.map(({ name }) => name), 5)

@@ -1,7 +1,7 @@
 import { Exit, KitbagError } from "../base/errors.ts";
 import { BOM, lineEndingOf, toLf, withoutBom } from "../base/text.ts";
 import { Fences, linesOf } from "./markdown.ts";
-import { type CommentSyntax, HTML_COMMENT, markedBlock, markerHash, markerPattern } from "./markers.ts";
+import { type CommentSyntax, hasSeal, HTML_COMMENT, markedBlock, markerHash, markerPattern } from "./markers.ts";
 
 export interface BlockPlace {
   name: string;
@@ -17,6 +17,13 @@ export interface FoundBlock {
   intact: boolean;
   /** The text up to the end of the block. */
   through: string;
+}
+
+interface Marker {
+  index: number;
+  word: string;
+  name: string | undefined;
+  sha: string | undefined;
 }
 
 interface Span {
@@ -39,21 +46,30 @@ function malformed(message: string, index: number): KitbagError {
   return new KitbagError(Exit.badTarget, message, { line: index + 1, remedy });
 }
 
-function scan(text: string, comment: CommentSyntax = HTML_COMMENT): Scan {
-  const lines = linesOf(withoutBom(text));
+/** The marker lines, balanced or not. */
+function markersIn(lines: readonly string[], comment: CommentSyntax): { markers: Marker[] } & Pick<Scan, "openFence"> {
   const pattern = markerPattern(comment);
   const fences = comment.open === HTML_COMMENT.open ? new Fences() : undefined;
-  const spans: Span[] = [];
-  let begun: Omit<Span, "end"> | undefined;
+  const markers: Marker[] = [];
   let fenceStart = 0;
   for (const [index, line] of lines.entries()) {
     // Fences count only outside a block, so that a stray one in our text cannot hide the end marker.
-    if (fences && !begun) {
+    if (fences && markers.at(-1)?.word !== "begin") {
       if (fences.open === undefined) fenceStart = index;
       if (fences.next(line)) continue;
     }
     const [, word, name, sha] = pattern.exec(line) ?? [];
-    if (word === undefined) continue;
+    if (word !== undefined) markers.push({ index, word, name, sha });
+  }
+  return { markers, openFence: fences?.open === undefined ? undefined : fenceStart };
+}
+
+function scan(text: string, comment: CommentSyntax = HTML_COMMENT): Scan {
+  const lines = linesOf(withoutBom(text));
+  const { markers, openFence } = markersIn(lines, comment);
+  const spans: Span[] = [];
+  let begun: Omit<Span, "end"> | undefined;
+  for (const { index, word, name, sha } of markers) {
     if (name === undefined) throw malformed(`this kitbag:${word} marker is malformed`, index);
     if (word === "begin") {
       if (begun) throw malformed(`block "${begun.name}" has no end before the begin on line ${index + 1}`, begun.begin);
@@ -67,7 +83,6 @@ function scan(text: string, comment: CommentSyntax = HTML_COMMENT): Scan {
     }
   }
   if (begun) throw malformed(`block "${begun.name}" begins here but never ends`, begun.begin);
-  const openFence = fences?.open === undefined ? undefined : fenceStart;
   return { bom: text.startsWith(BOM) ? BOM : "", lines, spans, openFence };
 }
 
@@ -147,4 +162,21 @@ export function outsideBlocks(text: string, comment?: CommentSyntax): string {
 export function onlyBlocks(text: string, comment?: CommentSyntax): string {
   const { lines, spans } = scan(text, comment);
   return spans.map(({ begin, end }) => lines.slice(begin, end + 1).join("")).join(lineEndingOf(text));
+}
+
+/** The names of the blocks in Markdown, whether or not their markers are balanced. */
+export function blockNamesIn(text: string): string[] {
+  const { markers } = markersIn(linesOf(withoutBom(text)), HTML_COMMENT);
+  return markers.flatMap(({ word, name }) => word === "begin" ? name ?? [] : []);
+}
+
+/** Markdown less what kitbag wrote. Unlike `outsideBlocks` it takes unbalanced markers, as an agent does. */
+export function usersPart(text: string): string {
+  if (hasSeal(text)) return "";
+  const lines = linesOf(withoutBom(text));
+  const { markers } = markersIn(lines, HTML_COMMENT);
+  for (const [at, { word, index }] of markers.entries()) {
+    if (word === "begin") lines.fill("", index, (markers[at + 1]?.index ?? lines.length) + 1);
+  }
+  return markers.length > 0 ? lines.join("") : text;
 }

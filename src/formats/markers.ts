@@ -1,6 +1,7 @@
 // How kitbag marks its own text: a block between two comment lines, or a whole Markdown file that ends in a seal.
 import { hash } from "../base/hash.ts";
 import { toLf } from "../base/text.ts";
+import { proseLines } from "./markdown.ts";
 
 export interface CommentSyntax {
   open: string;
@@ -30,11 +31,6 @@ export function beginLinePattern(name: string, { open }: CommentSyntax): string 
   return `^${open} kitbag:begin ${name} `;
 }
 
-/** The names of the blocks in Markdown, whether or not their markers are balanced. */
-export function blockNamesIn(text: string): string[] {
-  return [...text.matchAll(/<!-- kitbag:begin (\S+)/g)].map(([, name = ""]) => name);
-}
-
 export function isMarkerLine(line: string): boolean {
   return line.startsWith("<!-- kitbag:");
 }
@@ -60,7 +56,7 @@ export function isSealIntact(written: string): boolean | undefined {
   return text.slice(match.index).trimEnd() === match[0] && markerHash(text.slice(0, match.index)) === match[1];
 }
 
-/** Markdown less what kitbag wrote. Unlike the block editor it takes unbalanced markers, as an agent does. */
-export function usersPart(text: string): string {
-  return SEAL.test(toLf(text)) ? "" : text.replace(/^<!-- kitbag:begin[^]*?(?:^<!-- kitbag:end.*\n?|(?![^]))/gm, "");
+/** A seal in a code fence is an example. */
+export function hasSeal(text: string): boolean {
+  return isSealIntact(text) || proseLines(text).some((line) => SEAL.test(line));
 }

@@ -1,6 +1,7 @@
 import type { Disk } from "../base/disk.ts";
 import { orElse } from "../base/errors.ts";
-import { workTreeOf } from "../base/git_folder.ts";
+import { mainRootOf, workTreeOf } from "../base/git_folder.ts";
+import { distinct } from "../base/lists.ts";
 import { isWithin } from "../base/paths.ts";
 
 /** One entry of a profile's `folders`, as an absolute path. */
@@ -22,9 +23,9 @@ export function bindingsAt<B extends Binding>(disk: Disk, bindings: readonly B[]
   };
   const [here, tree] = [disk.real(cwd), orElse(() => workTreeOf(disk, cwd))];
   const own = holding(here);
-  const repository = /^(.+?)(?:\/\.git)?\/worktrees\/[^/]+$/.exec(tree?.gitFolder ?? "")?.[1];
+  const repository = mainRootOf(tree);
   const isNamed = own.some(({ at }) => tree && isWithin(tree.root, at));
   const inherited = tree && repository && !isNamed ? holding(repository + here.slice(tree.root.length)) : [];
   const found = (inherited.length > 0 ? inherited : own).map(({ binding }) => binding);
-  return [...new Map(found.map((binding) => [binding.profile, binding])).values()];
+  return distinct(found, (binding) => binding.profile);
 }

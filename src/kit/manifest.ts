@@ -1,9 +1,10 @@
 import { Exit, KitbagError } from "../base/errors.ts";
-import { isObject, type Json, type JsonObject, valueAt } from "../base/json.ts";
+import { isObject, type Json, type JsonObject, overlay, valueAt } from "../base/json.ts";
 import type { NotSecret } from "../base/secrets.ts";
 import { suggestion } from "../base/words.ts";
 import { type OnFault, validateLeniently } from "../formats/validate.ts";
 import { lineOfKey, parseYaml, parseYamlAsText } from "../formats/yaml.ts";
+import { sourceId } from "../sources/location.ts";
 import { BASE_URL, isAuth } from "./claude_variables.ts";
 import { credentialFaults } from "./credentials.ts";
 import { type Manifest, profileSchema } from "./profile.ts";
@@ -61,20 +62,10 @@ function readLayer(file: ManifestFile, { agentIds, onFault, notSecret }: ReadOpt
   return { ...file, data: isObject(data) ? data : {} };
 }
 
-/** Maps merge and null removes. Anything else, a list too, replaces. */
-export function overlay(base: Json | undefined, over: Json): Json {
-  if (!isObject(over)) return over;
-  const merged = new Map(Object.entries(isObject(base) ? base : {}));
-  for (const [key, value] of Object.entries(over)) {
-    if (value === null) merged.delete(key);
-    else merged.set(key, overlay(merged.get(key), value));
-  }
-  return Object.fromEntries(merged);
-}
-
 /** Sources add up. One that the child lists again is the child's. */
 function addedUp(inherited: Json | undefined, own: readonly Json[]): Json[] {
-  const idOf = (entry: Json): string => isObject(entry) ? `${entry.from}#${entry.subdir ?? ""}` : `${entry}#`;
+  const idOf = (entry: Json): string =>
+    sourceId(isObject(entry) ? { from: `${entry.from}`, subdir: `${entry.subdir ?? ""}` } : { from: `${entry}` });
   return [
     ...(Array.isArray(inherited) ? inherited : []).filter((entry) => !own.some((each) => idOf(each) === idOf(entry))),
     ...own,

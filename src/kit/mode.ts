@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
+import { overlay } from "../base/json.ts";
 import { byText } from "../base/paths.ts";
 import { toLf } from "../base/text.ts";
 import { unknownName } from "../base/words.ts";
@@ -46,8 +47,7 @@ function parseMode(text: string, path: string): Mode {
     const remedy = "Start the file with the three lines ---, driver: sonnet and ---.";
     throw new KitbagError(Exit.usage, "the mode names no driver", { path, line: 1, remedy });
   }
-  const given = Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
-  const fields = validate(modeSchema, given, { path, text: yaml, firstLine: 2, exit: Exit.usage });
+  const fields = validate(modeSchema, overlay({}, data), { path, text: yaml, firstLine: 2, exit: Exit.usage });
   return { ...fields, name: path.replace(/^.*\/|\.md$/gi, ""), path, body: toLf(body).trim() };
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
-import { isObject } from "../base/json.ts";
+import { type Json, overlay } from "../base/json.ts";
 import { strict, validate } from "../formats/validate.ts";
 import { parseYaml } from "../formats/yaml.ts";
 
@@ -27,18 +27,12 @@ function refuseMisnamed(disk: Disk, kitFolder: string): void {
   throw new KitbagError(Exit.usage, "is not read under this name", { path: `${kitFolder}/${name}`, remedy });
 }
 
-/** A key that was left empty is not set, as in a profile or a mode. */
-function withoutEmptyKeys(data: unknown): unknown {
-  if (!isObject(data)) return data;
-  const given = Object.entries(data).filter(([, value]) => value !== null);
-  return Object.fromEntries(given.map(([key, value]) => [key, withoutEmptyKeys(value)]));
-}
-
 /** A kit's presets by name. It need not have any. */
 export function loadPresets(disk: Disk, kitFolder: string): Map<string, Preset> {
   const path = presetsPath(kitFolder);
   const text = disk.text(path, Exit.usage);
   if (text === undefined) refuseMisnamed(disk, kitFolder);
-  const data = withoutEmptyKeys(parseYaml(text ?? "", path, Exit.usage) ?? {});
+  // A key that was left empty is not set, as in a profile or a mode.
+  const data = overlay({}, (parseYaml(text ?? "", path, Exit.usage) ?? {}) as Json);
   return new Map(Object.entries(validate(presetsSchema, data, { path, text, exit: Exit.usage })));
 }

@@ -5,9 +5,11 @@ export const CONTEXT_CHARACTERS = 10_000;
 
 export const PROMPT_LINES = { warned: 120, refused: 240 } as const;
 
-/** Claude counts characters. The others count bytes, or have not said. */
-export function contextSize(agent: string, text: string): number {
-  return agent === "claude" ? text.length : byteLength(text);
+/** What an agent declares of its hook. */
+type Listener = { countsCharacters?: boolean };
+
+export function contextSize({ countsCharacters }: Listener, text: string): number {
+  return countsCharacters ? text.length : byteLength(text);
 }
 
 export function lineCount(prompts: readonly string[]): number {
@@ -15,7 +17,7 @@ export function lineCount(prompts: readonly string[]): number {
 }
 
 /** What the prompts come to, if that is too much. `listener` is the agent whose hook passes them, if one does. */
-export function promptExcess(prompts: readonly string[], listener: string | undefined): string | undefined {
+export function promptExcess(prompts: readonly string[], listener: Listener | undefined): string | undefined {
   const [lines, text] = [lineCount(prompts), prompts.join("\n\n")];
   if (lines > PROMPT_LINES.refused) return `${lines} lines, and the limit is ${PROMPT_LINES.refused}`;
   const size = listener === undefined ? text.length : contextSize(listener, text);

@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { orElse } from "../base/errors.ts";
 import { isObject, type Json } from "../base/json.ts";
+import { distinct } from "../base/lists.ts";
 import { isWithin } from "../base/paths.ts";
 import { isSealIntact } from "../formats/markers.ts";
 import { yamlText } from "../formats/yaml.ts";
@@ -236,14 +237,12 @@ export function discover(
     const holders = entry.plugin ? plugins.map(({ plugin }) => finderFor(plugin)) : [finder];
     found.push(...holders.flatMap((holder) => holder.everySkill(holder.plugin.root, found)));
   }
-  const distinct = (candidates: readonly Candidate[]): Candidate[] =>
-    [...new Map(candidates.map((candidate) => [candidate.path, candidate])).values()].filter((each) =>
-      !isOutput?.(each.path)
-    );
+  const inputs = (candidates: readonly Candidate[]): Candidate[] =>
+    distinct(candidates, (candidate) => candidate.path).filter((each) => !isOutput?.(each.path));
   const paths = new Set(found.map(({ path }) => path));
-  const unlisted = distinct(parts.flatMap(({ all }) => all)).filter(({ path }) => !paths.has(path));
+  const unlisted = inputs(parts.flatMap(({ all }) => all)).filter(({ path }) => !paths.has(path));
   return {
-    candidates: distinct(found),
+    candidates: inputs(found),
     unlisted,
     plugins: plugins.map(({ plugin }) => plugin),
     declared: plugins,

@@ -29,3 +29,8 @@ export function refuseOddSource(from: string): void {
 export function repositoryId(url: string): string {
   return url.replace(/\/+$/, "").replace(/\.git$/, "").replace(`https://${GITHUB}/`, "");
 }
+
+export function sourceId({ from, subdir }: { from: string; subdir?: string }): string {
+  const base = isGitUrl(from) ? repositoryId(from) : repositoryId(from.replace(/^@/, "")) || "/";
+  return subdir ? `${base}#${subdir}` : base;
+}

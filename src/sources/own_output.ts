@@ -1,15 +1,12 @@
 import type { Disk } from "../base/disk.ts";
 import { orElse } from "../base/errors.ts";
 import { FOLDER_MARKER, parentOf } from "../base/paths.ts";
-import { parseReceipts } from "../core/receipts.ts";
+import { storedReceipts } from "../core/receipts.ts";
 
 /** Tells what kitbag installed, for a source that is a folder which it also installs into. */
 export function ownOutput(disk: Disk, kitbagHome: string): (path: string) => boolean {
-  const file = `${kitbagHome}/journal/receipts.json`;
-  const scopes = Object.values(orElse(() => parseReceipts(disk.node(disk.real(file)), file)) ?? {});
-  const written = new Set(
-    scopes.flatMap(({ artifacts }) => Object.values(artifacts).flatMap(({ path, part }) => part ? [] : path)),
-  );
+  const receipts = orElse(() => storedReceipts(disk, kitbagHome)) ?? [];
+  const written = new Set(receipts.flatMap(({ path, part }) => part ? [] : path));
   // A teammate's clone has no receipts. A marked folder elsewhere is one that its owner copied there to keep.
   const isMarked = (path: string): boolean =>
     /\/\.[\w-]+\/skills$/.test(parentOf(path)) && disk.typeOf(`${path}/${FOLDER_MARKER}`) === "file";

@@ -10,6 +10,7 @@ import type { SourceEntry } from "./entry.ts";
 import type { Plugin } from "./item.ts";
 import { CONTENT_FOLDERS } from "./kinds.ts";
 import type { Location } from "./location.ts";
+import { CLAUDES_OWN } from "./plugin_parts.ts";
 import { type DeclaredPlugin, partFiles } from "./plugins.ts";
 import type { SourceTree } from "./tree.ts";
 
@@ -21,15 +22,6 @@ export interface PluginHooks {
   /** The whole plugin, since a hook's script may read any file of it. */
   files(): Map<string, FolderFile>;
 }
-
-/** What only Claude's plugin system runs: in words, by its key in a manifest, and by its usual place. */
-const CLAUDES_OWN = [
-  ["language servers", "lspServers", ".lsp.json"],
-  ["monitors", "monitors", "monitors"],
-  ["programs for PATH", "bin", "bin"],
-  ["settings", "settings", "settings.json"],
-  ["channels", "channels", undefined],
-] as const;
 
 export function hooksOf(tree: SourceTree, declared: DeclaredPlugin): PluginHooks[] {
   const { plugin } = declared;

@@ -32,7 +32,7 @@ export interface RemotePlugin {
   subdir?: string;
 }
 
-export function readJsonFile(tree: SourceTree, path: string): JsonObject | undefined {
+function readJsonFile(tree: SourceTree, path: string): JsonObject | undefined {
   const text = tree.text(path);
   const data = orElse(() => text === undefined ? undefined : parseJsonText(text, "jsonc"), (error) => {
     throw error.with({ exit: Exit.refused, path });

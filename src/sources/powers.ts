@@ -2,10 +2,12 @@
 import { hash } from "../base/hash.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.ts";
 import { maskJson, maskText } from "../base/secrets.ts";
-import { decodeLossily, tryDecode } from "../base/text.ts";
+import { decodeLossily, lineAt, tryDecode } from "../base/text.ts";
 import type { EntryArtifact, FolderFile } from "../core/artifact.ts";
 import { textOf } from "./document.ts";
+import { COMMAND_SHELL, SKILL_SHELL } from "./inline_shell.ts";
 import type { Item } from "./item.ts";
+import { PLUGIN_MANIFEST } from "./plugin_parts.ts";
 import type { POWER_KINDS } from "./power_kinds.ts";
 import { SKILL_FILE } from "./skill.ts";
 
@@ -22,16 +24,10 @@ export type FoundPower = Power & { id: string };
 const SCRIPT = /\.(?:sh|bash|zsh|fish|py|[cm]?js|[cm]?ts|rb|pl|php|ps1|bat|cmd|lua|wasm|exe)$/i;
 const PIPED =
   /\b(?:curl|wget|iwr|irm|Invoke-\w+)\b[^\n`]*?\|\s*(?:(?:sudo|env)\s+(?:\S+\s+){0,3}?)?(?:\S*\/)?(?:(?:ba|z|da|k)?sh|fish|python3?|node|perl|ruby|iex)\b(?! -m json)|\b(?:(?:ba|z)?sh(?: -\w+)*|eval|source)\s+["']?[<$]\((?:curl|wget)\b[^\n)]*\)/gi;
-/** What Claude runs when it loads a skill or a command. */
-const INLINE = /(?<!\S)!`[^`]+`|```![^]*?(?:```|$)/g;
 const HOST = /(?<=\b(?:https?|wss?|ftp):\/\/(?:[^\s/@"'<>]*@)?)(?:[a-z\d][a-z\d-]*\.)+[a-z\d-]*[a-z\d](?![\w.-]*@)/gi;
 /** They lead to no one else's machine. */
 const NO_HOST = /(?:^|\.)(?:example\.(?:com|org|net)|example|test|invalid|localhost)$|^127\./;
 const MAX_DETAIL = 100;
-
-function lineOf(text: string, index: number): number {
-  return text.slice(0, Math.max(index, 0)).split("\n").length;
-}
 
 function found(kind: Power["kind"], detail: string, path: string, line: number, id = `${path} ${detail}`): FoundPower {
   const words = maskText(detail).replace(/\s+/g, " ").trim();
@@ -44,10 +40,10 @@ function found(kind: Power["kind"], detail: string, path: string, line: number, 
   };
 }
 
-function inText(path: string, text: string, runsInline: boolean): FoundPower[] {
+function inText(path: string, text: string, shell: RegExp | false): FoundPower[] {
   const all = (kind: Power["kind"], pattern: RegExp): FoundPower[] =>
     [...text.replace(/\\\n/g, "\\ ").matchAll(pattern)].map((match) =>
-      found(kind, match[0], path, lineOf(text, match.index))
+      found(kind, match[0], path, lineAt(text, match.index))
     );
   const hosts = new Map(
     [...text.includes("://") ? text.matchAll(HOST) : []].reverse().map((
@@ -56,9 +52,9 @@ function inText(path: string, text: string, runsInline: boolean): FoundPower[] {
   );
   return [
     ...all("piped download", PIPED),
-    ...runsInline ? all("inline shell", INLINE) : [],
+    ...shell ? all("inline shell", shell) : [],
     ...[...hosts].reverse().filter(([host]) => !NO_HOST.test(host)).map(([host, index]) =>
-      found("host", host, path, lineOf(text, index), host)
+      found("host", host, path, lineAt(text, index), host)
     ),
   ];
 }
@@ -70,12 +66,12 @@ export function inFiles(root: string, files: ReadonlyMap<string, FolderFile>): F
     // A skill that is a plugin loads its hooks and servers by itself.
     const kind = /(?:^|\/)hooks\.json$/.test(name)
       ? "hook"
-      : /^\.mcp\.json$|^\.claude-plugin\/plugin\.json$/.test(name)
+      : name === ".mcp.json" || PLUGIN_MANIFEST.test(name)
       ? "server"
       : isScript && "script";
     return [
       ...kind ? [found(kind, name.replace(/.*\//, ""), path, 1, `${path} ${hash(bytes)}`)] : [],
-      ...inText(path, text ?? "", name === SKILL_FILE),
+      ...inText(path, text ?? "", name === SKILL_FILE && SKILL_SHELL),
     ];
   });
 }
@@ -90,7 +86,7 @@ export function inHooks(path: string, text: string, events: Json | undefined): F
           "hook",
           detail,
           path,
-          lineOf(text, text.indexOf(event)),
+          lineAt(text, text.indexOf(event)),
           canonicalJson([path, event, group.matcher, handler]),
         );
       })
@@ -100,16 +96,11 @@ export function inHooks(path: string, text: string, events: Json | undefined): F
 
 export function inServer(path: string, text: string, name: string, declared: JsonObject): FoundPower {
   const detail = `${name}: ${[declared.url ?? declared.command, declared.args].flat().map(textOf).join(" ")}`;
-  return found("server", detail, path, lineOf(text, text.indexOf(name)), canonicalJson([name, declared]));
+  return found("server", detail, path, lineAt(text, text.indexOf(name)), canonicalJson([name, declared]));
 }
 
 /** An entry that lands in an agent's settings. `origin` is the file that declares it. */
-export function inEntry({ label = "", value, key, path }: EntryArtifact, origin: string): FoundPower {
-  const kind = key.includes("hooks") || label.endsWith("hook")
-    ? "hook"
-    : label.startsWith("setting")
-    ? "setting"
-    : "server";
+export function inEntry(kind: Power["kind"], { value, key, path }: EntryArtifact, origin: string): FoundPower {
   const detail = `${key.at(-1)}: ${JSON.stringify(maskJson(value))}`.slice(0, 200);
   return { kind, detail, path: origin, line: 1, id: canonicalJson([path, key, value]) };
 }
@@ -125,7 +116,7 @@ function inFrontmatter(
   text: string,
   before: Item | undefined,
 ): FoundPower[] {
-  const at = (key: string): number => lineOf(text, text.indexOf(`\n${key}`) + 1);
+  const at = (key: string): number => lineAt(text, text.indexOf(`\n${key}`) + 1);
   const old = before?.document.data;
   const gained = (from: Json | undefined, to: Json | undefined): string =>
     toolsIn(to).filter((tool) => !toolsIn(from).includes(tool)).join(", ");
@@ -150,7 +141,10 @@ function inFrontmatter(
 export function inItem(item: Item, show: (path: string) => string, before?: Item): FoundPower[] {
   const origin = show(item.origin);
   if (item.kind !== "skill") {
-    return [...inFrontmatter(item, origin, item.text, before), ...inText(origin, item.text, item.kind === "command")];
+    return [
+      ...inFrontmatter(item, origin, item.text, before),
+      ...inText(origin, item.text, item.kind === "command" && COMMAND_SHELL),
+    ];
   }
   return [
     ...inFrontmatter(item, `${origin}/${SKILL_FILE}`, decodeLossily(item.files.get(SKILL_FILE)?.bytes), before),

@@ -6,6 +6,7 @@ import type { FolderFile } from "../core/artifact.ts";
 import { proseLines } from "../formats/markdown.ts";
 import { audienceOf, readDocument, textOf } from "./document.ts";
 import { installAsOf, type Plugin, safeName, type Skill } from "./item.ts";
+import { PLUGIN_ROOT } from "./plugin_parts.ts";
 import type { SourceTree } from "./tree.ts";
 
 export const SKILL_FILE = "SKILL.md";
@@ -16,7 +17,7 @@ export function isPlainSkillName(name: string): boolean {
   return /^[a-z\d]+(?:-[a-z\d]+)*$/.test(name);
 }
 /** Claude's variable for a plugin's folder, and the path that follows it. */
-export const PLUGIN_ROOT_REFERENCE = /\$(?:\{CLAUDE_PLUGIN_ROOT\}|CLAUDE_PLUGIN_ROOT\b)("?)((?:\/[\w.@+-]*[\w@+-])*)/g;
+export const PLUGIN_ROOT_REFERENCE = new RegExp(`(?:${PLUGIN_ROOT.source})("?)((?:/[\\w.@+-]*[\\w@+-])*)`, "g");
 
 const LFS_POINTER_BYTES = 200;
 

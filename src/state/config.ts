@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
-import { RECORDS } from "../core/journal/records.ts";
+import { RECORDS } from "../base/paths.ts";
 import { strict } from "../formats/validate.ts";
 import { loadRecord } from "./state.ts";
 

@@ -3,10 +3,10 @@ import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { projectKit } from "../base/paths.ts";
+import { projectKit, RECORDS } from "../base/paths.ts";
 import { afterMove } from "../core/journal/location.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
-import { readRecord, RECORDS } from "../core/journal/records.ts";
+import { readRecord } from "../core/journal/records.ts";
 import { requireState } from "../core/receipts.ts";
 import { validate } from "../formats/validate.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
@@ -131,4 +131,9 @@ export function loadRecord<Schema extends z.ZodType>(
 export function loadState(disk: Disk, context: Context): State {
   requireState(disk, context.kitbagHome);
   return loadRecord(disk, context, RECORDS.state, stateSchema);
+}
+
+/** Whether an item is switched off, on this machine or by the names that its profile lists. */
+export function isDisabled({ disabled }: ScopeIntent, name: string, listed?: readonly string[]): boolean {
+  return disabled[name] === true || listed?.includes(name) === true;
 }

@@ -14,7 +14,7 @@ import { USER } from "../state/state.ts";
 import { agentIds } from "./add/edit.ts";
 import { carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { commaList, configValue } from "./shared/values.ts";
+import { badValue, commaList, configValue } from "./shared/values.ts";
 import { CONFIG_KEYS } from "./table.ts";
 
 type Key = typeof CONFIG_KEYS[number];
@@ -60,6 +60,7 @@ function get({ context }: Call, key: Key | undefined): Result {
 /** `vars.NAME` is one variable for templates. */
 async function variable(call: Call, action: string, name: string, value: string | undefined): Promise<Result> {
   if (action === "get") return oneValue(`vars.${name}`, loadConfig(new Disk(), call.context).vars?.[name]);
+  if (action === "set" && name === "") throw badValue("the key", "vars.", "vars.NAME");
   const request = {
     edit({ config }: Machine) {
       const vars = Object.entries({ ...config.vars, [name]: value }).flatMap(([key, each]) =>

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { Disk, type Node, shareFirstLook } from "../base/disk.ts";
 import { FOLDER_MARKER, isWithin } from "../base/paths.ts";
 import { replaceTokens } from "../base/secret_scan.ts";
-import { maskText } from "../base/secrets.ts";
+import { maskText, PRIVATE_KEY } from "../base/secrets.ts";
 import type { Paint } from "../base/terminal.ts";
 import { tryDecode } from "../base/text.ts";
 import type { Change } from "../core/artifact.ts";
@@ -47,7 +47,7 @@ function changedTexts({ path, label, diff }: Change, steps: readonly Step[]): Te
 /** `secrets` are this machine's variables, which a template may have filled in. */
 function masked(text: string, secrets: readonly string[]): string {
   const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
-    .replace(/-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END .*|$)/g, "***");
+    .replace(new RegExp(`${PRIVATE_KEY.source}[^]*?(?:-----END .*|$)`, "g"), "***");
   const lines = hidden.split("\n").filter((line) => !isMarkerLine(line));
   return lines.map((line) => maskText(replaceTokens(line, "", () => "***"))).join("\n").trim().replace(/.$/s, "$&\n");
 }

@@ -1,12 +1,13 @@
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, messageOf, type Notice } from "../base/errors.ts";
+import { distinct } from "../base/lists.ts";
 import { shellQuote } from "../base/paths.ts";
 import { columns } from "../base/terminal.ts";
+import { addLine, commandLine } from "../engine/commands.ts";
 import { fetchTimeoutMs } from "../engine/fetcher.ts";
 import { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
 import type { SourceRef } from "../engine/source_refs.ts";
-import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { remoteRefs } from "../sources/fetch/git.ts";
 import { USER } from "../state/state.ts";
 import type { Call, Result } from "./shared/call.ts";
@@ -41,22 +42,10 @@ function newerOf(
   refs: ReadonlyMap<string, string>,
   cwd: string | undefined,
 ): Newer[] {
-  const { id: source, entry: { from, pin, subdir }, profile, added } = ref;
-  const command = (...words: string[]): string =>
-    `${scope === USER || scope === cwd ? "" : `cd ${shellQuote(scope)} && `}kitbag ${words.map(shellQuote).join(" ")}${
-      scope === USER ? "" : " -p"
-    }`;
-  const repin = (to: string): string =>
-    command(
-      "add",
-      from,
-      ...subdir ? ["--from", subdir] : [],
-      "--pin",
-      to,
-      ...profile === DEFAULT_PROFILE ? [] : ["--profile", profile],
-      ...added ? [] : ["--save"],
-      "-y",
-    );
+  const { id: source, entry: { pin }, added } = ref;
+  const cd = scope === USER || scope === cwd ? "" : `cd ${shellQuote(scope)} && `;
+  const command = (...words: string[]): string => cd + commandLine(words, scope);
+  const repin = (to: string): string => cd + addLine(ref, scope, "--pin", to, ...added ? [] : ["--save"], "-y");
   const found = (kind: Newer["kind"], latest: string | undefined, how: (latest: string) => string): Newer[] =>
     latest === undefined || latest === installed
       ? []
@@ -83,7 +72,7 @@ export async function run({ context, flags }: Call): Promise<Result> {
   const asked = scopes.flatMap((scope) => {
     const { refs, intent, frozen } = new ScopeInstalls(machine, scope);
     failures.push(...new Set(frozen.values()));
-    return [...new Map(refs.map((ref) => [ref.key, ref])).values()].map(async (ref) => {
+    return distinct(refs, (ref) => ref.key).map(async (ref) => {
       const { location, entry, key = "" } = ref;
       const installed = intent.revisions[key];
       if (location.type !== "git" || installed === undefined) return [];

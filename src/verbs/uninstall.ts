@@ -26,18 +26,19 @@ function dropProfile(intent: ScopeIntent, profile: string): void {
   delete intent.follows[profile];
 }
 
-function dropInstaller(machine: Machine, intent: ScopeIntent, typed: string, profile: string | undefined): Notice[] {
+function dropInstaller(machine: Machine, scope: string, typed: string, profile: string | undefined): Notice[] {
+  const intent = machine.intent(scope);
   const switchKey = machine.installer(typed)?.switchKey;
   const wasOn = switchKey && intent[switchKey];
   if (switchKey) intent[switchKey] = undefined;
   // What was recorded can be uninstalled even if no agent of that name is declared any more.
   const installer = intent.installs[typed] ? typed : installerNamed(machine, typed).id;
   intent.installs = namedInstalls(machine, intent);
-  const records = installRecords(machine, intent);
+  const records = installRecords(machine, scope);
   const slotFor = (name: string): string =>
     records.has(`${installer}:${name}`) ? `${installer}:${name}` : slotOf(installer, { name });
   const slot = slotFor(profile ?? DEFAULT_PROFILE);
-  const holder = installRecords(machine, intent, (name, error) => {
+  const holder = installRecords(machine, scope, (name, error) => {
     if (intent.installs[slot] || switchKey) return;
     const remedy = `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`;
     throw error.with({ remedy });
@@ -98,7 +99,7 @@ export function uninstall(machine: Machine, options: UninstallOptions): Edit {
     if (all && scope !== USER && profile === undefined) withdrawYes(machine, scope);
     const intent = machine.intent(scope);
     if (all && profile !== undefined) dropProfile(intent, profile);
-    const missed = installers.flatMap((typed) => dropInstaller(machine, intent, typed, profile));
+    const missed = installers.flatMap((typed) => dropInstaller(machine, scope, typed, profile));
     for (const name of Object.keys(intent.choices)) {
       if (!intent.follows[name] && !Object.values(intent.installs).some((install) => install.profile === name)) {
         delete intent.choices[name];

@@ -122,3 +122,26 @@ Deno.test("the reference has every key of the schema", () => {
   for (const { id } of BUILT_IN_AGENTS) assert.ok(keys.delete(id), id);
   assert.deepEqual([...keys].filter((key) => !new RegExp(`^\\| \`(?:\\w+\\.)*${key}\` `, "m").test(page)), []);
 });
+
+test("a child takes over a source of its parent, however it spells it", async (home) => {
+  home.write({
+    "profiles/default.yaml": "sources: [./x]\n",
+    "profiles/work.yaml": "extends: default\nsources: [{ from: ./x/, skip: [a] }]\n",
+    "x/skills/a/SKILL.md": skill("a"),
+    "x/skills/b/SKILL.md": skill("b"),
+  }, "kit");
+  await home.run("install claude --kit kit --profile work");
+  assert.deepEqual(home.list(".claude-work/skills"), ["b"]);
+});
+
+test("what a profile disables is not refused, and no name is disabled by itself", async (home) => {
+  home.write({
+    "profiles/default.yaml": "sources: [.]\ndisabled: [a]\n",
+    "skills/a/SKILL.md": skill("a", "Does a.", "Hid\u200bden.\n"),
+    "skills/constructor/SKILL.md": skill("constructor"),
+    "modes/m.md": "---\ncodex:\n  model:\n---\nText.\n",
+  }, "kit");
+  await home.run("install claude --kit kit");
+  assert.deepEqual(home.list(".claude/skills"), ["constructor"]);
+  assert.doesNotMatch((await home.run("launch --list")).text, /expected string/);
+});

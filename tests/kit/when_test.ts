@@ -48,3 +48,13 @@ test("a `when` in words limits nothing, and stays in the copy", async (home) => 
   assert.match((await home.run("add ./team -a claude")).text, /every machine gets it/);
   assert.equal(home.read(".claude/skills/tea/SKILL.md"), text);
 });
+
+test("a profile's `when` does not make its installs count as new at every run", async (home) => {
+  const manifest = (command) =>
+    `when: { os: [linux, macos] }\ninstallers: [cursor]\nmcp: { a: { command: ${command} } }\n`;
+  home.write({ "kit/profiles/default.yaml": manifest("sh") });
+  await home.run("install --kit kit");
+  home.write({ "kit/profiles/default.yaml": manifest("bash"), ".cursor/mcp.json": "{" });
+  await home.run("install codex");
+  assert.match(home.read(".codex/config.toml"), /bash/);
+});

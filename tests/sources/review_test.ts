@@ -118,3 +118,9 @@ test("outdated names newer commits and tags, each with a command that moves it",
   await home.git("hub/acme/tagged", "tag", "-f", "v1.10.0");
   assert.match((await home.run("outdated")).out, /warning: the tag that acme\/tagged is pinned to has moved/);
 });
+
+test("inline shell in a command is a power, though no space is before it", async (home) => {
+  home.write({ "theirs/commands/go.md": "Run (!`id`).\n" });
+  const { powers } = await home.runJson("add ./theirs -a opencode --dry-run");
+  assert.deepEqual(powers.map(({ kind, detail }) => [kind, detail]), [["inline shell", "!`id`"]]);
+});

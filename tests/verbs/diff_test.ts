@@ -59,3 +59,13 @@ test("what kitbag wrote for its own use is no local change", async (home) => {
   assert.ok(home.json(".config/opencode/opencode.json").instructions);
   assert.deepEqual((await home.runJson("diff")).localChanges.filter(({ kind }) => kind === "setting"), []);
 });
+
+test("the body of a PGP key is masked too", async (home) => {
+  home.write({ "kit/profiles/default.yaml": "files: { ~/.notes: notes }\n", "kit/notes": "A.\n" });
+  await home.run("install files --kit kit");
+  home.write({
+    "kit/notes": "-----BEGIN PGP PRIVATE KEY BLOCK-----\nmade up body\n-----END PGP PRIVATE KEY BLOCK-----\n",
+  });
+  const { text } = await home.run("diff");
+  assert.ok(text.includes("+***") && !text.includes("made up body"), text);
+});

@@ -1,4 +1,5 @@
-import { assert, test } from "../support/home.ts";
+import { publish } from "../support/git_server.ts";
+import { assert, skill, test } from "../support/home.ts";
 
 const FILES = { "profiles/default.yaml": "files: { ~/.a: a }\n", a: "Kit.\n" };
 
@@ -27,4 +28,16 @@ test("init and status tell of a kit that is cloned and not installed", async (ho
 test("init makes no folder called builtin", async (home) => {
   await home.run("init --kit builtin", { code: 1 });
   assert.ok(!home.exists("builtin"));
+});
+
+test("init takes the branch and the folder from a page's address", async (home) => {
+  await publish(home, "me/dots", { "README.md": "Dots.\n" });
+  await home.git("hub/me/dots", "checkout", "-qb", "dev");
+  await publish(home, "me/dots", {
+    "kit/profiles/default.yaml": "installers: [claude]\nsources: [.]\n",
+    "kit/skills/a/SKILL.md": skill("a"),
+  });
+  await home.git("hub/me/dots", "checkout", "-q", "-");
+  await home.run("init https://github.com/me/dots/tree/dev/kit --apply");
+  assert.deepEqual(home.list(".claude/skills"), ["a"]);
 });

@@ -243,3 +243,9 @@ test("a kit in a folder of a repository is cloned, pulled and pushed, and the re
   assert.equal(await home.git("remote.git", "show", "HEAD:ai/b", "HEAD:zshrc"), "B\nz");
   assert.equal(await home.git("dotfiles", "status", "--porcelain"), rest);
 });
+
+test("push refuses a credential in a Markdown dotfile, as lint does", async (home) => {
+  await pushedKit(home);
+  home.write({ "kit/files/notes.md": "postgres://bob:Zq81xkkP@db.example.com/x\n" });
+  assert.match((await home.run("push", { code: 3 })).err, /files\/notes\.md:1/);
+});

@@ -144,3 +144,12 @@ test("an item of a refused revision can be disabled, which lets the revision in"
   await home.run("sync");
   assert.match(home.read(RULES), /Rule A2/);
 });
+
+test("a command that is offered keeps its scope and its quotes", async (home) => {
+  await home.commit("shop", { "README.md": "Shop.\n" });
+  home.write({ "my src/skills/a/SKILL.md": skill("a") });
+  const [source, cwd] = [home.path("my src"), home.path("shop")];
+  await home.run(["add", source, "-p", "-a", "claude"], { cwd });
+  const { err } = await home.run(["unlink", source, "-p", "-a", "claude", "--save"], { cwd, code: 1 });
+  assert.match(err, /add '[^']*my src' --save -p`/);
+});

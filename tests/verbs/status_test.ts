@@ -99,3 +99,9 @@ test("a long list is cut to one screen, and --verbose shows it all", async (home
   assert.ok(out.split("\n").length <= 24);
   assert.equal((await home.run("status --verbose")).out.match(/to create/g).length, 30);
 });
+
+test("the server that stands in for a hook is not the user's own", async (home) => {
+  await home.run("install zed hook");
+  assert.match(home.read(".config/zed/settings.json"), /mcp-serve/);
+  assert.deepEqual((await home.runJson("status")).localOnly.filter(({ kind }) => kind === "server"), []);
+});

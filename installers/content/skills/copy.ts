@@ -3,6 +3,7 @@ import { encode, tryDecode } from "../../../src/base/text.ts";
 import type { FolderFile } from "../../../src/core/artifact.ts";
 import { renderDocument } from "../../../src/formats/frontmatter.ts";
 import { isTrue, textOf } from "../../../src/sources/document.ts";
+import { SKILL_SHELL } from "../../../src/sources/inline_shell.ts";
 import type { Skill } from "../../../src/sources/item.ts";
 import { SKILL_FILE } from "../../../src/sources/skill.ts";
 import { type Destination, PLUGIN_COPY, References } from "../references.ts";
@@ -24,8 +25,6 @@ const CLAUDE_ONLY_KEYS = [
   "paths",
   "shell",
 ];
-/** Some agents run this when the text is loaded. */
-const INLINE_COMMAND = /(?<!\S)!`[^`\n]+`/g;
 const CLAUDE_VARIABLE = /CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|SKILL_DIR)/g;
 
 export interface SkillCopy {
@@ -90,7 +89,7 @@ export function copyOfSkill(
   for (const [name, file] of skill.pluginFiles) files.set(`${PLUGIN_COPY}/${name}`, file);
   if (!destination.claudeOnly) {
     if (skill.document.body.includes("$ARGUMENTS")) references.broken.add("$ARGUMENTS");
-    if (skill.document.body.match(INLINE_COMMAND)) references.broken.add("!`command`");
+    if (skill.document.body.match(SKILL_SHELL)) references.broken.add("!`command`");
   }
   return { files, broken: [...references.broken] };
 }

@@ -57,7 +57,7 @@ export const claude: Agent = {
   // On a model with a 1M window. One with 200k has about 8,000.
   skillList: { bytes: 30_000, builtIn: { described: 6450, named: 6450 } },
   kitHooks: {},
-  session: { channel: "hookSpecificOutput", banner: true },
+  session: { channel: "hookSpecificOutput", banner: true, reloadsSkills: true, countsCharacters: true },
   quirks: {
     client: "claude",
     claudeExtensions: true,

@@ -9,6 +9,8 @@ const HOOK = `{
 }
 `;
 
+const EDITOR_NOTE = "Its editor extension runs no hook of ours, so there it is tier 2.";
+
 export const copilot: Agent = {
   id: "copilot",
   aliases: ["github-copilot"],
@@ -75,5 +77,6 @@ export const copilot: Agent = {
     ]],
     configPaths: ["agents", "extensions", "hooks", "instructions", "lsp-config.json"],
   },
-  notes: ["Its editor extension runs no hook of ours, so there it is tier 2."],
+  tierNote: EDITOR_NOTE,
+  notes: [EDITOR_NOTE],
 };

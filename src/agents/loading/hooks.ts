@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { placesOnPath } from "../../base/context.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
+import { SHIM } from "../../base/paths.ts";
 import type { Hook } from "../../kit/profile.ts";
 import type { HookPlace } from "../agent.ts";
 import type { NamedLoadable, ScopeKind } from "./findings.ts";
@@ -30,7 +31,7 @@ export function canRunHook(agentHome: AgentHome, context: ScopeContext): boolean
 
 /** A hook is known by its command, since agents drop any other mark when they rewrite their settings. */
 export function hookPattern(hook: Hook): string {
-  return `/bin/kitbag\\S{0,2} hook ${hook}\\b`;
+  return `${SHIM}\\S{0,2} hook ${hook}\\b`;
 }
 
 export const SESSION_START = "session-start";

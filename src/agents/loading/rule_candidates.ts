@@ -1,7 +1,7 @@
 // The files in the places where an agent looks for rules, each with whether it would open it.
 import { basename, dirname, relative } from "node:path";
 import { absolutePath, isWithin } from "../../base/paths.ts";
-import { usersPart } from "../../formats/markers.ts";
+import { usersPart } from "../../formats/block.ts";
 import type { RulePlace } from "../agent.ts";
 import {
   copyOverLink,

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { byteLength, decodeLossily, encode } from "../../base/text.ts";
-import { usersPart } from "../../formats/markers.ts";
+import { usersPart } from "../../formats/block.ts";
 import type { RulePlace } from "../agent.ts";
 import {
   copyOverLink,

@@ -1,6 +1,7 @@
 import { Disk, statusOf } from "../../base/disk.ts";
 import { hasCause, type Notice } from "../../base/errors.ts";
 import { lockHome, PATIENCE_MS } from "../../base/lock.ts";
+import { pendingPath } from "../../base/paths.ts";
 import { removeOrphanedTemps } from "../../base/write.ts";
 import { Draft } from "../draft.ts";
 import { readPending } from "../journal/mod.ts";
@@ -50,7 +51,7 @@ export async function transact<P extends Plan>(
     const attempt = planned();
     first = await attempt.catch(() => undefined);
     // If a lock has appeared, another run was writing while this one read, and its result means nothing.
-    if (!statusOf(`${home}/lock`) && !statusOf(`${home}/journal/pending.json`) && !first?.steps.length) {
+    if (!statusOf(`${home}/lock`) && !statusOf(pendingPath(home)) && !first?.steps.length) {
       return await attempt;
     }
   }

@@ -2,7 +2,7 @@ import { Disk, isMissing, type Node, statusOf } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
-import { parentOf, shellQuote } from "../../base/paths.ts";
+import { parentOf, pendingPath, RECORDS, shellQuote } from "../../base/paths.ts";
 import { flushFolder, removeIfPresent, writeBytes } from "../../base/write.ts";
 import { corrupt, parseStored } from "../../formats/stored.ts";
 import type { Change } from "../artifact.ts";
@@ -45,7 +45,6 @@ export interface Journal {
 /** How many of a person's transactions, and how many unattended ones, stay undoable. */
 export const RETAINED = 50;
 
-const pendingPath = (home: string): string => `${home}/journal/pending.json`;
 const transactionPath = (home: string, id: number): string => `${home}/journal/transactions/${id}.json`;
 export const backupPath = (home: string, name: string): string => `${home}/journal/backups/${name}`;
 
@@ -177,7 +176,7 @@ function removeUnusedBackups(home: string, { transactions, damaged }: Journal): 
       .flatMap((node) => node?.type === "file" ? node.hash : []),
   ]));
   // Receipts name what comes back at an uninstall, and may outlive the transaction that saved it.
-  for (const path of [`${home}/journal/receipts.json`, backupPath(home, "receipts.json")]) {
+  for (const path of [`${home}/${RECORDS.receipts}`, backupPath(home, "receipts.json")]) {
     for (const [, name = ""] of new Disk().text(path)?.matchAll(/"hash":\s*"(\w+)"/g) ?? []) used.add(name);
   }
   try {

@@ -2,7 +2,7 @@
 // holds the lock rewrites them. Transactions stay as they are, since each tells where it was made.
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { isWithin, parentOf, shellQuote } from "../../base/paths.ts";
+import { isWithin, parentOf, RECORDS, shellQuote } from "../../base/paths.ts";
 import { encode } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
 import { corrupt, parseStored, storedText } from "../../formats/stored.ts";
@@ -20,7 +20,7 @@ import {
   ORDERS,
 } from "./location.ts";
 import { readPending, readTransaction, type Transaction, transactionIds } from "./mod.ts";
-import { readRecord, RECORDS } from "./records.ts";
+import { readRecord } from "./records.ts";
 
 /** The two folders of a run. A script that uses the library names only kitbag's own. */
 export interface Homes {

@@ -2,15 +2,12 @@
 import { Disk, type Node, statusOf } from "../../base/disk.ts";
 import { type KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
-import { shellQuote } from "../../base/paths.ts";
+import { RECORDS, shellQuote } from "../../base/paths.ts";
 import { decodeLossily, encode } from "../../base/text.ts";
 import { removeIfPresent } from "../../base/write.ts";
 import { parseStored } from "../../formats/stored.ts";
 import type { Step } from "../draft.ts";
 import { backupPath, readJournal, removeHalfWritten, saveBackup, type SavedStep } from "./mod.ts";
-
-/** Below kitbag's own folder. */
-export const RECORDS = { state: "state.json", config: "config.json", receipts: "journal/receipts.json" } as const;
 
 /** Records are maps of maps down to this depth. What lies below, such as one receipt, is taken whole. */
 const RECORD_DEPTH = 4;

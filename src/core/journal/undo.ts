@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { isWithin } from "../../base/paths.ts";
+import { isWithin, RECORDS } from "../../base/paths.ts";
 import { storedText } from "../../formats/stored.ts";
 import { type Plan, planOf } from "../apply/mod.ts";
 import type { Action, Change } from "../artifact.ts";
@@ -20,7 +20,7 @@ import {
 import { afterMove } from "./location.ts";
 import { damageNotices, type Journal, loadNode, readJournal, type Transaction, undoneIds } from "./mod.ts";
 import type { Whereabouts } from "./moved_home.ts";
-import { readRecord, RECORDS } from "./records.ts";
+import { readRecord } from "./records.ts";
 import { reverse } from "./reverse.ts";
 
 /** The projects that have receipts now, or had before the transaction. A project's scope is named by its root. */
@@ -32,7 +32,7 @@ function projectRoots(draft: Draft, { steps, move }: Transaction): string[] {
 }
 
 /** Holds an undo to the rules of a project: one that is gone is not made again, and no link leads out of one. */
-export function withinProjects(draft: Draft, transaction: Transaction, notices: Notice[]): Transaction {
+function withinProjects(draft: Draft, transaction: Transaction, notices: Notice[]): Transaction {
   let { steps, changes } = transaction;
   for (const root of projectRoots(draft, transaction)) {
     const inside = steps.filter(({ path, record }) => !record && isWithin(root, path));

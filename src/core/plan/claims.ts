@@ -3,6 +3,7 @@ import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, messageOf, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
+import { distinct } from "../../base/lists.ts";
 import { FOLDER_MARKER, isWithin, staysBelow } from "../../base/paths.ts";
 import { type Artifact, isRecognised, type Part, partOf } from "../artifact.ts";
 import { partDigest } from "../parts.ts";
@@ -82,7 +83,7 @@ function wantedTwice(first: Artifact, second: Artifact): KitbagError {
 /** One receipt for each place: the last. */
 export function distinctReceipts(disk: Disk, receipts: readonly Receipt[]): Receipt[] {
   const idOf = ({ path, part }: Receipt): string => locate(disk, path, part).id;
-  return [...new Map(receipts.map((receipt) => [idOf(receipt), receipt])).values()];
+  return distinct(receipts, (receipt) => idOf(receipt));
 }
 
 /** Pairs artifacts with receipts by real path, so that two ways to one file become one edit. */

@@ -1,34 +1,19 @@
 import { basename, dirname } from "node:path";
 import { recallFolder, rememberFolder } from "../../base/cached_parts.ts";
-import type { Disk, Node } from "../../base/disk.ts";
-import { Exit } from "../../base/errors.ts";
+import type { Disk } from "../../base/disk.ts";
 import { hash } from "../../base/hash.ts";
-import { canonicalJson, isObject } from "../../base/json.ts";
-import { FINDER_FILE, FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
-import { decode, encode, sameBytes } from "../../base/text.ts";
+import { canonicalJson } from "../../base/json.ts";
+import { FINDER_FILE, FOLDER_MARKER } from "../../base/paths.ts";
+import { encode, sameBytes } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
-import { corrupt, parseStored } from "../../formats/stored.ts";
 import type { Change, FolderArtifact } from "../artifact.ts";
 import { describeNode, type SavedNode } from "../draft.ts";
 import { type Files, folderDigest, summaryOf } from "../folder_files.ts";
+import { type FileHashes, readMarker } from "../folder_marker.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
 import { hasHash, isExecutable, restoreNodes } from "./whole.ts";
-
-/** The hash of each file that we wrote, by relative path. */
-type FileHashes = Map<string, string>;
-
-function readMarker(node: Node | null, path: string): { digest: string; listing: FileHashes } | undefined {
-  if (node?.type !== "file") return undefined;
-  // A power cut can leave an unflushed marker empty. It then vouches for no file.
-  if (node.bytes.length === 0) return { digest: "", listing: new Map() };
-  const { digest, files } = parseStored(decode(node.bytes, path, Exit.badTarget), path);
-  if (typeof digest !== "string" || !isObject(files) || !Object.keys(files).every(staysBelow)) {
-    throw corrupt(path, "its list of files is malformed");
-  }
-  return { digest, listing: new Map(Object.entries(files).map(([name, digest]) => [name, String(digest)])) };
-}
 
 function alreadyHolds(disk: Disk, path: string, files: Files): boolean {
   return [...files].every(([name, file]) =>

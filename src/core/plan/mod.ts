@@ -2,6 +2,7 @@ import { dirname, normalize } from "node:path";
 import { inTheWay as obstacle, outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { distinct } from "../../base/lists.ts";
 import { isWithin } from "../../base/paths.ts";
 import { byteLength, decodeLossily } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
@@ -346,7 +347,7 @@ class ScopePlanner {
     throw new KitbagError(Exit.conflict, message, {
       cause: "in-the-way",
       remedy: [
-        ...new Map(remedies.map((remedy) => [JSON.stringify(remedy), remedy])).values(),
+        ...distinct(remedies, (remedy) => JSON.stringify(remedy)),
         withFlags("--force backs up what is there and takes it over; uninstalling puts it back.", "force"),
         "Or move what is in the way, and run this again.",
       ],

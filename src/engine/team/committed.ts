@@ -6,8 +6,9 @@ import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
 import type { Part } from "../../core/artifact.ts";
 import type { Receipt } from "../../core/receipts.ts";
+import { blockNamesIn } from "../../formats/block.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
-import { blockNamesIn, isSealIntact } from "../../formats/markers.ts";
+import { isSealIntact } from "../../formats/markers.ts";
 import { lockPath, readLock } from "../../state/project_lock.ts";
 import type { Machine } from "../machine.ts";
 

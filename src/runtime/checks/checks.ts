@@ -2,9 +2,8 @@ import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { inFile } from "../../base/errors.ts";
 import type { WorkTree } from "../../base/git_folder.ts";
-import { tryDecode } from "../../base/text.ts";
 import { parseEnv } from "../../formats/env.ts";
-import { attempt } from "../entry.ts";
+import { readableVariables, settingsOf } from "../launch/claude/settings.ts";
 import { composedPrompts } from "../session_start/compose.ts";
 import type { Session } from "../session_start/session.ts";
 
@@ -42,23 +41,14 @@ const DECISION_FOLDERS = [
 ];
 const SHOWN_DRIFT = 4;
 
-function settingsEnv(bytes: Uint8Array | undefined): Record<string, unknown> {
-  // Claude ignores a file that does not parse, and says so itself.
-  return attempt(() => JSON.parse(tryDecode(bytes ?? new Uint8Array())?.trim() ?? "").env) ?? {};
-}
-
 /** These send subagents to another model than a mode names, and nothing on the screen shows it. */
-export const subagentModel: Check = ({ context, disk, project, session }) => {
+export const subagentModel: Check = ({ context, disk, session }) => {
   if (session.agent !== "claude") return OK;
   const providerPath = `${session.claudeFolder}/provider.env`;
   const provider = inFile(providerPath, () => parseEnv(disk.text(providerPath) ?? ""));
-  const files = [
-    `${session.claudeFolder}/settings.json`,
-    ...["settings.json", "settings.local.json"].map((name) => `${project?.root ?? context.cwd}/.claude/${name}`),
-  ];
   const places = [
-    ...files.map((path) =>
-      [`the env of ${path}`, settingsEnv(disk.typeOf(path) === "file" ? disk.bytes(path) : undefined)] as const
+    ...settingsOf(disk, context, session.claudeFolder, context.cwd).map((settings) =>
+      [`the env of ${settings.path}`, Object.fromEntries(readableVariables(settings))] as const
     ),
     ["your environment", context.env] as const,
   ];

@@ -1,3 +1,4 @@
+import { mainRootOf } from "../../base/git_folder.ts";
 import { withoutBom } from "../../base/text.ts";
 import { FRONTMATTER } from "../../formats/markdown.ts";
 import { type Check, type CheckContext, OK } from "./checks.ts";
@@ -43,9 +44,8 @@ async function hasTag(notes: readonly string[], name: string): Promise<boolean> 
 }
 
 /** A linked work tree belongs to the project that holds the repository. */
-function projectName({ root, gitFolder }: NonNullable<CheckContext["project"]>): string {
-  const main = /^(.*)\/\.git\/worktrees\/[^/]+$/.exec(gitFolder)?.[1] ?? root;
-  return main.slice(main.lastIndexOf("/") + 1);
+function projectName(project: NonNullable<CheckContext["project"]>): string {
+  return (mainRootOf(project) ?? project.root).replace(/^.*\/|\.git$/g, "");
 }
 
 export const vaultHub: Check = async ({ disk, project, session: { vault }, isMuted }) => {

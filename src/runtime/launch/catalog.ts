@@ -50,7 +50,7 @@ export class Catalog {
     if (!machine) return;
     const intent = machine.intent(USER);
     const unreadable: string[] = [];
-    const records = installRecords(machine, intent, (profile) => unreadable.push(profile));
+    const records = installRecords(machine, USER, (profile) => unreadable.push(profile));
     // What writes into the client's folder stands in where the client's own install is missing.
     const beside = machine.installers.filter(({ id, agent }) => agent === client.id && id !== agent);
     for (const { id } of [...beside, client]) {

@@ -3,8 +3,8 @@ import type { News } from "./briefing.ts";
 import type { Session } from "./session.ts";
 
 /** The prompts as one text, and what is wrong with its size. A text that is too long is refused whole, never cut. */
-export function composedPrompts({ agent, prompts }: Session): { text: string; fault?: string } {
-  const excess = promptExcess(prompts, agent);
+export function composedPrompts({ traits, prompts }: Session): { text: string; fault?: string } {
+  const excess = promptExcess(prompts, traits);
   if (excess) return { text: "", fault: `were left out: they have ${excess}` };
   const lines = lineCount(prompts);
   return {
@@ -45,13 +45,13 @@ export function composeContext(
   ];
   return parts.reduce((text: string, forms) => {
     const joined = forms.filter(Boolean).map((form) => text ? `${text}\n\n${form}` : form);
-    return joined.find((each) => contextSize(session.agent, each) <= CONTEXT_CHARACTERS) ?? text;
+    return joined.find((each) => contextSize(session.traits, each) <= CONTEXT_CHARACTERS) ?? text;
   }, "");
 }
 
 /** The hook's output in the agent's own form; nothing when there is nothing to say. */
 export function hookOutput(
-  { agent, traits }: Session,
+  { traits }: Session,
   context: string,
   banner: string,
   reloadsSkills: boolean,
@@ -60,7 +60,7 @@ export function hookOutput(
   if (channel === "text") return context;
   const specific = {
     ...context && { additionalContext: context },
-    ...reloadsSkills && agent === "claude" && { reloadSkills: true },
+    ...reloadsSkills && traits.reloadsSkills && { reloadSkills: true },
   };
   const output = {
     ...channel === "hookSpecificOutput"

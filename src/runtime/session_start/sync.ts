@@ -1,6 +1,7 @@
 import { ResultCache } from "../../base/cache.ts";
 import type { Context } from "../../base/context.ts";
 import { statusOf } from "../../base/disk.ts";
+import { pendingPath } from "../../base/paths.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
 import type { Briefing, News } from "./briefing.ts";
 import type { Caller } from "./duplicate_hooks.ts";
@@ -15,7 +16,7 @@ export async function syncAndBrief(
   const cache = new ResultCache<Briefing>(context, "session", context.cwd);
   const remembered = cache.recall();
   const hasWork = (briefing: Briefing): boolean =>
-    briefing.dueAt <= context.now.getTime() || statusOf(`${context.kitbagHome}/journal/pending.json`) !== null;
+    briefing.dueAt <= context.now.getTime() || statusOf(pendingPath(context.kitbagHome)) !== null;
   if (remembered && !(syncs && hasWork(remembered))) return { briefing: remembered, news: [] };
   // Whatever keeps the fetch from starting keeps the sync from working too, and is reported there.
   if (syncs) await import("./background_fetch.ts").then(({ fetchDetached }) => fetchDetached(context)).catch(() => {});

@@ -11,6 +11,8 @@ import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl } from "../../sources/l
 
 type Address = Pick<SourceEntry, "from" | "pin" | "subdir" | "only">;
 
+type Page = { from: string; text: string };
+
 /** The repository, and then a ref and a path that no mark parts. In order: GitLab, GitHub, Forgejo and Bitbucket. */
 const PAGES = [
   /^(https?:\/\/[^/]+\/.+?)\/-\/(?:tree|blob|raw|commit|tags)\/(.+)$/,
@@ -32,6 +34,26 @@ function atPath(path: string): Omit<Address, "from"> {
   return at < 0 ? { ...above(-1), only: [file] } : { ...above(at), only: [parts.slice(at).join("/")] };
 }
 
+function withScheme(typed: string): string {
+  return (/^(?:[a-z\d-]+\.)+[a-z]{2,}\/[^/]+\/[^/]/i.test(typed) ? `https://${typed}` : typed)
+    .replace(RAW, `https://${GITHUB}/$1/raw/`).replace(`https://www.${GITHUB}/`, `https://${GITHUB}/`);
+}
+
+/** A page of a forge: its repository, and its ref and path as one text. */
+export function pageOf(url: string): Page | undefined {
+  const [, from, rest] = PAGES.map((page) => page.exec(withScheme(url).replace(/[?#].*/, ""))).find(Boolean) ?? [];
+  const text = rest?.replace(/(?:%[\da-f]{2})+/gi, (escaped) => new URLSearchParams(`=${escaped}`).get("") ?? "")
+    .replace(/^refs\/(?:heads|tags)\//, "").replace(/\/+$/, "");
+  return from && text ? { from, text } : undefined;
+}
+
+/** Without the repository's `refs`, the ref is taken to have no slash. */
+export function onPage({ from, text }: Page, refs: readonly string[] = []): Address {
+  const [pin = text.replace(/\/.*/, "")] = refs.filter((name) => `${text}/`.startsWith(`${name}/`))
+    .sort((a, b) => b.length - a.length);
+  return { from, pin, ...atPath(text.slice(pin.length)) };
+}
+
 /** The source that was meant. It asks the repository for its refs only where the words could be read in two ways. */
 export async function addressOf(
   context: Context,
@@ -49,18 +71,9 @@ export async function addressOf(
     return [...refs?.keys() ?? []].map((name) => name.replace(/^refs\/\w+\//, ""));
   }
 
-  const url = (/^(?:[a-z\d-]+\.)+[a-z]{2,}\/[^/]+\/[^/]/i.test(typed) ? `https://${typed}` : typed)
-    .replace(RAW, `https://${GITHUB}/$1/raw/`).replace(`https://www.${GITHUB}/`, `https://${GITHUB}/`);
-  const [, from, rest] = PAGES.map((page) => page.exec(url.replace(/[?#].*/, ""))).find(Boolean) ?? [];
-  if (from && rest) {
-    const text = rest.replace(/(?:%[\da-f]{2})+/gi, (escaped) => new URLSearchParams(`=${escaped}`).get("") ?? "")
-      .replace(/^refs\/(?:heads|tags)\//, "").replace(/\/+$/, "");
-    const names = text.includes("/") ? await refNames(from) : [];
-    const [pin = text.replace(/\/.*/, "")] = names.filter((name) => `${text}/`.startsWith(`${name}/`)).sort((a, b) =>
-      b.length - a.length
-    );
-    return { from, pin, ...atPath(text.slice(pin.length)) };
-  }
+  const url = withScheme(typed);
+  const page = pageOf(url);
+  if (page) return onPage(page, page.text.includes("/") ? await refNames(page.from) : []);
   if (isGitUrl(url)) {
     const [, repository = url, fragment] = /^([^?#]+)(?:\?[^#]*)?(?:#(.*))?$/.exec(url) ?? [];
     // A repository's own page has anchors, and no ref.

@@ -8,14 +8,15 @@ import { unknownName } from "../../base/words.ts";
 import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { addedKey, sourceId, type SourceRef } from "../../engine/source_refs.ts";
+import { addedKey, type SourceRef } from "../../engine/source_refs.ts";
 import { validate } from "../../formats/validate.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { type SourceEntry, sourceEntrySchema } from "../../sources/entry.ts";
-import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl } from "../../sources/location.ts";
-import { USER } from "../../state/state.ts";
+import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl, sourceId } from "../../sources/location.ts";
+import { isDisabled, USER } from "../../state/state.ts";
 import { chooseKit } from "../install/edit.ts";
 import { savingHint } from "../shared/kit/manifest_editor.ts";
+import { onPage, pageOf } from "./address.ts";
 import { recordHere, saveToKit } from "./record.ts";
 import { checkSelection, narrowedNotice } from "./selection.ts";
 
@@ -44,8 +45,8 @@ export function locate(
     const remedy = ["Take it out.", withFlags("--auth lets a token be read for it.", "auth")];
     throw new KitbagError(Exit.refused, "the URL holds a credential, which would be stored", { remedy });
   }
-  const [, page, pin, folder] = /^(https:\/\/github\.com\/[^/]+\/[^/]+)\/tree\/([^/]+)(?:\/(.+))?$/.exec(typed) ?? [];
-  if (page) return { from: page, pin, subdir: folder };
+  const page = isGitUrl(typed) && pageOf(typed);
+  if (page) return onPage(page);
   if (isGitUrl(typed)) return { from: typed };
   const path = absolutePath(typed, context.home, context.cwd);
   const host = context.env.GH_HOST || GITHUB;
@@ -147,7 +148,7 @@ export function add(machine: MachineDraft, options: AddOptions): Edit {
   if (options.cap !== undefined) machine.config.cap = options.cap;
   if (options.cooldown !== undefined) machine.config.cooldown = options.cooldown;
   for (const [old, renamed] of Object.entries(entry.rename ?? {})) {
-    if (intent.disabled[old]) intent.disabled[renamed] = true;
+    if (isDisabled(intent, old)) intent.disabled[renamed] = true;
     delete intent.disabled[old];
   }
   const addition = { machine, scope, profile, all, unpin };

@@ -1,4 +1,5 @@
 import { type Gauge, some } from "../../agents/loading/findings.ts";
+import { distinct } from "../../base/lists.ts";
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { kitFolder } from "../../kit/kit.ts";
@@ -134,7 +135,7 @@ export function run({ context, flags }: Call): Result {
   const verbose = flags.verbose ?? false;
   return {
     data: { project: agentList.context.root, agents: budgets },
-    notices: [...new Map(notices.map((notice) => [`${notice.path} ${notice.message}`, notice])).values()],
+    notices: distinct(notices, (notice) => `${notice.path} ${notice.message}`),
     lines: (paint) =>
       budgets.length === 0 ? [paint(undefined, "No agent was found here. `kitbag install codex` sets one up.")] : [
         ...budgets.flatMap((budget) => agentLines(budget, verbose, paint)),

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { editCommand, type Gauge, isCarried } from "../../agents/loading/findings.ts";
+import { distinct } from "../../base/lists.ts";
 import { shellQuote } from "../../base/paths.ts";
 import type { Delivery, Diagnosis } from "../doctor/model.ts";
 import type { SkillUse } from "./use.ts";
@@ -95,7 +96,7 @@ export function budgetOf(diagnosis: Diagnosis): Budget {
   const loads: Load[] = [
     ...ruleLoads(diagnosis),
     ...skillLoads(diagnosis),
-    ...[...new Map(byHook.map((item) => [item.name, item])).values()].map((item) => ourLoad(item, item.bytes)),
+    ...distinct(byHook, (item) => item.name).map((item) => ourLoad(item, item.bytes)),
     {
       kind: "built-in",
       name: "skills",

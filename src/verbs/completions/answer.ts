@@ -1,5 +1,5 @@
 /** Splits a line as bash would, expanding nothing. The last word is the one being typed, and may be empty. */
-export function splitLine(line: string): { words: string[]; isQuoted: boolean } {
+function splitLine(line: string): { words: string[]; isQuoted: boolean } {
   const words = [""];
   let isQuoted = false;
   for (
@@ -18,7 +18,7 @@ export function splitLine(line: string): { words: string[]; isQuoted: boolean } 
  * Bash inserts a reply as it stands, in place of `replaced`: the end of the typed word, which it also breaks at `=` and
  * `:`. So the rest of a name is escaped here. Inside an open quote, a name that would need an escape is left out.
  */
-export function replyFor(word: string, typed: string, replaced: string, isQuoted: boolean): string | undefined {
+function replyFor(word: string, typed: string, replaced: string, isQuoted: boolean): string | undefined {
   if (!word.startsWith(typed)) return undefined;
   const rest = word.slice(typed.length);
   if (isQuoted) return /['"$`\\!]/.test(rest) ? undefined : replaced + rest;

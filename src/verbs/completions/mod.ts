@@ -84,7 +84,7 @@ export function fishQuote(word: string): string {
 }
 
 /** Where no `kitbag` is on PATH, as with a checkout, the script calls the program that printed it. */
-export function scriptFor(shell: Shell, context: Context): string {
+function scriptFor(shell: Shell, context: Context): string {
   const words = programWords(context);
   return { bash, zsh, fish }[shell](words.map(shell === "fish" ? fishQuote : shellQuote).join(" "));
 }

@@ -7,13 +7,14 @@ import { currentFolder, isDetected } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { type KitbagError, orElse } from "../../base/errors.ts";
-import { byText } from "../../base/paths.ts";
+import { byText, RECORDS } from "../../base/paths.ts";
 import { unknownName } from "../../base/words.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { USER } from "../../state/state.ts";
 import { fitFailure } from "../shared/remedies.ts";
+import { commaList } from "../shared/values.ts";
 import type { ExaminedHome } from "./model.ts";
 
 /** A disk on which some files count as missing. */
@@ -66,7 +67,7 @@ export class AgentList {
   /** What agents load does not depend on our records, so a broken one is reported and passed over. */
   #openMachine(context: Context): Machine {
     const disk = new DiskWithout();
-    const records = ["state.json", "config.json", "agents.json"].map((name) => `${context.kitbagHome}/${name}`);
+    const records = [RECORDS.state, RECORDS.config, "agents.json"].map((name) => `${context.kitbagHome}/${name}`);
     const open = (): Machine =>
       orElse(() => new Machine(disk, context), (error) => {
         const unread = records.filter((path) => !disk.missing.has(path));
@@ -133,7 +134,7 @@ export class AgentList {
 
   /** Those that `-a` names, present or not, or else all. `claude:NAME` names one profile. */
   chosen(typed: readonly string[] = []): ExaminedHome[] {
-    const named = typed.flatMap((each) => each.split(",")).map((each) => each.trim()).filter(Boolean).flatMap(
+    const named = (commaList(typed) ?? []).filter((word) => word !== "*").flatMap(
       (word) => {
         const agent = this.machine.agent(word);
         const [id = "", profile] = word.split(/:(.*)/);

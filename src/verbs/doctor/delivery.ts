@@ -16,8 +16,8 @@ import { SESSION_START } from "../../agents/loading/hooks.ts";
 import { pointedAt } from "../../agents/loading/pointers.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { byteLength } from "../../base/text.ts";
+import { blockNamesIn } from "../../formats/block.ts";
 import { inertText } from "../../formats/markdown.ts";
-import { blockNamesIn } from "../../formats/markers.ts";
 import { promptExcess } from "../../kit/session_limits.ts";
 import { isDefinition } from "../../sources/kinds.ts";
 import type { Delivery, ExaminedHome, ExpectedItem, Loads } from "./model.ts";
@@ -111,7 +111,7 @@ function hookExcess(view: AgentView, { agent, installs }: ExaminedHome): string 
       ? promptsOf([install]).map(promptText)
       : [];
   });
-  return promptExcess([...new Set(texts)], agent.id);
+  return promptExcess([...new Set(texts)], agent.session ?? {});
 }
 
 function deliverPrompt(view: AgentView, loads: Loads, expected: ExpectedItem): Outcome {

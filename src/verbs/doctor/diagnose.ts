@@ -8,7 +8,7 @@ import { fallbackPlaces } from "../../agents/loading/rules.ts";
 import { fitList } from "../../agents/loading/skill_list.ts";
 import { skillsFound } from "../../agents/loading/skills.ts";
 import { AgentView } from "../../agents/loading/view.ts";
-import { blockNamesIn, usersPart } from "../../formats/markers.ts";
+import { blockNamesIn, usersPart } from "../../formats/block.ts";
 import { keeps, type Mode } from "../../kit/mode.ts";
 import type { AgentList } from "./agent_list.ts";
 import { deliver, expectedBy } from "./delivery.ts";
@@ -44,7 +44,7 @@ function remedyFor(
 }
 
 /** The state of a hidden file, with a remedy that lasts, where the one that hides it has rules of ours. */
-export function displacement(
+function displacement(
   view: AgentView,
   file: RuleFile,
   examined: ExaminedHome,

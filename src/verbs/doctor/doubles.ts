@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { type ScopeKind, some } from "../../agents/loading/findings.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { shellQuote } from "../../base/paths.ts";
-import { usersPart } from "../../formats/markers.ts";
+import { usersPart } from "../../formats/block.ts";
 import { expectedBy, textIn } from "./delivery.ts";
 import type { Delivered, Delivery } from "./model.ts";
 

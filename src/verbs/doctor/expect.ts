@@ -1,9 +1,11 @@
 import { basename, dirname } from "node:path";
 import { type Fault, isCarried, LOADED, type LoadState, skipped } from "../../agents/loading/findings.ts";
 import { AgentView } from "../../agents/loading/view.ts";
-import { absolutePath, shellQuote } from "../../base/paths.ts";
+import { absolutePath } from "../../base/paths.ts";
 import { suggestion } from "../../base/words.ts";
-import { blockNamesIn } from "../../formats/markers.ts";
+import { addLine, commandLine } from "../../engine/commands.ts";
+import { blockNamesIn } from "../../formats/block.ts";
+import { isDisabled } from "../../state/state.ts";
 import type { AgentList } from "./agent_list.ts";
 import { deliver, expectedBy, memoryLine } from "./delivery.ts";
 import { diagnose } from "./diagnose.ts";
@@ -40,17 +42,16 @@ function onDisk(name: string, { rules, skills }: Diagnosis): LoadState[] {
 }
 
 function whyUnknown(name: string, agentList: AgentList): Fault {
-  for (const [scope, { sources, intent, profiles }] of agentList.resolvedScopes) {
+  for (const [scope, { sources, intent }] of agentList.resolvedScopes) {
     for (const { items, heldBack, id, ref } of sources.all()) {
-      const flag = scope === "project" ? " -p" : "";
       if (items.some((item) => item.name === name)) {
-        return intent.disabled[name] || profiles.get(ref.profile)?.disabled?.includes(name)
-          ? { reason: "it is disabled", remedy: `Run \`kitbag enable ${shellQuote(name)}${flag}\`.` }
+        return isDisabled(intent, name, ref.disabled)
+          ? { reason: "it is disabled", remedy: `Run \`${commandLine(["enable", name], scope)}\`.` }
           : { reason: "it is meant for other agents", remedy: "`kitbag list` shows who gets its source." };
       }
       if (heldBack.some((item) => item.name === name)) {
         const remedy = ref.added
-          ? `Run \`kitbag add ${shellQuote(id)} --rule${flag}\`.`
+          ? `Run \`${addLine(ref, scope, "--rule")}\`.`
           : 'Set "rule: true" on it, and run `kitbag sync`.';
         return { reason: `the rules of ${id} are held back`, remedy };
       }

@@ -116,7 +116,7 @@ export function doctorLines(examination: Examination, verbose: boolean, paint: P
   const { diagnoses, findings, checks, live, expectations } = examination;
   // One declaration can stand for clients of two tiers.
   const tierNotes = diagnoses.filter(({ tier }) => tier === 1 && !verbose).flatMap(({ examined: { agent, label } }) =>
-    (agent.notes ?? []).filter((note) => note.includes("tier 2")).map((note) => paint("dim", `${label}: ${note}`))
+    agent.tierNote ? paint("dim", `${label}: ${agent.tierNote}`) : []
   );
   const sections = [
     [...columns(diagnoses.map(summary)).map((line) => paint(undefined, line)), ...tierNotes],

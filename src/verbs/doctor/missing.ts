@@ -5,7 +5,7 @@ import { placePath } from "../../agents/loading/places.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
 import { isObject, type Json, valueAt } from "../../base/json.ts";
-import { expandHome } from "../../base/paths.ts";
+import { callsShim, expandHome } from "../../base/paths.ts";
 import { maskText } from "../../base/secrets.ts";
 
 const WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>])+|[;&|<>]+/g;
@@ -101,6 +101,6 @@ export function reportMissing(view: AgentView): void {
   }
   const { path, value } = view.option(["statusLine", "command"]);
   // A missing shim has a finding of its own.
-  if (!String(value).includes("/bin/kitbag")) reportFile(view, "the statusline", path, value);
+  if (!callsShim(String(value))) reportFile(view, "the statusline", path, value);
   reportOutputStyle(view);
 }

@@ -2,13 +2,11 @@
 import type { HookPlace, McpPlace } from "../../agents/agent.ts";
 import { type ScopeKind, SYNC } from "../../agents/loading/findings.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
-import { shellQuote } from "../../base/paths.ts";
+import { commandLine } from "../../engine/commands.ts";
 import type { SourceRef } from "../../engine/source_refs.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
 
 function command(words: readonly string[], profile: string, scope: ScopeKind): string {
-  const flags = [...profile === DEFAULT_PROFILE ? [] : ["--profile", profile], ...scope === "project" ? ["-p"] : []];
-  return `\`kitbag ${[...words, ...flags].map(shellQuote).join(" ")}\``;
+  return `\`${commandLine(words, scope, profile)}\``;
 }
 
 export function installCommand(agent: string, profile: string, scope: ScopeKind): string {

@@ -15,7 +15,7 @@ import type { AgentView } from "../../agents/loading/view.ts";
 import { serverName, variablesIn } from "../../agents/mcp_shapes.ts";
 import { findOnPath } from "../../base/context.ts";
 import { type Json, valueAt } from "../../base/json.ts";
-import { absolutePath, shellQuote } from "../../base/paths.ts";
+import { absolutePath, shellQuote, SHIM } from "../../base/paths.ts";
 
 const WORD = String.raw`((?:'[^']*'|\\'|[^\s'"\\])+)`;
 
@@ -107,7 +107,7 @@ function judge(view: AgentView, scope: ScopeKind, path: string, name: string, en
     const isThere = command.includes("/")
       ? view.isExecutable(absolutePath(command, context.home, context.root ?? context.cwd))
       : findOnPath(context, command);
-    if (name === "kitbag" && command.endsWith("/bin/kitbag")) return shimState(view);
+    if (name === "kitbag" && command.endsWith(SHIM)) return shimState(view);
     // Only the first word is shown: a mistaken command may hold its arguments, and a token among them.
     if (!isThere) {
       return skipped(

@@ -20,6 +20,7 @@ import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
 import { install } from "../install/edit.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
+import { dotfileName } from "./file_homes.ts";
 import { byHomePath, closedModes } from "./modes.ts";
 import { addNativeFiles } from "./native.ts";
 import { ImportScan } from "./scan.ts";
@@ -41,8 +42,9 @@ export function refuseCredential(
   bytes: Uint8Array,
   notSecret?: NotSecret,
   live = { path, text: decodeLossily(bytes) },
+  kind = kindOfDotfile(path),
 ): void {
-  const line = tokenLine(decodeLossily(bytes), kindOfDotfile(path), notSecret);
+  const line = tokenLine(decodeLossily(bytes), kind, notSecret);
   const isNamed = secretFileKind(path, "refuse");
   if (line === undefined && !isNamed) return;
   const liveLine = line && live.text.split("\n").indexOf(decodeLossily(bytes).split("\n")[line - 1] ?? "") + 1;
@@ -152,7 +154,7 @@ export function addDotfile(
         "For a version of this machine's own, give that destination a further entry with `when`.",
     });
   }
-  const inKit = `files/${(isWithin(home, path) ? relative(home, path) : `root${path}`).replace(/^\./, "")}`;
+  const inKit = `files/${dotfileName(path, home)}`;
   if (machine.disk.typeOf(`${kit}/${inKit}`)) {
     const remedy = "Move it away, or list it under `files` yourself.";
     throw new KitbagError(Exit.conflict, "exists already", { path: `${kit}/${inKit}`, remedy });

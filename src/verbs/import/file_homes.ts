@@ -70,6 +70,17 @@ export function nativeHome(editor: ManifestEditor, agentHome: ImportedHome): Fil
   };
 }
 
+/** A dotfile's usual name below a kit's `files/`. */
+export function dotfileName(path: string, home: string): string {
+  return (isWithin(home, path) ? relative(home, path) : `root${path}`).replace(/^\./, "");
+}
+
+/** The paths in the kit that a value of `files` installs whole. */
+function namedBy(value: Json): string[] {
+  return [value].flat().flatMap((entry) => [entry, ...["copy", "link", "template"].map((key) => valueAt(entry, [key]))])
+    .filter((named) => typeof named === "string");
+}
+
 /** It knows only the entries that copy one file on every machine. */
 export function dotfileHome(editor: ManifestEditor, slots: readonly string[]): FileHome {
   const { machine, kit } = editor;
@@ -83,7 +94,15 @@ export function dotfileHome(editor: ManifestEditor, slots: readonly string[]): F
     const origin = typeof copy === "string" ? absolutePath(copy, home, kit) : undefined;
     return origin && machine.disk.typeOf(origin) === "file" ? [[absolutePath(destination, home, "/"), origin]] : [];
   }));
-  const placeFor = (path: string): string => `${kit}/files/${relative(home, path).replace(/^\./, "")}`;
+  // `~/bin/x` and `~/.bin/x` have one name.
+  const placeFor = (path: string, count = 1): string => {
+    const place = `${kit}/files/${count > 1 ? `${count}/` : ""}${dotfileName(path, home)}`;
+    const isAnothers = [...entries].some(([destination, entry]) =>
+      !isWithin(absolutePath(destination, home, "/"), path) &&
+      namedBy(entry).some((named) => isWithin(absolutePath(named, home, kit), place))
+    );
+    return isAnothers || machine.disk.typeOf(place) ? placeFor(path, count + 1) : place;
+  };
   return {
     kit,
     owner: profileWideOwner(editor.profile),

@@ -1,11 +1,12 @@
 import { withoutFrontmatter } from "../../agents/loading/scoping.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
-import { isObject } from "../../base/json.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
+import { kindOfDotfile, kindOfText } from "../../base/secret_scan.ts";
 import { decode, decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
 import { folderDigest } from "../../core/folder_files.ts";
+import { listedFiles } from "../../core/folder_marker.ts";
 import { isKnownIntact } from "../../core/plan/folder.ts";
 import { hasHash } from "../../core/plan/whole.ts";
 import { readReceipts, type Receipt } from "../../core/receipts.ts";
@@ -15,7 +16,6 @@ import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { blockContent, readBlock, writeBlock } from "../../formats/block.ts";
 import { unsealed } from "../../formats/markers.ts";
-import { parseStored } from "../../formats/stored.ts";
 import { notSecretIn } from "../../kit/not_secrets.ts";
 import { withHomePlaceholder } from "../../kit/placeholders.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
@@ -106,14 +106,11 @@ export class HandEdits {
     const { disk } = this.machine;
     const root = disk.real(artifact.path);
     if (isKnownIntact(disk, root, folderDigest(artifact.files))) return [];
-    const marker = `${root}/${FOLDER_MARKER}`;
-    const text = disk.text(marker);
-    const stored = text ? parseStored(text, marker).files : undefined;
-    const listed = isObject(stored) ? stored : {};
+    const listed = listedFiles(disk, root);
     const files = new SourceTree(disk, root, true).files(root);
-    return [...new Set([...files.keys(), ...Object.keys(listed)])].flatMap((name): HandEdit[] => {
+    return [...new Set([...files.keys(), ...listed.keys()])].flatMap((name): HandEdit[] => {
       const [file, origin, path] = [files.get(name), `${artifact.origin ?? ""}/${name}`, `${root}/${name}`];
-      const written = name in listed ? String(listed[name]) : undefined;
+      const written = listed.get(name);
       if (name === FOLDER_MARKER || (!written && (LITTER.test(name) || PACKAGES.test(name)))) return [];
       // A file that kitbag made has nothing in the kit to delete, and a skill cannot do without its main one.
       if (!file && (name === SKILL_FILE || disk.typeOf(path) || !this.#originBytes(origin))) {
@@ -252,12 +249,13 @@ export class HandEdits {
 }
 
 /** Throws if an edit would put a credential in the kit. */
-export function refuseCredentialIn(machine: MachineDraft, { edit: { path }, writes }: Carried): void {
+export function refuseCredentialIn(machine: MachineDraft, { edit: { path, artifact }, writes }: Carried): void {
   for (const [origin, bytes] of writes) {
     const kit = editableKits(machine).find((each) => isWithin(each, origin));
     if (!bytes) continue;
     const live = { path, text: decodeLossily(machine.disk.bytes(path)) };
-    refuseCredential(origin, bytes, kit === undefined ? undefined : notSecretIn(machine.disk, kit), live);
+    const kind = artifact.kind === "folder" ? kindOfText(origin) : kindOfDotfile(origin);
+    refuseCredential(origin, bytes, kit === undefined ? undefined : notSecretIn(machine.disk, kit), live, kind);
   }
 }
 

@@ -1,8 +1,8 @@
 // Compares the user's own items with the kit's, and takes what is new or has changed.
 import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
-import { sourceId } from "../../engine/source_refs.ts";
 import { profileNames } from "../../kit/kit.ts";
 import type { Item } from "../../sources/item.ts";
+import { sourceId } from "../../sources/location.ts";
 import { isInternal } from "../../sources/select.ts";
 import { USER } from "../../state/state.ts";
 import { contentFolder, inheritedItems, itemsIn, openManifest, SHARED_FOLDER } from "../shared/kit/own_kit.ts";

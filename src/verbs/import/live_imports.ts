@@ -6,6 +6,7 @@ import type { AgentHome } from "../../agents/loading/places.ts";
 import { RulePlaces } from "../../agents/loading/rules.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { orElse } from "../../base/errors.ts";
+import { distinct } from "../../base/lists.ts";
 import { isWithin } from "../../base/paths.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
@@ -20,7 +21,7 @@ export function importedBy(scan: ImportScan, agentHome: AgentHome, place: RulePl
   const { disk } = scan.machine;
   const reached = reachedFrom(scan.viewOf(agentHome), place, "user", path).slice(1)
     .filter(({ path, leaves }) => !leaves && disk.typeOf(path) === "file");
-  return [...new Map(reached.map((each) => [disk.real(each.path), each])).values()];
+  return distinct(reached, (each) => disk.real(each.path));
 }
 
 /** `path` and what it imports, if all of that is in the agent's folder and would be found from a copy of `path`. */

@@ -39,7 +39,7 @@ function passedOver({ disk }: MachineDraft, folder: string, taken: readonly stri
 }
 
 /** Carries a hand edit back to the kit if a path is installed, and else adds it to the kit as a dotfile. */
-export function importPaths(
+function importPaths(
   machine: MachineDraft,
   { artifacts: installed, sources }: Installed,
   options: PathOptions,
@@ -102,11 +102,7 @@ export async function importChanges(call: Call, chooses?: Choice): Promise<Resul
   });
   const found = changes.found;
   const localChanges = found.map((change) => ({ ...change, taken: !change.conflict && changes.chooses(change) }));
-  // The caller names the conflicts, each in one way.
-  const notices = result.notices?.filter(({ message }) =>
-    !found.some(({ conflict }) => conflict && message.includes(conflict))
-  );
-  return { ...result, notices, found, data: { localChanges } };
+  return { ...result, found, data: { localChanges } };
 }
 
 async function importChosen(call: Call): Promise<Result> {

@@ -10,7 +10,7 @@ import { absolutePath, isWithin } from "../../base/paths.ts";
 import { secretFileKind } from "../../base/secret_files.ts";
 import { decodeLossily } from "../../base/text.ts";
 import type { Artifact } from "../../core/artifact.ts";
-import { readReceipts, type Receipt } from "../../core/receipts.ts";
+import { type Receipt, receiptsIn } from "../../core/receipts.ts";
 import { installRecords } from "../../engine/installs.ts";
 import { USER } from "../../state/state.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
@@ -43,7 +43,7 @@ export class NativeImport {
   #hasSharedFolder = false;
 
   constructor(readonly scan: ImportScan, readonly kit: string) {
-    this.#receipts = Object.values(readReceipts(scan.machine.draft)[USER]?.artifacts ?? {});
+    this.#receipts = receiptsIn(scan.machine.draft, USER);
     this.#sharedFiles = new Set(this.#receipts.flatMap(({ part, path }) => part ? path : []));
     this.#files = new FileImport(scan, this.#receipts);
   }
@@ -63,7 +63,7 @@ export class NativeImport {
       const shared = this.#settingsFiles.get(machine.disk.real(path));
       if (shared && !nativeValue(editor, id, "settings")) setNativeValue(editor, id, "settings", shared);
       const profile = machine.profile(this.kit, editor.profile);
-      const isInstalled = installRecords(machine, machine.intent(USER)).get(slot)?.kit === this.kit;
+      const isInstalled = installRecords(machine, USER).get(slot)?.kit === this.kit;
       files.push({
         path,
         format: settings.format,
@@ -237,7 +237,7 @@ export class NativeImport {
 /** Adds files of an installed agent's folder to its `ID.files`. Tells whether `path` is such a file or folder. */
 export function addNativeFiles(scan: ImportScan, kit: string, path: string, files: readonly string[]): boolean {
   const { machine } = scan;
-  const installed = installRecords(machine, machine.intent(USER));
+  const installed = installRecords(machine, USER);
   const agentHome = scan.agentHomes.find(({ folder, slot }) =>
     isWithin(folder, path) && installed.get(slot)?.kit === kit
   );

@@ -13,7 +13,7 @@ import { workTreeOf } from "../../base/git_folder.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
 import type { NotSecret } from "../../base/secrets.ts";
 import { counted } from "../../base/words.ts";
-import { readReceipts } from "../../core/receipts.ts";
+import { receiptsIn } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
@@ -76,7 +76,7 @@ export class ImportScan {
   readonly #written: Set<string>;
 
   constructor(readonly machine: MachineDraft, readonly force: boolean, readonly changes = new LocalChanges()) {
-    const receipts = Object.values(readReceipts(machine.draft)[USER]?.artifacts ?? {});
+    const receipts = receiptsIn(machine.draft, USER);
     this.#written = new Set(receipts.flatMap(({ path, part }) => part ? [] : path));
     this.agentHomes = this.#findHomes();
   }
@@ -163,8 +163,10 @@ export class ImportScan {
     return ((disk.status(disk.real(path))?.mode ?? 0) & 0o044) === 0;
   }
 
+  /** Without a receipt, a name tells only outside the folders in which people name their own items. */
   isOurs(path: string): boolean {
-    return this.#written.has(this.machine.disk.ownPath(path)) || /\/kitbag-[^/]+$/.test(path);
+    return this.#written.has(this.machine.disk.ownPath(path)) ||
+      /(?<!\/(?:skills?|commands?|agents?|prompts|output-styles))\/kitbag-[^/]+$/.test(path);
   }
 
   /** The git work tree that `path` lives in. A home folder that is one counts only for the files that it tracks. */

@@ -1,6 +1,6 @@
 import { settingsFile } from "../../agents/loading/places.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
-import { type Declaration, declarationOf, membersOf } from "../../agents/mcp_shapes.ts";
+import { type Declaration, declarationOf, membersOf, OWN_SERVER } from "../../agents/mcp_shapes.ts";
 import { isObject, type Json, type JsonObject, mapText, sameJson, valueAt } from "../../base/json.ts";
 import { holdsToken, replaceTokens } from "../../base/secret_scan.ts";
 import { flagBefore, maskJson } from "../../base/secrets.ts";
@@ -89,7 +89,7 @@ export function findServers(
       `the MCP servers of single projects (${[...new Set(ofProjects)].join(", ")}), which stay as they are`,
     );
   }
-  const own = entries.filter(([name, entry]) => name !== "kitbag" && !isAsWritten(name, entry));
+  const own = entries.filter(([name, entry]) => name !== OWN_SERVER && !isAsWritten(name, entry));
   const found = own.flatMap(([name, entry]): FoundServer[] => {
     const { declared, extra } = declarationOf(isObject(entry) ? entry : {}, place);
     const references = variablesIn(JSON.stringify(declared));

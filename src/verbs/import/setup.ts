@@ -55,7 +55,7 @@ class SetupImport {
     const editor = openManifest(machine, kit, name);
     const originals = new Set([...placed.keys()].map(({ original }) => original));
     this.native.profile(editor, agentHomes, [...originals].flatMap((original) => textsAt(scan, original)));
-    const installed = installRecords(machine, machine.intent(USER));
+    const installed = installRecords(machine, USER);
     const isMissing = ({ slot }: ImportedHome): boolean => installed.get(slot)?.kit !== kit;
     const joining = this.#joining(agentHomes, agentHomes.every(isMissing));
     if (!hasManifest && joining.filter(isMissing).length === 0 && this.#taken().length === recorded) {
@@ -101,7 +101,7 @@ export function importSetup(
     });
   }
   const kit = ownKit(machine, options.kit, DEFAULT_PROFILE);
-  const isFirst = ![...installRecords(machine, machine.intent(USER)).values()].some((each) => each.kit === kit);
+  const isFirst = ![...installRecords(machine, USER).values()].some((each) => each.kit === kit);
   importInstalledItems(scan);
   // What already lives in the kit, through a link, is neither to be copied nor to be taken away.
   const found = findContent(scan).filter(({ original }) =>

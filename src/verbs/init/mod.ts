@@ -1,10 +1,10 @@
 import { normalize, resolve } from "node:path";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater, withFlags } from "../../base/errors.ts";
-import { shellQuote } from "../../base/paths.ts";
 import { isCredential } from "../../base/secrets.ts";
 import { unknownName } from "../../base/words.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
+import { commandLine } from "../../engine/commands.ts";
 import { isForHere } from "../../engine/installs.ts";
 import { Machine, type MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -50,7 +50,7 @@ function installEveryProfile(machine: MachineDraft, { kit, profile, force }: Ini
     throw new KitbagError(Exit.refused, `no profile of ${kit} lists installers`, { remedy });
   }
   return installable.map((name) =>
-    name === profile || isForHere(machine, machine.intent(USER), machine.profile(kit, name))
+    name === profile || isForHere(machine, USER, machine.profile(kit, name))
       ? install(machine, { installers: [], kit, profile: name, force: force && name === first })
       : followForLater(machine, kit, machine.profile(kit, name))
   );
@@ -118,6 +118,7 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
     changes,
     notices: [...notices, ...foreseen, next],
     failures: recorded.failures,
+    transaction: recorded.transaction,
     isPreview: true,
     previewEnding: call.flags.dryRun ? undefined : `The kit is in ${kit}, and nothing was installed.`,
   };
@@ -130,15 +131,15 @@ function refuseSecondKit({ context, flags, args: [typed = ""] }: Call): void {
     kit !== BUILTIN && isKit(disk, kit)
   );
   if (!own || flags.kit !== undefined) return;
-  const words = [
-    typed,
-    ...flags.from ? ["--from", flags.from] : [],
-    ...own.profile === DEFAULT_PROFILE ? [] : ["--profile", own.profile],
-  ];
+  const add = commandLine(
+    ["add", typed, ...flags.from ? ["--from", flags.from] : [], "--rule", "--save"],
+    USER,
+    own.profile,
+  );
   throw new KitbagError(Exit.conflict, `is your kit already, and ${typed} would take its place`, {
     path: own.kit,
     remedy: [
-      `To have both, make that one a source of yours: \`kitbag add ${words.map(shellQuote).join(" ")} --rule --save\``,
+      `To have both, make that one a source of yours: \`${add}\``,
       "To give yours up for it, run `kitbag uninstall --all` first, and name a new folder with --kit DIR.",
     ],
   });
@@ -170,13 +171,14 @@ export async function run(call: Call): Promise<Result> {
     const remedy = "`kitbag init` copies it to ~/.config/kitbag, or to the folder that --kit names.";
     throw new KitbagError(Exit.usage, "the starter kit cannot become your own", { remedy });
   }
-  const subfolder = normalize(flags.from ?? ".");
+  const disk = new Disk();
+  const address = typed === undefined || isCredential(typed) ? undefined : locate({ disk, context }, typed);
+  const subfolder = normalize(flags.from ?? address?.subdir ?? ".");
   if (flags.from !== undefined && typed === undefined) {
     const remedy = "For a kit that is on this machine already, give its folder with --kit DIR.";
     throw new KitbagError(Exit.usage, "--from goes with a GIT-URL", { remedy });
   }
   if (/^(?:\/|\.\.(?:\/|$))/.test(subfolder)) throw badValue("--from", subfolder, "a folder inside the repository");
-  const disk = new Disk();
   const recorded = typed === undefined ? loadConfig(disk, context).kit : undefined;
   const kit = newKitFolder(context, flags.kit ?? (recorded === BUILTIN ? undefined : recorded));
   if (typed === undefined) {
@@ -193,7 +195,7 @@ export async function run(call: Call): Promise<Result> {
     const remedy = "Take it out, and let git ask for it or use a credential helper.";
     throw new KitbagError(Exit.refused, "the URL holds a credential, which git would store in the kit", { remedy });
   }
-  const { from } = locate({ disk, context }, typed);
+  const from = address?.from ?? typed;
   const url = shorthandUrl(from) ?? from;
   const isClone = await orElseLater(isCloneOf(context, kit, url), (error) => {
     refuseSecondKit(call);
@@ -205,7 +207,7 @@ export async function run(call: Call): Promise<Result> {
   const folder = scratch ? `${scratch}/kit` : kit;
   try {
     showProgress(call)?.([url]);
-    const notices = await cloneKit(context, url, folder, canAsk(call));
+    const notices = await cloneKit(context, url, folder, canAsk(call), address?.pin);
     // A clone of the wrong repository would be in the way of the right one.
     if (!isKit(new Disk(), resolve(folder, subfolder))) removeIfPresent(new Disk().real(folder));
     const result = await fromClone(call, resolve(folder, subfolder));

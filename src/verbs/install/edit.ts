@@ -30,7 +30,7 @@ function vaultOfClaude({ disk, context }: Machine): string | undefined {
 }
 
 /** Remembers the flags and the environment of an install, so that no later sync depends on its own. */
-export function recordChoices(machine: Machine, scope: string, profile: Profile, options: InstallOptions): void {
+function recordChoices(machine: Machine, scope: string, profile: Profile, options: InstallOptions): void {
   const { home, cwd, env } = machine.context;
   const choices = machine.intent(scope).choices[profile.name] ??= {};
   if (options.vault !== undefined && scope !== USER) {
@@ -87,14 +87,15 @@ function slotTaken({ installer, profile }: InstallRecord): string {
   return `${installer} is installed from the profile "${profile}", and has one slot`;
 }
 
-function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Profile, force: boolean): Notice[] {
+function follow(machine: Machine, scope: string, kit: string, profile: Profile, force: boolean): Notice[] {
+  const intent = machine.intent(scope);
   const listed = listedInstallers(machine, profile);
   if (listed.length === 0 && !profile.files) {
     const remedy = `Name one, as in \`kitbag install codex\`. Valid: ${installerIds(machine).join(", ")}.`;
     throw new KitbagError(Exit.refused, `the profile "${profile.name}" lists no installers`, { remedy });
   }
   const notices: Notice[] = [];
-  const current = installRecords(machine, intent);
+  const current = installRecords(machine, scope);
   const folders = { ...intent.follows[profile.name]?.folders };
   const except: string[] = [];
   for (const installer of listed) {
@@ -113,9 +114,10 @@ function follow(machine: Machine, intent: ScopeIntent, kit: string, profile: Pro
   return notices;
 }
 
-function installByName(machine: Machine, intent: ScopeIntent, install: InstallRecord, force: boolean): void {
+function installByName(machine: Machine, scope: string, install: InstallRecord, force: boolean): void {
+  const intent = machine.intent(scope);
   const slot = slotOf(install.installer, machine.profile(install.kit, install.profile));
-  const holder = installRecords(machine, intent).get(slot);
+  const holder = installRecords(machine, scope).get(slot);
   if (holder && holder.profile !== install.profile) {
     if (!force) {
       const beside = machine.installer(slot)?.hasOwnSlot
@@ -167,12 +169,12 @@ function installProfile(machine: Machine, options: InstallOptions): Edit {
     });
   }
   const profile = machine.profile(kit, name);
-  if (!isForHere(machine, intent, profile)) throw notForHere(profile, scope);
+  if (!isForHere(machine, scope, profile)) throw notForHere(profile, scope);
   recordChoices(machine, scope, profile, options);
   intent.installs = namedInstalls(machine, intent);
-  const notices = installers.length === 0 ? follow(machine, intent, kit, profile, force) : [];
+  const notices = installers.length === 0 ? follow(machine, scope, kit, profile, force) : [];
   if (options.kit === undefined && kit !== BUILTIN) notices.push({ level: "info", message: `from the kit ${kit}` });
-  for (const installer of installers) installByName(machine, intent, { installer, profile: name, kit }, force);
+  for (const installer of installers) installByName(machine, scope, { installer, profile: name, kit }, force);
   return {
     scopes: [scope],
     notices,

@@ -4,9 +4,9 @@ import { absolutePath, isWithin, projectKit } from "../../base/paths.ts";
 import { contentHash } from "../../engine/load_sources.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { addedKey, addedRef, sourceId } from "../../engine/source_refs.ts";
+import { addedKey, addedRef } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
+import { isGitUrl, shorthandUrl, sourceId } from "../../sources/location.ts";
 import { type Locked, lockPath, readLock } from "../../state/project_lock.ts";
 import { type AddedSource, followsOwnKit, USER } from "../../state/state.ts";
 

@@ -16,9 +16,10 @@ function problemsIn(machine: Machine, kit: string, files: Iterable<[path: string
   const { ignore = [] } = readSettings(new Inspection(machine, kit));
   for (const [path, bytes] of files) {
     if (ignore.some((ignored) => isWithin(resolve(kit, ignored), path))) continue;
-    const isItem = isWithin(kit, path) && /\.md$|\/skills\//.test(path.slice(kit.length));
-    if (isItem) checkTextCredentials(inspection, path, decodeLossily(bytes));
-    else if (isWithin(`${kit}/native`, path)) checkAgentFileCredentials(inspection, path, bytes);
+    const isItem = isWithin(kit, path) && !isWithin(`${kit}/files`, path) &&
+      /\.md$|\/skills\//.test(path.slice(kit.length));
+    if (isWithin(`${kit}/native`, path)) checkAgentFileCredentials(inspection, path, bytes);
+    else if (isItem) checkTextCredentials(inspection, path, decodeLossily(bytes));
     else checkDotfileCredentials(inspection, path, bytes);
   }
   return inspection.problems;

@@ -1,9 +1,10 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../../base/errors.ts";
+import { distinct } from "../../base/lists.ts";
 import { firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
 import { Draft } from "../../core/draft.ts";
-import { readReceipts } from "../../core/receipts.ts";
+import { receiptsIn } from "../../core/receipts.ts";
 import { fetchTimeoutMs } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
 import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
@@ -33,7 +34,7 @@ const ROUNDS = 4;
 /** Whether a change is to something that kitbag wrote, and not to an original that it never took. */
 function isToOurCopy({ context }: Call, { name, path }: LocalChange): boolean {
   const draft = new Draft(new Disk(), context.kitbagHome);
-  return Object.values(readReceipts(draft)[USER]?.artifacts ?? {}).some(({ part, ...receipt }) =>
+  return receiptsIn(draft, USER).some(({ part, ...receipt }) =>
     [draft.disk.real(path), draft.disk.ownPath(path)].includes(receipt.path) &&
     (part?.kind !== "entry" || [part.key.join("."), part.key.at(-1)].includes(name))
   );
@@ -178,7 +179,7 @@ export async function run(call: Call): Promise<Result> {
   const push = new Push(call, await Branch.of(kit, { env: context.env, mayPrompt: canAsk(call) }));
   await orElseLater(push.run(), (error) => push.failures.push(error));
   const { changes, failures, transaction, taken, pushed, branch } = push;
-  const notices = [...new Map(push.notices.map((notice) => [`${notice.path} ${notice.message}`, notice])).values()];
+  const notices = distinct(push.notices, (notice) => `${notice.path} ${notice.message}`);
   const ending = pushed ? `Pushed ${pushed.slice(0, 7)} to ${branch.name}.` : "Nothing to push.";
   return {
     changes: changes.length > 0 ? changes : undefined,

@@ -1,4 +1,5 @@
 // What differs between the kit and this machine. Each direction is a plan that is never applied: a sync's, and an import's.
+import { isLabelOf } from "../../../installers/labels.ts";
 import { openParts } from "../../base/cached_parts.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
@@ -81,7 +82,7 @@ function undoesLocal({ action, kind, path, label = "", diff }: Change, local: re
 /** Groups the changes that are one thing's copies for several agents. */
 export function byThing(changes: readonly Change[]): Change[][] {
   const thingOf = ({ kind, label, path, diff }: Change): string =>
-    kind === "entry" && label?.startsWith("setting") ? JSON.stringify([label, diff]) : label ?? path;
+    kind === "entry" && isLabelOf("setting", label) ? JSON.stringify([label, diff]) : label ?? path;
   return [...Map.groupBy(changes, thingOf).values()];
 }
 

@@ -5,6 +5,7 @@ import type { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { sourceLabel } from "../../engine/source_refs.ts";
 import type { Item } from "../../sources/item.ts";
+import { isDisabled } from "../../state/state.ts";
 
 export interface ListedInstall {
   installer: string;
@@ -77,15 +78,14 @@ function sourcesOf(resolved: ResolvedScope): ListedSource[] {
   });
 }
 
-function itemsOf({ scope, agentInstalls, sources, intent, installs }: ResolvedScope): ListedItem[] {
+function itemsOf({ scope, agentInstalls, sources, intent }: ResolvedScope): ListedItem[] {
   const listed = sources.all().flatMap(({ ref, items }) =>
     items.map((item): [string, ListedItem] => {
       const { kind, name, origin, aliases: [original] } = item;
       const holders = agentInstalls.filter((install) =>
         install.sources.some((source) => source.items.some((each) => each.origin === origin && each.name === name))
       );
-      const isOff = intent.disabled[name] ||
-        (holders.length === 0 && installs.some(({ profile }) => profile.disabled?.includes(name)));
+      const isOff = holders.length === 0 && isDisabled(intent, name, ref.disabled);
       return [origin + name, {
         kind,
         name,

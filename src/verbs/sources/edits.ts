@@ -1,15 +1,17 @@
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { unknownName } from "../../base/words.ts";
+import { addLine, commandLine } from "../../engine/commands.ts";
 import { movedFolders } from "../../engine/installs.ts";
 import { type LoadedSource, SourceLoader } from "../../engine/load_sources.ts";
 import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { addedKey, sourceId, type SourceRef } from "../../engine/source_refs.ts";
+import { addedKey, type SourceRef } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
+import { sourceId } from "../../sources/location.ts";
 import { isCalled } from "../../sources/select.ts";
-import { USER } from "../../state/state.ts";
+import { isDisabled, USER } from "../../state/state.ts";
 import { agentIds, locate } from "../add/edit.ts";
 import { union } from "../add/selection.ts";
 import { ManifestEditor, savingHint } from "../shared/kit/manifest_editor.ts";
@@ -67,7 +69,7 @@ function setAgents(
   agents: string[],
   save: boolean | undefined,
 ): void {
-  if (ref.added && save) throw notInKit(ref);
+  if (ref.added && save) throw notInKit(ref, scope);
   if (ref.added) {
     Object.assign(
       ref.added,
@@ -80,9 +82,9 @@ function setAgents(
   } else ((intent.choices[ref.profile] ??= {}).agents ??= {})[ref.id] = agents;
 }
 
-function notInKit({ id, entry }: SourceRef): KitbagError {
-  const remedy = `\`kitbag add ${entry.from} --save\` moves it there.`;
-  return new KitbagError(Exit.usage, `${id} is recorded on this machine, not in the kit`, { remedy });
+function notInKit(ref: SourceRef, scope: string): KitbagError {
+  const remedy = `\`${addLine(ref, scope, "--save")}\` moves it there.`;
+  return new KitbagError(Exit.usage, `${ref.id} is recorded on this machine, not in the kit`, { remedy });
 }
 
 export function link(
@@ -100,7 +102,7 @@ export function link(
       );
     if (absent) {
       const message = `${ref.id} comes with the profile "${ref.profile}", which ${absent} does not have`;
-      const remedy = `Run \`kitbag install ${absent} --profile ${ref.profile}\`.`;
+      const remedy = `Run \`${commandLine(["install", absent], scopeInstalls.scope, ref.profile)}\`.`;
       throw new KitbagError(Exit.usage, message, { remedy });
     }
     setAgents(
@@ -137,7 +139,7 @@ function removeItem(
 ): void {
   const skipping = (skip: readonly string[] | undefined): string[] | undefined => union(skip, [name]);
   if (ref.added && items.every((item) => item.name === name)) removeSource(scopeInstalls, ref, save);
-  else if (ref.added && save) throw notInKit(ref);
+  else if (ref.added && save) throw notInKit(ref, scopeInstalls.scope);
   else if (ref.added) ref.added.skip = skipping(ref.added.skip);
   else if (save) {
     new ManifestEditor(scopeInstalls.machine, scopeInstalls.scope, ref.profile).editSource(
@@ -152,7 +154,7 @@ function removeItem(
 /** Forgets that removed items were disabled, so that they are on if they are added again. */
 function forgetDisabled({ machine, scope, intent, sources }: ResolvedScope): void {
   const wereOff = sources.all().flatMap(({ items }) => items.map(({ name }) => name)).filter((name) =>
-    intent.disabled[name]
+    isDisabled(intent, name)
   );
   if (wereOff.length === 0) return;
   const left = new ResolvedScope(machine, scope).sources.all().flatMap(({ items }) => items.map(({ name }) => name));
@@ -222,7 +224,7 @@ export function setEnabled(machine: MachineDraft, options: EditOptions, enabled:
     if (!known.includes(name) && resolved.frozen.size === 0) throw unknownIn(resolved, "item", name, known);
     const holder = resolved.installs.find(({ profile }) => profile.disabled?.includes(name))?.profile;
     if (enabled && holder && !options.save) {
-      const remedy = `Run \`kitbag enable ${name} --save --profile ${holder.name}\`.`;
+      const remedy = `Run \`${commandLine(["enable", name, "--save"], resolved.scope, holder.name)}\`.`;
       throw new KitbagError(Exit.usage, `${name} is disabled in the manifest`, { path: holder.path, remedy });
     }
     if (enabled || options.save) delete disabled[name];
@@ -250,7 +252,7 @@ export function setShared(machine: MachineDraft, options: EditOptions, shared: b
   }
   for (const ref of refs) {
     if (!ref.added) {
-      const remedy = `Run \`kitbag add ${ref.entry.from} -p --share\`.`;
+      const remedy = `Run \`${addLine(ref, scopeInstalls.scope, "--share")}\`.`;
       throw new KitbagError(Exit.usage, `${ref.id} comes with your kit, which teammates do not have`, { remedy });
     }
     ref.added.shared = shared || undefined;

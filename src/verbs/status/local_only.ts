@@ -5,6 +5,7 @@ import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
 import { findSkills, isOurSkill } from "../../agents/loading/skill_search.ts";
 import { AgentView } from "../../agents/loading/view.ts";
+import { OWN_SERVER } from "../../agents/mcp_shapes.ts";
 import { orElse } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
 import { replaceTokens } from "../../base/secret_scan.ts";
@@ -54,6 +55,7 @@ function ownServers(scopeInstalls: ScopeInstalls): string[] {
     const view = new AgentView(sources, machine.contextAt(USER), "strict");
     const present = scopeInstalls.orFreeze(slot, () => serversAt(view, "user").entries) ?? [];
     const declared = [
+      OWN_SERVER,
       ...Object.entries(sources.profile?.mcp ?? {}).map(([key, { name }]) => name ?? key),
       ...sources.refs.flatMap(({ entry }) => entry.mcp ?? []),
     ];

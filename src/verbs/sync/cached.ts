@@ -4,6 +4,7 @@ import type { Context } from "../../base/context.ts";
 import { statusOf } from "../../base/disk.ts";
 import type { Notice } from "../../base/errors.ts";
 import { ignoreHomeInGit, tryLock } from "../../base/lock.ts";
+import { pendingPath } from "../../base/paths.ts";
 import { readWords } from "../../runtime/entry.ts";
 import type { Flags } from "../shared/flags.ts";
 
@@ -30,7 +31,7 @@ function isAtRest({ kitbagHome }: Context, { check, dryRun }: Flags): boolean {
     using lock = check || dryRun ? { [Symbol.dispose]() {} } : tryLock(`${kitbagHome}/lock`);
     if (!check && !dryRun) ignoreHomeInGit(kitbagHome);
     return lock !== undefined &&
-      !["pending.json", "pending.json.new"].some((name) => statusOf(`${kitbagHome}/journal/${name}`));
+      !["", ".new"].some((suffix) => statusOf(pendingPath(kitbagHome) + suffix));
   } catch {
     return false;
   }

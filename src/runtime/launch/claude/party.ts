@@ -1,15 +1,12 @@
 import type { Disk } from "../../../base/disk.ts";
-import { parseReceipts } from "../../../core/receipts.ts";
+import { storedReceipts } from "../../../core/receipts.ts";
 import { BASE_URL } from "../../../kit/claude_variables.ts";
 import type { Launchable } from "../catalog.ts";
 import { type Provider, refusal, reinstall } from "./provider.ts";
 
 function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {
-  const receipts = `${kitbagHome}/journal/receipts.json`;
-  return Object.values(parseReceipts(disk.node(disk.real(receipts)), receipts)).some(({ artifacts }) =>
-    Object.values(artifacts).some(({ path: at, part }) =>
-      at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
-    )
+  return storedReceipts(disk, kitbagHome).some(({ path: at, part }) =>
+    at === disk.real(path) && part?.kind === "entry" && part.key[0] === BASE_URL
   );
 }
 

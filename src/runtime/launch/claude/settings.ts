@@ -1,7 +1,7 @@
 import type { Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../../base/errors.ts";
-import { workTreeOf } from "../../../base/git_folder.ts";
+import { mainRootOf, workTreeOf } from "../../../base/git_folder.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
 import { absolutePath } from "../../../base/paths.ts";
 import { lineAt, withoutBom } from "../../../base/text.ts";
@@ -43,8 +43,7 @@ export function settingsFile(disk: Disk, path: string): Settings {
 /** In a subfolder or a linked work tree, Claude also takes settings from the repository's root. */
 function projectFolders(disk: Disk, cwd: string): string[] {
   const tree = workTreeOf(disk, cwd);
-  const mainRoot = /^(.*)\/\.git\/worktrees\/[^/]+$/.exec(tree?.gitFolder ?? "")?.[1];
-  return [cwd, tree?.root, mainRoot].filter((folder) => folder !== undefined);
+  return [cwd, tree?.root, mainRootOf(tree)].filter((folder) => folder !== undefined);
 }
 
 /** The value of `--settings` is a file's path, or the settings themselves. */

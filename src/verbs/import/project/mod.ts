@@ -7,9 +7,9 @@ import { isObject, type JsonObject } from "../../../base/json.ts";
 import { isWithin } from "../../../base/paths.ts";
 import { Machine, type MachineDraft } from "../../../engine/machine.ts";
 import type { Edit } from "../../../engine/request.ts";
-import { sourceId } from "../../../engine/source_refs.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
 import type { Skill } from "../../../sources/item.ts";
+import { sourceId } from "../../../sources/location.ts";
 import { findHidden, hiddenCharacters } from "../../../sources/vet.ts";
 import { carryOut } from "../../shared/ask.ts";
 import type { Call, Result } from "../../shared/call.ts";
@@ -17,7 +17,7 @@ import { rootWithoutKit, startProjectKit } from "../../shared/kit/project_kit.ts
 import { commaList } from "../../shared/values.ts";
 import { findSkills, importDefinitions, substanceOf, writeSkill } from "./items.ts";
 import { noteRivals } from "./rivals.ts";
-import { type FoundRule, importRules, mostBytes } from "./rules.ts";
+import { type FoundRule, importRules, mostBytes, WHOLE } from "./rules.ts";
 import { importSettings } from "./settings.ts";
 import { type LockedSkill, lockedSkills } from "./skills_lock.ts";
 import { Survey } from "./survey.ts";
@@ -78,10 +78,16 @@ function withRoomForRules(
 function leaveTheRest(survey: Survey): void {
   const { machine: { disk }, root } = survey;
   const folders =
-    /^(?:\.(?:claude|cursor|codex|gemini|windsurf|devin|opencode|qwen|agents|rulesync\/(?=hooks|permissions|\.aiignore))|\.github\/(?:prompts|hooks|chatmodes)|\.vscode\/(?=mcp))/;
+    /^(?:\.(?:windsurf|agents|rulesync\/(?=hooks|permissions|\.aiignore))|\.github\/(?:prompts|hooks|chatmodes)|\.vscode\/(?=mcp))/;
+  const places = survey.machine.agents.flatMap(({ project }) =>
+    project.rules.flatMap(({ file, folder }) => file ?? folder ?? [])
+  );
+  const isUnread = (name: string): boolean => !WHOLE.test(name) && places.some((place) => isWithin(place, name));
+  const ownFolders = survey.machine.agents.map(({ id }) => `.${id}`);
   for (
     const name of survey.files.filter((each) =>
-      folders.test(each) && !/^\.\w+\/(?:skills|kit)|kitbag/.test(each) && disk.typeOf(`${root}/${each}`)
+      (folders.test(each) || isUnread(each) || ownFolders.includes(each.replace(/\/.*/, ""))) &&
+      !/^\.\w+\/(?:skills|kit)|kitbag/.test(each) && disk.typeOf(`${root}/${each}`)
     )
   ) {
     survey.leave(

@@ -3,9 +3,10 @@ import { packageOf } from "../../../../installers/content/rules/pointers.ts";
 import { Exit, orElse } from "../../../base/errors.ts";
 import type { Json, JsonObject } from "../../../base/json.ts";
 import { byteLength } from "../../../base/text.ts";
+import { outsideBlocks } from "../../../formats/block.ts";
 import { parseDocument } from "../../../formats/frontmatter.ts";
 import { findInProse } from "../../../formats/markdown.ts";
-import { usersPart } from "../../../formats/markers.ts";
+import { hasSeal } from "../../../formats/markers.ts";
 import { yamlText } from "../../../formats/yaml.ts";
 import { isTrue, listOf, textOf } from "../../../sources/document.ts";
 import { slug } from "../../../sources/item.ts";
@@ -27,7 +28,7 @@ const atAnyDepth = (pattern: string): RegExp => new RegExp(`^(?:[^./][^/]*/)*(?:
 const RIVALS = atAnyDepth(String.raw`\.(?:ruler/(?!skills/|agents/)|rulesync/rules/).*\.md`);
 const FOLDER = String.raw`(?:\.(?:cursor|claude|windsurf|devin|qwen|cline)/rules|\.clinerules|\.github/instructions)/`;
 const IN_FOLDER = atAnyDepth(String.raw`${FOLDER}.*\.mdc?`);
-const WHOLE = atAnyDepth(
+export const WHOLE = atAnyDepth(
   String
     .raw`(?:\.claude/)?(?:AGENTS|CLAUDE|CLAUDE\.local|GEMINI)\.md|\.github/copilot-instructions\.md|\.(?:cursor|windsurf)rules`,
 );
@@ -53,7 +54,9 @@ class RuleFinder {
 
   #read(from: string): { data: JsonObject; body: string } | undefined {
     const text = this.survey.text(from);
-    const document = text === undefined ? undefined : orElse(() => parseDocument(usersPart(text), from, Exit.refused));
+    const document = text === undefined
+      ? undefined
+      : orElse(() => parseDocument(hasSeal(text) ? "" : outsideBlocks(text), from, Exit.refused));
     if (!document) this.survey.leave(from, "they cannot be read");
     return document && { data: document.data, body: document.body.trim() };
   }

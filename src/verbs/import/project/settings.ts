@@ -2,6 +2,7 @@
 import { MCP_JSON } from "../../../agents/declarations/shapes.ts";
 import { declarationOf, membersOf } from "../../../agents/mcp_shapes.ts";
 import { isObject, type JsonObject, sameJson, valueAt } from "../../../base/json.ts";
+import { callsShim } from "../../../base/paths.ts";
 import { holdsToken } from "../../../base/secret_scan.ts";
 import { mcpServerSchema } from "../../../kit/mcp.ts";
 import { dataIn } from "./rivals.ts";
@@ -59,7 +60,7 @@ export function importSettings(survey: Survey): JsonObject {
       const hasServers = place && [place.file].flat().includes(name);
       const { [hasServers ? place.key[0] ?? "" : ""]: _servers, $schema: _schema, ...rest } = data;
       const hasRest = Object.keys(rest).length > 0;
-      if (hasRest && ![settings?.file].flat().includes(name) || JSON.stringify(rest).includes("/bin/kitbag")) {
+      if (hasRest && ![settings?.file].flat().includes(name) || callsShim(JSON.stringify(rest))) {
         survey.leave(name, "they hold more than a kit can take");
       } else if (holdsToken(rest)) survey.leave(name, CREDENTIAL);
       else if (!hasServers || takeServers(name, membersOf(valueAt(data, place.key)), place, id)) {

@@ -56,7 +56,13 @@ async function checkOut({ env }: Context, clone: string, url: string): Promise<v
 }
 
 /** The clone arrives whole or not at all. On a terminal git may ask, since a new machine knows no host or password yet. */
-export async function cloneKit(context: Context, url: string, folder: string, mayPrompt: boolean): Promise<Notice[]> {
+export async function cloneKit(
+  context: Context,
+  url: string,
+  folder: string,
+  mayPrompt: boolean,
+  branch?: string,
+): Promise<Notice[]> {
   const target = new Disk().real(folder);
   const partial = `${target}.kitbag-partial`;
   const settings = ["-c", CLONED_SETTING, "-c", "core.autocrlf=false"];
@@ -68,6 +74,7 @@ export async function cloneKit(context: Context, url: string, folder: string, ma
     "--template=",
     "--no-recurse-submodules",
     ...settings,
+    ...branch ? [`--branch=${branch}`] : [],
     "--",
     url,
     partial,

@@ -1,0 +1,14 @@
+// Receipts store an entry's label, and have nothing else that tells what it is. So these are keys, and keep their spelling.
+
+/** Each entry that comes from a kit's hooks/hooks.json. */
+export const KIT_HOOK = "hook of the kit";
+
+const STARTS = { setting: "setting ", server: "MCP server " } as const;
+
+export function entryLabel(kind: keyof typeof STARTS, name: string): string {
+  return STARTS[kind] + name;
+}
+
+export function isLabelOf(kind: keyof typeof STARTS, label: string | undefined): boolean {
+  return label?.startsWith(STARTS[kind]) ?? false;
+}
