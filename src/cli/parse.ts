@@ -1,13 +1,18 @@
 import {
-  ArgumentScannerError,
+  AliasNotFoundError,
+  ArgumentParseError,
   buildApplication,
   buildCommand,
   buildRouteMap,
   type Command,
   type CommandContext,
-  formatMessageForArgumentScannerError,
+  FlagNotFoundError,
   run,
   text_en,
+  UnexpectedFlagError,
+  UnexpectedPositionalError,
+  UnsatisfiedFlagError,
+  UnsatisfiedPositionalError,
 } from "@stricli/core";
 import { Exit, KitbagError, messageOf } from "../base/errors.ts";
 import { nearest } from "../base/words.ts";
@@ -57,18 +62,16 @@ function commandOf(verb: Verb, onParsed: (parsed: Parsed) => void): Command<Comm
   });
 }
 
+/** Stricli's own formatter goes by the names of these classes, which the bundle shortens. */
 function faultOf(error: unknown, name: string, { args }: Verb): string {
-  if (!(error instanceof ArgumentScannerError)) return messageOf(error);
-  return formatMessageForArgumentScannerError(error, {
-    AliasNotFoundError: ({ input }) => `unknown flag -${input}`,
-    FlagNotFoundError: ({ input }) => `unknown flag --${input}`,
-    UnsatisfiedFlagError: ({ externalFlagName }) => `--${externalFlagName} needs a value`,
-    UnexpectedFlagError: ({ externalFlagName }) => `--${externalFlagName} is given twice`,
-    ArgumentParseError: ({ externalFlagNameOrPlaceholder }) => `--${externalFlagNameOrPlaceholder} takes no value`,
-    UnexpectedPositionalError: ({ input }) =>
-      `"${input}" is a word too many: ${name} takes ${args ? args.name : "only flags"}`,
-    UnsatisfiedPositionalError: ({ placeholder }) => `${name} needs ${placeholder}`,
-  });
+  if (error instanceof AliasNotFoundError) return `unknown flag -${error.input}`;
+  if (error instanceof FlagNotFoundError) return `unknown flag --${error.input}`;
+  if (error instanceof UnsatisfiedFlagError) return `--${error.externalFlagName} needs a value`;
+  if (error instanceof UnexpectedFlagError) return `--${error.externalFlagName} is given twice`;
+  if (error instanceof ArgumentParseError) return `--${error.externalFlagNameOrPlaceholder} takes no value`;
+  if (error instanceof UnsatisfiedPositionalError) return `${name} needs ${error.placeholder}`;
+  if (!(error instanceof UnexpectedPositionalError)) return messageOf(error);
+  return `"${error.input}" is a word too many: ${name} takes ${args ? args.name : "only flags"}`;
 }
 
 export async function parse(name: string, verb: Verb, typed: readonly string[]): Promise<Parsed | { help: string }> {
