@@ -78,7 +78,7 @@ Deno.test("one file starts git, and one spells the markers", () => {
 
 Deno.test("there are at most ten top-level folders, and every file name is in snake_case", () => {
   const folders = [...Deno.readDirSync(ROOT)].filter(({ name, isDirectory }) =>
-    isDirectory && !/^\.|^(?:node_modules|coverage)$/.test(name)
+    isDirectory && !/^\.|^(?:node_modules|coverage|dist)$/.test(name)
   );
   assert.ok(folders.length <= 10, folders.map(({ name }) => name).join());
   const code = ["src", "installers", "tools", "tests"].flatMap(filesIn).filter((path) => path.endsWith(".ts"));

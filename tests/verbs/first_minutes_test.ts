@@ -1,8 +1,8 @@
 // What a new user meets.
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, KITBAG as WORDS, skill, test } from "../support/home.ts";
 import { terminalTest } from "../support/terminal.ts";
 
-const KITBAG = `'${Deno.execPath()}' run -qA '${ROOT}/mod.ts'`;
+const KITBAG = WORDS.map((word) => `'${word}'`).join(" ");
 const MANIFEST = ".config/kitbag/profiles/default.yaml";
 
 terminalTest("init offers to import, then the hook and the statusline, and shows the plan", async (home, pane) => {

@@ -1,12 +1,12 @@
 // A project's kit needs a yes for each source and each power, once for all work trees of its repository.
-import { isLabelOf } from "../../../installers/labels.ts";
+import { entryKind } from "../../../installers/labels.ts";
 import { isSourceOwner } from "../../../installers/owners.ts";
 import { repositoryOf } from "../../base/git_folder.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { distinct } from "../../base/lists.ts";
 import { byText } from "../../base/paths.ts";
-import { type Artifact, type EntryArtifact } from "../../core/artifact.ts";
+import type { Artifact } from "../../core/artifact.ts";
 import { type FoundPower, inEntry, inFiles, type Power } from "../../sources/powers.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import type { Machine } from "../machine.ts";
@@ -32,15 +32,13 @@ export function mayFetch(machine: Machine, root: string, ref: SourceRef): boolea
   return !ref.isLocked || (approvedIn(machine, root)?.includes(digestOf(root, sourceId(ref))) ?? false);
 }
 
-function kindOf({ label, key }: EntryArtifact): Power["kind"] {
-  return isLabelOf("server", label) ? "server" : isLabelOf("setting", label) && key[0] !== "hooks" ? "setting" : "hook";
-}
-
 /** Servers, hooks and settings, and the scripts that the kit's own hooks run. */
 function grantsOf({ context: { disk }, profiles }: ResolvedScope, artifacts: readonly Artifact[]): FoundPower[] {
   const [{ path: manifest = "", kit = "" } = {}] = profiles.values();
   const entries = artifacts.flatMap((artifact) =>
-    artifact.kind === "entry" && artifact.grants ? inEntry(kindOf(artifact), artifact, artifact.origin ?? manifest) : []
+    artifact.kind === "entry" && artifact.grants
+      ? inEntry(entryKind(artifact), artifact, artifact.origin ?? manifest)
+      : []
   );
   const tree = new SourceTree(disk, "/", true);
   return [...entries, ...inFiles(`${kit}/hooks`, tree.files(`${kit}/hooks`)).filter(({ kind }) => kind === "script")];
