@@ -9,7 +9,7 @@ import type { FetchOrder } from "../sources/fetch/mod.ts";
 import { lackingPlugins } from "../sources/remote_plugins.ts";
 import { Store } from "../sources/store.ts";
 import { cooldownMs } from "../state/config.ts";
-import { type Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 import type { ScopeInstalls } from "./scope_installs.ts";
 import type { SourceRef } from "./source_refs.ts";
 import defer * as team from "./team/mod.ts";

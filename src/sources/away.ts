@@ -1,7 +1,7 @@
 // The parts of a kit or a live source that are away or in conflict. Read as they stand, they would remove what they
 // installed, or install conflict markers.
 import type { Disk } from "../base/disk.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { type WorkTree, workTreeOf } from "../base/git_folder.ts";
 import { indexedPaths } from "../base/git_index.ts";
 import { isWithin, parentOf, PROJECT_KIT, projectKit, shellQuote } from "../base/paths.ts";
@@ -41,7 +41,8 @@ function conflictIn(disk: Disk, { root, gitFolder }: WorkTree, path: string): Fa
 export function checkoutFault(disk: Disk, path: string): Fault | undefined {
   const real = disk.real(path);
   const isHollow = (folder: string): boolean => disk.list(folder).every((name) => name === ".git");
-  const own = workTreeOf(disk, real);
+  // A folder is about to be listed anyway, and asking for a `.git` that is not there costs an exception.
+  const own = workTreeOf(disk, orElse(() => disk.list(real).includes(".git")) === false ? parentOf(real) : real);
   // A submodule whose checkout was cut short holds nothing but its `.git`.
   const tree = own && isHollow(own.root) ? workTreeOf(disk, parentOf(own.root)) : own;
   if (!tree) return undefined;

@@ -10,6 +10,7 @@ import { Draft, type Step } from "../../core/draft.ts";
 import { converge } from "../../engine/converge.ts";
 import { type Machine, MachineDraft, type ScopeFlags } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
+import type { ResolvedScope } from "../../engine/resolve.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { recordedProfiles, USER } from "../../state/state.ts";
 import { type LocalChange, LocalChanges } from "../import/local_changes.ts";
@@ -26,6 +27,8 @@ export interface ImportPreview {
 export interface Differences extends ImportPreview {
   /** With the import's failure, if it has one. */
   sync: Outcome;
+  /** The scopes that the sync could plan. */
+  resolved: ReadonlyMap<string, ResolvedScope>;
   syncSteps: Step[];
   /** The sync's changes, less its records and what would only undo a local change. */
   toMachine: Change[];
@@ -92,6 +95,7 @@ export async function compare(machine: Machine, flags: ScopeFlags): Promise<Diff
   const { global, project, allProjects } = flags;
   openParts(context);
   let draft: Draft | undefined;
+  const resolved = new Map<string, ResolvedScope>();
   const planned = converge(context, {
     command: "status",
     global,
@@ -99,7 +103,10 @@ export async function compare(machine: Machine, flags: ScopeFlags): Promise<Diff
     allProjects,
     dryRun: true,
     fetch: "never",
-    inspect: ({ machine }) => draft = machine instanceof MachineDraft ? machine.draft : undefined,
+    inspect(scope) {
+      resolved.set(scope.scope, scope);
+      draft = scope.machine instanceof MachineDraft ? scope.machine.draft : undefined;
+    },
   });
   const sync = await orElseLater(planned, (error): Outcome => ({ changes: [], notices: [], failures: [error] }));
   const hasOwnKit = recordedProfiles(machine.intent(USER)).some(({ kit }) => kit !== BUILTIN);
@@ -110,5 +117,5 @@ export async function compare(machine: Machine, flags: ScopeFlags): Promise<Diff
     : undefined;
   const { local = [], kitSteps = [] } = imported ?? {};
   const toMachine = sync.changes.filter((change) => change.kind !== "record" && !undoesLocal(change, local));
-  return { sync, syncSteps: draft?.steps() ?? [], toMachine, local, kitSteps };
+  return { sync, resolved, syncSteps: draft?.steps() ?? [], toMachine, local, kitSteps };
 }

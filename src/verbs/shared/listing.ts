@@ -113,8 +113,13 @@ function listedAgents({ agentSources, agentInstalls, scope, context }: ResolvedS
   }));
 }
 
-export function listing(machine: Machine, scopes: readonly string[]): Listing {
-  const resolvedScopes = scopes.map((scope) => new ResolvedScope(machine, scope));
+/** The scopes in `known` are not read again. */
+export function listing(
+  machine: Machine,
+  scopes: readonly string[],
+  known?: ReadonlyMap<string, ResolvedScope>,
+): Listing {
+  const resolvedScopes = scopes.map((scope) => known?.get(scope) ?? new ResolvedScope(machine, scope));
   return {
     installs: resolvedScopes.flatMap(({ records, installs, scope }) =>
       [...records].map(([slot, install]) => ({

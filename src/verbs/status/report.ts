@@ -103,12 +103,12 @@ async function kitState({ disk, context: { env } }: Machine, kit: string): Promi
 export async function status(machine: Machine, flags: ScopeFlags): Promise<StatusReport> {
   const scopes = machine.coveredScopes(flags);
   const inUse = kitsToShow(machine, scopes);
-  const [kits, ignored, { sync: { changes, notices, failures }, local, toMachine }] = await Promise.all([
+  const [kits, ignored, { sync: { changes, notices, failures }, local, toMachine, resolved }] = await Promise.all([
     Promise.all(inUse.map((kit) => kitState(machine, kit))),
     Promise.all(inUse.map((kit) => ignoredIn(machine, kit))),
     compare(machine, flags),
   ]);
-  const listed = listing(machine, scopes);
+  const listed = listing(machine, scopes, resolved);
   const byKind = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
   return {
     installs: listed.installs,

@@ -1,6 +1,6 @@
 import type { Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
-import { type Notice } from "../../../base/errors.ts";
+import type { Notice } from "../../../base/errors.ts";
 import { type Provider, refusal } from "./provider.ts";
 import { readableVariables, type Settings, settingsFile, variablesIn } from "./settings.ts";
 import {
