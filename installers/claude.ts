@@ -4,6 +4,7 @@ import type { Notice } from "../src/base/errors.ts";
 import { shellQuote } from "../src/base/paths.ts";
 import type { Artifact, Change } from "../src/core/artifact.ts";
 import { parseEnv } from "../src/formats/env.ts";
+import { providerFile } from "../src/kit/claude_variables.ts";
 import { DEFAULT_PROFILE } from "../src/kit/names.ts";
 import { USER } from "../src/state/state.ts";
 import { type Install, type InstallContext, type Installer, profileMarker } from "./installer.ts";
@@ -36,7 +37,7 @@ function profileArtifacts(install: Install): Artifact[] {
     {
       kind: "entry",
       format: "env",
-      path: `${folder}/provider.env`,
+      path: providerFile(folder),
       mode: 0o600,
       key: [key],
       value,

@@ -5,6 +5,7 @@ import { isObject, type Json, sameJson } from "../../src/base/json.ts";
 import { absolutePath } from "../../src/base/paths.ts";
 import { decode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
+import { formatOf } from "../../src/formats/data.ts";
 import type { CommentSyntax } from "../../src/formats/markers.ts";
 import { lineOfKey } from "../../src/formats/yaml.ts";
 import { type Dotfile, folderModes, modeNumber } from "../../src/kit/dotfile.ts";
@@ -135,7 +136,7 @@ export class DotfileEntry {
   }
 
   #merge(merge: NonNullable<Dotfile["merge"]>): Artifact[] {
-    const format = this.path.endsWith(".toml") ? "toml" : "jsonc";
+    const format = formatOf(this.path);
     if (/\.(?:ya?ml|ini|conf|cfg)$/.test(this.path)) {
       throw this.#invalid("only JSON and TOML can be merged into", "Use block or template.");
     }

@@ -7,9 +7,9 @@ import { hash } from "../../src/base/hash.ts";
 import { canonicalJson, isObject, type Json, type JsonObject, overlay, valueAt } from "../../src/base/json.ts";
 import { absolutePath, parentOf } from "../../src/base/paths.ts";
 import type { EntryArtifact } from "../../src/core/artifact.ts";
+import { formatOf, parseData } from "../../src/formats/data.ts";
 import type { EntryFormat } from "../../src/formats/editor.ts";
-import { parseJsonText } from "../../src/formats/json/mod.ts";
-import { parseTomlExactly, parseTomlText } from "../../src/formats/toml/document.ts";
+import { parseTomlExactly } from "../../src/formats/toml/document.ts";
 import { spellExactly } from "../../src/formats/toml/spell.ts";
 import { filledJson, type Placeholders } from "../../src/kit/placeholders.ts";
 import { nativeOf } from "../../src/kit/profile.ts";
@@ -63,7 +63,7 @@ export function readKitSettings(path: string, placeholders: Placeholders | undef
     throw new KitbagError(Exit.usage, "is named in a profile, and does not exist", { path, remedy });
   }
   const isToml = path.endsWith(".toml");
-  const data = orElse(() => isToml ? parseTomlText(text) : parseJsonText(text, "jsonc"), (error) => {
+  const data = orElse(() => parseData(text, formatOf(path)), (error) => {
     throw error.with({ exit: Exit.usage, path });
   });
   if (!isObject(data)) throw new KitbagError(Exit.usage, "is not a map of keys", { path, remedy: "Mend it." });

@@ -1,6 +1,7 @@
 import type { Disk } from "./disk.ts";
 import { type Cause, Exit, KitbagError } from "./errors.ts";
 import { maskText } from "./secrets.ts";
+import { listen } from "./signals.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -81,11 +82,11 @@ export async function run(program: string, args: readonly string[], options: Run
     throw new KitbagError(Exit.unreachable, `${program} is not installed`, { cause: "missing-program", remedy });
   }
   const stop = (): void => killGroup(child.pid);
-  const listeners = Object.entries(SIGNALS).map(([name, code]) =>
-    [name as keyof typeof SIGNALS, () => (stop(), Deno.exit(code))] as const
-  );
+  using _signals = listen(Object.keys(SIGNALS) as Deno.Signal[], (name) => {
+    stop();
+    Deno.exit(SIGNALS[name as keyof typeof SIGNALS]);
+  });
   signal?.addEventListener("abort", stop);
-  for (const [name, listener] of listeners) Deno.addSignalListener(name, listener);
   try {
     const { success, code, stdout, stderr } = await child.output();
     if (signal?.aborted) throw tooLate;
@@ -96,7 +97,6 @@ export async function run(program: string, args: readonly string[], options: Run
     });
   } finally {
     signal?.removeEventListener("abort", stop);
-    for (const [name, listener] of listeners) Deno.removeSignalListener(name, listener);
   }
 }
 

@@ -36,6 +36,15 @@ export function parentOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";
 }
 
+/** A path and the folders above it, outermost first. */
+export function pathsDownTo(path: string): string[] {
+  return path === "/" ? [] : [...pathsDownTo(parentOf(path)), path];
+}
+
+export function foldersAbove(path: string): string[] {
+  return pathsDownTo(parentOf(path));
+}
+
 /** A path as a user types it: `~` is expanded, and a relative one starts at `base`. */
 export function absolutePath(typed: string, home: string, base: string): string {
   const expanded = expandHome(typed, home);

@@ -3,11 +3,12 @@ import { dirname, isAbsolute, relative, resolve } from "node:path";
 import type { Node } from "../base/disk.ts";
 import { inFile } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
+import { pathsDownTo } from "../base/paths.ts";
 import { decodeLossily, encode, sameBytes } from "../base/text.ts";
 import type { Change } from "./artifact.ts";
 import type { Draft } from "./draft.ts";
 import { readPart, revertPart } from "./parts.ts";
-import { linkIntoRepository, pathsDownTo } from "./plan/places.ts";
+import { linkIntoRepository } from "./plan/places.ts";
 import { noReceipts, readReceipts, type ScopeReceipts, writeReceipts } from "./receipts.ts";
 
 /** A shared file as the user had it, without the parts that we wrote into it. */

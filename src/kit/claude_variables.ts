@@ -34,3 +34,7 @@ export function foreignHost(baseUrl: string | undefined): string | undefined {
   const host = baseUrl ? URL.parse(baseUrl)?.host || "an invalid URL" : undefined;
   return host === "api.anthropic.com" ? undefined : host;
 }
+
+export function providerFile(claudeFolder: string): string {
+  return `${claudeFolder}/provider.env`;
+}

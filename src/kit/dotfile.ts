@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parentOf } from "../base/paths.ts";
+import { foldersAbove } from "../base/paths.ts";
 import { strict } from "../formats/validate.ts";
 import { whenSchema } from "../sources/when.ts";
 
@@ -13,11 +13,6 @@ export const modeSchema = z.union([z.number().transform(String), z.string()]).pi
 
 export function modeNumber(mode: string): number {
   return parseInt(mode.slice(-3), 8);
-}
-
-export function foldersAbove(path: string): string[] {
-  const folder = parentOf(path);
-  return folder === "/" ? [] : [...foldersAbove(folder), folder];
 }
 
 /** The permissions for each folder above `path`: what `modeOf` gives, or else 755. */

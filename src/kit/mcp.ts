@@ -1,10 +1,7 @@
 import * as z from "zod";
 import { oneOf, strict } from "../formats/validate.ts";
-import { words } from "../sources/entry.ts";
+import { scalarText, words } from "../sources/entry.ts";
 import { whenSchema } from "../sources/when.ts";
-
-/** YAML reads `300` and `true` as other things than text, where a person means text. */
-export const scalarText = z.union([z.number(), z.boolean(), z.string()]).transform(String);
 
 export const mcpServerSchema = strict({
   type: oneOf(["stdio", "http", "sse"]).optional().describe("Needed only for sse"),

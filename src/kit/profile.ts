@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { oneOf, strict } from "../formats/validate.ts";
-import { sourceEntryShape } from "../sources/entry.ts";
+import { scalarText, sourceEntryShape } from "../sources/entry.ts";
 import { whenSchema } from "../sources/when.ts";
 import defer * as dotfiles from "./dotfile.ts";
 import defer * as servers from "./mcp.ts";
@@ -31,7 +31,7 @@ const nativeShape = () => ({
 
 export type Native = z.output<z.ZodObject<ReturnType<typeof nativeShape>>>;
 
-const command = () => z.array(servers.scalarText).min(1);
+const command = () => z.array(scalarText).min(1);
 
 /** What the agents take that the launcher starts. */
 const launchedShape = () => ({
@@ -62,7 +62,7 @@ const claudeSchema = () =>
     models: z.record(z.string(), oneLine()).optional().describe(
       "Full model ids by short name, over the built-in table",
     ),
-    provider: z.record(variableName(), servers.scalarText).optional().describe(
+    provider: z.record(variableName(), scalarText).optional().describe(
       "Keys for provider.env, but never a credential",
     ),
   });

@@ -2,6 +2,9 @@ import * as z from "zod";
 import { staysBelow } from "../base/paths.ts";
 import { strict } from "../formats/validate.ts";
 
+/** YAML reads `300` and `true` as other things than text, where a person means text. */
+export const scalarText = z.union([z.number(), z.boolean(), z.string()]).transform(String);
+
 /** One value or a list of them. */
 export const words = z.union([z.string().transform((word) => [word]), z.array(z.string())]);
 

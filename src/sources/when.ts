@@ -2,15 +2,14 @@
 import * as z from "zod";
 import type { JsonObject } from "../base/json.ts";
 import { oneOf, strict } from "../formats/validate.ts";
-import { words } from "./entry.ts";
+import { scalarText, words } from "./entry.ts";
 
 const os = oneOf(["linux", "macos", "darwin"]);
-const value = z.union([z.number(), z.boolean(), z.string()]).transform(String);
 
 export const whenSchema = strict({
   os: z.union([os.transform((one) => [one]), z.array(os)]).optional(),
   hostname: words.optional(),
-  vars: z.record(z.string(), z.union([z.array(value), value.transform((one) => [one])])).optional(),
+  vars: z.record(z.string(), z.union([z.array(scalarText), scalarText.transform((one) => [one])])).optional(),
 }).optional().describe("The machines that get it");
 
 export type When = z.output<typeof whenSchema>;

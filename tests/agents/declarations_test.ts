@@ -224,3 +224,24 @@ test("a lock that names Windsurf stays as it is, and gives Devin its files", asy
   assert.equal(home.read("shop/.agents/kitbag.lock"), lock);
   assert.match(home.read("shop/.devin/rules/kitbag-team.md"), /Warm the pot/);
 });
+
+test("a rule is measured in the unit that its agent counts", async (home) => {
+  const agent = (id, quirks) => ({
+    id,
+    name: id,
+    home: { default: `~/.${id}` },
+    user: { rules: [{ folder: "{home}/rules", limit: 200 }], skills: [] },
+    project: { rules: [], skills: [] },
+    quirks,
+  });
+  home.write({
+    ".agents/kitbag/agents.json": JSON.stringify({
+      version: 1,
+      agents: [agent("a"), agent("b", { limitUnit: "characters" })],
+    }),
+    "kit/profiles/default.yaml": "sources: [{ from: ., rule: true }]\n",
+    "kit/rules/tea.md": "茶".repeat(100),
+  });
+  assert.match((await home.run("install a --kit kit", { code: 8 })).err, /200 bytes/);
+  await home.run("install b --kit kit");
+});

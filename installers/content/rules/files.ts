@@ -3,6 +3,7 @@ import type { RulePlace } from "../../../src/agents/agent.ts";
 import { settingsFile } from "../../../src/agents/loading/places.ts";
 import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
 import { Exit, KitbagError, withFlags } from "../../../src/base/errors.ts";
+import { byteLength } from "../../../src/base/text.ts";
 import { counted } from "../../../src/base/words.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
@@ -28,6 +29,12 @@ export interface RuleText {
 export interface Limit {
   bytes: number;
   reader: string;
+  /** The reader counts these in place of bytes. */
+  unit?: "bytes" | "characters";
+}
+
+function fitsSealed(text: string, limit: Limit | undefined): boolean {
+  return !limit || (limit.unit === "characters" ? text.length : byteLength(text)) + SEAL_LENGTH <= limit.bytes;
 }
 
 /** Room for the seal, and the blank line above it. */
@@ -78,7 +85,7 @@ export function ownName({ file, name }: RuleText): string {
 }
 
 export function fitsAlone({ text, paths }: RuleText, limit: Limit | undefined): boolean {
-  return !limit || frontmatter("windsurf", paths).length + text.length + SEAL_LENGTH <= limit.bytes;
+  return fitsSealed(frontmatter("windsurf", paths) + text, limit);
 }
 
 /** Agents load a folder in no set order, so a source's rules share one file, unless one is scoped or they do not fit. */
@@ -93,7 +100,7 @@ function ruleFiles(
     return frontmatter(scoping, paths) +
       group.map((ruleText) => paths ? ruleText.text : withScopeInWords(ruleText)).join("\n\n");
   };
-  const fits = (group: readonly RuleText[]): boolean => !limit || contentOf(group).length + SEAL_LENGTH <= limit.bytes;
+  const fits = (group: readonly RuleText[]): boolean => !limit || fitsSealed(contentOf(group), limit);
   const files = [...Map.groupBy(ruleTexts, (ruleText) => scoping && ruleText.paths ? ownName(ruleText) : ruleText.file)]
     .flatMap(([name, group]) => fits(group) ? [[name, group] as const] : [...Map.groupBy(group, ownName)]);
   return files.map(([name, group]) => {
@@ -106,7 +113,9 @@ function ruleFiles(
         ...common(group),
       };
     }
-    const message = `is longer than the ${limit?.bytes} characters that ${limit?.reader} reads of a rule`;
+    const message = `is longer than the ${limit?.bytes} ${
+      limit?.unit ?? "bytes"
+    } that ${limit?.reader} reads of a rule`;
     const remedy = ["Shorten it.", withFlags(`Leave it out with --skip ${group[0]?.name}.`, "skip")];
     throw new KitbagError(Exit.overBudget, message, { path: group[0]?.origin, remedy });
   });

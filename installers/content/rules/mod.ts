@@ -93,7 +93,7 @@ class RuleLayout {
     return [...this.readers].flatMap(([{ agent }, places]) =>
       places.locations.flatMap((location) => {
         const bytes = location.real === real && limitOf(places.view, location.place, places.scope);
-        return bytes ? { bytes, reader: agent.name } : [];
+        return bytes ? { bytes, reader: agent.name, unit: agent.quirks?.limitUnit } : [];
       })
     ).sort((a, b) => a.bytes - b.bytes)[0];
   }

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { orElse } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
-import { absolutePath, isWithin } from "../../base/paths.ts";
+import { absolutePath, isWithin, pathsDownTo } from "../../base/paths.ts";
 import { withoutBom } from "../../base/text.ts";
 import { blockNamesIn, outsideBlocks } from "../../formats/block.ts";
 import type { RulePlace } from "../agent.ts";
@@ -27,7 +27,7 @@ export interface RuleLocation {
 }
 
 export function foldersDownTo(path: string): string[] {
-  return path === "/" ? [path] : [...foldersDownTo(dirname(path)), path];
+  return ["/", ...pathsDownTo(path)];
 }
 
 /** The paths of a place: the `usual` one, unless a setting gives its file other names. */

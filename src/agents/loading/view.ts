@@ -1,8 +1,8 @@
+import { isExecutable } from "../../base/context.ts";
 import { Exit, inFile, KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import { decodeLossily, toLf } from "../../base/text.ts";
-import { parseJsonText } from "../../formats/json/mod.ts";
-import { parseTomlText } from "../../formats/toml/mod.ts";
+import { parseData } from "../../formats/data.ts";
 import type { Agent, Quirks, Setting } from "../agent.ts";
 import type { Client } from "../clients.ts";
 // Most plans never ask for a client's code.
@@ -102,7 +102,7 @@ export class AgentView implements AgentHome {
   }
 
   isExecutable(path: string): boolean {
-    return this.typeOf(path) === "file" && ((this.context.disk.status(this.real(path))?.mode ?? 0) & 0o111) !== 0;
+    return this.typeOf(path) === "file" && isExecutable(this.context.disk, path);
   }
 
   list(path: string): string[] {
@@ -124,8 +124,7 @@ export class AgentView implements AgentHome {
 
   settings(path: string, format: Setting["format"]): JsonObject | undefined {
     const parse = (): JsonObject => {
-      const text = this.context.disk.text(path) ?? "";
-      const parsed = format === "toml" ? parseTomlText(text) : parseJsonText(text, format);
+      const parsed = parseData(this.context.disk.text(path) ?? "", format);
       if (isObject(parsed)) return parsed;
       throw new KitbagError(Exit.badTarget, "is not a JSON object");
     };

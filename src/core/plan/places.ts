@@ -2,13 +2,8 @@ import { dirname, relative, resolve } from "node:path";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
-import { isWithin } from "../../base/paths.ts";
+import { isWithin, pathsDownTo } from "../../base/paths.ts";
 import type { Receipt } from "../receipts.ts";
-
-/** A path and the folders above it, outermost first. */
-export function pathsDownTo(path: string): string[] {
-  return path === "/" ? [] : [...pathsDownTo(dirname(path)), path];
-}
 
 function leadsIntoRepository(disk: Disk, link: string): boolean {
   const own = disk.ownPath(link);

@@ -3,6 +3,7 @@ import type { Disk } from "../../base/disk.ts";
 import { inFile } from "../../base/errors.ts";
 import type { WorkTree } from "../../base/git_folder.ts";
 import { parseEnv } from "../../formats/env.ts";
+import { providerFile } from "../../kit/claude_variables.ts";
 import { readableVariables, settingsOf } from "../launch/claude/settings.ts";
 import { composedPrompts } from "../session_start/compose.ts";
 import type { Session } from "../session_start/session.ts";
@@ -44,7 +45,7 @@ const SHOWN_DRIFT = 4;
 /** These send subagents to another model than a mode names, and nothing on the screen shows it. */
 export const subagentModel: Check = ({ context, disk, session }) => {
   if (session.agent !== "claude") return OK;
-  const providerPath = `${session.claudeFolder}/provider.env`;
+  const providerPath = providerFile(session.claudeFolder);
   const provider = inFile(providerPath, () => parseEnv(disk.text(providerPath) ?? ""));
   const places = [
     ...settingsOf(disk, context, session.claudeFolder, context.cwd).map((settings) =>

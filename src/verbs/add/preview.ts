@@ -2,15 +2,14 @@ import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import type { Notice } from "../../base/errors.ts";
 import { Fetcher, type FetchPolicy } from "../../engine/fetcher.ts";
-import { SourceLoader } from "../../engine/load_sources.ts";
 import { Machine } from "../../engine/machine.ts";
+import { peek } from "../../engine/peek.ts";
 import { addedRef } from "../../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { textOf } from "../../sources/document.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 import type { Item } from "../../sources/item.ts";
 import { select } from "../../sources/select.ts";
-import { emptyIntent } from "../../state/state.ts";
 import { typedEntry } from "./edit.ts";
 
 export interface SourcePreview {
@@ -34,21 +33,9 @@ export async function previewOf(
   // With nothing selected nothing can be refused, and every candidate is still found.
   const ref = addedRef({ ...entry, only: [], profile: DEFAULT_PROFILE });
   using fetcher = new Fetcher(context, { ...policy, dryRun: true });
-  const intent = emptyIntent();
-  if (ref.key !== undefined) {
-    if (policy.fetch !== "never") await fetcher.fetch([{ key: ref.key, location: ref.location, entry }]);
-    for (const failure of fetcher.failures.values()) throw failure;
-    intent.revisions[ref.key] = fetcher.store.record(new Disk(), ref.key).latest ?? "";
-  }
-  const { discovery, readable, offered, leftOut, show } = new SourceLoader(
-    new Machine(new Disk(), context),
-    intent,
-    fetcher.store,
-    {
-      root: undefined,
-      sourceNotices: [],
-    },
-  ).load(ref);
+  const loader = await peek(fetcher, [ref]);
+  for (const failure of fetcher.failures.values()) throw failure;
+  const { discovery, readable, offered, leftOut, show } = loader.load(ref);
   const candidates = discovery.candidates.filter(({ plugin, path }) =>
     (present?.plugin?.includes(plugin.name) ?? true) && readable.some(({ origin }) => origin === path)
   );

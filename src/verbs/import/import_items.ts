@@ -1,11 +1,18 @@
 // Compares the user's own items with the kit's, and takes what is new or has changed.
-import { abbreviateHome, absolutePath, isWithin } from "../../base/paths.ts";
+import { abbreviateHome, absolutePath } from "../../base/paths.ts";
 import { profileNames } from "../../kit/kit.ts";
 import type { Item } from "../../sources/item.ts";
 import { sourceId } from "../../sources/location.ts";
 import { isInternal } from "../../sources/select.ts";
 import { USER } from "../../state/state.ts";
-import { contentFolder, inheritedItems, itemsIn, openManifest, SHARED_FOLDER } from "../shared/kit/own_kit.ts";
+import {
+  contentFolder,
+  inheritedItems,
+  itemsIn,
+  openManifest,
+  ownFolders,
+  SHARED_FOLDER,
+} from "../shared/kit/own_kit.ts";
 import type { FoundItem } from "./find_content.ts";
 import type { LocalChange } from "./local_changes.ts";
 import { CHOOSE, type ImportScan } from "./scan.ts";
@@ -51,15 +58,12 @@ export class ItemImport {
     this.#agents = scan.agentHomes.filter((each) => each.profile === profile).map(({ agent }) => agent.id);
     if (!all.some(({ agentHome }) => agentHome.profile === profile)) return;
     if (!profileNames(machine.disk, kit).includes(profile)) return;
-    const { sources = [], installers = [], extends: parent } = machine.profile(kit, profile);
-    const ofParent = parent === undefined ? [] : machine.profile(kit, parent).sources ?? [];
+    const { installers = [] } = machine.profile(kit, profile);
     this.#agents.push(...installers.flatMap((id) => machine.agent(id)?.id ?? []));
     this.#inherited = inheritedItems(machine, kit, profile);
-    this.#own = sources.flatMap(({ from, rule, only, agents, subdir, paths }) => {
-      const folder = absolutePath(from, machine.context.home, kit);
-      const isWhole = rule && !(only ?? agents ?? subdir ?? paths) && !ofParent.some((each) => each.from === from);
-      return isWhole && isWithin(kit, folder) ? itemsIn(machine, folder, { from, rule, internal: true }) : [];
-    });
+    this.#own = ownFolders(machine, kit, profile).flatMap((from) =>
+      itemsIn(machine, from, { from, rule: true, internal: true })
+    );
   }
 
   #digest(item: Item): string {

@@ -3,8 +3,7 @@ import { isEmptyContainer, type Leaf } from "../../../installers/native/settings
 import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { revertPart, writePart } from "../../core/parts.ts";
-import { parseJsonText } from "../../formats/json/mod.ts";
-import { parseTomlText } from "../../formats/toml/document.ts";
+import { parseData } from "../../formats/data.ts";
 import { spellExactly } from "../../formats/toml/spell.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
@@ -56,7 +55,7 @@ export class KitLayer {
   }
 
   valueAt(key: readonly string[]): Json | undefined {
-    return valueAt(this.format === "toml" ? parseTomlText(this.#text) : parseJsonText(this.#text, "jsonc"), key);
+    return valueAt(parseData(this.#text, this.format === "toml" ? "toml" : "jsonc"), key);
   }
 
   /** `exact` is the value with TOML's own types. */

@@ -12,6 +12,7 @@ import { decodeLossily } from "../../base/text.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import { type Receipt, receiptsIn } from "../../core/receipts.ts";
 import { installRecords } from "../../engine/installs.ts";
+import { providerFile } from "../../kit/claude_variables.ts";
 import { USER } from "../../state/state.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { openManifest } from "../shared/kit/own_kit.ts";
@@ -88,7 +89,7 @@ export class NativeImport {
     if (hasProfiles(agent.id)) {
       const store = (map: Json): void => setNativeValue(editor, id, "provider", map);
       files.push({
-        path: `${folder}/provider.env`,
+        path: providerFile(folder),
         format: "env",
         kind: "provider",
         declared: machine.profile(this.kit, editor.profile).claude?.provider ?? {},

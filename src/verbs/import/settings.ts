@@ -6,10 +6,9 @@ import { holdsToken } from "../../base/secret_scan.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { revertPart } from "../../core/parts.ts";
 import type { Receipt } from "../../core/receipts.ts";
+import { parseData } from "../../formats/data.ts";
 import type { EntryFormat } from "../../formats/editor.ts";
-import { parseEnv } from "../../formats/env.ts";
-import { parseJsonText } from "../../formats/json/mod.ts";
-import { parseTomlExactly, parseTomlText, startsWith } from "../../formats/toml/document.ts";
+import { parseTomlExactly, startsWith } from "../../formats/toml/document.ts";
 import { notSecretRemedy, quotedValues } from "../../kit/not_secrets.ts";
 import { filledJson, hasPlaceholders, type Placeholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { USER } from "../../state/state.ts";
@@ -46,11 +45,6 @@ export interface SettingsOutcome {
   differing: string[];
   /** The names of the entries that become ours. */
   adopted: string[];
-}
-
-function parse(text: string, format: EntryFormat): Json {
-  if (format === "env") return Object.fromEntries(parseEnv(text));
-  return format === "toml" ? parseTomlText(text) : parseJsonText(text, format);
 }
 
 class SettingsImport {
@@ -140,7 +134,7 @@ class SettingsImport {
     const { scan, file, agentHome: { agent, slot } } = this;
     const { path, format, kind } = file;
     const intent = scan.machine.intent(USER);
-    const data = inFile(path, () => parse(this.#text, format));
+    const data = inFile(path, () => parseData(this.#text, format));
     const byName = (of: Json): Map<string, Leaf> =>
       new Map(
         leavesOf(of, format).filter((leaf) => !this.#isServer(leaf)).map((leaf) => [entryName(path, leaf), leaf]),

@@ -7,7 +7,7 @@ import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { envEditor, parseEnv } from "../../formats/env.ts";
 import { yamlText } from "../../formats/yaml.ts";
-import { AUTH_TOKEN, type Variables } from "../../kit/claude_variables.ts";
+import { AUTH_TOKEN, providerFile, type Variables } from "../../kit/claude_variables.ts";
 import { profileNames } from "../../kit/kit.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { install } from "../install/edit.ts";
@@ -50,7 +50,7 @@ function makeProfile(machine: MachineDraft, { flags }: Call, name: string, varia
     names.includes(DEFAULT_PROFILE) ? `extends: ${DEFAULT_PROFILE}\n` : ""
   }installers: [claude, statusline]\n`;
   openManifest(machine, kit, name, body + (variables ? yamlText({ claude: { provider } }) : ""));
-  const file = `${claudeFolder({ name }, undefined, machine.context)}/provider.env`;
+  const file = providerFile(claudeFolder({ name }, undefined, machine.context));
   const present = machine.disk.text(file);
   if (variables && (token || present === undefined)) {
     machine.write(file, envEditor.write(present ?? "", { key: [AUTH_TOKEN] }, token, {}), {

@@ -2,10 +2,11 @@
 import { leavesOf } from "../../../installers/native/settings.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, sameJson, valueAt } from "../../base/json.ts";
+import { formatOf, parseData } from "../../formats/data.ts";
 import type { EntryEditor } from "../../formats/editor.ts";
-import { jsoncEditor, parseJsonText } from "../../formats/json/mod.ts";
+import { jsoncEditor } from "../../formats/json/mod.ts";
 import { parseTomlExactly } from "../../formats/toml/document.ts";
-import { parseTomlText, respellToml, tomlEditor } from "../../formats/toml/mod.ts";
+import { respellToml, tomlEditor } from "../../formats/toml/mod.ts";
 import { spellExactly } from "../../formats/toml/spell.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { withKey } from "../../formats/yaml_edit.ts";
@@ -94,11 +95,7 @@ export function hasEntries(path: string): boolean {
 export function mergeEntries(path: string, sides: Sides<string>, draft: string): string {
   const [isToml, isYaml] = [path.endsWith(".toml"), /\.ya?ml$/.test(path)];
   const parse = (text: string): Json =>
-    isToml
-      ? parseTomlText(text)
-      : isYaml
-      ? parseYaml(text, path, Exit.usage) as Json ?? {}
-      : parseJsonText(text, "jsonc");
+    isYaml ? parseYaml(text, path, Exit.usage) as Json ?? {} : parseData(text, formatOf(path));
   const wanted = merged({ base: parse(sides.base), ours: parse(sides.ours), theirs: parse(sides.theirs) }, isToml);
   const text = orElse(() => parse(draft)) === undefined ? sides.theirs : draft;
   const present = parse(text);

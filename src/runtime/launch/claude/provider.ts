@@ -14,6 +14,7 @@ import {
   isProviderVariable,
   isRouting,
   LOGIN_TOKEN,
+  providerFile,
   type Variables,
 } from "../../../kit/claude_variables.ts";
 
@@ -77,7 +78,7 @@ export function loadProvider(
   profile: Launchable,
   notices: Notice[],
 ): Provider | undefined {
-  const path = `${profile.folder}/provider.env`;
+  const path = providerFile(profile.folder);
   const variables = Object.fromEntries(inFile(path, () => parseEnv(disk.text(path) ?? "")));
   const warn = (message: string, remedy?: Remedy) => notices.push({ level: "warning", path, message, remedy });
   checkBaseUrl(profile, path, variables[BASE_URL]);

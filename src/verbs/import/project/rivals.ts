@@ -1,8 +1,7 @@
 // What ruler and rulesync call things.
 import { orElse } from "../../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
-import { parseJsonText } from "../../../formats/json/mod.ts";
-import { parseTomlText } from "../../../formats/toml/mod.ts";
+import { formatOf, parseData } from "../../../formats/data.ts";
 import { listOf } from "../../../sources/document.ts";
 import type { Survey } from "./survey.ts";
 
@@ -22,9 +21,7 @@ export function agentsNamed({ machine }: Survey, names: readonly string[]): stri
 
 export function dataIn(survey: Survey, name: string): JsonObject | undefined {
   const text = survey.text(name);
-  const data = text === undefined
-    ? undefined
-    : orElse(() => name.endsWith(".toml") ? parseTomlText(text) : parseJsonText(text, "jsonc"));
+  const data = text === undefined ? undefined : orElse(() => parseData(text, formatOf(name)));
   if (text !== undefined && !isObject(data)) survey.leave(name, "they cannot be read");
   return isObject(data) ? data : undefined;
 }

@@ -5,15 +5,13 @@ import { Disk } from "../../../base/disk.ts";
 import { orElse } from "../../../base/errors.ts";
 import { valueAt } from "../../../base/json.ts";
 import { Fetcher } from "../../../engine/fetcher.ts";
-import { SourceLoader } from "../../../engine/load_sources.ts";
-import { Machine } from "../../../engine/machine.ts";
+import { peek } from "../../../engine/peek.ts";
 import { addedRef } from "../../../engine/source_refs.ts";
 import { parseJsonText } from "../../../formats/json/mod.ts";
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
 import { textOf } from "../../../sources/document.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
 import { isGitUrl, shorthandUrl } from "../../../sources/location.ts";
-import { emptyIntent } from "../../../state/state.ts";
 import { showProgress } from "../../shared/ask.ts";
 import type { Call } from "../../shared/call.ts";
 import { substanceOf } from "./items.ts";
@@ -33,19 +31,10 @@ export async function lockedSkills(call: Call, root: string): Promise<LockedSkil
     const [from = "", pin] = ["source", "ref"].map((key) => textOf(valueAt(skill, [key])) || undefined);
     const ref = (isGitUrl(from) || shorthandUrl(from)) && !pin?.startsWith("-") &&
       orElse(() => addedRef({ from, pin, fullDepth: true, only: [], profile: DEFAULT_PROFILE }));
-    return ref ? { name, ref, key: ref.key ?? "" } : [];
+    return ref ? { name, ref } : [];
   });
   using fetcher = new Fetcher(context, { dryRun: true, onFetch: showProgress(call) });
-  await fetcher.fetch([
-    ...new Map(locked.map(({ key, ref: { location, entry } }) => [key, { key, location, entry }])).values(),
-  ]);
-  const revisions = Object.fromEntries(
-    locked.map(({ key }) => [key, fetcher.store.record(new Disk(), key).latest ?? ""]),
-  );
-  const loader = new SourceLoader(new Machine(new Disk(), context), { ...emptyIntent(), revisions }, fetcher.store, {
-    root,
-    sourceNotices: [],
-  });
+  const loader = await peek(fetcher, locked.map(({ ref }) => ref), root);
   return locked.map(({ name, ref }) => {
     const { from, pin } = ref.entry;
     const source = orElse(() => loader.load(ref));

@@ -6,6 +6,7 @@ import { BUILTIN, DEFAULT_PROFILE } from "../../../kit/names.ts";
 import { discover } from "../../../sources/discover.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
 import type { Item } from "../../../sources/item.ts";
+import { sourceId } from "../../../sources/location.ts";
 import { select } from "../../../sources/select.ts";
 import { SourceTree } from "../../../sources/tree.ts";
 import { recordedProfiles, USER } from "../../../state/state.ts";
@@ -39,16 +40,32 @@ export function openManifest(machine: MachineDraft, kit: string, profile: string
   return new ManifestEditor(machine, USER, profile, kit);
 }
 
+/** A profile's sources that are folders of the kit, for all its agents. */
+function kitFolders(
+  machine: Machine,
+  kit: string,
+  profile: string,
+): { folder: string; entry: SourceEntry; isInherited: boolean }[] {
+  const { sources = [], extends: parent } = machine.profile(kit, profile);
+  const inherited = (parent === undefined ? [] : machine.profile(kit, parent).sources ?? []).map(sourceId);
+  return sources.filter(({ agents, subdir, paths }) => !(agents ?? subdir ?? paths)).map((entry) => ({
+    folder: absolutePath(entry.from, machine.context.home, kit),
+    entry,
+    isInherited: inherited.includes(sourceId(entry)),
+  })).filter(({ folder }) => isWithin(kit, folder));
+}
+
+/** Those that the profile lists itself, and takes whole. */
+export function ownFolders(machine: Machine, kit: string, profile: string): string[] {
+  return kitFolders(machine, kit, profile).filter(({ entry, isInherited }) => entry.rule && !entry.only && !isInherited)
+    .map(({ folder }) => folder);
+}
+
 /** The folder of the kit where a profile's own content goes. One is added to its manifest if it has none. */
 export function contentFolder(machine: MachineDraft, kit: string, profile: string): string {
-  const { sources = [], extends: parent } = machine.profile(kit, profile);
-  const inherited = parent === undefined ? [] : machine.profile(kit, parent).sources ?? [];
-  const own = sources.filter(({ from, rule, only, agents, subdir, paths }) =>
-    rule && !(only ?? agents ?? subdir ?? paths) && !inherited.some((each) => each.from === from)
-  )
-    .map(({ from }) => absolutePath(from, machine.context.home, kit)).find((path) =>
-      isWithin(kit, path) && !isWithin(`${kit}/${SHARED_FOLDER}`, path) && machine.disk.typeOf(path) === "folder"
-    );
+  const own = ownFolders(machine, kit, profile).find((path) =>
+    !isWithin(`${kit}/${SHARED_FOLDER}`, path) && machine.disk.typeOf(path) === "folder"
+  );
   if (own) return own;
   const editor = new ManifestEditor(machine, USER, profile, kit);
   editor.set("sources", [...[editor.get("sources") ?? []].flat(), { from: `./content/${profile}`, rule: true }]);
@@ -62,14 +79,8 @@ export function itemsIn({ disk }: MachineDraft, folder: string, entry: SourceEnt
 
 /** What a profile gets, as it stands, from the folders of the kit that its parent lists. Those names are taken. */
 export function inheritedItems(machine: MachineDraft, kit: string, profile: string): Item[] {
-  const { sources = [], extends: parent } = machine.profile(kit, profile);
-  const inherited = parent === undefined ? [] : machine.profile(kit, parent).sources ?? [];
-  return sources.flatMap((entry) => {
-    const { from, agents, subdir, paths } = entry;
-    const folder = absolutePath(from, machine.context.home, kit);
-    const isWhole = inherited.some((each) => each.from === from) && !(agents ?? subdir ?? paths);
-    return isWhole && isWithin(kit, folder) ? itemsIn(machine, folder, entry) : [];
-  });
+  return kitFolders(machine, kit, profile).filter(({ isInherited }) => isInherited)
+    .flatMap(({ folder, entry }) => itemsIn(machine, folder, entry));
 }
 
 /** The kit that a verb works in. Throws if the user has none of their own, or it is missing. */

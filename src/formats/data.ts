@@ -1,0 +1,16 @@
+// Reads a file of settings, whatever its format.
+import type { Json } from "../base/json.ts";
+import type { EntryFormat } from "./editor.ts";
+import { parseEnv } from "./env.ts";
+import { parseJsonText } from "./json/mod.ts";
+import { parseTomlText } from "./toml/document.ts";
+
+/** For a file that no declaration describes. */
+export function formatOf(path: string): "toml" | "jsonc" {
+  return path.endsWith(".toml") ? "toml" : "jsonc";
+}
+
+export function parseData(text: string, format: EntryFormat): Json {
+  if (format === "env") return Object.fromEntries(parseEnv(text));
+  return format === "toml" ? parseTomlText(text) : parseJsonText(text, format);
+}
