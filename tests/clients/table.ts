@@ -108,7 +108,7 @@ export const CLIENTS = {
     prompt: (message) => ["run", "--standalone", message],
   },
   pi: {
-    packages: ["@earendil-works/pi-coding-agent@1.10.0"],
+    packages: ["@earendil-works/pi-coding-agent@1.11.0"],
     binary: ".bin/pi",
     needsNode: true,
     prepare(home, url) {

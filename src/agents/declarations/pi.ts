@@ -18,7 +18,7 @@ const MCP = { ...MCP_SERVERS, variable: "${NAME}", http: { sse: false as const }
 export const pi: Agent = {
   id: "pi",
   name: "Pi",
-  checked: { date: CHECKED_ON, version: "1.10.0" },
+  checked: { date: CHECKED_ON, version: "1.11.0" },
   command: "pi",
   home: { default: "~/.pi/agent", variables: [{ name: "PI_CODING_AGENT_DIR" }] },
   user: {
