@@ -64,7 +64,8 @@ function isRunning(pid: number): boolean {
 /** Clears away what `replaceFile` left when its process was killed, down to `depth` folders below this one. */
 export function removeOrphanedTemps(folder: string, depth: number): void {
   for (const { name, isDirectory } of [...Deno.readDirSync(folder)]) {
-    if (isDirectory && depth > 0 && name !== "journal") removeOrphanedTemps(`${folder}/${name}`, depth - 1);
+    // The folders in the journal are large, and hold none.
+    if (isDirectory && depth > 0) removeOrphanedTemps(`${folder}/${name}`, name === "journal" ? 0 : depth - 1);
     const pid = PROCESS_TEMP.exec(name)?.[1];
     if (pid && !isRunning(Number(pid))) removeIfPresent(`${folder}/${name}`);
   }

@@ -1,4 +1,5 @@
 // A lived-in home, and the four runs that every fault is tried on.
+import { canonicalJson } from "../../../src/base/json.ts";
 import { assert, ROOT, skill } from "../../support/home.ts";
 
 export const KITBAG = ["run", "-qA", "--preload", `${import.meta.dirname}/saboteur.ts`, `${ROOT}/mod.ts`];
@@ -57,13 +58,15 @@ export async function leadUpTo(home, verb) {
   if (verb === "undo") await home.run(VERBS.update);
 }
 
-/** The user's files and kitbag's records of them. */
+/** The user's files and kitbag's records of them. A record is taken back key by key, so its order may change. */
 export function stateOf(home) {
   const records = ["state.json", "config.json", "journal/receipts.json"].map((name) => `.agents/kitbag/${name}`);
   return {
     ...home.snapshot(),
     ...home.exists(".agents/kitbag/bin") && home.snapshot({ under: ".agents/kitbag/bin" }),
-    ...Object.fromEntries(records.filter((path) => home.exists(path)).map((path) => [path, home.read(path)])),
+    ...Object.fromEntries(
+      records.filter((path) => home.exists(path)).map((path) => [path, canonicalJson(home.json(path), 2)]),
+    ),
   };
 }
 
