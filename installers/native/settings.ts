@@ -89,6 +89,11 @@ export function mergedSettings(layers: readonly KitSettings[]): JsonObject {
   return layers.map(({ values }): Json => values).reduce(overlay, {}) as JsonObject;
 }
 
+function hasLongInteger(value: Json): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(hasLongInteger);
+}
+
 /** The entries that put these settings in a file of the agent's. Each has the layer that it comes from as its origin. */
 export function settingEntries(
   layers: readonly KitSettings[],
@@ -98,6 +103,10 @@ export function settingEntries(
   const { format, selfSaved = [] } = place;
   return leavesOf(mergedSettings(layers), format).map((leaf) => {
     const { origin, exact } = layers.findLast(({ values }) => valueAt(values, leaf.key) !== undefined) ?? {};
+    if (format === "toml" && exact === undefined && hasLongInteger(leaf.value)) {
+      const remedy = "Write it in a TOML file of the kit, and name that file in `settings`.";
+      throw new KitbagError(Exit.usage, `${leaf.key.join(".")} is too large to stay exact`, { path: origin, remedy });
+    }
     const spelling = exact === undefined ? undefined : spellExactly(valueAt(exact as Json, leaf.key));
     const ifAbsent = selfSaved.includes(leaf.key[0] ?? "") || isEmptyContainer(leaf.value) || undefined;
     const label = entryLabel("setting", leaf.key.join("."));

@@ -106,3 +106,17 @@ test("rules go at once where the files and settings that arrive with them make a
   assert.ok(!home.exists(".config/opencode/AGENTS.md"));
   await home.run("sync --check");
 });
+
+test("an integer that a map would round never reaches TOML, and a TOML file carries it", async (home) => {
+  home.write({ "kit/profiles/default.yaml": "codex: { settings: { ids: [1, 123456789012345678] } }\n" });
+  const { err } = await home.run("install codex --kit kit", { code: 1 });
+  assert.match(err, /default\.yaml: ids is too large to stay exact\n.*TOML file/);
+  assert.ok(!home.exists(".codex/config.toml"));
+
+  home.write({
+    "kit/profiles/default.yaml": "codex: { settings: codex.toml }\n",
+    "kit/codex.toml": "ids = [1, 123456789012345678]\n",
+  });
+  await home.run("install codex --kit kit");
+  assert.equal(home.read(".codex/config.toml"), "ids = [1, 123456789012345678]\n");
+});
