@@ -62,12 +62,12 @@ export function readKitSettings(path: string, placeholders: Placeholders | undef
     const remedy = "Bring it back, or take it out of the profile's `settings`.";
     throw new KitbagError(Exit.usage, "is named in a profile, and does not exist", { path, remedy });
   }
-  const isToml = path.endsWith(".toml");
-  const data = orElse(() => parseData(text, formatOf(path)), (error) => {
+  const format = formatOf(path);
+  const data = orElse(() => parseData(text, format), (error) => {
     throw error.with({ exit: Exit.usage, path });
   });
   if (!isObject(data)) throw new KitbagError(Exit.usage, "is not a map of keys", { path, remedy: "Mend it." });
-  const exact = isToml ? filledJson(parseTomlExactly(text), placeholders, path) : undefined;
+  const exact = format === "toml" ? filledJson(parseTomlExactly(text), placeholders, path) : undefined;
   return { values: filledJson(data, placeholders, path), exact, origin: path };
 }
 

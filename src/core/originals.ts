@@ -8,7 +8,7 @@ import { blockNamesIn, onlyBlocks, outsideBlocks } from "../formats/block.ts";
 import { checkWritable } from "./apply/perform.ts";
 import type { Report } from "./artifact.ts";
 import { describeNode, type Draft, sameNode } from "./draft.ts";
-import { type Places } from "./plan/places.ts";
+import type { Places } from "./plan/places.ts";
 import type { Workspace } from "./plan/target.ts";
 import { loadUnlessLost } from "./plan/whole.ts";
 import { noReceipts, type Original, readReceipts, writeReceipts } from "./receipts.ts";

@@ -1,14 +1,13 @@
 // Which new revisions wait for a person, and what the others bring.
 import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
 import { type Notice, orElse } from "../base/errors.ts";
-import { shellQuote } from "../base/paths.ts";
 import { counted, firstFew } from "../base/words.ts";
 import { receiptsIn } from "../core/receipts.ts";
 import { GITHUB, repositoryId } from "../sources/location.ts";
 import type { Power } from "../sources/powers.ts";
 import { select } from "../sources/select.ts";
 import { readLock } from "../state/project_lock.ts";
-import { addLine } from "./commands.ts";
+import { addLine, commandLine } from "./commands.ts";
 import type { NewRevision } from "./fetcher.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { ScopeRun } from "./plan_scope.ts";
@@ -109,7 +108,7 @@ export function heldUpdates(run: ScopeRun, revisions: readonly NewRevision[]): H
 }
 
 export function heldNotice({ source, revision }: Held, scope: string): Notice {
-  const command = `kitbag update ${shellQuote(source)}${scope.startsWith("/") ? " -p" : ""}`;
+  const command = commandLine(["update", source], scope);
   const message = `an update of ${source} waits for your yes (${rangeOf(revision)}). ` +
     `Read it with \`${command} --dry-run --verbose\`, then run \`${command}\`, with -y where it cannot ask.`;
   return { level: "waiting", cause: "held-update", message };

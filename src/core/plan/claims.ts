@@ -83,7 +83,7 @@ function wantedTwice(first: Artifact, second: Artifact): KitbagError {
 /** One receipt for each place: the last. */
 export function distinctReceipts(disk: Disk, receipts: readonly Receipt[]): Receipt[] {
   const idOf = ({ path, part }: Receipt): string => locate(disk, path, part).id;
-  return distinct(receipts, (receipt) => idOf(receipt));
+  return distinct(receipts, idOf);
 }
 
 /** Pairs artifacts with receipts by real path, so that two ways to one file become one edit. */

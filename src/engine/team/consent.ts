@@ -89,5 +89,5 @@ export function unapproved(
     machine.state.approved = { ...machine.state.approved, [repositoryOf(machine.disk, root)]: digests };
   }
   const open = fresh.filter(({ isAgreed }) => !isAgreed).map(({ id: _id, isAgreed: _isAgreed, ...power }) => power);
-  return distinct(open, (power) => canonicalJson(power));
+  return distinct(open, canonicalJson);
 }

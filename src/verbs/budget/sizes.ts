@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { editCommand, type Gauge, isCarried } from "../../agents/loading/findings.ts";
 import { distinct } from "../../base/lists.ts";
 import { shellQuote } from "../../base/paths.ts";
+import { commandLine } from "../../engine/commands.ts";
 import type { Delivery, Diagnosis } from "../doctor/model.ts";
 import type { SkillUse } from "./use.ts";
 
@@ -46,7 +47,7 @@ function sum(parts: readonly { bytes: number }[]): number {
 }
 
 function ourLoad({ kind, name, source, scope }: Delivery, bytes: number): Load {
-  const command = `kitbag disable ${shellQuote(name)}${scope === "project" ? " -p" : ""}`;
+  const command = commandLine(["disable", name], scope);
   return { kind, name, source, ours: true, ...sized(bytes), command };
 }
 
@@ -82,7 +83,7 @@ function skillLoads(diagnosis: Diagnosis): Load[] {
     if (item) return ourLoad(item, bytes);
     const [folder, source] = [dirname(path), dirname(dirname(path))];
     const command = ours
-      ? `kitbag disable ${shellQuote(name)}`
+      ? commandLine(["disable", name])
       : `mv ${shellQuote(path)} ${shellQuote(`${folder}/SKILL.off`)}`;
     return { kind: "skill", name, source, ours, ...sized(bytes), command };
   });

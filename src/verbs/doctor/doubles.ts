@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { type ScopeKind, some } from "../../agents/loading/findings.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
-import { shellQuote } from "../../base/paths.ts";
+import { commandLine } from "../../engine/commands.ts";
 import { usersPart } from "../../formats/block.ts";
 import { expectedBy, textIn } from "./delivery.ts";
 import type { Delivered, Delivery } from "./model.ts";
@@ -59,17 +59,19 @@ export function reportDoubles(view: AgentView, delivered: Delivered): void {
   ) {
     if (!group[0]) continue;
     const { cause, where, scope, item: { source } } = group[0];
-    const names = [...new Set(group.map(({ item }) => shellQuote(item.name)))].join(" ");
-    const flag = scope === "project" ? " -p" : "";
+    const names = [...new Set(group.map(({ item }) => item.name))];
     const [reason, remedy] = {
-      "own copy": [`in ${where}`, `Delete the copy that is yours, or run \`kitbag disable ${names}${flag}\`.`],
+      "own copy": [
+        `in ${where}`,
+        `Delete the copy that is yours, or run \`${commandLine(["disable", ...names], scope)}\`.`,
+      ],
       "both scopes": [
         "once for you and once for the project",
-        `To keep only the project's, run \`kitbag disable ${names} -g\`.`,
+        `To keep only the project's, run \`${commandLine(["disable", ...names, "-g"])}\`.`,
       ],
       "shared places": [
         `in ${where}. It reads what other agents need, so this cannot be arranged otherwise`,
-        `It ends if one of those does without: \`kitbag unlink ${shellQuote(source)}${flag} -a AGENT\`.`,
+        `It ends if one of those does without: \`${commandLine(["unlink", source], scope)} -a AGENT\`.`,
       ],
     }[cause];
     const what = some(group.map(({ item }) => `${item.kind} ${item.name}`));

@@ -12,7 +12,7 @@ import { type FoundHook, hooksAt, isOurHook, SESSION_START } from "../../agents/
 import { stringsOf } from "../../agents/loading/rules.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
 import type { AgentView } from "../../agents/loading/view.ts";
-import { serverName, variablesIn } from "../../agents/mcp_shapes.ts";
+import { OWN_SERVER, serverName, variablesIn } from "../../agents/mcp_shapes.ts";
 import { findOnPath } from "../../base/context.ts";
 import { type Json, valueAt } from "../../base/json.ts";
 import { absolutePath, shellQuote, SHIM } from "../../base/paths.ts";
@@ -107,7 +107,7 @@ function judge(view: AgentView, scope: ScopeKind, path: string, name: string, en
     const isThere = command.includes("/")
       ? view.isExecutable(absolutePath(command, context.home, context.root ?? context.cwd))
       : findOnPath(context, command);
-    if (name === "kitbag" && command.endsWith(SHIM)) return shimState(view);
+    if (name === OWN_SERVER && command.endsWith(SHIM)) return shimState(view);
     // Only the first word is shown: a mistaken command may hold its arguments, and a token among them.
     if (!isThere) {
       return skipped(

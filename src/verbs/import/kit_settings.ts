@@ -3,7 +3,7 @@ import { isEmptyContainer, type Leaf } from "../../../installers/native/settings
 import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { revertPart, writePart } from "../../core/parts.ts";
-import { parseData } from "../../formats/data.ts";
+import { formatOf, parseData } from "../../formats/data.ts";
 import { spellExactly } from "../../formats/toml/spell.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
@@ -47,7 +47,7 @@ export class KitLayer {
   /** `declare` names a new file in the manifest, once it is written. */
   static ofFile({ machine, kit }: ManifestEditor, named: string, declare?: () => void): KitLayer {
     const path = absolutePath(named, machine.context.home, kit);
-    return new KitLayer(path.endsWith(".toml") ? "toml" : "jsonc", machine.disk.text(path) ?? "", (text) => {
+    return new KitLayer(formatOf(path), machine.disk.text(path) ?? "", (text) => {
       machine.write(path, text, { label: "settings" });
       machine.settle();
       declare?.();
@@ -55,7 +55,7 @@ export class KitLayer {
   }
 
   valueAt(key: readonly string[]): Json | undefined {
-    return valueAt(parseData(this.#text, this.format === "toml" ? "toml" : "jsonc"), key);
+    return valueAt(parseData(this.#text, this.format), key);
   }
 
   /** `exact` is the value with TOML's own types. */

@@ -1,7 +1,6 @@
 import { type Notice, orElse, orElseLater } from "../../base/errors.ts";
 import type { Change } from "../../core/artifact.ts";
-import { Draft } from "../../core/draft.ts";
-import { readReceipts } from "../../core/receipts.ts";
+import { storedReceipts } from "../../core/receipts.ts";
 import { kitsInUse } from "../../engine/kit_pulls.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
@@ -71,8 +70,7 @@ function kitsToShow(machine: Machine, scopes: readonly string[]): string[] {
 function handEdits({ disk, context }: Machine, notices: readonly Notice[]): StatusReport["edited"] {
   const edited = notices.filter(({ level }) => level === "edited");
   if (edited.length === 0) return [];
-  const entries = Object.values(readReceipts(new Draft(disk, context.kitbagHome)))
-    .flatMap(({ artifacts }) => Object.values(artifacts)).filter(({ kind }) => kind === "entry");
+  const entries = storedReceipts(disk, context.kitbagHome).filter(({ kind }) => kind === "entry");
   return edited.map((edit) => entries.some(({ path }) => path === edit.path) ? { ...edit, isEntry: true } : edit);
 }
 
