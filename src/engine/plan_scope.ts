@@ -1,30 +1,23 @@
 import { isSourceOwner, profileWideOwner, sourceOwner } from "../../installers/owners.ts";
-import { settingsFile, skillFolders } from "../agents/loading/places.ts";
-import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { sharedGitFolder, workTreeOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
-import { isWithin, projectKit } from "../base/paths.ts";
-import { firstFew } from "../base/words.ts";
-import type { Artifact, Change, Report } from "../core/artifact.ts";
+import type { Artifact, Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { returnOriginals } from "../core/originals.ts";
-import { isChanging } from "../core/plan/claims.ts";
-import { planScope, type ScopeOptions } from "../core/plan/mod.ts";
-import { Places } from "../core/plan/places.ts";
-import { receiptsIn } from "../core/receipts.ts";
-import { BUILTIN } from "../kit/names.ts";
-import type { Power } from "../sources/powers.ts";
+import { planScope } from "../core/plan/mod.ts";
 import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
-import { folderFor, installRecords } from "./installs.ts";
 import type { MachineDraft } from "./machine.ts";
 import { reviewLock } from "./project_lock.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
 import { ResolvedScope } from "./resolve.ts";
 import { ScopeInstalls } from "./scope_installs.ts";
+import { failuresOf, moveNotice, refusalOf, sourceNoticesFor, waitingForYes } from "./scope_notices.ts";
+import { isFromOwnKit, needsOf, placesOf, touchedSlots } from "./scope_options.ts";
 import { addedKey, type SourceRef } from "./source_refs.ts";
 import defer * as team from "./team/mod.ts";
-import { heldNotice, heldUpdates, rangeOf, reviewOf, unlistedLosses } from "./updates.ts";
+import { heldNotice, heldUpdates, reviewOf, unlistedLosses } from "./updates.ts";
 
 export interface ScopeRun {
   draft: Draft;
@@ -40,10 +33,6 @@ export interface ScopeRun {
 
 export interface ScopeOutcome extends Outcome {
   accepted: NewRevision[];
-}
-
-function restated(error: KitbagError, exit: KitbagError["exit"], before: string, after: string): KitbagError {
-  return new KitbagError(exit, `${before}${error.located}${after}`, { cause: error.cause, remedy: error.remedies });
 }
 
 /** Throws if a new revision is unreadable or empty, so that the old one stays. */
@@ -69,104 +58,6 @@ function checkNewAddresses({ refs }: ResolvedScope, { recorded, fetcher }: Scope
     const [before, failure] = [recorded.sources[addedKey(entry, profile)], fetcher.failures.get(key ?? "")];
     if (added && failure && before && before.from !== entry.from) throw failure;
   }
-}
-
-/** The notices of sources that were added or changed, and of faults in the user's own files. */
-function sourceNoticesFor(
-  { context, refs }: ResolvedScope,
-  artifacts: readonly Artifact[],
-  changes: readonly Change[],
-  { edit, request }: ScopeRun,
-): Notice[] {
-  const changed = new Set(changes.filter(({ action }) => action !== "remove").map(({ path }) => path));
-  const { disk } = context;
-  const isChanged = ({ path }: Artifact): boolean =>
-    orElse(() => changed.has(disk.ownPath(path)) || changed.has(disk.real(path))) ?? false;
-  const owners = new Set(artifacts.filter(isChanged).flatMap((artifact) => artifact.owners ?? []));
-  const isNews = (id: string): boolean =>
-    [...owners].some((owner) => isSourceOwner(owner, id)) ||
-    refs.some((ref) => ref.id === id && edit?.announces?.(ref));
-  const news = new Set([...new Set(context.sourceNotices.map(({ source }) => source))].filter(isNews));
-  return context.sourceNotices.filter(({ source, isFault }) => news.has(source) || (isFault && !request.unattended))
-    .map((
-      { notice },
-    ) => notice);
-}
-
-function failuresOf({ frozen, refs }: ResolvedScope, fetcher: Fetcher): KitbagError[] {
-  const stale = refs.flatMap(({ key }) => fetcher.failures.get(key ?? "") ?? []).filter((error) =>
-    ![...frozen.values()].includes(error)
-  );
-  return [
-    ...[...frozen.values()].map((error) => restated(error, error.exit, "", "; what it installed stays as it is")),
-    ...stale.map((error) => restated(error, Exit.unreachable, "", "; the last good copy stays")),
-  ];
-}
-
-/** The folders and files that agents read, of the installs before and after this run too. */
-function placesOf({ draft, machine, scope, recorded }: ScopeRun, resolved: ResolvedScope): Places {
-  const usual = machine.agents.map((agent) => ({ agent, folder: folderFor(machine, agent.id, {}) ?? "" }));
-  const before = [...installRecords(machine, scope, undefined, recorded).values()].flatMap((
-    { installer, profile, folder },
-  ) =>
-    orElse(() => machine.installer(installer)?.folder?.({ name: profile }, folder, machine.context)) ?? folder ?? []
-  );
-  const known = [...resolved.agentSources.values(), ...usual].flatMap((agentHome) => {
-    const { mcp } = agentHome.agent.user;
-    return [
-      agentHome.folder,
-      ...skillFolders(agentHome, resolved.context),
-      (mcp && orElse(() => settingsFile(mcp, agentHome, resolved.context))) ?? "",
-    ];
-  });
-  const receipts = receiptsIn(draft, USER);
-  const isPlace = (path: string): boolean => path.startsWith("/") && path !== machine.context.home;
-  return new Places(draft.disk, machine.context.home, [...new Set([...known, ...before])].filter(isPlace), receipts);
-}
-
-/** The slots that this run installs or uninstalls. */
-function touchedSlots({ machine, scope, recorded }: ScopeRun, { records }: ResolvedScope): string[] {
-  const before = installRecords(machine, scope, undefined, recorded);
-  return [...before.keys(), ...records.keys()].filter((slot) => !sameJson(before.get(slot), records.get(slot)));
-}
-
-/** Which claims a run cannot do without. A sync is about all, and an edit about what it changes. */
-function needsOf(
-  { recorded, edit, request }: ScopeRun,
-  { intent, records }: ResolvedScope,
-  touched: readonly string[],
-): ScopeOptions["needs"] {
-  const isUninstall = edit?.lock === "leave";
-  if (!edit || (!isUninstall && sameJson({ ...recorded, revisions: {} }, { ...intent, revisions: {} }))) {
-    return ({ artifact, receipt }) => artifact !== undefined || !receipt?.stuck;
-  }
-  return (claim) => {
-    const { artifact, receipt } = claim;
-    if ((isUninstall && (artifact || request.force)) || (!artifact && receipt?.stuck)) return false;
-    const slots = (artifact ?? receipt)?.owners?.filter((owner) => touched.includes(owner) || records.has(owner)) ?? [];
-    const isAnothers = touched.length > 0 && slots.length > 0 && !slots.some((slot) => touched.includes(slot));
-    return !isAnothers && isChanging(claim);
-  };
-}
-
-/** Whether an artifact is the copy of something in one of the user's own kits. A server's entry has no origin. */
-function isFromOwnKit({ records, context: { disk } }: ResolvedScope): (artifact: Artifact) => boolean {
-  const kits = [...new Set([...records.values()].map(({ kit }) => kit))].filter((kit) => kit !== BUILTIN)
-    .flatMap((kit) => [kit, disk.real(kit)]);
-  return ({ origin, kind }) => kits.some((kit) => origin ? isWithin(kit, origin) : kind === "entry");
-}
-
-function waitingForYes({ scope, edit }: ScopeRun, powers: readonly Power[]): Outcome {
-  const brings = firstFew(powers.map(({ kind, detail }) => `${kind} ${detail.replace(/: .*/s, "")}`), 3);
-  const message = `brings what needs your yes (${brings}), so the project stays as it is.`;
-  const [path, remedy] = [projectKit(scope), "`kitbag install` there shows it and asks, and -y answers."];
-  if (edit && !edit.lock) throw new KitbagError(Exit.usage, message, { path, remedy });
-  return {
-    changes: [],
-    failures: [],
-    needsYes: true,
-    notices: [{ level: "waiting", cause: "held-update", path, message: `${message} ${remedy}` }],
-  };
 }
 
 /** Makes a project ready to be read, and notes whether it is a work tree that may soon be gone. */
@@ -304,27 +195,6 @@ async function planWith(
     updates,
     failures: [...failuresOf(resolved, fetcher), ...places?.away.values() ?? []],
   };
-}
-
-function moveNotice(revision: NewRevision): Notice[] {
-  const { ref, from, to } = revision;
-  const commits = ref.location.type === "git" ? `, the commits ${rangeOf(revision)}` : "";
-  return from === undefined
-    ? []
-    : [{ level: "info", message: `${ref.id}: ${from.slice(0, 7)} -> ${to.slice(0, 7)}${commits}` }];
-}
-
-function refusalOf({ ref, from, to }: NewRevision, error: KitbagError): KitbagError {
-  const refusal = restated(
-    error,
-    Exit.unreachable,
-    `${ref.id} stays at ${from?.slice(0, 7)}, since ${to.slice(0, 7)} was refused: `,
-    "",
-  );
-  const remedy = error.remedies.map(({ text, flags }) =>
-    flags && ref.added ? `With \`kitbag add ${ref.entry.from}\`: ${text}` : { text, flags }
-  );
-  return refusal.with({ remedy });
 }
 
 /** Plans one scope. A new revision that would fail it is left out, so that the other sources go on. */
