@@ -69,7 +69,7 @@ test("undoing the first install out of turn leaves no frozen home", async (home)
 
 for (const writer of ["this version", "version 1"]) {
   test(`a damaged record of ${writer} names its exact copy`, async (home) => {
-    if (writer === "version 1") restore(home, savedStates(home, 1)("installed"));
+    if (writer === "version 1") restore(home, savedStates(home, "v1")("installed"));
     else {for (const step of [install, () => home.run("config set cap 3"), () => home.run("disable tea")]) {
         await step(home);
       }}

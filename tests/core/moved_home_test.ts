@@ -129,7 +129,7 @@ test("a script's artifacts are removed from the home that they were copied to", 
 
 for (const [state, original] of [["installed", "original"], ["interrupted", "original"], ["imported", "handmade"]]) {
   test(`version 1 recorded no location, and its ${state} home can move all the same`, async (home) => {
-    const saved = savedStates({ dir: home.path("gone") }, 1);
+    const saved = savedStates({ dir: home.path("gone") }, "v1");
     for (const name of state === "interrupted" ? ["installed", state] : [state]) restore(home, saved(name));
     await home.run("sync --no-fetch");
     assert.deepEqual(naming(home, ".", "gone"), [".gitconfig"].filter(home.exists, home));

@@ -18,7 +18,7 @@ const hookCommands = (settings) =>
 for (const version of VERSIONS) {
   const savedTest = (name, body) =>
     test(`version ${version}: ${name}`, async (home) => {
-      const saved = savedStates(home, version);
+      const saved = savedStates(home, `v${version}`);
       restore(home, saved("installed"));
       await home.git("shop", "init", "-q");
       home.cwd = "shop";
@@ -90,7 +90,7 @@ for (const version of VERSIONS) {
   });
 
   test(`version ${version}: an import stays as it is, and uninstall puts its originals back`, async (home) => {
-    const saved = savedStates(home, version);
+    const saved = savedStates(home, `v${version}`);
     restore(home, saved("imported"));
     await home.run("sync");
     assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("imported")));

@@ -16,11 +16,12 @@ const canonical = (value) =>
       isMap(member) ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => a < b ? -1 : 1)) : member,
   );
 
-/** By path, a folder's mode or a file's mode and text. What is disposable, and git's own files, are left out. */
+/** By path, a folder's mode, a file's mode and text, or a link's target. What is disposable, and git's own files, are left out. */
 export function filesOf(home, under = ".") {
   return Object.fromEntries(
     home.list(under).map((name) => join(under, name)).flatMap((path) => {
       if (path === ".agents/kitbag/cache" || /(^|\/)(\.git|hub)$/.test(path)) return [];
+      if (home.isLink(path)) return [[path, { link: Deno.readLinkSync(home.path(path)) }]];
       const mode = home.mode(path).toString(8);
       return Deno.statSync(home.path(path)).isDirectory
         ? [[path, { mode }], ...Object.entries(filesOf(home, path))]
@@ -67,8 +68,8 @@ export function portable(home, states) {
 }
 
 /** Reads the states that `portable` gave, as they would be in this home after Deno and kitbag have moved. */
-export function savedStates(home, version) {
-  const read = (name) => JSON.parse(Deno.readTextFileSync(`${ROOT}/tests/fixtures/v${version}/${name}.json`));
+export function savedStates(home, folder) {
+  const read = (name) => JSON.parse(Deno.readTextFileSync(`${ROOT}/tests/fixtures/${folder}/${name}.json`));
   const places = { HOME: home.dir, ROOT: "/gone/kitbag", DENO: "/gone/deno", DENO_DIR };
   const hashed = read("hashed");
   const fill = (text) =>
@@ -83,6 +84,10 @@ export function restore(home, files) {
   for (const [path, file] of Object.entries(files)) {
     if (file === null) {
       if (home.exists(path)) home.remove(path);
+      continue;
+    }
+    if (file.link) {
+      home.write({ [path]: file });
       continue;
     }
     const { mode, text } = file;
