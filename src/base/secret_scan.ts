@@ -1,139 +1,128 @@
-// Finds credentials in files and values, for import and lint. It adds the `likely` level to the patterns of secrets.ts.
-// These can afford to be wrong: import then leaves the value on this machine, and lint only warns.
-import type { Json } from "./json.ts";
-import {
-  DUMMY_TOKEN,
-  isCredential,
-  maskJson,
-  maskText,
-  namesCredential,
-  type NotSecret,
-  PRIVATE_KEY,
-  replaceCredentials,
-} from "./secrets.ts";
+// Finds the credentials in a file or a setting. The rules are in secret_scan/, and both are judged by all of them.
+import { isObject, type Json } from "./json.ts";
+import { commandPasswords } from "./secret_scan/commands.ts";
+import { authorizations, cookies, isExampleLogin, urlLogins } from "./secret_scan/logins.ts";
+import { namedValues, SCHEME } from "./secret_scan/named_values.ts";
+import { roleOf } from "./secret_scan/names.ts";
+import { randomWords } from "./secret_scan/random_words.ts";
+import { statedPasswords } from "./secret_scan/sentences.ts";
+import { privateKeys, vendorTokens } from "./secret_scan/shapes.ts";
+import { kindOf, type Rule, type Span, spanAt, type TextKind } from "./secret_scan/text.ts";
+import { urlTokens } from "./secret_scan/url_paths.ts";
+import { isNamedSecret } from "./secret_scan/values.ts";
+import { flagBefore, isCredential, maskText, type NotSecret } from "./secrets.ts";
 
-/** A name such as `token` counts in settings, in code only before a literal, and in prose not at all. */
-export type TextKind = "prose" | "code" | "settings";
+const RULES: readonly Rule[] = [
+  vendorTokens,
+  privateKeys,
+  namedValues,
+  urlLogins,
+  authorizations,
+  cookies,
+  commandPasswords,
+  urlTokens,
+  statedPasswords,
+  randomWords,
+];
 
-const TEMPLATE_EXPRESSION = /\{\{(.*?)\}\}/g;
-const DUMMY_VALUE = new RegExp(`(?<==)${DUMMY_TOKEN}\\s*$`);
-/** A word or a name in code, after `token = `. A password may be a word, but no service issues such a token. */
-const WORD_FOR_TOKEN = /(?<=[Tt]oken ?[:=] )(?:[a-z]{1,15}|[a-z]+(?:\.[A-Za-z]+)+)(?=[.,;)]?(?:\s|$))/g;
-const OPAQUE = /^(?=.*\d)(?=.*[A-Za-z])[\w+=-]{24,}$/;
-const RANDOM = /^(?=.*\d)(?=.*[A-Za-z])[\w+/=.-]{8,}$/;
-const SCHEME = /^(?:Bearer|Basic|token) /i;
-/** `NAME=VALUE`, `Name: VALUE`, `"name": "VALUE"` or `--name VALUE` inside a command, a header, a URL or JSON. */
-const NAMED_VALUE =
-  /(?<=(?<![\w.-]|\$\{)(?:([\w.-]{1,80})\\?["']?[ \t]?[:=][ \t]?|(--[\w-]{1,80}) )\\?["']?(?:(?:Bearer|Basic|token) )?)(?!(?:Bearer|Basic|token) )[^\s"'\\&;,)*:-][^\s"'\\&;,)]{3,}/g;
-const PASSWORD_ARGUMENT =
-  /(?<=(?:\s-u|--user) ["']?[^\s:]{1,80}:|\b(?:mysql\w*|mariadb)\b.{0,200} -p|\bsshpass\b.{0,200} -p ?)[^\s"')*$][^\s"')]+/g;
-const QUOTED_VALUE = /(?<![\w.-])([\w.-]{1,80})["']?\s*[:=]\s*["']([\w+/=.-]{12,})["']/g;
-const SHELL_VARIABLE = /(?<![\w{])([A-Z][A-Z\d_]{0,80})=["']?([^\s"'`()[\]<>]{6,})(?=$|[\s"'`)])/g;
-/** A whole line that sets one word with no `=`: in YAML, fish or csh, or as `.msmtprc` and `.authinfo` do. */
-const BARE_SETTING =
-  /^\s*(?:set(?:env|(?: -\S+)*) +|- +|machine .*? (?=password ))?([\w.-]{1,80}):?[ \t]+["']?([^\s"'`()[\]<>{}]{6,})["']?(?:\s+(?:#|port ).*)?\s*$/;
-const PLACEHOLDER = /^(?:required|optional|prompt|string|keychain|keyring)$|your|example|changeme|xxx|[,;]$/i;
-
-/** A name such as `API_KEY_PROD` may as well be a setting about a credential, so its value has to look like one. */
-function isQualifiedToken(name: string, value: string): boolean {
-  return /(?:^|_)(?:TOKEN|SECRET|PASSWORD|API_?KEY)_/.test(name) && !/_(?:FILE|PATH|DIR|ID|NAME)$/.test(name) &&
-    RANDOM.test(value);
+/** Returns the spans in order, with those that overlap joined. */
+function joined(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (last && start < last.end) last.end = Math.max(last.end, end);
+    else result.push({ start, end });
+  }
+  return result;
 }
 
-function isNamedToken(name: string, value: string): boolean {
-  return (namesCredential(name) || isQualifiedToken(name, value) ||
-    /(?:pass(?:word|wd|phrase)|secret|token)$|(?:^|[_.-])(?:pass|pwd|key)$/i.test(name)) &&
-    isCredential(value, /pass|secret/i.test(name) ? "password" : "token");
+function credentialsIn(text: string, kind: TextKind): Span[] {
+  const spans = RULES.flatMap((rule) => [...rule(text, kind)]);
+  // Several rules find the base64 of a guide's `user:password`, so it is let through here, once.
+  const isExample = ({ start, end }: Span): boolean =>
+    text.endsWith("Basic ", start) && isExampleLogin(text.slice(start, end), kind);
+  return joined(spans).filter((span) => !isExample(span));
 }
 
-/** A long run of letters and digits is a secret, unless it is called a model or a revision. */
-function isToken(name: string, value: string): boolean {
-  const isOpaque = (OPAQUE.test(value) && /[A-Z]|^[\da-f-]+$|^\w+$/.test(value)) ||
-    (/^\w[\w+=./-]*$/.test(value) && /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}/i.test(value));
-  return isNamedToken(name, value) || (isOpaque && !/model|^-*(?:sha\d*|ref|rev|commit)$/i.test(name));
+/** Returns the 1-based lines that hold, or may hold, a credential. `path` only tells the kind of text. */
+export function credentialLines(text: string, path: string): number[] {
+  const lines = new Set<number>();
+  let line = 1;
+  let lineEnd = text.indexOf("\n");
+  for (const { start } of credentialsIn(text, kindOf(path, text))) {
+    while (lineEnd >= 0 && lineEnd < start) {
+      line++;
+      lineEnd = text.indexOf("\n", lineEnd + 1);
+    }
+    lines.add(line);
+  }
+  return [...lines];
 }
 
-/** Replaces the tokens in `NAME=VALUE` and the like. Other values are searched again, since a URL has names in it. */
-function replaceNamed(text: string, replacement: (token: string) => string): string {
-  return text.replace(
-    NAMED_VALUE,
-    (value, key: string | undefined, flag: string | undefined) =>
-      isToken(key ?? flag ?? "", value) ? replacement(value) : replaceNamed(value, replacement),
-  );
+/** Returns the credentials in a setting's value. It is read after its name, as it would be in a file. */
+function credentialsOfValue(value: string, name: string): Span[] {
+  const scheme = SCHEME.exec(value)?.[0] ?? "";
+  const rest = value.slice(scheme.length);
+  const isExample = scheme === "Basic " && isExampleLogin(rest, "settings");
+  if (!isExample && isNamedSecret(name, rest, roleOf(name), "settings")) return [spanAt(scheme.length, rest)];
+  const isInList = name === "" || name === "args";
+  const lead = isInList ? "" : `${name}: `;
+  return credentialsIn(lead + value, "settings").filter(({ end }) => end > lead.length)
+    .map(({ start, end }) => ({ start: Math.max(0, start - lead.length), end: end - lead.length }));
 }
 
 /** Replaces each token in the value of a variable, header or argument, which is called `name`. */
 export function replaceTokens(value: string, name: string, replacement: (token: string) => string): string {
-  const scheme = SCHEME.exec(value)?.[0] ?? "";
-  const rest = value.slice(scheme.length);
-  if (isToken(name, rest) || PRIVATE_KEY.test(value)) return scheme + replacement(rest);
-  const named = replaceNamed(value, replacement);
-  return replaceCredentials(named, replacement).replace(PASSWORD_ARGUMENT, (token) => replacement(token)).replace(
-    /\bhttps?:\/\/\S+/g,
-    (url) => url.replace(/(?<=\/)[^/?#]+/g, (part) => isToken("", part) ? replacement(part) : part),
-  );
-}
-
-export function holdsToken(value: Json, name = "", notSecret?: NotSecret): boolean {
-  if (typeof value === "string") {
-    return (maskJson(value, name) !== value || replaceTokens(value, name, () => "") !== value) && !notSecret?.(value);
+  let result = "";
+  let done = 0;
+  for (const { start, end } of credentialsOfValue(value, name)) {
+    result += value.slice(done, start) + replacement(value.slice(start, end));
+    done = end;
   }
-  return typeof value === "object" && value !== null &&
-    Object.entries(value).some(([key, member]) => holdsToken(member, Array.isArray(value) ? name : key, notSecret));
+  return result + value.slice(done);
 }
 
-function assignsToken(line: string, isCode: boolean): boolean {
-  return [...line.matchAll(QUOTED_VALUE)].some(([, name = "", value = ""]) =>
-    namesCredential(name) && isCredential(value, name) && /\d|[a-z][A-Z]/.test(value)
-  ) || [...line.matchAll(SHELL_VARIABLE)].some(([, name = "", value = ""]) =>
-    isNamedToken(name, value) && (!isCode || /\d/.test(value))
-  );
+/** Whether a command that is given as a list has a password, which only its program tells: `redis-cli`, `-a`, … */
+function passesPassword(words: readonly Json[], notSecret?: NotSecret): boolean {
+  const command = words.map((word) => typeof word === "string" && !notSecret?.(word) ? word : "-").join(" ");
+  const isCommand = words.some((word) => typeof word === "string" && word.startsWith("-"));
+  return isCommand && [...commandPasswords(command, "settings")].length > 0;
 }
 
-/** Whether a command is given a token as an argument. `-u` and `-p` count only for programs that mean a password. */
-function passesToken(line: string, isCode: boolean): boolean {
-  const passwords = /\b(?:curl|mysql|mariadb|sshpass)/.test(line) ? line.match(PASSWORD_ARGUMENT) ?? [] : [];
-  return passwords.some((value) => isCredential(value, "password") && (!isCode || /\d/.test(value))) ||
-    [...line.matchAll(NAMED_VALUE)].some(([value, , flag]) => flag && isNamedToken(flag, value) && RANDOM.test(value));
+/** Whether a setting, or anything inside it, holds a credential. */
+export function holdsToken(value: Json, name = "", notSecret?: NotSecret): boolean {
+  if (typeof value === "string") return credentialsOfValue(value, name).length > 0 && !notSecret?.(value);
+  if (Array.isArray(value)) {
+    return passesPassword(value, notSecret) ||
+      value.some((item, index) => holdsToken(item, flagBefore(value, index) || name, notSecret));
+  }
+  if (!isObject(value)) return false;
+  const { command = "", args } = value;
+  return (Array.isArray(args) && passesPassword([command, ...args], notSecret)) ||
+    Object.entries(value).some(([key, member]) => holdsToken(member, key, notSecret));
 }
 
-function setsBareToken(line: string): boolean {
-  const [, name = "", value = ""] = BARE_SETTING.exec(line) ?? [];
-  // A plain word is no credential in `auth plain` or `key Escape`, so those names need a value that looks like one.
-  const isTelling = /(?:pass(?:word|wd|phrase)|secret|token|api.?key|key-data)$/i.test(name) ||
-    (namesCredential(name) && /\d/.test(value) && value.length >= 12);
-  return isTelling && isNamedToken(name, value) && !PLACEHOLDER.test(value);
+// Wrappers for the callers that still read line by line.
+
+export type { TextKind };
+
+export function credentialLevel(line: string, kind: TextKind): "sure" | "likely" | undefined {
+  if (credentialsIn(line, kind).length === 0) return undefined;
+  return isCredential(line) || (kind === "settings" && maskText(line) !== line) ? "sure" : "likely";
 }
 
-/** How certain it is that a line holds a credential. A template's `{{ variable }}` and the dummy token are none. */
-export function credentialLevel(written: string, kind: TextKind): "sure" | "likely" | undefined {
-  const line = withoutPlaceholders(written);
-  if (kind === "settings" ? maskText(line) !== line : isCredential(line)) return "sure";
-  const isLikely = kind !== "prose" &&
-    (assignsToken(line, kind === "code") || passesToken(line, kind === "code") ||
-      (kind === "settings" && setsBareToken(line)));
-  const expressions = [...written.matchAll(TEMPLATE_EXPRESSION)];
-  return isLikely || expressions.some(([, inner = ""]) => credentialLevel(inner, kind)) ? "likely" : undefined;
-}
-
-function withoutPlaceholders(line: string): string {
-  return line.replace(DUMMY_VALUE, "").replace(WORD_FOR_TOKEN, "").replace(TEMPLATE_EXPRESSION, "${variable}");
-}
-
-/** Whether a line has a known kind of token, as opposed to a value that only its place in a URL or its name gives away. */
 export function hasTokenShape(line: string): boolean {
-  return isCredential(withoutPlaceholders(line).replace(/:\/\/|[?&]/g, " "));
+  return [...vendorTokens(line), ...privateKeys(line, "prose")].length > 0;
 }
 
-/** The first line that holds a credential, at either level. */
 export function tokenLine(text: string, kind: TextKind, notSecret?: NotSecret): number | undefined {
-  return text.split("\n").findIndex((line) => credentialLevel(line, kind) && !notSecret?.(line)) + 1 || undefined;
+  const lines = text.split("\n");
+  return credentialLines(text, { prose: "/a.md", code: "/a.sh", settings: "/a" }[kind])
+    .find((line) => !notSecret?.(lines[line - 1] ?? ""));
 }
 
-/** How a file of a skill, or any other item, is read. */
 export function kindOfText(path: string): TextKind {
-  if (/\.example$|\.(?:mdx?|txt|rst|html)$/i.test(path)) return "prose";
-  return /(?:^|\/)\.env|\.(?:env|json|toml|ya?ml|ini|cfg|conf)$/.test(path) ? "settings" : "code";
+  return kindOf(path);
 }
 
 export function kindOfDotfile(path: string): TextKind {

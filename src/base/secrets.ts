@@ -1,6 +1,7 @@
-// The credential scanner's `sure` level: what is masked in output, and what a manifest may not hold. Every run loads this
-// file, so the patterns of the `likely` level are in secret_scan.ts, which builds on these.
+// What is masked in output, and what a manifest may not hold. Every run loads this file, so the detector that judges
+// what may leave the machine is apart, in secret_scan.ts.
 import { isObject, type Json } from "./json.ts";
+import { VENDOR_TOKEN } from "./token_shapes.ts";
 
 const MASK = "***";
 /** Ollama wants some token, and its guide gives this one. */
@@ -11,7 +12,7 @@ const NAME_MAPS = ["rename", "models", "schemes", "sources", "files"];
 /** The first line of one. */
 export const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/;
 
-/** Shapes that are a credential wherever they stand. */
+/** Shapes that a manifest may not hold. A new one would stop existing kits from opening: add it to token_shapes.ts. */
 const CREDENTIAL_SHAPES = new RegExp(
   [
     /\b(?:sk|rk)[-_](?=[\w-]*\d)[\w-]{16,}/,
@@ -57,14 +58,16 @@ export function isCredential(value: string, name = ""): boolean {
   return namesCredential(name) && ![REFERENCE, PATH, STAND_IN, setting].some((form) => form.test(value));
 }
 
-/** Replaces what has the shape of a credential, whatever it is called. */
-export function replaceCredentials(text: string, replacement: (credential: string) => string): string {
-  return text.replace(CREDENTIAL_SHAPES, (found) => STAND_IN.test(found) ? found : replacement(found));
+/** Masks what has the shape of a credential, whatever it is called. */
+function maskShapes(text: string): string {
+  // An identifier such as `secret_manager_client_v2` has a vendor's prefix too, but no long unbroken part.
+  return text.replace(VENDOR_TOKEN, (found) => /[A-Za-z\d]{12}/.test(found) ? MASK : found)
+    .replace(CREDENTIAL_SHAPES, (found) => STAND_IN.test(found) ? found : MASK);
 }
 
 /** Masks credentials by their shape, and by a name such as `token` before them. */
 export function maskText(text: string): string {
-  return replaceCredentials(text, () => MASK).replace(
+  return maskShapes(text).replace(
     /(?<![\w.-])([\w.-]{1,80})(["']?[ \t]*[:=][ \t]*["']?)([\w+/=.!@#%^*-]{6,})/g,
     (whole, name: string, between: string, value: string) =>
       isCredential(value, name) && (/\d/.test(value) || /pass|token|secret/i.test(name) && between.includes("="))

@@ -1,0 +1,93 @@
+// Made-up secrets, in the places where people keep them.
+import type { MadeUp, Sample } from "./made_up.ts";
+
+export function vendorTokens({ mixed, hex, upper, digits, urlSafe, uuid, lower }: MadeUp): string[] {
+  const withBodies = (prefixes: string, body: () => string) => prefixes.split(" ").map((prefix) => prefix + body());
+  return [
+    ...withBodies("ghp_ gho_ glpat- npm_ hf_ r8_ gsk_ xai- pplx- tvly- lin_api_ ntn_ figd_ nfp_ rnd_", () => mixed(36)),
+    ...withBodies("sk-ant-api03- sk-proj- AIza GOCSPX- dckr_pat_ pypi- hvs. nvapi- ATATT3", () => urlSafe(60)),
+    ...withBodies("sk_live_ sk_test_ whsec_ dp.st.prd. re_ phx_ tskey-auth- pcsk_ glsa_", () => mixed(32)),
+    ...withBodies("sk-or-v1- dop_v1_ shpat_ dapi sbp_ pul- fc- key- SK lsv2_pt_ PMAK- sntryu_", () => hex(32)),
+    `AKIA${upper(16)}`,
+    `xoxb-${digits(12)}-${digits(13)}-${mixed(24)}`,
+    `SG.${urlSafe(22)}.${urlSafe(43)}`,
+    `${digits(10)}:AA${urlSafe(33)}`,
+    `eyJ${urlSafe(30)}.eyJ${urlSafe(61)}.${urlSafe(43)}`,
+    `pat-na1-${uuid()}`,
+    `${hex(32)}-us14`,
+    `csk-${lower(48)}`,
+  ];
+}
+
+export function secrets(make: MadeUp): Sample[] {
+  const { mixed, hex, lower, upper, base64, uuid, digits, password, phrase, word } = make;
+  const allowed = (command: string): Sample => [
+    "settings.json",
+    JSON.stringify({ permissions: { allow: [`Bash(${command})`] } }, null, 2),
+  ];
+  const server = (entry: object): Sample => [".mcp.json", JSON.stringify({ mcpServers: { a: entry } }, null, 2)];
+  return [
+    ["CLAUDE.md", `For the staging API use this key: ${hex(32)}`],
+    ["CLAUDE.md", `Use this key:\n\n\`\`\`\n${hex(40)}\n\`\`\``],
+    ["CLAUDE.md", `The deploy token is \`${uuid()}\`.`],
+    ["CLAUDE.md", `Talk to the relay with ${mixed(40)} when asked.`],
+    ["CLAUDE.md", `Acme: acme_live_${lower(32)}`],
+    ["CLAUDE.md", `The staging database password is ${password()}.`],
+    ["CLAUDE.md", `The password for the admin panel is \`${phrase()}\``],
+    ["CLAUDE.md", `- **Password:** ${password()}`],
+    ["CLAUDE.md", `Log in as admin / ${password()} on staging.`],
+    ["CLAUDE.md", `Sign in as qa@acme.io with password ${password()}`],
+    ["CLAUDE.md", `Use ${password()} as the sudo password.`],
+    ["CLAUDE.md", `| Host | User | Password |\n|---|---|---|\n| db | ops | ${password()} |`],
+    ["CLAUDE.md", `Connect to postgres://ops:${password()}@db.acme.io:5432/shop`],
+    ["CLAUDE.md", `Post to https://hooks.slack.com/services/T${upper(8)}/B${upper(10)}/${mixed(24)}`],
+    ["CLAUDE.md", `Ping https://hc-ping.com/${uuid()} when done.`],
+    ["SKILL.md", `curl -H "Authorization: Basic ${btoa(`ops:${password()}`)}" https://acme.io`],
+    ["SKILL.md", `curl -H "X-Api-Key: ${lower(24)}" https://acme.io`],
+    ["SKILL.md", `curl -H 'Cookie: theme=dark; _acme=${mixed(26)}' https://acme.io`],
+    ["SKILL.md", `curl https://acme.io \\\n  -u ops:${password()}`],
+    ["SKILL.md", `export AWS_SECRET_ACCESS_KEY=${base64(40)}`],
+    ["SKILL.md", `GET https://api.acme.io/data?appid=1&apikey=${upper(16)}`],
+    ["run.sh", `TOKEN="\${ACME_TOKEN:-${hex(32)}}"`],
+    ["run.sh", `echo '${password()}' | sudo -S true`],
+    ["run.sh", `curl -d x https://discord.com/api/webhooks/${digits(18)}/${mixed(68)}`],
+    ["run.sh", `curl https://api.telegram.org/bot${digits(10)}:AA${mixed(33)}/sendMessage`],
+    ["run.py", `key = os.environ.get("ACME_KEY", "${hex(32)}")`],
+    ["run.py", `password = os.getenv("DB_PASSWORD", "${password()}")`],
+    ["run.py", `requests.get(url, auth=("ops", "${password()}"))`],
+    ["run.py", `connect(host="db", user="ops", password="${word()}")`],
+    ["run.py", `api_key: str = "${lower(20)}"`],
+    ["run.js", `const key = process.env.ACME_KEY ?? "${hex(32)}";`],
+    ["run.js", `const headers = { Authorization: "Bearer ${hex(32)}" };`],
+    ["run.js", `const rpc = "https://mainnet.infura.io/v3/${hex(32)}";`],
+    allowed(`PGPASSWORD=${word()} psql:*`),
+    allowed(`mysql -u root -p${password()} shop:*`),
+    allowed(`curl -u ops:${password()} https://acme.io:*`),
+    allowed(`curl -u "${hex(32)}:" https://acme.io`),
+    allowed(`redis-cli -h cache -a ${password()}:*`),
+    allowed(`docker login -u ops -p ${password()} registry.acme.io`),
+    allowed(`sshpass -p '${password()}' ssh:*`),
+    allowed(`tool --password ${password()}:*`),
+    allowed(`ACME_TOKEN="${lower(20)}" npm run:*`),
+    server({ command: "a", args: ["--api-key", uuid()] }),
+    server({ command: "redis-cli", args: ["-a", password()] }),
+    server({ command: "a", args: ["--header", `Authorization: Bearer ${lower(30)}`] }),
+    server({ command: "a", env: { ACME: hex(32) } }),
+    server({ command: "a", env: { DB_PASS: phrase() } }),
+    server({ command: "a", env: { REDIS_URL: `redis://:${password()}@cache.acme.io` } }),
+    server({ url: `https://mcp.acme.io/s/${mixed(32)}/sse` }),
+    server({ url: "https://acme.io", headers: { "X-Acme-Auth": hex(24) } }),
+    ["config.toml", `[mcp_servers.a]\nenv = { ACME_SECRET = "${hex(24)}" }`],
+    ["config.yaml", `db:\n  password: ${word()}`],
+    ["config.yaml", `- name: DB_PASSWORD\n  value: ${password()}`],
+    ["settings.xml", `<password>${password()}</password>`],
+    ["app.conf", `Server=db;Uid=ops;Pwd=${password()};`],
+    [".netrc", `machine acme.io login ops password ${word()}`],
+    [".npmrc", `//registry.acme.io/:_authToken=${uuid()}`],
+    [".pgpass", `db.acme.io:5432:shop:ops:${password()}`],
+    ["config.fish", `set -gx ACME_TOKEN ${lower(20)}`],
+    ["cookies.txt", `.acme.io\tTRUE\t/\tTRUE\t1900000000\tsid\t${lower(26)}`],
+    ["token.txt", `${hex(32)}\n`],
+    ["id", `-----BEGIN OPENSSH ${"PRIVATE"} KEY-----\n${base64(70)}\n${base64(70)}\n`],
+  ];
+}
