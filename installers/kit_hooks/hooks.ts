@@ -1,11 +1,12 @@
 // Turns hooks in Claude's plugin form into entries of an agent's settings, and a copy of the scripts that they run.
 import { relative } from "node:path";
 import * as z from "zod";
-import type { Agent } from "../../src/agents/agent.ts";
 import { loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { type JsonObject, mapText } from "../../src/base/json.ts";
 import { shellQuote } from "../../src/base/paths.ts";
+import { decodeLossily } from "../../src/base/text.ts";
+import { counted } from "../../src/base/words.ts";
 import type { Artifact, FolderFile } from "../../src/core/artifact.ts";
 import { validate } from "../../src/formats/validate.ts";
 import { filledBytes } from "../../src/kit/placeholders.ts";
@@ -17,6 +18,15 @@ import { type AgentInstall, type InstallContext, placeholdersOf, type SourceItem
 import { KIT_HOOK } from "../labels.ts";
 import { readKitSettings } from "../native/settings.ts";
 import { sourceOwner } from "../owners.ts";
+import {
+  type Handler,
+  has,
+  type HookSupport,
+  PROJECT_DIR,
+  PROJECT_ROOT,
+  translated,
+  untranslatableKeys,
+} from "./translate.ts";
 
 /** A kit's hooks.json, for one agent's folder. */
 interface HooksFile {
@@ -32,7 +42,6 @@ const handlerSchema = z.looseObject({ type: z.string(), command: z.string().opti
 const fileSchema = z.object({
   hooks: z.record(z.string(), z.array(z.looseObject({ hooks: z.array(handlerSchema) }))),
 });
-type Handler = z.output<typeof handlerSchema>;
 type Hooks = z.output<typeof fileSchema>["hooks"];
 
 const BELOW_ROOT = new RegExp(String.raw`(?:${PLUGIN_ROOT.source})(?:\\?["'])?/(?:\./)?([\w@.-]+)`, "g");
@@ -45,10 +54,7 @@ export function readHooks({ profile, folder, origin }: HooksFile, context: Scope
 
 /** Puts `root` in a shell command, quoted as the place needs. It is exported too, since a plugin's scripts read it. */
 function commandAt(command: string, root: string): string {
-  // A project's path differs from clone to clone.
-  const spelled = root.startsWith("/")
-    ? shellQuote(root)
-    : `"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/${shellQuote(root)}`;
+  const spelled = root.startsWith("/") ? shellQuote(root) : `${PROJECT_ROOT}/${shellQuote(root)}`;
   let open = "";
   const placed = command.replace(QUOTE_OR_ROOT, (found) => {
     if (found.startsWith("$")) return open + spelled + open;
@@ -63,7 +69,7 @@ function commandAt(command: string, root: string): string {
 function handlerAt(handler: Handler, root: string): Handler {
   const plain = mapText(
     handler,
-    (text) => text.replace(PLUGIN_ROOT, () => root.startsWith("/") ? root : `\${CLAUDE_PROJECT_DIR}/${root}`),
+    (text) => text.replace(PLUGIN_ROOT, () => root.startsWith("/") ? root : `\${${PROJECT_DIR}}/${root}`),
   );
   return handler.command && !handler.args ? { ...plain, command: commandAt(handler.command, root) } : plain;
 }
@@ -89,17 +95,22 @@ export function scriptsOf(
   }));
 }
 
-function has(list: readonly string[] | undefined, name: string): boolean {
-  return list?.includes(name) ?? true;
-}
-
-function runnable(hooks: Hooks, { events, types }: NonNullable<Agent["kitHooks"]>): Hooks {
+function runnable(hooks: Hooks, support: HookSupport): Hooks {
+  const canRun = (handler: Handler): boolean =>
+    has(support.types, handler.type) && untranslatableKeys(handler, support).length === 0;
   return Object.fromEntries(
-    Object.entries(hooks).filter(([event]) => has(events, event)).map(([event, groups]) => [
+    Object.entries(hooks).filter(([event]) => has(support.events, event)).map(([event, groups]) => [
       event,
-      groups.map((group) => ({ ...group, hooks: group.hooks.filter(({ type }) => has(types, type)) }))
+      groups.map((group) => ({ ...group, hooks: group.hooks.filter(canRun) }))
         .filter((group) => group.hooks.length > 0),
     ]),
+  );
+}
+
+/** Whether a script reads the variable. A hooks.json lies among the scripts, and is none. */
+function readsProjectDir(files: ReadonlyMap<string, FolderFile>): boolean {
+  return [...files].some(([name, { bytes }]) =>
+    !/\.(?:json|md)$/.test(name) && decodeLossily(bytes).includes(PROJECT_DIR)
   );
 }
 
@@ -166,15 +177,18 @@ export function hookArtifacts(set: HookSet, context: InstallContext): Artifact[]
   const { install, install: { agent }, root, label, origin, owners } = set;
   const place = loadingOf(install, context).hook;
   if (context.root !== undefined && !context.isTeams || !agent.kitHooks || !place || !("format" in place)) return [];
-  const hooks = runnable(set.read(), agent.kitHooks);
+  const support = agent.kitHooks;
+  const hooks = runnable(set.read(), support);
   const common = { owners, grants: true } as const;
   const files = set.scripts(hooks);
+  const scriptsRoot = context.root === undefined ? root : relative(context.root, root);
+  const scriptsReadProjectDir = !has(support.variables, PROJECT_DIR) && readsProjectDir(files);
   const entries = Object.entries(hooks).flatMap(([event, groups]) =>
     groups.map((group): Artifact => {
       const value = {
         ...group,
         hooks: group.hooks.map((handler) =>
-          handlerAt(handler, context.root === undefined ? root : relative(context.root, root))
+          translated(handlerAt(handler, scriptsRoot), support, scriptsReadProjectDir)
         ),
       } as JsonObject;
       const [path, key] = [settingsFile(place, install, context), [...place.key.slice(0, -1), event]];
@@ -187,8 +201,22 @@ export function hookArtifacts(set: HookSet, context: InstallContext): Artifact[]
   return [...files.size > 0 && root !== set.from ? [{ ...copy, ...common }] : [], ...entries];
 }
 
+/** Names each hook that the agent does not get because of a key. */
+export function omissionsOf({ install, of, read }: HookSet): string[] {
+  const { name, kitHooks } = install.agent;
+  if (!kitHooks) return [];
+  return Object.entries(read()).filter(([event]) => has(kitHooks.events, event)).flatMap(([event, groups]) => {
+    const handlers = groups.flatMap((group) => group.hooks).filter(({ type }) => has(kitHooks.types, type));
+    const reasons = handlers.map((handler) => untranslatableKeys(handler, kitHooks)).filter((keys) => keys.length > 0);
+    if (reasons.length === 0) return [];
+    const keys = [...new Set(reasons.flat())].map((key) => `\`${key}\``).join(" and ");
+    return `${name} would ignore ${keys}, so it does not get ${counted(reasons.length, `${event} hook`)} of ${of}`;
+  });
+}
+
 /** What this agent cannot do with the hooks, and what the user must do first. */
-export function limitsOf({ install, of, read }: HookSet, context: InstallContext): string[] {
+export function limitsOf(set: HookSet, context: InstallContext): string[] {
+  const { install, of, read } = set;
   const { name, kitHooks, session } = install.agent;
   if (context.root !== undefined && !context.isTeams) {
     return [`${of}'s hooks are set up for a user, so a project gets none, unless it has a kit of its own`];
@@ -205,6 +233,7 @@ export function limitsOf({ install, of, read }: HookSet, context: InstallContext
   const unset = /\$\{?(?:CLAUDE_PLUGIN_DATA|user_config)\b/.exec(JSON.stringify(hooks))?.[0].replace(/\W+/, "");
   return [
     ...lacking.length > 0 ? [`${name} lacks ${lacking.join(" and ")}, so it does not get those hooks of ${of}`] : [],
+    ...omissionsOf(set),
     ...step ? [`${name} will not run a new or changed hook of ${of} until you ${step}`] : [],
     ...unset ? [`a hook of ${of} uses ${unset}, which only Claude's own plugin system sets`] : [],
   ];

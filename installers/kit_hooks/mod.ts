@@ -21,10 +21,14 @@ function hookSets(context: InstallContext): hooks.HookSet[] {
   });
 }
 
+function warnings(sets: readonly hooks.HookSet[], messagesOf: (set: hooks.HookSet) => string[]): Notice[] {
+  const messages = sets.flatMap((set) => orElse(() => messagesOf(set)) ?? []);
+  return [...new Set(messages)].map((message) => ({ level: "warning", message }));
+}
+
 /** What the agents cannot do. It is said only by an install, or when the hooks change. */
 function limits(sets: readonly hooks.HookSet[], context: InstallContext): Notice[] {
-  const messages = sets.flatMap((set) => orElse(() => hooks.limitsOf(set, context)) ?? []);
-  return [...new Set(messages)].map((message) => ({ level: "warning", message }));
+  return warnings(sets, (set) => hooks.limitsOf(set, context));
 }
 
 /** A kit's `hooks/hooks.json`, and the sources' hooks that were asked for, for every agent that can run them. */
@@ -43,10 +47,14 @@ export const kitHooks: Installer = {
       return artifacts;
     }),
   review(changes, context) {
-    const labels = new Set(
-      changes.filter(({ action, kind }) => action !== "remove" && kind === "entry").map(({ label }) => label),
-    );
-    return labels.size > 0 ? limits(hookSets(context).filter(({ label }) => labels.has(label)), context) : [];
+    const entries = changes.filter(({ kind }) => kind === "entry");
+    if (entries.length === 0) return [];
+    return warnings(hookSets(context), (set) => {
+      const own = entries.filter(({ label }) => label === set.label);
+      if (own.some(({ action }) => action !== "remove")) return hooks.limitsOf(set, context);
+      // A hook that gains a key which the agent lacks shows only as a removal.
+      return own.length > 0 ? hooks.omissionsOf(set) : [];
+    });
   },
   nextSteps: (context) => limits(hookSets(context), context),
 };

@@ -173,7 +173,14 @@ export const agentSchema = strict({
     approval: strict({ user: z.string().optional(), project: z.string().optional() }).optional(),
   }).optional(),
   /** It runs hooks in Claude's form, from its `hook` place. A list names all that it has; without one it has all. */
-  kitHooks: strict({ events: z.array(z.string()).optional(), types: z.array(z.string()).optional() }).optional(),
+  kitHooks: strict({
+    events: z.array(z.string()).optional(),
+    types: z.array(z.string()).optional(),
+    /** The keys of a handler that it knows. Each other key is translated, or the hook is left out. */
+    keys: z.array(z.string()).optional(),
+    /** The variables of Claude's that it sets for a hook. */
+    variables: z.array(z.string()).optional(),
+  }).optional(),
   quirks: quirksSchema.optional(),
   /** One of `notes` that `doctor` always shows: a client that reads the same files is of a lower tier. */
   tierNote: z.string().optional(),

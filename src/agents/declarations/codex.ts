@@ -65,6 +65,17 @@ export const codex: Agent = {
       "SessionEnd",
     ],
     types: ["command"],
+    keys: [
+      "type",
+      "command",
+      "commandWindows",
+      "timeout",
+      "async",
+      "statusMessage",
+      "onFailure",
+      "additionalContextLimit",
+    ],
+    variables: [],
   },
   session: {
     channel: "hookSpecificOutput",
