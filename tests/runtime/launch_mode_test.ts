@@ -35,7 +35,9 @@ test("a login in another folder counts as the profile's", async (home) => {
   });
   await launch(home, "far");
   const env = { CLAUDE_SECURESTORAGE_CONFIG_DIR: home.path("logins") };
-  assert.match((await launch(home, "far", { env, code: 3 })).err, /logins\/\.credentials\.json/);
+  assert.equal((await launch(home, "far", { env })).env.CLAUDE_SECURESTORAGE_CONFIG_DIR, undefined);
+  home.write({ ".claude-far/settings.json": JSON.stringify({ env }) });
+  assert.match((await launch(home, "far", { code: 3 })).err, /logins\/\.credentials\.json/);
 });
 
 test("secrets reach the environment alone, and a dry run runs none", async (home) => {

@@ -3,9 +3,10 @@ import { edit } from "../../agents/loading/findings.ts";
 import { type AgentView, findingOf } from "../../agents/loading/view.ts";
 import { type Notice, orElse } from "../../base/errors.ts";
 import type { Profile } from "../../kit/profile.ts";
-import { guardCredential, settingsNotices } from "../../runtime/launch/claude/guard.ts";
+import { inheritanceOf } from "../../runtime/launch/claude/account.ts";
+import { guardCredential, guardWithheldKey, settingsNotices } from "../../runtime/launch/claude/guard.ts";
 import { checkCommandsParty } from "../../runtime/launch/claude/party.ts";
-import { inheritedBy, loadProvider } from "../../runtime/launch/claude/provider.ts";
+import { loadProvider } from "../../runtime/launch/claude/provider.ts";
 import { settingsOf, stateFile } from "../../runtime/launch/claude/settings.ts";
 import type { ExaminedHome } from "./model.ts";
 
@@ -23,7 +24,9 @@ export function checkProvider(
     if (provider) checkCommandsParty(disk, context.kitbagHome, launchable, provider);
     const settings = settingsOf(disk, context, folder, context.cwd).filter(({ path }) => !view.broken.has(path));
     const state = stateFile(disk, context, launchable);
-    guardCredential(disk, provider, folder, state, settings, inheritedBy(provider, context));
+    const { inherited, withheld } = inheritanceOf({ disk, context, profile: launchable }, provider);
+    if (!provider?.credential) guardWithheldKey(settings, withheld, context, folder);
+    guardCredential(disk, provider, folder, state, settings, inherited);
     notices.push(...settingsNotices(settings, provider, provider?.variables ?? {}, "the profile's provider.env"));
   }, (error) => {
     if (!view.broken.has(error.details.path ?? "")) view.report({ ...findingOf(error), code: "provider" });

@@ -1,8 +1,9 @@
 import type { Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
 import type { Notice } from "../../../base/errors.ts";
+import { LOGIN_FOLDER, loginEvidence } from "./account.ts";
 import { type Provider, refusal } from "./provider.ts";
-import { readableVariables, type Settings, settingsFile, variablesIn } from "./settings.ts";
+import { readableVariables, type Settings, variablesIn } from "./settings.ts";
 import {
   API_KEY,
   AUTH_TOKEN,
@@ -12,11 +13,9 @@ import {
   isAuth,
   isRouting,
   LOGIN_TOKEN,
+  providerFile,
   type Variables,
 } from "../../../kit/claude_variables.ts";
-
-/** Makes Claude take the login of another folder than the profile's. */
-const LOGIN_FOLDER = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 
 function hasSameEffect(name: string, ours: string, theirs: string): boolean {
   const normal = (value: string): string =>
@@ -50,20 +49,27 @@ function checkSettings({ path, read }: Settings, provider: Provider): void {
   }
 }
 
-/** The file that shows a login. On macOS the token is in the Keychain, and only the state file tells. */
-function loginEvidence(disk: Disk, folders: readonly string[], state: Settings): string | undefined {
-  const credentials = folders.map((folder) => settingsFile(disk, `${folder}/.credentials.json`)).find(({ read }) =>
-    read().claudeAiOauth
-  );
-  if (credentials) return credentials.path;
-  const { oauthAccount, primaryApiKey } = state.read();
-  return oauthAccount || primaryApiKey ? state.path : undefined;
+function valuesIn(places: Settings[], wanted: string): string[] {
+  return places.flatMap(readableVariables).flatMap(([name, value]) => name === wanted && value ? value : []);
+}
+
+/** A server in the settings may have relied on the shell's key. Without that key, it would get the profile's login. */
+export function guardWithheldKey(all: Settings[], withheld: readonly string[], { env }: Context, folder: string): void {
+  const key = [AUTH_TOKEN, API_KEY].find((name) => withheld.includes(name) && env[name]);
+  if (!key || valuesIn(all, AUTH_TOKEN).length > 0) return;
+  for (const settings of all) {
+    const host = foreignHost(valuesIn([settings], BASE_URL)[0]);
+    if (!host) continue;
+    throw refusal(
+      settings.path,
+      `env.${BASE_URL} has no token, since this profile does not get your shell's ${key}. Its login would go to ${host}`,
+      `Move it to ${providerFile(folder)}, with ${AUTH_TOKEN}. If the login is meant for that server, unset ${key}.`,
+    );
+  }
 }
 
 /** Where the login is the credential, a project may not send it to a server that the user has not named. */
 function guardLogin(all: Settings[], inherited: Context["env"]): void {
-  const valuesIn = (places: Settings[], wanted: string): string[] =>
-    places.flatMap(readableVariables).flatMap(([name, value]) => name === wanted && value ? value : []);
   // A token outranks the login.
   if (inherited[AUTH_TOKEN] || valuesIn(all, AUTH_TOKEN).length > 0) return;
   const named = [inherited[BASE_URL], ...valuesIn(all.filter(({ isProjects }) => !isProjects), BASE_URL)];

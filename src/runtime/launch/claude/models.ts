@@ -11,6 +11,7 @@ import {
 } from "../../../kit/models.ts";
 import type { Launchable } from "../catalog.ts";
 import type { Request } from "../client.ts";
+import { isSwitchedOn } from "./account.ts";
 import type { Provider } from "./provider.ts";
 import { readableVariables, type Settings } from "./settings.ts";
 
@@ -45,9 +46,7 @@ function providerModels(variables: Variables = {}): Variables {
 function usersModels(inherited: Partial<Variables>, settings: readonly Settings[]): Variables {
   const variables = { ...inherited, ...Object.fromEntries(settings.flatMap(readableVariables)) };
   const hasOwnIds = settings.some(({ read }) => orElse(read)?.modelOverrides) ||
-    Object.entries(variables).some(([name, value = ""]) =>
-      isRouting(name) && name !== BASE_URL && !/^(?:0|false|)$/.test(value)
-    );
+    Object.entries(variables).some(([name, value]) => isRouting(name) && name !== BASE_URL && isSwitchedOn(value));
   return byAlias((alias) => variables[aliasVariable(alias)] || hasOwnIds && alias);
 }
 

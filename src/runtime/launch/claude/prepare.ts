@@ -1,15 +1,16 @@
 import type { Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
 import { valueAt } from "../../../base/json.ts";
-import { BASE_URL, EFFORT, foreignHost, isAuth, isProviderVariable } from "../../../kit/claude_variables.ts";
+import { BASE_URL, EFFORT, foreignHost, isAuth } from "../../../kit/claude_variables.ts";
 import { shortName } from "../../../kit/models.ts";
 import type { Launchable } from "../catalog.ts";
 import type { Client, Prepared, Request } from "../client.ts";
 import { applied, environmentFor, secretsOf, type Wanted } from "../environment.ts";
+import { type Inheritance, inheritanceOf, withheldNotices } from "./account.ts";
 import { claudeArguments, flagValue } from "./arguments.ts";
-import { guardCredential, settingsNotices } from "./guard.ts";
+import { guardCredential, guardWithheldKey, settingsNotices } from "./guard.ts";
 import { type Models, resolveModels } from "./models.ts";
-import { inheritedBy, loadProvider, type Provider } from "./provider.ts";
+import { loadProvider, type Provider } from "./provider.ts";
 import { settingsFile, settingsOf, stateFile } from "./settings.ts";
 
 export function accountOf(disk: Disk, context: Context, profile: Launchable): string {
@@ -24,11 +25,12 @@ export function accountOf(disk: Disk, context: Context, profile: Launchable): st
 }
 
 function wantedVariables(
-  { context, profile, mode, project, notices }: Request,
+  { profile, mode, project, notices }: Request,
   provider: Provider | undefined,
   models: Models,
+  { inherited, withheld }: Inheritance,
 ): Wanted {
-  const shellHost = foreignHost(inheritedBy(provider, context)[BASE_URL]);
+  const shellHost = foreignHost(inherited[BASE_URL]);
   if (shellHost) {
     notices.push({ level: "info", message: `your shell exports ${BASE_URL}, so Claude talks to ${shellHost}.` });
   }
@@ -39,7 +41,7 @@ function wantedVariables(
       ...secretsOf(profile).filter(({ name }) => !isAuth(name)),
     ],
     unwanted: [
-      ...provider ? Object.keys(context.env).filter(isProviderVariable) : [],
+      ...withheld,
       // These would beat --effort, and the model that a consult asks for.
       ...mode?.effort ? [EFFORT] : [],
       ...models.escalatesTo ? ["CLAUDE_CODE_SUBAGENT_MODEL_FORCE"] : [],
@@ -70,18 +72,14 @@ export async function prepare(client: Client, request: Request): Promise<Prepare
   const given = from ? (await forks()).forkedArguments(request, from, accountOf(disk, context, profile)) : options.args;
   const typedSettings = flagValue(given, "--settings");
   const settings = settingsOf(disk, context, profile.folder, cwd, typedSettings);
-  const models = resolveModels(
-    request,
-    provider,
-    flagValue(given, "--model"),
-    inheritedBy(provider, context),
-    settings,
-  );
+  const inheritance = inheritanceOf(request, provider);
+  const models = resolveModels(request, provider, flagValue(given, "--model"), inheritance.inherited, settings);
   const hasLoadout = mode?.skills ?? mode?.mcp ?? mode?.plugins;
   const loadout = hasLoadout && (await loadouts()).settingsFor(client, request, typedSettings);
   const args = claudeArguments(given, mode, { model: models.driver, settings: loadout }, notices);
-  const environment = environmentFor(client, request, wantedVariables(request, provider, models));
+  const environment = environmentFor(client, request, wantedVariables(request, provider, models, inheritance));
 
+  if (!provider?.credential) guardWithheldKey(settings, inheritance.withheld, context, profile.folder);
   guardCredential(
     disk,
     provider,
@@ -90,6 +88,7 @@ export async function prepare(client: Client, request: Request): Promise<Prepare
     settings,
     applied(environment, context.env),
   );
+  if (!provider) notices.push(...withheldNotices(request, inheritance));
   const effort = mode?.effort && flagValue(args, "--effort");
   notices.push(...settingsNotices(settings, provider, { ...models.pins, ...effort && { [EFFORT]: effort } }));
   if (effort && (environment.set[EFFORT] ?? effort) !== effort) {

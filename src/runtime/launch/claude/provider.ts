@@ -1,17 +1,15 @@
-import type { Context } from "../../../base/context.ts";
 import type { Disk } from "../../../base/disk.ts";
 import { Exit, inFile, KitbagError, type Notice, type Remedy } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/paths.ts";
 import { parseEnv } from "../../../formats/env.ts";
 import type { Launchable } from "../catalog.ts";
-import { type Fetched, secretsOf, shellVariables } from "../environment.ts";
+import { type Fetched, secretsOf } from "../environment.ts";
 import {
   API_KEY,
   AUTH_TOKEN,
   BASE_URL,
   foreignHost,
   isAuth,
-  isProviderVariable,
   isRouting,
   LOGIN_TOKEN,
   providerFile,
@@ -116,11 +114,4 @@ export function loadProvider(
     variables[name] = "";
   }
   return { path, variables, host, credential, fetched };
-}
-
-/** The shell's environment, as far as Claude gets it. */
-export function inheritedBy(provider: Provider | undefined, context: Context): Context["env"] {
-  return Object.fromEntries(
-    Object.entries(shellVariables(context)).filter(([name]) => !provider || !isProviderVariable(name)),
-  );
 }

@@ -5,7 +5,7 @@ import type { Client, Prepared, Request } from "../client.ts";
 import { environmentFor, secretsOf } from "../environment.ts";
 import { flagWords, usage } from "../options.ts";
 import { isInteractive } from "./arguments.ts";
-import { loadProvider, OPENAI_CREDENTIALS } from "./provider.ts";
+import { loadProvider, OPENAI_ACCOUNT, OPENAI_CREDENTIALS } from "./provider.ts";
 
 /** A key as `-c` takes it, which is without TOML's quotes, and its value. */
 export type Override = [key: string, value: Json | undefined];
@@ -53,7 +53,9 @@ export async function prepare(client: Client, request: Request): Promise<Prepare
       ...provider?.fetched ?? [],
       ...secretsOf(profile).filter(({ name }) => name !== provider?.fetched[0]?.name),
     ],
-    unwanted: hasOwnAccount ? OPENAI_CREDENTIALS.filter((name) => name !== provider?.credential) : [],
+    unwanted: hasOwnAccount
+      ? [...OPENAI_CREDENTIALS, ...OPENAI_ACCOUNT].filter((name) => name !== provider?.credential)
+      : [],
   });
   return { args: [...configFlags(ours), ...isAlone ? ["--no-daemon"] : [], ...args], environment };
 }

@@ -11,6 +11,19 @@ import { onlyPrints } from "../options.ts";
 const OPENAI = "https://api.openai.com/v1";
 /** What a shell may hold of an OpenAI account. Codex takes some of these over a folder's login. */
 export const OPENAI_CREDENTIALS = ["CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"];
+/** What else in a shell chooses the account, or the server that its login is sent to. */
+export const OPENAI_ACCOUNT = [
+  "OPENAI_BASE_URL",
+  "OPENAI_ORGANIZATION",
+  "OPENAI_PROJECT",
+  "OPENAI_FEDERATION_RULE_ID",
+  "OPENAI_IDENTITY_TOKEN",
+  "OPENAI_IDENTITY_TOKEN_FILE",
+  "CODEX_APP_SERVER_CHATGPT_BASE_URL",
+  "CODEX_AUTHAPI_BASE_URL",
+  "CODEX_REFRESH_TOKEN_URL_OVERRIDE",
+  "CODEX_REVOKE_TOKEN_URL_OVERRIDE",
+];
 
 export interface Provider {
   /** Codex keeps it with each conversation, so it is the same on every launch of the profile. */
