@@ -72,3 +72,29 @@ test("a Codex account of its own gets neither the shell's key nor its server", a
   assert.deepEqual(passed(env, await launch(home, "work", options)), []);
   assert.deepEqual(passed(env, await launch(home, "", options)), Object.keys(env));
 });
+
+test("an added folder binds the session as its working folder does, also from memory", async (home) => {
+  recordKit(home, { ...KIT, "profiles/home.yaml": "folders: [~/diary]" });
+  home.write({ "acme/src/.keep": "", "diary/.keep": "", "free/.keep": "", "shortcut": { link: "acme" } });
+  // A choice is remembered only once its files are two seconds old.
+  await new Promise((resolve) => setTimeout(resolve, 2200));
+  const lines = [
+    ["--add-dir free", "default"],
+    ["--add-dir free acme/src -p hi", "work"],
+    ["--add-dir=shortcut --add-dir free", "work"],
+    [`--add-dir free ${"long".repeat(99)} -p acme`, "default"],
+    ["home --force --add-dir acme", "home"],
+  ];
+  for (const [line, profile] of lines) assert.equal((await launch(home, line)).env.CLAUDE_PROFILE, profile, line);
+  assert.match((await launch(home, "default --add-dir acme", { code: 3 })).err, /bound to the profile "work"/);
+  assert.match(
+    (await launch(home, "--add-dir ../acme", { cwd: "diary", code: 3 })).err,
+    /"home", and .*acme to "work"/,
+  );
+
+  const program = `${ROOT}/bin/codex-profile`;
+  for (const line of ["exec --add-dir acme hi", "-C free --add-dir=../acme", "--cd=acme --add-dir ../free", "-Cacme"]) {
+    assert.equal((await launch(home, line, { program })).env.KITBAG_CODEX_PROFILE, "work", line);
+  }
+  await launch(home, "-C diary --add-dir ../acme", { program, code: 3 });
+});

@@ -1,13 +1,22 @@
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import { distinct } from "../../base/lists.ts";
 import { absolutePath, shellQuote } from "../../base/paths.ts";
 import { bindingsAt } from "../../kit/folders.ts";
 import type { Launchable, Survey } from "./catalog.ts";
 import type { Client } from "./client.ts";
 import { onlyPrints, type Options } from "./options.ts";
 
-/** The profile that the folder in which the client will work is bound to. */
+/** The folders that the client will work in, its working folder first. */
+function foldersOf(disk: Disk, home: string, start: string, client: Client, { args }: Options): string[] {
+  const working = absolutePath(client.workingFolder?.(args) ?? ".", home, start);
+  const added = client.addedFolders(args).map((folder) => absolutePath(folder, home, working));
+  // A list of folders swallows a prompt that follows it, which may be too long for a path.
+  return [working, ...added.filter((folder) => orElse(() => disk.real(folder)))];
+}
+
+/** The profile that the folders in which the client will work are bound to. */
 export function boundProfile(
   disk: Disk,
   { home, cwd }: Context,
@@ -16,19 +25,31 @@ export function boundProfile(
   { bindings }: Survey,
   project: string | undefined,
 ): string | undefined {
-  const folder = absolutePath(client.workingFolder?.(options.args) ?? ".", home, project ?? cwd);
-  const [first, second] = bindingsAt(disk, bindings, folder);
+  const folders = foldersOf(disk, home, project ?? cwd, client, options);
+  const found = folders.flatMap((folder) => bindingsAt(disk, bindings, folder));
+  const [first, second] = distinct(found, ({ profile }) => profile);
   if (!first || !second || options.force) return first?.profile;
-  throw new KitbagError(Exit.refused, `${first.folder} is bound to both "${first.profile}" and "${second.profile}"`, {
-    remedy: `Take it out of one's \`folders\`. Meanwhile: \`${client.id}-profile ${
-      shellQuote(first.profile)
-    } --force\``,
+  const forced = `\`${client.id}-profile ${shellQuote(first.profile)} --force\``;
+  if (disk.real(first.folder) === disk.real(second.folder)) {
+    throw new KitbagError(Exit.refused, `${first.folder} is bound to both "${first.profile}" and "${second.profile}"`, {
+      remedy: `Take it out of one's \`folders\`. Meanwhile: ${forced}`,
+    });
+  }
+  const message = `${first.folder} is bound to "${first.profile}", and ${second.folder} to "${second.profile}"`;
+  throw new KitbagError(Exit.refused, message, {
+    remedy: `Open one in each session, or run ${forced} if you mean it.`,
   });
 }
 
-export function requireBound({ id }: Client, options: Options, bound: string | undefined, { name }: Launchable): void {
+export function requireBound(
+  { id, addedFolders }: Client,
+  options: Options,
+  bound: string | undefined,
+  { name }: Launchable,
+): void {
   if (bound === undefined || bound === name || options.force || onlyPrints(options)) return;
-  throw new KitbagError(Exit.refused, `this folder is bound to the profile "${bound}", not "${name}"`, {
+  const which = addedFolders(options.args).length > 0 ? "a folder of this session" : "this folder";
+  throw new KitbagError(Exit.refused, `${which} is bound to the profile "${bound}", not "${name}"`, {
     remedy: `Run \`${id}-profile ${shellQuote(bound)}\`, or \`${id}-profile ${
       shellQuote(name)
     } --force\` if you mean it.`,

@@ -39,6 +39,8 @@ export interface Client {
   isInteractive(options: Options): boolean;
   /** The folder that these arguments make it work in, if not the one that it starts in. */
   workingFolder?(args: readonly string[]): string | undefined;
+  /** The further folders that these arguments open to it. */
+  addedFolders(args: readonly string[]): string[];
   /** The id of the conversation that is to be resumed. */
   resumedId(options: Options): string | undefined;
   conversationFile(disk: Disk, folder: string, id: string): string | undefined;

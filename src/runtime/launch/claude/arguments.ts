@@ -18,6 +18,18 @@ export function flagValue(args: readonly string[], flag: string): string | undef
   throw new KitbagError(Exit.usage, `Claude's ${flag} needs a value`, { remedy: "See `claude --help`." });
 }
 
+/** Every value of a flag that takes all words up to the next flag, and that may be repeated. */
+export function listValues(args: readonly string[], flag: string): string[] {
+  const values: string[] = [];
+  let isInList = false;
+  for (const word of flagWords(args)) {
+    if (word.startsWith(`${flag}=`)) values.push(word.slice(flag.length + 1));
+    if (word.startsWith("-")) isInList = word === flag;
+    else if (isInList) values.push(word);
+  }
+  return values;
+}
+
 /**
  * The user's arguments with the mode's added. Ours go first, since a subcommand refuses them. A flag that the user
  * gave is changed in place, since it may be what ends a list such as that of `--add-dir`.

@@ -5,6 +5,7 @@ import { shortName } from "../../../kit/models.ts";
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
 import type { Client } from "../client.ts";
 import { flagWords, type Options } from "../options.ts";
+import { listValues } from "./arguments.ts";
 import { accountOf, prepare } from "./prepare.ts";
 
 const SUBCOMMANDS =
@@ -31,6 +32,7 @@ export const client: Client = {
   takesValue: (flag) => !SWITCHES.test(flag),
   isInteractive: ({ subcommand, args }) =>
     !subcommand && !flagWords(args).some((word) => /^(?:--print$|-c?p)/.test(word)),
+  addedFolders: (args) => listValues(args, "--add-dir"),
   resumedId,
   conversationFile,
   ownFolder: (profile, context) =>

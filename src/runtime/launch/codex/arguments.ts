@@ -20,10 +20,10 @@ export function resumes({ args }: Options): boolean {
 }
 
 /** Every value of a flag, in each way that Codex takes one. */
-export function flagValues(args: readonly string[], short: string, long: string): string[] {
+export function flagValues(args: readonly string[], ...spellings: string[]): string[] {
+  const prefixes = spellings.map((flag) => flag.startsWith("--") ? `${flag}=` : `${flag}=?`);
+  const attached = new RegExp(`^(?:${prefixes.join("|")})(.+)`, "s");
   return flagWords(args).flatMap((word, index) =>
-    word === short || word === long
-      ? args[index + 1] ?? []
-      : new RegExp(`^(?:${short}=?|${long}=)(.+)`, "s").exec(word)?.[1] ?? []
+    spellings.includes(word) ? args[index + 1] ?? [] : attached.exec(word)?.[1] ?? []
   );
 }

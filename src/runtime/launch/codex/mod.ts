@@ -25,6 +25,7 @@ export const client: Client = {
   takesValue,
   isInteractive,
   workingFolder: (args) => flagValues(args, "-C", "--cd").at(-1),
+  addedFolders: (args) => flagValues(args, "--add-dir"),
   resumedId: ({ args }) =>
     /^(?:(?:exec|e) )?(?:resume|fork) ([\da-f-]{36})(?: |$)/.exec(operandsOf(client, args).join(" "))?.[1],
   conversationFile: (disk, folder, id) => rolloutIn(disk, `${folder}/sessions`, id),
