@@ -120,8 +120,9 @@ async function prepare(
 ): Promise<Launch> {
   const request = { ...choice, disk: new Disk(), context, options, cwd: choice.project ?? context.cwd, notices };
   refuseStray(request, client);
-  const program = options.program ?? findProgram(request.disk, context, client);
-  return { ...request, ...await client.prepare(request), client, program };
+  const [program = findProgram(request.disk, context, client), ...programArgs] = options.program ?? [];
+  const { args, environment } = await client.prepare(request);
+  return { ...request, client, program, args: [...programArgs, ...args], environment };
 }
 
 async function report(context: Context, client: Client, options: Options, notices: Notice[]): Promise<Output> {

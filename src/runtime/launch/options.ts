@@ -13,21 +13,25 @@ export const LAUNCH_FLAGS = {
   force: { brief: "Start the profile although the folder is bound to another" },
   client: { value: "ID", brief: "claude (the default) or codex" },
   plain: { brief: "Stand in for the client's own command, as shell-init's functions do" },
+  program: { brief: "The words after -- and up to a ; start the client, as an alias has it" },
   list: { brief: "List the profiles, modes and presets" },
   noKit: { brief: "Launch a profile's folder without reading its kit, as when that is broken" },
   version: { short: "V", brief: "Print kitbag's version" },
 } as const;
+
+/** Ends the words of `--program`, as it ends those of `find -exec`. */
+export const END_OF_PROGRAM = ";";
 
 const OWN_FLAGS = { ...LAUNCH_FLAGS, help: { short: "h" } } as const;
 const SPECS: FlagSpecs = { ...OWN_FLAGS, ...COMMON_FLAGS };
 /** The clients' subcommands have flags by the other names too. */
 const AFTER_SUBCOMMAND = /^--(?:mode|preset|project|no-kit|dryrun)(?:=|$)/;
 
-export type Options = Words<typeof OWN_FLAGS>["flags"] & {
+export type Options = Omit<Words<typeof OWN_FLAGS>["flags"], "program"> & {
   /** The first word, where it names a profile or a preset. */
   name?: string;
-  /** The client's executable, as an IDE passes it. */
-  program?: string;
+  /** The words that start the client, as an IDE or an alias passes them. */
+  program?: readonly string[];
   /** The client's own words. */
   args: readonly string[];
   subcommand?: string;
@@ -65,7 +69,7 @@ function subcommandOf(client: Client, args: readonly string[]): string | undefin
 interface Split {
   own: string[];
   name?: string;
-  program?: string;
+  program?: string[];
   theirs: string[];
   /** Those of `theirs` that stand before any `--`. */
   before: string[];
@@ -80,7 +84,12 @@ function split(client: Client, args: readonly string[], isName: (word: string) =
   const [words, own, theirs]: [string[], string[], string[]] = [[...args], [], []];
   let name: string | undefined;
   for (let word; (word = words.shift()) !== undefined;) {
-    if (theirs.length === 0 && isProgram(word)) return { own, name, program: word, before: [], theirs: words };
+    if (theirs.length === 0 && isProgram(word)) return { own, name, program: [word], before: [], theirs: words };
+    if (word === "--" && own.includes("--program")) {
+      const end = words.indexOf(END_OF_PROGRAM);
+      if (end < 1) throw usage("--program needs a command", `Give its words after --, and then '${END_OF_PROGRAM}'.`);
+      return { own, name, program: words.slice(0, end), before: theirs, theirs: [...theirs, ...words.slice(end + 1)] };
+    }
     // After a word of the client's, the `--` is the client's too.
     if (word === "--") {
       return { own, name, before: theirs, theirs: theirs.length > 0 ? [...theirs, word, ...words] : words };
@@ -104,7 +113,7 @@ export function optionsOf(client: Client, args: readonly string[], known: readon
   const { own, name, program, before, theirs } = split(client, args, isName);
   const { flags, mistakes: [mistake] } = readWords(OWN_FLAGS, own);
   const help = `See \`${client.id}-profile --help\`.`;
-  if (flags.help) return { ...flags, args: [] };
+  if (flags.help) return { ...flags, program, args: [] };
   if (mistake) throw usage(mistake.message, mistake.cause === "two-values" ? "Give one." : help);
   if (name === "") throw usage("--profile needs a value", help);
   if (flags.json && !(flags.list || flags.dryRun || flags.version)) {

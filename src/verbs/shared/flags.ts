@@ -51,6 +51,7 @@ export const FLAGS = {
   strict: { brief: "Exit 1 on a warning of lint, or a problem of doctor" },
   expect: { value: "NAME", list: true, brief: "Exit 1 unless this rule or skill would load" },
   live: { brief: "Also ask the clients that can answer without a model" },
+  aliases: { brief: "For its own script: send the aliases listed on stdin through the launcher" },
   forever: { brief: "For good, not for a week" },
   off: { brief: "End the snooze" },
   check: { brief: "Write nothing, and exit 1 if the disk has drifted" },
