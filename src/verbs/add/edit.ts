@@ -16,7 +16,9 @@ import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl, sourceId } from "../..
 import { isDisabled, USER } from "../../state/state.ts";
 import { chooseKit } from "../install/edit.ts";
 import { savingHint } from "../shared/kit/manifest_editor.ts";
+import { followedNotices, type FollowedProfile } from "../shared/session_profile.ts";
 import { onPage, pageOf } from "./address.ts";
+import { ownAgents, requireOwnAgents } from "./own_agents.ts";
 import { recordHere, saveToKit } from "./record.ts";
 import { checkSelection, narrowedNotice } from "./selection.ts";
 
@@ -24,6 +26,8 @@ export interface AddOptions extends ScopeFlags {
   /** The entry as typed. */
   entry: SourceEntry;
   profile?: string;
+  /** Set where `profile` was not typed. */
+  followed?: FollowedProfile;
   out?: string;
   /** Everything, whatever was selected before. */
   all?: boolean;
@@ -130,7 +134,7 @@ function outputFolder({ disk, context }: Machine, typed: string): string {
 }
 
 export function add(machine: MachineDraft, options: AddOptions): Edit {
-  const { profile = DEFAULT_PROFILE, all = false, unpin = false, save, share } = options;
+  const { profile = DEFAULT_PROFILE, all = false, unpin = false, save, share, followed } = options;
   const scope = scopeOf(machine, options);
   if ((share && scope === USER) || (save && (share || options.out))) {
     const message = save ? "--save cannot go with --share or -o" : "only a project's source can be shared";
@@ -144,6 +148,7 @@ export function add(machine: MachineDraft, options: AddOptions): Edit {
     agents: typed.agents && agentIds(machine, typed.agents),
     rule: options.out !== undefined || typed.rule,
   };
+  if (followed) requireOwnAgents(machine, profile, entry.agents ?? []);
   if (options.addHook) intent.hook = true;
   if (options.cap !== undefined) machine.config.cap = options.cap;
   if (options.cooldown !== undefined) machine.config.cooldown = options.cooldown;
@@ -154,12 +159,16 @@ export function add(machine: MachineDraft, options: AddOptions): Edit {
   const addition = { machine, scope, profile, all, unpin };
   const id = save ? saveToKit(addition, entry) : sourceId(entry);
   const out = options.out === undefined ? undefined : outputFolder(machine, options.out);
-  if (!save) recordHere(addition, entry, { out, share }, () => defaultAgents(machine, scope, profile));
+  const agentsByDefault = (): string[] | undefined => {
+    const usual = defaultAgents(machine, scope, profile);
+    return followed && usual ? ownAgents(machine, profile, usual) : usual;
+  };
+  if (!save) recordHere(addition, entry, { out, share }, agentsByDefault);
   const record = save ? undefined : intent.sources[addedKey(entry, profile)];
   const isIt = (ref: SourceRef): boolean => ref.id === id && ref.profile === profile && ref.added === record;
   return {
     scopes: [scope],
-    notices: record ? savingHint(machine, scope, profile) : [],
+    notices: [...followedNotices(followed), ...record ? savingHint(machine, scope, profile) : []],
     requires: isIt,
     announces: isIt,
     verify(resolved) {

@@ -9,6 +9,7 @@ import type { SourceEntry } from "../../sources/entry.ts";
 import { isAlwaysLoaded } from "../../sources/select.ts";
 import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { followedProfile } from "../shared/session_profile.ts";
 import { commaList, configValue, renames } from "../shared/values.ts";
 import { addressOf } from "./address.ts";
 import { add, type AddOptions, presentEntry } from "./edit.ts";
@@ -88,8 +89,13 @@ async function pick({ items }: SourcePreview, rule: boolean): Promise<string[] |
 export async function run(call: Call): Promise<Result> {
   const { flags, context } = call;
   const entry = await entryOf(call);
+  // A project's sources and an output folder belong to no account.
+  const isPlaced = flags.project || flags.share || flags.out !== undefined || flags.profile !== undefined;
+  const followed = isPlaced ? undefined : followedProfile(new Machine(new Disk(), context));
   const options: AddOptions = {
     ...flags,
+    profile: flags.profile ?? followed?.name,
+    followed,
     entry,
     all: flags.all || flags.only?.includes("*"),
     cap: configValue("cap", flags.cap),

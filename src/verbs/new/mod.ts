@@ -12,6 +12,7 @@ import { requireProjectKit } from "../install/project.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { contentFolder, inheritedItems } from "../shared/kit/own_kit.ts";
+import { followedNotices, followedProfile } from "../shared/session_profile.ts";
 import { SCAFFOLDED } from "../table.ts";
 import { newProfile, taken } from "./profile.ts";
 
@@ -32,7 +33,9 @@ function scaffold(
   name: string,
   options: { kit?: string; profile?: string; project?: boolean },
 ): Edit {
-  const { profile = DEFAULT_PROFILE } = options;
+  const isNamed = options.project || options.profile !== undefined;
+  const followed = isNamed ? undefined : followedProfile(machine);
+  const profile = options.profile ?? followed?.name ?? DEFAULT_PROFILE;
   const file = fileFor(kind, name);
   if (!file) throw unknownName("kind", kind, SCAFFOLDED);
   const kit = options.project ? requireProjectKit(machine) : chooseKit(machine, options.kit, USER, profile);
@@ -47,7 +50,9 @@ function scaffold(
   if (namesake) throw taken(namesake.origin);
   machine.write(path, text, { label: `${kind} ${name}` });
   const message = `edit it, then run ${kind === "mode" ? `\`claude-profile --mode ${name}\`` : "`kitbag sync`"}`;
-  return { scopes: [], notices: [{ level: "info", message }] };
+  // All profiles of a kit share its modes.
+  const whose = kind === "mode" ? [] : followedNotices(followed);
+  return { scopes: [], notices: [...whose, { level: "info", message }] };
 }
 
 /** A scaffold is a placeholder, so it is not installed until the user has written it and syncs. */

@@ -61,10 +61,17 @@ export function ownFolders(machine: Machine, kit: string, profile: string): stri
     .map(({ folder }) => folder);
 }
 
+/** Whether `default` gets a folder that this other profile lists too. */
+function isDefaultsToo(machine: Machine, kit: string, profile: string, folder: string): boolean {
+  if (profile === DEFAULT_PROFILE || !profileNames(machine.disk, kit).includes(DEFAULT_PROFILE)) return false;
+  return kitFolders(machine, kit, DEFAULT_PROFILE).some((each) => each.folder === folder);
+}
+
 /** The folder of the kit where a profile's own content goes. One is added to its manifest if it has none. */
 export function contentFolder(machine: MachineDraft, kit: string, profile: string): string {
   const own = ownFolders(machine, kit, profile).find((path) =>
-    !isWithin(`${kit}/${SHARED_FOLDER}`, path) && machine.disk.typeOf(path) === "folder"
+    !isWithin(`${kit}/${SHARED_FOLDER}`, path) && machine.disk.typeOf(path) === "folder" &&
+    !isDefaultsToo(machine, kit, profile, path)
   );
   if (own) return own;
   const editor = new ManifestEditor(machine, USER, profile, kit);
