@@ -4,7 +4,8 @@ const CONFIG = ".codex/config.toml";
 
 /** Records what a person's approval would. The hash is doctor's, so a hook that then runs proves it right. */
 export function trustProjectAndHooks(home) {
-  const hookFiles = [".codex/hooks.json", "shop/.codex/hooks.json"].filter((path) => home.exists(path));
+  const hookFiles = [".codex/hooks.json", "shop/.codex/hooks.json"]
+    .filter((path) => home.exists(path) && home.json(path).hooks.SessionStart);
   const tables = [
     `[projects."${home.cwd}"]\ntrust_level = "trusted"\n`,
     ...hookFiles.map((path) => {

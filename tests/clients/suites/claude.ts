@@ -7,6 +7,7 @@ import { assertSent, clientTest } from "../harness.ts";
 import { KIT } from "../kit.ts";
 import { importTest } from "../import.ts";
 import { launcherTests } from "../launcher.ts";
+import { loginTests } from "../login.ts";
 import { teamTest } from "../team.ts";
 import { manifestsTest } from "../manifests.ts";
 import { sessionTests } from "../session.ts";
@@ -24,13 +25,15 @@ const INHERITED = {
   ANTHROPIC_MODEL: "inherited-1",
 };
 
-/** Installs the profile `work`, and gives the command that launches it through the shim. */
-async function installWork(home, manifest = "") {
+/** Installs the profile `work` with the mock as its provider, and gives the command that launches it through the shim. */
+async function installWork(home, mock, manifest = "") {
   home.write(
     { ...KIT, "profiles/default.yaml": "{}\n", "profiles/work.yaml": KIT["profiles/default.yaml"] + manifest },
     "kit",
   );
   await home.run(["install", "claude", "statusline", "--profile", "work", "--kit", home.path("kit")]);
+  const text = Object.entries(CLIENTS.claude.env(mock.url)).map(([name, value]) => `${name}=${value}\n`).join("");
+  home.write({ ".claude-work/provider.env": { text, mode: 0o600 } });
   return (...args) => [home.path(".agents/kitbag/bin/claude-profile"), ...args];
 }
 
@@ -70,8 +73,8 @@ clientTest("claude", "the table of ids is what the aliases resolve to", async (_
 clientTest(
   "claude",
   "a launch sends the mode's model, effort and text, and the profile's content",
-  async (home, { ask }) => {
-    const launch = await installWork(home);
+  async (home, { ask, mock }) => {
+    const launch = await installWork(home, mock);
     const env = { ANTHROPIC_MODEL: "inherited-1", CLAUDE_CODE_EFFORT_LEVEL: "low" };
     const sent = await ask({ command: launch("work", "--mode", "deep-work", "--"), env });
     assert.deepEqual([sent.body.model, sent.body.output_config.effort], [MODEL_IDS.sonnet, "high"]);
@@ -81,8 +84,8 @@ clientTest(
   },
 );
 
-clientTest("claude", "a mode given with -c or --resume replaces the old one", async (home, { ask }) => {
-  const launch = await installWork(home);
+clientTest("claude", "a mode given with -c or --resume replaces the old one", async (home, { ask, mock }) => {
+  const launch = await installWork(home, mock);
   const session = crypto.randomUUID();
   const turn = async (mode, ...args) => {
     const sent = await ask({ command: launch("work", "--mode", mode, "--", ...args) });
@@ -100,18 +103,18 @@ clientTest("claude", "a mode given with -c or --resume replaces the old one", as
 clientTest(
   "claude",
   "a kit's output style is sent once claude.settings.outputStyle chooses it",
-  async (home, { ask }) => {
+  async (home, { ask, mock }) => {
     const STYLE = "Answer as a butler would.";
     home.write({ "kit/output-styles/butler.md": `---\nname: butler\ndescription: Formal.\n---\n${STYLE}\n` });
-    const launch = await installWork(home);
+    const launch = await installWork(home, mock);
     assertSent(await ask({ command: launch("work", "--") }), { [STYLE]: 0 });
-    await installWork(home, "claude: { settings: { outputStyle: butler } }\n");
+    await installWork(home, mock, "claude: { settings: { outputStyle: butler } }\n");
     assertSent(await ask({ command: launch("work", "--") }), { [STYLE]: 1 });
   },
 );
 
-clientTest("claude", "claude.models overrides the table", async (home, { ask }) => {
-  const launch = await installWork(home, "claude: { mode: deep-work, models: { sonnet: claude-sonnet-4-6 } }\n");
+clientTest("claude", "claude.models overrides the table", async (home, { ask, mock }) => {
+  const launch = await installWork(home, mock, "claude: { mode: deep-work, models: { sonnet: claude-sonnet-4-6 } }\n");
   assert.equal((await ask({ command: launch("work", "--") })).body.model, "claude-sonnet-4-6");
 });
 
@@ -126,7 +129,7 @@ for (
     "claude",
     `a provider gets its model and its ${name}, and nothing inherited`,
     async (home, { ask, mock }) => {
-      const launch = await installWork(home, manifest);
+      const launch = await installWork(home, mock, manifest);
       const text = `ANTHROPIC_BASE_URL=${mock.url}/other\nANTHROPIC_MODEL=big-1\n${line}\n`;
       home.write({ ".claude-work/provider.env": { text, mode: 0o600 } });
       await ask({ command: launch("work", "--mode", "deep-work", "--"), env: INHERITED });
@@ -145,7 +148,7 @@ clientTest(
   "claude",
   "the guard stops a destructive command in a headless run, and no other",
   async (home, { ask, mock }) => {
-    const launch = await installWork(home, "hooks: [guard]\n");
+    const launch = await installWork(home, mock, "hooks: [guard]\n");
     home.write({ "shop/build/out": "" });
     const tries = (command) => {
       mock.toolCalls.push({ name: "Bash", input: { command } });
@@ -170,7 +173,7 @@ else {
     "claude",
     "the nudge comes after 30 tool calls, but not in a headless run",
     async (home, { ask, mock }) => {
-      const launch = await installWork(home, "hooks: [nudge]\n");
+      const launch = await installWork(home, mock, "hooks: [nudge]\n");
       const NUDGE = "kitbag nudge:";
       const makeBusy = () =>
         mock.toolCalls.push(...Array.from({ length: 30 }, (_, index) => {
@@ -197,7 +200,7 @@ else {
     "claude",
     "the picker starts a mode that the statusline shows, and a plain session does not",
     async (home, { mock }) => {
-      const launch = await installWork(home);
+      const launch = await installWork(home, mock);
       skipWizard(home);
       const env = CLIENTS.claude.env(mock.url);
       {
@@ -234,5 +237,6 @@ else {
 kitHooksTest("claude");
 importTest("claude");
 launcherTests("claude");
+loginTests();
 manifestsTest();
 teamTest("claude");
