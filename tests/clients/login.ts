@@ -1,6 +1,9 @@
 // Which server gets which of Claude's credentials.
-import { assert, ROOT } from "../support/home.ts";
+import { assert, Home, ROOT } from "../support/home.ts";
+import { KIT, SETTINGS } from "../support/two_machines.ts";
 import { clientTest } from "./harness.ts";
+import { startMock } from "./mock.ts";
+import { SECOND_ADDRESS } from "./namespace.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -34,4 +37,32 @@ export function loginTests() {
       assert.deepEqual(await sentBy(launcher, "default", "--force"), ["Bearer made-up-personal"]);
     },
   );
+
+  clientTest("claude", "one machine's relay never gets another machine's login", async (second, { run, mock }) => {
+    const first = new Home();
+    const relay = startMock(SECOND_ADDRESS);
+    try {
+      const env = { ANTHROPIC_BASE_URL: relay.url, ANTHROPIC_AUTH_TOKEN: `sk-${crypto.randomUUID()}` };
+      first.write({ [SETTINGS]: JSON.stringify({ cleanupPeriodDays: 9, env }) });
+      await first.run("import -y");
+      await first.git(".", "init", "-q", "--bare", "remote.git");
+      await first.git(KIT, "remote", "add", "origin", first.path("remote.git"));
+      await first.run("push");
+      assert.deepEqual(first.json(SETTINGS).env, env);
+
+      logIn(second, ".claude", "made-up-second");
+      await second.run(`init file://${first.path("remote.git")} --apply`);
+      assert.equal(second.json(SETTINGS).cleanupPeriodDays, 9);
+      // The mock plays Anthropic. It is named in the environment, which a base URL in the settings would beat.
+      await run(["-p", "say hi"], { env: { ANTHROPIC_AUTH_TOKEN: "" } });
+      assert.deepEqual(
+        { relay: credentialsSent(relay), anthropic: credentialsSent(mock) },
+        { relay: [], anthropic: ["Bearer made-up-second"] },
+      );
+      assert.equal(relay.requests.length, 0);
+    } finally {
+      await relay.stop();
+      first.remove(".");
+    }
+  });
 }

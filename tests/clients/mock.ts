@@ -71,9 +71,9 @@ const stringsOf = (value) => typeof value === "string" ? [value] : Object.values
  * `requests` holds each request for a reply; its `text` is every string in the body. `mcpHeaders` holds the headers of
  * each MCP request. A `{ name, input }` in `toolCalls` is the next reply to a request that offers tools.
  */
-export function startMock() {
+export function startMock(hostname = "127.0.0.1") {
   const [requests, mcpHeaders, toolCalls] = [[], [], []];
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+  const server = Deno.serve({ hostname, port: 0, onListen() {} }, async (request) => {
     const [path, headers] = [new URL(request.url).pathname, Object.fromEntries(request.headers)];
     if (/^\/(?:amp|api\/internal)\b/.test(path)) {
       const user = { id: "user", email: "user@example.com", username: "user", features: [] };
@@ -93,6 +93,6 @@ export function startMock() {
     if (route === "/v1/chat/completions") events.push("data: [DONE]\n\n");
     return new Response(events.join(""), { headers: { "content-type": "text/event-stream" } });
   });
-  const url = `http://127.0.0.1:${server.addr.port}`;
+  const url = `http://${hostname}:${server.addr.port}`;
   return { url, requests, mcpHeaders, toolCalls, stop: () => server.shutdown() };
 }
