@@ -10,7 +10,7 @@ export const FLAGS = {
   force: { brief: "Back up and take over what is not ours, or was edited by hand" },
   yes: { short: "y", brief: "Go ahead without asking" },
   all: { brief: "Everything, without asking" },
-  profile: { value: "NAME", brief: "The profile (default: default; for new and add, the session's or the folder's)" },
+  profile: { value: "NAME", brief: "The profile (default: default; new and add take the session's or folder's)" },
   mode: { value: "NAME", brief: "As a launch in this mode would load it" },
   provider: { value: "NAME", brief: "For a profile: the provider that Claude talks to" },
   kit: { value: "DIR", brief: "The kit's folder, or builtin for the starter kit" },
