@@ -1,4 +1,5 @@
-// What is known to be text for the model. An unattended run changes that alone, so a digest is kept of all the rest.
+// What is known to be text for the model. An unattended run changes that alone, so a digest is kept of all the rest:
+// the powers that `powers.ts` finds in that text, and every key and file that is not known to be text.
 import type { Disk } from "../../src/base/disk.ts";
 import { Exit, orElse } from "../../src/base/errors.ts";
 import { hash } from "../../src/base/hash.ts";
@@ -9,8 +10,9 @@ import type { FolderFile } from "../../src/core/artifact.ts";
 import type { Files } from "../../src/core/folder_files.ts";
 import { listedFiles } from "../../src/core/folder_marker.ts";
 import { parseDocument } from "../../src/formats/frontmatter.ts";
-import { COMMAND_SHELL, SKILL_SHELL } from "../../src/sources/inline_shell.ts";
+import { DEFINITION_SHELL, SKILL_SHELL } from "../../src/sources/inline_shell.ts";
 import { PLUGIN_MANIFEST, PLUGIN_PARTS } from "../../src/sources/plugin_parts.ts";
+import { inText } from "../../src/sources/powers.ts";
 import { SKILL_FILE } from "../../src/sources/skill.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { PLUGIN_COPY } from "./references.ts";
@@ -26,16 +28,17 @@ const TEXT_FOLDER = /^(?:references?|docs?|guides?|examples?|resources|templates
 const TEXT_FILE = /\.(?:md|markdown)$|^(?:references?|docs?)\/[^/]+\.txt$|^(?:licen[cs]e|notice|readme)(?:\.txt)?$/i;
 /** Agents look into dot folders, and load files of these names wherever they find them. */
 const LOADED_BY_NAME = /(?:^|\/)(?:\.|(?:skill|claude|claude\.local|gemini|qwen)\.md$|requirements[^/]*\.txt$)/i;
-/** Gemini has braces. */
-const DEFINITION_COMMANDS = new RegExp(`${COMMAND_SHELL.source}|!\\{[^]*`, "g");
-const ARGUMENT = /\$(?:ARGUMENTS(?:\[\d+\])?|\d+)/g;
 
 function describes([key, value]: [string, Json | undefined]): boolean {
   return TEXT_KEYS.has(key) || (key === "metadata" && isObject(value) && Object.entries(value).every(describes));
 }
 
-/** The frontmatter and commands of a file that an agent loads. Frontmatter that is not plain YAML counts whole. */
-function activeParts(text: string, commands: RegExp, ownKeys: Readonly<Record<string, unknown>> = {}): unknown[] {
+function powersIn(text: string, shell?: RegExp): string[] {
+  return inText("", text, shell).map(({ id }) => id);
+}
+
+/** The frontmatter and powers of a file that an agent loads. Frontmatter that is not plain YAML counts whole. */
+function activeParts(text: string, shell: RegExp, ownKeys: Readonly<Record<string, unknown>> = {}): unknown[] {
   const document = orElse(() => parseDocument(text, "", Exit.refused));
   if (!document || document.repaired.length > 0) return [text];
   const { data, yaml, body } = document;
@@ -43,8 +46,7 @@ function activeParts(text: string, commands: RegExp, ownKeys: Readonly<Record<st
     ...Object.entries(data).filter((field) => !describes(field) && field[1] !== ownKeys[field[0]])
       .sort(([a], [b]) => byText(a, b)),
     ...yaml === undefined && /^\s*---[^]*?:[^]*?---/.exec(body) || [],
-    // Arguments are filled in first, and an empty one joins what stands around it.
-    ...new Set([body, body.replace(ARGUMENT, "")].flatMap((each) => each.match(commands) ?? [])),
+    ...powersIn(text, shell),
   ];
 }
 
@@ -65,14 +67,15 @@ export function skillGrants(files: Files): string | undefined {
   return digestOf(
     [...files].sort(([a], [b]) => byText(a, b)).flatMap(([name, file]) => {
       if (name === SKILL_FILE) return activeParts(decodeLossily(file.bytes), SKILL_SHELL);
-      return !isPlugin && isReadingMatter(name, file) ? [] : [[name, hash(file.bytes), file.executable ?? false]];
+      if (!isPlugin && isReadingMatter(name, file)) return powersIn(decodeLossily(file.bytes));
+      return [[name, hash(file.bytes), file.executable ?? false]];
     }),
   );
 }
 
 /** The same for a subagent, command or output style. `ownKeys` is the frontmatter that its agent's form adds. */
 export function definitionGrants(text: string, ownKeys?: Readonly<Record<string, unknown>>): string | undefined {
-  return digestOf(activeParts(text, DEFINITION_COMMANDS, ownKeys));
+  return digestOf(activeParts(text, DEFINITION_SHELL, ownKeys));
 }
 
 /** The files that we wrote into a skill's folder, as they are now. */

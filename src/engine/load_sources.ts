@@ -90,7 +90,12 @@ export class SourceLoader {
     const revision = this.intent.revisions[key ?? ""];
     const folder = revision && this.store.revision(disk, key ?? "", revision);
     if (folder) return folder;
-    const message = this.store.record(disk, key ?? "").error ?? `${entry.from} is not in the store`;
+    const { error, latest } = this.store.record(disk, key ?? "");
+    if (revision === undefined && latest !== undefined && error === undefined) {
+      const details = { cause: "held-update", remedy: "Run `kitbag sync`." } as const;
+      throw new KitbagError(Exit.unreachable, `${entry.from} is fetched, but not yet installed`, details);
+    }
+    const message = error ?? `${entry.from} is not in the store`;
     const remedy = [withFlags("Run this without --no-fetch.", "no-fetch"), "`kitbag update` fetches every source."];
     throw new KitbagError(Exit.unreachable, message, { remedy });
   }

@@ -3,7 +3,7 @@ import { orElse } from "../base/errors.ts";
 import { maskText } from "../base/secrets.ts";
 import { encode, sameBytes, tryDecode } from "../base/text.ts";
 import type { Item } from "../sources/item.ts";
-import { type FoundPower, inFiles, inHooks, inItem, inServer, type Power } from "../sources/powers.ts";
+import { asNewItem, type FoundPower, inFiles, inHooks, inItem, inServer, type Power } from "../sources/powers.ts";
 import type { LoadedSource } from "./load_sources.ts";
 
 export interface TextChange {
@@ -32,14 +32,16 @@ export function powersOf(source: LoadedSource, before?: LoadedSource): FoundPowe
   ];
 }
 
+function itemsOf({ items, show }: LoadedSource): FoundPower[] {
+  return items.flatMap((item) => asNewItem(item, show));
+}
+
 /** What the source can do now, and could not as it was `before`. */
 export function newPowers(source: LoadedSource, before: LoadedSource | undefined): Power[] {
-  const had = before ? powersOf(before, before) : [];
-  const [known, scripts] = [
-    new Set(had.map(({ id }) => id)),
-    new Set(had.filter(({ kind }) => kind === "script").map(({ path }) => path)),
-  ];
-  return powersOf(source, before).flatMap(({ id, ...power }) => {
+  const had = before ? [...powersOf(before, before), ...itemsOf(before)] : [];
+  const known = new Set(had.map(({ id }) => id));
+  const scripts = new Set(had.filter(({ kind }) => kind === "script").map(({ path }) => path));
+  return [...powersOf(source, before), ...itemsOf(source)].flatMap(({ id, ...power }) => {
     if (known.has(id)) return [];
     known.add(id);
     return power.kind === "script" && scripts.has(power.path)

@@ -41,8 +41,10 @@ export function failuresOf({ frozen, refs }: ResolvedScope, fetcher: Fetcher): K
   const stale = refs.flatMap(({ key }) => fetcher.failures.get(key ?? "") ?? []).filter((error) =>
     ![...frozen.values()].includes(error)
   );
+  // A new source that waits has its notice, and is no failure.
+  const faults = [...frozen.values()].filter(({ cause }) => cause !== "held-update" || !fetcher.policy.unattended);
   return [
-    ...[...frozen.values()].map((error) => restated(error, error.exit, "", "; what it installed stays as it is")),
+    ...faults.map((error) => restated(error, error.exit, "", "; what it installed stays as it is")),
     ...stale.map((error) => restated(error, Exit.unreachable, "", "; the last good copy stays")),
   ];
 }

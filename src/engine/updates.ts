@@ -4,6 +4,7 @@ import { type Notice, orElse } from "../base/errors.ts";
 import { counted, firstFew } from "../base/words.ts";
 import { receiptsIn } from "../core/receipts.ts";
 import { GITHUB, repositoryId } from "../sources/location.ts";
+import { POWER_KINDS } from "../sources/power_kinds.ts";
 import type { Power } from "../sources/powers.ts";
 import { select } from "../sources/select.ts";
 import { readLock } from "../state/project_lock.ts";
@@ -12,7 +13,7 @@ import type { NewRevision } from "./fetcher.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { ScopeRun } from "./plan_scope.ts";
 import type { ResolvedScope } from "./resolve.ts";
-// An unattended run reads no review.
+// A run with no new revision reads no review.
 import defer * as review from "./review.ts";
 import { addedKey, addedRef, type SourceRef } from "./source_refs.ts";
 
@@ -91,25 +92,38 @@ function updateOf(
   };
 }
 
-/** Those of a source under review, or that was not agreed to before, and where a person can be asked, any with new powers. */
+/**
+ * Returns the revisions that wait for a yes: each of a source that is under review or was refused before, and each with
+ * a new power. Only a person who cannot be asked, and so is shown the powers as they land, gets those at once.
+ */
 export function heldUpdates(run: ScopeRun, revisions: readonly NewRevision[]): Held[] {
   const { request, edit, fetcher, machine } = run;
   return revisions.flatMap((revision) => {
     const { ref, key, from, to } = revision;
-    if (from === undefined || request.approved?.has(key + to) || request.agreesToUpdates) return [];
+    if (request.approved?.has(key + to) || request.agreesToUpdates) return [];
+    // A new source is shown by the run that installs it, and a project's kit has its own consent.
+    const isUnseenSource = request.unattended && !edit && !ref.isLocked;
+    if (from === undefined && !isUnseenSource) return [];
     const mustWait = ref.entry.review || fetcher.store.record(machine.disk, key).held !== undefined;
-    if (!mustWait && (!request.canAsk || edit?.requires?.(ref))) return [];
-    const [source, before] = request.unattended ? [] : [loadedAt(run, ref, to), installed(run, ref)];
-    const powers = source ? review.newPowers(source, before) : [];
+    const waitsForPowers = (request.canAsk || request.unattended) && !edit?.requires?.(ref);
+    if (!mustWait && !waitsForPowers) return [];
+    const source = loadedAt(run, ref, to);
     // One that cannot be read is refused by the plan, which says why.
-    if (!request.unattended && !source || !mustWait && powers.length === 0) return [];
+    if (!source) return [];
+    const before = installed(run, ref);
+    const powers = review.newPowers(source, before);
+    if (!mustWait && powers.length === 0) return [];
     return { ...updateOf(run, revision, source, before), revision, powers };
   });
 }
 
-export function heldNotice({ source, revision }: Held, scope: string): Notice {
+export function heldNotice({ source, revision, powers }: Held, scope: string): Notice {
   const command = commandLine(["update", source], scope);
-  const message = `an update of ${source} waits for your yes (${rangeOf(revision)}). ` +
+  const subject = revision.from === undefined ? `the new source ${source}` : `an update of ${source}`;
+  const range = revision.from === undefined ? "" : ` (${rangeOf(revision)})`;
+  const kinds = POWER_KINDS.filter((kind) => powers.some((power) => power.kind === kind));
+  const brings = powers.length > 0 ? `, with ${counted(powers.length, "new power")}: ${kinds.join(", ")}` : "";
+  const message = `${subject} waits for your yes${range}${brings}. ` +
     `Read it with \`${command} --dry-run --verbose\`, then run \`${command}\`, with -y where it cannot ask.`;
   return { level: "waiting", cause: "held-update", message };
 }
@@ -125,8 +139,10 @@ export function reviewOf(
     const revision = moved.find(({ key }) => key === source.ref.key);
     if (!revision && !run.edit?.requires?.(source.ref)) return [];
     const before = installed(run, source.ref);
+    const isUpdate = revision?.from !== undefined;
     return {
-      powers: review.newPowers(source, before),
+      // The plan names each item that the user has just asked for.
+      powers: review.newPowers(source, before).filter(({ kind }) => kind !== "new item" || isUpdate),
       updates: revision?.from ? [updateOf(run, revision, source, before)] : [],
     };
   });

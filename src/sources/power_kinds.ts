@@ -12,4 +12,5 @@ export const POWER_KINDS = [
   "lost limits",
   "script",
   "host",
+  "new item",
 ] as const;

@@ -1,12 +1,15 @@
-// What installed content can do beyond advising a model. It is reported, and never judged.
+// The one judge of powers: what installed content can do beyond advising a model. A new power is shown to a person,
+// and an unattended run leaves it waiting.
 import { hash } from "../base/hash.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.ts";
+import { distinct } from "../base/lists.ts";
 import { maskJson, maskText } from "../base/secrets.ts";
 import { decodeLossily, lineAt, tryDecode } from "../base/text.ts";
 import type { EntryArtifact, FolderFile } from "../core/artifact.ts";
 import { textOf } from "./document.ts";
-import { COMMAND_SHELL, SKILL_SHELL } from "./inline_shell.ts";
+import { DEFINITION_SHELL, SKILL_SHELL } from "./inline_shell.ts";
 import type { Item } from "./item.ts";
+import { isDefinition } from "./kinds.ts";
 import { PLUGIN_MANIFEST } from "./plugin_parts.ts";
 import type { POWER_KINDS } from "./power_kinds.ts";
 import { SKILL_FILE } from "./skill.ts";
@@ -27,6 +30,10 @@ const PIPED =
 const HOST = /(?<=\b(?:https?|wss?|ftp):\/\/(?:[^\s/@"'<>]*@)?)(?:[a-z\d][a-z\d-]*\.)+[a-z\d-]*[a-z\d](?![\w.-]*@)/gi;
 /** They lead to no one else's machine. */
 const NO_HOST = /(?:^|\.)(?:example\.(?:com|org|net)|example|test|invalid|localhost)$|^127\./;
+/** A command that reaches the network, with its arguments. An address anywhere else is a link for a reader. */
+const NETWORK_COMMAND =
+  /(?<![\w/.-])(?:curl|wget|iwr|irm|Invoke-\w+|git (?:clone|push|remote)|(?:pip[3x]?|npm|pnpm|yarn|cargo) (?:install|add|i)|npx|uvx|deno run) [^\n`]*/g;
+const ARGUMENT = /\$(?:ARGUMENTS(?:\[\d+\])?|\d+)/g;
 const MAX_DETAIL = 100;
 
 function found(kind: Power["kind"], detail: string, path: string, line: number, id = `${path} ${detail}`): FoundPower {
@@ -40,22 +47,40 @@ function found(kind: Power["kind"], detail: string, path: string, line: number, 
   };
 }
 
-function inText(path: string, text: string, shell: RegExp | false): FoundPower[] {
-  const all = (kind: Power["kind"], pattern: RegExp): FoundPower[] =>
-    [...text.replace(/\\\n/g, "\\ ").matchAll(pattern)].map((match) =>
-      found(kind, match[0], path, lineAt(text, match.index))
-    );
-  const hosts = new Map(
-    [...text.includes("://") ? text.matchAll(HOST) : []].reverse().map((
-      match,
-    ) => [match[0].toLowerCase(), match.index]),
+function matchesOf(kind: Power["kind"], pattern: RegExp, path: string, text: string): FoundPower[] {
+  return [...joinedLines(text).matchAll(pattern)].map((match) =>
+    found(kind, match[0], path, lineAt(text, match.index))
   );
+}
+
+/** Joins the lines of a command that ends them with a backslash. Every character keeps its index. */
+function joinedLines(text: string): string {
+  return text.replace(/\\\n/g, "\\ ");
+}
+
+function hostsIn(path: string, text: string): FoundPower[] {
+  if (!text.includes("://")) return [];
+  const hosts = [...joinedLines(text).matchAll(NETWORK_COMMAND)].flatMap((command) =>
+    [...command[0].toLowerCase().matchAll(HOST)].filter(([host]) => !NO_HOST.test(host))
+      .map(([host]) => found("host", host, path, lineAt(text, command.index), host))
+  );
+  return distinct(hosts, ({ id }) => id);
+}
+
+/** Arguments are filled in before the commands run, and an empty one joins what stands around it. */
+function inlineShellIn(path: string, text: string, shell: RegExp): FoundPower[] {
+  const commands = matchesOf("inline shell", shell, path, text);
+  const written = new Set(commands.map(({ id }) => id.replace(ARGUMENT, "")));
+  const joined = matchesOf("inline shell", shell, path, text.replace(ARGUMENT, ""));
+  return [...commands, ...joined.filter(({ id }) => !written.has(id))];
+}
+
+/** The powers in a text for the model. `shell` matches the commands that an agent runs when it loads that text. */
+export function inText(path: string, text: string, shell?: RegExp): FoundPower[] {
   return [
-    ...all("piped download", PIPED),
-    ...shell ? all("inline shell", shell) : [],
-    ...[...hosts].reverse().filter(([host]) => !NO_HOST.test(host)).map(([host, index]) =>
-      found("host", host, path, lineAt(text, index), host)
-    ),
+    ...matchesOf("piped download", PIPED, path, text),
+    ...shell ? inlineShellIn(path, text, shell) : [],
+    ...hostsIn(path, text),
   ];
 }
 
@@ -71,7 +96,7 @@ export function inFiles(root: string, files: ReadonlyMap<string, FolderFile>): F
       : isScript && "script";
     return [
       ...kind ? [found(kind, name.replace(/.*\//, ""), path, 1, `${path} ${hash(bytes)}`)] : [],
-      ...inText(path, text ?? "", name === SKILL_FILE && SKILL_SHELL),
+      ...inText(path, text ?? "", name === SKILL_FILE ? SKILL_SHELL : undefined),
     ];
   });
 }
@@ -137,13 +162,20 @@ function inFrontmatter(
   ];
 }
 
+/** A skill or definition offers itself to the model, which may then use it unasked. A rule came by the user's `--rule`. */
+export function asNewItem({ kind, name, origin }: Item, show: (path: string) => string): FoundPower[] {
+  if (kind !== "skill" && !isDefinition(kind)) return [];
+  const path = kind === "skill" ? `${show(origin)}/${SKILL_FILE}` : show(origin);
+  return [found("new item", `${kind} ${name}`, path, 1, `${kind} ${name}`)];
+}
+
 /** `before` is the same item as it was installed, and `show` gives a path as a person knows it. */
 export function inItem(item: Item, show: (path: string) => string, before?: Item): FoundPower[] {
   const origin = show(item.origin);
   if (item.kind !== "skill") {
     return [
       ...inFrontmatter(item, origin, item.text, before),
-      ...inText(origin, item.text, item.kind === "command" && COMMAND_SHELL),
+      ...inText(origin, item.text, isDefinition(item.kind) ? DEFINITION_SHELL : undefined),
     ];
   }
   return [
