@@ -104,7 +104,7 @@ test("a rule pushed upstream reaches the first session past the cooldown", async
   await home.commit("team", { "rules/t.md": `${"Long. ".repeat(2000)}\n` });
   nextMinute(home);
   assert.match((await start(home, "codex")).context, /Second\.\n\nYour rules changed.*AGENTS\.md again\.$/);
-  await home.commit("team", { "rules/t.md": "Team v3.\n", "skills/pot/SKILL.md": skill("pot") });
+  await home.commit("team", { "rules/t.md": "Team v3.\n", "skills/tea/SKILL.md": skill("tea", "New.") });
   nextMinute(home);
   const { context, reloadSkills } = await start(home, "claude");
   assert.deepEqual([context, reloadSkills], ["First.\n\nSecond.", true]);
