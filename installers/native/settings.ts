@@ -7,7 +7,7 @@ import { hash } from "../../src/base/hash.ts";
 import { canonicalJson, isObject, type Json, type JsonObject, overlay, valueAt } from "../../src/base/json.ts";
 import { absolutePath, parentOf } from "../../src/base/paths.ts";
 import type { EntryArtifact } from "../../src/core/artifact.ts";
-import { formatOf, parseData } from "../../src/formats/data.ts";
+import { formatOf, isWholeList, parseData } from "../../src/formats/data.ts";
 import type { EntryFormat } from "../../src/formats/editor.ts";
 import { parseTomlExactly } from "../../src/formats/toml/document.ts";
 import { spellExactly } from "../../src/formats/toml/spell.ts";
@@ -25,9 +25,6 @@ export interface KitSettings {
   exact?: unknown;
   origin: string | undefined;
 }
-
-/** Lists of words for a program, whose order and repeats matter. */
-const COMMAND_LINES = ["args", "command"];
 
 /** Keys under which an empty list or map says nothing, since what they hold only adds up. */
 const ADDITIVE = ["hooks", "permissions", "env"];
@@ -49,8 +46,7 @@ export function leavesOf(value: Json, format: EntryFormat, key: readonly string[
   if (isObject(value)) {
     return Object.entries(value).flatMap(([name, member]) => leavesOf(member, format, [...key, name]));
   }
-  const isWhole = format === "toml" || COMMAND_LINES.includes(key.at(-1) ?? "");
-  if (!Array.isArray(value) || isWhole) return value === null ? [] : [{ key, value }];
+  if (!Array.isArray(value) || isWholeList(format, key)) return value === null ? [] : [{ key, value }];
   return value.map((item) => ({ key, item: { equals: item }, value: item }));
 }
 

@@ -5,11 +5,13 @@ import { hash } from "../base/hash.ts";
 import { tryLock } from "../base/lock.ts";
 import { projectKit } from "../base/paths.ts";
 import { BUILTIN } from "../kit/names.ts";
-import { fastForward, wasCloned } from "../kit/repository.ts";
+import { headStamp, wasCloned } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
 import { followsOwnKit, recordedProfiles, USER } from "../state/state.ts";
-import { dueAfter, fetchTimeoutMs } from "./fetcher.ts";
+import { dueAfter } from "./fetcher.ts";
 import type { Machine } from "./machine.ts";
+// Most runs pull nothing.
+import defer * as pull from "./pull/mod.ts";
 
 /** A kit that `init GIT-URL` cloned, which is pulled unattended, on the same cooldown as a source. */
 export interface ClonedKit {
@@ -19,31 +21,43 @@ export interface ClonedKit {
   dueAt: number;
   /** Why it was last not pulled. */
   error?: string;
+  /** What its fetched commits wait for, and the command that takes them. */
+  waiting?: string;
 }
 
 export function clonedKits(machine: Machine): ClonedKit[] {
-  const store = new Store(machine.context.kitbagHome);
-  return kitsInUse(machine).filter((kit) => wasCloned(machine.disk, kit)).map((kit) => {
+  const { disk, context } = machine;
+  const store = new Store(context.kitbagHome);
+  return kitsInUse(machine).filter((kit) => wasCloned(disk, kit)).map((kit) => {
     const key = `kit-${hash(kit).slice(0, 12)}`;
-    const { attemptedAt, error } = store.record(machine.disk, key);
-    return { kit, key, error, dueAt: dueAfter(machine, attemptedAt) };
+    const { attemptedAt, error, waiting, waitingAt } = store.record(disk, key);
+    // Any pull ends the wait, the user's own `git pull` too.
+    const stillWaits = waiting !== undefined && waitingAt === headStamp(disk, kit);
+    return { kit, key, error, waiting: stillWaits ? waiting : undefined, dueAt: dueAfter(machine, attemptedAt) };
   });
 }
 
-export async function pullDueKits(machine: Machine): Promise<void> {
+/** Pulls unattended, and returns a notice for each pull that waits for a person. */
+export async function pullDueKits(machine: Machine): Promise<Notice[]> {
   const { context } = machine;
   const store = new Store(context.kitbagHome);
+  const waits: Notice[] = [];
   for (const { kit, key } of clonedKits(machine).filter(({ dueAt }) => dueAt <= context.now.getTime())) {
     Deno.mkdirSync(store.folderFor(key), { recursive: true, mode: 0o700 });
     using lock = tryLock(`${store.folderFor(key)}/lock`);
     if (!lock) continue;
-    const { failures: [failure] } = await pullKits(context, [kit], false);
+    const { notices, failures: [failure] } = await pullKits(context, [kit], {});
+    const waiting = notices.find(({ level }) => level === "waiting");
+    if (waiting) waits.push(waiting);
     store.saveRecord(key, {
       ...store.record(new Disk(), key),
       attemptedAt: context.now.toISOString(),
       error: failure?.located,
+      waiting: waiting?.message,
+      waitingAt: waiting && headStamp(new Disk(), kit),
     });
   }
+  return waits;
 }
 
 /** The user's default kit, and their own kits that something in these scopes is installed from. */
@@ -65,12 +79,11 @@ export function editableKits(machine: Machine): string[] {
 export async function pullKits(
   context: Context,
   kits: readonly string[],
-  dryRun: boolean,
+  policy: pull.PullPolicy,
 ): Promise<{ notices: Notice[]; failures: KitbagError[] }> {
   const [notices, failures]: [Notice[], KitbagError[]] = [[], []];
   for (const kit of kits) {
-    const signal = AbortSignal.timeout(fetchTimeoutMs(context));
-    const said = await orElseLater(fastForward(new Disk(), kit, { env: context.env, signal }, dryRun), (error) => {
+    const said = await orElseLater(pull.pullKit(context, kit, policy), (error) => {
       const remedy = error.details.remedy ?? "Check that `git pull` works there.";
       failures.push(new KitbagError(Exit.unreachable, `cannot be pulled: ${error.message}`, { path: kit, remedy }));
     });

@@ -14,3 +14,11 @@ export function parseData(text: string, format: EntryFormat): Json {
   if (format === "env") return Object.fromEntries(parseEnv(text));
   return format === "toml" ? parseTomlText(text) : parseJsonText(text, format);
 }
+
+/** Lists of words for a program, whose order and repeats matter. */
+const COMMAND_LINES = ["args", "command"];
+
+/** Whether the list at `key` is one entry. In any other, each item is one. */
+export function isWholeList(format: EntryFormat, key: readonly string[]): boolean {
+  return format === "toml" || COMMAND_LINES.includes(key.at(-1) ?? "");
+}

@@ -1,11 +1,11 @@
 import { type Disk, statusOf } from "../base/disk.ts";
 import { type Notice, orElseLater } from "../base/errors.ts";
 import { AS_COMMITTED, declared, git, LIST_CONFIG, type RunOptions, type Settings, switchedOff } from "../base/git.ts";
-import { workTreeOf } from "../base/git_folder.ts";
+import { repositoryOf, workTreeOf } from "../base/git_folder.ts";
 import { firstFew } from "../base/words.ts";
 import { gitCommand, UPDATE_SUBMODULES } from "../sources/away.ts";
 
-/** Set in a clone's own git config by `init GIT-URL`. Only such a kit is fast-forwarded unattended. */
+/** Set in a clone's own git config by `init GIT-URL`. Only such a kit is pulled unattended. */
 export const CLONED_SETTING = "kitbag.cloned=true";
 
 export interface KitStatus {
@@ -22,17 +22,17 @@ export function wasCloned(disk: Disk, kit: string): boolean {
 }
 
 /** The root of the repository that carries the kit. One that tracks nothing of it merely lies around it. */
-async function rootOf(disk: Disk, kit: string, options: RunOptions): Promise<string | undefined> {
+export async function rootOf(disk: Disk, kit: string, options: RunOptions): Promise<string | undefined> {
   const root = disk.typeOf(kit) === "folder" ? workTreeOf(disk, kit)?.root : undefined;
   return root && (root === disk.real(kit) || await git(["ls-files", "."], { ...options, cwd: kit })) ? root : undefined;
 }
 
-function hasSubmodules(kit: string): boolean {
+export function hasSubmodules(kit: string): boolean {
   return statusOf(`${kit}/.gitmodules`) !== null;
 }
 
 /** Runs git in a kit. It goes into the submodules too, and each of those has a config of its own. */
-async function gitIn(
+export async function gitIn(
   kit: string,
   args: readonly string[],
   options: RunOptions,
@@ -98,7 +98,7 @@ export async function laggingSubmodules(kit: string, options: RunOptions): Promi
 }
 
 /** Those of the files that `command` lists which the kit gives to a filter of this machine's, as git-crypt and LFS do. */
-async function filteredFiles(kit: string, command: readonly string[], options: RunOptions): Promise<string[]> {
+export async function filteredFiles(kit: string, command: readonly string[], options: RunOptions): Promise<string[]> {
   const run = (args: readonly string[]): Promise<string> => git(args, { ...options, cwd: kit }, AS_COMMITTED);
   const filters = declared(await run(LIST_CONFIG), "filter").filter((name) => /^[\w-]+$/.test(name));
   const listed = await Promise.all(filters.map((name) => run([...command, "-z", "--", `:(attr:filter=${name})`])));
@@ -116,47 +116,11 @@ export async function unfilteredFiles(kit: string, { env }: RunOptions): Promise
   }];
 }
 
-/** Fast-forwards the repository of a clean kit, and says what happened. Uncommitted work beside the kit stays as it is. */
-export async function fastForward(disk: Disk, kit: string, options: RunOptions, dryRun: boolean): Promise<Notice[]> {
-  const say = (level: Notice["level"], message: string): Notice[] => [{ level, path: kit, message }];
-  const root = await rootOf(disk, kit, options);
-  const status = root ? await kitStatus(disk, kit, options) : undefined;
-  if (!root || !status?.upstream) return [];
-  if (status.uncommitted > await laggingSubmodules(root, options)) {
-    return say("warning", "has uncommitted changes, so it was not pulled. `kitbag push` does both.");
-  }
-  const run = async (...args: string[]): Promise<string> => (await git(args, { ...options, cwd: root })).trim();
-  const before = await run("rev-parse", "HEAD");
-  if (dryRun) {
-    const [remote = "", branch = ""] = (await run(
-      "for-each-ref",
-      "--format=%(upstream:remotename) %(upstream:remoteref)",
-      await run("symbolic-ref", "HEAD"),
-    )).split(" ");
-    const [newest = before] = (await run("ls-remote", remote, branch)).split("\t");
-    const isKnown = await orElseLater(run("merge-base", "--is-ancestor", newest, before)) !== undefined;
-    return isKnown ? [] : say("info", `would be pulled to ${newest.slice(0, 7)}; this plan is of the kit as it stands`);
-  }
-  await run("fetch", "-q", "--no-recurse-submodules");
-  const { ahead = 0, behind = 0 } = (await kitStatus(disk, kit, options))?.upstream ?? {};
-  if (behind === 0) return await bringSubmodules(root, options);
-  if (ahead > 0) {
-    return say(
-      "warning",
-      `has diverged from ${status.upstream.name}, so it was not pulled. \`kitbag push\` merges them.`,
-    );
-  }
-  const incoming = ["diff", "--name-only", before, "@{upstream}"];
-  const [filtered] = await filteredFiles(root, incoming, options);
-  if (filtered) {
-    return say("warning", `was not pulled, since ${filtered} needs a git filter. Run ${gitCommand(kit, "pull")}.`);
-  }
-  // A timeout must not cut a checkout short.
-  await gitIn(root, [...FAST_FORWARD, "@{upstream}"], { env: options.env }, AS_COMMITTED);
-  // Only then, since it overwrites a URL that the user has set for this machine.
-  if (hasSubmodules(root) && await run("diff", "--name-only", before, "HEAD", "--", ".gitmodules")) {
-    await run("submodule", "sync", "-q", "--recursive");
-  }
-  const moved = say("info", `${before.slice(0, 7)} -> ${(await run("rev-parse", "HEAD")).slice(0, 7)}`);
-  return [...moved, ...await bringSubmodules(root, options)];
+/** A text that changes when HEAD moves, read without running git. */
+export function headStamp(disk: Disk, kit: string): string {
+  const gitFolder = workTreeOf(disk, kit)?.gitFolder;
+  const head = gitFolder && disk.text(`${gitFolder}/HEAD`)?.trim() || "";
+  const isBranch = head.startsWith("ref: ");
+  const branchFile = `${repositoryOf(disk, kit)}/${head.slice("ref: ".length)}`;
+  return isBranch && disk.typeOf(branchFile) === "file" ? disk.text(branchFile)?.trim() ?? head : head;
 }

@@ -19,6 +19,9 @@ export interface FetchRecord {
   error?: string;
   /** A revision that a person was asked about. Until they say yes, it and all later ones wait. */
   held?: string;
+  /** For a kit: why its fetched commits wait for a person, and the stamp of its HEAD at that time. */
+  waiting?: string;
+  waitingAt?: string;
   /** By scope, the newest revision that it accepted. It outlives an undo, so that no sync redoes what was undone. */
   taken?: Record<string, string>;
 }

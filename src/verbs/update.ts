@@ -1,10 +1,11 @@
 import { Disk } from "../base/disk.ts";
+import type { Notice } from "../base/errors.ts";
 import { unknownName } from "../base/words.ts";
 import { kitsInUse, pullKits } from "../engine/kit_pulls.ts";
 import { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
 import { unfollowedLockNotice } from "./install/from_lock.ts";
-import { carryOut } from "./shared/ask.ts";
+import { acceptsPull, carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { namesSource } from "./sources/edits.ts";
 
@@ -17,7 +18,11 @@ export async function run(call: Call): Promise<Result> {
   const unknown = args.find((typed) => !refs.some((ref) => namesSource(machine, typed, ref)));
   if (unknown !== undefined) throw unknownName("source", unknown, refs.map(({ id }) => id));
   const pulls = args.length === 0 && !flags.noFetch && !flags.project;
-  const pulled = await pullKits(context, pulls ? kitsInUse(machine) : [], flags.dryRun ?? false);
+  const accepted: Notice[] = [];
+  const pulled = await pullKits(context, pulls ? kitsInUse(machine) : [], {
+    dryRun: flags.dryRun,
+    accepts: (changes) => acceptsPull(call, changes, accepted),
+  });
   const result = await carryOut(call, {
     keepsRemovals: true,
     agreesToUpdates: flags.dryRun || flags.yes && !flags.quiet,
@@ -25,7 +30,7 @@ export async function run(call: Call): Promise<Result> {
   });
   return {
     ...result,
-    notices: [...pulled.notices, ...result.notices ?? [], ...unfollowedLockNotice(machine, flags)],
+    notices: [...accepted, ...pulled.notices, ...result.notices ?? [], ...unfollowedLockNotice(machine, flags)],
     failures: [...pulled.failures, ...result.failures ?? []],
   };
 }

@@ -37,6 +37,7 @@ function driftOf({ outcome, resolvedScopes }: CacheableSync): string[] {
     ...new Set([
       ...outcome.failures.map(described),
       ...notices.map(({ path, message }) => path ? `${path}: ${message}` : message),
+      ...kits.flatMap(({ kit, waiting }) => waiting ? `${kit}: ${waiting}` : []),
       ...[...records, ...kits].flatMap(({ error }) => error ? `${error}. Run \`kitbag update\`.` : []),
     ]),
   ];

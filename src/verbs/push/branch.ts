@@ -1,16 +1,15 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, type ExitCode, KitbagError, orElseLater } from "../../base/errors.ts";
-import { git, type RunOptions } from "../../base/git.ts";
+import type { RunOptions } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
+import { Checkout } from "../../kit/checkout.ts";
 import { checkoutFault, gitCommand } from "../../sources/away.ts";
 
 /** The branch that a kit is on, and where it is pushed. Git runs here as the user's own. */
-export class Branch {
+export class Branch extends Checkout {
   remote = "";
   /** Its full name on the remote. */
   ref = "";
-
-  private constructor(readonly kit: string, readonly root: string, readonly options: RunOptions) {}
 
   /** Throws, before anything has changed, if the kit cannot be committed and pushed. */
   static async of(kit: string, options: RunOptions): Promise<Branch> {
@@ -45,24 +44,6 @@ export class Branch {
 
   get name(): string {
     return `${this.remote}/${this.ref.replace("refs/heads/", "")}`;
-  }
-
-  /** In the repository's root, unless `more` says otherwise. */
-  git(args: readonly string[], more: Partial<RunOptions> = {}): Promise<string> {
-    return git(args, { ...this.options, cwd: this.root, ...more });
-  }
-
-  /** Git's answer, or nothing if it says no. */
-  async ask(...args: string[]): Promise<string | undefined> {
-    return (await orElseLater(this.git(args)))?.trim();
-  }
-
-  head(): Promise<string | undefined> {
-    return this.ask("rev-parse", "-q", "--verify", "HEAD");
-  }
-
-  async contains(commit: string, tip = "HEAD"): Promise<boolean> {
-    return await this.ask("merge-base", "--is-ancestor", commit, tip) !== undefined;
   }
 
   /** The kit's files that are changed, or new and not ignored, by their path from the root. */

@@ -7,11 +7,19 @@ import { Draft } from "../../core/draft.ts";
 import { receiptsIn } from "../../core/receipts.ts";
 import { fetchTimeoutMs } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
+import { liveChangeNotices, liveChanges } from "../../engine/pull/live_changes.ts";
+import {
+  findRewrite,
+  moveBranchTo,
+  noteRemoteTip,
+  replayOwnCommits,
+  rewriteNotice,
+} from "../../engine/pull/rewritten.ts";
 import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
 import { USER } from "../../state/state.ts";
 import type { LocalChange } from "../import/local_changes.ts";
 import { importChanges } from "../import/mod.ts";
-import { canAsk, carryOut } from "../shared/ask.ts";
+import { acceptsPull, canAsk, carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import {
   changeLabel,
@@ -66,7 +74,8 @@ class Push {
 
   /** The remote's newest commit, fetched unless this is a dry run. None before the first push. */
   async #tip(): Promise<string | undefined> {
-    const { remote, ref, kit } = this.branch;
+    const { remote, ref, kit, name } = this.branch;
+    if (!this.call.flags.dryRun) await noteRemoteTip(this.branch, name);
     try {
       const line = (await this.#reach("ls-remote", remote, ref)).split("\n").find((each) => each.endsWith(`\t${ref}`));
       if (line && !this.call.flags.dryRun) await this.#reach("fetch", "-q", "--no-recurse-submodules", remote, ref);
@@ -89,21 +98,44 @@ class Push {
     await branch.commit(flags.message ?? [subject, "", ...labels].join("\n"));
   }
 
+  /** Takes what the remote has gained, and parts with what it has dropped. */
   async #pull(tip: string): Promise<void> {
-    const { branch, call: { context } } = this;
+    const { branch, call: { context, flags } } = this;
+    const isFetched = await branch.ask("cat-file", "-e", tip) !== undefined;
+    const rewrite = isFetched ? await findRewrite(branch, { name: branch.name, tip }) : undefined;
+    if (!rewrite && await branch.contains(tip)) return;
+    if (flags.dryRun) return this.#say(`would be pulled to ${tip.slice(0, 7)}; this plan is of the kit as it stands`);
     const before = await branch.head();
     this.#beforePull ??= changeLabels(orElse(() => previewImport(context, { kit: branch.kit }))?.local ?? []);
-    const forward = (commit: string): Promise<string> => branch.git([...FAST_FORWARD, "--no-overwrite-ignore", commit]);
-    if (await orElseLater(forward(tip)) === undefined) {
-      await this.#commit();
-      // Before a merge lies on top of them, a commit with a credential is simple to take back.
-      await checkUnpushed(context, branch, tip);
-      await orElseLater(forward(await branch.contains("HEAD", tip) ? tip : await mergeCommit(branch, tip)), (error) => {
+    const requireYes = async (from: string | undefined, to: string): Promise<void> => {
+      const changes = from ? liveChangeNotices(branch, await liveChanges(branch, from, to, context.home)) : [];
+      if (changes.length === 0 || await acceptsPull(this.call, changes, this.notices)) return;
+      const remedy = "Run `kitbag push` again, and say yes to the pull.";
+      throw new KitbagError(Exit.refused, "was not pulled, so nothing was pushed", { path: branch.kit, remedy });
+    };
+    const move = (args: readonly string[]): Promise<string> =>
+      orElseLater(branch.git(args), (error) => {
         const remedy =
           "Commit or stash your work beside the kit, which `git status` shows, and run `kitbag push` again.";
         throw new KitbagError(Exit.conflict, `cannot be pulled: ${error.message}`, { path: branch.root, remedy });
       });
+    const forwardTo = (commit: string): string[] => [...FAST_FORWARD, "--no-overwrite-ignore", commit];
+    if (rewrite) {
+      await this.#commit();
+      const replayed = await replayOwnCommits(branch, rewrite);
+      await requireYes("HEAD", replayed);
+      await move(await moveBranchTo(branch, replayed));
+      this.notices.push(rewriteNotice(branch, rewrite, before ?? ""));
+    } else {
+      await requireYes(await branch.ask("merge-base", "HEAD", tip), tip);
+      if (await orElseLater(branch.git(forwardTo(tip))) === undefined) {
+        await this.#commit();
+        // Before a merge lies on top of them, a commit with a credential is simple to take back.
+        await checkUnpushed(context, branch, tip);
+        await move(forwardTo(await branch.contains("HEAD", tip) ? tip : await mergeCommit(branch, tip)));
+      }
     }
+    await noteRemoteTip(branch, branch.name);
     this.#say(`pulled ${branch.name}${before ? `, ${before.slice(0, 7)} -> ${tip.slice(0, 7)}` : ""}`);
     this.notices.push(...await bringSubmodules(branch.root, { env: context.env }));
   }
@@ -141,10 +173,7 @@ class Push {
       this.notices.push(...await bringSubmodules(branch.root, { env: context.env }));
     }
     for (let round = 1;; round++) {
-      if (tip && !await branch.contains(tip)) {
-        if (flags.dryRun) this.#say(`would be pulled to ${tip.slice(0, 7)}; this plan is of the kit as it stands`);
-        else await this.#pull(tip);
-      }
+      if (tip) await this.#pull(tip);
       const local = await this.#takeChanges();
       if (this.failures.some(({ exit }) => exit !== Exit.unreachable)) return this.#say("nothing was pushed");
       await this.#commit(local);

@@ -1,4 +1,4 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
 import { inert, painter, writeLines } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
@@ -16,6 +16,20 @@ export function canAsk({ flags }: Call): boolean {
 async function confirm(message: string): Promise<boolean> {
   const prompts = await import("../../base/prompts.ts");
   return await prompts.ask(prompts.confirm, { message, initialValue: false });
+}
+
+/**
+ * Whether a kit's pull may put these changes into effect. A terminal is asked first. Elsewhere the command was the yes,
+ * and they join its `notices`. A quiet run has nobody to see them.
+ */
+export async function acceptsPull(call: Call, changes: Notice[], notices: Notice[]): Promise<boolean> {
+  if (call.flags.quiet) return false;
+  if (!canAsk(call)) {
+    notices.push(...changes);
+    return true;
+  }
+  await show({ notices: changes }, call.flags, call.context);
+  return await confirm("Pull the kit?");
 }
 
 export function showProgress({ flags, context }: Call): Request["onFetch"] {

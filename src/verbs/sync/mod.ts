@@ -53,10 +53,9 @@ async function check(call: Call): Promise<Result> {
 export async function run(call: Call): Promise<Result> {
   const { context, flags, command } = call;
   if (flags.check) return await check(call);
-  if (flags.quiet && !flags.dryRun) {
-    if (!claimQuietSync(context)) return { changes: [] };
-    if (!flags.noFetch) await pullDueKits(new Machine(new Disk(), context));
-  }
+  const isUnattended = flags.quiet && !flags.dryRun;
+  if (isUnattended && !claimQuietSync(context)) return { changes: [] };
+  const waitingPulls = isUnattended && !flags.noFetch ? await pullDueKits(new Machine(new Disk(), context)) : [];
   const machine = flags.quiet || flags.global ? undefined : new Machine(new Disk(), context);
   // A new work tree has its repository's yes.
   const joins = machine && hasProjectKit(machine) && !followsOwnKit(machine.state, machine.projectRoot()) &&
@@ -70,5 +69,5 @@ export async function run(call: Call): Promise<Result> {
     const remembered = { notices, dueAt: cacheable.dueAt, isInTeams: hasKitOrLock(resolved.machine) };
     syncCache(context, flags).remember(remembered, cacheable.disk);
   }
-  return await askWhatIsOpen(call, request, outcome);
+  return await askWhatIsOpen(call, request, { ...outcome, notices: [...waitingPulls, ...outcome.notices] });
 }

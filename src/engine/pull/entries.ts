@@ -1,8 +1,7 @@
 // Merges a settings file or a manifest by its entries. By lines, two items that were added to one list are a conflict.
-import { leavesOf } from "../../../installers/native/settings.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, sameJson, valueAt } from "../../base/json.ts";
-import { formatOf, parseData } from "../../formats/data.ts";
+import { formatOf, isWholeList, parseData } from "../../formats/data.ts";
 import type { EntryEditor } from "../../formats/editor.ts";
 import { jsoncEditor } from "../../formats/json/mod.ts";
 import { parseTomlExactly } from "../../formats/toml/document.ts";
@@ -41,7 +40,7 @@ function merged({ base, ours, theirs }: Sides<Value>, isToml: boolean, key: read
       }),
     );
   }
-  const hasItems = leavesOf([true], isToml ? "toml" : "json", key)[0]?.item !== undefined;
+  const hasItems = !isWholeList(isToml ? "toml" : "json", key);
   if (hasItems && present.every(Array.isArray)) {
     const [b = [], o = [], t = []] = [base, ours, theirs] as (Json[] | undefined)[];
     const [added, removed] = [lacking(t, lacking(b, o)), lacking(o, b)];

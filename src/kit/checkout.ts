@@ -1,0 +1,33 @@
+import { orElseLater } from "../base/errors.ts";
+import { git, type RunOptions } from "../base/git.ts";
+
+/** The git work tree that carries a kit, which may be one of its folders. */
+export class Checkout {
+  constructor(readonly kit: string, readonly root: string, readonly options: RunOptions) {}
+
+  /** In the repository's root, unless `more` says otherwise. */
+  git(args: readonly string[], more: Partial<RunOptions> = {}): Promise<string> {
+    return git(args, { ...this.options, cwd: this.root, ...more });
+  }
+
+  /** Git's answer, or nothing if it says no. */
+  async ask(...args: string[]): Promise<string | undefined> {
+    return (await orElseLater(this.git(args)))?.trim();
+  }
+
+  async lines(...args: string[]): Promise<string[]> {
+    return (await this.git(args)).split("\n").filter(Boolean);
+  }
+
+  head(): Promise<string | undefined> {
+    return this.ask("rev-parse", "-q", "--verify", "HEAD");
+  }
+
+  async contains(commit: string, tip = "HEAD"): Promise<boolean> {
+    return await this.ask("merge-base", "--is-ancestor", commit, tip) !== undefined;
+  }
+
+  async signsCommits(): Promise<boolean> {
+    return await this.ask("config", "--bool", "commit.gpgsign") === "true";
+  }
+}
