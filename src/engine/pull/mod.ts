@@ -5,6 +5,7 @@ import type { Notice } from "../../base/errors.ts";
 import { AS_COMMITTED, type RunOptions } from "../../base/git.ts";
 import { firstFew } from "../../base/words.ts";
 import { Checkout } from "../../kit/checkout.ts";
+import { type LiveChange, liveChangeNotices, liveChanges } from "../../kit/live_changes.ts";
 import {
   bringSubmodules,
   FAST_FORWARD,
@@ -17,7 +18,6 @@ import {
 } from "../../kit/repository.ts";
 import { gitCommand } from "../../sources/away.ts";
 import { fetchTimeoutMs } from "../fetcher.ts";
-import { type LiveChange, liveChangeNotices, liveChanges } from "./live_changes.ts";
 import { findRewrite, moveBranchTo, noteRemoteTip, replayOwnCommits, rewriteNotice } from "./rewritten.ts";
 
 export interface PullPolicy {

@@ -7,7 +7,6 @@ import { Draft } from "../../core/draft.ts";
 import { receiptsIn } from "../../core/receipts.ts";
 import { fetchTimeoutMs } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
-import { liveChangeNotices, liveChanges } from "../../engine/pull/live_changes.ts";
 import {
   findRewrite,
   moveBranchTo,
@@ -15,6 +14,7 @@ import {
   replayOwnCommits,
   rewriteNotice,
 } from "../../engine/pull/rewritten.ts";
+import { liveChangeNotices, liveChanges } from "../../kit/live_changes.ts";
 import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
 import { USER } from "../../state/state.ts";
 import type { LocalChange } from "../import/local_changes.ts";
