@@ -1,7 +1,7 @@
 // The shape of the source, as docs/architecture.md gives it.
 import { dirname, join, relative } from "node:path";
-import { assert, ROOT } from "./support/home.ts";
 import { installersFor } from "../installers/mod.ts";
+import { assert, ROOT } from "./support/home.ts";
 
 /** A file may import from its own layer and from earlier ones. */
 const LAYERS = [
@@ -10,6 +10,7 @@ const LAYERS = [
   "src/core",
   "src/sources",
   "src/kit",
+  "src/gate",
   "src/state",
   "src/agents",
   "installers",

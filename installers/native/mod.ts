@@ -2,9 +2,10 @@ import { relative } from "node:path";
 import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
 import { type AgentHome, loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import type { Coming } from "../../src/agents/loading/view.ts";
+import { stateKeyOf } from "../../src/agents/machine_state.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
 import type { JsonObject } from "../../src/base/json.ts";
-import { absolutePath } from "../../src/base/paths.ts";
+import { absolutePath, parentOf } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { folderModes, modeNumber } from "../../src/kit/dotfile.ts";
 import { filledBytes } from "../../src/kit/placeholders.ts";
@@ -22,7 +23,20 @@ export function sharedFormatOf(
 ): SettingsPlace["format"] | undefined {
   const { settings, mcp, hook } = loadingOf(agentHome, context);
   const places = [settings, mcp, hook && "format" in hook ? hook : undefined];
-  return places.find((place) => place && settingsFile(place, agentHome, context) === path)?.format;
+  const format = places.find((place) => place && settingsFile(place, agentHome, context) === path)?.format;
+  return format ?? (isFurtherSettings(path, agentHome) ? settings?.format : undefined);
+}
+
+/** Whether the agent reads a file as settings beside its main ones, and so saves its own state there too. */
+function isFurtherSettings(path: string, { agent, folder }: AgentHome): boolean {
+  const suffix = agent.quirks?.settingsSuffix;
+  return suffix !== undefined && parentOf(path) === folder && path.endsWith(suffix);
+}
+
+/** Returns the agent's further settings files that exist. */
+export function furtherSettings(agentHome: AgentHome, { disk }: ScopeContext): string[] {
+  const { folder } = agentHome;
+  return disk.list(folder).map((name) => `${folder}/${name}`).filter((path) => isFurtherSettings(path, agentHome));
 }
 
 function settingArtifacts(install: Install, agent: Agent, context: InstallContext): Artifact[] {
@@ -83,7 +97,11 @@ function fileArtifacts({ profile, folder }: Install, agent: Agent, context: Inst
   return [...nativeFiles(profile, agent.id, context)].flatMap(([name, origin]): Artifact[] => {
     const path = `${folder}/${name}`;
     const format = sharedFormatOf(path, { agent, folder }, context);
-    if (format) return settingEntries([readKitSettings(origin, placeholders, context.disk)], path, { format });
+    if (format) {
+      const selfSaved = isFurtherSettings(path, { agent, folder }) ? agent.user.settings?.selfSaved : undefined;
+      return settingEntries([readKitSettings(origin, placeholders, context.disk)], path, { format, selfSaved })
+        .filter(({ key }) => !stateKeyOf(agent, key));
+    }
     const { bytes, executable } = tree.file(origin);
     // Exact, so that no umask makes a file more open than it was on the machine that it came from.
     const mode = modeNumber(nativeOf(profile, agent.id).modes?.[name] ?? (executable ? "755" : "644"));

@@ -16,6 +16,7 @@ import { nativeOf } from "../../src/kit/profile.ts";
 import { requirePresent } from "../../src/sources/away.ts";
 import { type Install, placeholdersOf } from "../installer.ts";
 import { entryLabel } from "../labels.ts";
+import { listEditKey, withListEdits } from "./list_edits.ts";
 
 export type Leaf = Pick<EntryArtifact, "key" | "item" | "value">;
 
@@ -82,7 +83,7 @@ export function settingsLayers(
 }
 
 export function mergedSettings(layers: readonly KitSettings[]): JsonObject {
-  return layers.map(({ values }): Json => values).reduce(overlay, {}) as JsonObject;
+  return layers.reduce((below, { values }) => withListEdits(overlay(below, values) as JsonObject), {});
 }
 
 function hasLongInteger(value: Json): boolean {
@@ -98,12 +99,16 @@ export function settingEntries(
 ): EntryArtifact[] {
   const { format, selfSaved = [] } = place;
   return leavesOf(mergedSettings(layers), format).map((leaf) => {
-    const { origin, exact } = layers.findLast(({ values }) => valueAt(values, leaf.key) !== undefined) ?? {};
+    const editKeys = [listEditKey(leaf.key, "add"), listEditKey(leaf.key, "remove")];
+    const keys = [leaf.key, ...editKeys];
+    const { origin, exact } = layers.findLast(({ values }) => keys.some((key) => valueAt(values, key) !== undefined)) ??
+      {};
     if (format === "toml" && exact === undefined && hasLongInteger(leaf.value)) {
       const remedy = "Write it in a TOML file of the kit, and name that file in `settings`.";
       throw new KitbagError(Exit.usage, `${leaf.key.join(".")} is too large to stay exact`, { path: origin, remedy });
     }
-    const spelling = exact === undefined ? undefined : spellExactly(valueAt(exact as Json, leaf.key));
+    const isAsWritten = exact !== undefined && editKeys.every((key) => valueAt(exact as Json, key) === undefined);
+    const spelling = isAsWritten ? spellExactly(valueAt(exact as Json, leaf.key)) : undefined;
     const ifAbsent = selfSaved.includes(leaf.key[0] ?? "") || isEmptyContainer(leaf.value) || undefined;
     const label = entryLabel("setting", leaf.key.join("."));
     return { kind: "entry", format, path, label, origin, spelling, ifAbsent, ...leaf };

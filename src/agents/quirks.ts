@@ -82,6 +82,8 @@ export const quirksSchema = strict({
   statePaths: z.array(z.string()).optional(),
   /** Keys of its settings that are such state, each with all below it. `*` stands for any one name. */
   stateKeys: z.array(key).optional(),
+  /** The ending of further files in its folder that it reads as settings. They are owned entry by entry too. */
+  settingsSuffix: z.string().optional(),
   /** Paths in its folder that are known to be configuration, which `import` takes whatever their type. */
   configPaths: z.array(z.string()).optional(),
 });

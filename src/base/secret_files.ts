@@ -1,38 +1,35 @@
 // The names of files that hold secrets. The guard loads this before every tool call, so it imports nothing.
 
 /**
- * What a name is enough for. Lint reads a file of any of these names.
+ * What a name is enough for.
  * - `ask`: the guard asks before the file is written.
- * - `refuse`: import refuses the file whatever it holds, and lint warns of it as a dotfile.
- * - `fail`: a credential in it is an error for lint, and not only a warning.
+ * - `refuse`: the file stays on its machine, whatever it seems to hold.
  */
-type Consequence = "ask" | "refuse" | "fail";
+type Consequence = "ask" | "refuse";
 
-const [ENV, KEY, LOGIN] = ["an env file", "a key file", "a credentials file"];
-export const HISTORY = "a history";
+const ENV = "an env file";
+const KEY = "a key file";
+const LOGIN = "a credentials file";
 
 const SECRET_FILES: readonly (readonly [kind: string, path: RegExp, ...Consequence[]])[] = [
-  [ENV, /\.env$|\/\.env(?:rc|\.\w+)$/, "ask", "fail"],
-  [ENV, /\/\.env[._-][^/]*$|\/\.dev\.vars$/, "ask"],
-  [KEY, /\.pem$/, "ask", "fail"],
-  [KEY, /\.(?:key|p12|pfx|jks|keystore|ppk)$|\/id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/, "ask"],
-  [KEY, /\/id_\w+$/, "fail"],
+  [ENV, /\.env$|\/\.env(?:rc|[._-][^/]*)$|\/\.dev\.vars$/, "ask"],
+  [KEY, /\.pem$/, "ask"],
+  [KEY, /\.(?:key|p12|pfx|jks|keystore|ppk)$|\/id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*$/, "ask", "refuse"],
   ["SSH or GnuPG set-up", /\/\.(?:ssh|gnupg)\/(?!known_hosts$)|\/authorized_keys$/, "ask"],
-  [LOGIN, /\/\.(?:netrc|credentials\.json)$/, "ask", "refuse", "fail"],
-  [LOGIN, /\/\.(?:pgpass|git-credentials|vault-token)$/, "ask", "refuse"],
-  [LOGIN, /\/\.npmrc$/, "ask", "fail"],
-  [
-    LOGIN,
-    /\/\.?(?:credentials|secrets?)(?:\.\w+)?\.(?:json|ya?ml|toml|ini|txt)$|\/\.(?:secrets|pypirc|htpasswd)$/,
-    "ask",
-  ],
+  [LOGIN, /\/\.(?:netrc|pgpass|git-credentials|vault-token|htpasswd|secrets)$/, "ask", "refuse"],
+  [LOGIN, /\/\.?(?:credentials|secrets?)(?:\.\w+)?\.(?:json|ya?ml|toml|ini|txt)$/, "ask", "refuse"],
+  [LOGIN, /\/\.(?:npmrc|pypirc)$|\/gh\/hosts\.yml$/, "ask"],
   [LOGIN, /\/\.(?:(?:aws|gem|cargo)\/credentials|kube\/config|docker\/config\.json|codex\/auth\.json)$/, "ask"],
-  [LOGIN, /\/gh\/hosts\.yml$/, "ask"],
   // The guard would ask too often about these: a project may have an `auth.json` of translations.
-  [LOGIN, /\/(?:auth|\.claude)\.json$/, "refuse", "fail"],
-  [LOGIN, /\/\.?credentials(?:\.json)?$/, "refuse"],
+  [LOGIN, /\/(?:(?:auth|\.claude)\.json|\.?credentials|_netrc|netrc|pgpass\.conf)$|\.kdbx$/, "refuse"],
+  [LOGIN, /[/._-](?:token|api[_-]?key|password|creds)(?:\.(?:txt|json|pickle))?$/i, "refuse"],
   [
-    HISTORY,
+    "a browser's session",
+    /\/(?:[^/]*cookies?(?:[_.-]?jar)?(?:\.(?:txt|json|sqlite|db|pkl))?|storage[_-]?state\.json|[^/]*\.(?:har|session))$/i,
+    "refuse",
+  ],
+  [
+    "a history, which may hold any secret that was typed",
     /\/(?:[^/]*_history|\.(?:z?history|histfile|lesshst|viminfo)|history(?:\.(?:jsonl|db|sqlite3?))?)$/,
     "refuse",
   ],

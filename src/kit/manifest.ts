@@ -72,10 +72,10 @@ function addedUp(inherited: Json | undefined, own: readonly Json[]): Json[] {
   ];
 }
 
-/** Settings in a file are not read here, so where either profile has such, the child's are listed over the parent's. */
+/** Settings are merged where they are installed, since some are in files. So the child's are listed over the parent's. */
 function withInheritedSettings(parent: Json | undefined, own: Json): Json {
   const [below, above] = [valueAt(parent, ["settings"]), valueAt(own, ["settings"])];
-  if (!below || !above || !isObject(own) || (isObject(below) && isObject(above))) return own;
+  if (!below || !above || !isObject(own)) return own;
   return { ...own, settings: [below, above].flat() };
 }
 

@@ -16,9 +16,18 @@ export function fingerprint(text: string): string {
   return hash(text.trim());
 }
 
-export function recordedFingerprints(disk: Disk, kit: string): Json[] {
+function listedUnder(disk: Disk, kit: string, key: string): Json[] {
   const path = lintSettingsPath(kit);
-  return [valueAt(parseYaml(disk.text(path, Exit.usage) ?? "", path, Exit.usage) as Json, ["notSecrets"]) ?? []].flat();
+  return [valueAt(parseYaml(disk.text(path, Exit.usage) ?? "", path, Exit.usage) as Json, [key]) ?? []].flat();
+}
+
+export function recordedFingerprints(disk: Disk, kit: string): Json[] {
+  return listedUnder(disk, kit, "notSecrets");
+}
+
+/** Returns the kit's paths that are not to be checked. A broken lint.yaml lists none. */
+export function ignoredByLint(disk: Disk, kit: string): string[] {
+  return orElse(() => listedUnder(disk, kit, "ignore").map(String)) ?? [];
 }
 
 /** The file is read only once something looks like a credential. One that is broken excuses nothing. */
@@ -27,8 +36,10 @@ export function notSecretIn(disk: Disk, kit: string): NotSecret {
   return (text) => (recorded ??= orElse(() => recordedFingerprints(disk, kit)) ?? []).includes(fingerprint(text));
 }
 
-export function notSecretRemedy(path: string, line: number): string {
-  return `If it is no secret, run \`kitbag lint --not-secret ${shellQuote(`${path}:${line}`)}\`.`;
+/** Without a line, it is for a file that is in doubt by its name. */
+export function notSecretRemedy(path: string, line?: number): string {
+  const place = line === undefined ? path : `${path}:${line}`;
+  return `If it is no secret, run \`kitbag lint --not-secret ${shellQuote(place)}\`.`;
 }
 
 /** The values in double quotes in a line of JSON, TOML or YAML, less the keys. */

@@ -73,6 +73,8 @@ const scopeSchema = z.object({
   leftAt: z.record(z.string(), z.array(z.string())).optional(),
   /** By owner, the settings, servers and files whose originals stayed, each with its digest when the kit last had the same. */
   leftAs: z.record(z.string(), z.record(z.string(), z.string())).optional(),
+  /** The ids of the gate's doubts that a person chose to keep on this machine, and is not asked about again. */
+  declined: z.array(z.string()).optional(),
   /** Every agent of the scope gets the session-start hook, whatever its profile says. */
   hook: z.boolean().optional(),
   /** A person has agreed to install from this project's lock. */

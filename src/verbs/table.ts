@@ -220,7 +220,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     push: {
       brief: "Pull, take this machine's changes into the kit, check for credentials, commit and push",
-      flags: ["message", "kit", "verbose"],
+      flags: ["message", "kit", "yes", "verbose"],
       example: 'push -m "Allow npm test"',
       load: () => import("./push/mod.ts"),
     },

@@ -99,14 +99,17 @@ export const claude: Agent = {
       "remote-settings.json",
       "session-env",
       "shell-snapshots",
+      "skills/synced",
       "statsig",
       "tasks",
       "teams",
       "todos",
+      "uploads",
       "usage-data",
       "security_warnings_state_*",
     ],
-    stateKeys: [["feedbackSurveyState"]],
+    // The last two record a yes to a dialog, which one machine must not give for the others.
+    stateKeys: [["feedbackSurveyState"], ["skipDangerousModePermissionPrompt"], ["skipAutoPermissionPrompt"]],
     configPaths: ["keybindings.json", "themes", "hooks", "scripts", "workflows"],
   },
 };

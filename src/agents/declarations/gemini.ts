@@ -56,6 +56,7 @@ export const gemini: Agent = {
       "user_id",
       "projects.json*",
       "state.json",
+      "cli-browser-profile",
       "trustedFolders.json",
       "trusted_hooks.json",
       "policy_integrity.json",

@@ -105,6 +105,7 @@ class ScopePlanner {
         ),
       );
     }
+    claims = this.#withFilesSplit(claims);
     this.#settleAll(claims.filter(({ artifact }) => !artifact));
     // Before anything is written: a disk that ignores case would put `tool/a` into an emptied `Tool`.
     this.#removeEmptiedFolders();
@@ -114,6 +115,24 @@ class ScopePlanner {
     this.#removeEmptiedFolders();
     this.#forgetUnusedFiles();
     writeReceipts(this.draft, this.options.scope, { ...this.#recorded, artifacts: this.#receipts });
+  }
+
+  /** A file that we wrote whole, and now want only entries of, stays in place. Those entries inherit its receipt. */
+  #withFilesSplit(claims: readonly Claim[]): Claim[] {
+    const shared = new Set(claims.flatMap(({ artifact, path }) => artifact?.kind === "entry" ? path : []));
+    const isSplit = ({ artifact, receipt, path }: Claim): boolean =>
+      !artifact && receipt?.kind === "file" && shared.has(path);
+    const wholes = new Map(claims.filter(isSplit).map(({ path, receipt }) => [path, receipt?.digest]));
+    return claims.filter((claim) => !isSplit(claim)).map((claim) => {
+      const { path, part, receipt } = claim;
+      if (receipt || !wholes.has(path)) return claim;
+      const { present, digest = "" } = targetOf(this.#workspace(claim), claim);
+      const isAsWritten = hash(this.draft.disk.bytes(path) ?? "") === wholes.get(path);
+      return {
+        ...claim,
+        receipt: { kind: "entry", path, part, digest: isAsWritten && present ? present.digest : digest },
+      };
+    });
   }
 
   #settleAll(claims: readonly Claim[]): void {

@@ -12,6 +12,7 @@ import { blockNamesIn, usersPart } from "../../formats/block.ts";
 import { keeps, type Mode } from "../../kit/mode.ts";
 import type { AgentList } from "./agent_list.ts";
 import { deliver, expectedBy } from "./delivery.ts";
+import { reportLackingDenials } from "./denials.ts";
 import { reportLosses } from "./findings.ts";
 import type { Diagnosis, ExaminedHome } from "./model.ts";
 import { lostToVariable, movedFinding, otherFolder } from "./moved.ts";
@@ -108,6 +109,7 @@ export function diagnose(examined: ExaminedHome, agentList: AgentList, mode?: Mo
   if (examined.profile !== undefined && hasProfiles(examined.agent.id)) {
     checkProvider(view, examined, agentList.resolvedScopes.get("user")?.profiles.get(examined.profile));
   }
+  reportLackingDenials(view, examined);
   const hasHook = loads.hooks.some(({ name, status }) => name === SESSION_START && status === "loaded");
   return { ...loads, tier: hasHook ? 1 : 2, builtInBytes, items, gauges: view.gauges, findings: view.findings };
 }

@@ -1,5 +1,6 @@
 import { inert } from "../../base/terminal.ts";
 import { unknownName } from "../../base/words.ts";
+import type { Consent } from "../../gate/mod.ts";
 import { canAsk } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
 import { changeLabel, changeLabels, previewImport } from "../shared/differences.ts";
@@ -14,10 +15,10 @@ function isNamed({ name }: LocalChange, typed: string): boolean {
 }
 
 /** Which changes to take, by `--only` or from a list on the terminal. Nothing means all. */
-export async function choose(call: Call): Promise<Choice | undefined> {
+export async function choose(call: Call, consent: Consent): Promise<Choice | undefined> {
   const names = commaList(call.flags.only);
   if (!names && (!canAsk(call) || call.flags.dryRun)) return undefined;
-  const { local } = previewImport(call.context, call.flags);
+  const { local } = previewImport(call.context, { ...call.flags, consent });
   if (names) {
     const unknown = names.find((typed) => !local.some((change) => isNamed(change, typed)));
     if (unknown !== undefined) throw unknownName("change", unknown, [...new Set(local.map(({ name }) => name))]);

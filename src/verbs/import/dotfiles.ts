@@ -2,18 +2,12 @@ import { relative } from "node:path";
 import { applies } from "../../../installers/files/entry.ts";
 import { profileWideOwner } from "../../../installers/owners.ts";
 import { skillFolders } from "../../agents/loading/places.ts";
-import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { abbreviateHome, absolutePath, foldersAbove, isWithin } from "../../base/paths.ts";
-import { HISTORY, secretFileKind } from "../../base/secret_files.ts";
-import { kindOfDotfile, tokenLine } from "../../base/secret_scan.ts";
-import type { NotSecret } from "../../base/secrets.ts";
-import { decodeLossily } from "../../base/text.ts";
 import type { Artifact, FolderFile } from "../../core/artifact.ts";
-import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { notSecretIn, notSecretRemedy } from "../../kit/not_secrets.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
@@ -22,7 +16,7 @@ import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
 import { dotfileName } from "./file_homes.ts";
 import { byHomePath, closedModes } from "./modes.ts";
 import { addNativeFiles } from "./native.ts";
-import { ImportScan } from "./scan.ts";
+import type { ImportScan } from "./scan.ts";
 
 export interface DotfileOptions {
   kit?: string;
@@ -35,28 +29,6 @@ export function isDotfile({ owners = [] }: Artifact): boolean {
   return owners.some((owner) => owner.startsWith(profileWideOwner("")));
 }
 
-/** `live` is the file where the text stands now, if it is not yet at `path`. */
-export function refuseCredential(
-  path: string,
-  bytes: Uint8Array,
-  notSecret?: NotSecret,
-  live = { path, text: decodeLossily(bytes) },
-  kind = kindOfDotfile(path),
-): void {
-  const line = tokenLine(decodeLossily(bytes), kind, notSecret);
-  const isNamed = secretFileKind(path, "refuse");
-  if (line === undefined && !isNamed) return;
-  const liveLine = line && live.text.split("\n").indexOf(decodeLossily(bytes).split("\n")[line - 1] ?? "") + 1;
-  throw new KitbagError(Exit.refused, "holds a credential, and a kit is shared", {
-    path,
-    line,
-    remedy: [
-      "Move it to the environment, or make the file a template whose variable is set with `kitbag config set vars.NAME VALUE`.",
-      ...liveLine && !isNamed ? [notSecretRemedy(live.path, liveLine)] : [],
-    ],
-  });
-}
-
 function privateAmongOthers(path: string): KitbagError {
   return new KitbagError(Exit.refused, "is private, and a folder has one mode for all its files on another machine", {
     path,
@@ -64,24 +36,8 @@ function privateAmongOthers(path: string): KitbagError {
   });
 }
 
-function refuseSecret(path: string, { bytes }: FolderFile, notSecret: NotSecret): void {
-  if (secretFileKind(path, "refuse") === HISTORY) {
-    throw new KitbagError(Exit.refused, "is a history, which may hold any secret that was typed, and a kit is shared", {
-      path,
-      remedy: "Keep it on this machine.",
-    });
-  }
-  refuseCredential(path, bytes, notSecret);
-}
-
-/** The files that hold no secret. Each other one gets a notice, or is an error if it leaves nothing to take. */
-export function shareable<T>(files: readonly T[], check: (file: T) => void, notices: Notice[]): T[] {
-  const refusals = files.map((file) => orElse(() => check(file), (error) => error));
-  if (refusals[0] && refusals.every(Boolean)) throw refusals[0];
-  for (const { message, details: { path, remedy } } of refusals.filter((each) => each instanceof KitbagError)) {
-    notices.push({ level: "warning", path, message: `left out: it ${message}. ${remedy?.replaceAll("\n", " ")}` });
-  }
-  return files.filter((_, index) => !refusals[index]);
+function admits({ gate }: ImportScan, path: string, { bytes }: FolderFile): boolean {
+  return gate.admits(gate.doubtsAboutFile({ path, bytes }));
 }
 
 function copyToKit(scan: ImportScan, path: string, { bytes, executable }: FolderFile, inKit: string): void {
@@ -103,20 +59,19 @@ function skillHolding({ machine, machine: { disk }, agentHomes }: ImportScan, fi
 }
 
 export function addDotfile(
-  machine: MachineDraft,
+  scan: ImportScan,
   path: string,
   { kit: typed, profile = DEFAULT_PROFILE, force = false }: DotfileOptions,
 ): Notice[] {
+  const { machine } = scan;
   const { disk, context: { home, kitbagHome } } = machine;
   const tree = new SourceTree(disk, "/", true);
   const type = tree.typeOf(path);
   const refuse = (message: string, remedy: string): KitbagError =>
     new KitbagError(Exit.usage, message, { path, remedy });
   if (!type) throw refuse("does not exist", "Check the path.");
-  const scan = new ImportScan(machine, force);
   const repository = scan.repositoryOf(path);
   const kit = ownKit(machine, typed, profile);
-  scan.notSecret = notSecretIn(disk, kit);
   if (
     [kit, kitbagHome].some((own) =>
       isWithin(disk.real(own), disk.real(path)) || isWithin(disk.real(path), disk.real(own))
@@ -141,7 +96,7 @@ export function addDotfile(
       remedy: "`kitbag import` with no path takes it in.",
     });
   }
-  if (addNativeFiles(scan, kit, path, found.map(([name]) => path + name))) return [...tree.notices, ...scan.notices];
+  if (addNativeFiles(scan, kit, path, found.map(([name]) => path + name))) return tree.notices;
   const editor = openManifest(machine, kit, profile);
   const declared = editor.get("files");
   const listed = isObject(declared) ? declared : {};
@@ -158,7 +113,8 @@ export function addDotfile(
     const remedy = "Move it away, or list it under `files` yourself.";
     throw new KitbagError(Exit.conflict, "exists already", { path: `${kit}/${inKit}`, remedy });
   }
-  const files = shareable(found, ([name, file]) => refuseSecret(path + name, file, scan.notSecret), tree.notices);
+  const files = found.filter(([name, file]) => admits(scan, path + name, file));
+  if (files.length === 0) return tree.notices;
   for (const [name, file] of files) copyToKit(scan, path + name, file, `${kit}/${inKit}${name}`);
   // Git keeps only the exec bit, so a private file's mode has to be written down.
   const modes = new Set(files.map(([name]) => (disk.status(disk.real(path + name))?.mode ?? 0) & 0o777));
@@ -179,14 +135,9 @@ export function addDotfile(
 }
 
 /** Adds the files that are new under `path` to the folders that the kit copies there, and gives their paths. */
-export function addNewFiles(
-  machine: MachineDraft,
-  installed: readonly Artifact[],
-  path: string,
-  notices: Notice[],
-): string[] {
-  const { disk, context } = machine;
-  const [scan, tree] = [new ImportScan(machine, false), new SourceTree(disk, "/", true)];
+export function addNewFiles(scan: ImportScan, installed: readonly Artifact[], path: string): string[] {
+  const { machine, machine: { disk, context } } = scan;
+  const tree = new SourceTree(disk, "/", true);
   const copies = [...new ScopeInstalls(machine, USER).profiles.values()].flatMap((profile) =>
     Object.entries(profile.files ?? {}).flatMap(([destination, entries]) =>
       entries.flatMap((entry) =>
@@ -204,12 +155,9 @@ export function addNewFiles(
   );
   const isNew = (file: string): boolean =>
     isWithin(path, file) && !scan.isOurs(file) && !installed.some((artifact) => isWithin(artifact.path, file));
-  const added = copies.flatMap(({ folder, origin, mode, kit }) =>
-    shareable(
-      tree.walk(folder).filter((name) => isNew(`${folder}/${name}`)),
-      (name) => refuseSecret(`${folder}/${name}`, tree.file(`${folder}/${name}`), notSecretIn(disk, kit)),
-      notices,
-    ).map((name) => {
+  const isTaken = (file: string): boolean => isNew(file) && admits(scan, file, tree.file(file));
+  const added = copies.flatMap(({ folder, origin, mode }) =>
+    tree.walk(folder).filter((name) => isTaken(`${folder}/${name}`)).map((name) => {
       const file = `${folder}/${name}`;
       if (scan.isPrivate(file) && !mode?.endsWith("00")) throw privateAmongOthers(file);
       copyToKit(scan, file, tree.file(file), `${origin}/${name}`);

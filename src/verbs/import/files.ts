@@ -3,19 +3,15 @@ import { dirname, relative } from "node:path";
 import { type KitbagError, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isWithin } from "../../base/paths.ts";
-import { secretFileKind } from "../../base/secret_files.ts";
-import { kindOfDotfile, tokenLine } from "../../base/secret_scan.ts";
 import { decodeLossily, encode, tryDecode } from "../../base/text.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import type { Receipt } from "../../core/receipts.ts";
 import { unfold } from "../../core/unfold.ts";
 import { mergeRuleLines } from "../../formats/rule_lines.ts";
-import { notSecretRemedy } from "../../kit/not_secrets.ts";
 import { filledBytes, hasPlaceholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
 import type { FileHome } from "./file_homes.ts";
-import { isScript } from "./find_files.ts";
 import { setLeftAs } from "./left_in_place.ts";
 import { CHOOSE, type ImportScan } from "./scan.ts";
 import { localAction } from "./three_way.ts";
@@ -41,17 +37,12 @@ function withAppended(
   return merged === undefined ? undefined : encode(merged);
 }
 
-/** Why a file of this machine cannot go in a kit. */
-function refusal(scan: ImportScan, path: string, bytes: Uint8Array): string | undefined {
-  const text = decodeLossily(bytes);
-  const line = tokenLine(text, isScript(scan, path) ? "code" : kindOfDotfile(path), scan.notSecret);
-  if (line !== undefined || secretFileKind(path, "refuse")) {
-    const excuse = line && !secretFileKind(path, "refuse") ? ` ${notSecretRemedy(path, line)}` : "";
-    return `it holds a credential${
-      line ? ` in line ${line}` : ""
-    }. Move that to the environment, and import again.${excuse}`;
-  }
-  return hasPlaceholders(text) ? "it has text that kitbag would take for a placeholder" : undefined;
+/** Whether a file of this machine may go into the kit, whose own version is `before`. What may not is named. */
+function mayTake(scan: ImportScan, path: string, bytes: Uint8Array, before: Uint8Array | undefined): boolean {
+  if (!scan.gate.admits(scan.gate.doubtsAboutFile({ path, bytes, before }))) return false;
+  if (!hasPlaceholders(decodeLossily(bytes))) return true;
+  scan.skip(path, "it has text that kitbag would take for a placeholder");
+  return false;
 }
 
 export class FileImport {
@@ -124,7 +115,7 @@ export class FileImport {
     const local = localAction(sides);
     let agrees = sides.here === sides.kit;
     if (local) {
-      const reason = bytes && refusal(scan, path, bytes);
+      const isRefused = bytes && !mayTake(scan, path, bytes, kept && filledBytes(kept, home.placeholders, path));
       const isComputed = bytes && kept && hasPlaceholders(decodeLossily(kept).replaceAll("{{kitbag.home}}", ""));
       const merged = local.clashes && bytes && kept && !isComputed && !scan.repositoryOf(path)
         ? withAppended(path, bytes, filledBytes(kept, home.placeholders, path), sides.last)
@@ -134,9 +125,9 @@ export class FileImport {
         : isComputed || (origin && !isWithin(home.kit, origin))
         ? `It is made from ${origin}. Change it there.`
         : undefined;
-      if (reason) scan.skip(path, reason);
       const name = relative(home.folder, path);
-      agrees = !reason && scan.changes.takes({ action: local.action, kind: "file", name, slot: owner, path, conflict });
+      agrees = !isRefused &&
+        scan.changes.takes({ action: local.action, kind: "file", name, slot: owner, path, conflict });
       if (agrees && merged) machine.write(path, merged, { label: `file ${name}` });
       if (agrees && bytes) this.#copy(home, path, merged ?? bytes);
       else if (agrees && origin) this.#remove(home, path, origin);

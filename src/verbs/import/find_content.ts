@@ -2,13 +2,12 @@ import { basename, dirname } from "node:path";
 import type { RulePlace } from "../../agents/agent.ts";
 import { skillFolders } from "../../agents/loading/places.ts";
 import type { RuleLocation } from "../../agents/loading/rules.ts";
-import { Exit, inFile, KitbagError, orElse } from "../../base/errors.ts";
+import { inFile, orElse } from "../../base/errors.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
-import { kindOfText, tokenLine } from "../../base/secret_scan.ts";
-import { tryDecode, withoutBom } from "../../base/text.ts";
+import { encode, withoutBom } from "../../base/text.ts";
+import type { FolderFile } from "../../core/artifact.ts";
 import { portableItem } from "../../engine/placeholders.ts";
 import { outsideBlocks } from "../../formats/block.ts";
-import { notSecretRemedy } from "../../kit/not_secrets.ts";
 import { vaultIn } from "../../kit/vault.ts";
 import { type Item, type MarkdownItem, type Rule, safeName, slug } from "../../sources/item.ts";
 import { DEFINITION_KINDS, KINDS, traitsOf } from "../../sources/kinds.ts";
@@ -19,6 +18,7 @@ import { hiddenCharacters } from "../../sources/vet.ts";
 import { USER } from "../../state/state.ts";
 import { importedBy, liveFiles, rulePlacesOf } from "./live_imports.ts";
 import type { ImportedHome, ImportScan } from "./scan.ts";
+import { admitsSkillFile, doubtsAboutMode } from "./vet.ts";
 
 export interface FoundItem {
   item: Item;
@@ -38,22 +38,6 @@ export interface FoundItem {
 
 /** What a program left in a skill's folder. */
 export const LITTER = /(?:^|\/)(?:__pycache__|\.DS_Store)(?:\/|$)/;
-/** Matches the start of a path, up to a folder of installed packages. */
-export const PACKAGES = /^(?:.*?\/)??(?:node_modules|\.venv)(?=\/)/;
-
-function refuseToken(scan: ImportScan, path: string, text: string | undefined): void {
-  const line = tokenLine(text ?? "", kindOfText(path), scan.notSecret);
-  if (!line) return;
-  const remedy = ["Move it to the environment, and import again.", notSecretRemedy(path, line)];
-  throw new KitbagError(Exit.refused, "it holds a credential", { path, line, remedy });
-}
-
-/** A file that is more private than the one that it belongs to was hidden on purpose, and a kit would show it. */
-export function refusePrivate(scan: ImportScan, path: string, belongsTo: string): void {
-  if (!scan.isPrivate(path) || scan.isPrivate(belongsTo)) return;
-  const remedy = "`chmod go+r` lets it in.";
-  throw new KitbagError(Exit.refused, "only you may read it, and a kit is shared", { path, remedy });
-}
 
 /** Names what could not be read or may not be taken, with the way to take it. */
 export function orSkip<T>(scan: ImportScan, path: string, read: () => T[]): T[] {
@@ -64,11 +48,11 @@ export function orSkip<T>(scan: ImportScan, path: string, read: () => T[]): T[] 
   });
 }
 
-/** Refuses what an install would refuse, and what must not be pushed. */
-function vetted<T extends Item>(scan: ImportScan, item: T): T {
-  if (item.kind !== "skill") refuseToken(scan, item.origin, item.text);
+/** Returns the item, unless the gate keeps it here. Throws for what an install would refuse. */
+function vetted<T extends Item>({ gate }: ImportScan, item: T): T[] {
   for (const refusal of hiddenCharacters(item)) throw refusal;
-  return item;
+  if (item.kind === "skill") return [item];
+  return gate.admits(gate.doubtsAboutFile({ path: item.origin, bytes: encode(item.text) })) ? [item] : [];
 }
 
 /** The item, made to keep the place and the name that it has, where an install would give it others. */
@@ -103,10 +87,11 @@ class ContentFinder {
     return this.scan.isOurs(path) || this.live.has(this.disk.ownPath(path));
   }
 
-  #plainRule(path: string, name: string, data: Rule["document"]["data"] = {}): Rule {
+  #plainRule(path: string, name: string, data: Rule["document"]["data"] = {}): Rule[] {
     const text = withoutBom(inFile(path, () => outsideBlocks(this.disk.text(path) ?? "")));
     const document = { data, yaml: undefined, body: text, repaired: [] };
-    return vetted(this.scan, {
+    this.scan.claimed.add(path);
+    return vetted<Rule>(this.scan, {
       kind: "rule",
       name,
       aliases: [name],
@@ -121,19 +106,23 @@ class ContentFinder {
   #withImports(found: FoundItem, place: RulePlace): FoundItem[] {
     const { item: { origin, document: { data: { paths } } }, agentHome, original } = found;
     const imported = importedBy(this.scan, agentHome, place, origin);
-    const rules = imported.map(({ path, importedBy }) => {
-      refusePrivate(this.scan, path, importedBy ?? origin);
+    const rules = imported.flatMap(({ path, importedBy }) => {
+      if (!this.scan.gate.admits(doubtsAboutMode(this.scan, path, importedBy ?? origin))) return [];
       const name = slug(basename(path).replace(/\.md$/i, "")) || "imported";
-      return { item: this.#plainRule(path, name, paths ? { paths } : {}), agentHome, original };
+      return this.#plainRule(path, name, paths ? { paths } : {}).map((item) => ({ item, agentHome, original }));
     });
+    if (rules.length < imported.length) {
+      this.scan.claimed.add(original);
+      return [];
+    }
     return [found, ...rules].map((each) => ({ ...each, imports: imported[0]?.path }));
   }
 
   #instructionsAt({ path, place }: RuleLocation): FoundItem[] {
     return orSkip(this.scan, path, () => {
       if (this.disk.typeOf(path) !== "file" || this.#isPassedOver(path)) return [];
-      const whole = this.#plainRule(path, "instructions");
-      if (whole.text.trim() === "") return [];
+      const [whole] = this.#plainRule(path, "instructions");
+      if (!whole?.text.trim()) return [];
       // The vault is a path of this machine, which the manifest can say for every machine.
       const vault = vaultIn(whole.text, this.scan.machine.context.home);
       const text = vault ? whole.text.replace(/^Brain vault: .*\r?\n?/m, "") : whole.text;
@@ -181,7 +170,9 @@ class ContentFinder {
         .find((each) => this.disk.status(this.disk.ownPath(each))?.type === "link");
       return orSkip(this.scan, path, () => {
         const placeName = name.slice(0, -suffix.length);
-        const read = vetted(this.scan, readMarkdownItem(tree, { name: "", root: folder }, kind, path, placeName));
+        const [read] = vetted(this.scan, readMarkdownItem(tree, { name: "", root: folder }, kind, path, placeName));
+        this.scan.claimed.add(path);
+        if (!read) return [];
         const item = keepingName(kind === "rule" ? scopedAsLoaded(read, place) : read, placeName);
         const own = { item, agentHome: this.agentHome, original: link ?? path };
         return (kind === "rule" ? this.#withImports(own, place) : [own])
@@ -190,16 +181,6 @@ class ContentFinder {
     });
     this.scan.notices.push(...tree.notices.filter(({ cause }) => cause === "skipped"));
     return found;
-  }
-
-  #mayTake(skill: string, file: string, bytes: Uint8Array): boolean {
-    const [path, packages] = [`${skill}/${file}`, PACKAGES.exec(file)?.[0]];
-    if (packages) this.scan.skip(`${skill}/${packages}`, "it holds installed packages. Install them on each machine.");
-    return !packages && orSkip(this.scan, path, () => {
-          refusePrivate(this.scan, path, skill);
-          refuseToken(this.scan, path, tryDecode(bytes));
-          return [path];
-        }).length > 0;
   }
 
   skills(folder: string): FoundItem[] {
@@ -211,17 +192,23 @@ class ContentFinder {
         const tree = new SourceTree(this.disk, "/", true);
         if (!skillFileIn(tree, path)) return [];
         const skill = readSkill(tree, { name: "", root: path }, path);
-        refuseToken(
-          this.scan,
-          `${path}/${SKILL_FILE}`,
-          tryDecode(skill.files.get(SKILL_FILE)?.bytes ?? new Uint8Array()),
-        );
+        const copy = `${this.scan.gate.kit}/${KINDS.skill.folder}/${name}`;
+        const admits = ([file, { bytes }]: [string, FolderFile]): boolean => {
+          const before = orElse(() => this.disk.bytes(`${copy}/${file}`));
+          return admitsSkillFile(this.scan, path, file, { bytes, before });
+        };
         const all = [...skill.files].filter(([file]) => !LITTER.test(file));
-        const files = new Map(
-          all.filter(([file, { bytes }]) => file === SKILL_FILE || this.#mayTake(path, file, bytes)),
-        );
-        const item = keepingName(vetted(this.scan, { ...skill, files }), name);
-        return [{ item, agentHome: this.agentHome, original: path, isPartial: files.size < all.length }];
+        this.scan.claimed.add(path);
+        if (!all.filter(([file]) => file === SKILL_FILE).every(admits)) return [];
+        const files = new Map(all.filter((each) => each[0] === SKILL_FILE || admits(each)));
+        return vetted(this.scan, { ...skill, files }).map((read) => (
+          {
+            item: keepingName(read, name),
+            agentHome: this.agentHome,
+            original: path,
+            isPartial: files.size < all.length,
+          }
+        ));
       });
     });
   }

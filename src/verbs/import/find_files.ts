@@ -1,14 +1,13 @@
 // Which files of an agent's folder, beside its items and settings, are configuration.
-import { dirname, relative } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
+import { isConfigPath, isStatePath } from "../../agents/machine_state.ts";
 import { orElse } from "../../base/errors.ts";
-import { askGit } from "../../base/git.ts";
-import { workTreeOf } from "../../base/git_folder.ts";
-import { absolutePath, FOLDER_MARKER, isWithin } from "../../base/paths.ts";
+import { absolutePath, FOLDER_MARKER, isWithin, shellQuote } from "../../base/paths.ts";
 import { tryDecode } from "../../base/text.ts";
+import type { Doubt } from "../../gate/doubt.ts";
+import { isPackageFolder } from "../../gate/skill_files.ts";
 import { SourceTree } from "../../sources/tree.ts";
-import { isConfigPath, isStatePath } from "./machine_state.ts";
-import type { ImportScan } from "./scan.ts";
+import { declaredPaths, type ImportScan } from "./scan.ts";
 
 /** A folder with more files than this is some program's, unless it is a known place or in git. */
 const MOST_FILES = 200;
@@ -33,7 +32,8 @@ export class FolderFiles {
   readonly names: string[];
   /** Folders that are not entered: clones of a repository, and what cannot be read. */
   readonly #closed: string[] = [];
-  readonly #tracked = new Map<string, boolean>();
+  /** The scripts and Markdown in unknown folders. */
+  readonly #waiting = new Set<string>();
 
   constructor(
     readonly scan: ImportScan,
@@ -52,6 +52,7 @@ export class FolderFiles {
       const type = isStatePath(this.agent, name) ? undefined : orElse(() => disk.typeOf(path));
       if (!type || this.isSpokenFor(path)) return [];
       if (type !== "folder") return type === "file" ? [name] : [];
+      if (isPackageFolder(disk, path)) return [];
       if (disk.typeOf(`${path}/${FOLDER_MARKER}`) || outer.some((each) => isWithin(disk.real(path), each))) return [];
       const inner = disk.typeOf(`${path}/.git`) ? undefined : orElse(() => this.#walk(`${name}/`, outer));
       if (!inner) this.#closed.push(name);
@@ -59,33 +60,46 @@ export class FolderFiles {
     });
   }
 
-  /** A folder is asked about first, which saves a call of git for each of its files. */
-  #isInGit(real: string): boolean {
-    const { disk, context: { env } } = this.scan.machine;
-    const root = workTreeOf(disk, real)?.root;
-    if (root === undefined || root === real) return root !== undefined;
-    const args = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", relative(root, real)];
-    const isTracked = this.#tracked.get(real) ??
-      (this.#isInGit(dirname(real)) && askGit(disk, args, { env, cwd: root }) === true);
-    this.#tracked.set(real, isTracked);
-    return isTracked;
+  /** Returns the folder that a file lies in, if the agent's declaration does not know that folder. */
+  #unknownFolderOf(name: string): string | undefined {
+    const folder = /^(?:skills\/)?[^/]+(?=\/)/.exec(name)?.[0];
+    const declared = this.agent ? declaredPaths(this.agent) : [];
+    return folder === "skills" || declared.includes(`{home}/${folder}`) ? undefined : folder;
   }
 
-  /** Scripts, Markdown, what lies in a known place, and what the user keeps in git. */
-  configuration(): string[] {
+  /**
+   * Returns what lies in a known place, what the user keeps in git, and scripts and Markdown. Agents keep adding folders
+   * for their own state, so one that neither the agent's declaration nor the kit (`held`) has waits for a yes.
+   */
+  configuration(held: readonly string[]): string[] {
+    const { scan } = this;
     return [...Map.groupBy(this.names, (name) => name.split("/")[0]).values()].flatMap((names) =>
       names.filter((name) => {
         const path = `${this.folder}/${name}`;
-        return isConfigPath(this.agent, name) ||
-          (names.length <= MOST_FILES && (/\.mdx?$/i.test(name) || isScript(this.scan, path))) ||
-          this.#isInGit(this.scan.machine.disk.real(path));
+        if (isConfigPath(this.agent, name) || scan.isInGit(scan.machine.disk.real(path))) return true;
+        if (names.length > MOST_FILES || !(/\.mdx?$/i.test(name) || isScript(scan, path))) return false;
+        const folder = this.#unknownFolderOf(name);
+        if (!folder || held.some((each) => isWithin(`${this.folder}/${folder}`, each))) return true;
+        this.#waiting.add(name);
+        return false;
       })
     );
   }
 
+  /** Returns the waiting files that the gate lets through, of those that are not `taken` yet. */
+  admitted(taken: ReadonlySet<string>): string[] {
+    const names = [...this.#waiting].filter((name) => !taken.has(`${this.folder}/${name}`));
+    return [...Map.groupBy(names, (name) => this.#unknownFolderOf(name))].flatMap(([folder, inFolder]) => {
+      const path = `${this.folder}/${folder}`;
+      const remedy = `If it is part of your set-up, run \`kitbag import ${shellQuote(path)}\`.`;
+      const doubt: Doubt = { path, reason: "is a folder that kitbag has not seen before", remedy, needs: "yes" };
+      return this.scan.gate.admits([doubt]) ? inFolder : [];
+    });
+  }
+
   /** Names what was not taken, a folder's files as one. */
   listRest(taken: ReadonlySet<string>): void {
-    const rest = this.names.filter((name) => !taken.has(`${this.folder}/${name}`));
+    const rest = this.names.filter((name) => !taken.has(`${this.folder}/${name}`) && !this.#waiting.has(name));
     const groups = [
       ...[...Map.groupBy(rest, (name) => name.split("/")[0])].map(([top, names]) =>
         names.length > 2 ? `${top}/ (${names.length} files)` : names.join(", ")

@@ -2,8 +2,7 @@ import { withoutFrontmatter } from "../../agents/loading/scoping.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
-import { kindOfDotfile, kindOfText } from "../../base/secret_scan.ts";
-import { decode, decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
+import { decode, encode, sameBytes, tryDecode } from "../../base/text.ts";
 import type { Artifact, FolderArtifact, Report } from "../../core/artifact.ts";
 import { folderDigest } from "../../core/folder_files.ts";
 import { listedFiles } from "../../core/folder_marker.ts";
@@ -16,17 +15,19 @@ import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { blockContent, readBlock, writeBlock } from "../../formats/block.ts";
 import { unsealed } from "../../formats/markers.ts";
-import { notSecretIn } from "../../kit/not_secrets.ts";
+import { packageFolderOf } from "../../gate/skill_files.ts";
 import { withHomePlaceholder } from "../../kit/placeholders.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
 import { carryBack } from "./carry_back.ts";
-import { isDotfile, refuseCredential } from "./dotfiles.ts";
-import { LITTER, PACKAGES } from "./find_content.ts";
+import { isDotfile } from "./dotfiles.ts";
+import { LITTER } from "./find_content.ts";
 import { earlierArtifacts } from "./kit_versions.ts";
 import { mergeTexts } from "./merge_text.ts";
+import type { ImportScan } from "./scan.ts";
 import { SourceFile } from "./source_edits.ts";
+import { admitsSkillFile } from "./vet.ts";
 import { removeFromKit } from "./write_content.ts";
 
 /** One installed text that is neither what kitbag wrote nor what the kit gives now. */
@@ -111,7 +112,7 @@ export class HandEdits {
     return [...new Set([...files.keys(), ...listed.keys()])].flatMap((name): HandEdit[] => {
       const [file, origin, path] = [files.get(name), `${artifact.origin ?? ""}/${name}`, `${root}/${name}`];
       const written = listed.get(name);
-      if (name === FOLDER_MARKER || (!written && (LITTER.test(name) || PACKAGES.test(name)))) return [];
+      if (name === FOLDER_MARKER || (!written && (LITTER.test(name) || packageFolderOf(disk, root, path)))) return [];
       // A file that kitbag made has nothing in the kit to delete, and a skill cannot do without its main one.
       if (!file && (name === SKILL_FILE || disk.typeOf(path) || !this.#originBytes(origin))) {
         return [];
@@ -248,15 +249,15 @@ export class HandEdits {
   }
 }
 
-/** Throws if an edit would put a credential in the kit. */
-export function refuseCredentialIn(machine: MachineDraft, { edit: { path, artifact }, writes }: Carried): void {
-  for (const [origin, bytes] of writes) {
-    const kit = editableKits(machine).find((each) => isWithin(each, origin));
-    if (!bytes) continue;
-    const live = { path, text: decodeLossily(machine.disk.bytes(path)) };
-    const kind = artifact.kind === "folder" ? kindOfText(origin) : kindOfDotfile(origin);
-    refuseCredential(origin, bytes, kit === undefined ? undefined : notSecretIn(machine.disk, kit), live, kind);
-  }
+/** Whether the gate lets all that an edit writes into the kit. */
+export function admitsEdit(scan: ImportScan, { edit: { path, name, artifact, wanted }, writes }: Carried): boolean {
+  const { gate, machine: { disk } } = scan;
+  return [...writes].every(([origin, bytes]) => {
+    if (!bytes) return true;
+    const before = disk.bytes(origin) ?? wanted;
+    if (name !== undefined) return admitsSkillFile(scan, disk.real(artifact.path), name, { bytes, before });
+    return gate.admits(gate.doubtsAboutFile({ path, bytes, before }));
+  });
 }
 
 /** The installed artifacts that `path` is, holds, or lies in. */
@@ -281,19 +282,21 @@ function refuseUnfaithful(machine: MachineDraft, dotfiles: readonly Artifact[], 
 
 /** Carries the hand edits of these artifacts back to the kit. If there were any, it gives a check for the plan. */
 export function carryEditsBack(
-  machine: MachineDraft,
+  scan: ImportScan,
   artifacts: readonly Artifact[],
   path: string,
   sources: readonly LoadedSource[],
 ): Edit["verifyPlan"] {
+  const { machine } = scan;
   const [handEdits, real] = [new HandEdits(machine, sources), machine.disk.real(path)];
   const edits = artifacts.flatMap((artifact) => handEdits.in(artifact))
     .filter((edit) => edit.name === undefined || isWithin(real, edit.path));
-  for (const edit of edits) {
+  const taken = edits.filter((edit) => {
     const carried = handEdits.carried(edit);
-    refuseCredentialIn(machine, carried);
+    if (!admitsEdit(scan, carried)) return false;
     handEdits.write(carried);
-  }
-  const dotfiles = edits.map(({ artifact }) => artifact).filter(isDotfile);
-  return edits.length > 0 ? (report) => refuseUnfaithful(machine, dotfiles, report) : undefined;
+    return true;
+  });
+  const dotfiles = taken.map(({ artifact }) => artifact).filter(isDotfile);
+  return taken.length > 0 ? (report) => refuseUnfaithful(machine, dotfiles, report) : undefined;
 }

@@ -12,16 +12,8 @@ import { parseDocument } from "../../formats/frontmatter.ts";
 import { installedName, type Item } from "../../sources/item.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
-import { orSkip, refusePrivate } from "./find_content.ts";
-import {
-  type Carried,
-  type HandEdit,
-  HandEdits,
-  isInOwnKit,
-  originsOf,
-  refuseCredentialIn,
-  wantedBytes,
-} from "./hand_edit.ts";
+import { orSkip } from "./find_content.ts";
+import { admitsEdit, type Carried, type HandEdit, HandEdits, isInOwnKit, originsOf, wantedBytes } from "./hand_edit.ts";
 import type { LocalChange } from "./local_changes.ts";
 import type { ImportScan } from "./scan.ts";
 import { removeFromKit, setAgents } from "./write_content.ts";
@@ -89,13 +81,7 @@ class InstalledItems {
   /** A file that may not go into a kit is named, and holds back nothing else. */
   #carried(edit: HandEdit): Carried[] {
     const carried = this.#handEdits.carried(edit);
-    return orSkip(this.scan, edit.path, () => {
-      if (edit.name !== undefined && !edit.written) refusePrivate(this.scan, edit.path, edit.artifact.path);
-      orElse(() => refuseCredentialIn(this.scan.machine, carried), (error) => {
-        throw error.with({ path: edit.path, line: undefined });
-      });
-      return [carried];
-    });
+    return admitsEdit(this.scan, carried) ? [carried] : [];
   }
 
   /** Tries the edits, and throws if the kit could then not be installed, or would give a translated file otherwise. */

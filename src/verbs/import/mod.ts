@@ -1,25 +1,30 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { absolutePath, isWithin, shellQuote } from "../../base/paths.ts";
-import type { Artifact } from "../../core/artifact.ts";
+import type { Artifact, Change } from "../../core/artifact.ts";
+import { Draft } from "../../core/draft.ts";
 import type { LoadedSource } from "../../engine/load_sources.ts";
-import { Machine, type MachineDraft } from "../../engine/machine.ts";
+import { Machine, MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
+import { type Doubt, refusalOf } from "../../gate/doubt.ts";
+import type { Consent } from "../../gate/mod.ts";
 import { USER } from "../../state/state.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { conflictNotices, importContext } from "../shared/differences.ts";
+import { askConsent, gateOf, recordNotSecrets } from "../shared/consent.ts";
+import { conflictNotices, importContext, previewImport } from "../shared/differences.ts";
 import { ignoredByGit, initRepository } from "../shared/kit/git.ts";
 import { type Choice, choose } from "./choose.ts";
 import { addDotfile, addNewFiles, type DotfileOptions } from "./dotfiles.ts";
 import { artifactsAt, carryEditsBack } from "./hand_edit.ts";
 import { type LocalChange, LocalChanges } from "./local_changes.ts";
-import { selectsProfile } from "./scan.ts";
+import { ImportScan, selectsProfile } from "./scan.ts";
 import { importSetup } from "./setup.ts";
 
 export interface PathOptions extends DotfileOptions {
   paths: readonly string[];
+  consent?: Consent;
 }
 
 export interface Installed {
@@ -43,7 +48,9 @@ function importPaths(
   machine: MachineDraft,
   { artifacts: installed, sources }: Installed,
   options: PathOptions,
-): Edit {
+): Edit & { doubts: Doubt[] } {
+  const gate = gateOf(machine, options.kit, options.consent);
+  const scan = new ImportScan(machine, gate, options.force);
   const { home, cwd } = machine.context;
   const paths = [...new Set(options.paths.map((typed) => absolutePath(typed, home, cwd)))];
   const added: string[] = [];
@@ -52,15 +59,15 @@ function importPaths(
     const ours = artifactsAt(machine, installed, path);
     if (ours.length === 0) {
       added.push(path);
-      return addDotfile(machine, path, options);
+      return addDotfile(scan, path, options);
     }
-    const rest: Notice[] = [];
-    const [check, fresh] = [carryEditsBack(machine, ours, path, sources), addNewFiles(machine, installed, path, rest)];
+    const check = carryEditsBack(scan, ours, path, sources);
+    const fresh = addNewFiles(scan, installed, path);
     checks.push(check);
     added.push(...fresh);
-    const told = [...ours.map((artifact) => artifact.path), ...fresh, ...rest.flatMap((notice) => notice.path ?? [])];
-    rest.push(...passedOver(machine, path, told));
-    if (check || fresh.length > 0 || rest.length > 0) return rest;
+    const withheld = gate.withheld.map((doubt) => doubt.path);
+    const rest = passedOver(machine, path, [...ours.map((artifact) => artifact.path), ...fresh, ...withheld]);
+    if (check || fresh.length > 0 || rest.length > 0 || withheld.length > 0) return rest;
     const message = ours.some(({ kind }) => kind === "entry")
       ? "its entries come from the manifest, so change them there"
       : "has no hand edit to carry back";
@@ -76,9 +83,17 @@ function importPaths(
     } --save\` takes it, and so the patch, to the others.`;
     notices.push({ level: "info", message });
   }
+  recordNotSecrets(machine, gate.kit, gate.settled.flatMap(({ texts = [] }) => texts));
   return {
     scopes: [USER],
-    notices,
+    notices: [...scan.allNotices(), ...notices],
+    doubts: gate.withheld,
+    verify() {
+      const isCopy = ({ path }: Change): boolean =>
+        ["files", "native"].some((top) => isWithin(`${gate.kit}/${top}`, path));
+      const isAnyTaken = checks.some(Boolean) || machine.changes.some(isCopy);
+      if (gate.withheld.length > 0 && !isAnyTaken) throw refusalOf(gate.withheld, "nothing was imported");
+    },
     adopts: ({ path }) => added.some((each) => isWithin(each, path)),
     verifyPlan: (report) => checks.forEach((check) => check?.(report)),
   };
@@ -92,13 +107,17 @@ async function installedArtifacts({ context }: Call): Promise<Installed> {
 }
 
 /** Takes this machine's changes into the kit, and installs the kit. What is not chosen stays on this machine as it is. */
-export async function importChanges(call: Call, chooses?: Choice): Promise<Result & { found: LocalChange[] }> {
+export async function importChanges(
+  call: Call,
+  consent: Consent,
+  chooses?: Choice,
+): Promise<Result & { found: LocalChange[] }> {
   let changes = new LocalChanges();
   const result = await carryOut(call, {
     // Here --force is about originals. It must not also replace hand edits, which are what an import is there to keep.
     force: false,
-    keepsRemovals: chooses !== undefined,
-    edit: (machine) => importSetup(machine, { ...call.flags, changes: changes = new LocalChanges(chooses) }),
+    keepsRemovals: true,
+    edit: (machine) => importSetup(machine, { ...call.flags, consent, changes: changes = new LocalChanges(chooses) }),
   });
   const found = changes.found;
   const localChanges = found.map((change) => ({ ...change, taken: !change.conflict && changes.chooses(change) }));
@@ -106,17 +125,26 @@ export async function importChanges(call: Call, chooses?: Choice): Promise<Resul
 }
 
 async function importChosen(call: Call): Promise<Result> {
-  const { found, ...result } = await importChanges(call, await choose(call));
+  const consent = await askConsent(call, () => previewImport(call.context, call.flags).doubts);
+  const { found, ...result } = await importChanges(call, consent, await choose(call, consent));
   return { ...result, notices: [...result.notices ?? [], ...conflictNotices(found)] };
 }
 
-async function importInto(call: Call): Promise<Result> {
+async function importNamed(call: Call): Promise<Result> {
   const { flags, args: paths, context } = call;
-  const installed = paths.length > 0 ? await installedArtifacts(call) : undefined;
-  const result = installed
-    ? await carryOut(call, { force: false, edit: (machine) => importPaths(machine, installed, { ...flags, paths }) })
-    : await importChosen(call);
-  const isForceSpent = installed || flags.force;
+  const installed = await installedArtifacts(call);
+  // To name a path is a yes to it.
+  const edit = (machine: MachineDraft, consent?: Consent): Edit & { doubts: Doubt[] } =>
+    importPaths(machine, installed, { ...flags, paths, consent: { ...consent, yes: true } });
+  const preview = (): Doubt[] => edit(new MachineDraft(new Draft(new Disk(), context.kitbagHome), context)).doubts;
+  const consent = await askConsent(call, preview);
+  return await carryOut(call, { force: false, edit: (machine) => edit(machine, consent) });
+}
+
+async function importInto(call: Call): Promise<Result> {
+  const { flags, args, context } = call;
+  const result = args.length > 0 ? await importNamed(call) : await importChosen(call);
+  const isForceSpent = args.length > 0 || flags.force;
   result.failures = result.failures?.map((failure) =>
     isForceSpent && failure.cause === "in-the-way"
       ? failure.with({ remedy: failure.remedies.filter(({ flags }) => !flags) })

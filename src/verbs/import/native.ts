@@ -1,9 +1,10 @@
 // Imports all of a profile that is not an item: settings, MCP servers and files.
 import { relative } from "node:path";
-import { sharedFormatOf } from "../../../installers/native/mod.ts";
+import { furtherSettings, sharedFormatOf } from "../../../installers/native/mod.ts";
 import { entryName, mergedSettings, readKitSettings, settingsLayers } from "../../../installers/native/settings.ts";
 import { hasProfiles } from "../../agents/claude/profiles.ts";
 import { settingsFile } from "../../agents/loading/places.ts";
+import { isStatePath } from "../../agents/machine_state.ts";
 import { orElse } from "../../base/errors.ts";
 import { type Json, mapText } from "../../base/json.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
@@ -17,13 +18,11 @@ import { USER } from "../../state/state.ts";
 import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { openManifest } from "../shared/kit/own_kit.ts";
 import { declareServers } from "./declare_servers.ts";
-import { refuseCredential, shareable } from "./dotfiles.ts";
 import { dotfileHome, type FileHome, nativeHome } from "./file_homes.ts";
 import { FileImport, unusualMode } from "./files.ts";
 import { FolderFiles, isScript, MOST_BYTES, pathsNamedIn } from "./find_files.ts";
 import { KitLayer, nativeValue, ownLayers, setNativeValue } from "./kit_settings.ts";
 import { setEntriesLeft } from "./left_in_place.ts";
-import { isStatePath } from "./machine_state.ts";
 import type { ImportedHome, ImportScan } from "./scan.ts";
 import { importSettings, type SettingsFile } from "./settings.ts";
 
@@ -64,6 +63,7 @@ export class NativeImport {
       const shared = this.#settingsFiles.get(machine.disk.real(path));
       if (shared && !nativeValue(editor, id, "settings")) setNativeValue(editor, id, "settings", shared);
       const profile = machine.profile(this.kit, editor.profile);
+      const parent = profile.extends === undefined ? undefined : machine.profile(this.kit, profile.extends);
       const isInstalled = installRecords(machine, USER).get(slot)?.kit === this.kit;
       files.push({
         path,
@@ -73,18 +73,22 @@ export class NativeImport {
         serversKey: mcp && pathOf(mcp) === path ? mcp.key : undefined,
         declared: mergedSettings(settingsLayers({ profile, folder }, id, context)),
         layers: ownLayers(editor, agentHome, settings.format),
-        inherits: editor.get("extends") !== undefined,
+        inherited: parent &&
+          mergedSettings(settingsLayers({ profile: { ...parent, vars: profile.vars }, folder }, id, context)),
         placeholders,
       });
     }
-    for (const place of [hook && "format" in hook ? hook : undefined, mcp]) {
-      const path = place ? pathOf(place) : "";
-      const isApart = path !== "" && isWithin(folder, path) && !files.some((file) => file.path === path);
-      if (!place || !isApart || isStatePath(agent, relative(folder, path))) continue;
-      const [origin, serversKey] = [home.origins.get(path), place === mcp ? mcp.key : undefined];
+    const further = furtherSettings(agentHome, context).map((path) => ({ ...settings, path, key: undefined }));
+    const apart = [hook && "format" in hook ? { ...hook, key: undefined } : [], mcp ?? []].flat()
+      .map((place) => ({ ...place, path: pathOf(place) }));
+    for (const { path, format, key: serversKey } of [...apart, ...further]) {
+      const selfSaved = further.some((each) => each.path === path) ? files[0]?.selfSaved : undefined;
+      const isApart = isWithin(folder, path) && !files.some((file) => file.path === path);
+      if (!format || !isApart || isStatePath(agent, relative(folder, path))) continue;
+      const origin = home.origins.get(path);
       const declared = origin ? readKitSettings(origin, placeholders, machine.disk).values : {};
       const layers = [KitLayer.ofFile(editor, origin ?? home.placeFor(path))];
-      files.push({ path, format: place.format, kind: "setting", serversKey, declared, layers, placeholders });
+      files.push({ path, format, kind: "setting", selfSaved, serversKey, declared, layers, placeholders });
     }
     if (hasProfiles(agent.id)) {
       const store = (map: Json): void => setNativeValue(editor, id, "provider", map);
@@ -103,7 +107,9 @@ export class NativeImport {
   #settings(editor: ManifestEditor, agentHome: ImportedHome, home: FileHome): string[] {
     const { scan, scan: { machine } } = this;
     const [texts, differing] = [new Array<string>(), new Array<string>()];
-    for (const file of this.#settingsOf(editor, agentHome, home)) {
+    const files = this.#settingsOf(editor, agentHome, home);
+    const main = agentHome.agent.user.settings && files[0]?.path;
+    for (const file of files) {
       const { path } = file;
       this.#seen.add(path);
       if (!machine.disk.typeOf(path) || scan.isOurs(path) || this.#isInKit(path)) continue;
@@ -118,7 +124,7 @@ export class NativeImport {
       const isNew = file.layers.some(({ before }) => before === "") && outcome.carried.length > 0;
       if (isNew) home.record(path, unusualMode(scan, path));
       const named = nativeValue(editor, agentHome.agent.id, "settings");
-      if (file.selfSaved !== undefined && typeof named === "string") {
+      if (path === main && typeof named === "string") {
         this.#settingsFiles.set(machine.disk.real(path), named);
       }
     }
@@ -155,10 +161,11 @@ export class NativeImport {
   /** Takes a folder's configuration, and then whatever of it a carried text names. Gives all carried texts. */
   #folder(home: FileHome, found: FolderFiles, known: readonly string[], named: readonly string[]): string[] {
     const { folder } = found;
-    const all = new Set(found.names.map((name) => `${folder}/${name}`));
+    const pathOf = (name: string): string => `${folder}/${name}`;
+    const all = new Set(found.names.map(pathOf));
     const texts = [
       ...named,
-      ...this.#take(home, [...known, ...found.configuration().map((name) => `${folder}/${name}`)]),
+      ...this.#take(home, [...known, ...found.configuration([...home.origins.keys()]).map(pathOf)]),
     ];
     for (const text of texts) {
       // A setting may also name a file relative to the agent's folder.
@@ -167,6 +174,7 @@ export class NativeImport {
       if (whole) paths.push(absolutePath(whole, folder, folder));
       texts.push(...this.#take(home, paths.filter((path) => all.has(path))));
     }
+    texts.push(...this.#take(home, found.admitted(this.#seen).map(pathOf)));
     found.listRest(this.#seen);
     return texts;
   }
@@ -245,9 +253,7 @@ export function addNativeFiles(scan: ImportScan, kit: string, path: string, file
   if (!agentHome || files.some((file) => sharedFormatOf(file, agentHome, machine.contextAt(USER)))) return false;
   const home = nativeHome(openManifest(machine, kit, agentHome.profile), agentHome);
   const job = new FileImport(scan, []);
-  const check = (file: string): void =>
-    refuseCredential(file, machine.disk.bytes(file) ?? new Uint8Array(), scan.notSecret);
-  for (const file of shareable(files, check, scan.notices)) job.take(home, file);
+  for (const file of files) job.take(home, file);
   machine.settle();
   home.save();
   job.takeOver();

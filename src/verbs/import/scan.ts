@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { dirname, relative } from "node:path";
 import { slotOf } from "../../../installers/mod.ts";
 import type { Agent } from "../../agents/agent.ts";
 import { hasProfiles, isUsedByClaude, profileFolders } from "../../agents/claude/profiles.ts";
@@ -11,12 +11,13 @@ import type { Notice } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
-import type { NotSecret } from "../../base/secrets.ts";
 import { counted } from "../../base/words.ts";
 import { receiptsIn } from "../../core/receipts.ts";
 import { folderFor } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
+import { doubtNotices } from "../../gate/doubt.ts";
+import type { Gate } from "../../gate/mod.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { slug } from "../../sources/item.ts";
 import { USER } from "../../state/state.ts";
@@ -38,7 +39,7 @@ function withUsualPlaces(declared: Agent): Agent {
 }
 
 /** Every path at which an agent's declaration expects configuration. */
-function declaredPaths({ user }: Agent): string[] {
+export function declaredPaths({ user }: Agent): string[] {
   return [
     ...user.rules.map(({ file, folder }) => file ?? folder),
     ...user.skills,
@@ -69,13 +70,18 @@ export class ImportScan {
   readonly tokens = new Map<string, string>();
   /** The files and folders that were taken as items, or named as left out, and so are no business of `ID.files`. */
   readonly claimed = new Set<string>();
-  /** What the kit that is imported into lists as no secret. */
-  notSecret: NotSecret = () => false;
   /** By git work tree, the originals there that this import is the first to leave in place. */
   readonly #left = new Map<string, Set<string>>();
   readonly #written: Set<string>;
+  /** By real path, git's answer. */
+  readonly #tracked = new Map<string, boolean>();
 
-  constructor(readonly machine: MachineDraft, readonly force: boolean, readonly changes = new LocalChanges()) {
+  constructor(
+    readonly machine: MachineDraft,
+    readonly gate: Gate,
+    readonly force = false,
+    readonly changes = new LocalChanges(),
+  ) {
     const receipts = receiptsIn(machine.draft, USER);
     this.#written = new Set(receipts.flatMap(({ path, part }) => part ? [] : path));
     this.agentHomes = this.#findHomes();
@@ -148,7 +154,7 @@ export class ImportScan {
       path,
       message: `${counted(size, "original")} from here: copied, and left in place until \`kitbag import --force\`.`,
     }));
-    return [...this.notices, ...left];
+    return [...doubtNotices(this.gate.withheld), ...this.notices, ...left];
   }
 
   warn(path: string, message: string): void {
@@ -167,6 +173,18 @@ export class ImportScan {
   isOurs(path: string): boolean {
     return this.#written.has(this.machine.disk.ownPath(path)) ||
       /(?<!\/(?:skills?|commands?|agents?|prompts|output-styles))\/kitbag-[^/]+$/.test(path);
+  }
+
+  /** Whether the user keeps a real path in git. Its folder is asked about first, which saves a call for each file. */
+  isInGit(real: string): boolean {
+    const { disk, context: { env } } = this.machine;
+    const root = workTreeOf(disk, real)?.root;
+    if (root === undefined || root === real) return root !== undefined;
+    const args = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", relative(root, real)];
+    const isTracked = this.#tracked.get(real) ??
+      (this.isInGit(dirname(real)) && askGit(disk, args, { env, cwd: root }) === true);
+    this.#tracked.set(real, isTracked);
+    return isTracked;
   }
 
   /** The git work tree that `path` lives in. A home folder that is one counts only for the files that it tracks. */

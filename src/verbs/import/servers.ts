@@ -1,9 +1,9 @@
 import { settingsFile } from "../../agents/loading/places.ts";
 import { serversAt } from "../../agents/loading/servers.ts";
 import { type Declaration, declarationOf, membersOf, OWN_SERVER } from "../../agents/mcp_shapes.ts";
-import { isObject, type Json, type JsonObject, mapText, sameJson, valueAt } from "../../base/json.ts";
-import { holdsToken, replaceTokens } from "../../base/secret_scan.ts";
-import { flagBefore, maskJson } from "../../base/secrets.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
+import { replaceTokens } from "../../base/secret_scan.ts";
+import { flagBefore } from "../../base/secrets.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
 import type { ImportedHome, ImportScan } from "./scan.ts";
 
@@ -27,7 +27,7 @@ export function variablesIn(text: string): string[] {
 function withoutTokens(
   server: string,
   declared: JsonObject,
-  { tokens, notSecret }: ImportScan,
+  { tokens, gate: { notSecret } }: ImportScan,
 ): Pick<FoundServer, "declared" | "variables"> {
   const variables = new Set<string>();
   const spelled = (words: string): string => words.toUpperCase().replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
@@ -97,10 +97,9 @@ export function findServers(
     if (!mcpServerSchema.safeParse(found.declared).success) {
       return scan.skip(path, `the MCP server ${name}, which is neither stdio nor HTTP`);
     }
-    const rest = mapText(found.declared, (text) => scan.notSecret(text) ? "" : text);
-    const isClean = !holdsToken(extra, "", scan.notSecret) && !holdsToken(rest.command ?? "") &&
-      sameJson(maskJson(rest), rest);
-    return isClean ? [found] : scan.skip(path, `the MCP server ${name}, whose credential no variable can stand in for`);
+    // What is left once each token has become a variable. An argument is judged with the flag before it.
+    const value = { ...found.declared, ...extra };
+    return scan.gate.admits(scan.gate.doubtsAboutSetting(path, { key: [...place.key, name], value })) ? [found] : [];
   });
   return { found, names: entries.map(([name]) => name) };
 }

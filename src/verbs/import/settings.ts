@@ -1,20 +1,20 @@
 // Takes what this machine added, changed or removed in one file of an agent's settings.
+import { listEditKey } from "../../../installers/native/list_edits.ts";
 import { entryName, isEmptyContainer, type Leaf, leavesOf } from "../../../installers/native/settings.ts";
+import { stateKeyOf } from "../../agents/machine_state.ts";
 import { inFile } from "../../base/errors.ts";
 import { type Json, type JsonObject, mapText, sameJson, valueAt } from "../../base/json.ts";
-import { holdsToken } from "../../base/secret_scan.ts";
-import { decodeLossily } from "../../base/text.ts";
 import { revertPart } from "../../core/parts.ts";
 import type { Receipt } from "../../core/receipts.ts";
 import { parseData } from "../../formats/data.ts";
 import type { EntryFormat } from "../../formats/editor.ts";
 import { parseTomlExactly, startsWith } from "../../formats/toml/document.ts";
-import { notSecretRemedy, quotedValues } from "../../kit/not_secrets.ts";
+import type { Doubt } from "../../gate/doubt.ts";
+import { doubtsAboutLoss, isOldVersionOf } from "../../gate/losses.ts";
 import { filledJson, hasPlaceholders, type Placeholders, withHomePlaceholder } from "../../kit/placeholders.ts";
 import { USER } from "../../state/state.ts";
 import type { KitLayer } from "./kit_settings.ts";
 import { setLeftAs } from "./left_in_place.ts";
-import { stateKeyOf } from "./machine_state.ts";
 import { CHOOSE, type ImportedHome, type ImportScan } from "./scan.ts";
 import { digestOf, localAction } from "./three_way.ts";
 
@@ -32,8 +32,8 @@ export interface SettingsFile {
   declared: JsonObject;
   /** Where changes go. The last takes what is new. */
   layers: readonly KitLayer[];
-  /** The profile builds on another. */
-  inherits?: boolean;
+  /** For a profile that builds on another, what that one has. */
+  inherited?: JsonObject;
   /** Absent where the kit's values are installed as they are written. */
   placeholders?: Placeholders;
 }
@@ -48,7 +48,6 @@ export interface SettingsOutcome {
 }
 
 class SettingsImport {
-  readonly #suspects: string[] = [];
   readonly #receipts: Receipt[];
   readonly #text: string;
   /** The keys of the entries that kitbag wrote for its own use. */
@@ -112,22 +111,56 @@ class SettingsImport {
     return isComputed && !isRemoval ? "The kit fills it in from a placeholder. Change it there." : undefined;
   }
 
+  /** Returns the item as `layer` spells it in the list at `key`, if it has it there. */
+  #writtenIn(layer: KitLayer, key: readonly string[], { value }: Leaf): Json | undefined {
+    const { placeholders, path } = this.file;
+    return [layer.valueAt(key) ?? []].flat().find((each) => sameJson(filledJson(each, placeholders, path), value));
+  }
+
+  /** A list would hide the inherited one, so a profile writes only what it adds to that, or removes from it. */
+  #putOverInherited(leaf: Leaf, isRemoval: boolean): void {
+    const key = this.#portable(leaf.key);
+    const undone = listEditKey(key, isRemoval ? "add" : "remove");
+    for (const layer of this.file.layers) {
+      const written = this.#writtenIn(layer, undone, leaf);
+      if (written !== undefined) layer.remove({ key: undone, item: { equals: written } });
+    }
+    const isInherited = [valueAt(this.file.inherited, leaf.key) ?? []].flat().some((each) =>
+      sameJson(each, leaf.value)
+    );
+    if (isInherited !== isRemoval) return;
+    this.file.layers.at(-1)?.write({ ...this.#portable(leaf), key: listEditKey(key, isRemoval ? "remove" : "add") });
+  }
+
   #put(leaf: Leaf, isRemoval: boolean): void {
-    const { layers, declared, format, placeholders, path } = this.file;
-    const [holder, key] = [this.#holder(leaf.key), this.#portable(leaf.key)];
+    const { layers, format, inherited } = this.file;
+    const holder = this.#holder(leaf.key);
+    if (leaf.item && !holder && inherited) return this.#putOverInherited(leaf, isRemoval);
+    const key = this.#portable(leaf.key);
     const layer = holder ?? layers.at(-1);
     if (!layer) return;
-    // A list hides an inherited one, so it starts with that one's items.
-    const inherited = leaf.item && !holder ? valueAt(declared, leaf.key) : undefined;
-    if (inherited) layer.write({ key, value: this.#portable(inherited) });
     if (!isRemoval) {
       const exact = format === "toml" ? valueAt(parseTomlExactly(this.#text) as Json, leaf.key) : undefined;
       return layer.write(this.#portable(leaf), this.#portable(exact));
     }
-    const written = [layer.valueAt(key) ?? []].flat().find((each) =>
-      sameJson(filledJson(each, placeholders, path), leaf.value)
-    );
-    layer.remove({ key, item: leaf.item && { equals: written ?? null } }, this.file.inherits || layers.length > 1);
+    const item = leaf.item && { equals: this.#writtenIn(layer, key, leaf) ?? null };
+    layer.remove({ key, item }, inherited !== undefined || layers.length > 1);
+  }
+
+  /** Returns a function that tells whether the gate lets a change to an entry into the kit. */
+  #gateFor(here: ReadonlyMap<string, Leaf>, written: ReadonlyMap<string, Leaf>): (id: string, leaf: Leaf) => boolean {
+    const { scan: { gate }, file: { path, kind } } = this;
+    const added = [...here].filter(([id]) => !written.has(id)).map(([, leaf]) => leaf);
+    const removed = [...written].filter(([id]) => !here.has(id)).map(([, leaf]) => leaf);
+    const loss = doubtsAboutLoss(path, written.size, removed, added);
+    // The launcher guards the login of a profile whose provider.env names a server.
+    const ofProviders = gate.doubtsAboutProviders(path, kind === "provider" ? [] : [...here.values()]);
+    const ownDoubts = (leaf: Leaf): Doubt[] => gate.doubtsAboutSetting(path, leaf);
+    return (id, leaf) => {
+      if (here.has(id)) return gate.admits([...ownDoubts(leaf), ...ofProviders(leaf)]);
+      const ofNewVersion = added.filter((each) => leaf.item && isOldVersionOf(leaf, each)).flatMap(ownDoubts);
+      return gate.admits([...loss, ...ofNewVersion, ...ofProviders(leaf)]);
+    };
   }
 
   run(mayAdopt: boolean): SettingsOutcome {
@@ -144,7 +177,11 @@ class SettingsImport {
       this.#receipts.flatMap(({ part, digest }) => part?.kind === "entry" ? [[entryName(path, part), digest]] : []),
     );
     const outcome: SettingsOutcome = { carried: [], differing: [], adopted: [] };
-    const [state, secret] = [new Set<string>(), new Set<string>()];
+    const state = new Set<string>();
+    const admits = this.#gateFor(
+      here,
+      new Map([...kit].filter(([id]) => written.has(id) || intent.leftAs?.[slot]?.[id])),
+    );
     // Removals come first, so that a key can change from a value to a map or a list.
     for (const [id, leaf] of [...[...kit].filter(([id]) => !here.has(id)), ...here]) {
       const [name, isHere] = [leaf.key.join("."), here.has(id)];
@@ -165,18 +202,17 @@ class SettingsImport {
         const label = `${kind} ${name}`;
         // The receipt of a self-saved value goes as soon as it differs, so none is needed to tell that it changed.
         const isSelfSaved = file.selfSaved?.includes(leaf.key[0] ?? "") && !intent.leftInPlace[slot]?.includes(label);
-        const isSecret = isHere && holdsToken(leaf.value, leaf.key.at(-1), (text) => this.#isExcused(text));
+        const isWithheld = !admits(id, leaf);
         const conflict = local.clashes && !isSelfSaved
           ? `The kit has another value. ${CHOOSE}`
           : kit.has(id)
           ? this.#obstacle(leaf, !isHere)
           : undefined;
         const detail = leaf.item && (typeof leaf.value === "string" ? leaf.value : JSON.stringify(leaf.value));
-        if (isSecret) secret.add(name);
-        agrees = !isSecret &&
+        agrees = !isWithheld &&
           scan.changes.takes({ action: local.action, kind: "setting", name, detail, slot, path, conflict });
         if (agrees) this.#put(leaf, !isHere);
-        else if ((isSecret || conflict) && isHere && kit.has(id) && !written.has(id)) outcome.differing.push(label);
+        else if ((isWithheld || conflict) && isHere && kit.has(id) && !written.has(id)) outcome.differing.push(label);
       }
       if (agrees && isHere) outcome.carried.push(leaf);
       const becomesOurs = mayAdopt && isHere && (agrees || (!local && kit.has(id)));
@@ -185,7 +221,8 @@ class SettingsImport {
     }
     for (const layer of file.layers) layer.save();
     this.#forgetGone([...here.keys(), ...kit.keys()]);
-    this.#explain([...state], [...secret]);
+    const message = `this machine's own state stays here: ${[...state].join(", ")}`;
+    if (state.size > 0) scan.notices.push({ level: "info", path, message });
     return outcome;
   }
 
@@ -196,37 +233,6 @@ class SettingsImport {
     for (const name of Object.keys(intent.leftAs?.[slot] ?? {})) {
       if (name.startsWith(start) && !names.includes(name)) setLeftAs(intent, slot, name, undefined);
     }
-  }
-
-  /** Asks the kit, and notes a value that it does not excuse. */
-  #isExcused(text: string): boolean {
-    if (this.scan.notSecret(text)) return true;
-    this.#suspects.push(text);
-    return false;
-  }
-
-  /** Only for a value that is alone in its line, since the command excuses all that a line holds. */
-  #excuses(): string[] {
-    const { scan, file: { path } } = this;
-    return decodeLossily(scan.machine.disk.bytes(path)).split("\n").flatMap((line, index) => {
-      const [first, ...others] = quotedValues(line);
-      return first && others.length === 0 && this.#suspects.includes(first.value)
-        ? notSecretRemedy(path, index + 1)
-        : [];
-    });
-  }
-
-  #explain(state: readonly string[], secret: readonly string[]): void {
-    const { scan, file: { path, kind } } = this;
-    if (state.length > 0) {
-      scan.notices.push({ level: "info", path, message: `this machine's own state stays here: ${state.join(", ")}` });
-    }
-    if (secret.length === 0) return;
-    const way = kind === "provider"
-      ? "Set it on each machine"
-      : "To carry the key, write {{kitbag.vars.NAME}} in the kit, and run `kitbag config set vars.NAME VALUE` on each machine";
-    const skipped = `skipped: the credential in ${secret.join(", ")}, which stays on this machine. ${way}.`;
-    scan.warn(path, [skipped, ...this.#excuses()].join(" "));
   }
 }
 

@@ -4,11 +4,13 @@ import type { Artifact } from "../../core/artifact.ts";
 import { installRecords } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
-import { kitFolder, profileNames } from "../../kit/kit.ts";
+import type { Doubt } from "../../gate/doubt.ts";
+import type { Consent } from "../../gate/mod.ts";
+import { profileNames } from "../../kit/kit.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { notSecretIn } from "../../kit/not_secrets.ts";
 import { USER } from "../../state/state.ts";
-import { chooseKit, install } from "../install/edit.ts";
+import { install } from "../install/edit.ts";
+import { gateOf, recordAnswers } from "../shared/consent.ts";
 import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
 import { reserveVariables } from "./declare_servers.ts";
 import { isDotfile } from "./dotfiles.ts";
@@ -86,13 +88,10 @@ class SetupImport {
 /** Writes the user's agents' configuration to their kit, and installs the kit in its place. */
 export function importSetup(
   machine: MachineDraft,
-  options: { kit?: string; force?: boolean; changes?: LocalChanges },
-): Edit {
-  const scan = new ImportScan(machine, options.force ?? false, options.changes);
-  scan.notSecret = notSecretIn(
-    machine.disk,
-    kitFolder(machine.context, chooseKit(machine, options.kit, USER, DEFAULT_PROFILE)),
-  );
+  options: { kit?: string; force?: boolean; changes?: LocalChanges; consent?: Consent },
+): Edit & { doubts: Doubt[] } {
+  const gate = gateOf(machine, options.kit, options.consent);
+  const scan = new ImportScan(machine, gate, options.force, options.changes);
   if (scan.agentHomes.length === 0) {
     const remedy = "`kitbag init` starts a kit from the starter.";
     throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", {
@@ -121,8 +120,10 @@ export function importSetup(
   takeOver(scan, job.placed, reasons);
   const message = "credentials, history and caches are never copied, and uninstalling puts your originals back";
   const said: Notice[] = isFirst ? [{ level: "info", message }] : [];
+  const doubts = recordAnswers(machine, gate);
   return {
     scopes: [USER],
+    doubts,
     notices: [...scan.allNotices(), ...edits.flatMap(({ notices = [] }) => notices), ...said],
     adopts: (artifact) => job.adopts(artifact),
   };

@@ -20,6 +20,7 @@ import { ImportScan } from "../import/scan.ts";
 import { followForLater, install } from "../install/edit.ts";
 import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { gateOf } from "../shared/consent.ts";
 import { cloneKit, initRepository, isCloneOf } from "../shared/kit/git.ts";
 import { hasKit, isKit, newKitFolder, startKit } from "../shared/kit/new_kit.ts";
 import { rootWithoutKit, startProjectKit } from "../shared/kit/project_kit.ts";
@@ -69,7 +70,7 @@ function verifyAll(edits: readonly Edit[], resolved: ResolvedScope): void {
 
 /** Warns of the user's own instruction files. They cause no conflict, but the kit was most likely made from them. */
 function besideTheKit(machine: MachineDraft): Notice[] {
-  return ownInstructions(new ImportScan(machine, false)).map((path) => ({
+  return ownInstructions(new ImportScan(machine, gateOf(machine, undefined))).map((path) => ({
     level: "warning",
     path,
     message: "your own text here loads beside the kit's. `kitbag import` merges it, and equal text then loads once.",

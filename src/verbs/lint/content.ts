@@ -1,19 +1,18 @@
 import { basename, relative } from "node:path";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { lineAt, tryDecode } from "../../base/text.ts";
+import { lineAt } from "../../base/text.ts";
 import { nearest } from "../../base/words.ts";
 import { listedRefs, type SourceRef } from "../../engine/source_refs.ts";
 import { chosenServer, offeredServers } from "../../engine/source_servers.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { discover } from "../../sources/discover.ts";
 import type { Item } from "../../sources/item.ts";
+import type { DeclaredPlugin } from "../../sources/plugins.ts";
 import { select, withPaths } from "../../sources/select.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import type { DeclaredPlugin } from "../../sources/plugins.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { hiddenCharacters, htmlComments, unmetLinks } from "../../sources/vet.ts";
 import { emptyIntent } from "../../state/state.ts";
-import { checkLikelyCredentials, checkTextCredentials } from "./credentials.ts";
 import { checkFrontmatter, fieldOf, mainFile } from "./frontmatter.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
@@ -76,10 +75,6 @@ function checkItem(inspection: Inspection, item: Item, allowHidden: boolean | un
     const line = lineAt(text, text.indexOf("<!--"));
     inspection.add("warning", { path, line }, message, "Remove it, or make it plain text.");
   }
-  if (item.kind !== "skill") return checkTextCredentials(inspection, path, text);
-  for (const [name, { bytes }] of item.files) {
-    checkTextCredentials(inspection, `${item.origin}/${name}`, tryDecode(bytes) ?? "");
-  }
 }
 
 function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonly DeclaredPlugin[]): string[] {
@@ -90,7 +85,6 @@ function checkServers(inspection: Inspection, tree: SourceTree, plugins: readonl
     const { name, path } = server;
     const line = (tree.text(path) ?? "").split("\n").findIndex((each) => each.includes(JSON.stringify(name))) + 1;
     const place = { path, line: line || 1 };
-    checkLikelyCredentials(inspection, { [name]: server.declared }, () => place);
     orElse(
       () => chosenServer([server], name, false),
       (error) => inspection.add("error", place, `${name}: ${error.message}`, error.details.remedy),

@@ -3,33 +3,14 @@ import { hasCause, type Notice, orElseLater } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import type { Profile } from "../../kit/profile.ts";
-import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";
-import { checkDotfileCredentials } from "./credentials.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 
-/** `isWhole` says that each origin is installed as it is, and is no template or part of a file. */
-function checkOrigins(
-  inspection: Inspection,
-  place: Place,
-  destination: string,
-  made: readonly Artifact[],
-  isWhole: boolean,
-): void {
-  const { machine: { disk }, folder } = inspection;
-  const tree = new SourceTree(disk, "/", true);
-  for (const [origin, target] of new Map(made.map(({ origin, path }) => [origin, path]))) {
-    if (origin === undefined || origin === place.path) continue;
-    if (!isWithin(folder, origin)) {
-      const reason = `files: ${destination}: comes from outside the kit, so another machine may lack it`;
-      inspection.add("warning", place, reason, "Move it into the kit.");
-      continue;
-    }
-    for (const name of tree.typeOf(origin) === "folder" ? tree.walk(origin).map((each) => `/${each}`) : [""]) {
-      checkDotfileCredentials(inspection, origin + name, tree.file(origin + name).bytes, isWhole ? target + name : "");
-    }
-  }
+function checkOrigins(inspection: Inspection, place: Place, destination: string, made: readonly Artifact[]): void {
+  if (made.every(({ origin }) => origin === undefined || isWithin(inspection.folder, origin))) return;
+  const reason = `files: ${destination}: comes from outside the kit, so another machine may lack it`;
+  inspection.add("warning", place, reason, "Move it into the kit.");
 }
 
 /** Builds every entry of `files` as an install would, also those that are for other machines. */
@@ -39,7 +20,7 @@ export async function checkDotfiles(inspection: Inspection, profile: Profile): P
     for (const entry of entries) {
       const context = { ...inspection.machine.contextAt(USER), notices: new Array<Notice>() };
       const checked = new DotfileEntry(destination, entry, profile, context).artifacts()
-        .then((made) => checkOrigins(inspection, place, destination, made, (entry.copy ?? entry.link) !== undefined));
+        .then((made) => checkOrigins(inspection, place, destination, made));
       await orElseLater(checked, (error) => {
         // An entry for another machine may use a variable that only that machine sets.
         const mayWorkThere = !applies(entry, profile, context) && hasCause(error, "undefined-variable");

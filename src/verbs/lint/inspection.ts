@@ -1,11 +1,10 @@
 import * as z from "zod";
 import { Exit, type KitbagError, orElse } from "../../base/errors.ts";
-import type { NotSecret } from "../../base/secrets.ts";
 import { suggestion } from "../../base/words.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { strict, validateLeniently } from "../../formats/validate.ts";
 import { lineOfKey, parseYaml } from "../../formats/yaml.ts";
-import { lintSettingsPath, notSecretIn } from "../../kit/not_secrets.ts";
+import { lintSettingsPath } from "../../kit/not_secrets.ts";
 import { words } from "../../sources/entry.ts";
 import { fitFailure } from "../shared/remedies.ts";
 
@@ -49,18 +48,10 @@ export interface Problem extends Required<Place> {
 export class Inspection {
   readonly #problems = new Map<string, Problem>();
 
-  readonly notSecret: NotSecret;
-
-  constructor(readonly machine: Machine, readonly folder: string) {
-    this.notSecret = notSecretIn(machine.disk, folder);
-  }
+  constructor(readonly machine: Machine, readonly folder: string) {}
 
   get problems(): Problem[] {
     return [...this.#problems.values()];
-  }
-
-  hasProblemIn(path: string): boolean {
-    return this.problems.some((problem) => problem.path === path);
   }
 
   add(level: Problem["level"], { path, line = 1 }: Place, reason: string, remedy?: string): void {

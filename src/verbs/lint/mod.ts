@@ -14,7 +14,7 @@ import { chooseKit } from "../install/edit.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { checkSkillStyle, checkTotals } from "./budgets.ts";
 import { checkCoherence, checkContent } from "./content.ts";
-import { checkStrayCredentials } from "./credentials.ts";
+import { checkCredentials } from "./credentials.ts";
 import { checkDotfiles } from "./dotfiles.ts";
 import { Inspection, type Problem, readSettings } from "./inspection.ts";
 import { checkNative } from "./native.ts";
@@ -45,8 +45,8 @@ export async function run(call: Call): Promise<Result> {
     throw new KitbagError(Exit.unreachable, `${folder} is not a folder`, { remedy });
   }
   if (call.flags.notSecret) {
-    const { recordNotSecrets } = await import("./not_secret.ts");
-    return await recordNotSecrets(call, call.flags.notSecret, call.args.length > 0 ? folder : undefined);
+    const { excuse } = await import("./not_secret.ts");
+    return await excuse(call, call.flags.notSecret, call.args.length > 0 ? folder : undefined);
   }
   const { problems: found, checked } = await lint(machine, folder);
   const problems = found.map((problem) => ({ ...problem, reason: maskText(problem.reason) }));
@@ -96,7 +96,7 @@ async function lint(machine: Machine, folder: string): Promise<LintReport> {
     const remedy = "Give the folder of a kit or a source, or start a kit with `kitbag init`.";
     throw new KitbagError(Exit.refused, `nothing to check: ${folder} has no profiles, skills or rules`, { remedy });
   }
-  await checkStrayCredentials(inspection);
+  await checkCredentials(inspection);
   const problems = inspection.problems
     .filter(({ path }) => !settings.ignore?.some((ignored) => isWithin(resolve(folder, ignored), path)))
     .sort((a, b) => byText(a.path, b.path) || a.line - b.line);

@@ -8,7 +8,6 @@ import { currentFolder } from "../../agents/registry.ts";
 import { filledBytes } from "../../kit/placeholders.ts";
 import { nativeOf, type Profile } from "../../kit/profile.ts";
 import { USER } from "../../state/state.ts";
-import { checkAgentFileCredentials } from "./credentials.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 
@@ -16,11 +15,8 @@ function checkKitHooks(inspection: Inspection, profile: Profile, context: ScopeC
   const origin = kitHooksFile(profile, context);
   if (!origin) return;
   inspection.attempt({ path: origin }, () => {
-    checkAgentFileCredentials(inspection, origin);
     const file = { profile, origin, folder: context.home };
-    for (const name of scriptsOf(readHooks(file, context), file, context).keys()) {
-      checkAgentFileCredentials(inspection, `${profile.kit}/${name}`);
-    }
+    scriptsOf(readHooks(file, context), file, context);
   });
 }
 
@@ -33,13 +29,9 @@ export function checkNative(inspection: Inspection, profile: Profile): void {
     const folder = currentFolder(agent, context);
     const values = placeholdersOf(profile, folder, context);
     const at = (key: string): Place => placeOf(inspection, profile, [agent.id, key]);
-    const layers = inspection.attempt(at("settings"), () => settingsLayers({ profile, folder }, agent.id, context));
-    for (const { origin } of layers ?? []) {
-      if (origin && origin !== profile.path) checkAgentFileCredentials(inspection, origin);
-    }
+    inspection.attempt(at("settings"), () => settingsLayers({ profile, folder }, agent.id, context));
     for (const [name, path] of inspection.attempt(at("files"), () => nativeFiles(profile, agent.id, context)) ?? []) {
       inspection.attempt({ path }, () => {
-        checkAgentFileCredentials(inspection, path);
         if (sharedFormatOf(`${folder}/${name}`, { agent, folder }, context)) readKitSettings(path, values, disk);
         else filledBytes(disk.bytes(path) ?? new Uint8Array(), values, path);
       });

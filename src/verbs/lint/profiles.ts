@@ -4,13 +4,12 @@ import { isWithin } from "../../base/paths.ts";
 import { installerIds } from "../../engine/installs.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { manifestFiles, profileNames, readProfile } from "../../kit/kit.ts";
-import { DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
 import { modelId, modelTable } from "../../kit/models.ts";
+import { DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
 import { presetsPath, presetsSchema } from "../../kit/presets.ts";
-import { nativeOf, type Profile } from "../../kit/profile.ts";
+import type { Profile } from "../../kit/profile.ts";
 import { findHidden } from "../../sources/vet.ts";
-import { checkLikelyCredentials, checkTextCredentials } from "./credentials.ts";
 import { fieldIn, type Inspection, type Place } from "./inspection.ts";
 
 /** The keys along `steps` that a manifest has. A list's item is found by name, since `extends` shifts positions. */
@@ -45,12 +44,6 @@ function checkProfile(inspection: Inspection, profile: Profile): void {
   for (const [name, { agents, extra = {} }] of Object.entries(profile.mcp ?? {})) {
     inspection.requireAgents(at("mcp", name, "agents"), agents);
     for (const id of Object.keys(extra)) inspection.requireAgents(at("mcp", name, "extra", id), [id]);
-  }
-  const settings = machine.agentIds.flatMap((id) =>
-    (nativeOf(profile, id).settings ?? []).filter(isObject).map((map) => ({ [id]: { settings: map } }))
-  );
-  for (const data of [{ mcp: profile.mcp, claude: { provider: profile.claude?.provider } }, ...settings]) {
-    checkLikelyCredentials(inspection, data, (key) => at(...key.map(String)));
   }
 }
 
@@ -87,7 +80,6 @@ function checkMode(inspection: Inspection, name: string, profiles: readonly Prof
   const text = inspection.attempt({ path }, () => disk.text(path, Exit.usage)) ?? "";
   const hidden = findHidden(text);
   if (hidden) inspection.add("error", { path, ...hidden }, `hidden character ${hidden.codePoint}`, "Remove it.");
-  checkTextCredentials(inspection, path, text);
   const mode = inspection.attempt({ path }, () => loadMode(disk, context, folder, name));
   if (!mode || !isWithin(folder, mode.path)) return mode;
   const faults = unresolved(mode, profiles);

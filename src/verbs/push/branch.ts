@@ -62,12 +62,13 @@ export class Branch extends Checkout {
     return (await this.git(args, { cwd: this.kit })).split("\0").filter(Boolean).map((entry) => entry.slice(3));
   }
 
-  /** Commits the kit alone. What is staged beside it stays staged. */
-  async commit(message: string): Promise<void> {
+  /** Commits the kit alone, less the `withheld` paths from the root. What is staged beside it stays staged. */
+  async commit(message: string, withheld: readonly string[]): Promise<void> {
+    const paths = ["--", ".", ...withheld.map((name) => `:(top,exclude,literal)${name}`)];
     await orElseLater(
-      this.git(["add", "-A", "--", "."], { cwd: this.kit }).then(async () => {
-        if ((await this.uncommitted()).length === 0) return;
-        await this.git(["commit", "-q", "--only", "-m", message, "--", "."], { cwd: this.kit });
+      this.git(["add", "-A", ...paths], { cwd: this.kit }).then(async () => {
+        if ((await this.uncommitted()).every((name) => withheld.includes(name))) return;
+        await this.git(["commit", "-q", "--only", "-m", message, ...paths], { cwd: this.kit });
       }),
       (error) => {
         const remedy = `Your changes are in the kit. ${

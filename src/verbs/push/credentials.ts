@@ -1,76 +1,112 @@
-// Lint's checks for credentials, on what is about to leave this machine.
-import { resolve } from "node:path";
-import type { Context } from "../../base/context.ts";
+// Puts what git is about to commit or push before the gate.
+import { relative } from "node:path";
 import { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { isWithin } from "../../base/paths.ts";
+import { orElseLater } from "../../base/errors.ts";
+import { foldersAbove, isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode } from "../../base/text.ts";
 import { Machine } from "../../engine/machine.ts";
+import { type Doubt, refusalOf } from "../../gate/doubt.ts";
+import { type Consent, Gate, type OutgoingFile } from "../../gate/mod.ts";
 import { gitCommand } from "../../sources/away.ts";
-import { checkAgentFileCredentials, checkDotfileCredentials, checkTextCredentials } from "../lint/credentials.ts";
-import { Inspection, type Problem, readSettings } from "../lint/inspection.ts";
+import { carryOut } from "../shared/ask.ts";
+import type { Call } from "../shared/call.ts";
+import { askConsent, recordNotSecrets } from "../shared/consent.ts";
 import type { Branch } from "./branch.ts";
 
-function problemsIn(machine: Machine, kit: string, files: Iterable<[path: string, bytes: Uint8Array]>): Problem[] {
-  const inspection = new Inspection(machine, kit);
-  const { ignore = [] } = readSettings(new Inspection(machine, kit));
-  for (const [path, bytes] of files) {
-    if (ignore.some((ignored) => isWithin(resolve(kit, ignored), path))) continue;
-    const isItem = isWithin(kit, path) && !isWithin(`${kit}/files`, path) &&
-      /\.md$|\/skills\//.test(path.slice(kit.length));
-    if (isWithin(`${kit}/native`, path)) checkAgentFileCredentials(inspection, path, bytes);
-    else if (isItem) checkTextCredentials(inspection, path, decodeLossily(bytes));
-    else checkDotfileCredentials(inspection, path, bytes);
-  }
-  return inspection.problems;
+/** The kit's uncommitted files that stay out of the commit. */
+export interface Withheld {
+  /** By their paths from the repository's root. */
+  names: string[];
+  doubts: Doubt[];
 }
 
-/** Throws for the sure ones, all at once, and gives the doubtful ones. */
-function refuse(problems: readonly Problem[], where: string, first: readonly string[] = []): Notice[] {
-  const sure = problems.filter(({ level }) => level === "error");
-  if (sure.length === 0) {
-    return problems.map(({ path, line, reason }) => ({ level: "warning", path: `${path}:${line}`, message: reason }));
-  }
-  const places = sure.map(({ path, line }) => `\n  ${path}:${line}`).join("");
-  const remedy = [...first, ...new Set(sure.flatMap(({ remedy }) => remedy ?? []))];
-  throw new KitbagError(Exit.refused, `nothing was pushed, since ${where} a credential:${places}`, { remedy });
+function gateOf({ context }: Call, branch: Branch, consent?: Consent): Gate {
+  const { disk, config } = new Machine(new Disk(), context);
+  return new Gate(disk, disk.real(branch.kit), config.vars, consent);
+}
+
+async function blobAt(branch: Branch, revision: string): Promise<Uint8Array | undefined> {
+  const text = await orElseLater(branch.git(["cat-file", "blob", revision]));
+  return text === undefined ? undefined : encode(text);
+}
+
+/** Returns the doubts about the lines that a file has gained. Git is asked for the old version only if there are any. */
+async function newDoubts(gate: Gate, branch: Branch, file: OutgoingFile, earlier: string): Promise<Doubt[]> {
+  if (gate.doubtsAboutFile(file).length === 0) return [];
+  return gate.doubtsAboutFile({ ...file, before: await blobAt(branch, earlier) });
+}
+
+/** Returns the manifests that would be committed naming a file or folder that the commit lacks. */
+async function manifestsNaming(
+  branch: Branch,
+  names: readonly string[],
+  withheld: readonly string[],
+): Promise<string[]> {
+  const disk = new Disk();
+  const kit = disk.real(branch.kit);
+  const pathOf = (name: string): string => `${branch.root}/${name}`;
+  const committed = (await branch.ask("ls-tree", "-rz", "--name-only", "HEAD") ?? "").split("\0");
+  const arriving = [...committed, ...names.filter((name) => !withheld.includes(name))].map(pathOf);
+  const lacking = withheld.map(pathOf).flatMap((path) => [...foldersAbove(path), path])
+    .filter((path) => isWithin(kit, path) && !arriving.some((other) => isWithin(path, other)))
+    .map((path) => new RegExp(`(?<![\\w-])${RegExp.escape(relative(kit, path))}/?(?![\\w./-])`));
+  return names.filter((name) =>
+    isWithin(`${kit}/profiles`, pathOf(name)) &&
+    lacking.some((named) => named.test(decodeLossily(disk.bytes(pathOf(name)))))
+  );
 }
 
 /** A file that git gives to a filter, as git-crypt's are, is checked once it is committed, as the remote will get it. */
-export async function checkUncommitted(context: Context, branch: Branch, names: readonly string[]): Promise<Notice[]> {
-  const machine = new Machine(new Disk(), context);
-  const listing = [
-    "ls-files",
-    "-z",
-    "--cached",
-    "--others",
-    "--exclude-standard",
-    "--full-name",
-    "--",
-    ":(attr:!filter)",
-  ];
+export async function checkUncommitted(call: Call, branch: Branch, names: readonly string[]): Promise<Withheld> {
+  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(attr:!filter)"];
   const plain = new Set((await branch.git(listing)).split("\0"));
-  const files = names.filter((name) => plain.has(name)).flatMap((name): [string, Uint8Array][] => {
-    const [path, node] = [`${branch.root}/${name}`, machine.disk.node(`${branch.root}/${name}`)];
-    return node?.type === "file" ? [[path, node.bytes]] : [];
-  });
-  return refuse(problemsIn(machine, machine.disk.real(branch.kit), files), "these lines hold");
+  const unasked = gateOf(call, branch);
+  const doubts = new Map<string, Doubt[]>();
+  for (const name of names.filter((each) => plain.has(each))) {
+    const path = `${branch.root}/${name}`;
+    const node = unasked.disk.node(path);
+    if (node?.type !== "file") continue;
+    doubts.set(name, await newDoubts(unasked, branch, { path, bytes: node.bytes }, `HEAD:${name}`));
+  }
+  const gate = gateOf(call, branch, await askConsent(call, () => [...doubts.values()].flat()));
+  const withheld = [...doubts].filter(([, ofFile]) => !gate.admits(ofFile)).map(([name]) => name);
+  const texts = gate.settled.flatMap(({ texts = [] }) => texts);
+  if (texts.length > 0) {
+    await carryOut(call, {
+      editOnly: true,
+      edit(machine) {
+        recordNotSecrets(machine, branch.kit, texts);
+        return { scopes: [] };
+      },
+    });
+  }
+  const manifests = withheld.length > 0 ? await manifestsNaming(branch, names, withheld) : [];
+  return { names: [...withheld, ...manifests], doubts: gate.withheld };
 }
 
-/** Every version of every file in the commits that the remote lacks, since a later commit takes nothing out of history. */
-export async function checkUnpushed(context: Context, branch: Branch, tip: string | undefined): Promise<Notice[]> {
-  if (!await branch.head()) return [];
+/** Checks every version of every file in the commits that the remote lacks: a later commit takes nothing out of history. */
+export async function checkUnpushed(call: Call, branch: Branch, tip: string | undefined): Promise<void> {
+  if (!await branch.head()) return;
   const known = tip && await branch.ask("cat-file", "-e", tip) !== undefined ? [tip] : [];
   const range = ["HEAD", "--not", `--remotes=${branch.remote}`, ...known];
   const format = ["--format=", "--raw", "-c", "-z", "--root", "--no-abbrev", "--no-renames", "--no-show-signature"];
   const log = await branch.git(["log", ...format, ...range, "--"]);
-  const files: [string, Uint8Array][] = [];
-  for (const [, blob = "", name] of log.matchAll(/:[:\d ]*100\d{3} (?:\w{40,} )+?(\w{40,}) [AMT]+\0([^\0]+)/g)) {
-    files.push([`${branch.root}/${name}`, encode(await branch.git(["cat-file", "blob", blob]))]);
+  const gate = gateOf(call, branch);
+  const doubts: Doubt[] = [];
+  for (
+    const [, parents = "", blob = "", name] of log.matchAll(
+      /:[:\d ]*100\d{3} ((?:\w{40,} )+?)(\w{40,}) [AMT]+\0([^\0]+)/g,
+    )
+  ) {
+    const file = { path: `${branch.root}/${name}`, bytes: await blobAt(branch, blob) ?? new Uint8Array() };
+    // A line of a merge is new only if none of its parents had it.
+    const byParent = await Promise.all(parents.trim().split(" ").map((old) => newDoubts(gate, branch, file, old)));
+    const isInAll = ({ line }: Doubt): boolean => byParent.every((each) => each.some((other) => other.line === line));
+    doubts.push(...byParent[0]?.filter(isInAll) ?? []);
   }
-  const machine = new Machine(new Disk(), context);
+  if (doubts.length === 0) return;
   const base = known[0] ? await branch.ask("merge-base", "HEAD", known[0]) : undefined;
   const back = gitCommand(branch.root, ...base ? ["reset", "--soft", base.slice(0, 12)] : ["update-ref", "-d", "HEAD"]);
   const first = `${back} takes back the unpushed commits, and keeps your files as they are.`;
-  return refuse(problemsIn(machine, machine.disk.real(branch.kit), files), "an unpushed commit holds", [first]);
+  throw refusalOf(doubts, "nothing was pushed, because of what an unpushed commit holds", [first]);
 }

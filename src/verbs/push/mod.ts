@@ -14,13 +14,15 @@ import {
   replayOwnCommits,
   rewriteNotice,
 } from "../../engine/pull/rewritten.ts";
+import { type Doubt, refusalOf } from "../../gate/doubt.ts";
 import { liveChangeNotices, liveChanges } from "../../kit/live_changes.ts";
 import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
 import { USER } from "../../state/state.ts";
 import type { LocalChange } from "../import/local_changes.ts";
 import { importChanges } from "../import/mod.ts";
-import { acceptsPull, canAsk, carryOut } from "../shared/ask.ts";
+import { acceptsPull, carryOut, hasTerminal } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { askConsent } from "../shared/consent.ts";
 import {
   changeLabel,
   changeLabels,
@@ -33,7 +35,7 @@ import { ignoredByGit } from "../shared/kit/git.ts";
 import { existingKit } from "../shared/kit/own_kit.ts";
 import { badValue } from "../shared/values.ts";
 import { Branch } from "./branch.ts";
-import { checkUncommitted, checkUnpushed } from "./credentials.ts";
+import { checkUncommitted, checkUnpushed, type Withheld } from "./credentials.ts";
 import { mergeCommit } from "./merge.ts";
 
 /** How often it starts again, when another machine pushes between our pull and our push. */
@@ -55,6 +57,7 @@ class Push {
   readonly failures: KitbagError[] = [];
   readonly taken: LocalChange[] = [];
   transaction?: number;
+  withheld?: Withheld;
   /** The commit that the remote got. */
   pushed?: string;
   /** The labels of this machine's changes before the pull, if there was one. */
@@ -68,7 +71,7 @@ class Push {
 
   /** On a terminal git may ask for a password, and Ctrl-C takes the place of the timeout. */
   #reach(...args: string[]): Promise<string> {
-    const signal = canAsk(this.call) ? undefined : AbortSignal.timeout(fetchTimeoutMs(this.call.context));
+    const signal = hasTerminal(this.call) ? undefined : AbortSignal.timeout(fetchTimeoutMs(this.call.context));
     return this.branch.git(args, { signal });
   }
 
@@ -88,14 +91,16 @@ class Push {
   }
 
   async #commit(local: readonly LocalChange[] = []): Promise<void> {
-    const { branch, call: { context, flags } } = this;
-    const names = await branch.uncommitted();
+    const { branch, call: { flags } } = this;
+    const changed = await branch.uncommitted();
+    if (changed.length === 0) return;
+    this.withheld = await checkUncommitted(this.call, branch, changed);
+    const names = changed.filter((name) => !this.withheld?.names.includes(name));
     if (names.length === 0) return;
-    this.notices.push(...await checkUncommitted(context, branch, names));
     if (flags.dryRun) return this.#say(`would commit ${firstFew(names, 5)}`);
     const labels = changeLabels(local);
     const subject = `Update ${firstFew([...new Set(labels.length > 0 ? local.map(({ name }) => name) : names)], 3)}`;
-    await branch.commit(flags.message ?? [subject, "", ...labels].join("\n"));
+    await branch.commit(flags.message ?? [subject, "", ...labels].join("\n"), this.withheld.names);
   }
 
   /** Takes what the remote has gained, and parts with what it has dropped. */
@@ -131,7 +136,7 @@ class Push {
       if (await orElseLater(branch.git(forwardTo(tip))) === undefined) {
         await this.#commit();
         // Before a merge lies on top of them, a commit with a credential is simple to take back.
-        await checkUnpushed(context, branch, tip);
+        await checkUnpushed(this.call, branch, tip);
         await move(forwardTo(await branch.contains("HEAD", tip) ? tip : await mergeCommit(branch, tip)));
       }
     }
@@ -142,8 +147,10 @@ class Push {
 
   /** The import and the sync are one plan: a sync before it would put back what the user removed here. */
   async #takeChanges(): Promise<LocalChange[]> {
+    const preview = (): Doubt[] => orElse(() => previewImport(this.call.context, this.call.flags))?.doubts ?? [];
+    const consent = await askConsent(this.call, preview);
     const call = { ...this.call, context: importContext(this.call.context), flags: { ...this.call.flags, yes: true } };
-    const { found, ...result } = await orElseLater(importChanges(call), async (error) => {
+    const { found, ...result } = await orElseLater(importChanges(call, consent), async (error) => {
       if (error.cause !== "nothing-to-import") throw error;
       return { ...await carryOut(call), found: [] };
     });
@@ -177,7 +184,7 @@ class Push {
       const local = await this.#takeChanges();
       if (this.failures.some(({ exit }) => exit !== Exit.unreachable)) return this.#say("nothing was pushed");
       await this.#commit(local);
-      this.notices.push(...await checkUnpushed(context, branch, tip));
+      await checkUnpushed(this.call, branch, tip);
       const head = await branch.head();
       if (flags.dryRun) {
         const hasNews = local.length > 0 || (await branch.uncommitted()).length > 0 ||
@@ -205,9 +212,11 @@ export async function run(call: Call): Promise<Result> {
   const { context, flags } = call;
   if (flags.message?.trim() === "") throw badValue("--message", flags.message, "some text");
   const kit = existingKit(new Machine(new Disk(), context), flags.kit);
-  const push = new Push(call, await Branch.of(kit, { env: context.env, mayPrompt: canAsk(call) }));
+  const push = new Push(call, await Branch.of(kit, { env: context.env, mayPrompt: hasTerminal(call) }));
   await orElseLater(push.run(), (error) => push.failures.push(error));
   const { changes, failures, transaction, taken, pushed, branch } = push;
+  const { doubts = [] } = push.withheld ?? {};
+  if (doubts.length > 0) failures.push(refusalOf(doubts, "these files of the kit stay on this machine, uncommitted"));
   const notices = distinct(push.notices, (notice) => `${notice.path} ${notice.message}`);
   const ending = pushed ? `Pushed ${pushed.slice(0, 7)} to ${branch.name}.` : "Nothing to push.";
   return {

@@ -9,8 +9,12 @@ import type { Call, Result } from "./call.ts";
 import { fitResult } from "./remedies.ts";
 import { show } from "./render.ts";
 
-export function canAsk({ flags }: Call): boolean {
-  return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && !flags.json && !flags.quiet && !flags.yes;
+export function hasTerminal({ flags }: Call): boolean {
+  return Deno.stdin.isTerminal() && Deno.stdout.isTerminal() && !flags.json && !flags.quiet;
+}
+
+export function canAsk(call: Call): boolean {
+  return hasTerminal(call) && !call.flags.yes;
 }
 
 async function confirm(message: string): Promise<boolean> {

@@ -11,6 +11,8 @@ import { converge } from "../../engine/converge.ts";
 import { type Machine, MachineDraft, type ScopeFlags } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
+import type { Doubt } from "../../gate/doubt.ts";
+import type { Consent } from "../../gate/mod.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { recordedProfiles, USER } from "../../state/state.ts";
 import { type LocalChange, LocalChanges } from "../import/local_changes.ts";
@@ -22,9 +24,11 @@ export interface ImportPreview {
   local: LocalChange[];
   /** The files that it would write or remove in the kit. */
   kitSteps: Step[];
+  /** What the gate keeps on this machine, less what the user has declined. */
+  doubts: Doubt[];
 }
 
-export interface Differences extends ImportPreview {
+export interface Differences extends Omit<ImportPreview, "doubts"> {
   /** With the import's failure, if it has one. */
   sync: Outcome;
   /** The scopes that the sync could plan. */
@@ -40,12 +44,15 @@ export function importContext(context: Context): Context {
   return selectsProfile(new Disk(), context) ? { ...context, env } : context;
 }
 
-export function previewImport(context: Context, options: { kit?: string; force?: boolean } = {}): ImportPreview {
+export function previewImport(
+  context: Context,
+  options: { kit?: string; force?: boolean; consent?: Consent } = {},
+): ImportPreview {
   const machine = new MachineDraft(new Draft(new Disk(), context.kitbagHome), importContext(context));
   const changes = new LocalChanges();
-  importSetup(machine, { ...options, changes });
+  const { doubts } = importSetup(machine, { ...options, changes });
   const kit = machine.disk.real(chooseKit(machine, options.kit, USER, DEFAULT_PROFILE));
-  return { local: changes.found, kitSteps: machine.draft.steps().filter(({ path }) => isWithin(kit, path)) };
+  return { local: changes.found, doubts, kitSteps: machine.draft.steps().filter(({ path }) => isWithin(kit, path)) };
 }
 
 /** What a person calls a change. It is the same for every agent that has it. */

@@ -10,6 +10,7 @@ import type { Item, Skill } from "../../../sources/item.ts";
 import { KINDS } from "../../../sources/kinds.ts";
 import { readMarkdownItem } from "../../../sources/markdown_item.ts";
 import { readSkill, SKILL_FILE, skillFileIn } from "../../../sources/skill.ts";
+import { LITTER } from "../find_content.ts";
 import { withoutRivalKeys } from "./rivals.ts";
 import type { Survey } from "./survey.ts";
 
@@ -59,6 +60,13 @@ export function findSkills(survey: Survey): Map<string, Skill> {
         survey.leave(name, "they are no skill that can be read");
         continue;
       }
+      for (const file of skill.files.keys()) if (LITTER.test(file)) skill.files.delete(file);
+      // The output goes to the same folder, so a skill moves only with all its files.
+      const names = [...skill.files.keys()].map((file) => file === SKILL_FILE ? skillFileIn(tree, folder) : file);
+      if (!skills.has(skill.name) && names.filter((file) => !survey.admits(`${folder}/${file}`)).length > 0) {
+        survey.leave(name, "not all of their files may go into the kit");
+        continue;
+      }
       const first = skills.getOrInsert(skill.name, skill);
       if (!places.includes(place) || isLinked) continue;
       survey.noteAgentOf(name);
@@ -96,6 +104,7 @@ export function importDefinitions(survey: Survey): Item[] {
           continue;
         }
         if (item && !first) {
+          if (!survey.admits(survey.path(name))) continue;
           items.set(item.name, item);
           machine.write(`${kit}/${KINDS[kind].folder}/${item.name}.md`, textOf(survey, item, item.text), {
             label: `${kind} ${item.name}`,

@@ -4,15 +4,19 @@ import { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError } from "../../../base/errors.ts";
 import { ignoredOf } from "../../../base/git.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
-import { isWithin } from "../../../base/paths.ts";
-import { Machine, type MachineDraft } from "../../../engine/machine.ts";
+import { isWithin, projectKit } from "../../../base/paths.ts";
+import { Draft } from "../../../core/draft.ts";
+import { Machine, MachineDraft } from "../../../engine/machine.ts";
 import type { Edit } from "../../../engine/request.ts";
+import type { Doubt } from "../../../gate/doubt.ts";
+import { type Consent, Gate } from "../../../gate/mod.ts";
 import type { SourceEntry } from "../../../sources/entry.ts";
 import type { Skill } from "../../../sources/item.ts";
 import { sourceId } from "../../../sources/location.ts";
 import { findHidden, hiddenCharacters } from "../../../sources/vet.ts";
 import { carryOut } from "../../shared/ask.ts";
 import type { Call, Result } from "../../shared/call.ts";
+import { askConsent, recordNotSecrets } from "../../shared/consent.ts";
 import { rootWithoutKit, startProjectKit } from "../../shared/kit/project_kit.ts";
 import { commaList } from "../../shared/values.ts";
 import { findSkills, importDefinitions, substanceOf, writeSkill } from "./items.ts";
@@ -101,8 +105,11 @@ function moveIn(
   machine: MachineDraft,
   locked: readonly LockedSkill[],
   typedAgents: readonly string[] | undefined,
-): Edit {
-  const survey = new Survey(machine, rootWithoutKit(machine));
+  consent?: Consent,
+): Edit & { doubts: Doubt[] } {
+  const root = rootWithoutKit(machine);
+  const gate = new Gate(machine.disk, projectKit(root), machine.config.vars, consent);
+  const survey = new Survey(machine, root, gate);
   noteRivals(survey);
   const [rules, skills, definitions] = [importRules(survey), findSkills(survey), importDefinitions(survey)];
   const sources = sourcesFor(survey, locked, skills);
@@ -126,16 +133,20 @@ function moveIn(
   leaveTheRest(survey);
   const own = { from: ".", rule: true, allowHidden: hidden.length > 0 || undefined };
   const edit = startProjectKit(machine, agents, JSON.parse(JSON.stringify({ sources: [own, ...sources], ...keys })));
-  return { ...edit, notices: survey.allNotices() };
+  recordNotSecrets(machine, gate.kit, gate.settled.flatMap(({ texts = [] }) => texts));
+  return { ...edit, notices: survey.allNotices(), doubts: gate.withheld };
 }
 
 export async function importProject(call: Call): Promise<Result> {
   const { context, flags } = call;
   const machine = new Machine(new Disk(), context);
   const locked = await lockedSkills(call, rootWithoutKit(machine));
+  const preview = (): Doubt[] =>
+    moveIn(new MachineDraft(new Draft(new Disk(), context.kitbagHome), context), locked, commaList(flags.agent)).doubts;
+  const consent = await askConsent(call, preview);
   const result = await carryOut(call, {
     agreesToProject: true,
-    edit: (fresh) => moveIn(fresh, locked, commaList(flags.agent)),
+    edit: (fresh) => moveIn(fresh, locked, commaList(flags.agent), consent),
   });
   const root = machine.projectRoot();
   const made = (result.changes ?? []).filter(({ action, path }) => action !== "remove" && isWithin(root, path)).map((

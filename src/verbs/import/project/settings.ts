@@ -1,9 +1,9 @@
 // Servers and settings.
+import { leavesOf } from "../../../../installers/native/settings.ts";
 import { MCP_JSON } from "../../../agents/declarations/shapes.ts";
 import { declarationOf, membersOf } from "../../../agents/mcp_shapes.ts";
 import { isObject, type JsonObject, sameJson, valueAt } from "../../../base/json.ts";
 import { callsShim } from "../../../base/paths.ts";
-import { holdsToken } from "../../../base/secret_scan.ts";
 import { mcpServerSchema } from "../../../kit/mcp.ts";
 import { dataIn } from "./rivals.ts";
 import type { Survey } from "./survey.ts";
@@ -20,6 +20,11 @@ export function importSettings(survey: Survey): JsonObject {
     "mcpServers",
   ], [".rulesync/.mcp.json", "mcpServers"]] as const;
 
+  function admits(name: string, value: JsonObject): boolean {
+    const { gate } = survey;
+    return gate.admits(leavesOf(value, "toml").flatMap((leaf) => gate.doubtsAboutSetting(survey.path(name), leaf)));
+  }
+
   function takeServers(
     name: string,
     servers: [string, unknown][],
@@ -29,7 +34,7 @@ export function importSettings(survey: Survey): JsonObject {
     const read = servers.map(([server, entry]) => ({ server, ...declarationOf(isObject(entry) ? entry : {}, place) }));
     if (
       read.some(({ declared, extra }) =>
-        !mcpServerSchema.safeParse(declared).success || holdsToken({ ...declared, ...extra })
+        !mcpServerSchema.safeParse(declared).success || !admits(name, { ...declared, ...extra })
       )
     ) return survey.leave(name, CREDENTIAL);
     for (const { server, declared, extra } of read) {
@@ -47,7 +52,7 @@ export function importSettings(survey: Survey): JsonObject {
     return true;
   }
 
-  for (const [name, key] of rivals) {
+  for (const [name, key] of rivals.filter(([name]) => survey.files.includes(name))) {
     takeServers(name, membersOf(dataIn(survey, name)?.[key]), { file: name, ...MCP_JSON }, "claude");
   }
   const taken = new Set<string>();
@@ -62,7 +67,7 @@ export function importSettings(survey: Survey): JsonObject {
       const hasRest = Object.keys(rest).length > 0;
       if (hasRest && ![settings?.file].flat().includes(name) || callsShim(JSON.stringify(rest))) {
         survey.leave(name, "they hold more than a kit can take");
-      } else if (holdsToken(rest)) survey.leave(name, CREDENTIAL);
+      } else if (!admits(name, rest)) survey.leave(name, CREDENTIAL);
       else if (!hasServers || takeServers(name, membersOf(valueAt(data, place.key)), place, id)) {
         if (hasRest) {
           machine.write(`${kit}/settings/${id}.json`, `${JSON.stringify(rest, null, 2)}\n`, {

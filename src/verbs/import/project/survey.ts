@@ -6,6 +6,8 @@ import { readGit } from "../../../base/git.ts";
 import { isWithin, parentOf, projectKit } from "../../../base/paths.ts";
 import { counted } from "../../../base/words.ts";
 import type { MachineDraft } from "../../../engine/machine.ts";
+import { doubtNotices } from "../../../gate/doubt.ts";
+import type { Gate } from "../../../gate/mod.ts";
 import { SourceTree } from "../../../sources/tree.ts";
 import { MOVED } from "../../shared/grouping.ts";
 
@@ -19,11 +21,12 @@ export class Survey {
   readonly files: string[];
   readonly agents: Set<string> = new Set();
   readonly notices: Notice[] = [];
+  readonly #shared: ReadonlySet<string>;
   /** By reason. */
   readonly #left = new Map<string, string[]>();
   readonly #dropped = new Map<string, string[]>();
 
-  constructor(readonly machine: MachineDraft, readonly root: string) {
+  constructor(readonly machine: MachineDraft, readonly root: string, readonly gate: Gate) {
     const { disk, context: { env } } = machine;
     [this.kit, this.tree] = [projectKit(root), new SourceTree(disk, root, true)];
     const listed = readGit(disk, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { env, cwd: root });
@@ -31,6 +34,23 @@ export class Survey {
       ? new TextDecoder().decode(listed).split("\0")
       : this.tree.walk(root, (name) => name !== "node_modules");
     this.files = [...new Set(names)].filter(Boolean).sort();
+    this.#shared = new Set(this.files);
+  }
+
+  /** Whether git would give the team this file. What it ignores is one person's, also behind a link that it tracks. */
+  #isShared(path: string): boolean {
+    return this.#shared.has(relative(this.root, orElse(() => this.machine.disk.real(path)) ?? path));
+  }
+
+  /** Whether a file may go into the kit, which the team commits. One that may not is named. */
+  admits(path: string): boolean {
+    if (!this.#isShared(path)) return this.leave(relative(this.root, path), "git ignores them");
+    const { gate, machine: { disk, context: { env } } } = this;
+    const file = { path, bytes: disk.bytes(path) ?? new Uint8Array() };
+    if (gate.doubtsAboutFile(file).length === 0) return true;
+    const committed = `HEAD:./${relative(this.root, disk.real(path))}`;
+    const before = readGit(disk, ["cat-file", "blob", committed], { env, cwd: this.root });
+    return gate.admits(gate.doubtsAboutFile({ ...file, before }));
   }
 
   /** The files that match, less those that are not about this project, which are named. */
@@ -40,7 +60,7 @@ export class Survey {
     ).filter((name) =>
       !NOT_OURS.test(name.replace(/(?:^|\/)\.\w+\/.*/, "/")) ||
       this.leave(name, "they seem to be about another project")
-    );
+    ).filter((name) => this.machine.disk.typeOf(this.path(name)) !== "file" || this.admits(this.path(name)));
   }
 
   path(name: string): string {
@@ -91,6 +111,7 @@ export class Survey {
 
   allNotices(): Notice[] {
     return [
+      ...doubtNotices(this.gate.withheld),
       ...this.notices,
       ...[...this.#dropped].map(([reason, names]): Notice => ({
         level: "warning",
