@@ -1,12 +1,13 @@
-// Finds the credentials in a file or a setting. The rules are in secret_scan/, and both are judged by all of them.
+// Finds the credentials in a file or a setting. Both are judged by the same rules, which are in secret_scan/.
 import { isObject, type Json } from "./json.ts";
 import { commandPasswords } from "./secret_scan/commands.ts";
 import { authorizations, cookies, isExampleLogin, urlLogins } from "./secret_scan/logins.ts";
 import { namedValues, SCHEME } from "./secret_scan/named_values.ts";
 import { roleOf } from "./secret_scan/names.ts";
 import { randomWords } from "./secret_scan/random_words.ts";
-import { statedPasswords } from "./secret_scan/sentences.ts";
+import { statedPasswords, strongPasswords } from "./secret_scan/sentences.ts";
 import { privateKeys, vendorTokens } from "./secret_scan/shapes.ts";
+import { tableCells } from "./secret_scan/tables.ts";
 import { kindOf, type Rule, type Span, spanAt, type TextKind } from "./secret_scan/text.ts";
 import { urlTokens } from "./secret_scan/url_paths.ts";
 import { isNamedSecret } from "./secret_scan/values.ts";
@@ -22,6 +23,8 @@ const RULES: readonly Rule[] = [
   commandPasswords,
   urlTokens,
   statedPasswords,
+  strongPasswords,
+  tableCells,
   randomWords,
 ];
 
@@ -66,7 +69,7 @@ function credentialsOfValue(value: string, name: string): Span[] {
   const isExample = scheme === "Basic " && isExampleLogin(rest, "settings");
   if (!isExample && isNamedSecret(name, rest, roleOf(name), "settings")) return [spanAt(scheme.length, rest)];
   const isInList = name === "" || name === "args";
-  const lead = isInList ? "" : `${name}: `;
+  const lead = isInList ? "" : name.startsWith("-") ? ` ${name} ` : `${name}: `;
   return credentialsIn(lead + value, "settings").filter(({ end }) => end > lead.length)
     .map(({ start, end }) => ({ start: Math.max(0, start - lead.length), end: end - lead.length }));
 }

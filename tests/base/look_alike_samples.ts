@@ -1,9 +1,5 @@
 // Harmless text that looks like a secret.
-import type { MadeUp, Sample } from "./made_up.ts";
-
-function linesOf(file: string, ...lines: string[]): Sample[] {
-  return lines.map((line) => [file, line]);
-}
+import { linesOf, type MadeUp, type Sample } from "./made_up.ts";
 
 export function lookAlikes({ mixed, hex, base64, urlSafe, uuid, upper }: MadeUp): Sample[] {
   return [

@@ -8,6 +8,10 @@ const WORDS = ["maple", "harbor", "falcon", "velvet", "copper", "tundra", "walru
 /** A file's name, and its text. */
 export type Sample = readonly [file: string, text: string];
 
+export function linesOf(file: string, ...lines: string[]): Sample[] {
+  return lines.map((line) => [file, line]);
+}
+
 /** A generator that gives the same strings for the same seed. */
 export function madeUp(seed: number) {
   let state = seed;

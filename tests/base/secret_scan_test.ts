@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { credentialLines, holdsToken, replaceTokens } from "../../src/base/secret_scan.ts";
 import { isCredential, maskText } from "../../src/base/secrets.ts";
+import { furtherLookAlikes, furtherSecrets } from "./further_samples.ts";
 import { lookAlikes } from "./look_alike_samples.ts";
 import { madeUp, type Sample } from "./made_up.ts";
 import { secrets, vendorTokens } from "./secret_samples.ts";
@@ -11,13 +12,13 @@ const isFlagged = ([file, text]: Sample): boolean => credentialLines(text, `/hom
 const isJson = ([file]: Sample): boolean => file.endsWith(".json");
 
 Deno.test("a secret is found in each place where people keep one", () => {
-  const samples = SEEDS.map(madeUp).flatMap(secrets);
+  const samples = SEEDS.map(madeUp).flatMap((make) => [...secrets(make), ...furtherSecrets(make)]);
   assert.deepEqual(samples.filter((sample) => !isFlagged(sample)), []);
   assert.deepEqual(samples.filter(isJson).filter(([, text]) => !holdsToken(JSON.parse(text))), []);
 });
 
 Deno.test("no look-alike is taken for a secret", () => {
-  const samples = SEEDS.map(madeUp).flatMap(lookAlikes);
+  const samples = SEEDS.map(madeUp).flatMap((make) => [...lookAlikes(make), ...furtherLookAlikes(make)]);
   assert.deepEqual(samples.filter(isFlagged), []);
   assert.deepEqual(samples.filter(isJson).filter(([, text]) => holdsToken(JSON.parse(text))), []);
 });

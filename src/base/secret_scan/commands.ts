@@ -29,7 +29,10 @@ const ARGUMENTS: readonly PasswordArgument[] = [
   { program: /\bhtpasswd -\w*b\w*/g, lead: /^ \S+ \S+ / },
   { program: /\bvault login\b/g, lead: /^ /, isLoose: true },
   { program: /\bIDENTIFIED (?:WITH \w+ )?BY\b|\b(?:WITH|LOGIN|ENCRYPTED) PASSWORD\b/gi, lead: /^ (?=')/ },
-  { program: /\b(?:echo|printf)(?= [^|\n]{1,200}\|[^|\n]{0,100}(?:sudo -S|-stdin|--with-token))/g, lead: /^ (?:-n )?/ },
+  {
+    program: /\b(?:echo|printf)(?= [^|\n]{1,200}\|[^|\n]{0,100}(?:sudo -S|chpasswd|-stdin|--with-token))/g,
+    lead: /^ (?:-n )?/,
+  },
   { program: /\b(?:curl|lftp)\b/g, lead: /\s(?:-[A-Za-z]{0,4}[uU] ?|--(?:proxy-)?user[ =])/, separator: ":" },
   { program: /\blftp\b/g, lead: /\s-u /, separator: "," },
   { program: /\b(?:https?|xh)(?= )/g, lead: /\s(?:-a|--auth)[ =]/, separator: ":" },
@@ -40,7 +43,7 @@ const ARGUMENTS: readonly PasswordArgument[] = [
 ];
 const LONGEST_COMMAND = 400;
 /** A line's continuation, or what stands between two words of a command that JSON, TOML or code gives as a list. */
-const BETWEEN_WORDS = /\\\r?\n|["'](?:,\s*|,?\s+"?args"? ?[:=] ?\[\s*)["']/g;
+const BETWEEN_WORDS = /\\\r?\n|["'](?:,?\s+"?args"? ?[:=] ?\[\s*|,\s*)["']/g;
 
 /** Returns the command from `index` on. Continuations and a list's punctuation become spaces, so that offsets hold. */
 function commandAt(text: string, index: number): string {

@@ -54,7 +54,8 @@ export function* authorizations(text: string, kind: TextKind): Iterable<Span> {
     }
   }
   for (const { 0: token, index } of text.matchAll(BEARER)) {
-    if (!token.endsWith("...") && isSecretValue(token, "token", "prose")) yield spanAt(index, token);
+    const isWordOrCutShort = /^[A-Za-z]+\d$|\.{3}$/.test(token);
+    if (!isWordOrCutShort && isSecretValue(token, "token", "prose")) yield spanAt(index, token);
   }
 }
 

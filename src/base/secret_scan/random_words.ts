@@ -25,12 +25,15 @@ const EXPLAINED = new RegExp(
 
 /** The prefixes of objects' ids at Stripe, Anthropic, OpenAI, Vercel and others, and the ids of YouTube and IPFS. */
 const OBJECT_ID =
-  /^(?:(?:acct|agent|asst|batch|call|ch|chatcmpl|cs|cus|dpl|env|evt|file|in|msg|msgbatch|org|pi|pm|price|prj|prod|proj|req|resp|run|sesn?|session|skill|srvtoolu|sub|team|thread|toolu|txn|user|vs|wrkspc|id)[_-]|UC[\w-]{22}$|PL[\w-]{32}$|Qm\w{44}$|bafy|AAAA[BCE]|iVBOR|[0-7][\dA-HJKMNP-TV-Z]{25}$)/;
+  /^(?:(?:acct|agent|asst|batch|call|ch|chatcmpl|cs|cus|dpl|env|evt|file|in|msg|msgbatch|org|pi|pm|price|prj|prod|proj|req|resp|run|sesn?|session|skill|srvtoolu|sub|team|thread|toolu|txn|user|vs|wrkspc|id)[_-]|UC[\w-]{22}$|PL[\w-]{32}$|Qm\w{44}$|bafy|AAAA[BCE]|iVBOR|R0lGOD|\/9j\/|UklGR|PHN2Zy|[0-7][\dA-HJKMNP-TV-Z]{25}$)/;
 const CREDENTIAL_WORD =
   /\b(?:(?:api ?)?keys?|tokens?|secrets?|pass(?:word|phrase)|credentials?|bearer|auth\w*|pat|cookie)\b/;
 const HARMLESS_WORD =
-  /\b(?:ids?|[gu]uid|sha\d*|md5|hash\w*|digest|checksum|commits?|revision|fingerprint|public|publishable|gpg|pgp|keyserver|signing|cache|nonce|signature|base64|encoded|spreadsheet|sheet|doc|document|folder|video|playlist|channel|address|wallet)\b/;
+  /\b(?:ids?|[gu]uid|sha\d*|md5|hash\w*|digest|checksum|commits?|revision|fingerprint|public|publishable|gpg|pgp|keyserver|signing|cache|nonce|signature|base64|encoded|trace|item|dataset|spreadsheet|sheet|doc|document|folder|video|playlist|channel|address|wallet)\b/;
 const TELLING_WORD = new RegExp(`${CREDENTIAL_WORD.source}|${HARMLESS_WORD.source}`, "g");
+const NAMED_AFTER = /^\W{1,3}(?:as|is|for) (?:the|your|my|our) (?:\w+ ){0,2}(?:key|token|secret|API\b)/i;
+const EXPLAINED_AFTER = new RegExp(`^\\W{1,3} +(?:#|//|\\(|is )[\\w ]{0,20}?${HARMLESS_WORD.source}`, "i");
+const LICENCE_KEY = /^(?=.*\d)(?=.*[A-Z])(?:[A-Z\d]{4,6}-){3,7}[A-Z\d]{4,6}$/;
 const LABEL =
   /([\w.-]{1,80})\\?["'`*\]]{0,3}[ \t]{0,20}(?:[:=]|:-)[ \t*]{0,20}\[?\\?["'`]?$|(--[\w-]{1,80})["',\s]{1,40}$/;
 
@@ -41,9 +44,10 @@ function roleInSentence(text: string, index: number): Role {
   const words = lead.toLowerCase().replaceAll("_", " ");
   const nearest = [...words.matchAll(TELLING_WORD)].at(-1);
   if (!nearest) return "unknown";
-  const isPublicKey = /(?:public|publishable|recv|gpg|pgp|signing|cache|site|idempotency|host)[\w -]{0,10}$/.test(
-    words.slice(0, nearest.index),
-  );
+  const isPublicKey =
+    /(?:public|publishable|primary|foreign|file|recv|gpg|pgp|signing|cache|site|idempotency|host)[\w -]{0,10}$/.test(
+      words.slice(0, nearest.index),
+    );
   return CREDENTIAL_WORD.test(nearest[0]) && !isPublicKey ? "token" : "public";
 }
 
@@ -58,35 +62,46 @@ function isOpaque(word: string): boolean {
     !/^\w+-/.test(word);
 }
 
-/** A path has slashes as base64 does, but some of its parts are words. */
+/** A path has slashes as base64 does, but it has words between them, or signs that base64 lacks. */
 function isPath(word: string): boolean {
-  return /(?:^|\/)(?:[a-z_-]{3,}|Users)\//.test(word) && !isRandom(word.replaceAll("/", ""), word.length * 0.9) ||
-    /^\/(?:[a-z]{3,}|Users)\//.test(word);
+  return /(?:^|\/)(?:[a-z_-]{4,}|Users)\/|^\/[a-z]{3}\/|[_-].*\/|\/.*[_-]/.test(word);
 }
 
-/** Hex under a variable's name, or as a whole value, is a key more often than not, unless it has a commit's length. */
-function isLoneHex(word: string, label: string, text: string): boolean {
-  const isAlone = /^[A-Z][A-Z\d_]+$/.test(label) || (text.length <= word.length + 2);
-  return isAlone && isHex(word) && word.length >= 32 && word.length !== 40 && word.length !== 64;
+/** Hex that is a whole value is a key more often than not, unless it may be a commit or a SHA-256. */
+function isLoneHex(word: string, before: string, after: string, kind: TextKind): boolean {
+  const hasDigestLength = word.length === 40 || (word.length === 64 && !/[A-Z]{2}(?:=|"?: )"?$/.test(before));
+  if (!isHex(word) || word.startsWith("0x") || word.length < 32 || word.length > 64 || hasDigestLength) return false;
+  const endsValue = /^(?:$|\\?["']|[,\r])/.test(after);
+  const isSet = /[A-Z]{2}=["']?$/.test(before) || (before === "" && after === "" && kind === "settings");
+  return isSet || (kind !== "prose" && endsValue && /(?:["'=]|: |echo )$/.test(before) && !/== ?.$/.test(before));
+}
+
+/** Whether the sentence calls a word a key or a token. "The token was fixed in …" names a commit. */
+function isCalledToken(word: string, before: string): boolean {
+  const isCommit = /^[\da-f]{40}$/.test(word) &&
+    /(?:\b(?:in|at|since|see|from|by|of|after|before) |\()`?$/.test(before);
+  const isKeyId = /^0x[\dA-F]{16}$/.test(word);
+  if (isCommit || isKeyId || OBJECT_ID.test(word) || /[@/#]$/.test(before)) return false;
+  return isUuid(word) || LICENCE_KEY.test(word) || longestPart(word).length >= 16 || isRandom(word, 24);
 }
 
 function isToken(text: string, index: number, word: string, kind: TextKind): boolean {
-  if (word.length > LONGEST_TOKEN || !isRandom(word, 16) || isSequence(word) || isPath(word)) return false;
+  if (word.length > LONGEST_TOKEN || !/[\dA-Z]/.test(word)) return false;
+  if (!isRandom(word, 16) && !LICENCE_KEY.test(word)) return false;
   const after = lineAfter(text, index + word.length, 60);
   const isFileOrCutShort = /^(?:\.[a-z]|\.{3}|…|\()/.test(after);
-  if (isFileOrCutShort || isStandIn(word, "prose")) return false;
+  if (isFileOrCutShort || isSequence(word) || isPath(word) || isStandIn(word, "prose")) return false;
   const [, key, flag] = LABEL.exec(textBefore(text, index, 100)) ?? [];
   const label = key ?? flag ?? "";
-  if (roleOf(label) === "public") return false;
-  const isNamedAfter = /^\W{1,3}(?:as|is) (?:the|your|my|our) (?:\w+ ){0,2}(?:key|token|secret)/i.test(after);
-  const role = isNamedAfter ? "token" : roleInSentence(text, index);
-  if (role === "public") return false;
+  const role = NAMED_AFTER.test(after) ? "token" : roleInSentence(text, index);
+  if (roleOf(label) === "public" || role === "public") return false;
   // Settings and code name their values, so a nearby word counts only where there is no such name.
-  const isSentence = kind === "prose" || label === "" || /(?:#|\/\/) /.test(lineBefore(text, index, 100));
-  const isCalledToken = role === "token" && isSentence && !OBJECT_ID.test(word) &&
-    !/[@/#]$/.test(text[index - 1] ?? "");
-  if (isCalledToken && (isUuid(word) || longestPart(word).length >= 16 || isRandom(word, 24))) return true;
-  return isOpaque(word) || isLoneHex(word, label, text);
+  const before = lineBefore(text, index, 100);
+  const isSentence = kind === "prose" || label === "" || /(?:#|\/\/) /.test(before);
+  if (role === "token" && isSentence && isCalledToken(word, before)) return true;
+  if (EXPLAINED_AFTER.test(after)) return false;
+  const isWholeText = text.length <= word.length + 2;
+  return isOpaque(word) || isLoneHex(word, before, after, isWholeText ? "settings" : kind);
 }
 
 export function* randomWords(text: string, kind: TextKind): Iterable<Span> {

@@ -48,7 +48,8 @@ export function isHex(value: string): boolean {
 export function isSequence(value: string): boolean {
   const isStep = (first: string, second: string): boolean =>
     first === second || second.charCodeAt(0) - first.charCodeAt(0) === 1;
-  return shareOfPairs(value, isStep) >= 0.6 || /a1b2c3d4|1a2b3c4d/i.test(value.slice(0, 16)) && isHex(value);
+  const interleavesTwo = /^(?:a1b2c3d4|1a2b3c4d)/.test(value);
+  return interleavesTwo || shareOfPairs(value, isStep) >= 0.6;
 }
 
 /** Returns the longest part between separators. A model's name or a slug has only short ones. */
@@ -62,6 +63,10 @@ export function isRandom(value: string, length: number): boolean {
   if (isUuid(value.slice(-36))) return true;
   const core = longestPart(value);
   const isLongCore = core.length >= length;
-  if (isLongCore && (isHex(core) || shareOfPairs(core, isNaturalPair) < MOST_NATURAL_SHARE)) return true;
+  // In one case, a random word is often as pronounceable as a real one. Its scattered digits still tell.
+  const hasScatteredDigits = /^(?:[a-z\d]+|[A-Z\d]+)$/.test(core) && core.split(/\d+/).length > 3;
+  if (isLongCore && (isHex(core) || hasScatteredDigits || shareOfPairs(core, isNaturalPair) < MOST_NATURAL_SHARE)) {
+    return true;
+  }
   return core.length >= Math.min(length / 2, 8) && shareOfPairs(value, isNaturalPair) < MOST_NATURAL_SHARE - 0.1;
 }

@@ -18,12 +18,14 @@ export function* vendorTokens(text: string): Iterable<Span> {
     const isCutShort = /^(?:\.{3}|…)/.test(text.slice(end, end + 3));
     const isInsideBase64 = /^[+/][A-Za-z\d+/]{40}$/.test(text.slice(end, end + 41));
     const core = longestPart(token);
-    const hasBody = isRandom(token, 16) || /^A[KS]IA/.test(token) || (core.length >= 20 && /\d/.test(core));
+    const hasBody = isRandom(token, 16) || /^A[KS]IA|:AA/.test(token) || (core.length >= 20 && /\d/.test(core));
     if (hasBody && !isCutShort && !isInsideBase64 && !isStandIn(token, "prose")) yield spanAt(index, token);
   }
 }
 
 export function* privateKeys(text: string, kind: TextKind): Iterable<Span> {
+  // A text that starts with the header is a key, however its body is written.
+  if (text.search(PRIVATE_KEY) === 0 && kind === "settings") yield spanAt(0, text);
   for (const { 0: block, 1: body = "", index } of text.matchAll(KEY_BLOCK)) {
     const isCutShort = kind !== "settings" && /\.{3}|…/.test(body.slice(0, 100));
     if (!isCutShort) yield spanAt(index, block);

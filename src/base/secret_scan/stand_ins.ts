@@ -38,12 +38,12 @@ const isPublished = anyOf(
 
 /** A word that addresses the reader or calls the value false. */
 const TELLING_WORD =
-  /(?:^|[^a-z])(?:yours?|here|insert|replace|paste|enter|change|changeme|changeit|dummy|fake|mock|sample|todo|tbd|unused|not|none|x{3,})(?![a-z])/;
+  /(?:^|[^a-z])(?:yours?|here|insert|replace|paste|enter|change|changeme|changeit|dummy|fake|mock|sample|todo|tbd|unused|no|not|none|x{3,})(?![a-z])/;
 
 /** Values that switch something, name a type, or are a program's well-known default. */
 const SETTING_WORD = new RegExp(
   `^(?:${DUMMY_TOKEN}|lm-studio|true|false|yes|no|on|off|null|nil|undefined|empty|allow|deny|ask|auto|default|required|` +
-    "optional|prompt|string|str|text|number|boolean|bytes|any|hidden|enabled?|disabled?|keychain|keyring|stdin|always|" +
+    "passed|optional|prompt|string|str|text|number|boolean|bytes|any|hidden|enabled?|disabled?|keychain|keyring|stdin|always|" +
     "never|read|write|inherit|include|omit|basic|bearer|plain|oauth2?|test(?:ing)?|pass(?:word|wd|phrase)?|pwd?|" +
     "secret|token|postgres|mysql|redis|root|admin|guest|user|app|dev|minioadmin|x-oauth-basic|" +
     "my(?:[_-]?(?:api|access|secret|token|key|password))+)$",
@@ -55,9 +55,9 @@ const TEXTBOOK_WORD = new RegExp(
   "^(?:my|the|an?|some|super|very|top|secure|strong|weak|short|long|valid|invalid|wrong|bad|new|old|test|demo|dev|" +
     "local|prod|production|staging|live|admin|root|user|db|app|api|access|auth|refresh|session|client|jwt|key|token|" +
     "secret|s3cr[e3]t|pass|word|p[a@4]ssw[o0]rd|pwd?|hashed|plain|value|random|foo|bar|baz|abc|def|ghi|xyz|sk|ci|" +
-    "postgres|mysql|redis|string|name|actual|real|expired|hardcoded|proj|ant|for|in|only|me|this|is)+$",
+    "postgres|mysql|redis|string|name|actual|real|expired|hardcoded|proj|ant|any|thing|for|in|only|me|this|is)+$",
 );
-const TEXTBOOK_NUMBER = /^(?:1|0?12(?:3(?:4(?:5(?:6(?:7(?:890?)?)?)?)?)?)?|456|789)$/;
+const TEXTBOOK_NUMBER = /^(?:[12]|0?12(?:3(?:4(?:5(?:6(?:7(?:890?)?)?)?)?)?)?|456|789)$/;
 
 /** The claims of jwt.io's example, and of the key that Supabase means for browsers. */
 const HARMLESS_CLAIMS = /"John Doe"|"sub":"1234567890"|"role":"anon"|"supabase-demo"/;
