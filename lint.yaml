@@ -10,3 +10,6 @@
 sections:
   require: [Stop point, Never]
   only: [brain-capture, code-review, plan-status, session-retro]
+
+# The program beside this kit, whose tests hold made-up credentials.
+ignore: [src, tests]

@@ -11,7 +11,7 @@ import { tableCells } from "./secret_scan/tables.ts";
 import { kindOf, type Rule, type Span, spanAt, type TextKind } from "./secret_scan/text.ts";
 import { urlTokens } from "./secret_scan/url_paths.ts";
 import { isNamedSecret } from "./secret_scan/values.ts";
-import { flagBefore, isCredential, maskText, type NotSecret } from "./secrets.ts";
+import { flagBefore, type NotSecret } from "./secrets.ts";
 
 const RULES: readonly Rule[] = [
   vendorTokens,
@@ -103,31 +103,4 @@ export function holdsToken(value: Json, name = "", notSecret?: NotSecret): boole
   const { command = "", args } = value;
   return (Array.isArray(args) && passesPassword([command, ...args], notSecret)) ||
     Object.entries(value).some(([key, member]) => holdsToken(member, key, notSecret));
-}
-
-// Wrappers for the callers that still read line by line.
-
-export type { TextKind };
-
-export function credentialLevel(line: string, kind: TextKind): "sure" | "likely" | undefined {
-  if (credentialsIn(line, kind).length === 0) return undefined;
-  return isCredential(line) || (kind === "settings" && maskText(line) !== line) ? "sure" : "likely";
-}
-
-export function hasTokenShape(line: string): boolean {
-  return [...vendorTokens(line), ...privateKeys(line, "prose")].length > 0;
-}
-
-export function tokenLine(text: string, kind: TextKind, notSecret?: NotSecret): number | undefined {
-  const lines = text.split("\n");
-  return credentialLines(text, { prose: "/a.md", code: "/a.sh", settings: "/a" }[kind])
-    .find((line) => !notSecret?.(lines[line - 1] ?? ""));
-}
-
-export function kindOfText(path: string): TextKind {
-  return kindOf(path);
-}
-
-export function kindOfDotfile(path: string): TextKind {
-  return /\.md$/i.test(path) ? "prose" : "settings";
 }

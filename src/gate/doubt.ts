@@ -33,7 +33,7 @@ export function doubtNotices(doubts: readonly Doubt[]): Notice[] {
     const shown = ofFile.slice(0, SHOWN_PER_FILE).map((doubt): Notice => ({
       level: "warning",
       path: placeOfDoubt(doubt),
-      message: `${doubt.reason}, so that stays on this machine. ${doubt.remedy}`,
+      message: `${doubt.reason}, and stays on this machine. ${doubt.remedy}`,
     }));
     const rest = ofFile.length - shown.length;
     return rest > 0 ? [...shown, { level: "warning", path, message: `has ${rest} more like these` }] : shown;

@@ -83,7 +83,7 @@ export function localProviders(all: readonly Setting[], isSecret: (setting: Sett
       group.some((each) => nameOf(each) === "requires_openai_auth" && each.value === true);
     const bringsCredential = group.some((each) => WAY_TO_A_CREDENTIAL.test(nameOf(each)));
     if (urls.some((url) => LOOPBACK.test(url))) return { address, includes, reason: "names a server on this machine" };
-    if (group.some(isSecret)) return { address, includes, reason: "belongs with a credential that stays here" };
+    if (group.some(isSecret)) return { address, includes, reason: "belongs with a credential of this machine" };
     if (!takesLogin || bringsCredential) return [];
     return { address, includes, reason: "would send another machine's own login to that server" };
   });

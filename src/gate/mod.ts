@@ -104,8 +104,9 @@ export class Gate {
     const text = decodeLossily(bytes);
     if (ENCRYPTED.test(text)) return [];
     const lines = this.#doubtsAboutLines(file, text);
-    const isScript = text.startsWith("#!");
-    const kind = isScript || onlyNamesSecret(basename(path)) ? undefined : secretFileKind(path, "refuse");
+    const isScriptOrTemplate = /^#!|\{\{ *[\w.]+ *\}\}/.test(text);
+    const isJudgedByLines = file.before !== undefined || isScriptOrTemplate || onlyNamesSecret(basename(path));
+    const kind = isJudgedByLines ? undefined : secretFileKind(path, "refuse");
     if (!kind || this.notSecret(text)) return lines;
     const texts = [text, ...lines.flatMap(({ texts = [] }) => texts)];
     const remedy = notSecretRemedy(path);
@@ -125,11 +126,12 @@ export class Gate {
     const name = key.join(".");
     const withVariable = textsIn(value).filter((text) => this.#variableIn(text) && !this.notSecret(text));
     const variable = this.#variableIn(withVariable.join("\n"));
-    if (variable) return [this.#doubtAt(path, withVariable, { ...variable, reason: `${variable.reason} in ${name}` })];
-    const suspects: string[] = [];
-    holdsToken(value, key.at(-1), (text) => this.notSecret(text) || suspects.push(text) > 0);
-    if (suspects.length === 0) return [];
-    return [this.#doubtAt(path, suspects, { reason: `holds a credential in ${name}`, remedy: TO_THE_ENVIRONMENT })];
+    if (variable) return [this.#doubtAt(path, withVariable, { ...variable, reason: `${name} ${variable.reason}` })];
+    if (!holdsToken(value, key.at(-1), this.notSecret)) return [];
+    const others = (text: string): NotSecret => (each) => each !== text || this.notSecret(each);
+    const alone = textsIn(value).filter((text) => holdsToken(value, key.at(-1), others(text)));
+    const suspects = alone.length > 0 ? alone : textsIn(value);
+    return [this.#doubtAt(path, suspects, { reason: `${name} holds a credential`, remedy: TO_THE_ENVIRONMENT })];
   }
 
   /** Returns a function that gives the doubts about each of a file's settings, as part of a server's set-up. */
@@ -138,7 +140,7 @@ export class Gate {
     const providers = localProviders(all, isSecret).flatMap(({ address: { key, value }, includes, reason }) => {
       const texts = textsIn(value).filter((text) => !this.notSecret(text));
       const remedy = "To use it on every machine, write it in the kit, with the way to its credential.";
-      const found = { reason: `sets ${key.join(".")}, which ${reason}`, remedy };
+      const found = { reason: `${key.join(".")} ${reason}`, remedy };
       return texts.length === 0 ? [] : { includes, doubt: { ...this.#doubtAt(path, texts, found), remedy } };
     });
     return (setting) => providers.filter(({ includes }) => includes(setting)).map(({ doubt }) => doubt);

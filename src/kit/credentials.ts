@@ -1,4 +1,5 @@
 import { Exit, KitbagError } from "../base/errors.ts";
+import defer * as scanner from "../base/secret_scan.ts";
 import { credentialKeys, isCredential, type KeyPath, type NotSecret } from "../base/secrets.ts";
 import { lineOfKey } from "../formats/yaml.ts";
 import { notSecretRemedy } from "./not_secrets.ts";
@@ -15,7 +16,10 @@ function remedyFor(key: KeyPath): string {
 
 /** One error for each credential in a parsed file. None repeats the credential. */
 export function credentialFaults(data: unknown, path: string, text: string, notSecret?: NotSecret): KitbagError[] {
-  return credentialKeys(data, (value, name) => isCredential(value, name) && !notSecret?.(value)).flatMap((key) => {
+  // The first check is cheap, and spares most runs the loading of the second.
+  const holds = (value: string, name: string): boolean =>
+    isCredential(value, name) && scanner.holdsToken(value, name, notSecret);
+  return credentialKeys(data, holds).flatMap((key) => {
     const [lines, first] = [text.split("\n"), lineOfKey(text, key)];
     const value = String(key.reduce((node, name) => Reflect.get(Object(node), name), data));
     // A value may stand below its key, and span lines. Each that looks like a credential has to be excused.

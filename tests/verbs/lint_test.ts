@@ -207,11 +207,11 @@ test("credentials are found wherever git would push them, and never printed", as
     ".gitignore": "local.env\n",
   });
   const { text } = await expectLint(home, [
-    ["dots/netrc:2", /: holds a credential/],
+    ["dots/netrc:2", /: is a credentials file/],
     ["profiles/default.yaml:3", /mcp.a.env.A holds a credential/],
     ["profiles/default.yaml:4", /mcp.b.headers.B holds a credential/],
     ["provider.env:1", /: holds a credential/],
-    ["skills/tea/SKILL.md:5", /warning: may hold/],
+    ["skills/tea/SKILL.md:5", /: holds a credential/],
     ["skills/tea/run.sh:1", /: holds a credential/],
   ]);
   assert.doesNotMatch(text + (await home.run("lint kit --json", { code: 3 })).out, /ghp_|hunter22|abc123def/);
@@ -229,59 +229,52 @@ test("with no folder it takes --kit, else the user's kit, else the working folde
   assert.match((await home.run("lint gone", { code: 2 })).err, /is not a folder/);
 });
 
-/** Made-up dotfiles that import refuses, each with lint's level. What an earlier release's lint passed is a warning. */
+/** Made-up dotfiles that import refuses. */
 const DOTFILES = {
-  ".shape": [`echo ${TOKEN}`, "error"],
-  ".url": ["url https://me:madeup@host.invalid", "error"],
-  ".query": ["url https://host.invalid/?api_key=madeup", "error"],
-  ".bearer": ["header Bearer madeup12345abc", "error"],
-  ".named": ["export API_TOKEN=madeup12345", "error"],
-  ".pem": ["-----BEGIN RSA PRIVATE KEY-----", "error"],
-  ".notes.md": [`Use ${TOKEN}.`, "error"],
-  ".mysql": ['alias db="mysql -u root -pmadeup12345"', "warning"],
-  ".curl": ["alias api='curl -u me:madeup host.invalid'", "warning"],
-  ".sshpass": ["alias box='sshpass -p madeup ssh box'", "warning"],
-  ".flag": ["alias t='tool --token madeup12345'", "warning"],
-  ".qualified": ["export API_KEY_PROD=madeup12345", "warning"],
-  ".quoted": ['{ "apiKey": "madeUpMadeUpMadeUp" }', "warning"],
-  ".fish": ["set -gx API_TOKEN madeup12345abcdef", "warning"],
-  ".msmtprc": ["password madeup22x", "warning"],
-  ".authinfo": ["machine mail.invalid login me password madeup22x", "warning"],
-  ".hosts.yml": ["oauth_token: madeupabcdefghijkl", "warning"],
-  ".braces": [`style={{ a: "${TOKEN}" }}`, "warning"],
-  ".latin1": [Uint8Array.from("TOKEN=madeup12345 # caf\xE9", (letter) => letter.charCodeAt(0)), "warning"],
-  ".pgpass": ["host:5432:shop:me:madeup", "warning"],
-  ".vault-token": ["madeup", "warning"],
-  ".tool/auth.json": ["{}", "warning"],
-  ".tool/credentials": ["madeup", "warning"],
-  ".bash_history": ["ls", "warning"],
+  ".shape": `echo ${TOKEN}`,
+  ".url": "url https://me:madeup@host.invalid",
+  ".query": "url https://host.invalid/?api_key=madeup12345",
+  ".bearer": "header Bearer madeup12345abc",
+  ".named": "export API_TOKEN=madeup12345",
+  ".pem": "-----BEGIN RSA PRIVATE KEY-----",
+  ".notes.md": `Use ${TOKEN}.`,
+  ".mysql": 'alias db="mysql -u root -pmadeup12345"',
+  ".curl": "alias api='curl -u me:madeup host.invalid'",
+  ".sshpass": "alias box='sshpass -p madeup ssh box'",
+  ".flag": "alias t='tool --token madeup12345'",
+  ".qualified": "export API_KEY_PROD=madeup12345",
+  ".quoted": '{ "apiKey": "madeUpMadeUpMadeUp" }',
+  ".fish": "set -gx API_TOKEN madeup12345abcdef",
+  ".msmtprc": "password madeup22x",
+  ".authinfo": "machine mail.invalid login me password madeup22x",
+  ".hosts.yml": "oauth_token: madeupabcdefghijkl",
+  ".braces": `style={{ a: "${TOKEN}" }}`,
+  ".latin1": Uint8Array.from("TOKEN=madeup12345 # caf\xE9", (letter) => letter.charCodeAt(0)),
+  ".pgpass": "host:5432:shop:me:madeup",
+  ".vault-token": "madeup",
+  ".tool/auth.json": "{}",
+  ".tool/credentials": "madeup",
+  ".bash_history": "ls",
 };
 
-test("lint reports every dotfile that import refuses, and only --strict fails on a likely credential", async (home) => {
-  const cases = Object.entries(DOTFILES).map(([name, [content, level]]) => ({ name, content, level }));
+test("lint reports every dotfile that import refuses", async (home) => {
+  const cases = Object.entries(DOTFILES).map(([name, content]) => ({ name, content }));
   const kitOf = (some) => ({
     "profiles/default.yaml": JSON.stringify({
-      files: Object.fromEntries(some.map(({ name }) => [`~/${name}`, `files/${name.slice(1)}`])),
+      files: Object.fromEntries(some.map(({ name }) => [`~/${name}`, `files/${name}`])),
     }),
-    ...Object.fromEntries(some.map(({ name, content }) => [`files/${name.slice(1)}`, content])),
+    ...Object.fromEntries(some.map(({ name, content }) => [`files/${name}`, content])),
   });
   for (const { name, content } of cases) {
     home.write({ [name]: content });
-    assert.match((await home.run(`import ${name}`, { code: 3 })).err, /a kit is shared/, name);
+    assert.match((await home.run(`import ${name}`, { code: 3 })).err, /nothing was imported/, name);
   }
   home.write(kitOf(cases), "kit");
-  const patterns = { error: /\d: holds a credential/, warning: /\d: warning: .* this file is shared/ };
-  const { text } = await expectLint(
-    home,
-    cases.map(({ name, level }) => [`files/${name.slice(1)}:1`, patterns[level]]),
-  );
+  const { text } = await expectLint(home, cases.map(({ name }) => [`files/${name}:1`, /this file is shared/]));
   assert.doesNotMatch(text, /madeup|ghp_/i);
-  home.write(kitOf(cases.filter(({ level }) => level === "warning")), "kit");
-  await home.run("lint kit");
-  await home.run("lint kit --strict", { code: 3 });
 });
 
-test("lint warns of the skills, servers and settings that import leaves out or cleans", async (home) => {
+test("lint reports the skills, servers and settings that import leaves out or cleans", async (home) => {
   const files = {
     "run.sh": "mysql -u root -pmadeup12345",
     "call.py": 'client(api_key="madeUpMadeUpMadeUp")',
@@ -314,7 +307,7 @@ test("lint warns of the skills, servers and settings that import leaves out or c
     "profiles/default.yaml:2",
     "profiles/default.yaml:3",
   ];
-  await expectLint(home, places.map((place) => [place, /warning: .*may hold a credential/]), { code: 0 });
+  await expectLint(home, places.map((place) => [place, /holds a credential/]));
   await home.run("install claude --kit kit --dry-run --force");
 });
 
@@ -332,13 +325,13 @@ test("references, placeholders and templates pass both import and lint", async (
   await home.run("lint other --strict");
 });
 
-test("a file that git would push is read if the guard takes its name for a secret's", async (home) => {
+test("a file that git would push is read, though no profile installs it", async (home) => {
   await home.commit("kit", {
     "rules/a.md": "A.\n",
     ".pypirc": "password=madeup12345\n",
     "secrets.yaml": `a: ${TOKEN}\n`,
   });
-  await expectLint(home, [[".pypirc:1", /warning: may hold/], ["secrets.yaml:1", /warning: may hold/]], { code: 0 });
+  await expectLint(home, [[".pypirc:1", /holds a credential/], ["secrets.yaml:1", /is a credentials file/]]);
 });
 
 test("a kit in the middle of a merge can be checked", async (home) => {

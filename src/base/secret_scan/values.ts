@@ -74,5 +74,8 @@ export function isNamedSecret(name: string, value: string, role: Role, kind: Tex
   const isPhrase = /^[a-z]+(?:-[a-z\d]+){2,}$/i.test(value) && !COMMON_WORD.test(value);
   const isSecretPhrase = mayBeChosen && role !== "public" && isPhrase && !isStandIn(value, "prose");
   const isStrong = role === "maybe" && /[!@#$%]/.test(value) && isStrongPassword(value);
-  return isSecretPhrase || isStrong || (!isRecordKey && isSecretValue(value, role, kind));
+  // A gateway's key may be any word that its owner chose, and such a variable holds nothing else.
+  const isKeyVariable = kind === "settings" && role === "token" && /^[A-Z\d_]*(?:TOKEN|API_?KEY|SECRET)$/.test(name) &&
+    /^[a-z][\w-]{5,}$/.test(value) && !isStandIn(value, kind);
+  return isKeyVariable || isSecretPhrase || isStrong || (!isRecordKey && isSecretValue(value, role, kind));
 }

@@ -60,7 +60,7 @@ export function admitsSkillFile(
   const folder = name.includes("/") ? `${skill}/${name.split("/")[0]}` : undefined;
   return gate.admits([{
     path: folder ?? path,
-    reason: `${folder ? "holds new files that are" : "is new, and"} neither text for the model nor code`,
+    reason: `is new, ${folder ? "has files that are" : "is"} neither text for the model nor code`,
     remedy: "If it belongs to the skill, run this again with -y.",
     needs: "yes",
   }]);

@@ -134,7 +134,7 @@ test("what profiles share by links is one copy in the kit", async (home) => {
 
 test("a credential keeps one file of a skill out of the kit, and the skill keeps it here", async (home) => {
   home.write({ "SKILL.md": skill("tea"), "key.txt": `${TOKEN}\n`, "notes.md": "Notes.\n" }, ".claude/skills/tea");
-  assert.match((await home.run("import --force")).out, /tea\/key\.txt: skipped: it holds a credential/);
+  assert.match((await home.run("import --force")).out, /tea\/key\.txt:1: holds a credential/);
   assert.deepEqual(home.list(`${KIT}/skills/tea`), ["SKILL.md", "notes.md"]);
   assert.equal(home.read(".claude/skills/tea/key.txt"), `${TOKEN}\n`);
 });
@@ -154,7 +154,7 @@ test("hand edits of installed items go to the kit, and placeholders survive", as
   home.write({ "commands/ship.md": `Ship ${home.dir}/z.\n`, "skills/tea/new.md": "New.\n" }, ".claude");
   home.write({ ".claude/skills/tea/key.txt": TOKEN, ".claude/skills/tea/__pycache__/a.pyc": "" });
   home.remove(".agents/skills/tea/old.md");
-  assert.match((await home.run("import")).out, /key\.txt: skipped: holds a credential/);
+  assert.match((await home.run("import")).out, /key\.txt:1: holds a credential/);
   assert.equal(home.read(`${KIT}/rules/a.md`), "Ask {{kitbag.vars.who}} last.\nAnd @her.\n");
   assert.deepEqual([home.list(`${KIT}/rules`), home.list(`${KIT}/skills/tea`)], [["a.md"], ["SKILL.md", "new.md"]]);
   assert.equal(home.read(`${KIT}/skills/tea/SKILL.md`), skill("tea", "Tea.", "See {{kitbag.home}}/y.\n"));

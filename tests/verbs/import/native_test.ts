@@ -55,7 +55,7 @@ test("settings and files of every agent arrive with their types and modes, and n
   });
   const before = outsideKit(a);
   const { out } = await a.run("import");
-  for (const said of [/mystery\.bin.*import PATH/, /leaky\.sh: skipped.*credential/, /credential in env\.GH_TOKEN/]) {
+  for (const said of [/mystery\.bin.*import PATH/, /leaky\.sh:1: .*credential/, /env\.GH_TOKEN holds a credential/]) {
     assert.match(out, said);
   }
   assert.doesNotMatch(out, /_lib: skipped/);

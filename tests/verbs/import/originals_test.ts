@@ -110,7 +110,7 @@ test("an imported entry leaves with its line in the manifest, and is back after 
 });
 
 test("an env value becomes one whole variable, and no variable stands for two secrets", async (home) => {
-  const first = { command: "a", env: { API_KEY: "SECRET1", DATABASE_URL: "postgres://me:SECRET@db/x" } };
+  const first = { command: "a", env: { API_KEY: "SECRET1", DATABASE_URL: "postgres://me:SECRET7x@db/x" } };
   home.write(servers({ first }));
   await home.run("import");
   const env = { API_KEY: "SECRET2", DB_PASSWORD: "$ecret99!", PASSWORD: "123456", TOKEN: "/Abc123madeup+xyz456" };
@@ -134,7 +134,7 @@ test("an env value becomes one whole variable, and no variable stands for two se
 test("import and status name the kit's files that git ignores", async (home) => {
   home.write({ ".config/git/ignore": "*.local\n", ".zshrc.local": "alias a=b\n" });
   home.write({ "SKILL.md": skill("tea"), ".gitignore": "data/\n", "data/leaves": "" }, ".claude/skills/tea");
-  assert.match((await home.run("import")).out, /git ignores skills\/tea\/data\/leaves, /);
+  assert.match((await home.run("import -y")).out, /git ignores skills\/tea\/data\/leaves, /);
   assert.match((await home.run("import .zshrc.local")).out, /git ignores files\/zshrc\.local, /);
   assert.match((await home.run("status")).out, /ignored by git: .*zshrc\.local, .*data\/leaves/);
 });

@@ -73,9 +73,9 @@ test("a messy home becomes a kit without a token, and a second machine gets the 
   const { out } = await a.run("import");
   for (
     const said of [
-      /leaky: skipped.*credential/,
+      /leaky\/SKILL\.md:5: .*credential/,
       /\$\{HUB_TOKEN/,
-      /credential in ANTHROPIC_AUTH_TOKEN/,
+      /ANTHROPIC_AUTH_TOKEN holds a credential/,
     ]
   ) assert.match(out, said);
   assert.ok(!out.includes(TOKEN));

@@ -60,7 +60,7 @@ export function findSkills(survey: Survey): Map<string, Skill> {
         survey.leave(name, "they are no skill that can be read");
         continue;
       }
-      for (const file of skill.files.keys()) if (LITTER.test(file)) skill.files.delete(file);
+      skill.files = new Map([...skill.files].filter(([file]) => !LITTER.test(file)));
       // The output goes to the same folder, so a skill moves only with all its files.
       const names = [...skill.files.keys()].map((file) => file === SKILL_FILE ? skillFileIn(tree, folder) : file);
       if (!skills.has(skill.name) && names.filter((file) => !survey.admits(`${folder}/${file}`)).length > 0) {
