@@ -261,7 +261,7 @@ test("lint reports every dotfile that import refuses", async (home) => {
   const cases = Object.entries(DOTFILES).map(([name, content]) => ({ name, content }));
   const kitOf = (some) => ({
     "profiles/default.yaml": JSON.stringify({
-      files: Object.fromEntries(some.map(({ name }) => [`~/${name}`, `files/${name}`])),
+      files: { "~/dots": "files" },
     }),
     ...Object.fromEntries(some.map(({ name, content }) => [`files/${name}`, content])),
   });
