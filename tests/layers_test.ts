@@ -15,7 +15,10 @@ const LAYERS = [
   "src/agents",
   "installers",
   "src/engine",
+  "src/edit",
+  "src/take",
   "src/runtime",
+  "src/diagnosis",
   "src/verbs",
   "src/cli",
 ];

@@ -1,8 +1,8 @@
-import { dirname } from "node:path";
 import { skillRoom } from "../../src/agents/codex/skills.ts";
 import { findSkills, isOurSkill, type ListedSkill, readSkillFile } from "../../src/agents/loading/skill_search.ts";
 import { planningView } from "../../src/agents/loading/view.ts";
 import { Exit, KitbagError, withFlags } from "../../src/base/errors.ts";
+import { dirname } from "../../src/base/path.ts";
 import { byText } from "../../src/base/paths.ts";
 import { byteLength } from "../../src/base/text.ts";
 import { counted } from "../../src/base/words.ts";

@@ -1,7 +1,7 @@
-import { relative } from "node:path";
 import { stringify } from "smol-toml";
 import type { DefinitionPlace } from "../../src/agents/agent.ts";
 import { loadingOf, placePath, skillFolders } from "../../src/agents/loading/places.ts";
+import { relative } from "../../src/base/path.ts";
 import { lineAt } from "../../src/base/text.ts";
 import { firstFew } from "../../src/base/words.ts";
 import type { Artifact } from "../../src/core/artifact.ts";

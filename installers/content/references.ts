@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname } from "../../src/base/path.ts";
 import { isWithin, shellQuote } from "../../src/base/paths.ts";
 import { installedName, type Item, type Skill } from "../../src/sources/item.ts";
 import { PLUGIN_ROOT_REFERENCE } from "../../src/sources/skill.ts";

@@ -1,7 +1,7 @@
-import { basename } from "node:path";
 import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError, type Notice } from "../../src/base/errors.ts";
 import { isObject, type Json, sameJson } from "../../src/base/json.ts";
+import { basename } from "../../src/base/path.ts";
 import { absolutePath } from "../../src/base/paths.ts";
 import { decode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact } from "../../src/core/artifact.ts";

@@ -1,9 +1,9 @@
 // Turns hooks in Claude's plugin form into entries of an agent's settings, and a copy of the scripts that they run.
-import { relative } from "node:path";
 import * as z from "zod";
 import { loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { type JsonObject, mapText } from "../../src/base/json.ts";
+import { relative } from "../../src/base/path.ts";
 import { shellQuote } from "../../src/base/paths.ts";
 import { decodeLossily } from "../../src/base/text.ts";
 import { counted } from "../../src/base/words.ts";

@@ -1,11 +1,11 @@
-import { relative } from "node:path";
 import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
 import { type AgentHome, loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import type { Coming } from "../../src/agents/loading/view.ts";
 import { stateKeyOf } from "../../src/agents/machine_state.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
 import type { JsonObject } from "../../src/base/json.ts";
-import { absolutePath, parentOf } from "../../src/base/paths.ts";
+import { dirname, relative } from "../../src/base/path.ts";
+import { absolutePath } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { folderModes, modeNumber } from "../../src/kit/dotfile.ts";
 import { filledBytes } from "../../src/kit/placeholders.ts";
@@ -30,7 +30,7 @@ export function sharedFormatOf(
 /** Whether the agent reads a file as settings beside its main ones, and so saves its own state there too. */
 function isFurtherSettings(path: string, { agent, folder }: AgentHome): boolean {
   const suffix = agent.quirks?.settingsSuffix;
-  return suffix !== undefined && parentOf(path) === folder && path.endsWith(suffix);
+  return suffix !== undefined && dirname(path) === folder && path.endsWith(suffix);
 }
 
 /** Returns the agent's further settings files that exist. */

@@ -5,7 +5,8 @@ import type { Disk } from "../../src/base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
 import { hash } from "../../src/base/hash.ts";
 import { canonicalJson, isObject, type Json, type JsonObject, overlay, valueAt } from "../../src/base/json.ts";
-import { absolutePath, parentOf } from "../../src/base/paths.ts";
+import { dirname } from "../../src/base/path.ts";
+import { absolutePath } from "../../src/base/paths.ts";
 import type { EntryArtifact } from "../../src/core/artifact.ts";
 import { formatOf, isWholeList, parseData } from "../../src/formats/data.ts";
 import type { EntryFormat } from "../../src/formats/editor.ts";
@@ -53,7 +54,7 @@ export function leavesOf(value: Json, format: EntryFormat, key: readonly string[
 
 /** Reads a file of the kit that is in an agent's own syntax. */
 export function readKitSettings(path: string, placeholders: Placeholders | undefined, disk: Disk): KitSettings {
-  requirePresent(disk, path, parentOf(path));
+  requirePresent(disk, path, dirname(path));
   const text = disk.text(path, Exit.usage);
   if (text === undefined) {
     const remedy = "Bring it back, or take it out of the profile's `settings`.";

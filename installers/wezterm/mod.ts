@@ -1,7 +1,7 @@
-import { basename, dirname } from "node:path";
 import type { Context } from "../../src/base/context.ts";
 import type { Disk } from "../../src/base/disk.ts";
 import { inFile } from "../../src/base/errors.ts";
+import { basename, dirname } from "../../src/base/path.ts";
 import { absolutePath, byText } from "../../src/base/paths.ts";
 import { tryDecode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact, BlockArtifact } from "../../src/core/artifact.ts";

@@ -2,7 +2,8 @@
 // While all of those are as they were, working it out again would give the same.
 import type { Context } from "./context.ts";
 import { type Disk, type PathStatus, statusOf } from "./disk.ts";
-import { FOLDER_MARKER, parentOf, RECORDS } from "./paths.ts";
+import { dirname } from "./path.ts";
+import { FOLDER_MARKER, RECORDS } from "./paths.ts";
 import { replaceFile } from "./write.ts";
 
 /** Deno gives a file's change time in whole seconds, so a second edit within one could hide behind the first. */
@@ -64,7 +65,7 @@ export class ResultCache<T> {
       if ([...seen].some(([path, status]) => wasRead(path) && !isSettled(status, now))) return;
       // Nothing appears in a folder, leaves it or changes its type without changing the folder's signature.
       const isCovered = (path: string): boolean => {
-        const folder = parentOf(path);
+        const folder = dirname(path);
         return seen.get(folder)?.type === "folder" && wasRead(folder);
       };
       const paths = [...seen.keys()].filter((path) => wasRead(path) || !isCovered(path));

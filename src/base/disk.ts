@@ -1,5 +1,6 @@
 import { Exit, type ExitCode, KitbagError, messageOf } from "./errors.ts";
-import { byText, parentOf } from "./paths.ts";
+import { dirname } from "./path.ts";
+import { byText } from "./paths.ts";
 import { decode, sameBytes } from "./text.ts";
 
 /** What stands at a path. A missing path is `null`. */
@@ -114,7 +115,7 @@ export class Disk {
     let status = this.seen.get(path);
     // Nothing lies in a missing folder, and asking would cost an exception.
     if (status === undefined) {
-      this.seen.set(path, status = this.seen.get(parentOf(path)) === null ? null : statusOf(path));
+      this.seen.set(path, status = this.seen.get(dirname(path)) === null ? null : statusOf(path));
     }
     return status;
   }
@@ -167,7 +168,7 @@ export class Disk {
     const cut = path.lastIndexOf("/");
     const [folder, name] = [this.real(path.slice(0, cut), hops), path.slice(cut + 1)];
     if (name === "" || name === ".") return folder;
-    if (name === "..") return parentOf(folder);
+    if (name === "..") return dirname(folder);
     return folder === "/" ? `/${name}` : `${folder}/${name}`;
   }
 

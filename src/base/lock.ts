@@ -1,6 +1,6 @@
 import { isReadOnlyMount, reasonOf, statusOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
-import { parentOf } from "./paths.ts";
+import { dirname } from "./path.ts";
 
 /** How long a person waits for another run. */
 export const PATIENCE_MS = 5000;
@@ -22,7 +22,7 @@ export function tryLock(path: string): Disposable | undefined {
 
 /** Only kitbag's own folder is private: other programs share the ones above it. */
 export function makeHome(home: string): void {
-  Deno.mkdirSync(parentOf(home), { recursive: true });
+  Deno.mkdirSync(dirname(home), { recursive: true });
   Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
 }
 

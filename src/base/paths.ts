@@ -1,3 +1,5 @@
+import { dirname } from "./path.ts";
+
 /** The file that lists what is ours in a copied folder. */
 export const FOLDER_MARKER = ".kitbag";
 /** macOS leaves one in every folder that a person has looked at. */
@@ -31,18 +33,13 @@ export function byText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** The folder that holds an absolute path. Loading `node:path` for this would slow every hook. */
-export function parentOf(path: string): string {
-  return path.slice(0, path.lastIndexOf("/")) || "/";
-}
-
 /** A path and the folders above it, outermost first. */
 export function pathsDownTo(path: string): string[] {
-  return path === "/" ? [] : [...pathsDownTo(parentOf(path)), path];
+  return path === "/" ? [] : [...pathsDownTo(dirname(path)), path];
 }
 
 export function foldersAbove(path: string): string[] {
-  return pathsDownTo(parentOf(path));
+  return pathsDownTo(dirname(path));
 }
 
 /** A path as a user types it: `~` is expanded, and a relative one starts at `base`. */

@@ -1,6 +1,6 @@
 import { isMissing, reasonOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
-import { parentOf } from "./paths.ts";
+import { dirname } from "./path.ts";
 
 let umask: number | undefined;
 
@@ -73,7 +73,7 @@ export function removeOrphanedTemps(folder: string, depth: number): void {
 
 /** Replaces a file that is outside any plan, such as a cache, so that a reader sees all of it or none. */
 export function replaceFile(path: string, text: string, mode = 0o600): void {
-  const folder = parentOf(path);
+  const folder = dirname(path);
   const temp = `${folder}/.kitbag-tmp-${Deno.pid}`;
   try {
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -1,7 +1,7 @@
-import { basename, dirname } from "node:path";
 import { Disk, inTheWay, type Node, type PathStatus } from "../base/disk.ts";
 import { hash } from "../base/hash.ts";
-import { byText, isWithin, parentOf } from "../base/paths.ts";
+import { basename, dirname } from "../base/path.ts";
+import { byText, isWithin } from "../base/paths.ts";
 import { encode, sameBytes } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
 import type { Part } from "./artifact.ts";
@@ -12,7 +12,7 @@ class Touched {
   readonly #paths = new Set<string>();
 
   add(path: string): void {
-    for (let each = path.toLowerCase(); !this.#paths.has(each); each = parentOf(each)) this.#paths.add(each);
+    for (let each = path.toLowerCase(); !this.#paths.has(each); each = dirname(each)) this.#paths.add(each);
   }
 
   has(path: string): boolean {
@@ -33,7 +33,7 @@ class Overlay extends Disk {
 
   /** Below a path that stops or starts being a folder, nothing on the real disk counts. */
   #isCutOff(path: string): boolean {
-    for (let folder = parentOf(path); folder !== "/"; folder = parentOf(folder)) {
+    for (let folder = dirname(path); folder !== "/"; folder = dirname(folder)) {
       const step = this.planned.get(folder);
       if (step && (step.before?.type !== "folder" || step.after?.type !== "folder")) return true;
     }
@@ -63,7 +63,7 @@ class Overlay extends Disk {
 
   override list(path: string): string[] {
     const real = this.real(path);
-    this.#byFolder ??= Map.groupBy(this.planned.keys(), parentOf);
+    this.#byFolder ??= Map.groupBy(this.planned.keys(), dirname);
     const added = this.#byFolder.get(real) ?? [];
     const names = [
       ...this.#isCutOff(`${real}/x`) ? [] : super.list(real),

@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import { Disk } from "../base/disk.ts";
 import { lockHome, PATIENCE_MS } from "../base/lock.ts";
+import { resolve } from "../base/path.ts";
 import { applyPlan, followMove, type Plan, planOf, repair } from "./apply/mod.ts";
 import { checkWritable } from "./apply/perform.ts";
 import type { Artifact } from "./artifact.ts";

@@ -1,7 +1,7 @@
-import { dirname, resolve } from "node:path";
 import type { Node } from "../base/disk.ts";
 import { orElse } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
+import { dirname, resolve } from "../base/path.ts";
 import { byText, isWithin, pathsDownTo } from "../base/paths.ts";
 import { encode, lineEndingOf, tryDecode } from "../base/text.ts";
 import { blockNamesIn, onlyBlocks, outsideBlocks } from "../formats/block.ts";

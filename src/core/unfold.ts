@@ -1,8 +1,8 @@
 // Taking something over replaces the links that lead to it, so that the repository behind them is not written.
-import { dirname, isAbsolute, relative, resolve } from "node:path";
 import type { Node } from "../base/disk.ts";
 import { inFile } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
+import { dirname, isAbsolute, relative, resolve } from "../base/path.ts";
 import { pathsDownTo } from "../base/paths.ts";
 import { decodeLossily, encode, sameBytes } from "../base/text.ts";
 import type { Change } from "./artifact.ts";

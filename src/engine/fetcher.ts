@@ -3,7 +3,7 @@ import { Disk, statusOf } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
 import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { distinct } from "../base/lists.ts";
-import { parentOf } from "../base/paths.ts";
+import { dirname } from "../base/path.ts";
 import { makeScratch, removeIfPresent } from "../base/write.ts";
 import type { FetchOrder } from "../sources/fetch/mod.ts";
 import { lackingPlugins } from "../sources/remote_plugins.ts";
@@ -126,7 +126,7 @@ export class Fetcher implements Disposable {
     const timeoutMs = fetchTimeoutMs(this.context);
     if (this.policy.dryRun && !this.#scratch) this.store = new Store(kitbagHome, this.#scratch = makeScratch());
     for (const { key } of orders) {
-      for (let path = this.store.folderFor(key); !statusOf(path); path = parentOf(path)) {
+      for (let path = this.store.folderFor(key); !statusOf(path); path = dirname(path)) {
         this.#made.push(path);
       }
     }

@@ -1,9 +1,9 @@
-import { basename } from "node:path";
 import type { InstallContext, SourceItems } from "../../installers/installer.ts";
 import { cachedPart } from "../base/cached_parts.ts";
 import { Exit, KitbagError, type Notice, orElse, withFlags } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
+import { basename } from "../base/path.ts";
 import { byText, isWithin } from "../base/paths.ts";
 import { firstFew } from "../base/words.ts";
 import { folderDigest } from "../core/folder_files.ts";

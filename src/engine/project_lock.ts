@@ -1,9 +1,9 @@
 // Keeps a project's lock in step with the sources that this machine shares.
-import { relative } from "node:path";
 import { sourceOwner } from "../../installers/owners.ts";
 import { outsideProject } from "../base/disk.ts";
 import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
+import { relative } from "../base/path.ts";
 import { isWithin, shellQuote } from "../base/paths.ts";
 import { encode } from "../base/text.ts";
 import { defaultMode } from "../base/write.ts";

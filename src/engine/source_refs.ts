@@ -1,5 +1,5 @@
-import { basename, relative } from "node:path";
 import { PROFILE_BLOCK } from "../../installers/installer.ts";
+import { basename, relative } from "../base/path.ts";
 import { absolutePath, isWithin } from "../base/paths.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
 import type { Profile } from "../kit/profile.ts";

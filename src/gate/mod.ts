@@ -1,7 +1,7 @@
 // The one check of all that leaves this machine. `import`, `push` and `lint` ask it before anything is committed.
-import { basename, resolve } from "node:path";
 import type { Disk } from "../base/disk.ts";
 import { type Json, type JsonObject, mapText } from "../base/json.ts";
+import { basename, resolve } from "../base/path.ts";
 import { isWithin } from "../base/paths.ts";
 import { onlyNamesSecret, secretFileKind } from "../base/secret_files.ts";
 import { credentialLines, holdsToken } from "../base/secret_scan.ts";

@@ -1,9 +1,9 @@
 // What a pull would put into effect by itself. Most of a kit reaches an agent through a plan, which holds back whatever
 // can run. But the launcher reads the kit as it lies, its commands run in the kit's folder, and a link leads into it.
-import { relative } from "node:path";
 import { Disk } from "../base/disk.ts";
 import { Exit, type Notice, orElse } from "../base/errors.ts";
 import { canonicalJson, isObject, type Json, type JsonObject, sameJson, valueAt } from "../base/json.ts";
+import { relative } from "../base/path.ts";
 import { absolutePath, isWithin } from "../base/paths.ts";
 import { maskJson } from "../base/secrets.ts";
 import { parseDocument } from "../formats/frontmatter.ts";

@@ -4,7 +4,8 @@ import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { type WorkTree, workTreeOf } from "../base/git_folder.ts";
 import { indexedPaths } from "../base/git_index.ts";
-import { isWithin, parentOf, PROJECT_KIT, projectKit, shellQuote } from "../base/paths.ts";
+import { dirname } from "../base/path.ts";
+import { isWithin, PROJECT_KIT, projectKit, shellQuote } from "../base/paths.ts";
 import { firstFew } from "../base/words.ts";
 
 export interface Fault {
@@ -42,9 +43,9 @@ export function checkoutFault(disk: Disk, path: string): Fault | undefined {
   const real = disk.real(path);
   const isHollow = (folder: string): boolean => disk.list(folder).every((name) => name === ".git");
   // A folder is about to be listed anyway, and asking for a `.git` that is not there costs an exception.
-  const own = workTreeOf(disk, orElse(() => disk.list(real).includes(".git")) === false ? parentOf(real) : real);
+  const own = workTreeOf(disk, orElse(() => disk.list(real).includes(".git")) === false ? dirname(real) : real);
   // A submodule whose checkout was cut short holds nothing but its `.git`.
-  const tree = own && isHollow(own.root) ? workTreeOf(disk, parentOf(own.root)) : own;
+  const tree = own && isHollow(own.root) ? workTreeOf(disk, dirname(own.root)) : own;
   if (!tree) return undefined;
   const conflict = conflictIn(disk, tree, real);
   if (conflict) return conflict;
@@ -67,7 +68,7 @@ export function checkoutFault(disk: Disk, path: string): Fault | undefined {
 function linkFault(disk: Disk, path: string, kept: string): Fault | undefined {
   if (disk.status(disk.ownPath(path))?.type !== "link" || disk.typeOf(path)) return undefined;
   const real = disk.real(path);
-  if (real !== disk.real(kept) && isWithin(disk.real(kept), real) && disk.list(parentOf(real)).length > 0) return;
+  if (real !== disk.real(kept) && isWithin(disk.real(kept), real) && disk.list(dirname(real)).length > 0) return;
   return { reason: `is a link to ${real}, which is away`, remedy: "Bring that back, or remove the link." };
 }
 

@@ -1,7 +1,7 @@
-import { basename, dirname, resolve } from "node:path";
 import { orElse } from "../base/errors.ts";
 import { isObject, type Json } from "../base/json.ts";
 import { distinct } from "../base/lists.ts";
+import { basename, dirname, resolve } from "../base/path.ts";
 import { isWithin } from "../base/paths.ts";
 import { isSealIntact } from "../formats/markers.ts";
 import { yamlText } from "../formats/yaml.ts";

@@ -1,7 +1,7 @@
 // The parts of a source that are not items: its hooks, and what no copy can bring. None is left out in silence.
-import { relative } from "node:path";
 import { type Notice, orElse, type Remedy, withFlags } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
+import { relative } from "../base/path.ts";
 import { isWithin, shellQuote } from "../base/paths.ts";
 import { counted, firstFew } from "../base/words.ts";
 import type { FolderFile } from "../core/artifact.ts";

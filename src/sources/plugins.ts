@@ -1,6 +1,6 @@
-import { basename, resolve } from "node:path";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
+import { basename, resolve } from "../base/path.ts";
 import { shellQuote, staysBelow } from "../base/paths.ts";
 import { counted, unknownName } from "../base/words.ts";
 import { parseJsonText } from "../formats/json/mod.ts";

@@ -1,6 +1,6 @@
-import { relative } from "node:path";
 import { Exit, type KitbagError, orElse, withFlags } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
+import { relative } from "../base/path.ts";
 import type { Candidate } from "./discover.ts";
 import { isTrue } from "./document.ts";
 import type { SourceEntry } from "./entry.ts";

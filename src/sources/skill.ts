@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { Exit, KitbagError } from "../base/errors.ts";
+import { basename } from "../base/path.ts";
 import { FOLDER_MARKER, isWithin, staysBelow } from "../base/paths.ts";
 import { decode, decodeLossily, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";

@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { Disk, type Node, shareFirstLook } from "../base/disk.ts";
+import { basename } from "../base/path.ts";
 import { FOLDER_MARKER, isWithin } from "../base/paths.ts";
 import { replaceTokens } from "../base/secret_scan.ts";
 import { maskText, PRIVATE_KEY } from "../base/secrets.ts";

@@ -1,18 +1,18 @@
-import { relative } from "node:path";
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
+import { relative } from "../base/path.ts";
 import { isWithin, projectKit } from "../base/paths.ts";
 import { listen } from "../base/signals.ts";
 import { unknownName } from "../base/words.ts";
+import { existingKit } from "../edit/kit/own_kit.ts";
+import { requireProjectKit } from "../edit/project.ts";
 import { Machine } from "../engine/machine.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import { SKILL_FILE } from "../sources/skill.ts";
 import { SourceTree } from "../sources/tree.ts";
 import { USER } from "../state/state.ts";
-import { requireProjectKit } from "./install/project.ts";
 import { carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { existingKit } from "./shared/kit/own_kit.ts";
 
 /** What a file answers to: its path in the kit, and each end of that, with and without its extension or `SKILL.md`. */
 function namesOf(path: string): string[] {

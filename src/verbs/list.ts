@@ -3,10 +3,10 @@ import { hooksAt, SESSION_START } from "../agents/loading/hooks.ts";
 import { AgentView } from "../agents/loading/view.ts";
 import { Disk } from "../base/disk.ts";
 import { columns, type Paint } from "../base/terminal.ts";
+import { unfollowedLockNotice } from "../edit/from_lock.ts";
 import { Machine } from "../engine/machine.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { USER } from "../state/state.ts";
-import { unfollowedLockNotice } from "./install/from_lock.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { listing } from "./shared/listing.ts";
 

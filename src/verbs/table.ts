@@ -69,8 +69,8 @@ const CHOICES: FlagName[] = ["vault", "rename", "skip", "skillBudget", "cap", "a
 const SOURCES = { name: "SOURCE", brief: "As it was added, or as `kitbag list` shows it", min: 1 };
 const ITEMS = { name: "NAME", brief: "A skill, rule or other item", min: 1 };
 
-function sourceVerb(name: keyof typeof import("./sources/mod.ts").verbs): Load {
-  return async () => ({ run: (await import("./sources/mod.ts")).verbs[name] });
+function sourceVerb(name: keyof typeof import("./sources.ts").verbs): Load {
+  return async () => ({ run: (await import("./sources.ts")).verbs[name] });
 }
 
 function hookVerb(event: string, brief: string, entry: Entry): Verb {
@@ -89,7 +89,7 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       },
       flags: ["kit", "profile", ...CHOICES, "frozen", "noFetch", ...PLANNING],
       example: "install codex --kit ~/dotfiles/agents",
-      load: () => import("./install/mod.ts"),
+      load: () => import("./install.ts"),
     },
     uninstall: {
       brief: "Remove what an installer wrote, and put back what it replaced",

@@ -9,8 +9,8 @@ import type { Draft } from "../core/draft.ts";
 import type { Transaction } from "../core/journal/mod.ts";
 import type { Whereabouts } from "../core/journal/moved_home.ts";
 import { planUndo, type UndoOptions } from "../core/journal/undo.ts";
+import { makesKit } from "../edit/kit/new_kit.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { makesKit } from "./shared/kit/new_kit.ts";
 import { badValue } from "./shared/values.ts";
 
 function hasCommits(disk: Disk, kit: string): boolean {

@@ -2,12 +2,12 @@ import { slotOf } from "../../installers/mod.ts";
 import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
 import { repositoryOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
+import { vacate } from "../edit/install.ts";
 import { installerNamed, installRecords, namedInstalls } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
-import { vacate } from "./install/edit.ts";
 import { carryOut, carryOutIfAgreed } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 

@@ -1,13 +1,13 @@
 import { Disk } from "../base/disk.ts";
 import type { Notice } from "../base/errors.ts";
 import { unknownName } from "../base/words.ts";
+import { unfollowedLockNotice } from "../edit/from_lock.ts";
+import { namesSource } from "../edit/sources.ts";
 import { kitsInUse, pullKits } from "../engine/kit_pulls.ts";
 import { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
-import { unfollowedLockNotice } from "./install/from_lock.ts";
 import { acceptsPull, carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { namesSource } from "./sources/edits.ts";
 
 export async function run(call: Call): Promise<Result> {
   const { context, flags, args } = call;

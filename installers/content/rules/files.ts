@@ -1,8 +1,8 @@
-import { dirname, relative } from "node:path";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { settingsFile } from "../../../src/agents/loading/places.ts";
 import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
 import { Exit, KitbagError, withFlags } from "../../../src/base/errors.ts";
+import { dirname, relative } from "../../../src/base/path.ts";
 import { byteLength } from "../../../src/base/text.ts";
 import { counted } from "../../../src/base/words.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";

@@ -1,5 +1,4 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
-import { basename, dirname, relative } from "node:path";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { placePath, type ScopeContext } from "../../../src/agents/loading/places.ts";
 import { COPY_BLOCK, fallbackPlaces, IMPORT_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
@@ -8,6 +7,7 @@ import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
 import { orElse } from "../../../src/base/errors.ts";
 import { askGit } from "../../../src/base/git.ts";
 import { workTreeOf } from "../../../src/base/git_folder.ts";
+import { basename, dirname, relative } from "../../../src/base/path.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import { decodeLossily } from "../../../src/base/text.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";

@@ -1,6 +1,6 @@
-import { basename } from "node:path";
 import { limitOf, RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { planningView } from "../../../src/agents/loading/view.ts";
+import { basename } from "../../../src/base/path.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
 import { comingNatives } from "../../native/mod.ts";

@@ -1,8 +1,8 @@
 // A project's root file is read in every session, and by agents that have the same rule scoped. So a rule that does not
 // belong there lies elsewhere, and the root has one line that leads to it.
-import { basename, dirname, relative } from "node:path";
 import { POINTED_RULES, pointerLine } from "../../../src/agents/loading/pointers.ts";
 import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
+import { basename, dirname, relative } from "../../../src/base/path.ts";
 import { staysBelow } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { inertText } from "../../../src/formats/markdown.ts";

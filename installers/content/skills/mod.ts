@@ -1,5 +1,5 @@
-import { relative } from "node:path";
 import { skillFolders } from "../../../src/agents/loading/places.ts";
+import { relative } from "../../../src/base/path.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { installedName } from "../../../src/sources/item.ts";

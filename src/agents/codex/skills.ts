@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { valueAt } from "../../base/json.ts";
+import { basename } from "../../base/path.ts";
 import { byteLength } from "../../base/text.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { edit, type LoadState, skipped } from "../loading/findings.ts";

@@ -1,6 +1,6 @@
-import { dirname } from "node:path";
 import { placesOnPath } from "../../base/context.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
+import { dirname } from "../../base/path.ts";
 import { SHIM } from "../../base/paths.ts";
 import type { Hook } from "../../kit/profile.ts";
 import type { HookPlace } from "../agent.ts";

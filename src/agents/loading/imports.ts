@@ -1,6 +1,6 @@
 // How an agent follows `@path` from one rule file to another.
-import { dirname } from "node:path";
 import { orElse } from "../../base/errors.ts";
+import { dirname } from "../../base/path.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
 import { findInProse } from "../../formats/markdown.ts";
 import type { RulePlace } from "../agent.ts";

@@ -1,5 +1,5 @@
 // The files in the places where an agent looks for rules, each with whether it would open it.
-import { basename, dirname, relative } from "node:path";
+import { basename, dirname, relative } from "../../base/path.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
 import { usersPart } from "../../formats/block.ts";
 import type { RulePlace } from "../agent.ts";

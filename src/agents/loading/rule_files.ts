@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname } from "../../base/path.ts";
 import { byteLength, decodeLossily, encode } from "../../base/text.ts";
 import { usersPart } from "../../formats/block.ts";
 import type { RulePlace } from "../agent.ts";

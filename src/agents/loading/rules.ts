@@ -1,6 +1,6 @@
-import { dirname } from "node:path";
 import { orElse } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
+import { dirname } from "../../base/path.ts";
 import { absolutePath, isWithin, pathsDownTo } from "../../base/paths.ts";
 import { withoutBom } from "../../base/text.ts";
 import { blockNamesIn, outsideBlocks } from "../../formats/block.ts";

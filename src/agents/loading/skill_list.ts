@@ -1,5 +1,5 @@
 // The list of skills that the model is sent, and what does not fit in it.
-import { dirname } from "node:path";
+import { dirname } from "../../base/path.ts";
 import { byText } from "../../base/paths.ts";
 import { byteLength } from "../../base/text.ts";
 import { counted } from "../../base/words.ts";

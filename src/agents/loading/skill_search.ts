@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { Exit, orElse } from "../../base/errors.ts";
+import { basename } from "../../base/path.ts";
 import { FOLDER_MARKER } from "../../base/paths.ts";
 import { type Document, parseDocument } from "../../formats/frontmatter.ts";
 import { textOf } from "../../sources/document.ts";

@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { Exit, orElse } from "../../base/errors.ts";
+import { basename } from "../../base/path.ts";
 import { BOM } from "../../base/text.ts";
 import type { Document } from "../../formats/frontmatter.ts";
 import { parseYaml } from "../../formats/yaml.ts";

@@ -1,7 +1,7 @@
-import { basename, dirname } from "node:path";
 import { Disk, isMissing, isReadOnlyMount, type Node, type PathStatus, statusOf } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { basename, dirname } from "../../base/path.ts";
 import { flushFolder, removeIfPresent, unwritable, writeBytes } from "../../base/write.ts";
 import { sameNode, type Step } from "../draft.ts";
 import { Spellings } from "../spellings.ts";

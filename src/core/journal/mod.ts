@@ -2,7 +2,8 @@ import { Disk, isMissing, type Node, statusOf } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
-import { parentOf, pendingPath, RECORDS, shellQuote } from "../../base/paths.ts";
+import { dirname } from "../../base/path.ts";
+import { pendingPath, RECORDS, shellQuote } from "../../base/paths.ts";
 import { flushFolder, removeIfPresent, writeBytes } from "../../base/write.ts";
 import { corrupt, parseStored } from "../../formats/stored.ts";
 import type { Change } from "../artifact.ts";
@@ -133,7 +134,7 @@ export function begin(home: string, transaction: Transaction): void {
 function write(home: string, path: string, transaction: Transaction): void {
   writeBytes(`${pendingPath(home)}.new`, new TextEncoder().encode(JSON.stringify(transaction)), 0o600, true);
   Deno.renameSync(`${pendingPath(home)}.new`, path);
-  flushFolder(parentOf(path));
+  flushFolder(dirname(path));
 }
 
 /** Records the steps of a dead run that could not be taken back, so that their backups stay and can be found. */

@@ -2,7 +2,8 @@
 // holds the lock rewrites them. Transactions stay as they are, since each tells where it was made.
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { isWithin, parentOf, RECORDS, shellQuote } from "../../base/paths.ts";
+import { dirname } from "../../base/path.ts";
+import { isWithin, RECORDS, shellQuote } from "../../base/paths.ts";
 import { encode } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
 import { corrupt, parseStored, storedText } from "../../formats/stored.ts";
@@ -69,7 +70,7 @@ function lastLocation(here: HomeLocation): HomeLocation | undefined {
     if (real === here.realKitbagHome) return here;
     // A change names the record as the environment spelled it, and a step with links resolved.
     const spelled = transaction.changes.find(({ kind }) => kind === "record")?.path;
-    if (real && folder === real && spelled) return locationLike(here, parentOf(spelled), real);
+    if (real && folder === real && spelled) return locationLike(here, dirname(spelled), real);
   }
   return real === undefined ? undefined : locationLike(here, real, real);
 }

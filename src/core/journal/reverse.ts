@@ -1,7 +1,7 @@
-import { basename, dirname } from "node:path";
 import type { Node } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { isObject, type JsonObject, sameJson } from "../../base/json.ts";
+import { basename, dirname } from "../../base/path.ts";
 import { decode, encode } from "../../base/text.ts";
 import { parseStored, storedText } from "../../formats/stored.ts";
 import { describeNode, type Draft, type SavedNode } from "../draft.ts";

@@ -1,6 +1,6 @@
-import { dirname } from "node:path";
 import { outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { dirname } from "../../base/path.ts";
 import { isWithin, RECORDS } from "../../base/paths.ts";
 import { storedText } from "../../formats/stored.ts";
 import { type Plan, planOf } from "../apply/mod.ts";

@@ -1,14 +1,14 @@
-import { dirname, isAbsolute, normalize, resolve } from "node:path";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, messageOf, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { distinct } from "../../base/lists.ts";
+import { dirname, isAbsolute, normalize, resolve } from "../../base/path.ts";
 import { FOLDER_MARKER, isWithin, staysBelow } from "../../base/paths.ts";
 import { type Artifact, isRecognised, type Part, partOf } from "../artifact.ts";
+import { folderDigest } from "../folder_files.ts";
 import { partDigest } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
-import { folderDigest } from "../folder_files.ts";
 
 /** One place on the disk, with what is wanted there and what we last wrote there. */
 export interface Claim {

@@ -1,8 +1,8 @@
-import { basename, dirname } from "node:path";
 import { recallFolder, rememberFolder } from "../../base/cached_parts.ts";
 import type { Disk } from "../../base/disk.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
+import { basename, dirname } from "../../base/path.ts";
 import { FINDER_FILE, FOLDER_MARKER } from "../../base/paths.ts";
 import { encode, sameBytes } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";

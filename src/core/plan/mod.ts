@@ -1,8 +1,8 @@
-import { dirname, normalize } from "node:path";
 import { inTheWay as obstacle, outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { distinct } from "../../base/lists.ts";
+import { dirname, normalize } from "../../base/path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { byteLength, decodeLossily } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";

@@ -1,6 +1,6 @@
-import { dirname } from "node:path";
 import { inTheWay } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
+import { dirname } from "../../base/path.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { LayoutNotes } from "../../formats/editor.ts";
 import { type BlockArtifact, type EntryArtifact, isRecognised, type Part } from "../artifact.ts";

@@ -1,7 +1,7 @@
-import { dirname, relative, resolve } from "node:path";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
+import { dirname, relative, resolve } from "../../base/path.ts";
 import { isWithin, pathsDownTo } from "../../base/paths.ts";
 import type { Receipt } from "../receipts.ts";
 

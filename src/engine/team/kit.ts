@@ -1,9 +1,9 @@
 // A project's own kit. It came with a clone, so it reaches nothing outside the project, and its sources stay at the
 // commits of the lock.
-import { relative } from "node:path";
 import { isSourceOwner } from "../../../installers/owners.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { canonicalJson } from "../../base/json.ts";
+import { relative } from "../../base/path.ts";
 import { absolutePath, byText, projectKit } from "../../base/paths.ts";
 import { type Artifact, partOf } from "../../core/artifact.ts";
 import { nativeOf, type Profile, USER_KEYS } from "../../kit/profile.ts";

@@ -1,10 +1,10 @@
 // Two branches that edit different rules conflict in the output that joins them. That is worked out anew, so either side
 // will do to start from.
-import { basename, dirname } from "node:path";
 import { type Notice, orElse } from "../../base/errors.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { indexedPaths } from "../../base/git_index.ts";
 import { isObject, sameJson } from "../../base/json.ts";
+import { basename, dirname } from "../../base/path.ts";
 import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, shellQuote, staysBelow } from "../../base/paths.ts";
 import { blockNamesIn, outsideBlocks, readBlock, writeBlock } from "../../formats/block.ts";
 import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";

@@ -1,6 +1,6 @@
-import { basename } from "node:path";
 import { currentFolder, defaultFolder } from "../../agents/registry.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import { basename } from "../../base/path.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { suggestion, unknownName } from "../../base/words.ts";
 import { lineOfKey } from "../../formats/yaml.ts";

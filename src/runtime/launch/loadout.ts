@@ -2,7 +2,8 @@
 import { findSkills, type ListedSkill, readSkillFile } from "../../agents/loading/skill_search.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { projectRootOf } from "../../base/git_folder.ts";
-import { isWithin, parentOf } from "../../base/paths.ts";
+import { dirname } from "../../base/path.ts";
+import { isWithin } from "../../base/paths.ts";
 import { suggestion } from "../../base/words.ts";
 import { keeps } from "../../kit/mode.ts";
 import type { Client, Request } from "./client.ts";
@@ -10,7 +11,7 @@ import type { Client, Request } from "./client.ts";
 /** The client's view at each folder from the working one up to its repository's root, since it reads them all. */
 export function viewsOf({ agent }: Client, { disk, context, profile: { folder }, cwd }: Request): AgentView[] {
   const [top, views] = [projectRootOf(disk, cwd), [] as AgentView[]];
-  for (let at = disk.real(cwd); isWithin(top, at); at = parentOf(at)) {
+  for (let at = disk.real(cwd); isWithin(top, at); at = dirname(at)) {
     const root = at === disk.real(context.home) ? undefined : at;
     views.push(
       new AgentView({ agent, folder }, { ...context, cwd, disk, config: { version: 1 }, agents: [agent], root }),

@@ -1,7 +1,7 @@
-import { dirname, relative } from "node:path";
 import { Disk, MAX_FILE_BYTES } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { dirname, relative } from "../../base/path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { partsKeptApart, requirePresent } from "../away.ts";
 import { CONTENT_FOLDERS } from "../kinds.ts";

@@ -1,6 +1,8 @@
 import { Disk } from "../../base/disk.ts";
 import { columns, inert } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
+import { addressOf } from "../../edit/add/address.ts";
+import { add, type AddOptions, presentEntry } from "../../edit/add/mod.ts";
 import { isFixed } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -11,8 +13,6 @@ import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { followedProfile } from "../shared/session_profile.ts";
 import { commaList, configValue, renames } from "../shared/values.ts";
-import { addressOf } from "./address.ts";
-import { add, type AddOptions, presentEntry } from "./edit.ts";
 import { previewOf, type SourcePreview } from "./preview.ts";
 
 type OfferedItem = SourcePreview["items"][number];

@@ -1,6 +1,7 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import type { Notice } from "../../base/errors.ts";
+import { typedEntry } from "../../edit/add/mod.ts";
 import { Fetcher, type FetchPolicy } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
 import { peek } from "../../engine/peek.ts";
@@ -10,7 +11,6 @@ import { textOf } from "../../sources/document.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 import type { Item } from "../../sources/item.ts";
 import { select } from "../../sources/select.ts";
-import { typedEntry } from "./edit.ts";
 
 export interface SourcePreview {
   items: { kind: Item["kind"]; name: string; plugin: string; description: string; selected: boolean }[];

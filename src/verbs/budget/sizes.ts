@@ -1,9 +1,9 @@
-import { dirname } from "node:path";
 import { editCommand, type Gauge, isCarried } from "../../agents/loading/findings.ts";
 import { distinct } from "../../base/lists.ts";
+import { dirname } from "../../base/path.ts";
 import { shellQuote } from "../../base/paths.ts";
+import type { Delivery, Diagnosis } from "../../diagnosis/model.ts";
 import { commandLine } from "../../engine/commands.ts";
-import type { Delivery, Diagnosis } from "../doctor/model.ts";
 import type { SkillUse } from "./use.ts";
 
 const BYTES_PER_TOKEN = 4;

@@ -4,8 +4,8 @@ import type { ScopeContext } from "../../agents/loading/places.ts";
 import { defaultFolder } from "../../agents/registry.ts";
 import { orElse } from "../../base/errors.ts";
 import { valueAt } from "../../base/json.ts";
+import type { Diagnosis } from "../../diagnosis/model.ts";
 import { stateFile } from "../../runtime/launch/claude/settings.ts";
-import type { Diagnosis } from "../doctor/model.ts";
 
 export interface SkillUse {
   name: string;

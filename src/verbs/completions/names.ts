@@ -1,15 +1,15 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
+import { chooseKit } from "../../edit/install.ts";
 import { installerIds } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
 import { kitFolder, profileNames } from "../../kit/kit.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { modeNames } from "../../kit/mode.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { Catalog } from "../../runtime/launch/catalog.ts";
 import type { Client } from "../../runtime/launch/client.ts";
 import { USER } from "../../state/state.ts";
-import { chooseKit } from "../install/edit.ts";
 import { type Listing, listing } from "../shared/listing.ts";
 
 /** The names on this machine, read when Tab is pressed. */

@@ -1,17 +1,17 @@
-import { basename, dirname } from "node:path";
 import { type Fault, isCarried, LOADED, type LoadState, skipped } from "../../agents/loading/findings.ts";
 import { AgentView } from "../../agents/loading/view.ts";
+import { basename, dirname } from "../../base/path.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { suggestion } from "../../base/words.ts";
+import type { AgentList } from "../../diagnosis/agent_list.ts";
+import { deliver, expectedBy, memoryLine } from "../../diagnosis/delivery.ts";
+import { diagnose } from "../../diagnosis/diagnose.ts";
+import type { Delivery, Diagnosis, ExaminedHome, ExpectedItem } from "../../diagnosis/model.ts";
+import { movedFinding, otherFolder } from "../../diagnosis/moved.ts";
+import { linkCommand } from "../../diagnosis/remedies.ts";
 import { addLine, commandLine } from "../../engine/commands.ts";
 import { blockNamesIn } from "../../formats/block.ts";
 import { isDisabled } from "../../state/state.ts";
-import type { AgentList } from "./agent_list.ts";
-import { deliver, expectedBy, memoryLine } from "./delivery.ts";
-import { diagnose } from "./diagnose.ts";
-import type { Delivery, Diagnosis, ExaminedHome, ExpectedItem } from "./model.ts";
-import { movedFinding, otherFolder } from "./moved.ts";
-import { linkCommand } from "./remedies.ts";
 
 export interface Expectation {
   name: string;

@@ -2,10 +2,10 @@ import { type Finding, isCarried, type Loadable } from "../../agents/loading/fin
 import { SESSION_START } from "../../agents/loading/hooks.ts";
 import { columns, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
+import type { Diagnosis } from "../../diagnosis/model.ts";
 import type { CheckResult } from "../../runtime/checks/registry.ts";
 import type { Expectation } from "./expect.ts";
 import type { LiveAnswer } from "./live.ts";
-import type { Diagnosis } from "./model.ts";
 
 export interface Examination {
   project: string | undefined;

@@ -8,8 +8,8 @@ import { type Context, findOnPath } from "../../base/context.ts";
 import { durationMs } from "../../base/duration.ts";
 import { orElse, orElseLater } from "../../base/errors.ts";
 import { run } from "../../base/git.ts";
+import type { Diagnosis } from "../../diagnosis/model.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
-import type { Diagnosis } from "./model.ts";
 
 export interface LiveAnswer {
   agent: string;

@@ -1,14 +1,14 @@
 import type { Loadable } from "../../agents/loading/findings.ts";
 import type { Context } from "../../base/context.ts";
 import { orElseLater } from "../../base/errors.ts";
+import { AgentList } from "../../diagnosis/agent_list.ts";
+import { diagnose } from "../../diagnosis/diagnose.ts";
+import type { Diagnosis } from "../../diagnosis/model.ts";
 import { checksHere } from "../../runtime/checks/here.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { AgentList } from "./agent_list.ts";
-import { diagnose } from "./diagnose.ts";
 import { expect } from "./expect.ts";
 import { doctorLines, type Examination } from "./lines.ts";
 import { askClient } from "./live.ts";
-import type { Diagnosis } from "./model.ts";
 
 /** Leaves out the files' texts, which may be private, since this output can end up in a CI log. */
 function agentJson(

@@ -1,15 +1,15 @@
 // Where a kit keeps a file that was imported: in an agent's `ID.files`, or in the profile's `files`.
-import { relative } from "node:path";
 import { placeholdersOf } from "../../../installers/installer.ts";
 import { nativeFiles } from "../../../installers/native/mod.ts";
 import { profileWideOwner } from "../../../installers/owners.ts";
 import { membersOf } from "../../agents/mcp_shapes.ts";
 import { type Json, sameJson, valueAt } from "../../base/json.ts";
+import { relative } from "../../base/path.ts";
 import { abbreviateHome, absolutePath, foldersAbove, isWithin } from "../../base/paths.ts";
+import type { ManifestEditor } from "../../edit/kit/manifest_editor.ts";
 import type { Placeholders } from "../../kit/placeholders.ts";
 import { nativeOf } from "../../kit/profile.ts";
 import { USER } from "../../state/state.ts";
-import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import { nativeName, nativeValue, setNativeValue } from "./kit_settings.ts";
 import { byHomePath, closedModes } from "./modes.ts";
 import type { ImportedHome } from "./scan.ts";

@@ -1,7 +1,7 @@
 // Takes the files that this machine added, changed or removed, and takes their originals over.
-import { dirname, relative } from "node:path";
 import { type KitbagError, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { dirname, relative } from "../../base/path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode, tryDecode } from "../../base/text.ts";
 import { takeOriginals } from "../../core/originals.ts";

@@ -1,8 +1,8 @@
-import { basename, dirname } from "node:path";
 import type { RulePlace } from "../../agents/agent.ts";
 import { skillFolders } from "../../agents/loading/places.ts";
 import type { RuleLocation } from "../../agents/loading/rules.ts";
 import { inFile, orElse } from "../../base/errors.ts";
+import { basename, dirname } from "../../base/path.ts";
 import { FOLDER_MARKER, isWithin } from "../../base/paths.ts";
 import { encode, withoutBom } from "../../base/text.ts";
 import type { FolderFile } from "../../core/artifact.ts";

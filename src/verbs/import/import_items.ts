@@ -1,10 +1,5 @@
 // Compares the user's own items with the kit's, and takes what is new or has changed.
 import { abbreviateHome, absolutePath } from "../../base/paths.ts";
-import { profileNames } from "../../kit/kit.ts";
-import type { Item } from "../../sources/item.ts";
-import { sourceId } from "../../sources/location.ts";
-import { isInternal } from "../../sources/select.ts";
-import { USER } from "../../state/state.ts";
 import {
   contentFolder,
   inheritedItems,
@@ -12,7 +7,12 @@ import {
   openManifest,
   ownFolders,
   SHARED_FOLDER,
-} from "../shared/kit/own_kit.ts";
+} from "../../edit/kit/own_kit.ts";
+import { profileNames } from "../../kit/kit.ts";
+import type { Item } from "../../sources/item.ts";
+import { sourceId } from "../../sources/location.ts";
+import { isInternal } from "../../sources/select.ts";
+import { USER } from "../../state/state.ts";
 import type { FoundItem } from "./find_content.ts";
 import type { LocalChange } from "./local_changes.ts";
 import { CHOOSE, type ImportScan } from "./scan.ts";

@@ -1,8 +1,8 @@
 // Why an original must stay where it is, although the kit gets a copy.
-import { basename, dirname, resolve } from "node:path";
 import { reachedFrom } from "../../agents/loading/imports.ts";
 import type { AgentHome } from "../../agents/loading/places.ts";
 import type { Disk } from "../../base/disk.ts";
+import { basename, dirname, resolve } from "../../base/path.ts";
 import { tryDecode } from "../../base/text.ts";
 import { folderFor } from "../../engine/installs.ts";
 import { KINDS } from "../../sources/kinds.ts";

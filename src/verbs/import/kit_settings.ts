@@ -3,10 +3,10 @@ import { isEmptyContainer, type Leaf } from "../../../installers/native/settings
 import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../../base/json.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { revertPart, writePart } from "../../core/parts.ts";
+import type { ManifestEditor } from "../../edit/kit/manifest_editor.ts";
 import { formatOf, parseData } from "../../formats/data.ts";
 import { spellExactly } from "../../formats/toml/spell.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
 import type { ImportedHome } from "./scan.ts";
 
 /** The name in a kit of an install's folder of files, and without its extension of its settings. */

@@ -1,9 +1,9 @@
 // Receipts hold only digests. The text that was installed comes from the kit as it was, which git remembers.
-import { relative, resolve } from "node:path";
 import { itemArtifacts } from "../../../installers/content/mod.ts";
 import { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
 import { readGit } from "../../base/git.ts";
+import { relative, resolve } from "../../base/path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";

@@ -1,5 +1,4 @@
 // A rule cannot import a file, so a file that does is carried as it is, with all that it imports.
-import { dirname, relative, resolve } from "node:path";
 import type { RulePlace } from "../../agents/agent.ts";
 import { type Reached, reachedFrom } from "../../agents/loading/imports.ts";
 import type { AgentHome } from "../../agents/loading/places.ts";
@@ -7,6 +6,7 @@ import { RulePlaces } from "../../agents/loading/rules.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { orElse } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
+import { dirname, relative, resolve } from "../../base/path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { USER } from "../../state/state.ts";

@@ -1,5 +1,4 @@
 // Imports all of a profile that is not an item: settings, MCP servers and files.
-import { relative } from "node:path";
 import { furtherSettings, sharedFormatOf } from "../../../installers/native/mod.ts";
 import { entryName, mergedSettings, readKitSettings, settingsLayers } from "../../../installers/native/settings.ts";
 import { hasProfiles } from "../../agents/claude/profiles.ts";
@@ -7,16 +6,17 @@ import { settingsFile } from "../../agents/loading/places.ts";
 import { isStatePath } from "../../agents/machine_state.ts";
 import { orElse } from "../../base/errors.ts";
 import { type Json, mapText } from "../../base/json.ts";
+import { relative } from "../../base/path.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
 import { secretFileKind } from "../../base/secret_files.ts";
 import { decodeLossily } from "../../base/text.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import { type Receipt, receiptsIn } from "../../core/receipts.ts";
+import type { ManifestEditor } from "../../edit/kit/manifest_editor.ts";
+import { openManifest } from "../../edit/kit/own_kit.ts";
 import { installRecords } from "../../engine/installs.ts";
 import { providerFile } from "../../kit/claude_variables.ts";
 import { USER } from "../../state/state.ts";
-import type { ManifestEditor } from "../shared/kit/manifest_editor.ts";
-import { openManifest } from "../shared/kit/own_kit.ts";
 import { declareServers } from "./declare_servers.ts";
 import { dotfileHome, type FileHome, nativeHome } from "./file_homes.ts";
 import { FileImport, unusualMode } from "./files.ts";

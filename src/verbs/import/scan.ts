@@ -1,4 +1,3 @@
-import { dirname, relative } from "node:path";
 import { slotOf } from "../../../installers/mod.ts";
 import type { Agent } from "../../agents/agent.ts";
 import { hasProfiles, isUsedByClaude, profileFolders } from "../../agents/claude/profiles.ts";
@@ -10,6 +9,7 @@ import type { Disk } from "../../base/disk.ts";
 import type { Notice } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
+import { dirname, relative } from "../../base/path.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
 import { counted } from "../../base/words.ts";
 import { receiptsIn } from "../../core/receipts.ts";

@@ -1,6 +1,8 @@
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
+import { install } from "../../edit/install.ts";
+import { openManifest, ownKit } from "../../edit/kit/own_kit.ts";
 import { installRecords } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -9,9 +11,7 @@ import type { Consent } from "../../gate/mod.ts";
 import { profileNames } from "../../kit/kit.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { USER } from "../../state/state.ts";
-import { install } from "../install/edit.ts";
 import { gateOf, recordAnswers } from "../shared/consent.ts";
-import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
 import { reserveVariables } from "./declare_servers.ts";
 import { isDotfile } from "./dotfiles.ts";
 import { findContent, type FoundItem } from "./find_content.ts";

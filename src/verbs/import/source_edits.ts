@@ -1,7 +1,7 @@
 // An edit of someone else's item cannot go back to its origin, so it is kept as a patch in the kit.
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
-import { parentOf } from "../../base/paths.ts";
+import { dirname } from "../../base/path.ts";
 import { encode, tryDecode } from "../../base/text.ts";
 import type { LoadedSource } from "../../engine/load_sources.ts";
 import { patchPath, patchText } from "../../sources/patches.ts";
@@ -32,7 +32,7 @@ export class SourceFile {
   /** Its text in an earlier revision that the store still has. */
   earlier(digest: string | undefined): Uint8Array | undefined {
     const { tree: { disk }, places: { folder } } = this.source;
-    return disk.list(parentOf(folder)).map((revision) => `${parentOf(folder)}/${revision}/${this.name}`)
+    return disk.list(dirname(folder)).map((revision) => `${dirname(folder)}/${revision}/${this.name}`)
       .filter((path) => disk.typeOf(path) === "file").map((path) => disk.bytes(path)).find((bytes) =>
         bytes && hash(bytes) === digest
       );

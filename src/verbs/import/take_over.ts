@@ -1,6 +1,6 @@
 // Which originals leave the disk, once the kit holds their copies.
-import { dirname } from "node:path";
 import { Exit } from "../../base/errors.ts";
+import { dirname } from "../../base/path.ts";
 import { abbreviateHome } from "../../base/paths.ts";
 import { takeOriginals } from "../../core/originals.ts";
 import { unfold } from "../../core/unfold.ts";

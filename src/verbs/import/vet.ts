@@ -1,7 +1,7 @@
 // Puts this machine's files before the gate, with what only an import knows: which files are new, and where links lead.
-import { dirname, relative } from "node:path";
 import { isStatePath } from "../../agents/machine_state.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
+import { dirname, relative } from "../../base/path.ts";
 import { abbreviateHome, isWithin, pathsDownTo } from "../../base/paths.ts";
 import type { Doubt } from "../../gate/doubt.ts";
 import { isTextOrCode, packageFolderOf } from "../../gate/skill_files.ts";

@@ -2,6 +2,7 @@ import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { encode, toLf } from "../../base/text.ts";
 import { folderDigest } from "../../core/folder_files.ts";
+import { itemsIn } from "../../edit/kit/own_kit.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { portableItem } from "../../engine/placeholders.ts";
 import { renderDocument } from "../../formats/frontmatter.ts";
@@ -9,7 +10,6 @@ import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import type { Item } from "../../sources/item.ts";
 import { KINDS, traitsOf } from "../../sources/kinds.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import { itemsIn } from "../shared/kit/own_kit.ts";
 import type { FoundItem } from "./find_content.ts";
 import type { ImportScan } from "./scan.ts";
 

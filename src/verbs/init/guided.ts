@@ -4,17 +4,17 @@ import { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
 import { ask, confirm, multiselect, select } from "../../base/prompts.ts";
 import { counted } from "../../base/words.ts";
+import { install } from "../../edit/install.ts";
+import { ManifestEditor } from "../../edit/kit/manifest_editor.ts";
+import { startKit } from "../../edit/kit/new_kit.ts";
 import { Machine, type MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { USER } from "../../state/state.ts";
 import { importSetup } from "../import/setup.ts";
-import { install } from "../install/edit.ts";
 import { carryOutIfAgreed } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { changeLabels, importContext, previewImport } from "../shared/differences.ts";
-import { ManifestEditor } from "../shared/kit/manifest_editor.ts";
-import { startKit } from "../shared/kit/new_kit.ts";
 
 interface Answers {
   imports: boolean;

@@ -1,5 +1,5 @@
-import { basename, relative } from "node:path";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import { basename, relative } from "../../base/path.ts";
 import { lineAt } from "../../base/text.ts";
 import { nearest } from "../../base/words.ts";
 import { listedRefs, type SourceRef } from "../../engine/source_refs.ts";

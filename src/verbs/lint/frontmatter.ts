@@ -1,5 +1,5 @@
-import { basename } from "node:path";
 import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
+import { basename } from "../../base/path.ts";
 import { BOM, decodeLossily } from "../../base/text.ts";
 import { type Item, MAX_NAME_LENGTH, type Skill } from "../../sources/item.ts";
 import { isPlainSkillName, SKILL_FILE } from "../../sources/skill.ts";

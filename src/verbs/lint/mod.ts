@@ -1,16 +1,16 @@
-import { relative, resolve } from "node:path";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
+import { relative, resolve } from "../../base/path.ts";
 import { absolutePath, byText, isWithin } from "../../base/paths.ts";
 import { maskText } from "../../base/secrets.ts";
 import { localiser, type Paint } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
+import { chooseKit } from "../../edit/install.ts";
 import { Machine } from "../../engine/machine.ts";
 import { kitFolder } from "../../kit/kit.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { presetsPath } from "../../kit/presets.ts";
 import { USER } from "../../state/state.ts";
-import { chooseKit } from "../install/edit.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { checkSkillStyle, checkTotals } from "./budgets.ts";
 import { checkCoherence, checkContent } from "./content.ts";

@@ -1,13 +1,13 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
+import { ownKit } from "../../edit/kit/own_kit.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { quotedValues } from "../../kit/not_secrets.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { recordNotSecrets } from "../shared/consent.ts";
-import { ownKit } from "../shared/kit/own_kit.ts";
 
 /**
  * Returns the line at `PATH:LINE`, and in a file of settings its quoted values too, since import spells such a line

@@ -3,6 +3,8 @@ import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { unknownName } from "../../base/words.ts";
+import { install } from "../../edit/install.ts";
+import { openManifest, ownKit } from "../../edit/kit/own_kit.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { envEditor, parseEnv } from "../../formats/env.ts";
@@ -10,10 +12,8 @@ import { yamlText } from "../../formats/yaml.ts";
 import { AUTH_TOKEN, providerFile, type Variables } from "../../kit/claude_variables.ts";
 import { profileNames } from "../../kit/kit.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { install } from "../install/edit.ts";
 import { canAsk, carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { openManifest, ownKit } from "../shared/kit/own_kit.ts";
 
 const MODEL = "ANTHROPIC_MODEL";
 

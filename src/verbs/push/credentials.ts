@@ -1,7 +1,7 @@
 // Puts what git is about to commit or push before the gate.
-import { relative } from "node:path";
 import { Disk } from "../../base/disk.ts";
 import { orElseLater } from "../../base/errors.ts";
+import { relative } from "../../base/path.ts";
 import { foldersAbove, isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode } from "../../base/text.ts";
 import { Machine } from "../../engine/machine.ts";

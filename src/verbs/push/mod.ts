@@ -5,6 +5,8 @@ import { firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
 import { Draft } from "../../core/draft.ts";
 import { receiptsIn } from "../../core/receipts.ts";
+import { ignoredByGit } from "../../edit/kit/git.ts";
+import { existingKit } from "../../edit/kit/own_kit.ts";
 import { fetchTimeoutMs } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
 import {
@@ -31,8 +33,6 @@ import {
   importContext,
   previewImport,
 } from "../shared/differences.ts";
-import { ignoredByGit } from "../shared/kit/git.ts";
-import { existingKit } from "../shared/kit/own_kit.ts";
 import { badValue } from "../shared/values.ts";
 import { Branch } from "./branch.ts";
 import { checkUncommitted, checkUnpushed, type Withheld } from "./credentials.ts";

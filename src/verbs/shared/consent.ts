@@ -1,6 +1,8 @@
 // Asks a person about what the gate would keep on this machine, and records what they call no secret.
 import { distinct } from "../../base/lists.ts";
 import { inert, localiser } from "../../base/terminal.ts";
+import { chooseKit } from "../../edit/install.ts";
+import { newKitFolder } from "../../edit/kit/new_kit.ts";
 import type { Machine, MachineDraft } from "../../engine/machine.ts";
 import { withKey } from "../../formats/yaml_edit.ts";
 import { type Doubt, doubtId, placeOfDoubt } from "../../gate/doubt.ts";
@@ -9,10 +11,8 @@ import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { fingerprint, lintSettingsPath, recordedFingerprints } from "../../kit/not_secrets.ts";
 import { withHomePlaceholder } from "../../kit/placeholders.ts";
 import { USER } from "../../state/state.ts";
-import { chooseKit } from "../install/edit.ts";
 import { canAsk } from "./ask.ts";
 import type { Call } from "./call.ts";
-import { newKitFolder } from "./kit/new_kit.ts";
 
 /** Returns the gate to the kit that the user named, or else to their own. */
 export function gateOf(machine: Machine, typedKit: string | undefined, consent?: Consent): Gate {

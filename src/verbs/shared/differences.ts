@@ -7,6 +7,7 @@ import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../../base/
 import { isWithin } from "../../base/paths.ts";
 import type { Change } from "../../core/artifact.ts";
 import { Draft, type Step } from "../../core/draft.ts";
+import { chooseKit } from "../../edit/install.ts";
 import { converge } from "../../engine/converge.ts";
 import { type Machine, MachineDraft, type ScopeFlags } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
@@ -18,7 +19,6 @@ import { recordedProfiles, USER } from "../../state/state.ts";
 import { type LocalChange, LocalChanges } from "../import/local_changes.ts";
 import { selectsProfile } from "../import/scan.ts";
 import { importSetup } from "../import/setup.ts";
-import { chooseKit } from "../install/edit.ts";
 
 export interface ImportPreview {
   local: LocalChange[];

@@ -1,6 +1,6 @@
 // Keeps a long run's output to a screen or two. `--verbose` and `--json` have every line.
 import type { Notice } from "../../base/errors.ts";
-import { parentOf } from "../../base/paths.ts";
+import { dirname } from "../../base/path.ts";
 import type { Paint } from "../../base/terminal.ts";
 import { counted, firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
@@ -20,7 +20,7 @@ const MORE = "--verbose lists them";
 /** The folder of content that a path lies in at any depth, else its own. */
 function folderOf(path: string): string {
   return /^.*\/\.[^/]+\/(?:kit\/)?(?:rules|instructions|skills|agents|commands)(?=\/)/.exec(path)?.[0] ??
-    parentOf(path);
+    dirname(path);
 }
 
 /** What is made or changed side by side becomes one line, as do the new entries of a file. Nothing that goes is hidden so. */
@@ -58,7 +58,7 @@ export function byFile(changes: readonly Change[]): FileChange[] {
   const makes = (change: Change): boolean => change.action === "create" && !isPart(change);
   const made = new Set(changes.filter(makes).map(({ path }) => path));
   // A run may edit what it has only just made.
-  const isNew = (path: string): boolean => made.has(path) || path !== "/" && isNew(parentOf(path));
+  const isNew = (path: string): boolean => made.has(path) || path !== "/" && isNew(dirname(path));
   const keyOf = (change: Change): unknown => isPart(change) || makes(change) ? change.path : change;
   return [...Map.groupBy(changes, keyOf).values()].flatMap((parts) => {
     const [first] = parts;

@@ -1,7 +1,7 @@
 // A shell expands an alias before it looks for a function, so an alias to a client's path never reaches ours. Such an
 // alias gets the launcher put in front of its program, and keeps all its other text.
-import { basename } from "node:path";
 import { type Context, findOnPath } from "../../base/context.ts";
+import { basename } from "../../base/path.ts";
 import { CLIENT_IDS } from "../../kit/names.ts";
 import { END_OF_PROGRAM } from "../../runtime/launch/options.ts";
 import { commandsIn, unquoted, type Word } from "./words.ts";

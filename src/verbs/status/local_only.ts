@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { leavesOf, mergedSettings, settingsLayers } from "../../../installers/native/settings.ts";
 import type { Setting } from "../../agents/agent.ts";
 import { hasProfiles } from "../../agents/claude/profiles.ts";
@@ -8,6 +7,7 @@ import { AgentView } from "../../agents/loading/view.ts";
 import { OWN_SERVER } from "../../agents/mcp_shapes.ts";
 import { orElse } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
+import { basename } from "../../base/path.ts";
 import { replaceTokens } from "../../base/secret_scan.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";

@@ -1,6 +1,7 @@
 import { type Notice, orElse, orElseLater } from "../../base/errors.ts";
 import type { Change } from "../../core/artifact.ts";
 import { storedReceipts } from "../../core/receipts.ts";
+import { isKit, newKitFolder } from "../../edit/kit/new_kit.ts";
 import { kitsInUse } from "../../engine/kit_pulls.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
@@ -10,7 +11,6 @@ import { USER } from "../../state/state.ts";
 import { goneOriginals } from "../import/left_in_place.ts";
 import type { LocalChange } from "../import/local_changes.ts";
 import { byThing, changeLabels, compare } from "../shared/differences.ts";
-import { isKit, newKitFolder } from "../shared/kit/new_kit.ts";
 import { type ListedInstall, type ListedSource, listing } from "../shared/listing.ts";
 import { fitFailure, fitNotice } from "../shared/remedies.ts";
 import { localOnly, type LocalThing } from "./local_only.ts";

@@ -1,9 +1,10 @@
 // `sync --check` for what a project commits. It needs nothing of this machine, so it is the command for CI.
-import { relative } from "node:path";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { ignoredOf } from "../../base/git.ts";
+import { relative } from "../../base/path.ts";
 import { FOLDER_MARKER, isWithin, shellQuote } from "../../base/paths.ts";
 import type { Artifact, Change } from "../../core/artifact.ts";
+import { followProject, hasKitOrLock, hasProjectKit } from "../../edit/project.ts";
 import { converge } from "../../engine/converge.ts";
 import type { Machine } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
@@ -11,7 +12,6 @@ import type { ResolvedScope } from "../../engine/resolve.ts";
 import { markedOutput } from "../../engine/team/mod.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { lockPath } from "../../state/project_lock.ts";
-import { followProject, hasKitOrLock, hasProjectKit } from "../install/project.ts";
 import { requestOf } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
 

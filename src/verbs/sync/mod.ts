@@ -1,6 +1,8 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
+import { unfollowedLockNotice } from "../../edit/from_lock.ts";
+import { followProject, hasKitOrLock, hasProjectKit } from "../../edit/project.ts";
 import { cacheableSync } from "../../engine/cached_sync.ts";
 import { converge } from "../../engine/converge.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
@@ -9,8 +11,6 @@ import { Machine } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
 import defer * as team from "../../engine/team/mod.ts";
 import { followsOwnKit } from "../../state/state.ts";
-import { unfollowedLockNotice } from "../install/from_lock.ts";
-import { followProject, hasKitOrLock, hasProjectKit } from "../install/project.ts";
 import { askWhatIsOpen, requestOf } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { fitResult } from "../shared/remedies.ts";

@@ -1,9 +1,9 @@
-import { basename } from "node:path";
 import { placePath } from "../../../agents/loading/places.ts";
 import { serversAt } from "../../../agents/loading/servers.ts";
 import type { AgentView } from "../../../agents/loading/view.ts";
 import { orElse } from "../../../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../../base/json.ts";
+import { basename } from "../../../base/path.ts";
 import { keeps } from "../../../kit/mode.ts";
 import type { Client, Request } from "../client.ts";
 import { skillsIn, switches, viewsOf } from "../loadout.ts";

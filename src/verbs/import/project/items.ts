@@ -1,7 +1,7 @@
 // Skills, subagents and commands.
-import { basename } from "node:path";
 import { orElse } from "../../../base/errors.ts";
 import { sameJson } from "../../../base/json.ts";
+import { basename } from "../../../base/path.ts";
 import { FOLDER_MARKER } from "../../../base/paths.ts";
 import { encode } from "../../../base/text.ts";
 import { folderDigest } from "../../../core/folder_files.ts";

@@ -1,11 +1,12 @@
 // `import -p`: makes a project's kit from what its repository has.
-import { relative } from "node:path";
 import { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError } from "../../../base/errors.ts";
 import { ignoredOf } from "../../../base/git.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
+import { relative } from "../../../base/path.ts";
 import { isWithin, projectKit } from "../../../base/paths.ts";
 import { Draft } from "../../../core/draft.ts";
+import { rootWithoutKit, startProjectKit } from "../../../edit/kit/project_kit.ts";
 import { Machine, MachineDraft } from "../../../engine/machine.ts";
 import type { Edit } from "../../../engine/request.ts";
 import type { Doubt } from "../../../gate/doubt.ts";
@@ -17,7 +18,6 @@ import { findHidden, hiddenCharacters } from "../../../sources/vet.ts";
 import { carryOut } from "../../shared/ask.ts";
 import type { Call, Result } from "../../shared/call.ts";
 import { askConsent, recordNotSecrets } from "../../shared/consent.ts";
-import { rootWithoutKit, startProjectKit } from "../../shared/kit/project_kit.ts";
 import { commaList } from "../../shared/values.ts";
 import { findSkills, importDefinitions, substanceOf, writeSkill } from "./items.ts";
 import { noteRivals } from "./rivals.ts";

@@ -1,7 +1,7 @@
-import { basename, dirname, normalize } from "node:path";
 import { packageOf } from "../../../../installers/content/rules/pointers.ts";
 import { Exit, orElse } from "../../../base/errors.ts";
 import type { Json, JsonObject } from "../../../base/json.ts";
+import { basename, dirname, normalize } from "../../../base/path.ts";
 import { byteLength } from "../../../base/text.ts";
 import { outsideBlocks } from "../../../formats/block.ts";
 import { parseDocument } from "../../../formats/frontmatter.ts";

@@ -1,9 +1,9 @@
 // The sources that the lock of `npx skills` names.
-import { dirname, relative } from "node:path";
 import { membersOf } from "../../../agents/mcp_shapes.ts";
 import { Disk } from "../../../base/disk.ts";
 import { orElse } from "../../../base/errors.ts";
 import { valueAt } from "../../../base/json.ts";
+import { dirname, relative } from "../../../base/path.ts";
 import { Fetcher } from "../../../engine/fetcher.ts";
 import { peek } from "../../../engine/peek.ts";
 import { addedRef } from "../../../engine/source_refs.ts";

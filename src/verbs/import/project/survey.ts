@@ -1,9 +1,9 @@
 // What a repository has for agents, and what becomes of each file.
-import { relative } from "node:path";
 import type { Agent } from "../../../agents/agent.ts";
 import { type Notice, orElse } from "../../../base/errors.ts";
 import { readGit } from "../../../base/git.ts";
-import { isWithin, parentOf, projectKit } from "../../../base/paths.ts";
+import { dirname, relative } from "../../../base/path.ts";
+import { isWithin, projectKit } from "../../../base/paths.ts";
 import { counted } from "../../../base/words.ts";
 import type { MachineDraft } from "../../../engine/machine.ts";
 import { doubtNotices } from "../../../gate/doubt.ts";
@@ -99,7 +99,7 @@ export class Survey {
     if (!draft.read(path)) return;
     const kind = draft.read(path)?.type === "folder" ? "folder" : "file";
     draft.evict(path);
-    for (let folder = parentOf(path); folder !== this.root && draft.removeIfEmpty(folder);) folder = parentOf(folder);
+    for (let folder = dirname(path); folder !== this.root && draft.removeIfEmpty(folder);) folder = dirname(folder);
     changes.push({ action: "remove", kind, path, label: reason ? "goes to a backup" : MOVED });
     if (reason) this.#dropped.getOrInsert(reason, []).push(relative(this.root, path));
   }

@@ -1,9 +1,9 @@
-import { hasProfiles } from "../../agents/claude/profiles.ts";
-import { type Finding, type Loadable, type LoadState, skipped } from "../../agents/loading/findings.ts";
-import { placePath } from "../../agents/loading/places.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { currentFolder, defaultFolder } from "../../agents/registry.ts";
-import { absolutePath, isWithin } from "../../base/paths.ts";
+import { hasProfiles } from "../agents/claude/profiles.ts";
+import { type Finding, type Loadable, type LoadState, skipped } from "../agents/loading/findings.ts";
+import { placePath } from "../agents/loading/places.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { currentFolder, defaultFolder } from "../agents/registry.ts";
+import { absolutePath, isWithin } from "../base/paths.ts";
 import type { AgentList } from "./agent_list.ts";
 import type { ExaminedHome } from "./model.ts";
 import { installCommand } from "./remedies.ts";

@@ -1,11 +1,11 @@
 // What a project commits for its team: a kit, a lock, or both.
-import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { projectKit } from "../../base/paths.ts";
-import { listedInstallers } from "../../engine/installs.ts";
-import type { Machine } from "../../engine/machine.ts";
-import type { Edit } from "../../engine/request.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { lockPath, readLock } from "../../state/project_lock.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
+import { projectKit } from "../base/paths.ts";
+import { listedInstallers } from "../engine/installs.ts";
+import type { Machine } from "../engine/machine.ts";
+import type { Edit } from "../engine/request.ts";
+import { DEFAULT_PROFILE } from "../kit/names.ts";
+import { lockPath, readLock } from "../state/project_lock.ts";
 import { replayLock } from "./from_lock.ts";
 
 export function hasProjectKit(machine: Machine): boolean {

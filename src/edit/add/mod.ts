@@ -14,11 +14,11 @@ import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { type SourceEntry, sourceEntrySchema } from "../../sources/entry.ts";
 import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl, sourceId } from "../../sources/location.ts";
 import { isDisabled, USER } from "../../state/state.ts";
-import { chooseKit } from "../install/edit.ts";
-import { savingHint } from "../shared/kit/manifest_editor.ts";
-import { followedNotices, type FollowedProfile } from "../shared/session_profile.ts";
+import { ownAgents, requireOwnAgents } from "../../verbs/add/own_agents.ts";
+import { followedNotices, type FollowedProfile } from "../../verbs/shared/session_profile.ts";
+import { chooseKit } from "../install.ts";
+import { savingHint } from "../kit/manifest_editor.ts";
 import { onPage, pageOf } from "./address.ts";
-import { ownAgents, requireOwnAgents } from "./own_agents.ts";
 import { recordHere, saveToKit } from "./record.ts";
 import { checkSelection, narrowedNotice } from "./selection.ts";
 

@@ -1,16 +1,16 @@
-import { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { Machine } from "../../engine/machine.ts";
-import type { Edit } from "../../engine/request.ts";
-import { approvedIn } from "../../engine/team/mod.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
-import { USER } from "../../state/state.ts";
-import { canAsk, carryOut, carryOutIfAgreed } from "../shared/ask.ts";
-import type { Call, Result } from "../shared/call.ts";
-import { commaList, configValue, renames } from "../shared/values.ts";
-import { chooseKit, install } from "./edit.ts";
-import { isLockTrusted } from "./from_lock.ts";
-import { followProject, hasKitOrLock, hasProjectKit } from "./project.ts";
+import { Disk } from "../base/disk.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
+import { isLockTrusted } from "../edit/from_lock.ts";
+import { chooseKit, install } from "../edit/install.ts";
+import { followProject, hasKitOrLock, hasProjectKit } from "../edit/project.ts";
+import { Machine } from "../engine/machine.ts";
+import type { Edit } from "../engine/request.ts";
+import { approvedIn } from "../engine/team/mod.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
+import { USER } from "../state/state.ts";
+import { canAsk, carryOut, carryOutIfAgreed } from "./shared/ask.ts";
+import type { Call, Result } from "./shared/call.ts";
+import { commaList, configValue, renames } from "./shared/values.ts";
 
 /** Installs the project's kit and lock. The first time needs a yes, before anything that it names is fetched. */
 async function replay(call: Call, machine: Machine, cap: number | undefined): Promise<Result> {

@@ -1,7 +1,6 @@
 // Looks for an item of a source in what the agent loads. Receipts and markers prove nothing: only the text counts.
-import { basename, dirname } from "node:path";
-import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
-import { hasContextChannel } from "../../../installers/hook.ts";
+import { promptsOf, promptText } from "../../installers/content/prompts.ts";
+import { hasContextChannel } from "../../installers/hook.ts";
 import {
   isCarried,
   type Loadable,
@@ -11,15 +10,16 @@ import {
   type ScopeKind,
   skipped,
   SYNC,
-} from "../../agents/loading/findings.ts";
-import { SESSION_START } from "../../agents/loading/hooks.ts";
-import { pointedAt } from "../../agents/loading/pointers.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { byteLength } from "../../base/text.ts";
-import { blockNamesIn } from "../../formats/block.ts";
-import { inertText } from "../../formats/markdown.ts";
-import { promptExcess } from "../../kit/session_limits.ts";
-import { isDefinition } from "../../sources/kinds.ts";
+} from "../agents/loading/findings.ts";
+import { SESSION_START } from "../agents/loading/hooks.ts";
+import { pointedAt } from "../agents/loading/pointers.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { basename, dirname } from "../base/path.ts";
+import { byteLength } from "../base/text.ts";
+import { blockNamesIn } from "../formats/block.ts";
+import { inertText } from "../formats/markdown.ts";
+import { promptExcess } from "../kit/session_limits.ts";
+import { isDefinition } from "../sources/kinds.ts";
 import type { Delivery, ExaminedHome, ExpectedItem, Loads } from "./model.ts";
 import { entryRemedy, projectCommand } from "./remedies.ts";
 

@@ -1,18 +1,18 @@
 // Git's work on the kit, which stands outside the plan.
-import type { Context } from "../../../base/context.ts";
-import { Disk, statusOf } from "../../../base/disk.ts";
-import { Exit, KitbagError, messageOf, type Notice, orElseLater } from "../../../base/errors.ts";
-import { AS_COMMITTED, git } from "../../../base/git.ts";
-import { workTreeOf } from "../../../base/git_folder.ts";
-import { isWithin } from "../../../base/paths.ts";
-import { firstFew } from "../../../base/words.ts";
-import { removeIfPresent } from "../../../base/write.ts";
-import type { Change } from "../../../core/artifact.ts";
-import { fetchTimeoutMs } from "../../../engine/fetcher.ts";
-import { kitsInUse } from "../../../engine/kit_pulls.ts";
-import type { Machine } from "../../../engine/machine.ts";
-import { bringSubmodules, CLONED_SETTING, ignoredFiles, unfilteredFiles } from "../../../kit/repository.ts";
-import { repositoryId } from "../../../sources/location.ts";
+import type { Context } from "../../base/context.ts";
+import { Disk, statusOf } from "../../base/disk.ts";
+import { Exit, KitbagError, messageOf, type Notice, orElseLater } from "../../base/errors.ts";
+import { AS_COMMITTED, git } from "../../base/git.ts";
+import { workTreeOf } from "../../base/git_folder.ts";
+import { isWithin } from "../../base/paths.ts";
+import { firstFew } from "../../base/words.ts";
+import { removeIfPresent } from "../../base/write.ts";
+import type { Change } from "../../core/artifact.ts";
+import { fetchTimeoutMs } from "../../engine/fetcher.ts";
+import { kitsInUse } from "../../engine/kit_pulls.ts";
+import type { Machine } from "../../engine/machine.ts";
+import { bringSubmodules, CLONED_SETTING, ignoredFiles, unfilteredFiles } from "../../kit/repository.ts";
+import { repositoryId } from "../../sources/location.ts";
 import { makesKit } from "./new_kit.ts";
 
 /** Makes a repository of a kit that the run has started, unless it lies in one. The first commit is the user's. */

@@ -1,20 +1,20 @@
-import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { unknownName } from "../../base/words.ts";
-import { addLine, commandLine } from "../../engine/commands.ts";
-import { movedFolders } from "../../engine/installs.ts";
-import { type LoadedSource, SourceLoader } from "../../engine/load_sources.ts";
-import type { Machine, MachineDraft, ScopeFlags } from "../../engine/machine.ts";
-import type { Edit } from "../../engine/request.ts";
-import { ResolvedScope } from "../../engine/resolve.ts";
-import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { addedKey, type SourceRef } from "../../engine/source_refs.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { sourceId } from "../../sources/location.ts";
-import { isCalled } from "../../sources/select.ts";
-import { isDisabled, USER } from "../../state/state.ts";
-import { agentIds, locate } from "../add/edit.ts";
-import { union } from "../add/selection.ts";
-import { ManifestEditor, savingHint } from "../shared/kit/manifest_editor.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
+import { unknownName } from "../base/words.ts";
+import { addLine, commandLine } from "../engine/commands.ts";
+import { movedFolders } from "../engine/installs.ts";
+import { type LoadedSource, SourceLoader } from "../engine/load_sources.ts";
+import type { Machine, MachineDraft, ScopeFlags } from "../engine/machine.ts";
+import type { Edit } from "../engine/request.ts";
+import { ResolvedScope } from "../engine/resolve.ts";
+import { ScopeInstalls } from "../engine/scope_installs.ts";
+import { addedKey, type SourceRef } from "../engine/source_refs.ts";
+import { DEFAULT_PROFILE } from "../kit/names.ts";
+import { sourceId } from "../sources/location.ts";
+import { isCalled } from "../sources/select.ts";
+import { isDisabled, USER } from "../state/state.ts";
+import { agentIds, locate } from "./add/mod.ts";
+import { union } from "./add/selection.ts";
+import { ManifestEditor, savingHint } from "./kit/manifest_editor.ts";
 
 export interface EditOptions extends ScopeFlags {
   names: readonly string[];

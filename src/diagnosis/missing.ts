@@ -1,12 +1,12 @@
 // What an agent's settings name, and this machine lacks. No command is shown whole, since it may hold a secret.
-import { edit, type ScopeKind } from "../../agents/loading/findings.ts";
-import { hooksAt, isOurHook } from "../../agents/loading/hooks.ts";
-import { placePath } from "../../agents/loading/places.ts";
-import { serversAt } from "../../agents/loading/servers.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { isObject, type Json, valueAt } from "../../base/json.ts";
-import { callsShim, expandHome } from "../../base/paths.ts";
-import { maskText } from "../../base/secrets.ts";
+import { edit, type ScopeKind } from "../agents/loading/findings.ts";
+import { hooksAt, isOurHook } from "../agents/loading/hooks.ts";
+import { placePath } from "../agents/loading/places.ts";
+import { serversAt } from "../agents/loading/servers.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { isObject, type Json, valueAt } from "../base/json.ts";
+import { callsShim, expandHome } from "../base/paths.ts";
+import { maskText } from "../base/secrets.ts";
 
 const WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>])+|[;&|<>]+/g;
 const RUNS_A_FILE =

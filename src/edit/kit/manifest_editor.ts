@@ -1,14 +1,14 @@
-import { Exit, inFile, KitbagError, type Notice } from "../../../base/errors.ts";
-import { isObject, type Json, type JsonObject, sameJson } from "../../../base/json.ts";
-import type { Machine, MachineDraft } from "../../../engine/machine.ts";
-import { parseYaml } from "../../../formats/yaml.ts";
-import { withKey } from "../../../formats/yaml_edit.ts";
-import { IMPLICIT_MANIFEST } from "../../../kit/kit.ts";
-import { BUILTIN } from "../../../kit/names.ts";
-import type { SourceEntry } from "../../../sources/entry.ts";
-import { sourceId } from "../../../sources/location.ts";
-import { followsOwnKit } from "../../../state/state.ts";
-import { chooseKit } from "../../install/edit.ts";
+import { Exit, inFile, KitbagError, type Notice } from "../../base/errors.ts";
+import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import type { Machine, MachineDraft } from "../../engine/machine.ts";
+import { parseYaml } from "../../formats/yaml.ts";
+import { withKey } from "../../formats/yaml_edit.ts";
+import { IMPLICIT_MANIFEST } from "../../kit/kit.ts";
+import { BUILTIN } from "../../kit/names.ts";
+import type { SourceEntry } from "../../sources/entry.ts";
+import { sourceId } from "../../sources/location.ts";
+import { followsOwnKit } from "../../state/state.ts";
+import { chooseKit } from "../install.ts";
 
 /** An entry with its unchanged values as the user wrote them, such as one name in place of a list of one. */
 function spelledAsBefore(changed: SourceEntry, parsed: SourceEntry | undefined, written: Json | undefined): Json {

@@ -1,7 +1,7 @@
-import { slotOf } from "../../../installers/mod.ts";
-import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
-import { absolutePath, projectKit, shellQuote } from "../../base/paths.ts";
-import { tryDecode } from "../../base/text.ts";
+import { slotOf } from "../../installers/mod.ts";
+import { Exit, KitbagError, type Notice } from "../base/errors.ts";
+import { absolutePath, projectKit, shellQuote } from "../base/paths.ts";
+import { tryDecode } from "../base/text.ts";
 import {
   folderFor,
   installerIds,
@@ -12,15 +12,15 @@ import {
   listedInstallers,
   movedFolders,
   namedInstalls,
-} from "../../engine/installs.ts";
-import type { Machine, ScopeFlags } from "../../engine/machine.ts";
-import type { Edit } from "../../engine/request.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
-import type { Profile } from "../../kit/profile.ts";
-import { vaultIn, vaultPath } from "../../kit/vault.ts";
-import { type InstallRecord, recordedProfiles, type ScopeIntent, USER } from "../../state/state.ts";
-import { withRenames } from "../add/selection.ts";
-import { verifyInstall } from "./checks.ts";
+} from "../engine/installs.ts";
+import type { Machine, ScopeFlags } from "../engine/machine.ts";
+import type { Edit } from "../engine/request.ts";
+import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
+import type { Profile } from "../kit/profile.ts";
+import { vaultIn, vaultPath } from "../kit/vault.ts";
+import { type InstallRecord, recordedProfiles, type ScopeIntent, USER } from "../state/state.ts";
+import { withRenames } from "./add/selection.ts";
+import { verifyInstall } from "./install_checks.ts";
 
 function vaultOfClaude({ disk, context }: Machine): string | undefined {
   const folders = [context.env.CLAUDE_CONFIG_DIR || [], "~/.claude"].flat();

@@ -1,9 +1,9 @@
 // Commands that give an agent what it lacks, and nothing else: a bare `install` would bring a whole profile.
-import type { HookPlace, McpPlace } from "../../agents/agent.ts";
-import { type ScopeKind, SYNC } from "../../agents/loading/findings.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { commandLine } from "../../engine/commands.ts";
-import type { SourceRef } from "../../engine/source_refs.ts";
+import type { HookPlace, McpPlace } from "../agents/agent.ts";
+import { type ScopeKind, SYNC } from "../agents/loading/findings.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { commandLine } from "../engine/commands.ts";
+import type { SourceRef } from "../engine/source_refs.ts";
 
 function command(words: readonly string[], profile: string, scope: ScopeKind): string {
   return `\`${commandLine(words, scope, profile)}\``;

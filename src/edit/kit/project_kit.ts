@@ -1,12 +1,12 @@
-import { Exit, KitbagError, orElse } from "../../../base/errors.ts";
-import type { JsonObject } from "../../../base/json.ts";
-import { projectKit } from "../../../base/paths.ts";
-import type { Machine, MachineDraft } from "../../../engine/machine.ts";
-import type { Edit } from "../../../engine/request.ts";
-import { yamlText } from "../../../formats/yaml.ts";
-import { DEFAULT_PROFILE } from "../../../kit/names.ts";
-import { agentIds, defaultAgents } from "../../add/edit.ts";
-import { followKit, hasProjectKit } from "../../install/project.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { projectKit } from "../../base/paths.ts";
+import type { Machine, MachineDraft } from "../../engine/machine.ts";
+import type { Edit } from "../../engine/request.ts";
+import { yamlText } from "../../formats/yaml.ts";
+import { DEFAULT_PROFILE } from "../../kit/names.ts";
+import { agentIds, defaultAgents } from "../add/mod.ts";
+import { followKit, hasProjectKit } from "../project.ts";
 
 const USUAL_AGENTS = ["claude", "codex"];
 const HEAD =

@@ -1,20 +1,20 @@
-import type { Agent } from "../../agents/agent.ts";
-import { claudeFolder, hasProfiles, profileFolders } from "../../agents/claude/profiles.ts";
-import type { Finding, ScopeKind } from "../../agents/loading/findings.ts";
-import type { ScopeContext } from "../../agents/loading/places.ts";
-import { findingOf } from "../../agents/loading/view.ts";
-import { currentFolder, isDetected } from "../../agents/registry.ts";
-import type { Context } from "../../base/context.ts";
-import { Disk } from "../../base/disk.ts";
-import { type KitbagError, orElse } from "../../base/errors.ts";
-import { byText, RECORDS } from "../../base/paths.ts";
-import { unknownName } from "../../base/words.ts";
-import { Machine } from "../../engine/machine.ts";
-import { ResolvedScope } from "../../engine/resolve.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { USER } from "../../state/state.ts";
-import { fitFailure } from "../shared/remedies.ts";
-import { commaList } from "../shared/values.ts";
+import type { Agent } from "../agents/agent.ts";
+import { claudeFolder, hasProfiles, profileFolders } from "../agents/claude/profiles.ts";
+import type { Finding, ScopeKind } from "../agents/loading/findings.ts";
+import type { ScopeContext } from "../agents/loading/places.ts";
+import { findingOf } from "../agents/loading/view.ts";
+import { currentFolder, isDetected } from "../agents/registry.ts";
+import type { Context } from "../base/context.ts";
+import { Disk } from "../base/disk.ts";
+import { type KitbagError, orElse } from "../base/errors.ts";
+import { byText, RECORDS } from "../base/paths.ts";
+import { unknownName } from "../base/words.ts";
+import { Machine } from "../engine/machine.ts";
+import { ResolvedScope } from "../engine/resolve.ts";
+import { DEFAULT_PROFILE } from "../kit/names.ts";
+import { USER } from "../state/state.ts";
+import { fitFailure } from "../verbs/shared/remedies.ts";
+import { commaList } from "../verbs/shared/values.ts";
 import type { ExaminedHome } from "./model.ts";
 
 /** A disk on which some files count as missing. */

@@ -1,5 +1,5 @@
 // What an agent loads, set against what it is meant to get. `doctor` and `budget` both print it.
-import type { AgentInstall, SourceItems } from "../../../installers/installer.ts";
+import type { AgentInstall, SourceItems } from "../../installers/installer.ts";
 import type {
   Finding,
   FoundSkill,
@@ -8,10 +8,10 @@ import type {
   NamedLoadable,
   RuleFile,
   ScopeKind,
-} from "../../agents/loading/findings.ts";
-import type { AgentHome } from "../../agents/loading/places.ts";
-import type { SourceRef } from "../../engine/source_refs.ts";
-import type { Item } from "../../sources/item.ts";
+} from "../agents/loading/findings.ts";
+import type { AgentHome } from "../agents/loading/places.ts";
+import type { SourceRef } from "../engine/source_refs.ts";
+import type { Item } from "../sources/item.ts";
 
 /** An agent in one folder, as doctor and budget look at it. */
 export interface ExaminedHome extends AgentHome {

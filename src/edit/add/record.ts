@@ -1,7 +1,7 @@
 // Where `add` writes a source down: in this machine's state, or in the kit's manifest.
-import { relative } from "node:path";
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { sameJson } from "../../base/json.ts";
+import { relative } from "../../base/path.ts";
 import { abbreviateHome, absolutePath, isWithin, projectKit } from "../../base/paths.ts";
 import { movedFolders } from "../../engine/installs.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -11,8 +11,8 @@ import { addedKey, addedRef, type SourceRef } from "../../engine/source_refs.ts"
 import type { SourceEntry } from "../../sources/entry.ts";
 import { sourceId } from "../../sources/location.ts";
 import { type AddedSource, USER } from "../../state/state.ts";
-import { chooseKit } from "../install/edit.ts";
-import { ManifestEditor } from "../shared/kit/manifest_editor.ts";
+import { chooseKit } from "../install.ts";
+import { ManifestEditor } from "../kit/manifest_editor.ts";
 import { merged } from "./selection.ts";
 
 interface Addition {

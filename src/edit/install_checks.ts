@@ -1,13 +1,13 @@
-import { kitHooksFile } from "../../../installers/kit_hooks/mod.ts";
-import { slotOf } from "../../../installers/mod.ts";
-import { profileOwner, sourceOwner } from "../../../installers/owners.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
-import { unknownName } from "../../base/words.ts";
-import type { ResolvedScope } from "../../engine/resolve.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { nativeOf, type Profile } from "../../kit/profile.ts";
-import { freshRenames } from "../add/selection.ts";
-import type { InstallOptions } from "./edit.ts";
+import { kitHooksFile } from "../../installers/kit_hooks/mod.ts";
+import { slotOf } from "../../installers/mod.ts";
+import { profileOwner, sourceOwner } from "../../installers/owners.ts";
+import { Exit, KitbagError } from "../base/errors.ts";
+import { unknownName } from "../base/words.ts";
+import type { ResolvedScope } from "../engine/resolve.ts";
+import { DEFAULT_PROFILE } from "../kit/names.ts";
+import { nativeOf, type Profile } from "../kit/profile.ts";
+import { freshRenames } from "./add/selection.ts";
+import type { InstallOptions } from "./install.ts";
 
 /** Throws for a name in `--skip` or `--rename` that no item has. */
 function checkNames(

@@ -1,9 +1,9 @@
 // What an agent is sent twice, and whether that can be helped.
-import { dirname } from "node:path";
-import { type ScopeKind, some } from "../../agents/loading/findings.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { commandLine } from "../../engine/commands.ts";
-import { usersPart } from "../../formats/block.ts";
+import { type ScopeKind, some } from "../agents/loading/findings.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { dirname } from "../base/path.ts";
+import { commandLine } from "../engine/commands.ts";
+import { usersPart } from "../formats/block.ts";
 import { expectedBy, textIn } from "./delivery.ts";
 import type { Delivered, Delivery } from "./model.ts";
 

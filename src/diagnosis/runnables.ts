@@ -1,4 +1,4 @@
-import { shimPath } from "../../../installers/shims/mod.ts";
+import { shimPath } from "../../installers/shims/mod.ts";
 import {
   edit,
   LOADED,
@@ -7,15 +7,15 @@ import {
   type ScopeKind,
   skipped,
   SYNC,
-} from "../../agents/loading/findings.ts";
-import { type FoundHook, hooksAt, isOurHook, SESSION_START } from "../../agents/loading/hooks.ts";
-import { stringsOf } from "../../agents/loading/rules.ts";
-import { serversAt } from "../../agents/loading/servers.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { OWN_SERVER, serverName, variablesIn } from "../../agents/mcp_shapes.ts";
-import { findOnPath } from "../../base/context.ts";
-import { type Json, valueAt } from "../../base/json.ts";
-import { absolutePath, shellQuote, SHIM } from "../../base/paths.ts";
+} from "../agents/loading/findings.ts";
+import { type FoundHook, hooksAt, isOurHook, SESSION_START } from "../agents/loading/hooks.ts";
+import { stringsOf } from "../agents/loading/rules.ts";
+import { serversAt } from "../agents/loading/servers.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { OWN_SERVER, serverName, variablesIn } from "../agents/mcp_shapes.ts";
+import { findOnPath } from "../base/context.ts";
+import { type Json, valueAt } from "../base/json.ts";
+import { absolutePath, shellQuote, SHIM } from "../base/paths.ts";
 
 const WORD = String.raw`((?:'[^']*'|\\'|[^\s'"\\])+)`;
 

@@ -1,12 +1,12 @@
 // Turns what does not load into findings, one for each cause.
-import { dirname } from "node:path";
-import { isCarried, type LoadState, type RuleFile, skipped, some } from "../../agents/loading/findings.ts";
-import { canRunHook, isOurHook } from "../../agents/loading/hooks.ts";
-import { hiddenSettings } from "../../agents/loading/places.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { absolutePath } from "../../base/paths.ts";
-import { usersPart } from "../../formats/block.ts";
-import { inertText } from "../../formats/markdown.ts";
+import { isCarried, type LoadState, type RuleFile, skipped, some } from "../agents/loading/findings.ts";
+import { canRunHook, isOurHook } from "../agents/loading/hooks.ts";
+import { hiddenSettings } from "../agents/loading/places.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { dirname } from "../base/path.ts";
+import { absolutePath } from "../base/paths.ts";
+import { usersPart } from "../formats/block.ts";
+import { inertText } from "../formats/markdown.ts";
 import { reportDoubles } from "./doubles.ts";
 import { reportMissing } from "./missing.ts";
 import type { Delivered } from "./model.ts";

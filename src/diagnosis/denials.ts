@@ -1,7 +1,7 @@
 // A list in a profile's settings replaces the list that it inherits, and with it each `deny` rule that the parent adds.
-import { mergedSettings, settingsLayers } from "../../../installers/native/settings.ts";
-import type { AgentView } from "../../agents/loading/view.ts";
-import { type Json, sameJson, valueAt } from "../../base/json.ts";
+import { mergedSettings, settingsLayers } from "../../installers/native/settings.ts";
+import type { AgentView } from "../agents/loading/view.ts";
+import { type Json, sameJson, valueAt } from "../base/json.ts";
 import type { ExaminedHome } from "./model.ts";
 
 const DENY = ["permissions", "deny"];

@@ -1,13 +1,13 @@
 // The launcher's own checks, without a launch. No key command runs.
-import { edit } from "../../agents/loading/findings.ts";
-import { type AgentView, findingOf } from "../../agents/loading/view.ts";
-import { type Notice, orElse } from "../../base/errors.ts";
-import type { Profile } from "../../kit/profile.ts";
-import { inheritanceOf } from "../../runtime/launch/claude/account.ts";
-import { guardCredential, guardWithheldKey, settingsNotices } from "../../runtime/launch/claude/guard.ts";
-import { checkCommandsParty } from "../../runtime/launch/claude/party.ts";
-import { loadProvider } from "../../runtime/launch/claude/provider.ts";
-import { settingsOf, stateFile } from "../../runtime/launch/claude/settings.ts";
+import { edit } from "../agents/loading/findings.ts";
+import { type AgentView, findingOf } from "../agents/loading/view.ts";
+import { type Notice, orElse } from "../base/errors.ts";
+import type { Profile } from "../kit/profile.ts";
+import { inheritanceOf } from "../runtime/launch/claude/account.ts";
+import { guardCredential, guardWithheldKey, settingsNotices } from "../runtime/launch/claude/guard.ts";
+import { checkCommandsParty } from "../runtime/launch/claude/party.ts";
+import { loadProvider } from "../runtime/launch/claude/provider.ts";
+import { settingsOf, stateFile } from "../runtime/launch/claude/settings.ts";
 import type { ExaminedHome } from "./model.ts";
 
 export function checkProvider(
