@@ -1,6 +1,8 @@
 // The shape of the source, as docs/architecture.md gives it.
 import { dirname, join, relative } from "node:path";
 import { installersFor } from "../installers/mod.ts";
+import { ENTRIES, LOADERS } from "../src/cli/loaders.ts";
+import { VERBS } from "../src/verbs/table.ts";
 import { assert, ROOT } from "./support/home.ts";
 
 /** A file may import from its own layer and from earlier ones. */
@@ -44,6 +46,32 @@ Deno.test("every file is in a layer, and imports from no later one", () => {
     importsOf(path).filter((target) => layerOf(target) > layerOf(path)).map((target) => `${path} -> ${target}`)
   );
   assert.deepEqual(upward, []);
+});
+
+Deno.test("no verb imports another, and what the verbs share imports no verb", () => {
+  const verbOf = (path) => /^src\/verbs\/(?!shared\/|table\.ts)(\w+)/.exec(path)?.[1];
+  const crossing = [...SOURCE.keys()].filter((path) => path.startsWith("src/verbs/")).flatMap((path) =>
+    importsOf(path).filter((target) => verbOf(target) && verbOf(target) !== verbOf(path))
+      .map((target) => `${path} -> ${target}`)
+  );
+  assert.deepEqual(crossing, []);
+});
+
+Deno.test("no files import each other in a circle, even for a type or lazily", () => {
+  const circles = [];
+  const visited = new Set();
+  function visit(path, trail) {
+    if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" -> "));
+    if (visited.has(path) || !SOURCE.has(path)) return;
+    visited.add(path);
+    for (const target of new Set(importsOf(path))) visit(target, [...trail, path]);
+  }
+  for (const path of SOURCE.keys()) visit(path, []);
+  assert.deepEqual(circles, []);
+});
+
+Deno.test("every verb of the table has its code", () => {
+  assert.deepEqual([...Object.keys(LOADERS), ...Object.keys(ENTRIES)].sort(), Object.keys(VERBS).sort());
 });
 
 Deno.test("the engine knows no installer by name", () => {

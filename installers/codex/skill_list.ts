@@ -1,5 +1,6 @@
 import { skillRoom } from "../../src/agents/codex/skills.ts";
-import { findSkills, isOurSkill, type ListedSkill, readSkillFile } from "../../src/agents/loading/skill_search.ts";
+import type { ListedSkill } from "../../src/agents/loading/findings.ts";
+import { findSkills, isOurSkill, readSkillFile } from "../../src/agents/loading/skill_search.ts";
 import { planningView } from "../../src/agents/loading/view.ts";
 import { Exit, KitbagError, withFlags } from "../../src/base/errors.ts";
 import { dirname } from "../../src/base/path.ts";

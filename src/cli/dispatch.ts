@@ -9,7 +9,8 @@ import { FLAGS, type Flags } from "../verbs/shared/flags.ts";
 import { fitResult } from "../verbs/shared/remedies.ts";
 import { show } from "../verbs/shared/render.ts";
 import { findVerb, listed } from "../verbs/table.ts";
-import { dailyOverview, overview } from "./overview.ts";
+import { ENTRIES, LOADERS } from "./loaders.ts";
+import { dailyOverview, helpOf, overview } from "./overview.ts";
 import { parse } from "./parse.ts";
 
 const SKIMMED = { quiet: FLAGS.quiet, help: { short: "h" } };
@@ -35,15 +36,16 @@ export async function dispatch(argv: readonly string[]): Promise<number> {
   let flags: Flags = { json, quiet: quiet && verb?.flags?.includes("quiet") };
   let context: Context | undefined;
   try {
-    const entry = verb && "entry" in verb ? await verb.entry() : undefined;
+    const entry = verb && await ENTRIES[name]?.();
     if (entry && (!help || await entry.passesHelpOn?.(words))) return await entry.main(words);
     context = contextOfProcess();
     if (argv.length === 0) return await show(text("help", dailyOverview()), flags, context);
     if (!verb) return await show(withoutVerb(name, context), flags, context);
-    const parsed = await parse(name, verb, help ? ["--help"] : words);
-    if ("help" in parsed) return await show(text("help", parsed.help), { json }, context);
+    const load = LOADERS[name];
+    if (help || !load) return await show(text("help", helpOf(name, verb)), { json }, context);
+    const parsed = parse(name, verb, words);
     flags = parsed.flags;
-    const { run } = await parsed.load();
+    const { run } = await load();
     const call = { context, verb, flags, args: parsed.args, command: maskText(argv.map(shellQuote).join(" ")) };
     const result = await orElseLater((async () => await run(call))(), (failure) => ({ failures: [failure] }));
     return await show(fitResult(result, verb), flags, context);

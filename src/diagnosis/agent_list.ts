@@ -7,14 +7,13 @@ import { currentFolder, isDetected } from "../agents/registry.ts";
 import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
 import { type KitbagError, orElse } from "../base/errors.ts";
+import { commaList } from "../base/lists.ts";
 import { byText, RECORDS } from "../base/paths.ts";
 import { unknownName } from "../base/words.ts";
 import { Machine } from "../engine/machine.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { USER } from "../state/state.ts";
-import { fitFailure } from "../verbs/shared/remedies.ts";
-import { commaList } from "../verbs/shared/values.ts";
 import type { ExaminedHome } from "./model.ts";
 
 /** A disk on which some files count as missing. */
@@ -37,7 +36,8 @@ export class AgentList {
   readonly machine: Machine;
   readonly context: ScopeContext;
 
-  constructor(context: Context) {
+  /** `fitFailure` words a failure's remedies for the verb that shows them. */
+  constructor(context: Context, readonly fitFailure: (failure: KitbagError) => KitbagError) {
     this.machine = this.#openMachine(context);
     const { disk } = this.machine;
     const root = this.#attempt(() => this.machine.projectRoot());
@@ -58,7 +58,7 @@ export class AgentList {
   }
 
   #report(error: KitbagError): void {
-    const finding = { ...findingOf(fitFailure(error)), code: "records" };
+    const finding = { ...findingOf(this.fitFailure(error)), code: "records" };
     if (!this.findings.some(({ path, reason }) => path === finding.path && reason === finding.reason)) {
       this.findings.push(finding);
     }

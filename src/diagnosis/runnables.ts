@@ -1,6 +1,7 @@
 import { shimPath } from "../../installers/shims/mod.ts";
 import {
   edit,
+  type FoundHook,
   LOADED,
   type LoadState,
   type NamedLoadable,
@@ -8,7 +9,7 @@ import {
   skipped,
   SYNC,
 } from "../agents/loading/findings.ts";
-import { type FoundHook, hooksAt, isOurHook, SESSION_START } from "../agents/loading/hooks.ts";
+import { hooksAt, isOurHook, SESSION_START } from "../agents/loading/hooks.ts";
 import { stringsOf } from "../agents/loading/rules.ts";
 import { serversAt } from "../agents/loading/servers.ts";
 import type { AgentView } from "../agents/loading/view.ts";

@@ -13,14 +13,14 @@ import {
   movedFolders,
   namedInstalls,
 } from "../engine/installs.ts";
-import type { Machine, ScopeFlags } from "../engine/machine.ts";
+import type { Machine } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
 import type { Profile } from "../kit/profile.ts";
 import { vaultIn, vaultPath } from "../kit/vault.ts";
 import { type InstallRecord, recordedProfiles, type ScopeIntent, USER } from "../state/state.ts";
 import { withRenames } from "./add/selection.ts";
-import { verifyInstall } from "./install_checks.ts";
+import { type InstallOptions, verifyInstall } from "./install_checks.ts";
 
 function vaultOfClaude({ disk, context }: Machine): string | undefined {
   const folders = [context.env.CLAUDE_CONFIG_DIR || [], "~/.claude"].flat();
@@ -52,19 +52,6 @@ function recordChoices(machine: Machine, scope: string, profile: Profile, option
   if (env.GH_HOST) choices.githubHost = env.GH_HOST;
   if (options.cap !== undefined) machine.config.cap = options.cap;
   if (options.skillBudget !== undefined) machine.config.skillBudget = options.skillBudget;
-}
-
-export interface InstallOptions extends ScopeFlags {
-  installers: readonly string[];
-  profile?: string;
-  kit?: string;
-  vault?: string;
-  rename?: Record<string, string>;
-  skip?: readonly string[];
-  skillBudget?: number | "off";
-  cap?: number;
-  allowHidden?: boolean;
-  force?: boolean;
 }
 
 /** `--kit`, else the one that the profile came from, else the default, else any other in use, else the starter. */

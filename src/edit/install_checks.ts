@@ -3,11 +3,24 @@ import { slotOf } from "../../installers/mod.ts";
 import { profileOwner, sourceOwner } from "../../installers/owners.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { unknownName } from "../base/words.ts";
+import type { ScopeFlags } from "../engine/machine.ts";
 import type { ResolvedScope } from "../engine/resolve.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { nativeOf, type Profile } from "../kit/profile.ts";
 import { freshRenames } from "./add/selection.ts";
-import type { InstallOptions } from "./install.ts";
+
+export interface InstallOptions extends ScopeFlags {
+  installers: readonly string[];
+  profile?: string;
+  kit?: string;
+  vault?: string;
+  rename?: Record<string, string>;
+  skip?: readonly string[];
+  skillBudget?: number | "off";
+  cap?: number;
+  allowHidden?: boolean;
+  force?: boolean;
+}
 
 /** Throws for a name in `--skip` or `--rename` that no item has. */
 function checkNames(

@@ -15,7 +15,7 @@ import { ownKits } from "./bindings.ts";
 import { folderFor, installRecords, isForHere, recordedProfile } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 import { addedRef, listedRefs, type SourceRef, withPatches, withRecordedKey } from "./source_refs.ts";
-import defer * as team from "./team/mod.ts";
+import defer * as team from "./team/confine.ts";
 
 /** An agent in one folder, and the sources that it gets. Without a profile, it is there for added sources alone. */
 export interface AgentSources extends AgentHome {

@@ -1,5 +1,5 @@
-// What the entries share: flags, stdin and a hook's answer. Stricli takes longer to load than an entry takes to run, and
-// each further module costs start-up time too, so this is one file that loads no other until it must print.
+// What the entries share: flags, stdin and a hook's answer. Each further module costs start-up time, so this is one
+// file that loads no other until it must print.
 import type { Output } from "../base/output.ts";
 
 const PATIENCE_MS = 500;
@@ -52,7 +52,8 @@ export function flagNamed(specs: FlagSpecs, spelled: string): string | undefined
 
 export interface Mistake {
   cause: "unknown" | "needs-value" | "takes-no-value" | "two-values";
-  word: string;
+  /** As it was typed, without its value. */
+  flag: string;
   message: string;
 }
 
@@ -64,28 +65,48 @@ export interface Words<Specs extends FlagSpecs> {
   mistakes: Mistake[];
 }
 
+/** A lone `-`, a negative number and a text such as `- a note` are no flags. */
+function isFlag(word = ""): boolean {
+  return /^-[^\d]/.test(word) && !/^[^=]*\s/.test(word);
+}
+
 /** Reads `own` and the common flags. It never throws, since a hook goes on whatever it is given. The last value wins. */
 export function readWords<Specs extends FlagSpecs>(own: Specs, args: readonly string[]): Words<Specs> {
   const specs: FlagSpecs = { ...own, ...COMMON_FLAGS };
-  const flags: Record<string, string | true> = {};
-  const [words, operands, mistakes]: [string[], string[], Mistake[]] = [[...args], [], []];
-  while (words.length > 0) {
-    const word = words.shift() ?? "";
-    if (word === "--") break;
-    const [flag = "", attached] = word.split(/=(.*)/s);
+  const flags: Record<string, string | string[] | true> = {};
+  const words = [...args];
+  const operands: string[] = [];
+  const mistakes: Mistake[] = [];
+
+  function readFlag(flag: string, attached: string | undefined): Omit<Mistake, "flag"> | undefined {
     const name = flagNamed(specs, flag);
-    const note = (cause: Mistake["cause"], message: string): number => mistakes.push({ cause, word, message });
-    if (!word.startsWith("-")) operands.push(word);
-    else if (name === undefined) note("unknown", `unknown flag ${flag}`);
-    else if (specs[name]?.value) {
-      const value = attached ?? (words[0]?.startsWith("-") ? undefined : words.shift());
-      if (!value) note("needs-value", `${flag} needs a value`);
-      else if ((flags[name] ?? value) !== value) {
-        note("two-values", `two ${name}s were given: "${flags[name]}" and "${value}"`);
-      }
-      if (value) flags[name] = value;
-    } else if (attached === undefined) flags[name] = true;
-    else note("takes-no-value", `${flag} takes no value`);
+    if (name === undefined) return { cause: "unknown", message: `unknown flag ${flag}` };
+    if (!specs[name]?.value) {
+      if (attached !== undefined) return { cause: "takes-no-value", message: `${flag} takes no value` };
+      flags[name] = true;
+      return;
+    }
+    const value = attached ?? (isFlag(words[0]) ? undefined : words.shift());
+    if (!value) return { cause: "needs-value", message: `${flag} needs a value` };
+    const earlier = flags[name];
+    flags[name] = specs[name].list ? [...Array.isArray(earlier) ? earlier : [], value] : value;
+    if (typeof earlier === "string" && earlier !== value) {
+      return { cause: "two-values", message: `two ${name}s were given: "${earlier}" and "${value}"` };
+    }
+  }
+
+  for (let word = words.shift(); word !== undefined && word !== "--"; word = words.shift()) {
+    if (!isFlag(word)) {
+      operands.push(word);
+      continue;
+    }
+    const [typed = "", attached] = word.split(/=(.*)/s);
+    // Short flags may be joined, as in -yn.
+    const spelled = /^-[a-z]+$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [typed];
+    for (const flag of spelled) {
+      const mistake = readFlag(flag, attached);
+      if (mistake) mistakes.push({ ...mistake, flag });
+    }
   }
   return { flags: flags as Words<Specs>["flags"], operands, passedOn: words, mistakes };
 }

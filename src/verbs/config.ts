@@ -1,5 +1,6 @@
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
+import { commaList } from "../base/lists.ts";
 import { absolutePath } from "../base/paths.ts";
 import { columns } from "../base/terminal.ts";
 import { unknownName } from "../base/words.ts";
@@ -14,7 +15,7 @@ import { type Config, DEFAULTS, loadConfig } from "../state/config.ts";
 import { USER } from "../state/state.ts";
 import { carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { badValue, commaList, configValue } from "./shared/values.ts";
+import { badValue, configValue } from "./shared/values.ts";
 import { CONFIG_KEYS } from "./table.ts";
 
 type Key = typeof CONFIG_KEYS[number];

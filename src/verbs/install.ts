@@ -1,5 +1,6 @@
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
+import { commaList } from "../base/lists.ts";
 import { isLockTrusted } from "../edit/from_lock.ts";
 import { chooseKit, install } from "../edit/install.ts";
 import { followProject, hasKitOrLock, hasProjectKit } from "../edit/project.ts";
@@ -10,7 +11,7 @@ import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
 import { USER } from "../state/state.ts";
 import { canAsk, carryOut, carryOutIfAgreed } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { commaList, configValue, renames } from "./shared/values.ts";
+import { configValue, renames } from "./shared/values.ts";
 
 /** Installs the project's kit and lock. The first time needs a yes, before anything that it names is fetched. */
 async function replay(call: Call, machine: Machine, cap: number | undefined): Promise<Result> {

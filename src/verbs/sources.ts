@@ -3,13 +3,13 @@ import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, orElseLater } from "../base/errors.ts";
 import { git } from "../base/git.ts";
 import { projectRootOf } from "../base/git_folder.ts";
+import { commaList } from "../base/lists.ts";
 import { relative } from "../base/path.ts";
 import { isWithin } from "../base/paths.ts";
 import { firstFew } from "../base/words.ts";
 import { type EditOptions, link, remove, setEnabled, setShared } from "../edit/sources.ts";
 import { carryOut, carryOutIfAgreed } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { commaList } from "./shared/values.ts";
 
 function optionsOf({ flags, args }: Call): EditOptions {
   return { ...flags, names: args };

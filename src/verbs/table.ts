@@ -3,16 +3,9 @@ import { STATUSLINE_SEGMENTS } from "../kit/statusline_segments.ts";
 import { COMMON_FLAGS, flagNamed, type FlagSpecs, HOOK_FLAGS, STATUSLINE_FLAGS } from "../runtime/entry.ts";
 import { LAUNCH_FLAGS } from "../runtime/launch/options.ts";
 import { ALL_KINDS, traitsOf } from "../sources/kinds.ts";
-import type { Call, Result } from "./shared/call.ts";
 import { type FlagName, FLAGS } from "./shared/flags.ts";
 
-export type Load = () => Promise<{ run(call: Call): Result | Promise<Result> }>;
-/** A file that reads its own words and prints its own output, so that bin/run.sh can start it without the CLI. */
-type Entry = () => Promise<
-  { main(args: readonly string[]): Promise<number>; passesHelpOn?(args: readonly string[]): Promise<boolean> }
->;
-
-export type Verb = {
+export interface Verb {
   brief: string;
   /** Follows the brief in its help. */
   details?: string;
@@ -26,7 +19,7 @@ export type Verb = {
   hidden?: boolean;
   /** When it fails, it leaves no kit in use, so the flags of `install` and `add` cannot help. */
   startsKit?: boolean;
-} & ({ load: Load } | { entry: Entry });
+}
 
 /** What `kitbag new` can make. */
 export const SCAFFOLDED: string[] = [...ALL_KINDS.filter((kind) => traitsOf(kind).scaffold), "mode", "profile"];
@@ -69,13 +62,9 @@ const CHOICES: FlagName[] = ["vault", "rename", "skip", "skillBudget", "cap", "a
 const SOURCES = { name: "SOURCE", brief: "As it was added, or as `kitbag list` shows it", min: 1 };
 const ITEMS = { name: "NAME", brief: "A skill, rule or other item", min: 1 };
 
-function sourceVerb(name: keyof typeof import("./sources.ts").verbs): Load {
-  return async () => ({ run: (await import("./sources.ts")).verbs[name] });
-}
-
-function hookVerb(event: string, brief: string, entry: Entry): Verb {
+function hookVerb(event: string, brief: string): Verb {
   const details = `An agent runs it with JSON on stdin. \`hooks: [${event}]\` in a profile sets it up.`;
-  return { brief, details, ownFlags: HOOK_FLAGS, example: `hook ${event} --agent claude`, hidden: true, entry };
+  return { brief, details, ownFlags: HOOK_FLAGS, example: `hook ${event} --agent claude`, hidden: true };
 }
 
 /** Every verb, in the groups and the order of the overview. */
@@ -89,20 +78,17 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       },
       flags: ["kit", "profile", ...CHOICES, "frozen", "noFetch", ...PLANNING],
       example: "install codex --kit ~/dotfiles/agents",
-      load: () => import("./install.ts"),
     },
     uninstall: {
       brief: "Remove what an installer wrote, and put back what it replaced",
       args: { name: "INSTALLER", brief: "What to uninstall" },
       flags: ["all", "profile", "gone", "allProjects", ...PLANNING],
       example: "uninstall codex -y",
-      load: () => import("./uninstall.ts"),
     },
     sync: {
       brief: "Make the disk match what is installed",
       flags: ["check", "quiet", "noFetch", "allProjects", ...PLANNING],
       example: "sync --check",
-      load: () => import("./sync/mod.ts"),
     },
     update: {
       brief: "Fetch every source now, and install what changed",
@@ -111,26 +97,22 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       args: { ...SOURCES, min: 0 },
       flags: ["quiet", "noFetch", "allProjects", ...PLANNING],
       example: "update --dry-run",
-      load: () => import("./update.ts"),
     },
     outdated: {
       brief: "List the sources that have newer commits or tags",
       flags: ["allProjects", ...SCOPES],
       example: "outdated",
-      load: () => import("./outdated.ts"),
     },
     undo: {
       brief: "Take back a transaction",
       args: { name: "ID", brief: "From the history; with none, the newest that you ran", max: 1 },
       flags: ["force", "yes", "verbose"],
       example: "undo",
-      load: () => import("./undo.ts"),
     },
     history: {
       brief: "List the transactions that can be undone",
       flags: ["verbose"],
       example: "history",
-      load: () => import("./history.ts"),
     },
   },
   "Sources": {
@@ -139,63 +121,54 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       args: { name: "SOURCE", brief: "owner/repo, a git URL, a forge's page, or a folder", min: 1, max: 1 },
       flags: [...CHOOSING, ...PLACING, ...READING, ...RECORDING, "noFetch", ...PLANNING],
       example: "add acme/team-rules --rule -a claude,codex",
-      load: () => import("./add/mod.ts"),
     },
     remove: {
       brief: "Remove a source, or one item of it",
       args: { name: "NAME", brief: "A source or an item" },
       flags: ["all", "save", "profile", ...PLANNING],
       example: "remove acme/team-rules -y",
-      load: sourceVerb("remove"),
     },
     enable: {
       brief: "Switch a disabled item on again",
       args: ITEMS,
       flags: ["save", "profile", ...PLANNING],
       example: "enable code-review",
-      load: sourceVerb("enable"),
     },
     disable: {
       brief: "Switch an item off, and keep it selected",
       args: ITEMS,
       flags: ["save", "profile", ...PLANNING],
       example: "disable code-review",
-      load: sourceVerb("disable"),
     },
     link: {
       brief: "Give a source to more agents, without fetching",
       args: SOURCES,
       flags: ["agent", "save", "profile", ...PLANNING],
       example: "link acme/team-rules -a codex",
-      load: sourceVerb("link"),
     },
     unlink: {
       brief: "Take a source from some agents",
       args: SOURCES,
       flags: ["agent", "save", "profile", ...PLANNING],
       example: "unlink acme/team-rules -a codex",
-      load: sourceVerb("unlink"),
     },
     share: {
       brief: "Record a project's sources in its lock, for teammates",
       args: { ...SOURCES, min: 0 },
       flags: ["project", "yes", "verbose"],
       example: "share acme/team-rules",
-      load: sourceVerb("share"),
     },
     unshare: {
       brief: "Take sources out of the project's lock, and keep them here",
       args: { ...SOURCES, min: 0 },
       flags: ["project", "yes", "verbose"],
       example: "unshare acme/team-rules",
-      load: sourceVerb("unshare"),
     },
     config: {
       brief: "Show or change this machine's defaults",
       args: { name: "get|set|unset KEY VALUE", brief: `The keys are ${CONFIG_KEYS.join(", ")} and vars.NAME`, max: 3 },
       flags: ["yes", "verbose"],
       example: "config set cooldown 30m",
-      load: () => import("./config.ts"),
     },
   },
   "Your kit": {
@@ -207,7 +180,6 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       flags: ["kit", "from", "apply", "profile", "project", "agent", "force", "yes", "verbose"],
       example: "init git@example.com:me/kit.git --apply",
       startsKit: true,
-      load: () => import("./init/mod.ts"),
     },
     import: {
       brief: "Take this machine's set-up and its changes into the kit, or one dotfile or hand edit",
@@ -216,20 +188,17 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       flags: ["only", "kit", "profile", "project", "agent", "force", "yes", "verbose"],
       example: "import --dry-run",
       startsKit: true,
-      load: () => import("./import/mod.ts"),
     },
     push: {
       brief: "Pull, take this machine's changes into the kit, check for credentials, commit and push",
       flags: ["message", "kit", "yes", "verbose"],
       example: 'push -m "Allow npm test"',
-      load: () => import("./push/mod.ts"),
     },
     edit: {
       brief: "Open a file of the kit, or the kit, in your editor; then sync",
       args: { name: "NAME", brief: "An item, profile, mode or file of the kit; with none, its folder", max: 1 },
       flags: ["kit", "project", "verbose"],
       example: "edit release-notes",
-      load: () => import("./edit.ts"),
     },
     new: {
       brief: "Scaffold a file in the kit",
@@ -238,14 +207,12 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
         "A new profile is installed at once. With --provider, it asks for the token and the model on a terminal.",
       flags: ["kit", "project", "profile", "provider", "force", "yes", "verbose"],
       example: "new skill release-notes",
-      load: () => import("./new/mod.ts"),
     },
     lint: {
       brief: "Check a kit or a source",
       args: { name: "DIR", brief: "With none, your kit", max: 1 },
       flags: ["strict", "notSecret", "kit"],
       example: "lint --strict",
-      load: () => import("./lint/mod.ts"),
     },
   },
   "Look": {
@@ -253,31 +220,26 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       brief: "List what is installed",
       flags: [...SCOPES, "allProjects"],
       example: "list --json",
-      load: () => import("./list.ts"),
     },
     status: {
       brief: "Show what is installed, what differs from the kit, and what is not yet pushed",
       flags: [...SCOPES, "allProjects", "verbose"],
       example: "status",
-      load: () => import("./status/mod.ts"),
     },
     diff: {
       brief: "Show what a sync would change on this machine, and what an import would change in the kit",
       flags: [...SCOPES, "allProjects"],
       example: "diff",
-      load: () => import("./diff.ts"),
     },
     doctor: {
       brief: "Say what each agent would load, what it would not, and how to mend that",
       flags: ["agent", "expect", "live", "strict", "verbose"],
       example: "doctor --expect code-review --json",
-      load: () => import("./doctor/mod.ts"),
     },
     budget: {
       brief: "Show what each agent carries into every conversation",
       flags: ["agent", "mode", "verbose"],
       example: "budget -a codex",
-      load: () => import("./budget/mod.ts"),
     },
   },
   "Beside an agent or a shell": {
@@ -289,7 +251,6 @@ On a terminal it asks for the profile and mode that are still open. --json needs
       args: { name: "PROFILE", brief: "A profile or a preset", max: 1 },
       ownFlags: LAUNCH_FLAGS,
       example: "launch work --mode deep-work --continue",
-      entry: () => import("../runtime/launch/main.ts"),
     },
     statusline: {
       brief: "Draw Claude Code's status line",
@@ -298,42 +259,35 @@ On a terminal it asks for the profile and mode that are still open. --json needs
 The segments are ${STATUSLINE_SEGMENTS.join(",")}.`,
       ownFlags: STATUSLINE_FLAGS,
       example: "statusline --ascii",
-      entry: () => import("../runtime/statusline/main.ts"),
     },
     hook: {
       brief: "What an agent runs on an event",
       args: { name: "EVENT", brief: "session-start, guard or nudge", max: 1 },
       flags: ["agent"],
       example: "hook session-start --agent claude --dry-run",
-      load: () => import("./hook.ts"),
     },
     "hook session-start": hookVerb(
       "session-start",
       "Sync, and print the session prompts and any warnings in the agent's form",
-      () => import("../runtime/session_start/main.ts"),
     ),
     "hook guard": hookVerb(
       "guard",
       "Ask before a tool call installs dependencies, destroys work or writes to a secret file",
-      () => import("../runtime/guard/main.ts"),
     ),
     "hook nudge": hookVerb(
       "nudge",
       "Ask once in a long conversation for session-retro",
-      () => import("../runtime/nudge/main.ts"),
     ),
     "mcp-serve": {
       brief: "Be an MCP server on stdio with no tools, which syncs once when it starts",
       example: "mcp-serve",
       hidden: true,
-      entry: () => import("../runtime/mcp_serve/main.ts"),
     },
     snooze: {
       brief: "Silence one start-up check's warning in this project",
       args: { name: "CHECK", brief: "As the banner names it", min: 1, max: 1 },
       flags: ["forever", "off"],
       example: "snooze vault-hub --forever",
-      load: () => import("./snooze.ts"),
     },
     "shell-init": {
       brief: "Print shell functions that send plain claude and codex through the launcher",
@@ -341,20 +295,17 @@ The segments are ${STATUSLINE_SEGMENTS.join(",")}.`,
       args: { name: "SHELL", brief: "bash, zsh or fish", min: 1, max: 1 },
       flags: ["aliases"],
       example: "shell-init bash",
-      load: () => import("./shell_init/mod.ts"),
     },
     completions: {
       brief: "Print shell completions for kitbag and the launchers",
       args: { name: "SHELL", brief: "bash, zsh or fish", min: 1, max: 1 },
       example: "completions bash",
-      load: () => import("./completions/mod.ts"),
     },
     __complete: {
       brief: "Answer a shell's completion script",
       args: { name: "WORD", brief: "The shell, then the command and each word behind a colon", min: 2 },
       example: "__complete fish :kitbag :install :co",
       hidden: true,
-      load: () => import("./completions/answer.ts"),
     },
   },
 };

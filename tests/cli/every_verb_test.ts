@@ -1,4 +1,5 @@
 // What holds for every verb.
+import { ENTRIES } from "../../src/cli/loaders.ts";
 import { VERBS } from "../../src/verbs/table.ts";
 import { assert, assertOffersOwnFlags, ROOT, test } from "../support/home.ts";
 import { stubClaude } from "../support/stub_claude.ts";
@@ -18,7 +19,8 @@ test("bin/run.sh starts the table's entries directly, and no other verb", async 
     const { out } = await home.exec("sh", ["-c", script, ROOT, ...words]);
     return out.slice(out.lastIndexOf(`${ROOT}/src/`) + ROOT.length).trim().split(" ");
   };
-  for (const [name, { entry }] of Object.entries(VERBS)) {
+  for (const name of Object.keys(VERBS)) {
+    const entry = ENTRIES[name];
     const words = name.split(" ");
     const [file, ...rest] = await started(...words, "--", "--help");
     if (entry) assert.equal((await import(ROOT + file)).main, (await entry()).main, name);
@@ -30,7 +32,7 @@ test("bin/run.sh starts the table's entries directly, and no other verb", async 
 
 test("an entry's help comes from the table", async (home) => {
   stubClaude(home);
-  for (const [name, { brief, example }] of Object.entries(VERBS).filter(([, { entry }]) => entry)) {
+  for (const [name, { brief, example }] of Object.entries(VERBS).filter(([name]) => ENTRIES[name])) {
     const { out } = await home.exec(KITBAG, [...name.split(" "), "-h"]);
     for (const part of [`kitbag ${name} [`, brief, example, "--dry-run"]) assert.ok(out.includes(part), out);
   }

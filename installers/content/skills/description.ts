@@ -1,4 +1,4 @@
-import { MAX_DESCRIPTION_LENGTH } from "../../../src/agents/loading/skill_search.ts";
+import { MAX_DESCRIPTION_LENGTH } from "../../../src/agents/loading/findings.ts";
 
 function segments(text: string, granularity: "sentence" | "word"): string[] {
   return Array.from(new Intl.Segmenter("en", { granularity }).segment(text), ({ segment }) => segment);

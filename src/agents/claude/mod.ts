@@ -1,6 +1,5 @@
 import { isObject } from "../../base/json.ts";
-import type { Client } from "../clients.ts";
-import type { AgentView, SettingsLayer } from "../loading/view.ts";
+import type { Client, ClientView, SettingsLayer } from "../client.ts";
 
 /** A known key of another type makes Claude ignore the whole file. These are the keys that people set most. */
 const TYPES = {
@@ -15,7 +14,7 @@ const TYPES = {
   statusLine: "object",
 };
 
-function layers(view: AgentView): SettingsLayer[] {
+function layers(view: ClientView): SettingsLayer[] {
   const { root } = view.context;
   const project = root === undefined ? [] : [`${root}/.claude/settings.local.json`, `${root}/.claude/settings.json`];
   return [...project, `${view.folder}/settings.json`].flatMap((path) => {

@@ -1,13 +1,13 @@
 import { valueAt } from "../../base/json.ts";
+import type { ClientView, SettingsLayer } from "../client.ts";
 import { edit, type LoadState, skipped } from "../loading/findings.ts";
-import type { AgentView, SettingsLayer } from "../loading/view.ts";
 
-export function userConfig(view: AgentView): SettingsLayer {
+export function userConfig(view: ClientView): SettingsLayer {
   const path = `${view.folder}/config.toml`;
   return { path, data: view.settings(path, "toml") };
 }
 
-export function distrust(view: AgentView): { state: LoadState; isTotal: boolean } | undefined {
+export function distrust(view: ClientView): { state: LoadState; isTotal: boolean } | undefined {
   const [{ cwd, root = "" }, { path, data }] = [view.context, userConfig(view)];
   const level = [cwd, root].map((folder) => valueAt(data, ["projects", folder, "trust_level"])).find(Boolean);
   if (level === "trusted") return undefined;
@@ -16,7 +16,7 @@ export function distrust(view: AgentView): { state: LoadState; isTotal: boolean 
 }
 
 /** A trusted project's settings go over the user's. */
-export function layers(view: AgentView): SettingsLayer[] {
+export function layers(view: ClientView): SettingsLayer[] {
   const { root } = view.context;
   if (root === undefined || distrust(view)) return [userConfig(view)];
   const path = `${root}/.codex/config.toml`;

@@ -2,10 +2,8 @@
 import { hash } from "node:crypto";
 import { canonicalJson, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import { withoutBom } from "../../base/text.ts";
-import type { Client, LiveQuestion } from "../clients.ts";
-import { LOADED, type LoadState, skipped } from "../loading/findings.ts";
-import type { FoundHook } from "../loading/hooks.ts";
-import type { AgentView } from "../loading/view.ts";
+import type { Client, ClientView, LiveQuestion } from "../client.ts";
+import { type FoundHook, LOADED, type LoadState, skipped } from "../loading/findings.ts";
 import { distrust, layers, userConfig } from "./config.ts";
 import { descriptionsRemedy, isManualSkill, skillSwitch } from "./skills.ts";
 
@@ -18,7 +16,7 @@ export function trustHash(matcher: Json | undefined, handler: JsonObject): strin
   return `sha256:${hash("sha256", canonicalJson({ event_name: "session_start", matcher, hooks }))}`;
 }
 
-export function hookApproval(view: AgentView, { name, path, entry }: FoundHook): LoadState {
+export function hookApproval(view: ClientView, { name, path, entry }: FoundHook): LoadState {
   if (!entry || !/^session-?start/i.test(name)) return { status: "unverified" };
   const records = valueAt(userConfig(view).data, ["hooks", "state"]);
   const record = [path, view.real(path)].map((each) => valueAt(records, [`${each}:session_start:${entry.position}`]))

@@ -2,10 +2,8 @@ import { valueAt } from "../../base/json.ts";
 import { basename } from "../../base/path.ts";
 import { byteLength } from "../../base/text.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import { edit, type LoadState, skipped } from "../loading/findings.ts";
-import type { SkillRoom } from "../loading/skill_list.ts";
-import { MAX_DESCRIPTION_LENGTH } from "../loading/skill_search.ts";
-import type { AgentView } from "../loading/view.ts";
+import type { ClientView } from "../client.ts";
+import { edit, type LoadState, MAX_DESCRIPTION_LENGTH, type SkillRoom, skipped } from "../loading/findings.ts";
 import { userConfig } from "./config.ts";
 
 const BYTES_PER_TOKEN = 4;
@@ -15,11 +13,11 @@ const MAX_LIST_TOKENS = 10_000;
 /** The file in a skill that says whether the model may call it. Codex ignores `disable-model-invocation`. */
 export const POLICY_FILE = "agents/openai.yaml";
 
-export function isManualSkill(view: AgentView, folder: string): boolean {
+export function isManualSkill(view: ClientView, folder: string): boolean {
   return /^\s*allow_implicit_invocation:\s*false\b/m.test(view.text(`${folder}/${POLICY_FILE}`) ?? "");
 }
 
-export function skillSwitch(view: AgentView, path: string, name: string): LoadState | undefined {
+export function skillSwitch(view: ClientView, path: string, name: string): LoadState | undefined {
   const setting = view.option(["skills", "config"]);
   const isOff = [setting.value].flat().some((entry) => {
     const named = valueAt(entry, ["path"]);
@@ -34,13 +32,13 @@ export function skillSwitch(view: AgentView, path: string, name: string): LoadSt
   );
 }
 
-export function descriptionsRemedy(view: AgentView): string | undefined {
+export function descriptionsRemedy(view: ClientView): string | undefined {
   if (view.option(["features", "omit_skill_descriptions"]).value === false) return undefined;
   return edit(userConfig(view).path, "Set omit_skill_descriptions = false under [features]");
 }
 
 /** The room in a `fitted` skill list: the bytes `chosen` for kitbag, else what `config.toml` implies, else the default. */
-export function skillRoom(view: AgentView, chosen?: number): SkillRoom | undefined {
+export function skillRoom(view: ClientView, chosen?: number): SkillRoom | undefined {
   const { skillList } = view.agent;
   if (!skillList?.fitted) return undefined;
   const { data } = userConfig(view);

@@ -76,6 +76,7 @@ export function isCarried({ status }: LoadState): boolean {
   return status === "loaded" || status === "cut" || status === "unverified";
 }
 
+import type { Json, JsonObject } from "../../base/json.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { firstFew } from "../../base/words.ts";
 
@@ -114,4 +115,27 @@ const NAMES_SHOWN = 3;
 
 export function some(names: readonly string[]): string {
   return firstFew([...new Set(names)], NAMES_SHOWN);
+}
+
+export interface FoundHook {
+  name: string;
+  path: string;
+  /** For an entry in settings: itself, its group's matcher, and its group's index with its own. */
+  entry?: { handler: JsonObject; matcher: Json | undefined; position: string };
+}
+
+/** The longest description that every agent accepts. */
+export const MAX_DESCRIPTION_LENGTH = 1024;
+
+export interface ListedSkill {
+  name: string;
+  description: string;
+  folder: string;
+}
+
+export interface SkillRoom {
+  allowed: number;
+  builtIn: { described: number; named: number };
+  /** The size of a skill's line in the list. */
+  bytesOf(skill: ListedSkill): number;
 }

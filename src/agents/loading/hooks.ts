@@ -1,10 +1,10 @@
 import { placesOnPath } from "../../base/context.ts";
-import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
+import { isObject, type Json, valueAt } from "../../base/json.ts";
 import { dirname } from "../../base/path.ts";
 import { SHIM } from "../../base/paths.ts";
 import type { Hook } from "../../kit/profile.ts";
 import type { HookPlace } from "../agent.ts";
-import type { NamedLoadable, ScopeKind } from "./findings.ts";
+import type { FoundHook, NamedLoadable, ScopeKind } from "./findings.ts";
 import { type AgentHome, loadingOf, placePath, type ScopeContext } from "./places.ts";
 import type { AgentView } from "./view.ts";
 
@@ -36,13 +36,6 @@ export function hookPattern(hook: Hook): string {
 
 export const SESSION_START = "session-start";
 const OUR_HOOKS = [SESSION_START, "guard", "nudge"] as const;
-
-export interface FoundHook {
-  name: string;
-  path: string;
-  /** For an entry in settings: itself, its group's matcher, and its group's index with its own. */
-  entry?: { handler: JsonObject; matcher: Json | undefined; position: string };
-}
 
 function ourName(command: Json | undefined): string | undefined {
   return OUR_HOOKS.find((hook) => typeof command === "string" && new RegExp(hookPattern(hook)).test(command));

@@ -4,16 +4,8 @@ import { byText } from "../../base/paths.ts";
 import { byteLength } from "../../base/text.ts";
 import { counted } from "../../base/words.ts";
 import { skillRoom } from "../codex/skills.ts";
-import { type FoundSkill, isCarried, seeBudget, skipped } from "./findings.ts";
-import type { ListedSkill } from "./skill_search.ts";
+import { type FoundSkill, isCarried, seeBudget, type SkillRoom, skipped } from "./findings.ts";
 import type { AgentView } from "./view.ts";
-
-export interface SkillRoom {
-  allowed: number;
-  builtIn: { described: number; named: number };
-  /** The size of a skill's line in the list. */
-  bytesOf(skill: ListedSkill): number;
-}
 
 /** The client's own room. A budget that was set for kitbag changes only what we write. */
 function roomOf(view: AgentView): SkillRoom {

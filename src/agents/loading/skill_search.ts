@@ -4,12 +4,10 @@ import { FOLDER_MARKER } from "../../base/paths.ts";
 import { type Document, parseDocument } from "../../formats/frontmatter.ts";
 import { textOf } from "../../sources/document.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
-import type { ScopeKind } from "./findings.ts";
+import type { ListedSkill, ScopeKind } from "./findings.ts";
 import { skillFolders } from "./places.ts";
 import type { AgentView } from "./view.ts";
 
-/** The longest description that every agent accepts. */
-export const MAX_DESCRIPTION_LENGTH = 1024;
 const SEARCHED_DEPTH = 6;
 
 export interface SkillFolder {
@@ -19,12 +17,6 @@ export interface SkillFolder {
   file: string;
   /** 1 right below a folder that the agent reads. */
   depth: number;
-}
-
-export interface ListedSkill {
-  name: string;
-  description: string;
-  folder: string;
 }
 
 interface SkillSearch {

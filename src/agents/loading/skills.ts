@@ -14,11 +14,12 @@ import {
   type FoundSkill,
   LOADED,
   type LoadState,
+  MAX_DESCRIPTION_LENGTH,
   removeLink,
   rename,
   skipped,
 } from "./findings.ts";
-import { findSkills, isOurSkill, MAX_DESCRIPTION_LENGTH, readSkillFile, type SkillFolder } from "./skill_search.ts";
+import { findSkills, isOurSkill, readSkillFile, type SkillFolder } from "./skill_search.ts";
 import type { AgentView } from "./view.ts";
 
 function refusal(view: AgentView, folder: string, text: string, { data, yaml = "" }: Document): LoadState | undefined {

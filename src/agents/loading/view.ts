@@ -4,23 +4,11 @@ import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.t
 import { decodeLossily, toLf } from "../../base/text.ts";
 import { parseData } from "../../formats/data.ts";
 import type { Agent, Quirks, Setting } from "../agent.ts";
-import type { Client } from "../clients.ts";
+import type { Client, SettingsLayer, SettingValue } from "../client.ts";
 // Most plans never ask for a client's code.
 import defer * as clients from "../clients.ts";
 import { edit, faulty, type Finding, type Gauge, type LoadState, removeLink, type ScopeKind } from "./findings.ts";
 import { type AgentHome, type ScopeContext, settingsFile } from "./places.ts";
-
-/** A file of settings that the agent accepts. */
-export interface SettingsLayer {
-  path: string;
-  data: JsonObject | undefined;
-}
-
-/** A setting, and the file that has it or would have it. */
-export interface SettingValue {
-  path: string;
-  value: Json | undefined;
-}
 
 /** What a run is about to put in agents' folders. A view takes it for what the disk lacks. */
 export interface Coming {

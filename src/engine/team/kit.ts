@@ -1,42 +1,16 @@
 // A project's own kit. It came with a clone, so it reaches nothing outside the project, and its sources stay at the
 // commits of the lock.
 import { isSourceOwner } from "../../../installers/owners.ts";
-import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import type { Notice } from "../../base/errors.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { relative } from "../../base/path.ts";
-import { absolutePath, byText, projectKit } from "../../base/paths.ts";
+import { byText } from "../../base/paths.ts";
 import { type Artifact, partOf } from "../../core/artifact.ts";
-import { nativeOf, type Profile, USER_KEYS } from "../../kit/profile.ts";
-import { SourceTree } from "../../sources/tree.ts";
+import { nativeOf, USER_KEYS } from "../../kit/profile.ts";
 import { type LockFile, readLock } from "../../state/project_lock.ts";
 import type { Machine } from "../machine.ts";
 import type { ResolvedScope } from "../resolve.ts";
 import type { SourceRef } from "../source_refs.ts";
-
-/** Throws if the kit names, or links to, anything outside the project. */
-export function confine(
-  { disk, context, agentIds }: Machine,
-  root: string,
-  profile: Profile,
-  refs: readonly SourceRef[],
-): void {
-  const kit = projectKit(root);
-  const named = [
-    kit,
-    ...refs.flatMap(({ location }) => location.type === "folder" ? location.path : []),
-    ...agentIds.flatMap((id) => nativeOf(profile, id).settings ?? []).flatMap((layer) =>
-      typeof layer === "string" ? absolutePath(layer, context.home, kit) : []
-    ),
-  ];
-  const tree = new SourceTree(disk, root, true);
-  const outside = named.find((path) => tree.leavesSource(path)) ??
-    tree.walk(kit).map((name) => `${kit}/${name}`).find((path) => tree.leavesSource(path));
-  if (outside === undefined) return;
-  throw new KitbagError(Exit.refused, `reaches ${outside}, which is not a part of the project`, {
-    path: profile.path ?? kit,
-    remedy: "Copy what it needs into the kit.",
-  });
-}
 
 export function unusedKeyNotices({ profiles, machine }: ResolvedScope): Notice[] {
   return [...profiles.values()].flatMap((profile) => {

@@ -4,8 +4,7 @@ import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { absolutePath, shellQuote } from "../../base/paths.ts";
 import { bindingsAt } from "../../kit/folders.ts";
-import type { Launchable, Survey } from "./catalog.ts";
-import type { Client } from "./client.ts";
+import type { Client, Launchable, Survey } from "./client.ts";
 import { onlyPrints, type Options } from "./options.ts";
 
 /** The folders that the client will work in, its working folder first. */

@@ -7,7 +7,6 @@ import { suggestion } from "../../base/words.ts";
 import { folderBindings, ownKits } from "../../engine/bindings.ts";
 import { installRecords, recordedProfile } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
-import type { Binding } from "../../kit/folders.ts";
 import { kitFolder, manifestFiles, profileNames } from "../../kit/kit.ts";
 import { modeNames } from "../../kit/mode.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
@@ -15,23 +14,7 @@ import { loadPresets, type Preset } from "../../kit/presets.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { requireUsable } from "../../sources/tree.ts";
 import { type InstallRecord, recordedProfiles, USER } from "../../state/state.ts";
-import type { Client } from "./client.ts";
-
-/** A profile that can be launched. One made by hand has no manifest, and so no `path`. */
-export interface Launchable
-  extends Pick<Profile, "name" | "kit" | "path" | "claude" | "codex" | "secrets" | "wezterm"> {
-  folder: string;
-  /** The client's own default. Naming that folder would make Claude look for its login elsewhere. */
-  isUsualFolder: boolean;
-}
-
-/** What a launch must know of this machine before it can say what it asks for. */
-export interface Survey {
-  bindings: Binding[];
-  /** Those that are installed or have a manifest. */
-  profiles: string[];
-  modes: string[];
-}
+import type { Client, Launchable, Survey } from "./client.ts";
 
 /** The profiles and presets of this machine. A manifest is read on use, so a broken one stops only its own profile. */
 export class Catalog {

@@ -8,23 +8,10 @@ import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
 import { DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
 import { presetsPath } from "../../kit/presets.ts";
 import { boundProfile, requireBound } from "./bound.ts";
-import type { Catalog, Launchable, Survey } from "./catalog.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Choice, Launchable } from "./client.ts";
 import { folderVariables } from "./environment.ts";
 import { type Options, usage } from "./options.ts";
-
-export interface Choice {
-  profile: Launchable;
-  mode: Mode | undefined;
-  /** The folder that `--project` or the preset names. */
-  project: string | undefined;
-  /** The profile that `--from` names. */
-  from?: Launchable;
-  survey: Survey;
-  /** The profile that the working folder is bound to. */
-  bound?: string;
-  /** It rests on an answer or on a conversation, and so holds for this launch alone. */
-  isPassing: boolean;
-}
 
 /** A profile goes before a preset of its name. */
 function withName(catalog: Catalog, options: Options): Options {

@@ -2,27 +2,11 @@ import type { Context } from "../../base/context.ts";
 import { absolutePath } from "../../base/paths.ts";
 import type { Variables } from "../../kit/claude_variables.ts";
 import { FORCED } from "../../kit/names.ts";
-import type { Client, Request } from "./client.ts";
+import type { Client, Environment, Fetched, Request } from "./client.ts";
 import { onlyPrints } from "./options.ts";
 
 /** The names that a launch took from its profile and mode, so that a launch inside it can clear them. */
 const LAUNCH_NAMES = "KITBAG_LAUNCH_VARS";
-
-/** A variable whose value a command prints. `key` is where the manifest has the command. */
-export interface Fetched {
-  name: string;
-  key: string;
-  command: readonly string[];
-}
-
-/** How the client's environment differs from the launcher's. */
-export interface Environment {
-  set: Variables;
-  cleared: string[];
-  fetched: Fetched[];
-  /** The part of `set` that the statusline reads. Empty values too, so that nothing of an outer launch shows. */
-  active?: Variables;
-}
 
 /** A client's part of its environment. */
 export interface Wanted extends Pick<Environment, "fetched" | "active"> {

@@ -1,5 +1,6 @@
 // A mode names what stays, but the clients take only lists of what goes. So a launch looks at what is there.
-import { findSkills, type ListedSkill, readSkillFile } from "../../agents/loading/skill_search.ts";
+import type { ListedSkill } from "../../agents/loading/findings.ts";
+import { findSkills, readSkillFile } from "../../agents/loading/skill_search.ts";
 import { AgentView } from "../../agents/loading/view.ts";
 import { projectRootOf } from "../../base/git_folder.ts";
 import { dirname } from "../../base/path.ts";

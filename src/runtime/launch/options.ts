@@ -1,8 +1,8 @@
 import { isExecutable } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
+import type { CLIENT_IDS } from "../../kit/names.ts";
 import { COMMON_FLAGS, flagNamed, type FlagSpecs, readWords, type Words } from "../entry.ts";
-import type { Client } from "./client.ts";
 
 export const LAUNCH_FLAGS = {
   profile: { value: "NAME", brief: "The profile to start" },
@@ -26,6 +26,14 @@ const OWN_FLAGS = { ...LAUNCH_FLAGS, help: { short: "h" } } as const;
 const SPECS: FlagSpecs = { ...OWN_FLAGS, ...COMMON_FLAGS };
 /** The clients' subcommands have flags by the other names too. */
 const AFTER_SUBCOMMAND = /^--(?:mode|preset|project|no-kit|dryrun)(?:=|$)/;
+
+/** What it takes to tell a client's words from the launcher's. */
+export interface ClientSyntax {
+  id: typeof CLIENT_IDS[number];
+  subcommands: readonly string[];
+  /** Whether the word after this flag belongs to it. */
+  takesValue(flag: string): boolean;
+}
 
 export type Options = Omit<Words<typeof OWN_FLAGS>["flags"], "program"> & {
   /** The first word, where it names a profile or a preset. */
@@ -54,14 +62,14 @@ export function onlyPrints({ args }: Options): boolean {
 }
 
 /** The words that are neither a flag nor a flag's value. */
-export function operandsOf({ takesValue }: Pick<Client, "takesValue">, args: readonly string[]): string[] {
+export function operandsOf({ takesValue }: Pick<ClientSyntax, "takesValue">, args: readonly string[]): string[] {
   return flagWords(args).filter((word, index) => {
     const before = args[index - 1] ?? "";
     return !word.startsWith("-") && !(/^-[^=]*$/.test(before) && takesValue(before));
   });
 }
 
-function subcommandOf(client: Client, args: readonly string[]): string | undefined {
+function subcommandOf(client: ClientSyntax, args: readonly string[]): string | undefined {
   const [first] = operandsOf(client, args);
   return client.subcommands.find((name) => name === first);
 }
@@ -80,7 +88,7 @@ function isProgram(word: string): boolean {
 }
 
 /** Parts the launcher's flags and first word from the client's words, which keep their order. */
-function split(client: Client, args: readonly string[], isName: (word: string) => boolean): Split {
+function split(client: ClientSyntax, args: readonly string[], isName: (word: string) => boolean): Split {
   const [words, own, theirs]: [string[], string[], string[]] = [[...args], [], []];
   let name: string | undefined;
   for (let word; (word = words.shift()) !== undefined;) {
@@ -107,7 +115,7 @@ function split(client: Client, args: readonly string[], isName: (word: string) =
  * A first word is a name unless it is a subcommand, a path or has a space in it, so that a mistyped profile never
  * becomes a prompt. `known` are names all the same.
  */
-export function optionsOf(client: Client, args: readonly string[], known: readonly string[] = []): Options {
+export function optionsOf(client: ClientSyntax, args: readonly string[], known: readonly string[] = []): Options {
   const isName = (word: string): boolean =>
     known.includes(word) || !/^\/|\s/.test(word) && !client.subcommands.includes(word);
   const { own, name, program, before, theirs } = split(client, args, isName);

@@ -1,7 +1,8 @@
 import { ask, select } from "../../base/prompts.ts";
 import { columns, inert } from "../../base/terminal.ts";
 import { DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
-import type { Catalog, Launchable } from "./catalog.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Launchable } from "./client.ts";
 import { modeRows, profileRows, type Row } from "./reports.ts";
 
 /** The picker's frame and marker. */

@@ -4,9 +4,8 @@ import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { expandHome } from "../../base/paths.ts";
 import { replaceFile } from "../../base/write.ts";
 import { envEditor } from "../../formats/env.ts";
-import type { Launchable } from "./catalog.ts";
-import type { Client, Prepared, Request } from "./client.ts";
-import { applied, type Fetched } from "./environment.ts";
+import type { Client, Fetched, Launchable, Prepared, Request } from "./client.ts";
+import { applied } from "./environment.ts";
 
 const DEPTH = "KITBAG_LAUNCH_DEPTH";
 const MAX_DEPTH = 8;

@@ -2,7 +2,7 @@ import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
 import { encode, withoutBom } from "../../base/text.ts";
-import type { Launchable } from "./catalog.ts";
+import type { Launchable } from "./client.ts";
 
 const USER_VARIABLE = "kitbag_theme";
 

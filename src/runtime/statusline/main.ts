@@ -15,11 +15,11 @@ export async function main(args: readonly string[]): Promise<number> {
   );
   const names = typed?.split(",").map((name) => name.trim()) ?? STATUSLINE_SEGMENTS;
   const segments = names.flatMap((name) => STATUSLINE_SEGMENTS.filter((known) => known === name));
-  const bare = mistakes.find(({ cause }) => cause === "needs-value")?.word;
+  const bare = mistakes.find(({ cause }) => cause === "needs-value")?.flag;
   if (bare === "--color") return refuse("colour", "", Object.keys(PROFILE_COLORS), json);
   const badSegment = bare ? "" : names.find((name) => !segments.some((known) => known === name));
   if (badSegment !== undefined) return refuse("segment", badSegment, STATUSLINE_SEGMENTS, json);
-  const badFlag = mistakes.find(({ cause }) => cause !== "two-values")?.word ?? operands[0];
+  const badFlag = mistakes.find(({ cause }) => cause !== "two-values")?.flag ?? operands[0];
   if (badFlag !== undefined) {
     return refuse("flag", badFlag, longFlags(STATUSLINE_FLAGS), json);
   }

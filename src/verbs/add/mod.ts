@@ -1,4 +1,5 @@
 import { Disk } from "../../base/disk.ts";
+import { commaList } from "../../base/lists.ts";
 import { columns, inert } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { addressOf } from "../../edit/add/address.ts";
@@ -6,13 +7,13 @@ import { add, type AddOptions, presentEntry } from "../../edit/add/mod.ts";
 import { isFixed } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
+import { followedProfile } from "../../runtime/launch/session_profile.ts";
 import { listOf } from "../../sources/document.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 import { isAlwaysLoaded } from "../../sources/select.ts";
 import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { followedProfile } from "../shared/session_profile.ts";
-import { commaList, configValue, renames } from "../shared/values.ts";
+import { configValue, renames } from "../shared/values.ts";
 import { previewOf, type SourcePreview } from "./preview.ts";
 
 type OfferedItem = SourcePreview["items"][number];

@@ -11,6 +11,7 @@ import { loadMode } from "../../kit/mode.ts";
 import { CLIENT_IDS, DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
 import { USER } from "../../state/state.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { fitFailure } from "../shared/remedies.ts";
 import { type Budget, budgetOf, type Load, sized } from "./sizes.ts";
 import { skillUse } from "./use.ts";
 
@@ -115,7 +116,7 @@ function budgetIn(name: string, whole: Diagnosis, agentList: AgentList): Budget 
 }
 
 export function run({ context, flags }: Call): Result {
-  const agentList = new AgentList(context);
+  const agentList = new AgentList(context, fitFailure);
   const isLaunched = ({ agent }: ExaminedHome): boolean => CLIENT_IDS.some((id) => id === agent.id);
   const homes = agentList.chosen(flags.agent).filter((examined) => !flags.mode || flags.agent || isLaunched(examined));
   const diagnoses = homes.map((examined) => diagnose(examined, agentList));

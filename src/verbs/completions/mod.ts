@@ -1,10 +1,7 @@
 import { type Context, programWords } from "../../base/context.ts";
 import { shellQuote } from "../../base/paths.ts";
-import { unknownName } from "../../base/words.ts";
 import type { Call, Result } from "../shared/call.ts";
-
-export const SHELLS = ["bash", "zsh", "fish"] as const;
-export type Shell = typeof SHELLS[number];
+import { fishQuote, type Shell, shellNamed } from "../shared/shells.ts";
 
 // Each script only asks `kitbag __complete`, so it never goes stale. A colon before each word keeps it from being read
 // as a flag. The answer's first line is names, files or folders, and no script evaluates the rest.
@@ -78,21 +75,10 @@ complete -c kitbag -f -a '(__kitbag_complete kitbag)'
 complete -c claude-profile -f -a '(__kitbag_complete claude-profile)'
 complete -c codex-profile -f -a '(__kitbag_complete codex-profile)'`;
 
-/** Inside fish's single quotes, a backslash is still an escape. */
-export function fishQuote(word: string): string {
-  return `'${word.replace(/['\\]/g, "\\$&")}'`;
-}
-
 /** Where no `kitbag` is on PATH, as with a checkout, the script calls the program that printed it. */
 function scriptFor(shell: Shell, context: Context): string {
   const words = programWords(context);
   return { bash, zsh, fish }[shell](words.map(shell === "fish" ? fishQuote : shellQuote).join(" "));
-}
-
-export function shellNamed(typed = ""): Shell {
-  const shell = SHELLS.find((each) => each === typed);
-  if (!shell) throw unknownName("shell", typed, SHELLS);
-  return shell;
 }
 
 export function run({ context, args: [typed] }: Call): Result {

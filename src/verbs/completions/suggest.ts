@@ -1,8 +1,8 @@
 import { CLIENT_IDS, NO_MODE } from "../../kit/names.ts";
 import { STATUSLINE_SEGMENTS } from "../../kit/statusline_segments.ts";
 import { flagNamed, type FlagSpecs, longName, readWords } from "../../runtime/entry.ts";
+import { SHELLS } from "../shared/shells.ts";
 import { CONFIG_KEYS, flagsOf, listed, SCAFFOLDED, type Verb, VERBS } from "../table.ts";
-import { SHELLS } from "./mod.ts";
 import type { LiveNames } from "./names.ts";
 
 export interface Suggestion {

@@ -1,5 +1,5 @@
 // Asks the clients that can say what they load without a model call, and corrects a diagnosis by their answer.
-import type { LiveQuestion } from "../../agents/clients.ts";
+import type { LiveQuestion } from "../../agents/client.ts";
 import { isCarried, type Loadable, skipped } from "../../agents/loading/findings.ts";
 import type { ScopeContext } from "../../agents/loading/places.ts";
 import { AgentView } from "../../agents/loading/view.ts";

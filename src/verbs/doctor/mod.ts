@@ -6,6 +6,7 @@ import { diagnose } from "../../diagnosis/diagnose.ts";
 import type { Diagnosis } from "../../diagnosis/model.ts";
 import { checksHere } from "../../runtime/checks/here.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { fitFailure } from "../shared/remedies.ts";
 import { expect } from "./expect.ts";
 import { doctorLines, type Examination } from "./lines.ts";
 import { askClient } from "./live.ts";
@@ -45,7 +46,7 @@ function startUpChecks(context: Context): Promise<Examination["checks"]> {
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
-  const agentList = new AgentList(context);
+  const agentList = new AgentList(context, fitFailure);
   const diagnoses = agentList.chosen(flags.agent).map((examined) => diagnose(examined, agentList));
   const checks = await startUpChecks(context);
   // A client writes caches of its own when it is asked, and a dry run writes nothing anywhere.

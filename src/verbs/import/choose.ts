@@ -1,10 +1,10 @@
+import { commaList } from "../../base/lists.ts";
 import { inert } from "../../base/terminal.ts";
 import { unknownName } from "../../base/words.ts";
 import type { Consent } from "../../gate/mod.ts";
 import { canAsk } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
 import { changeLabel, changeLabels, previewImport } from "../shared/differences.ts";
-import { commaList } from "../shared/values.ts";
 import type { LocalChange } from "./local_changes.ts";
 
 export type Choice = (change: LocalChange) => boolean;

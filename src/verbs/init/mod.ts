@@ -1,5 +1,6 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, orElseLater, withFlags } from "../../base/errors.ts";
+import { commaList } from "../../base/lists.ts";
 import { normalize, resolve } from "../../base/path.ts";
 import { isCredential } from "../../base/secrets.ts";
 import { unknownName } from "../../base/words.ts";
@@ -25,7 +26,7 @@ import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { gateOf } from "../shared/consent.ts";
 import { offered } from "../shared/remedies.ts";
-import { badValue, commaList } from "../shared/values.ts";
+import { badValue } from "../shared/values.ts";
 
 export interface InitOptions {
   kit: string;

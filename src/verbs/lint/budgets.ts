@@ -1,4 +1,4 @@
-import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
+import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/findings.ts";
 import { byteLength } from "../../base/text.ts";
 import { proseLines } from "../../formats/markdown.ts";
 import { isTrue } from "../../sources/document.ts";

@@ -1,4 +1,4 @@
-import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/skill_search.ts";
+import { MAX_DESCRIPTION_LENGTH } from "../../agents/loading/findings.ts";
 import { basename } from "../../base/path.ts";
 import { BOM, decodeLossily } from "../../base/text.ts";
 import { type Item, MAX_NAME_LENGTH, type Skill } from "../../sources/item.ts";

@@ -1,18 +1,19 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { unknownName } from "../../base/words.ts";
+import { followedNotices } from "../../edit/followed_profile.ts";
 import { chooseKit } from "../../edit/install.ts";
 import { contentFolder, inheritedItems } from "../../edit/kit/own_kit.ts";
 import { requireProjectKit } from "../../edit/project.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
+import { followedProfile } from "../../runtime/launch/session_profile.ts";
 import { slug } from "../../sources/item.ts";
 import { ALL_KINDS, KINDS, traitsOf } from "../../sources/kinds.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { USER } from "../../state/state.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { followedNotices, followedProfile } from "../shared/session_profile.ts";
 import { SCAFFOLDED } from "../table.ts";
 import { newProfile, taken } from "./profile.ts";
 

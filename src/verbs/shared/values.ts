@@ -1,14 +1,10 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
+import { commaList } from "../../base/lists.ts";
 import { validate } from "../../formats/validate.ts";
 import { type Config, configSchema } from "../../state/config.ts";
 
 export function badValue(flag: string, typed: string, expected: string): KitbagError {
   return new KitbagError(Exit.usage, `${flag} cannot be "${typed}"`, { remedy: `Give ${expected}.` });
-}
-
-/** A repeatable flag's values, which commas may also separate. */
-export function commaList(values: readonly string[] | undefined): string[] | undefined {
-  return values?.flatMap((value) => value.split(",")).map((value) => value.trim()).filter(Boolean);
 }
 
 export function renames(values: readonly string[] | undefined): Record<string, string> | undefined {

@@ -2,7 +2,7 @@
 // Claude's installer appends its alias to the end of the start-up file. kitbag starts only if an alias may be a client's.
 import { shellQuote } from "../../base/paths.ts";
 import { CLIENT_IDS } from "../../kit/names.ts";
-import { fishQuote, type Shell } from "../completions/mod.ts";
+import { fishQuote, type Shell } from "../shared/shells.ts";
 import { type Alias, KITBAG_FUNCTION } from "./aliases.ts";
 import { commandsIn, unquoted } from "./words.ts";
 

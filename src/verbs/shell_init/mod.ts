@@ -1,7 +1,7 @@
 import { programWords } from "../../base/context.ts";
 import { readInput } from "../../runtime/entry.ts";
-import { shellNamed } from "../completions/mod.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { shellNamed } from "../shared/shells.ts";
 import { throughLauncher } from "./aliases.ts";
 import { DIALECTS } from "./dialects.ts";
 

@@ -1,8 +1,7 @@
 import type { Disk } from "../../../base/disk.ts";
-import type { Launchable } from "../catalog.ts";
-import type { Request } from "../client.ts";
+import type { Launchable, Request } from "../client.ts";
 import { flagWords, usage } from "../options.ts";
-import { conversationFile, resumedId } from "./mod.ts";
+import { conversationFile, resumedId } from "./conversations.ts";
 
 /** Claude shortens the folder name of a longer path, and adds a hash. */
 const MAX_SLUG = 200;

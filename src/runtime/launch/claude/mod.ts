@@ -1,11 +1,11 @@
 import { claudeFolder, profileFolders } from "../../../agents/claude/profiles.ts";
 import { claude } from "../../../agents/declarations/claude.ts";
-import type { Disk } from "../../../base/disk.ts";
 import { shortName } from "../../../kit/models.ts";
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
 import type { Client } from "../client.ts";
-import { flagWords, type Options } from "../options.ts";
+import { flagWords } from "../options.ts";
 import { listValues } from "./arguments.ts";
+import { conversationFile, resumedId } from "./conversations.ts";
 import { accountOf, prepare } from "./prepare.ts";
 
 const SUBCOMMANDS =
@@ -13,15 +13,6 @@ const SUBCOMMANDS =
 /** Claude has too many flags with a value to list, so these are the usual ones without. */
 const SWITCHES =
   /^(?:-[cp]+|--(?:continue|print|verbose|ide|bare|fork-session|(?:allow-)?dangerously-skip-permissions))$/;
-
-export function resumedId({ args }: Options): string | undefined {
-  return /(?:^|\0)(?:--resume[=\0]|-p?r\0?)([\da-f]{8}-[\da-f-]{27})(?:\0|$)/.exec(flagWords(args).join("\0"))?.[1];
-}
-
-export function conversationFile(disk: Disk, folder: string, id: string): string | undefined {
-  return disk.list(`${folder}/projects`).map((slug) => `${folder}/projects/${slug}/${id}.jsonl`)
-    .find((path) => disk.typeOf(path) === "file");
-}
 
 export const client: Client = {
   id: "claude",

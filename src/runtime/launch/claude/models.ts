@@ -9,8 +9,7 @@ import {
   modelsOfMode,
   modelTable,
 } from "../../../kit/models.ts";
-import type { Launchable } from "../catalog.ts";
-import type { Request } from "../client.ts";
+import type { Launchable, Request } from "../client.ts";
 import { isSwitchedOn } from "./account.ts";
 import type { Provider } from "./provider.ts";
 import { readableVariables, type Settings } from "./settings.ts";

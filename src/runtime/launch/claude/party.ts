@@ -1,7 +1,7 @@
 import type { Disk } from "../../../base/disk.ts";
 import { storedReceipts } from "../../../core/receipts.ts";
 import { BASE_URL } from "../../../kit/claude_variables.ts";
-import type { Launchable } from "../catalog.ts";
+import type { Launchable } from "../client.ts";
 import { type Provider, refusal, reinstall } from "./provider.ts";
 
 function wasWrittenByKitbag(disk: Disk, kitbagHome: string, path: string): boolean {

@@ -2,8 +2,6 @@ import type { Disk } from "../../../base/disk.ts";
 import { Exit, inFile, KitbagError, type Notice, type Remedy } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/paths.ts";
 import { parseEnv } from "../../../formats/env.ts";
-import type { Launchable } from "../catalog.ts";
-import { type Fetched, secretsOf } from "../environment.ts";
 import {
   API_KEY,
   AUTH_TOKEN,
@@ -15,6 +13,8 @@ import {
   providerFile,
   type Variables,
 } from "../../../kit/claude_variables.ts";
+import type { Fetched, Launchable } from "../client.ts";
+import { secretsOf } from "../environment.ts";
 
 export interface Provider {
   /** The profile's provider.env. With a `keyCommand` alone, it need not exist. */

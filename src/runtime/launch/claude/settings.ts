@@ -5,7 +5,7 @@ import { mainRootOf, workTreeOf } from "../../../base/git_folder.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
 import { absolutePath } from "../../../base/paths.ts";
 import { lineAt, withoutBom } from "../../../base/text.ts";
-import type { Launchable } from "../catalog.ts";
+import type { Launchable } from "../client.ts";
 
 const MANAGED_FOLDERS = { linux: "/etc/claude-code", macos: "/Library/Application Support/ClaudeCode" };
 

@@ -8,7 +8,7 @@ import type { Mode } from "../../../kit/mode.ts";
 import type { Client, Request } from "../client.ts";
 import { skillsIn, switches, viewsOf } from "../loadout.ts";
 import { flagValues, resumes } from "./arguments.ts";
-import { configFlags, type Override } from "./prepare.ts";
+import { configFlags, type Override } from "./overrides.ts";
 
 const INSTRUCTIONS = "developer_instructions";
 const MODE_TEXT = "KITBAG_MODE_TEXT";

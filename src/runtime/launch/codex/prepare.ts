@@ -1,18 +1,10 @@
-import type { Json } from "../../../base/json.ts";
-import { spellValue } from "../../../formats/toml/spell.ts";
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
 import type { Client, Prepared, Request } from "../client.ts";
 import { environmentFor, secretsOf } from "../environment.ts";
 import { flagWords, usage } from "../options.ts";
 import { isInteractive } from "./arguments.ts";
+import { configFlags, type Override } from "./overrides.ts";
 import { loadProvider, OPENAI_ACCOUNT, OPENAI_CREDENTIALS } from "./provider.ts";
-
-/** A key as `-c` takes it, which is without TOML's quotes, and its value. */
-export type Override = [key: string, value: Json | undefined];
-
-export function configFlags(overrides: readonly Override[]): string[] {
-  return overrides.flatMap(([key, value]) => value === undefined ? [] : ["-c", `${key}=${spellValue(value)}`]);
-}
 
 /** It reads Codex's settings, and so needs packages. The name is computed, so that other launches do not analyse them. */
 function modes(): Promise<typeof import("./mode.ts")> {

@@ -3,9 +3,8 @@ import type { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError } from "../../../base/errors.ts";
 import { type JsonObject, valueAt } from "../../../base/json.ts";
 import { attempt } from "../../entry.ts";
-import type { Launchable } from "../catalog.ts";
-import type { Request } from "../client.ts";
-import { type Fetched, shellVariables } from "../environment.ts";
+import type { Fetched, Launchable, Request } from "../client.ts";
+import { shellVariables } from "../environment.ts";
 import { onlyPrints } from "../options.ts";
 
 const OPENAI = "https://api.openai.com/v1";

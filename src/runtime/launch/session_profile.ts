@@ -1,23 +1,16 @@
 // The profile that a verb writes to when none is named. Other profiles extend `default`, so what is written there from
 // a work session would reach every account.
 import { currentFolder } from "../../agents/registry.ts";
-import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
+import type { FollowedProfile } from "../../edit/followed_profile.ts";
 import type { Machine } from "../../engine/machine.ts";
 import { bindingsAt } from "../../kit/folders.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { Catalog } from "../../runtime/launch/catalog.ts";
-import { client as claude } from "../../runtime/launch/claude/mod.ts";
-import { client as codex } from "../../runtime/launch/codex/mod.ts";
-import { folderVariables } from "../../runtime/launch/environment.ts";
-
-/** A profile that the user did not name, and why it was taken. */
-export interface FollowedProfile {
-  name: string;
-  reason: "session" | "folder";
-}
-
-const REASONS = { session: "which this session runs in", folder: "which this folder is bound to" };
+import { Catalog } from "./catalog.ts";
+import { client as claude } from "./claude/mod.ts";
+import { client as codex } from "./codex/mod.ts";
+import { folderVariables } from "./environment.ts";
 
 /** A launched session names its profile. One that went around the launcher has only its folder. */
 function profileOfSession(catalog: Catalog): string | undefined {
@@ -45,11 +38,4 @@ export function followedProfile({ disk, context }: Machine): FollowedProfile | u
   if (ofSession) return ofSession;
   const bindings = bindingsAt(disk, ofClaude.survey(true).bindings, context.cwd);
   return onlyOne(bindings.map(({ profile }) => profile), "folder");
-}
-
-export function followedNotices(followed: FollowedProfile | undefined): Notice[] {
-  if (!followed) return [];
-  const message = `this is for the profile "${followed.name}", ${REASONS[followed.reason]}. ` +
-    "Name another with --profile.";
-  return [{ level: "info", message }];
 }

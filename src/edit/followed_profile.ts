@@ -1,10 +1,25 @@
-// Keeps a source that follows a session's profile out of the agents that another profile uses too.
-import { slotOf } from "../../../installers/mod.ts";
-import { claude } from "../../agents/declarations/claude.ts";
-import { Exit, KitbagError } from "../../base/errors.ts";
-import type { Machine } from "../../engine/machine.ts";
-import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { USER } from "../../state/state.ts";
+// A source that follows a session's profile is kept out of the agents that another profile uses too.
+import { slotOf } from "../../installers/mod.ts";
+import { claude } from "../agents/declarations/claude.ts";
+import { Exit, KitbagError, type Notice } from "../base/errors.ts";
+import type { Machine } from "../engine/machine.ts";
+import { ScopeInstalls } from "../engine/scope_installs.ts";
+import { USER } from "../state/state.ts";
+
+/** A profile that the user did not name, and why it was taken. */
+export interface FollowedProfile {
+  name: string;
+  reason: "session" | "folder";
+}
+
+const REASONS = { session: "which this session runs in", folder: "which this folder is bound to" };
+
+export function followedNotices(followed: FollowedProfile | undefined): Notice[] {
+  if (!followed) return [];
+  const message = `this is for the profile "${followed.name}", ${REASONS[followed.reason]}. ` +
+    "Name another with --profile.";
+  return [{ level: "info", message }];
+}
 
 /** Returns the agents that have one folder for all profiles, unless this profile installed it. */
 function sharedAgents(machine: Machine, profile: string, ids: readonly string[]): string[] {
