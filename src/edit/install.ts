@@ -63,8 +63,8 @@ export function chooseKit(machine: Machine, typed: string | undefined, scope: st
   return used.find((ref) => ref.profile === profile)?.kit ?? config.kit ?? used[0]?.kit ?? BUILTIN;
 }
 
-/** Frees a slot, whether it was taken by name or through a profile's list. */
-export function vacate(intent: ScopeIntent, slot: string, { installer, profile }: InstallRecord): void {
+/** The slot may have been taken by name, or through a profile's list. */
+export function freeSlot(intent: ScopeIntent, slot: string, { installer, profile }: InstallRecord): void {
   delete intent.installs[slot];
   const except = intent.follows[profile]?.except;
   if (except && !except.includes(installer)) except.push(installer);
@@ -91,7 +91,7 @@ function follow(machine: Machine, scope: string, kit: string, profile: Profile, 
     if (holder?.profile === profile.name) {
       delete intent.installs[slot];
       if (isMoved(machine, installer, holder.folder)) folders[installer] = holder.folder;
-    } else if (holder && force) vacate(intent, slot, holder);
+    } else if (holder && force) freeSlot(intent, slot, holder);
     else if (holder) {
       if (!intent.installs[slot]) except.push(installer);
       notices.push({ level: "warning", message: `skipped: ${slotTaken(holder)}. --force takes it.` });
@@ -113,7 +113,7 @@ function installByName(machine: Machine, scope: string, install: InstallRecord, 
       const remedy = [`--force gives it to "${install.profile}".`, ...beside];
       throw new KitbagError(Exit.conflict, slotTaken(holder), { remedy });
     }
-    vacate(intent, slot, holder);
+    freeSlot(intent, slot, holder);
   }
   intent.installs[slot] = { ...install, folder: folderFor(machine, install.installer) };
 }

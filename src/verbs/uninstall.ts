@@ -2,7 +2,7 @@ import { slotOf } from "../../installers/mod.ts";
 import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
 import { repositoryOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
-import { vacate } from "../edit/install.ts";
+import { freeSlot } from "../edit/install.ts";
 import { installerNamed, installRecords, namedInstalls } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
@@ -56,7 +56,7 @@ function dropInstaller(machine: Machine, scope: string, typed: string, profile: 
     const message = `${installer} is not installed${profile ? ` from "${profile}"` : ""} in this scope`;
     return [{ level: "warning", message }];
   }
-  vacate(intent, slot, holder);
+  freeSlot(intent, slot, holder);
   return [];
 }
 

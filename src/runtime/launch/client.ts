@@ -55,7 +55,7 @@ export interface Environment {
 }
 
 /** What a client is given to prepare a launch. It reads through `disk`, and runs and writes nothing. */
-export interface Request extends Choice {
+export interface LaunchRequest extends Choice {
   disk: Disk;
   context: Context;
   options: Options;
@@ -91,5 +91,5 @@ export interface Client extends ClientSyntax {
   /** For the pickers and `--list`. */
   accountOf(disk: Disk, context: Context, profile: Launchable): string;
   modelOf(mode: Mode): string;
-  prepare(request: Request): Promise<Prepared>;
+  prepare(request: LaunchRequest): Promise<Prepared>;
 }

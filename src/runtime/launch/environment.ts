@@ -2,7 +2,7 @@ import type { Context } from "../../base/context.ts";
 import { absolutePath } from "../../base/paths.ts";
 import type { Variables } from "../../kit/claude_variables.ts";
 import { FORCED } from "../../kit/names.ts";
-import type { Client, Environment, Fetched, Request } from "./client.ts";
+import type { Client, Environment, Fetched, LaunchRequest } from "./client.ts";
 import { onlyPrints } from "./options.ts";
 
 /** The names that a launch took from its profile and mode, so that a launch inside it can clear them. */
@@ -27,11 +27,11 @@ export function shellVariables({ env }: Context): Context["env"] {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !added.includes(name)));
 }
 
-export function secretsOf({ secrets = {} }: Request["profile"]): Fetched[] {
+export function secretsOf({ secrets = {} }: LaunchRequest["profile"]): Fetched[] {
   return Object.entries(secrets).map(([name, command]) => ({ name, key: `secrets.${name}`, command }));
 }
 
-export function environmentFor(client: Client, request: Request, wanted: Wanted): Environment {
+export function environmentFor(client: Client, request: LaunchRequest, wanted: Wanted): Environment {
   const { context: { env, home, cwd }, profile, project, options } = request;
   const names = folderVariables(client);
   const fetched = onlyPrints(options) ? [] : wanted.fetched.filter(({ name }) => name !== names.folder);

@@ -7,10 +7,10 @@ import { dirname } from "../../base/path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { suggestion } from "../../base/words.ts";
 import { keeps } from "../../kit/mode.ts";
-import type { Client, Request } from "./client.ts";
+import type { Client, LaunchRequest } from "./client.ts";
 
 /** The client's view at each folder from the working one up to its repository's root, since it reads them all. */
-export function viewsOf({ agent }: Client, { disk, context, profile: { folder }, cwd }: Request): AgentView[] {
+export function viewsOf({ agent }: Client, { disk, context, profile: { folder }, cwd }: LaunchRequest): AgentView[] {
   const [top, views] = [projectRootOf(disk, cwd), [] as AgentView[]];
   for (let at = disk.real(cwd); isWithin(top, at); at = dirname(at)) {
     const root = at === disk.real(context.home) ? undefined : at;
@@ -28,7 +28,7 @@ export function skillsIn(views: readonly AgentView[]): ListedSkill[] {
 
 /** Whether each of `present` stays. A name in the mode that nothing has is a warning, since machines differ. */
 export function switches(
-  { mode, notices }: Request,
+  { mode, notices }: LaunchRequest,
   key: "skills" | "mcp" | "plugins",
   present: readonly string[],
 ): [string, boolean][] {

@@ -8,7 +8,7 @@ import { listen } from "../../base/signals.ts";
 import { inert } from "../../base/terminal.ts";
 import { readWords } from "../entry.ts";
 import { type Ending, endLike, supervise } from "./child.ts";
-import type { Choice, Client, Launchable, Request } from "./client.ts";
+import type { Choice, Client, Launchable, LaunchRequest } from "./client.ts";
 import { loadClient } from "./clients.ts";
 import { folderVariables } from "./environment.ts";
 import { LAUNCH_FLAGS, onlyPrints, type Options, optionsOf, usage } from "./options.ts";
@@ -94,7 +94,7 @@ async function recallOrChoose(
 }
 
 /** A name in the wrong place would be sent as a prompt, perhaps with another account. */
-function refuseStray({ context, options, disk, survey }: Request, { id }: Client): void {
+function refuseStray({ context, options, disk, survey }: LaunchRequest, { id }: Client): void {
   if (!options.stray) return;
   const { word, followsFlag } = options.stray;
   const named = options.name ?? options.profile ?? options.preset;

@@ -4,7 +4,7 @@ import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { expandHome } from "../../base/paths.ts";
 import { replaceFile } from "../../base/write.ts";
 import { envEditor } from "../../formats/env.ts";
-import type { Client, Fetched, Launchable, Prepared, Request } from "./client.ts";
+import type { Client, Fetched, Launchable, LaunchRequest, Prepared } from "./client.ts";
 import { applied } from "./environment.ts";
 
 const DEPTH = "KITBAG_LAUNCH_DEPTH";
@@ -12,7 +12,7 @@ const MAX_DEPTH = 8;
 const MAX_WRAPPER_BYTES = 8192;
 
 /** All of a launch, checked. */
-export interface Launch extends Request, Prepared {
+export interface Launch extends LaunchRequest, Prepared {
   client: Client;
   /** The client's executable, if there is one. */
   program: string | undefined;

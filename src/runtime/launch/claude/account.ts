@@ -5,7 +5,7 @@ import type { Disk } from "../../../base/disk.ts";
 import { type Notice, orElse } from "../../../base/errors.ts";
 import { isAuth, isProviderVariable, isRouting, providerFile } from "../../../kit/claude_variables.ts";
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
-import type { Request } from "../client.ts";
+import type { LaunchRequest } from "../client.ts";
 import { shellVariables } from "../environment.ts";
 import type { Provider } from "./provider.ts";
 import { type Settings, settingsFile, stateFile } from "./settings.ts";
@@ -20,7 +20,7 @@ const OTHER_LOGIN = new RegExp(
 const MODEL_CHOICE = /_MODEL(?:_|$)|_MAX_CONTEXT_TOKENS$|^ANTHROPIC_BETAS$/;
 
 /** A launch, or `doctor`'s trial of one, which has no options. */
-type Session = Pick<Request, "disk" | "context" | "profile"> & Partial<Pick<Request, "options">>;
+type Session = Pick<LaunchRequest, "disk" | "context" | "profile"> & Partial<Pick<LaunchRequest, "options">>;
 
 /** The shell's environment, parted into what Claude gets and the names that it does not. */
 export interface Inheritance {

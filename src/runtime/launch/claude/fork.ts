@@ -1,5 +1,5 @@
 import type { Disk } from "../../../base/disk.ts";
-import type { Launchable, Request } from "../client.ts";
+import type { Launchable, LaunchRequest } from "../client.ts";
 import { flagWords, usage } from "../options.ts";
 import { conversationFile, resumedId } from "./conversations.ts";
 
@@ -20,7 +20,7 @@ function latestConversation(disk: Disk, folder: string, cwd: string): string | u
 
 /** The user's arguments, with the conversation of `--from` in place of their `--continue` or `--resume ID`. */
 export function forkedArguments(
-  { disk, options, profile, cwd, notices }: Request,
+  { disk, options, profile, cwd, notices }: LaunchRequest,
   from: Launchable,
   account: string,
 ): readonly string[] {

@@ -5,7 +5,7 @@ import { orElse } from "../../../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../../base/json.ts";
 import { basename } from "../../../base/path.ts";
 import { keeps } from "../../../kit/mode.ts";
-import type { Client, Request } from "../client.ts";
+import type { Client, LaunchRequest } from "../client.ts";
 import { skillsIn, switches, viewsOf } from "../loadout.ts";
 import { usage } from "../options.ts";
 import { flagSettings, settingsFile, stateFile } from "./settings.ts";
@@ -25,7 +25,7 @@ function commandsIn(view: AgentView, folder: string): string[] {
   );
 }
 
-function serverNames(views: readonly AgentView[], { disk, context, profile }: Request): string[] {
+function serverNames(views: readonly AgentView[], { disk, context, profile }: LaunchRequest): string[] {
   const state = orElse(stateFile(disk, context, profile).read);
   return views.flatMap((view) => [
     ...view.scopes.flatMap((scope) => serversAt(view, scope).entries.map(([name]) => name)),
@@ -34,7 +34,7 @@ function serverNames(views: readonly AgentView[], { disk, context, profile }: Re
 }
 
 /** The value of `--settings` for a mode's loadout. Claude keeps only the last such flag, so the user's own is merged in. */
-export function settingsFor(client: Client, request: Request, typed: string | undefined): string {
+export function settingsFor(client: Client, request: LaunchRequest, typed: string | undefined): string {
   const { disk, context, cwd, mode } = request;
   const views = viewsOf(client, request);
   const skills = skillsIn(views);

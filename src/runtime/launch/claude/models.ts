@@ -9,7 +9,7 @@ import {
   modelsOfMode,
   modelTable,
 } from "../../../kit/models.ts";
-import type { Launchable, Request } from "../client.ts";
+import type { Launchable, LaunchRequest } from "../client.ts";
 import { isSwitchedOn } from "./account.ts";
 import type { Provider } from "./provider.ts";
 import { readableVariables, type Settings } from "./settings.ts";
@@ -51,7 +51,7 @@ function usersModels(inherited: Partial<Variables>, settings: readonly Settings[
 
 /** `typed` is a `--model` among the user's arguments, and `inherited` the shell's environment as far as Claude gets it. */
 export function resolveModels(
-  { profile, mode, options, notices }: Request,
+  { profile, mode, options, notices }: LaunchRequest,
   provider: Provider | undefined,
   typed: string | undefined,
   inherited: Partial<Variables>,

@@ -3,7 +3,7 @@ import type { Disk } from "../../../base/disk.ts";
 import { valueAt } from "../../../base/json.ts";
 import { BASE_URL, EFFORT, foreignHost, isAuth } from "../../../kit/claude_variables.ts";
 import { shortName } from "../../../kit/models.ts";
-import type { Client, Launchable, Prepared, Request } from "../client.ts";
+import type { Client, Launchable, LaunchRequest, Prepared } from "../client.ts";
 import { applied, environmentFor, secretsOf, type Wanted } from "../environment.ts";
 import { type Inheritance, inheritanceOf, withheldNotices } from "./account.ts";
 import { claudeArguments, flagValue } from "./arguments.ts";
@@ -24,7 +24,7 @@ export function accountOf(disk: Disk, context: Context, profile: Launchable): st
 }
 
 function wantedVariables(
-  { profile, mode, project, notices }: Request,
+  { profile, mode, project, notices }: LaunchRequest,
   provider: Provider | undefined,
   models: Models,
   { inherited, withheld }: Inheritance,
@@ -62,7 +62,7 @@ const loadouts = (): Promise<typeof import("./loadout.ts")> => import(import.met
 const forks = (): Promise<typeof import("./fork.ts")> => import(import.meta.resolve("./fork.ts"));
 const parties = (): Promise<typeof import("./party.ts")> => import(import.meta.resolve("./party.ts"));
 
-export async function prepare(client: Client, request: Request): Promise<Prepared> {
+export async function prepare(client: Client, request: LaunchRequest): Promise<Prepared> {
   const { disk, context, profile, mode, from, options, cwd, notices } = request;
   const provider = loadProvider(disk, profile, notices);
   if (provider?.fetched && provider.variables[BASE_URL] !== profile.claude?.provider?.[BASE_URL]) {

@@ -5,7 +5,7 @@ import { absolutePath } from "../../../base/paths.ts";
 import { parseTomlText } from "../../../formats/toml/mod.ts";
 import type { Variables } from "../../../kit/claude_variables.ts";
 import type { Mode } from "../../../kit/mode.ts";
-import type { Client, Request } from "../client.ts";
+import type { Client, LaunchRequest } from "../client.ts";
 import { skillsIn, switches, viewsOf } from "../loadout.ts";
 import { flagValues, resumes } from "./arguments.ts";
 import { configFlags, type Override } from "./overrides.ts";
@@ -31,7 +31,11 @@ function textOnResume(): Override[] {
   ];
 }
 
-function loadout(request: Request, skills: readonly string[], layers: readonly (JsonObject | undefined)[]): Override[] {
+function loadout(
+  request: LaunchRequest,
+  skills: readonly string[],
+  layers: readonly (JsonObject | undefined)[],
+): Override[] {
   const named = (key: "mcp" | "plugins", table: string): Override[] => {
     const present = layers.flatMap((data) => isObject(data?.[table]) ? Object.keys(data[table]) : []);
     return switches(request, key, present).map(([name, stays]) => [`${table}.${name}.enabled`, stays]);
@@ -45,7 +49,7 @@ function loadout(request: Request, skills: readonly string[], layers: readonly (
 }
 
 /** What a mode adds to a launch of Codex, apart from its model. */
-export function partOf(client: Client, request: Request, mode: Mode): ModePart {
+export function partOf(client: Client, request: LaunchRequest, mode: Mode): ModePart {
   const { context, profile, options, options: { args } } = request;
   const cwd = absolutePath(client.workingFolder?.(args) ?? ".", context.home, request.cwd);
   const views = viewsOf(client, { ...request, cwd });

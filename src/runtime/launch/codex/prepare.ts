@@ -1,5 +1,5 @@
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
-import type { Client, Prepared, Request } from "../client.ts";
+import type { Client, LaunchRequest, Prepared } from "../client.ts";
 import { environmentFor, secretsOf } from "../environment.ts";
 import { flagWords, usage } from "../options.ts";
 import { isInteractive } from "./arguments.ts";
@@ -12,7 +12,7 @@ function modes(): Promise<typeof import("./mode.ts")> {
 }
 
 /** Ours go first and are all `-c`, so that any flag of the user's wins. */
-export async function prepare(client: Client, request: Request): Promise<Prepared> {
+export async function prepare(client: Client, request: LaunchRequest): Promise<Prepared> {
   const { context, profile, mode, from, options, notices } = request;
   if (from) throw usage("Codex cannot resume a conversation of another folder", "Leave out --from.");
   const provider = loadProvider(request);

@@ -3,7 +3,7 @@ import type { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError } from "../../../base/errors.ts";
 import { type JsonObject, valueAt } from "../../../base/json.ts";
 import { attempt } from "../../entry.ts";
-import type { Fetched, Launchable, Request } from "../client.ts";
+import type { Fetched, Launchable, LaunchRequest } from "../client.ts";
 import { shellVariables } from "../environment.ts";
 import { onlyPrints } from "../options.ts";
 
@@ -35,7 +35,7 @@ export interface Provider {
 }
 
 /** Always a provider of our own, since the built-in one sends the stored login to whatever URL it is given. */
-export function loadProvider({ context, profile, options }: Request): Provider | undefined {
+export function loadProvider({ context, profile, options }: LaunchRequest): Provider | undefined {
   const { provider, keyCommand: command } = profile.codex ?? {};
   if (!provider && !command) return undefined;
   const { model, ...own } = provider ?? { base_url: OPENAI, model: undefined };
