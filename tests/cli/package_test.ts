@@ -121,7 +121,7 @@ test("the git repository installs, and runs offline with no cache", async (home)
 test("a checkout that cannot download its libraries says so in one line", async (home) => {
   await using proxy = deadProxy();
   const env = { ...proxy.env, DENO_DIR: home.path("empty") };
-  for (const verb of ["--version", "sync"]) {
+  for (const verb of ["status", "sync"]) {
     const { code, err } = await home.exec(Deno.execPath(), ["run", "-qA", join(ROOT, "mod.ts"), verb], { env });
     assert.equal(code, 2);
     assert.match(err, /^kitbag: a checkout downloads its libraries once.*\n$/);
