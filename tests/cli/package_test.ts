@@ -124,7 +124,7 @@ test("a checkout that cannot download its libraries says so in one line", async 
   for (const verb of ["status", "sync"]) {
     const { code, err } = await home.exec(Deno.execPath(), ["run", "-qA", join(ROOT, "mod.ts"), verb], { env });
     assert.equal(code, 2);
-    assert.match(err, /^kitbag: a checkout downloads its libraries once.*\n$/);
+    assert.match(err, /^error: a checkout downloads its libraries once.*\n$/);
   }
 });
 
