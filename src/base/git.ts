@@ -1,6 +1,5 @@
 import type { Disk } from "./disk.ts";
 import { type Cause, Exit, KitbagError } from "./errors.ts";
-import type { WorkTree } from "./git_folder.ts";
 import { maskText } from "./secrets.ts";
 import { listen } from "./signals.ts";
 
@@ -66,19 +65,6 @@ function commandOf(program: string, args: readonly string[], options: RunOptions
   });
 }
 
-function startFailure(program: string, error: unknown): unknown {
-  if (!(error instanceof Deno.errors.NotFound)) return error;
-  const remedy = `Install ${program}.`;
-  return new KitbagError(Exit.unreachable, `${program} is not installed`, { cause: "missing-program", remedy });
-}
-
-function textOf(program: string, { success, code, stdout, stderr }: Deno.CommandOutput): string {
-  if (success) return new TextDecoder().decode(stdout);
-  const reason = reasonIn(new TextDecoder().decode(stderr)) || `${program} exited with ${code}`;
-  const cause = CAUSES.find(([words]) => words.test(reason))?.[1];
-  throw new KitbagError(Exit.unreachable, maskText(reason), { cause });
-}
-
 /**
  * Runs a program and gives its output. Unless it may prompt, it gets a session of its own: with no terminal neither git
  * nor ssh can ask, and a timeout ends all that it started.
@@ -91,7 +77,9 @@ export async function run(program: string, args: readonly string[], options: Run
   try {
     child = commandOf(program, args, options).spawn();
   } catch (error) {
-    throw startFailure(program, error);
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+    const remedy = `Install ${program}.`;
+    throw new KitbagError(Exit.unreachable, `${program} is not installed`, { cause: "missing-program", remedy });
   }
   const stop = (): void => killGroup(child.pid);
   using _signals = listen(Object.keys(SIGNALS) as Deno.Signal[], (name) => {
@@ -100,9 +88,13 @@ export async function run(program: string, args: readonly string[], options: Run
   });
   signal?.addEventListener("abort", stop);
   try {
-    const output = await child.output();
+    const { success, code, stdout, stderr } = await child.output();
     if (signal?.aborted) throw tooLate;
-    return textOf(program, output);
+    if (success) return new TextDecoder().decode(stdout);
+    const reason = reasonIn(new TextDecoder().decode(stderr)) || `${program} exited with ${code}`;
+    throw new KitbagError(Exit.unreachable, maskText(reason), {
+      cause: CAUSES.find(([words]) => words.test(reason))?.[1],
+    });
   } finally {
     signal?.removeEventListener("abort", stop);
   }
@@ -196,20 +188,6 @@ export function askGit(disk: Disk, args: readonly string[], options: RunOptions)
 export function readGit(disk: Disk, args: readonly string[], options: RunOptions): Uint8Array | undefined {
   const output = runForPlan(disk, args, options);
   return output?.success ? output.stdout : undefined;
-}
-
-/** Lists an index as it is stored, whatever files are in the work tree. */
-export function listIndex({ root, gitFolder }: WorkTree): string {
-  // A git older than 2.31 takes no settings from the environment, and this may be a stranger's repository.
-  const settings = ["-c", "core.fsmonitor=", "-c", "sparse.expectFilesOutsideOfPatterns=true"];
-  const args = [...settings, `--git-dir=${gitFolder}`, `--work-tree=${root}`, "ls-files", "-z", "-t", "--stage"];
-  // With no protocol allowed, a partial clone cannot fetch the trees of a sparse index.
-  const env = { ...Deno.env.toObject(), GIT_ALLOW_PROTOCOL: "" };
-  try {
-    return textOf("git", commandOf("git", args, withSettings({ env, cwd: root })).outputSync());
-  } catch (error) {
-    throw startFailure("git", error);
-  }
 }
 
 const PATHS_AT_ONCE = 500;

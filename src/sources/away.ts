@@ -24,13 +24,12 @@ export function gitCommand(folder: string, ...args: string[]): string {
 }
 
 /** A project's kit lies among the project's other work, so only a conflict in the kit itself counts. */
-function conflictIn(disk: Disk, tree: WorkTree, path: string): Fault | undefined {
-  const { root, gitFolder } = tree;
+function conflictIn(disk: Disk, { root, gitFolder }: WorkTree, path: string): Fault | undefined {
   const isProjects = isWithin(projectKit(root), path);
   if (!isProjects && MERGE_STATES.some((name) => disk.typeOf(`${gitFolder}/${name}`))) {
     return { reason: "is in the middle of a git merge or rebase", remedy: "Finish or abort it." };
   }
-  const unmerged = [...new Set(indexedPaths(disk, tree).unmerged)].filter((each) =>
+  const unmerged = [...new Set(indexedPaths(disk, gitFolder).unmerged)].filter((each) =>
     !isProjects || isWithin(PROJECT_KIT, each)
   );
   return unmerged.length === 0 ? undefined : {
@@ -50,7 +49,7 @@ export function checkoutFault(disk: Disk, path: string): Fault | undefined {
   if (!tree) return undefined;
   const conflict = conflictIn(disk, tree, real);
   if (conflict) return conflict;
-  const { submodules, sparse } = indexedPaths(disk, tree);
+  const { submodules, sparse } = indexedPaths(disk, tree.gitFolder);
   const inner = real.slice(tree.root.length + 1);
   const isMissing = disk.typeOf(real) === undefined;
   const touches = (each: string): boolean => isWithin(each, inner) || (isMissing && isWithin(inner, each));
@@ -83,7 +82,7 @@ export function requirePresent(disk: Disk, path: string, kept: string): void {
 export function partsKeptApart(disk: Disk, folder: string): string[] {
   const [real, tree] = [disk.real(folder), workTreeOf(disk, folder)];
   if (!tree) return [];
-  const { submodules, sparse } = indexedPaths(disk, tree);
+  const { submodules, sparse } = indexedPaths(disk, tree.gitFolder);
   return [...submodules, ...sparse].map((each) => `${tree.root}/${each}`).filter((path) => path.startsWith(`${real}/`));
 }
 

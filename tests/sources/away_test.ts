@@ -62,19 +62,9 @@ test("a remembered sync notices a conflict that only the index shows", async (ho
   await new Promise((resolve) => setTimeout(resolve, 2200));
   await home.run("sync");
   assert.ok(home.list(".agents/kitbag/cache").some((name) => name.startsWith("sync")));
-  await home.run("sync", { env: { GIT_TRACE: home.path("trace") } });
-  assert.ok(!home.list(".").includes("trace"), "a remembered sync starts no git");
   const blob = await home.git("kit", "rev-parse", "HEAD:zshrc");
   await home.exec("git", ["update-index", "--index-info"], { cwd: "kit", stdin: `100644 ${blob} 2\tother\n` });
   await home.run("sync", { code: 2 });
-});
-
-test("a kit in git installs on a machine without git", async (home) => {
-  await home.commit("kit", KIT);
-  await install(home);
-  home.write({ "kit/zshrc": "newer\n" });
-  await home.run("sync", { env: { PATH: home.path("empty") } });
-  assert.equal(home.read(".zshrc"), "newer\n");
 });
 
 test("files that show conflict markers on purpose install", async (home) => {

@@ -36,7 +36,7 @@ function mergedText(ours: string, theirs: string): string | undefined {
 export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
   const { disk, draft } = machine;
   const tree = workTreeOf(disk, root);
-  const unmerged = [...new Set(tree ? indexedPaths(disk, tree).unmerged : [])];
+  const unmerged = [...new Set(tree ? indexedPaths(disk, tree.gitFolder).unmerged : [])];
   if (unmerged.length === 0 || unmerged.some((name) => isWithin(PROJECT_KIT, name))) return [];
   const sidesOf = (path: string): string[] => {
     const text = orElse(() => disk.typeOf(path) === "file" && disk.text(path)) || "";
