@@ -13,14 +13,14 @@ import {
   movedFolders,
   namedInstalls,
 } from "../engine/installs.ts";
-import type { Machine, ScopeFlags } from "../engine/machine.ts";
+import type { Machine } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
 import type { Profile } from "../kit/profile.ts";
 import { vaultIn, vaultPath } from "../kit/vault.ts";
 import { type InstallRecord, recordedProfiles, type ScopeIntent, USER } from "../state/state.ts";
 import { withRenames } from "./add/selection.ts";
-import { verifyInstall } from "./install_checks.ts";
+import { type InstallOptions, verifyInstall } from "./install_checks.ts";
 
 function vaultOfClaude({ disk, context }: Machine): string | undefined {
   const folders = [context.env.CLAUDE_CONFIG_DIR || [], "~/.claude"].flat();
@@ -54,19 +54,6 @@ function recordChoices(machine: Machine, scope: string, profile: Profile, option
   if (options.skillBudget !== undefined) machine.config.skillBudget = options.skillBudget;
 }
 
-export interface InstallOptions extends ScopeFlags {
-  installers: readonly string[];
-  profile?: string;
-  kit?: string;
-  vault?: string;
-  rename?: Record<string, string>;
-  skip?: readonly string[];
-  skillBudget?: number | "off";
-  cap?: number;
-  allowHidden?: boolean;
-  force?: boolean;
-}
-
 /** `--kit`, else the one that the profile came from, else the default, else any other in use, else the starter. */
 export function chooseKit(machine: Machine, typed: string | undefined, scope: string, profile: string): string {
   const { context, config, state } = machine;
@@ -76,8 +63,8 @@ export function chooseKit(machine: Machine, typed: string | undefined, scope: st
   return used.find((ref) => ref.profile === profile)?.kit ?? config.kit ?? used[0]?.kit ?? BUILTIN;
 }
 
-/** Frees a slot, whether it was taken by name or through a profile's list. */
-export function vacate(intent: ScopeIntent, slot: string, { installer, profile }: InstallRecord): void {
+/** The slot may have been taken by name, or through a profile's list. */
+export function freeSlot(intent: ScopeIntent, slot: string, { installer, profile }: InstallRecord): void {
   delete intent.installs[slot];
   const except = intent.follows[profile]?.except;
   if (except && !except.includes(installer)) except.push(installer);
@@ -104,7 +91,7 @@ function follow(machine: Machine, scope: string, kit: string, profile: Profile, 
     if (holder?.profile === profile.name) {
       delete intent.installs[slot];
       if (isMoved(machine, installer, holder.folder)) folders[installer] = holder.folder;
-    } else if (holder && force) vacate(intent, slot, holder);
+    } else if (holder && force) freeSlot(intent, slot, holder);
     else if (holder) {
       if (!intent.installs[slot]) except.push(installer);
       notices.push({ level: "warning", message: `skipped: ${slotTaken(holder)}. --force takes it.` });
@@ -126,7 +113,7 @@ function installByName(machine: Machine, scope: string, install: InstallRecord, 
       const remedy = [`--force gives it to "${install.profile}".`, ...beside];
       throw new KitbagError(Exit.conflict, slotTaken(holder), { remedy });
     }
-    vacate(intent, slot, holder);
+    freeSlot(intent, slot, holder);
   }
   intent.installs[slot] = { ...install, folder: folderFor(machine, install.installer) };
 }

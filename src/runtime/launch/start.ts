@@ -4,16 +4,15 @@ import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { expandHome } from "../../base/paths.ts";
 import { replaceFile } from "../../base/write.ts";
 import { envEditor } from "../../formats/env.ts";
-import type { Launchable } from "./catalog.ts";
-import type { Client, Prepared, Request } from "./client.ts";
-import { applied, type Fetched } from "./environment.ts";
+import type { Client, Fetched, Launchable, LaunchRequest, Prepared } from "./client.ts";
+import { applied } from "./environment.ts";
 
 const DEPTH = "KITBAG_LAUNCH_DEPTH";
 const MAX_DEPTH = 8;
 const MAX_WRAPPER_BYTES = 8192;
 
 /** All of a launch, checked. */
-export interface Launch extends Request, Prepared {
+export interface Launch extends LaunchRequest, Prepared {
   client: Client;
   /** The client's executable, if there is one. */
   program: string | undefined;

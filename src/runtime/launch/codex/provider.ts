@@ -3,9 +3,8 @@ import type { Disk } from "../../../base/disk.ts";
 import { Exit, KitbagError } from "../../../base/errors.ts";
 import { type JsonObject, valueAt } from "../../../base/json.ts";
 import { attempt } from "../../entry.ts";
-import type { Launchable } from "../catalog.ts";
-import type { Request } from "../client.ts";
-import { type Fetched, shellVariables } from "../environment.ts";
+import type { Fetched, Launchable, LaunchRequest } from "../client.ts";
+import { shellVariables } from "../environment.ts";
 import { onlyPrints } from "../options.ts";
 
 const OPENAI = "https://api.openai.com/v1";
@@ -36,7 +35,7 @@ export interface Provider {
 }
 
 /** Always a provider of our own, since the built-in one sends the stored login to whatever URL it is given. */
-export function loadProvider({ context, profile, options }: Request): Provider | undefined {
+export function loadProvider({ context, profile, options }: LaunchRequest): Provider | undefined {
   const { provider, keyCommand: command } = profile.codex ?? {};
   if (!provider && !command) return undefined;
   const { model, ...own } = provider ?? { base_url: OPENAI, model: undefined };
