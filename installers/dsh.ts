@@ -5,7 +5,6 @@ import { asExpression, extraFor } from "../src/agents/mcp_shapes.ts";
 import { Exit, inFile, KitbagError } from "../src/base/errors.ts";
 import type { Artifact } from "../src/core/artifact.ts";
 import { outsideBlocks } from "../src/formats/block.ts";
-import { storedText } from "../src/formats/stored.ts";
 import { parseYamlWithScripts, Script, yamlWithScripts } from "../src/formats/yaml.ts";
 import { hookCommand, syncServers } from "./hook.ts";
 import type { AgentInstall, InstallContext, Installer } from "./installer.ts";
@@ -78,7 +77,13 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
     { kind: "block", path, name: "plugins", text, comment: COMMENT, label: "plugin rows", ...common },
     ...hook
       ? [
-        { kind: "file", path: configPath, content: storedText(hooks), label: "session-start hook", ...common } as const,
+        {
+          kind: "file",
+          path: configPath,
+          content: `${JSON.stringify(hooks, null, 2)}\n`,
+          label: "session-start hook",
+          ...common,
+        } as const,
       ]
       : [],
   ];

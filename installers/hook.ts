@@ -95,6 +95,7 @@ export function syncServers(install: AgentInstall, context: InstallContext): Wan
   return [{ name: OWN_SERVER, server: { command: shimPath(context), args: ["mcp-serve"] }, owners: [install.owner] }];
 }
 
+/** Whether `install hook` switched it on, or a followed profile lists it among its installers. */
 function isOn({ intent, installs }: InstalledScope): boolean {
   return intent.hook === true || installs.some(({ installer }) => installer === hook.id);
 }
@@ -102,7 +103,6 @@ function isOn({ intent, installs }: InstalledScope): boolean {
 /** The hooks that profiles list. Installing it adds the session-start hook for every agent of the scope. */
 export const hook: Installer = {
   id: "hook",
-  switchKey: "hook",
   needsShims: (_installs, scope) => isOn(scope) || [...scope.profiles.values()].some(({ hooks }) => hooks?.length),
   prepare(install, context) {
     const wanted = new Set([...install.profile?.hooks ?? [], ...isOn(context) ? ["session-start" as const] : []]);

@@ -1,7 +1,7 @@
 import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
-import { localHostName } from "../src/base/host_name.ts";
 import type { Context } from "../src/base/context.ts";
 import type { KitbagError, Notice } from "../src/base/errors.ts";
+import { localHostName } from "../src/base/host_name.ts";
 import type { JsonObject } from "../src/base/json.ts";
 import type { Artifact, Change, FolderFile } from "../src/core/artifact.ts";
 import type { McpServer } from "../src/kit/mcp.ts";
@@ -22,8 +22,6 @@ export interface Installer {
   userOnly?: boolean;
   /** It runs in every scope, and cannot be installed by name. */
   implicit?: boolean;
-  /** For a switch of the whole scope, which needs no profile: its key in the scope's intent. */
-  switchKey?: "hook";
   /** The agent whose folder it writes to. An agent's own installer need not say. */
   agent?: string;
   /** Where it writes by this environment, if that is no agent's folder. Only an install asks, and records the answer. */

@@ -76,8 +76,8 @@ export const quirksSchema = strict({
   overflow: oneOf(["trims-evenly", "drops"]).optional(),
   /** What of a project needs a trust that cannot be read from here. */
   needsTrust: z.array(oneOf(["skills", "servers"])).optional(),
-  /** For `import`, of a built-in agent: the user's instruction file. */
-  imported: strict({ instructions: z.string() }).optional(),
+  /** A first `import` reads its folder, though it is not installed. */
+  imported: flag,
   /** Paths in its folder that are one machine's state, which `import` leaves. `*` stands for any part of a name. */
   statePaths: z.array(z.string()).optional(),
   /** Keys of its settings that are such state, each with all below it. `*` stands for any one name. */

@@ -4,8 +4,7 @@ import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { distinct } from "../base/lists.ts";
 import { absolutePath } from "../base/paths.ts";
-import { withoutBom } from "../base/text.ts";
-import { parseStored } from "../formats/stored.ts";
+import { parseStored, versionOf } from "../core/stored/mod.ts";
 import { strict, validate } from "../formats/validate.ts";
 import type { Agent } from "./agent.ts";
 import { amp } from "./declarations/amp.ts";
@@ -51,15 +50,14 @@ export function loadAgents(disk: Disk, { kitbagHome }: Context, takenIds: readon
   const path = `${kitbagHome}/agents.json`;
   const text = disk.text(path);
   if (text === undefined) return BUILT_IN_AGENTS;
-  const shape = 'The file is {"version": 1, "agents": [...]}.';
+  const shape = `The file is {"version": ${versionOf("agents")}, "agents": [...]}.`;
   if (!/"version"\s*:/.test(text)) {
     throw new KitbagError(Exit.usage, "has no version", { path, line: 1, remedy: shape });
   }
   const schema = strict({
-    version: z.number(),
     agents: z.array(declarations.agentSchema.refine(({ id }) => !takenIds.includes(id), "that id is taken")),
   });
-  const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
+  const { agents } = validate(schema, parseStored("agents", text, path), { path, text, exit: Exit.usage });
   // A replacement mostly moves a place, and the client behind it reads as before.
   const declared = agents.map((agent) => ({
     ...agent,

@@ -4,7 +4,7 @@ import { Exit } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { FOLDER_MARKER, staysBelow } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
-import { corrupt, parseStored } from "../formats/stored.ts";
+import { corrupt, parseStored } from "./stored/mod.ts";
 
 /** The hash of each file that we wrote, by relative path. */
 export type FileHashes = Map<string, string>;
@@ -13,7 +13,7 @@ export function readMarker(node: Node | null, path: string): { digest: string; l
   if (node?.type !== "file") return undefined;
   // A power cut can leave an unflushed marker empty. It then vouches for no file.
   if (node.bytes.length === 0) return { digest: "", listing: new Map() };
-  const { digest, files } = parseStored(decode(node.bytes, path, Exit.badTarget), path);
+  const { digest, files } = parseStored("marker", decode(node.bytes, path, Exit.badTarget), path);
   if (typeof digest !== "string" || !isObject(files) || !Object.keys(files).every(staysBelow)) {
     throw corrupt(path, "its list of files is malformed");
   }

@@ -4,10 +4,10 @@ import { isObject, sameJson } from "../base/json.ts";
 import { pendingPath, RECORDS, shellQuote } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
-import { corrupt, parseStored, storedText } from "../formats/stored.ts";
 import type { Artifact, Part } from "./artifact.ts";
 import type { Draft, SavedNode } from "./draft.ts";
 import { restoreRemedy, withCopy } from "./journal/records.ts";
+import { corrupt, parseStored, storedText, versionOf } from "./stored/mod.ts";
 
 /** What we last wrote for one artifact. */
 export interface Receipt {
@@ -68,7 +68,7 @@ function isScopeReceipts(value: unknown): value is Partial<ScopeReceipts> {
 export function readReceipts(draft: Draft): Record<string, ScopeReceipts> {
   const path = receiptsPath(draft);
   return orElse(() => parseReceipts(draft.read(path), path), (error) => {
-    throw withCopy(error, draft.home, RECORDS.receipts);
+    throw withCopy(error, draft.home, "receipts");
   });
 }
 
@@ -100,13 +100,12 @@ export function requireState(disk: Disk, home: string): void {
   if (disk.typeOf(path) || !orElse(() => needsState(parseReceipts(disk.node(receipts), receipts)))) return;
   // A first install writes the receipts before the state, and may be under way or have ended since `disk` looked.
   if (statusOf(pendingPath(home)) || statusOf(disk.real(path)) || !statusOf(receipts)) return;
+  const emptying = `echo '{"version": ${versionOf("state")}}' > ${shellQuote(path)}`;
   throw new KitbagError(Exit.badTarget, "is missing, so all that is installed stays as it is", {
     path,
     remedy: [
-      ...restoreRemedy(home, RECORDS.state),
-      `To start afresh, run \`echo '{"version": 1}' > ${
-        shellQuote(path)
-      }\`. The next run then removes what it does not install.`,
+      ...restoreRemedy(home, "state"),
+      `To start afresh, run \`${emptying}\`. The next run then removes what it does not install.`,
     ],
   });
 }
@@ -114,7 +113,7 @@ export function requireState(disk: Disk, home: string): void {
 export function parseReceipts(node: Node | null, path: string): Record<string, ScopeReceipts> {
   if (!node) return {};
   if (node.type !== "file") throw corrupt(path, "not a file");
-  const { scopes = {} } = parseStored(decode(node.bytes, path, Exit.badTarget), path);
+  const { scopes = {} } = parseStored("receipts", decode(node.bytes, path, Exit.badTarget), path);
   if (!isObject(scopes)) throw corrupt(path, "it has no scopes");
   return Object.fromEntries(
     Object.entries<unknown>(scopes).map(([scope, recorded]) => {
@@ -133,5 +132,5 @@ export function writeReceipts(draft: Draft, scope: string, recorded: ScopeReceip
   if (sameJson(scopes[scope] ?? noReceipts(), recorded)) return;
   if (sameJson(recorded, noReceipts())) delete scopes[scope];
   else scopes[scope] = recorded;
-  draft.writeRecord(receiptsPath(draft), storedText({ version: 1, scopes }));
+  draft.writeRecord(receiptsPath(draft), storedText("receipts", { scopes }));
 }

@@ -11,7 +11,11 @@ import { type Locked, lockPath, readLock } from "../state/project_lock.ts";
 import { type AddedSource, followsOwnKit, USER } from "../state/state.ts";
 
 /** A lock's entry as a source of this machine. A lock comes with a clone, so it may name no folder outside the project. */
-function fromLock(machine: Machine, root: string, { commit, hash: _hash, ...entry }: Locked): AddedSource {
+function fromLock(
+  machine: Machine,
+  root: string,
+  { commit, hash: _hash, hashed: _hashed, ...entry }: Locked,
+): AddedSource {
   const refuse = (fault: string): KitbagError =>
     new KitbagError(Exit.refused, `${entry.from} ${fault}`, {
       path: lockPath(root),
@@ -84,7 +88,7 @@ export function replayLock(machine: Machine, frozen: boolean, skip: readonly str
     const added = intent.sources[addedKey(shared, profile)] = { ...shared, profile, mcp, out };
     const ref = addedRef(added, root);
     if (ref.key !== undefined && locked.commit) intent.revisions[ref.key] = locked.commit;
-    return { ref, hash: locked.hash };
+    return { ref, locked };
   });
   return {
     scopes: [root],
@@ -93,8 +97,9 @@ export function replayLock(machine: Machine, frozen: boolean, skip: readonly str
     verify(resolved) {
       for (const error of resolved.frozen.values()) throw error;
       // A folder of the project changes with the project's commits, so only --frozen compares it with the lock.
-      const differing = expected.find(({ ref, hash }) =>
-        (frozen || ref.key) && resolved.agentsOf(ref).length > 0 && contentHash(resolved.sources.load(ref)) !== hash
+      const differing = expected.find(({ ref, locked }) =>
+        (frozen || ref.key) && resolved.agentsOf(ref).length > 0 &&
+        contentHash(resolved.sources.load(ref), locked.hashed) !== locked.hash
       );
       if (!differing) return;
       const message = `the content of ${differing.ref.id} is not what the lock records`;

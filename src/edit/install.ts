@@ -184,17 +184,18 @@ function installProfile(machine: Machine, options: InstallOptions): Edit {
 }
 
 export function install(machine: Machine, options: InstallOptions): Edit {
-  const switches = options.installers.flatMap((typed) => machine.installer(typed)?.switchKey ?? []);
   const scope = machine.editedScope(options);
-  for (const key of switches) machine.intent(scope)[key] = true;
-  const installers = options.installers.filter((typed) => !machine.installer(typed)?.switchKey);
-  if (installers.length > 0 || switches.length === 0) return installProfile(machine, { ...options, installers });
+  // The hook is a switch of the whole scope, and needs no profile.
+  const namesHook = options.installers.includes("hook");
+  if (namesHook) machine.intent(scope).hook = true;
+  const installers = options.installers.filter((typed) => typed !== "hook");
+  if (installers.length > 0 || !namesHook) return installProfile(machine, { ...options, installers });
   return {
     scopes: [scope],
     verify({ agentSources }) {
       if (agentSources.size === 0) {
-        const remedy = `Name one too, as in \`kitbag install claude ${options.installers[0]}\`.`;
-        throw new KitbagError(Exit.refused, `no agent is installed to get the ${options.installers[0]}`, { remedy });
+        const remedy = "Name one too, as in `kitbag install claude hook`.";
+        throw new KitbagError(Exit.refused, "no agent is installed to get the hook", { remedy });
       }
     },
   };

@@ -4,16 +4,17 @@ import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, messageOf, orElse } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { distinct } from "../base/lists.ts";
-import { SHIM } from "../base/paths.ts";
+import { RECORDS, SHIM } from "../base/paths.ts";
 import { type Plan, planOf } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
 import type { Change } from "../core/artifact.ts";
 import { Draft } from "../core/draft.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
+import type { RecordName } from "../core/journal/records.ts";
 import { noReceipts, writeReceipts } from "../core/receipts.ts";
-import { storedText } from "../formats/stored.ts";
-import { configPath, loadConfig } from "../state/config.ts";
-import { emptyIntent, loadState, type State, statePath } from "../state/state.ts";
+import { storedText } from "../core/stored/mod.ts";
+import { loadConfig } from "../state/config.ts";
+import { emptyIntent, loadState, type State } from "../state/state.ts";
 import { Fetcher, type NewRevision } from "./fetcher.ts";
 import { type Machine, MachineDraft } from "./machine.ts";
 import { planOneScope, type ScopeOutcome, startProject } from "./plan_scope.ts";
@@ -31,10 +32,17 @@ function scopesOf(machine: Machine, request: Request, edit: Edit | undefined): s
   return request.editOnly ? [] : [...new Set([...edit?.scopes ?? [], ...machine.coveredScopes(request)])];
 }
 
-function writeRecord(draft: Draft, path: string, label: string, before: unknown, after: unknown): Change[] {
+function writeRecord(
+  { draft, context }: MachineDraft,
+  name: RecordName,
+  label: string,
+  before: object,
+  after: object,
+): Change[] {
   if (sameJson(before, after)) return [];
+  const path = `${context.kitbagHome}/${RECORDS[name]}`;
   const action = draft.disk.typeOf(path) ? "update" : "create";
-  draft.writeRecord(path, storedText(after));
+  draft.writeRecord(path, storedText(name, after));
   return [{ action, kind: "record", path, label }];
 }
 
@@ -82,8 +90,8 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
     ...all.flatMap((outcome) => outcome.changes),
     ...shims.changes,
     ...machine.changes,
-    ...writeRecord(draft, statePath(context), "what is installed", recorded, state),
-    ...writeRecord(draft, configPath(context), "defaults", defaults, machine.config),
+    ...writeRecord(machine, "state", "what is installed", recorded, state),
+    ...writeRecord(machine, "config", "defaults", defaults, machine.config),
   ];
   const notices = [
     ...edit?.notices ?? [],

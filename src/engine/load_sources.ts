@@ -21,7 +21,7 @@ import type { Store } from "../sources/store.ts";
 import { requireUsable, SourceTree } from "../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
 import { DEFAULTS } from "../state/config.ts";
-import { readLock } from "../state/project_lock.ts";
+import { type Locked, readLock } from "../state/project_lock.ts";
 import { isDisabled, type ScopeIntent } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
 import { allRefusals, clashRefusal, type NamedSource, refusedNotices, withCommandsApart } from "./name_checks.ts";
@@ -54,8 +54,8 @@ function isClean(item: Item): boolean {
 }
 
 /** The hash that a project's lock records: of the selected items, less those that this machine's environment adds. */
-export function contentHash({ items, ref }: LoadedSource): string {
-  const lasting = items.filter((item) => !traitsOf(item.kind).unhashed && (ref.entry.internal || !isInternal(item)));
+export function contentHash({ items, ref }: LoadedSource, kinds: readonly string[]): string {
+  const lasting = items.filter((item) => kinds.includes(item.kind) && (ref.entry.internal || !isInternal(item)));
   return hash(lasting.map((item) => `${item.kind} ${item.name} ${itemDigest(item)}`).sort(byText).join("\n"));
 }
 
@@ -117,10 +117,10 @@ export class SourceLoader {
       });
     };
     let loaded = read(ref.kit ? "kit" : "source");
-    const locked = this.#lockedHash(ref);
-    if (locked !== undefined && contentHash(loaded) !== locked) {
+    const locked = this.#lockEntry(ref);
+    if (locked && contentHash(loaded, locked.hashed) !== locked.hash) {
       const first = orElse(() => read("first"));
-      loaded = first && contentHash(first) === locked ? first : read("source");
+      loaded = first && contentHash(first, locked.hashed) === locked.hash ? first : read("source");
     }
     const isFault = ({ cause }: Notice): boolean => ref.kit !== undefined && cause === "skipped";
     this.context.sourceNotices.push(
@@ -134,11 +134,9 @@ export class SourceLoader {
   }
 
   /** A teammate must get what the lock was made from, though a manifest would be read otherwise now. */
-  #lockedHash({ added, key, id }: SourceRef): string | undefined {
+  #lockEntry({ added, key, id }: SourceRef): Locked | undefined {
     const { root } = this.context;
-    return added?.shared && key && root
-      ? orElse(() => readLock(this.machine.disk, root))?.sources[id]?.hash
-      : undefined;
+    return added?.shared && key && root ? orElse(() => readLock(this.machine.disk, root))?.sources[id] : undefined;
   }
 
   #tree(ref: SourceRef, places: SourcePlaces): SourceTree {

@@ -16,7 +16,6 @@ import { loadProfile } from "../kit/kit.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type Config, loadConfig } from "../state/config.ts";
 import { emptyIntent, followsOwnKit, loadState, type ScopeIntent, type State, USER } from "../state/state.ts";
-import { renameAgents } from "./former_ids.ts";
 
 export interface ScopeFlags {
   global?: boolean;
@@ -37,7 +36,6 @@ export class Machine {
     this.config = loadConfig(disk, context);
     this.agents = loadAgents(disk, context, [...TAKEN_IDS, OUTPUT_FOLDER.id]);
     this.installers = installersFor(this.agents);
-    renameAgents(this.state, (id) => this.agent(id));
   }
 
   get agentIds(): string[] {

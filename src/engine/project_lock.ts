@@ -10,6 +10,7 @@ import { defaultMode } from "../base/write.ts";
 import type { Change } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import type { SourceEntry } from "../sources/entry.ts";
+import { ALL_KINDS } from "../sources/kinds.ts";
 import { sourceId } from "../sources/location.ts";
 import { type Locked, type LockFile, lockPath, lockText, readLock } from "../state/project_lock.ts";
 import type { ScopeIntent } from "../state/state.ts";
@@ -35,8 +36,10 @@ function portable({ entry: { mcp: _mcp, ...entry }, location }: SourceRef, root:
   });
 }
 
+type Standing = Omit<Locked, "hash" | "hashed">;
+
 /** A source's entry and commit, if it is shared. */
-function standing(intent: ScopeIntent, key: string, root: string): Omit<Locked, "hash"> | undefined {
+function standing(intent: ScopeIntent, key: string, root: string): Standing | undefined {
   const added = intent.sources[key];
   if (!added?.shared) return undefined;
   const ref = addedRef(added);
@@ -44,8 +47,9 @@ function standing(intent: ScopeIntent, key: string, root: string): Omit<Locked, 
 }
 
 /** Whether the lock says what this machine has. A source that follows the installed agents matches any list of them. */
-function agrees({ hash: _hash, ...locked }: Locked, ours: Omit<Locked, "hash"> | undefined): boolean {
-  return ours !== undefined && sameJson(locked, { ...ours, agents: ours.agents ?? locked.agents });
+function agrees(machine: MachineDraft, { hash: _hash, hashed: _hashed, ...locked }: Locked, ours?: Standing): boolean {
+  const agents = locked.agents?.map((id) => machine.agent(id)?.id ?? id);
+  return ours !== undefined && sameJson({ ...locked, agents }, { ...ours, agents: ours.agents ?? agents });
 }
 
 function notFollowed(path: string, id: string): KitbagError {
@@ -83,8 +87,8 @@ export function reviewLock(
   const sources = Object.entries({ ...recorded.sources, ...intent.sources }).filter(([key, { shared }]) =>
     shared || recorded.sources[key]?.shared
   );
-  const found = (sources.length > 0 || resolved.context.isTeams ? readLock(machine.disk, root) : undefined) ??
-    { version: 1, sources: {} };
+  const found: LockFile = (sources.length > 0 || resolved.context.isTeams ? readLock(machine.disk, root) : undefined) ??
+    { sources: {} };
   const lock = structuredClone(found);
   if (resolved.context.isTeams) lock.kit = kit;
   const report: Omit<LockReview, "write"> = { notices: [], behind: [] };
@@ -97,7 +101,7 @@ export function reviewLock(
     const isRequested = machine.relocks.has(key);
     const isEdited = isRequested || !sameJson(was, is);
     const isDropped = !locked && was !== undefined && !isRequested;
-    const isBehind = locked !== undefined && !agrees(locked, was) && !agrees(locked, is);
+    const isBehind = locked !== undefined && !agrees(machine, locked, was) && !agrees(machine, locked, is);
     unfollowed.delete(id);
     if (isBehind && isEdited && !force) throw notFollowed(path, id);
     if (!is) delete lock.sources[id];
@@ -123,7 +127,10 @@ export function reviewLock(
         );
       }
       // A live folder has no revision to move, so an update records its content.
-      lock.sources[id] = { ...is, agents: resolved.agentsOf(ref), hash: contentHash(resolved.sources.load(ref)) };
+      const hash = contentHash(resolved.sources.load(ref), ALL_KINDS);
+      // A longer list of kinds alone is no reason to change a committed file.
+      const hashed = hash === locked?.hash ? locked.hashed : ALL_KINDS;
+      lock.sources[id] = { ...is, agents: resolved.agentsOf(ref), hash, hashed };
     }
   }
   for (const id of unfollowed) warn(`has the new source ${id}; \`kitbag install\` follows it`);

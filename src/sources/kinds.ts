@@ -14,8 +14,6 @@ interface ContentKind {
   pluginKey?: string;
   /** For a definition, which is one file in a folder of the agent's: the key of that place in a declaration. */
   place?: string;
-  /** A project lock's hash leaves it out. Every kind since version 1 of the lock must, or earlier locks would differ. */
-  unhashed?: boolean;
   /** The text that `kitbag new` starts one with. */
   scaffold?(name: string): string;
 }
@@ -54,7 +52,6 @@ export const KINDS = {
     plural: "output styles",
     pluginKey: "outputStyles",
     place: "outputStyles",
-    unhashed: true,
   },
   prompt: { folder: "prompts/session-start", plural: "prompts", alwaysLoaded: true },
 } as const satisfies Record<string, ContentKind>;

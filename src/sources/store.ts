@@ -4,7 +4,7 @@ import { hash } from "../base/hash.ts";
 import { canonicalJson, isObject } from "../base/json.ts";
 import { tryLock } from "../base/lock.ts";
 import { removeIfPresent, replaceFile } from "../base/write.ts";
-import { corrupt, parseStored, storedText } from "../formats/stored.ts";
+import { corrupt, parseStored, storedText } from "../core/stored/mod.ts";
 import type { SourceEntry } from "./entry.ts";
 import { slug } from "./item.ts";
 import { type Location, repositoryId } from "./location.ts";
@@ -41,7 +41,7 @@ export function pluginRevision(revision: string, plugin: string): string {
 }
 
 function parseRecord(text: string, path: string): FetchRecord {
-  const { version: _version, taken = {}, ...record } = parseStored(text, path);
+  const { taken = {}, ...record } = parseStored("fetch", text, path);
   if (
     !isObject(taken) ||
     ![...Object.values(record), ...Object.values(taken)].every((value) => typeof value === "string")
@@ -97,7 +97,7 @@ export class Store implements Disposable {
   }
 
   saveRecord(key: string, record: FetchRecord): void {
-    replaceFile(`${this.folderFor(key)}/fetch.json`, storedText({ version: 1, ...record }));
+    replaceFile(`${this.folderFor(key)}/fetch.json`, storedText("fetch", record));
   }
 
   prune(key: string, inUse: readonly string[]): void {

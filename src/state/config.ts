@@ -2,14 +2,12 @@ import * as z from "zod";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
-import { RECORDS } from "../base/paths.ts";
 import { strict } from "../formats/validate.ts";
 import { loadRecord } from "./state.ts";
 
 export const DEFAULTS = { cooldown: "1h", cap: 25 } as const;
 
 export const configSchema = strict({
-  version: z.number(),
   kit: z.string().optional(),
   /** What the launcher takes outside a bound folder. */
   profile: z.string().optional(),
@@ -27,12 +25,8 @@ export const configSchema = strict({
 
 export type Config = z.output<typeof configSchema>;
 
-export function configPath(context: Context): string {
-  return `${context.kitbagHome}/${RECORDS.config}`;
-}
-
 export function loadConfig(disk: Disk, context: Context): Config {
-  return loadRecord(disk, context, RECORDS.config, configSchema);
+  return loadRecord(disk, context, "config", configSchema);
 }
 
 export function cooldownMs(config: Config): number {

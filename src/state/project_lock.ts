@@ -1,8 +1,7 @@
 import * as z from "zod";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
-import { canonicalJson } from "../base/json.ts";
-import { parseStored } from "../formats/stored.ts";
+import { parseStored, sortedJson, storedText } from "../core/stored/mod.ts";
 import { strict, validate } from "../formats/validate.ts";
 import { refuseCredentials } from "../kit/credentials.ts";
 import { sourceEntryShape } from "../sources/entry.ts";
@@ -18,11 +17,12 @@ const lockedSchema = () =>
     ...lockableShape,
     commit: commitSchema().optional(),
     hash: z.string(),
+    /** The kinds of content that the hash covers, so that a kind which is added later changes no lock. */
+    hashed: z.array(z.string()),
   });
 
 const lockSchema = () =>
   strict({
-    version: z.number(),
     sources: z.record(z.string(), lockedSchema()).default(() => ({})),
     /** For the project's own kit. */
     kit: strict({
@@ -51,11 +51,11 @@ export function readLock(disk: Disk, root: string): LockFile | undefined {
 }
 
 export function parseLock(text: string, path: string): LockFile {
-  const data = parseStored(text, path);
+  const data = parseStored("lock", text, path);
   refuseCredentials(data.sources && { sources: data.sources }, path, text);
   return validate(lockSchema(), data, { path, text, exit: Exit.badTarget });
 }
 
 export function lockText(lock: LockFile): string {
-  return `${canonicalJson(lock, 2)}\n`;
+  return storedText("lock", lock, sortedJson);
 }

@@ -6,7 +6,7 @@ import type { JsonObject } from "../base/json.ts";
 import { projectKit, RECORDS } from "../base/paths.ts";
 import { afterMove } from "../core/journal/location.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
-import { readRecord } from "../core/journal/records.ts";
+import { readRecord, type RecordName } from "../core/journal/records.ts";
 import { requireState } from "../core/receipts.ts";
 import { validate } from "../formats/validate.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
@@ -87,7 +87,6 @@ const scopeSchema = z.object({
 });
 
 const stateSchema = z.object({
-  version: z.number(),
   scopes: map(scopeSchema),
   /** By repository, the digests of the sources and powers of its kit that a person has said yes to. */
   approved: z.record(z.string(), z.array(z.string())).optional(),
@@ -113,26 +112,22 @@ export function followsOwnKit({ scopes }: State, scope: string): boolean {
   return scopes[scope]?.follows[DEFAULT_PROFILE]?.kit === projectKit(scope);
 }
 
-export function statePath(context: Context): string {
-  return `${context.kitbagHome}/${RECORDS.state}`;
-}
-
 /** Reads one of the files in kitbag's home, with its paths as they are here. Only a missing one is empty. */
 export function loadRecord<Schema extends z.ZodType>(
   disk: Disk,
   context: Context,
-  name: string,
+  name: RecordName,
   schema: Schema,
 ): z.output<Schema> {
   const check = (data: JsonObject, text?: string): z.output<Schema> =>
-    validate(schema, data, { path: `${context.kitbagHome}/${name}`, text, exit: Exit.badTarget });
+    validate(schema, data, { path: `${context.kitbagHome}/${RECORDS[name]}`, text, exit: Exit.badTarget });
   const data = readRecord(disk, context.kitbagHome, name, check);
-  return data ? afterMove(new Whereabouts(disk, context).move, data) : check({ version: 1 });
+  return data ? afterMove(new Whereabouts(disk, context).move, data) : check({});
 }
 
 export function loadState(disk: Disk, context: Context): State {
   requireState(disk, context.kitbagHome);
-  return loadRecord(disk, context, RECORDS.state, stateSchema);
+  return loadRecord(disk, context, "state", stateSchema);
 }
 
 /** Whether an item is switched off, on this machine or by the names that its profile lists. */

@@ -28,9 +28,9 @@ function dropProfile(intent: ScopeIntent, profile: string): void {
 
 function dropInstaller(machine: Machine, scope: string, typed: string, profile: string | undefined): Notice[] {
   const intent = machine.intent(scope);
-  const switchKey = machine.installer(typed)?.switchKey;
-  const wasOn = switchKey && intent[switchKey];
-  if (switchKey) intent[switchKey] = undefined;
+  const isHook = typed === "hook";
+  const wasOn = isHook && intent.hook;
+  if (isHook) intent.hook = undefined;
   // What was recorded can be uninstalled even if no agent of that name is declared any more.
   const installer = intent.installs[typed] ? typed : installerNamed(machine, typed).id;
   intent.installs = namedInstalls(machine, intent);
@@ -39,7 +39,7 @@ function dropInstaller(machine: Machine, scope: string, typed: string, profile: 
     records.has(`${installer}:${name}`) ? `${installer}:${name}` : slotOf(installer, { name });
   const slot = slotFor(profile ?? DEFAULT_PROFILE);
   const holder = installRecords(machine, scope, (name, error) => {
-    if (intent.installs[slot] || switchKey) return;
+    if (intent.installs[slot] || isHook) return;
     const remedy = `Mend that first, or remove all of the profile with \`kitbag uninstall --all --profile ${name}\`.`;
     throw error.with({ remedy });
   }).get(slot);
@@ -48,7 +48,7 @@ function dropInstaller(machine: Machine, scope: string, typed: string, profile: 
   );
   for (const added of linked) added.agents = added.agents?.filter((id) => id !== installer);
   if (!holder && (wasOn || linked.length > 0)) return [];
-  if (!holder && switchKey) {
+  if (!holder && isHook) {
     const message = `the ${typed} was not installed by name. If a profile lists it, take it out of \`hooks\` there.`;
     return [{ level: "warning", message }];
   }

@@ -142,6 +142,12 @@ test("a mistake in agents.json is named with its line", async (home) => {
   }
 });
 
+/** Leaves the home as the release that had a built-in Windsurf wrote it. */
+function dropWindsurf(home) {
+  home.remove(".agents/kitbag/agents.json");
+  home.edit(".agents/kitbag/state.json", (text) => JSON.stringify({ ...JSON.parse(text), version: 1 }));
+}
+
 test("an install for Windsurf moves to Devin's places at the next sync, and its id still works", async (home) => {
   // The declaration of the first release.
   declare(home, [{
@@ -160,7 +166,7 @@ test("an install for Windsurf moves to Devin's places at the next sync, and its 
   await home.run("install windsurf --kit kit");
   await home.run("add ./more -a windsurf");
   assert.match(home.read(".codeium/windsurf/hooks.json"), /--agent windsurf/);
-  home.remove(".agents/kitbag/agents.json");
+  dropWindsurf(home);
 
   await home.run("sync");
   assert.deepEqual(Object.values(home.snapshot({ under: ".codeium" })).filter((text) => /kitbag/.test(text)), []);
@@ -218,7 +224,7 @@ test("a lock that names Windsurf stays as it is, and gives Devin its files", asy
   home.cwd = home.path("shop");
   await home.run("add ./team --rule -p -a windsurf --share");
   const lock = home.read("shop/.agents/kitbag.lock");
-  home.remove(".agents/kitbag/agents.json");
+  dropWindsurf(home);
   await home.run("sync");
   await home.run("sync --check");
   assert.equal(home.read("shop/.agents/kitbag.lock"), lock);

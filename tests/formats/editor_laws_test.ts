@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import * as fc from "../support/fast_check.ts";
-import { envEditor, parseEnv } from "../../src/formats/env.ts";
-import { jsoncEditor, jsonEditor, parseJsonText } from "../../src/formats/json/mod.ts";
-import { parseTomlText, tomlEditor } from "../../src/formats/toml/mod.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { canonicalJson } from "../../src/base/json.ts";
+import { envEditor, parseEnv } from "../../src/formats/env.ts";
+import { jsoncEditor, jsonEditor, parseJsonText } from "../../src/formats/json/mod.ts";
+import { parseTomlText } from "../../src/formats/toml/document.ts";
+import { tomlEditor } from "../../src/formats/toml/mod.ts";
+import * as fc from "../support/fast_check.ts";
 
 const runs = { seed: 20, numRuns: Number(Deno.env.get("FUZZ_RUNS") ?? 200) };
 const oneOf = fc.constantFrom;

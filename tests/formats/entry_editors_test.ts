@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { envEditor, parseEnv } from "../../src/formats/env.ts";
 import { jsoncEditor, jsonEditor, parseJsonText } from "../../src/formats/json/mod.ts";
-import { parseTomlText, tomlEditor } from "../../src/formats/toml/mod.ts";
+import { parseTomlText } from "../../src/formats/toml/document.ts";
+import { tomlEditor } from "../../src/formats/toml/mod.ts";
 
 const at = (...key) => ({ key });
 const hook = { key: ["Start"], item: { matches: "kitbag", group: { field: "hooks" } } };

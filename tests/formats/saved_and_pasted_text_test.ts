@@ -2,7 +2,7 @@
 import { parseEnv } from "../../src/formats/env.ts";
 import { parseDocument } from "../../src/formats/frontmatter.ts";
 import { parseJsonText } from "../../src/formats/json/mod.ts";
-import { parseTomlText } from "../../src/formats/toml/mod.ts";
+import { parseTomlText } from "../../src/formats/toml/document.ts";
 import { parseYaml } from "../../src/formats/yaml.ts";
 import { vaultIn } from "../../src/kit/vault.ts";
 import { assert, test } from "../support/home.ts";

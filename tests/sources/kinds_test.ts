@@ -40,10 +40,20 @@ test("import takes an output style into the kit", async (home) => {
   assert.equal(home.read(".claude/output-styles/pirate.md"), STYLE);
 });
 
-test("a lock that was written before output styles were content still holds", async (home) => {
+test("a lock's hash covers output styles, unless the lock is older than they are", async (home) => {
   await home.commit("shop", { "team/skills/tea/SKILL.md": skill("tea") });
   home.cwd = "shop";
   await home.run("add ./team --share -a claude");
+  const lock = home.json("shop/.agents/kitbag.lock");
+  const { hashed: _hashed, ...entry } = lock.sources["./team"];
+  const old = JSON.stringify({ version: 1, sources: { "./team": entry } });
+  home.write({ "shop/.agents/kitbag.lock": old });
+  await home.run("share ./team");
+  assert.equal(home.read("shop/.agents/kitbag.lock"), old);
+
   home.write({ "shop/team/output-styles/pirate.md": STYLE });
   await home.run("install --frozen");
+  assert.equal(home.read("shop/.agents/kitbag.lock"), old);
+  home.write({ "shop/.agents/kitbag.lock": JSON.stringify(lock) });
+  assert.match((await home.run("install --frozen", { code: 1 })).err, /not what the lock records/);
 });

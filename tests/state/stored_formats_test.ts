@@ -1,6 +1,6 @@
 // What a released kitbag stored, every later one must open. When one of these fails, mend the program and not the
 // fixture: docs/formats.md has the rule.
-import { parseStored } from "../../src/formats/stored.ts";
+import { parseStored, versionOf } from "../../src/core/stored/mod.ts";
 import { assert, ROOT, skill, test } from "../support/home.ts";
 import { filesOf, restore, savedStates } from "../support/saved_home.ts";
 import { launch } from "../support/stub_claude.ts";
@@ -80,6 +80,31 @@ for (const version of VERSIONS) {
     assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("original")));
   });
 
+  savedTest("records are upgraded only by a run that writes them, and undo still reaches back", async (home, saved) => {
+    const records = () => ["state.json", "journal/receipts.json"].map((name) => home.read(`.agents/kitbag/${name}`));
+    await home.run("sync --no-fetch");
+    const [state] = records();
+    assert.equal(JSON.parse(state).version, Number(version));
+    await home.run("disable tea");
+    assert.deepEqual(records().map((text) => JSON.parse(text).version), [versionOf("state"), versionOf("receipts")]);
+    const { transactions } = await home.runJson("history");
+    for (const { id } of transactions.filter(({ id }) => id !== 6 && id !== 7)) await home.run(`undo ${id}`);
+    assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("original")));
+  });
+
+  savedTest("the remedies for a lost state work", async (home) => {
+    const follow = async (pattern) => {
+      home.remove(".agents/kitbag/state.json");
+      const [, command] = pattern.exec((await home.run("sync --no-fetch", { code: 4 })).err);
+      await home.exec("sh", ["-c", command]);
+      await home.run("sync --no-fetch");
+    };
+    await follow(/`(cp .*?)`/);
+    assert.match(home.read(".claude/skills/tea/SKILL.md"), /Does tea/);
+    await follow(/`(echo .*?)`/);
+    assert.deepEqual((await home.runJson("list")).installs, []);
+  });
+
   savedTest("a killed run is rolled back, and uninstall gives the original bytes", async (home, saved) => {
     restore(home, saved("interrupted"));
     assert.match((await home.run("sync --no-fetch")).out, /rolled back `.*disable tea`/);
@@ -102,26 +127,29 @@ for (const version of VERSIONS) {
 
 Deno.test("the fixtures of version 1 are kept", () => assert.ok(VERSIONS.includes("1")));
 
-const UPGRADES = [
-  ({ name, ...rest }) => ({ ...rest, names: [name] }),
-  ({ names, ...rest }) => ({ ...rest, byName: Object.fromEntries(names.map((name) => [name, true])) }),
-];
-
-Deno.test("an old file takes each upgrade from its own version on, in order", () => {
-  for (const old of [{ version: 1, name: "a" }, { version: 2, names: ["a"] }, { version: 3, byName: { a: true } }]) {
-    const text = `\uFEFF${JSON.stringify({ ...old, other: 1 })}\r\n`;
-    assert.deepEqual(parseStored(text, "f", UPGRADES), { version: 3, byName: { a: true }, other: 1 });
-  }
+test("a hook that version 1 recorded as an install can be switched off", async (home) => {
+  home.write({ "kit/rules/warm.md": "Warm the pot.\n" });
+  await home.run("install claude --kit kit");
+  const state = home.json(".agents/kitbag/state.json");
+  const { installs } = state.scopes.user;
+  installs.hook = { installer: "hook", profile: "default", kit: home.path("kit") };
+  home.write({ ".agents/kitbag/state.json": JSON.stringify({ ...state, version: 1 }) });
+  await home.run("sync");
+  assert.match(home.read(".claude/settings.json"), /hook session-start/);
+  await home.run("uninstall hook -y");
+  assert.ok(!home.exists(".claude/settings.json"));
+  await home.run("undo");
+  assert.equal(home.json(".agents/kitbag/state.json").scopes.user.hook, true);
 });
 
 Deno.test("a newer, unversioned or broken file is an error, never an empty one", () => {
   const cases = [
-    ['{"version": 4}', /^f: has version 4, which is newer than this kitbag's 3/],
+    ['{"version": 3}', /^f: has version 3, which is newer than this kitbag's 2/],
     ...["{}", "[]", '{"version": "1"}', '{"version": 0}', '{"version": 1.5}'].map((text) => [text, /no version/]),
     ['{\n"version": 1\n"a": 2}', /^f:3: .*not valid JSON/],
     ["", /not valid JSON/],
   ];
   for (const [text, located] of cases) {
-    assert.throws(() => parseStored(text, "f", UPGRADES), { exit: 4, located }, text);
+    assert.throws(() => parseStored("state", text, "f"), { exit: 4, located }, text);
   }
 });

@@ -295,7 +295,7 @@ test("an installer has one slot, which another profile takes only with --force",
 test("a corrupt or newer state file is an error, never an empty one", async (home) => {
   await home.run("install codex");
   for (
-    const [text, reason] of [["{", /corrupt/], ['{"version": 2}', /newer/], ['{"version": 1, "scopes": 3}', /scopes/]]
+    const [text, reason] of [["{", /corrupt/], ['{"version": 99}', /newer/], ['{"version": 1, "scopes": 3}', /scopes/]]
   ) {
     home.write({ ".agents/kitbag/state.json": text });
     const before = home.snapshot({ all: true });

@@ -72,7 +72,7 @@ export const claude: Agent = {
     hooksOff: [[["disableAllHooks"], true]],
     refusedServers: ["disabledMcpjsonServers"],
     skillListVariable: "SLASH_COMMAND_TOOL_CHAR_BUDGET",
-    imported: { instructions: "{home}/CLAUDE.md" },
+    imported: true,
     statePaths: [
       ".claude.json*",
       ".credentials.json",

@@ -97,7 +97,7 @@ export const codex: Agent = {
     sharedLimit: ["project_doc_max_bytes"],
     hooksOff: [[["features", "hooks"], false], [["features", "codex_hooks"], false]],
     hookFileKeys: ["hooks", "description"],
-    imported: { instructions: "{home}/AGENTS.md" },
+    imported: true,
     statePaths: [
       "auth.json",
       ".credentials.json",

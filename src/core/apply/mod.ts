@@ -97,16 +97,16 @@ function carryOut(
     throw new KitbagError(Exit.overBudget, "would grow too large to be read back", { path: oversized.path, remedy });
   }
   const id = (journal.transactionIds(home).at(-1) ?? 0) + 1;
-  const saved = steps.map(trimmed);
+  const saved = steps.map((step) => trimmed(step, home));
   try {
     where.save();
     journal.begin(home, {
-      version: 1,
       id,
       time: time.toISOString(),
       command,
       attended,
       location: where.here,
+      folder: where.here ? undefined : { real: home },
       kept: [...kept.keys()],
       undoes,
       changes: plan.changes.map(withoutFiles),

@@ -5,9 +5,9 @@ import { isObject, type JsonObject } from "../../base/json.ts";
 import { dirname } from "../../base/path.ts";
 import { pendingPath, RECORDS, shellQuote } from "../../base/paths.ts";
 import { flushFolder, removeIfPresent, writeBytes } from "../../base/write.ts";
-import { corrupt, parseStored } from "../../formats/stored.ts";
 import type { Change } from "../artifact.ts";
 import type { Handling, SavedNode } from "../draft.ts";
+import { corrupt, parseStored, storedText } from "../stored/mod.ts";
 import { type HomeLocation, isLocation, type Move } from "./location.ts";
 
 export interface SavedStep extends Handling {
@@ -19,7 +19,6 @@ export interface SavedStep extends Handling {
 }
 
 export interface Transaction {
-  version: 1;
   id: number;
   time: string;
   command: string;
@@ -32,6 +31,10 @@ export interface Transaction {
   steps: SavedStep[];
   /** Where it was made. */
   location?: HomeLocation;
+  /** Without a location: kitbag's own folder, with links resolved and as the environment spelled it. */
+  folder?: { real: string; spelled?: string };
+  /** Its backups hold each record whole, and not only the keys that it changed. */
+  hasWholeRecords?: true;
   /** Set in memory once its paths were respelled, for the records among its backups. */
   move?: Move;
 }
@@ -60,7 +63,7 @@ function read(path: string): Transaction | undefined {
   return orElse(() => {
     const text = new Disk().text(path);
     if (text === undefined) return undefined;
-    const data = parseStored(text, path);
+    const data = parseStored("transaction", text, path);
     if (!isTransaction(data)) throw corrupt(path, "not a transaction");
     return data as unknown as Transaction;
   }, (error) => {
@@ -132,7 +135,8 @@ export function begin(home: string, transaction: Transaction): void {
 }
 
 function write(home: string, path: string, transaction: Transaction): void {
-  writeBytes(`${pendingPath(home)}.new`, new TextEncoder().encode(JSON.stringify(transaction)), 0o600, true);
+  const text = storedText("transaction", transaction, JSON.stringify);
+  writeBytes(`${pendingPath(home)}.new`, new TextEncoder().encode(text), 0o600, true);
   Deno.renameSync(`${pendingPath(home)}.new`, path);
   flushFolder(dirname(path));
 }

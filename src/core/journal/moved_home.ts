@@ -2,13 +2,12 @@
 // holds the lock rewrites them. Transactions stay as they are, since each tells where it was made.
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { dirname } from "../../base/path.ts";
 import { isWithin, RECORDS, shellQuote } from "../../base/paths.ts";
 import { encode } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
-import { corrupt, parseStored, storedText } from "../../formats/stored.ts";
 import type { Draft, Step } from "../draft.ts";
 import { readReceipts, requireState } from "../receipts.ts";
+import { corrupt, type Format, parseStored, storedText } from "../stored/mod.ts";
 import {
   afterMove,
   type HomeLocation,
@@ -21,7 +20,7 @@ import {
   ORDERS,
 } from "./location.ts";
 import { readPending, readTransaction, type Transaction, transactionIds } from "./mod.ts";
-import { readRecord } from "./records.ts";
+import { readRecord, RECORD_NAMES } from "./records.ts";
 
 /** The two folders of a run. A script that uses the library names only kitbag's own. */
 export interface Homes {
@@ -43,18 +42,12 @@ function readStored(disk: Disk, kitbagHome: string): Stored | undefined {
   return orElse(() => {
     const text = disk.text(path);
     if (text === undefined) return undefined;
-    const { current, former } = parseStored(text, path);
+    const { current, former } = parseStored("location", text, path);
     if (!isLocation(current) || !Array.isArray(former) || !former.every(isLocation)) throw corrupt(path, "no location");
     return { current, former: former as unknown as HomeLocation[] };
   }, (error) => {
     throw error.with({ remedy: "Delete it. The next run works it out from the journal." });
   });
-}
-
-/** The real path of kitbag's folder, as a transaction that wrote receipts tells it. */
-function folderOf({ steps }: Transaction): string | undefined {
-  const ending = `/${RECORDS.receipts}`;
-  return steps.find(({ path, record }) => record && path.endsWith(ending))?.path.slice(0, -ending.length);
 }
 
 /** Where the newest transactions were made, for a home that has not recorded its location. */
@@ -65,12 +58,10 @@ function lastLocation(here: HomeLocation): HomeLocation | undefined {
     const transaction = orElse(() => id === undefined ? readPending(home) : readTransaction(home, id));
     if (!transaction) continue;
     if (transaction.location) return transaction.location;
-    const folder = folderOf(transaction);
-    real ??= folder;
+    const { folder } = transaction;
+    real ??= folder?.real;
     if (real === here.realKitbagHome) return here;
-    // A change names the record as the environment spelled it, and a step with links resolved.
-    const spelled = transaction.changes.find(({ kind }) => kind === "record")?.path;
-    if (real && folder === real && spelled) return locationLike(here, dirname(spelled), real);
+    if (folder?.spelled && folder.real === real) return locationLike(here, folder.spelled, real);
   }
   return real === undefined ? undefined : locationLike(here, real, real);
 }
@@ -150,7 +141,8 @@ export class Whereabouts {
 
   /** A transaction with the paths that it has here. */
   bring(transaction: Transaction): Transaction {
-    const [first, folder] = [this.#recorded[0], folderOf(transaction)];
+    const first = this.#recorded[0];
+    const folder = transaction.folder?.real;
     const isElsewhere = first && folder !== undefined && folder !== first.realKitbagHome;
     const from = transaction.location ?? (isElsewhere ? locationLike(first, folder, folder) : first);
     const move = moveBetween(this.disk, from, this.here);
@@ -163,24 +155,26 @@ export class Whereabouts {
     if (!this.move) return;
     const { home, disk } = draft;
     requireState(disk, home);
-    const write = (path: string, data: unknown): unknown =>
-      draft.write(disk.real(path), { type: "file", bytes: encode(storedText(data)), mode: 0o600 }, { durable: true });
-    for (const name of Object.values(RECORDS)) {
+    const write = (format: Format, path: string, data: object): void => {
+      const bytes = encode(storedText(format, data));
+      draft.write(disk.real(path), { type: "file", bytes, mode: 0o600 }, { durable: true });
+    };
+    for (const name of RECORD_NAMES) {
       const data = readRecord(disk, home, name, (stored) => stored);
-      if (data) write(`${home}/${name}`, afterMove(this.move, data));
+      if (data) write(name, `${home}/${RECORDS[name]}`, afterMove(this.move, data));
     }
     for (const path of disk.list(`${home}/store`).map((key) => `${home}/store/${key}/fetch.json`)) {
       // One that is missing or damaged is the store's to report.
-      const data = orElse(() => parseStored(disk.text(path) ?? "", path));
-      if (data) write(path, afterMove(this.move, data));
+      const data = orElse(() => parseStored("fetch", disk.text(path) ?? "", path));
+      if (data) write("fetch", path, afterMove(this.move, data));
     }
-    write(locationPath(home), { version: 1, current: this.here, former: this.#recorded });
+    write("location", locationPath(home), { current: this.here, former: this.#recorded });
     draft.settle();
   }
 
   /** Records the location of a home that has none yet. The caller holds the lock. */
   save(): void {
     if (this.#isStored || this.move || !this.here) return;
-    replaceFile(locationPath(this.here.realKitbagHome), storedText({ version: 1, current: this.here, former: [] }));
+    replaceFile(locationPath(this.here.realKitbagHome), storedText("location", { current: this.here, former: [] }));
   }
 }

@@ -2,17 +2,25 @@
 import { Disk, type Node, statusOf } from "../../base/disk.ts";
 import { type KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { basename } from "../../base/path.ts";
 import { RECORDS, shellQuote } from "../../base/paths.ts";
 import { decodeLossily, encode } from "../../base/text.ts";
 import { removeIfPresent } from "../../base/write.ts";
-import { parseStored } from "../../formats/stored.ts";
 import type { Step } from "../draft.ts";
+import { parseStored, storedText } from "../stored/mod.ts";
 import { backupPath, readJournal, removeHalfWritten, saveBackup, type SavedStep } from "./mod.ts";
 
 /** Records are maps of maps down to this depth. What lies below, such as one receipt, is taken whole. */
 const RECORD_DEPTH = 4;
 
-const copyName = (name: string): string => name.slice(name.lastIndexOf("/") + 1);
+export type RecordName = keyof typeof RECORDS;
+export const RECORD_NAMES = Object.keys(RECORDS) as RecordName[];
+
+/** The record that a real path holds. The user may have made it a link to a file of any name. */
+export function recordAt(disk: Disk, home: string, path: string): RecordName | undefined {
+  return RECORD_NAMES.find((name) => orElse(() => disk.real(`${home}/${RECORDS[name]}`)) === path) ??
+    RECORD_NAMES.find((name) => basename(path) === `${name}.json`);
+}
 
 /** What `data` has that `other` lacks or has otherwise. */
 function differing(data: JsonObject, other: JsonObject, depth = 1): JsonObject {
@@ -28,15 +36,16 @@ function differing(data: JsonObject, other: JsonObject, depth = 1): JsonObject {
 }
 
 /** A step as the journal keeps it: each side of a record is cut down to what differs from the other. */
-export function trimmed(step: Step): Step {
+export function trimmed(step: Step, home: string): Step {
   const { path, record, before, after } = step;
-  if (!record || before?.type !== "file" || after?.type !== "file") return step;
-  const parse = ({ bytes }: { bytes: Uint8Array }): JsonObject => parseStored(decodeLossily(bytes), path);
-  const side = (data: JsonObject, other: JsonObject): Node => {
-    const text = JSON.stringify({ version: data.version, ...differing(data, other) });
-    return { ...after, bytes: encode(text) };
-  };
-  const [old, changed] = [parse(before), parse(after)];
+  const name = record && recordAt(new Disk(), home, path);
+  if (!name || before?.type !== "file" || after?.type !== "file") return step;
+  const old = parseStored(name, decodeLossily(before.bytes), path, home);
+  const changed = parseStored(name, decodeLossily(after.bytes), path, home);
+  const side = (data: JsonObject, other: JsonObject): Node => ({
+    ...after,
+    bytes: encode(storedText(name, differing(data, other), JSON.stringify)),
+  });
   return { ...step, before: side(old, changed), after: side(changed, old) };
 }
 
@@ -59,13 +68,14 @@ export function unmerge(
 /** Renews the copy of each record that is among `written`, or has none yet. A damaged record is never copied. */
 export function copyRecords(home: string, written: readonly { path: string }[]): void {
   const disk = new Disk();
-  for (const name of Object.values(RECORDS)) {
-    const [path, copy] = [disk.real(`${home}/${name}`), backupPath(home, copyName(name))];
+  for (const name of RECORD_NAMES) {
+    const path = disk.real(`${home}/${RECORDS[name]}`);
+    const copy = backupPath(home, `${name}.json`);
     if (statusOf(copy) && !written.some((step) => step.path === path)) continue;
     const text = orElse(() => disk.text(path));
-    if (!text || !orElse(() => parseStored(text, path)) || text === orElse(() => disk.text(copy))) continue;
+    if (!text || !orElse(() => parseStored(name, text, path, home)) || text === orElse(() => disk.text(copy))) continue;
     try {
-      saveBackup(home, encode(text), true, copyName(name));
+      saveBackup(home, encode(text), true, `${name}.json`);
     } catch {
       // A full disk must not fail a finished run, nor its rollback. No copy is better than an old one, and the next
       // transaction makes it.
@@ -77,29 +87,30 @@ export function copyRecords(home: string, written: readonly { path: string }[]):
 
 /** Drops the copies of the records that these steps deleted. */
 export function dropCopies(home: string, steps: readonly Step[]): void {
-  for (const { path, record, after } of steps) if (record && !after) removeIfPresent(backupPath(home, copyName(path)));
+  for (const { path, record, after } of steps) if (record && !after) removeIfPresent(backupPath(home, basename(path)));
 }
 
 /** The backup that holds a record as kitbag last wrote it. */
-function copyOf(home: string, name: string): string | undefined {
-  const copy = backupPath(home, copyName(name));
+function copyOf(home: string, name: RecordName): string | undefined {
+  const copy = backupPath(home, `${name}.json`);
   if (statusOf(copy)) return copy;
-  // A transaction that has no location kept its records whole.
-  const isIt = ({ path, record }: SavedStep): boolean => record === true && path.endsWith(`/${name}`);
+  const isIt = ({ path, record }: SavedStep): boolean => record === true && path.endsWith(`/${RECORDS[name]}`);
   const last = readJournal(home).transactions.findLast(({ steps }) => steps.some(isIt));
-  const after = last?.location ? undefined : last?.steps.find(isIt)?.after;
+  const after = last?.hasWholeRecords && last.steps.find(isIt)?.after;
   return after?.type === "file" && statusOf(backupPath(home, after.hash)) ? backupPath(home, after.hash) : undefined;
 }
 
 /** The command that brings a record back, if it has a copy. */
-export function restoreRemedy(home: string, name: string): string[] {
+export function restoreRemedy(home: string, name: RecordName): string[] {
   const copy = orElse(() => copyOf(home, name));
   if (copy === undefined) return [];
-  return [`\`cp ${shellQuote(copy)} ${shellQuote(`${home}/${name}`)}\` brings it back as kitbag last wrote it.`];
+  return [
+    `\`cp ${shellQuote(copy)} ${shellQuote(`${home}/${RECORDS[name]}`)}\` brings it back as kitbag last wrote it.`,
+  ];
 }
 
 /** The error of a record that cannot be used, with the way to get it back. A newer kitbag's record is not damaged. */
-export function withCopy(error: KitbagError, home: string, name: string): KitbagError {
+export function withCopy(error: KitbagError, home: string, name: RecordName): KitbagError {
   if (error.cause === "newer-format") return error;
   return error.with({ remedy: [...restoreRemedy(home, name), ...error.remedies] });
 }
@@ -108,13 +119,13 @@ export function withCopy(error: KitbagError, home: string, name: string): Kitbag
 export function readRecord<T>(
   disk: Disk,
   home: string,
-  name: string,
+  name: RecordName,
   check: (data: JsonObject, text: string) => T,
 ): T | undefined {
-  const path = `${home}/${name}`;
+  const path = `${home}/${RECORDS[name]}`;
   return orElse(() => {
     const text = disk.text(path);
-    return text === undefined ? undefined : check(parseStored(text, path), text);
+    return text === undefined ? undefined : check(parseStored(name, text, path, home), text);
   }, (error) => {
     throw withCopy(error, home, name);
   });

@@ -3,12 +3,12 @@ import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { isObject, type JsonObject, sameJson } from "../../base/json.ts";
 import { basename, dirname } from "../../base/path.ts";
 import { decode, encode } from "../../base/text.ts";
-import { parseStored, storedText } from "../../formats/stored.ts";
 import { describeNode, type Draft, type SavedNode } from "../draft.ts";
 import { readPart, revertPart } from "../parts.ts";
+import { parseStored, storedText } from "../stored/mod.ts";
 import { afterMove, type Move } from "./location.ts";
 import { loadNode, type SavedStep, type Transaction } from "./mod.ts";
-import { unmerge } from "./records.ts";
+import { recordAt, unmerge } from "./records.ts";
 
 /**
  * What to do about a later edit to the same text: leave it, or back it up and overwrite it. A repair must `go on`,
@@ -64,17 +64,16 @@ class Reversal {
   /** A record that was deleted since stays away, as the journal holds only a part of it. */
   reverseRecord({ path, before, after }: SavedStep): void {
     const now = this.draft.read(path);
-    if (!now && after) return;
-    const parse = (node: Node | null): JsonObject => node ? parseStored(textOf(node, path), path) : { version: 1 };
-    const side = (saved: SavedNode | null): JsonObject => ({
-      ...afterMove(this.move, parse(this.#load(saved))),
-      version: 0,
-    });
+    const { disk, home } = this.draft;
+    const name = recordAt(disk, home, path);
+    if (!name || (!now && after)) return;
+    const parse = (node: Node | null): JsonObject => node ? parseStored(name, textOf(node, path), path, home) : {};
+    const side = (saved: SavedNode | null): JsonObject => afterMove(this.move, parse(this.#load(saved)));
     const present = parse(now);
     const rest = unmerge(present, side(before), side(after));
-    const merged = { ...isObject(rest) && rest, version: present.version };
-    if (!before && Object.keys(merged).length === 1) this.draft.write(path, null, { record: true, durable: true });
-    else if (!now || !sameJson(merged, present)) this.draft.writeRecord(path, storedText(merged));
+    const merged = isObject(rest) ? rest : {};
+    if (!before && sameJson(merged, {})) this.draft.write(path, null, { record: true, durable: true });
+    else if (!now || !sameJson(merged, present)) this.draft.writeRecord(path, storedText(name, merged));
   }
 
   #reverseParts({ path, before, parts = [], partDigests = [], memo = {} }: SavedStep, now: Node | null): void {

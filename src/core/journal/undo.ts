@@ -2,7 +2,6 @@ import { outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { dirname } from "../../base/path.ts";
 import { isWithin, RECORDS } from "../../base/paths.ts";
-import { storedText } from "../../formats/stored.ts";
 import { type Plan, planOf } from "../apply/mod.ts";
 import type { Action, Change } from "../artifact.ts";
 import type { Draft } from "../draft.ts";
@@ -17,6 +16,7 @@ import {
   type ScopeReceipts,
   writeReceipts,
 } from "../receipts.ts";
+import { storedText } from "../stored/mod.ts";
 import { afterMove } from "./location.ts";
 import { damageNotices, type Journal, loadNode, readJournal, type Transaction, undoneIds } from "./mod.ts";
 import type { Whereabouts } from "./moved_home.ts";
@@ -124,7 +124,7 @@ export function planUndo(
     });
   }
   // A damaged record is named here, with its copy.
-  for (const name of [RECORDS.state, RECORDS.config]) readRecord(disk, home, name, () => true);
+  for (const name of ["state", "config"] as const) readRecord(disk, home, name, () => true);
   const byScope = readReceipts(draft);
   const edited = [
     ...new Set(chosen.flatMap((transaction) => reverse(draft, transaction, force ? "overwrite" : "leave"))),
@@ -138,7 +138,7 @@ export function planUndo(
   // Receipts of later runs may remain, and an absent state beside them would freeze everything.
   const statePath = disk.real(`${home}/${RECORDS.state}`);
   if (!draft.read(statePath) && needsState(readReceipts(draft))) {
-    draft.writeRecord(statePath, storedText({ version: 1 }));
+    draft.writeRecord(statePath, storedText("state", {}));
   }
   const losses = edited.map((path): Change => ({
     action: "replace",

@@ -11,6 +11,7 @@ import { describeNode, type SavedNode } from "../draft.ts";
 import { type Files, folderDigest, summaryOf } from "../folder_files.ts";
 import { type FileHashes, readMarker } from "../folder_marker.ts";
 import type { Receipt } from "../receipts.ts";
+import { sortedJson, storedText } from "../stored/mod.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
 import { hasHash, isExecutable, restoreNodes } from "./whole.ts";
@@ -104,7 +105,7 @@ export function folderTarget(
     present = { digest: artifact && digest && alreadyHolds(draft.disk, path, artifact.files) ? digest : "foreign" };
   }
   const writeMarker = (listing: FileHashes, of: string): void => {
-    const text = `${canonicalJson({ version: 1, digest: of, files: Object.fromEntries(listing) }, 2)}\n`;
+    const text = storedText("marker", { digest: of, files: Object.fromEntries(listing) }, sortedJson);
     const unchanged = marker?.digest === of &&
       canonicalJson([...marker.listing].sort()) === canonicalJson([...listing].sort());
     if (!unchanged) draft.write(markerPath, { type: "file", bytes: encode(text), mode: defaultMode() });

@@ -6,9 +6,9 @@ import { indexedPaths } from "../../base/git_index.ts";
 import { isObject, sameJson } from "../../base/json.ts";
 import { basename, dirname } from "../../base/path.ts";
 import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, shellQuote, staysBelow } from "../../base/paths.ts";
+import { parseStored } from "../../core/stored/mod.ts";
 import { blockNamesIn, outsideBlocks, readBlock, writeBlock } from "../../formats/block.ts";
 import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
-import { parseStored } from "../../formats/stored.ts";
 import { lockPath, lockText, parseLock, readLock } from "../../state/project_lock.ts";
 import type { MachineDraft } from "../machine.ts";
 
@@ -47,9 +47,9 @@ export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
     const [ours, theirs] = sidesOf(path);
     if (ours === undefined || theirs === undefined) return false;
     if (basename(path) === FOLDER_MARKER) {
-      const listed = [ours, theirs].map((side) => orElse(() => parseStored(side, path).files)).flatMap((files) =>
-        isObject(files) ? Object.keys(files) : []
-      );
+      const listed = [ours, theirs].map((side) => orElse(() => parseStored("marker", side, path).files)).flatMap((
+        files,
+      ) => isObject(files) ? Object.keys(files) : []);
       for (const file of listed.filter(staysBelow)) draft.evict(disk.ownPath(`${dirname(path)}/${file}`));
       machine.write(path, "");
       return true;

@@ -14,8 +14,6 @@ import { commentsIn, parseTomlDocument, startsWith } from "./document.ts";
 import { spellPair, spellPath, spellTable } from "./spell.ts";
 import { appendTable, insertEntry, removeRuns, runsOf, tableLineBreak, tidy } from "./splice.ts";
 
-export { parseTomlText } from "./document.ts";
-
 /** Where the runs of a replaced entry stood, as offset and length, in a text that had this length without them. */
 interface Places {
   length: number;

@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from "../../base/json.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
-import { parseStored, storedText } from "../../formats/stored.ts";
+import { parseStored, storedText } from "../../core/stored/mod.ts";
 import { attempt } from "../entry.ts";
 
 export const FOREVER = "forever";
@@ -21,7 +21,7 @@ type Stored = JsonObject | KitbagError;
 function readStored(disk: Disk, path: string): Stored | undefined {
   return orElse(() => {
     const text = disk.status(disk.ownPath(path))?.type === "file" ? disk.text(path) : undefined;
-    return text === undefined ? undefined : parseStored(text, path);
+    return text === undefined ? undefined : parseStored("snooze", text, path);
   }, (error) => error);
 }
 
@@ -53,7 +53,7 @@ export class Snoozes {
     project?: WorkTree,
   ) {
     this.#project = project;
-    this.#stored = stored ?? { version: 1 };
+    this.#stored = stored ?? {};
   }
 
   /** The project's own file, or else the one in kitbag's home. */
@@ -113,7 +113,7 @@ export class Snoozes {
 
   #write(data: JsonObject): void {
     if (this.#project) this.#keepOutOfGit(this.#project);
-    replaceFile(this.path, storedText({ ...data, clone: this.#project && cloneMark(this.#project) }));
+    replaceFile(this.path, storedText("snooze", { ...data, clone: this.#project && cloneMark(this.#project) }));
   }
 
   /** Where this cannot be written, the banner comes again. */

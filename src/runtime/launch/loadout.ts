@@ -14,7 +14,7 @@ export function viewsOf({ agent }: Client, { disk, context, profile: { folder },
   for (let at = disk.real(cwd); isWithin(top, at); at = dirname(at)) {
     const root = at === disk.real(context.home) ? undefined : at;
     views.push(
-      new AgentView({ agent, folder }, { ...context, cwd, disk, config: { version: 1 }, agents: [agent], root }),
+      new AgentView({ agent, folder }, { ...context, cwd, disk, config: {}, agents: [agent], root }),
     );
     if (at === top) break;
   }

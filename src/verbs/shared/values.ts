@@ -26,5 +26,5 @@ export function configValue<Key extends "cap" | "cooldown" | "skillBudget">(
 ): Config[Key] {
   const value = key !== "cooldown" && /^\d+$/.test(typed ?? "") ? Number(typed) : typed;
   const remedy = `"${typed}" was given.`;
-  return validate(configSchema, { version: 1, [key]: value }, { exit: Exit.usage, remedy })[key];
+  return validate(configSchema, { [key]: value }, { exit: Exit.usage, remedy })[key];
 }

@@ -2,7 +2,7 @@ import { trustHash } from "../../../agents/codex/mod.ts";
 import { orElse } from "../../../base/errors.ts";
 import { isObject, type JsonObject, valueAt } from "../../../base/json.ts";
 import { absolutePath } from "../../../base/paths.ts";
-import { parseTomlText } from "../../../formats/toml/mod.ts";
+import { parseTomlText } from "../../../formats/toml/document.ts";
 import type { Variables } from "../../../kit/claude_variables.ts";
 import type { Mode } from "../../../kit/mode.ts";
 import type { Client, Request } from "../client.ts";

@@ -1,0 +1,80 @@
+// The steps from version 1 to version 2. Each edits its data in place, and leaves what is malformed for the reader to report.
+import { Disk } from "../../base/disk.ts";
+import { orElse } from "../../base/errors.ts";
+import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { dirname } from "../../base/path.ts";
+import { RECORDS } from "../../base/paths.ts";
+
+/** The members of a map or a list that are maps themselves. */
+function mapsIn(value: Json | undefined): JsonObject[] {
+  return Object.values(value ?? {}).filter(isObject);
+}
+
+/** Windsurf became Devin. Its install loses the recorded folder, so the next sync moves what it holds. */
+export function renameAgents(state: JsonObject, home?: string): JsonObject {
+  if (!JSON.stringify(state).includes('"windsurf"')) return state;
+  const declarations = orElse(() => new Disk().text(`${home}/agents.json`)) ?? "";
+  const isUsersOwnAgent = /"id"\s*:\s*"windsurf"/.test(declarations);
+  if (isUsersOwnAgent) return state;
+  const renameIn = (map: JsonObject, key: string): void => {
+    const ids = map[key];
+    if (Array.isArray(ids)) map[key] = [...new Set(ids.map((id) => id === "windsurf" ? "devin" : id))];
+  };
+  for (const { installs, follows, choices, sources, leftInPlace } of mapsIn(state.scopes)) {
+    if (isObject(installs) && isObject(installs.windsurf)) {
+      const { folder: _folder, ...install } = installs.windsurf;
+      installs.devin ??= { ...install, installer: "devin" };
+      delete installs.windsurf;
+    }
+    if (isObject(leftInPlace) && leftInPlace.windsurf) {
+      leftInPlace.devin = leftInPlace.windsurf;
+      delete leftInPlace.windsurf;
+    }
+    for (const follow of mapsIn(follows)) renameIn(follow, "except");
+    for (const source of mapsIn(sources)) renameIn(source, "agents");
+    for (const bySource of mapsIn(choices).map(({ agents }) => agents).filter(isObject)) {
+      for (const source of Object.keys(bySource)) renameIn(bySource, source);
+    }
+  }
+  return state;
+}
+
+/** `install hook` was once recorded as an install from a profile. */
+export function switchHookOn(state: JsonObject): JsonObject {
+  for (const scope of mapsIn(state.scopes)) {
+    if (!isObject(scope.installs) || !scope.installs.hook) continue;
+    delete scope.installs.hook;
+    scope.hook = true;
+  }
+  return state;
+}
+
+/** A transaction without a location kept its records whole, and only their paths tell where kitbag's folder was. */
+export function describeUnlocated(transaction: JsonObject): JsonObject {
+  if (transaction.location) return transaction;
+  transaction.hasWholeRecords = true;
+  const ending = `/${RECORDS.receipts}`;
+  // A step names a record with links resolved, and a change as the environment spelled it.
+  const step = mapsIn(transaction.steps).find(({ path, record }) => record && String(path).endsWith(ending));
+  const change = mapsIn(transaction.changes).find(({ kind }) => kind === "record");
+  if (!step) return transaction;
+  const real = String(step.path).slice(0, -ending.length);
+  transaction.folder = { real, ...change && { spelled: dirname(String(change.path)) } };
+  return transaction;
+}
+
+/** A source's hash covered the kinds of the first release. */
+export function nameHashedKinds(lock: JsonObject): JsonObject {
+  for (const source of mapsIn(lock.sources)) {
+    source.hashed = ["skill", "rule", "memory", "subagent", "command", "prompt"];
+  }
+  return lock;
+}
+
+/** The quirk `imported` named a file, which nothing read. */
+export function flagImported(declarations: JsonObject): JsonObject {
+  for (const { quirks } of mapsIn(declarations.agents)) {
+    if (isObject(quirks) && isObject(quirks.imported)) quirks.imported = true;
+  }
+  return declarations;
+}
