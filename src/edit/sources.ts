@@ -9,12 +9,16 @@ import { ResolvedScope } from "../engine/resolve.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
 import { addedKey, type SourceRef } from "../engine/source_refs.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
+import type { SourceEntry } from "../sources/entry.ts";
 import { sourceId } from "../sources/location.ts";
 import { isCalled } from "../sources/select.ts";
 import { isDisabled, USER } from "../state/state.ts";
 import { agentIds, locate } from "./add/mod.ts";
+import { listedRef } from "./add/record.ts";
 import { union } from "./add/selection.ts";
 import { ManifestEditor, savingHint } from "./kit/manifest_editor.ts";
+
+type Installs = ScopeInstalls<MachineDraft>;
 
 export interface EditOptions extends ScopeFlags {
   names: readonly string[];
@@ -62,29 +66,32 @@ function editOf(machine: Machine, scope: string, { save, profile = DEFAULT_PROFI
   return { scopes: [scope], notices: save ? [] : savingHint(machine, scope, profile) };
 }
 
-/** Records the agents of a source: in its own entry, in the manifest, or as this machine's exception to the manifest. */
-function setAgents(
-  { machine, scope, intent }: ScopeInstalls<MachineDraft>,
-  ref: SourceRef,
-  agents: string[],
-  save: boolean | undefined,
-): void {
-  if (ref.added && save) throw notInKit(ref, scope);
-  if (ref.added) {
-    Object.assign(
-      ref.added,
-      { agents },
-      scope === USER && { folders: { ...ref.added.folders, ...movedFolders(machine) } },
-    );
-  } else if (save) {
-    new ManifestEditor(machine, scope, ref.profile).editSource(ref.id, (entry) => entry && { ...entry, agents });
-    delete intent.choices[ref.profile]?.agents?.[ref.id];
-  } else ((intent.choices[ref.profile] ??= {}).agents ??= {})[ref.id] = agents;
+/** What a verb changes of one source: the agents that get it, or one more item to leave out. */
+type Choice = { agents: string[] } | { skip: string };
+
+function withChoice(entry: Pick<SourceEntry, "skip">, choice: Choice): Pick<SourceEntry, "agents" | "skip"> {
+  return "skip" in choice ? { skip: union(entry.skip, [choice.skip]) } : choice;
 }
 
-function notInKit(ref: SourceRef, scope: string): KitbagError {
-  const remedy = `\`${addLine(ref, scope, "--save")}\` moves it there.`;
-  return new KitbagError(Exit.usage, `${ref.id} is recorded on this machine, not in the kit`, { remedy });
+/** Records a choice in the added source's entry, in the manifest, or as this machine's exception to the manifest. */
+function choose({ machine, scope, intent }: Installs, ref: SourceRef, choice: Choice, save?: boolean): void {
+  const { added, id, profile } = ref;
+  if (added && save) {
+    const remedy = `\`${addLine(ref, scope, "--save")}\` moves it there.`;
+    throw new KitbagError(Exit.usage, `${id} is recorded on this machine, not in the kit`, { remedy });
+  }
+  if (added) {
+    Object.assign(added, withChoice(added, choice));
+    if ("agents" in choice && scope === USER) added.folders = { ...added.folders, ...movedFolders(machine) };
+  } else if (save) {
+    const editor = new ManifestEditor(machine, scope, profile);
+    editor.editSource(id, (entry) => entry && { ...entry, ...withChoice(entry, choice) });
+    if ("agents" in choice) delete intent.choices[profile]?.agents?.[id];
+  } else {
+    const here = intent.choices[profile] ??= {};
+    if ("agents" in choice) here.agents = { ...here.agents, [id]: choice.agents };
+    else here.skip = union(here.skip, [choice.skip]);
+  }
 }
 
 export function link(
@@ -105,50 +112,30 @@ export function link(
       const remedy = `Run \`${commandLine(["install", absent], scopeInstalls.scope, ref.profile)}\`.`;
       throw new KitbagError(Exit.usage, message, { remedy });
     }
-    setAgents(
-      scopeInstalls,
-      ref,
-      linked ? agentIds(machine, [...present, ...named]) : present.filter((id) => !named.includes(id)),
-      options.save,
-    );
+    const agents = linked ? agentIds(machine, [...present, ...named]) : present.filter((id) => !named.includes(id));
+    choose(scopeInstalls, ref, { agents }, options.save);
   }
   return editOf(machine, scopeInstalls.scope, options);
 }
 
-function removeSource(scopeInstalls: ScopeInstalls<MachineDraft>, ref: SourceRef, save: boolean | undefined): void {
+function removeSource(installs: Installs, ref: SourceRef, save?: boolean): void {
+  const { machine, scope, intent } = installs;
   if (ref.added) {
-    delete scopeInstalls.intent.sources[addedKey(ref.entry, ref.profile)];
+    delete intent.sources[addedKey(ref.entry, ref.profile)];
     // The manifest's entry for the same source would take its place.
-    const listed = new ScopeInstalls(scopeInstalls.machine, scopeInstalls.scope).refs.find(({ id, profile }) =>
-      id === ref.id && profile === ref.profile
-    );
-    if (listed) removeSource(scopeInstalls, listed, save);
-  } else if (!save) setAgents(scopeInstalls, ref, [], false);
-  else if (
-    !new ManifestEditor(scopeInstalls.machine, scopeInstalls.scope, ref.profile).editSource(ref.id, () => undefined)
-  ) {
-    setAgents(scopeInstalls, ref, [], true);
+    const listed = listedRef({ machine, scope, profile: ref.profile }, ref.id);
+    if (listed) removeSource(installs, listed, save);
+    return;
   }
+  const isTakenOut = save && new ManifestEditor(machine, scope, ref.profile).editSource(ref.id, () => undefined);
+  // An entry that stays in the manifest, or that the profile inherits, goes to no agent.
+  if (!isTakenOut) choose(installs, ref, { agents: [] }, save);
 }
 
-function removeItem(
-  scopeInstalls: ScopeInstalls<MachineDraft>,
-  { ref, items }: LoadedSource,
-  name: string,
-  save: boolean | undefined,
-): void {
-  const skipping = (skip: readonly string[] | undefined): string[] | undefined => union(skip, [name]);
-  if (ref.added && items.every((item) => item.name === name)) removeSource(scopeInstalls, ref, save);
-  else if (ref.added && save) throw notInKit(ref, scopeInstalls.scope);
-  else if (ref.added) ref.added.skip = skipping(ref.added.skip);
-  else if (save) {
-    new ManifestEditor(scopeInstalls.machine, scopeInstalls.scope, ref.profile).editSource(
-      ref.id,
-      (entry) => entry && { ...entry, skip: skipping(entry.skip) },
-    );
-  } else {(scopeInstalls.intent.choices[ref.profile] ??= {}).skip = skipping(
-      scopeInstalls.intent.choices[ref.profile]?.skip,
-    );}
+function removeItem(installs: Installs, { ref, items }: LoadedSource, name: string, save?: boolean): void {
+  const isLastItem = items.every((item) => item.name === name);
+  if (ref.added && isLastItem) removeSource(installs, ref, save);
+  else choose(installs, ref, { skip: name }, save);
 }
 
 /** Forgets that removed items were disabled, so that they are on if they are added again. */

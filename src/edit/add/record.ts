@@ -23,7 +23,11 @@ interface Addition {
   unpin: boolean;
 }
 
-function listedRef({ machine, scope, profile }: Addition, id: string): SourceRef | undefined {
+/** The source as the profile's manifest lists it. */
+export function listedRef(
+  { machine, scope, profile }: Omit<Addition, "all" | "unpin">,
+  id: string,
+): SourceRef | undefined {
   return new ScopeInstalls(machine, scope).refs.find((ref) => ref.id === id && ref.profile === profile && !ref.added);
 }
 
