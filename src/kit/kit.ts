@@ -41,17 +41,17 @@ export function loadProfile(disk: Disk, context: Context, kit: string, name: str
     const remedy = suggestion(name, names);
     throw new KitbagError(Exit.usage, `${where} has no profile "${name}"`, { cause: "missing-profile", remedy });
   }
-  return readProfile(disk, folder, name, options);
+  return readProfile(disk, context, folder, name, options);
 }
 
 /** A profile that `profileNames` lists, whatever state its kit is in. */
-export function readProfile(disk: Disk, folder: string, name: string, options: ReadOptions): Profile {
+export function readProfile(disk: Disk, context: Context, folder: string, name: string, options: ReadOptions): Profile {
   const [files, names] = [manifestFiles(disk, folder), profileNames(disk, folder)];
   const open = (each: string): ManifestFile | undefined => {
     const path = files.get(each);
     return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };
   };
-  const manifest = readManifest(open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, {
+  const manifest = readManifest(context, open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, {
     ...options,
     notSecret: notSecretIn(disk, folder),
   });

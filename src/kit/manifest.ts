@@ -1,4 +1,5 @@
-import { Exit, KitbagError } from "../base/errors.ts";
+import type { Context } from "../base/context.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, overlay, valueAt } from "../base/json.ts";
 import type { NotSecret } from "../base/secrets.ts";
 import { suggestion } from "../base/words.ts";
@@ -7,6 +8,7 @@ import { lineOfKey, parseYaml, parseYamlAsText } from "../formats/yaml.ts";
 import { sourceId } from "../sources/location.ts";
 import { BASE_URL, isAuth } from "./claude_variables.ts";
 import { credentialFaults } from "./credentials.ts";
+import { refuseLaterRelease } from "./needs.ts";
 import { type Manifest, profileSchema } from "./profile.ts";
 
 export interface ManifestFile {
@@ -42,11 +44,16 @@ function respelled(value: Json, asText: () => unknown, key: readonly string[] = 
 }
 
 /** The keys that are not merged, or whose errors a merge would move, are checked in their own file. */
-const OWN_KEYS = ["extends", "sources"];
+const OWN_KEYS = ["needs", "extends", "sources"];
 
-function readLayer(file: ManifestFile, { agentIds, onFault, notSecret }: ReadOptions): Layer {
+function readLayer(context: Context, file: ManifestFile, { agentIds, onFault, notSecret }: ReadOptions): Layer {
   const { path, text } = file;
-  const parsed = (parseYaml(text, path, Exit.usage) ?? {}) as Json;
+  const parsed = orElse(() => parseYaml(text, path, Exit.usage) ?? {}, (error) => {
+    // A later release may take YAML that this one refuses.
+    refuseLaterRelease(context, /^needs: *["']?([\d.]+)/m.exec(text)?.[1], path);
+    throw error;
+  }) as Json;
+  refuseLaterRelease(context, valueAt(parsed, ["needs"]), path);
   for (const fault of credentialFaults(parsed, path, text, notSecret)) {
     if (!onFault) throw fault;
     onFault(fault);
@@ -109,6 +116,7 @@ function extend(parent: JsonObject, { data }: Layer): JsonObject {
 
 /** The manifest and those that it extends, itself first. */
 function chainOf(
+  context: Context,
   first: ManifestFile,
   open: (name: string) => ManifestFile | undefined,
   names: readonly string[],
@@ -116,7 +124,7 @@ function chainOf(
 ): Layer[] {
   const chain: Layer[] = [];
   for (let file: ManifestFile | undefined = first; file;) {
-    const layer = readLayer(file, options);
+    const layer = readLayer(context, file, options);
     chain.push(layer);
     const parent = layer.data.extends;
     if (typeof parent !== "string") break;
@@ -144,12 +152,13 @@ function depthIn(data: Json | undefined, keys: readonly PropertyKey[]): number {
 
 /** Reads a manifest with all that it inherits. `filesFrom` names the profile that declares each of its `files`. */
 export function readManifest(
+  context: Context,
   file: ManifestFile,
   open: (name: string) => ManifestFile | undefined,
   names: readonly string[],
   options: ReadOptions,
 ): Manifest & { filesFrom: Record<string, string> } {
-  const chain = chainOf(file, open, names, options);
+  const chain = chainOf(context, file, open, names, options);
   const holder = (keys: readonly PropertyKey[]): ManifestFile =>
     chain.toSorted((a, b) => depthIn(b.data, keys) - depthIn(a.data, keys))[0] ?? file;
   const merged = chain.reduceRight(extend, {});

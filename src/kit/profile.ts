@@ -68,6 +68,12 @@ const claudeSchema = () =>
   });
 
 const KEYS = {
+  needs: () => {
+    const expected = "expected a release, such as 0.2.0";
+    return z.string(expected).regex(/^\d+\.\d+\.\d+$/, expected).optional().describe(
+      "The oldest kitbag that may read it",
+    );
+  },
   extends: () => z.string().optional().describe("The profile that this one builds on"),
   when: () => whenSchema,
   installers: () => z.array(z.string()).optional().describe("What a bare `kitbag install` runs"),

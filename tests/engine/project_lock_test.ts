@@ -1,3 +1,4 @@
+import { ALL_KINDS } from "../../src/sources/kinds.ts";
 import { canonicalJson } from "../../src/base/json.ts";
 import { memory, passTime, publish } from "../support/git_server.ts";
 import { assert, Home, skill, test } from "../support/home.ts";
@@ -39,7 +40,13 @@ story(
   async (ann, bob, first) => {
     assert.equal(ann.read(LOCK), `${canonicalJson(ann.json(LOCK), 2)}\n`);
     const { hash, ...entry } = locked(ann);
-    assert.deepEqual(entry, { agents: ["claude", "codex"], commit: first, from: "acme/team", rule: true });
+    assert.deepEqual(entry, {
+      agents: ["claude", "codex"],
+      commit: first,
+      from: "acme/team",
+      hashed: ALL_KINDS,
+      rule: true,
+    });
     assert.match(hash, /^[\da-f]+$/);
     assert.ok(!JSON.stringify(project(ann)).includes(ann.dir));
     const second = await publish(ann, "acme/team", team("two"));

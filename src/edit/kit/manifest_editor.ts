@@ -5,6 +5,7 @@ import { parseYaml } from "../../formats/yaml.ts";
 import { withKey } from "../../formats/yaml_edit.ts";
 import { IMPLICIT_MANIFEST } from "../../kit/kit.ts";
 import { BUILTIN } from "../../kit/names.ts";
+import { isLaterRelease } from "../../kit/needs.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
 import { sourceId } from "../../sources/location.ts";
 import { followsOwnKit } from "../../state/state.ts";
@@ -53,6 +54,11 @@ export class ManifestEditor {
   set(key: string, value: unknown): void {
     this.#write(inFile(this.path, () => withKey(this.#text(), key, value)));
     this.machine.profile(this.kit, this.profile);
+  }
+
+  /** Keeps every kitbag before `release` from reading the manifest. A verb calls it when it writes a form of that release. */
+  needs(release: string): void {
+    if (isLaterRelease(release, String(this.get("needs") ?? "0"))) this.set("needs", release);
   }
 
   /** Replaces a source's entry with what `change` makes of it; nothing removes it. Tells whether it was there. */

@@ -49,10 +49,10 @@ function checkProfile(inspection: Inspection, profile: Profile): void {
 
 /** The valid part of every profile. A plain source has the one implicit profile. */
 export function checkProfiles(inspection: Inspection): Profile[] {
-  const { machine: { disk }, folder } = inspection;
+  const { machine: { disk, context }, folder } = inspection;
   return profileNames(disk, folder).flatMap((name) =>
     inspection.attempt({ path: folder }, () => {
-      const profile = readProfile(disk, folder, name, {
+      const profile = readProfile(disk, context, folder, name, {
         agentIds: inspection.machine.agentIds,
         onFault: (fault) => inspection.addFault(fault, { path: folder }),
       });
