@@ -73,17 +73,12 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
     grants: true,
   } as const;
   const hooks = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: hook, timeout: 5 }] }] } };
+  const hooksText = `${JSON.stringify(hooks, null, 2)}\n`;
   return [
     { kind: "block", path, name: "plugins", text, comment: COMMENT, label: "plugin rows", ...common },
     ...hook
       ? [
-        {
-          kind: "file",
-          path: configPath,
-          content: `${JSON.stringify(hooks, null, 2)}\n`,
-          label: "session-start hook",
-          ...common,
-        } as const,
+        { kind: "file", path: configPath, content: hooksText, label: "session-start hook", ...common } as const,
       ]
       : [],
   ];

@@ -11,11 +11,8 @@ import { type Locked, lockPath, readLock } from "../state/project_lock.ts";
 import { type AddedSource, followsOwnKit, USER } from "../state/state.ts";
 
 /** A lock's entry as a source of this machine. A lock comes with a clone, so it may name no folder outside the project. */
-function fromLock(
-  machine: Machine,
-  root: string,
-  { commit, hash: _hash, hashed: _hashed, ...entry }: Locked,
-): AddedSource {
+function fromLock(machine: Machine, root: string, locked: Locked): AddedSource {
+  const { commit, hash: _hash, hashed: _hashed, ...entry } = locked;
   const refuse = (fault: string): KitbagError =>
     new KitbagError(Exit.refused, `${entry.from} ${fault}`, {
       path: lockPath(root),

@@ -4,13 +4,13 @@ import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, messageOf, orElse } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { distinct } from "../base/lists.ts";
-import { RECORDS, SHIM } from "../base/paths.ts";
+import { SHIM } from "../base/paths.ts";
 import { type Plan, planOf } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
 import type { Change } from "../core/artifact.ts";
 import { Draft } from "../core/draft.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
-import type { RecordName } from "../core/journal/records.ts";
+import { type RecordName, recordPath } from "../core/journal/records.ts";
 import { noReceipts, writeReceipts } from "../core/receipts.ts";
 import { storedText } from "../core/stored/mod.ts";
 import { loadConfig } from "../state/config.ts";
@@ -32,15 +32,10 @@ function scopesOf(machine: Machine, request: Request, edit: Edit | undefined): s
   return request.editOnly ? [] : [...new Set([...edit?.scopes ?? [], ...machine.coveredScopes(request)])];
 }
 
-function writeRecord(
-  { draft, context }: MachineDraft,
-  name: RecordName,
-  label: string,
-  before: object,
-  after: object,
-): Change[] {
+function writeRecord(machine: MachineDraft, name: RecordName, label: string, before: object, after: object): Change[] {
   if (sameJson(before, after)) return [];
-  const path = `${context.kitbagHome}/${RECORDS[name]}`;
+  const { draft, context } = machine;
+  const path = recordPath(context.kitbagHome, name);
   const action = draft.disk.typeOf(path) ? "update" : "create";
   draft.writeRecord(path, storedText(name, after));
   return [{ action, kind: "record", path, label }];

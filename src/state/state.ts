@@ -3,10 +3,10 @@ import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
-import { projectKit, RECORDS } from "../base/paths.ts";
+import { projectKit } from "../base/paths.ts";
 import { afterMove } from "../core/journal/location.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
-import { readRecord, type RecordName } from "../core/journal/records.ts";
+import { readRecord, type RecordName, recordPath } from "../core/journal/records.ts";
 import { requireState } from "../core/receipts.ts";
 import { validate } from "../formats/validate.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
@@ -120,7 +120,7 @@ export function loadRecord<Schema extends z.ZodType>(
   schema: Schema,
 ): z.output<Schema> {
   const check = (data: JsonObject, text?: string): z.output<Schema> =>
-    validate(schema, data, { path: `${context.kitbagHome}/${RECORDS[name]}`, text, exit: Exit.badTarget });
+    validate(schema, data, { path: recordPath(context.kitbagHome, name), text, exit: Exit.badTarget });
   const data = readRecord(disk, context.kitbagHome, name, check);
   return data ? afterMove(new Whereabouts(disk, context).move, data) : check({});
 }

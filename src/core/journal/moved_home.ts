@@ -2,7 +2,7 @@
 // holds the lock rewrites them. Transactions stay as they are, since each tells where it was made.
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
-import { isWithin, RECORDS, shellQuote } from "../../base/paths.ts";
+import { isWithin, shellQuote } from "../../base/paths.ts";
 import { encode } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
 import type { Draft, Step } from "../draft.ts";
@@ -20,7 +20,7 @@ import {
   ORDERS,
 } from "./location.ts";
 import { readPending, readTransaction, type Transaction, transactionIds } from "./mod.ts";
-import { readRecord, RECORD_NAMES } from "./records.ts";
+import { readRecord, RECORD_NAMES, recordPath } from "./records.ts";
 
 /** The two folders of a run. A script that uses the library names only kitbag's own. */
 export interface Homes {
@@ -161,7 +161,7 @@ export class Whereabouts {
     };
     for (const name of RECORD_NAMES) {
       const data = readRecord(disk, home, name, (stored) => stored);
-      if (data) write(name, `${home}/${RECORDS[name]}`, afterMove(this.move, data));
+      if (data) write(name, recordPath(home, name), afterMove(this.move, data));
     }
     for (const path of disk.list(`${home}/store`).map((key) => `${home}/store/${key}/fetch.json`)) {
       // One that is missing or damaged is the store's to report.

@@ -16,9 +16,11 @@ const RECORD_DEPTH = 4;
 export type RecordName = keyof typeof RECORDS;
 export const RECORD_NAMES = Object.keys(RECORDS) as RecordName[];
 
+export const recordPath = (home: string, name: RecordName): string => `${home}/${RECORDS[name]}`;
+
 /** The record that a real path holds. The user may have made it a link to a file of any name. */
 export function recordAt(disk: Disk, home: string, path: string): RecordName | undefined {
-  return RECORD_NAMES.find((name) => orElse(() => disk.real(`${home}/${RECORDS[name]}`)) === path) ??
+  return RECORD_NAMES.find((name) => orElse(() => disk.real(recordPath(home, name))) === path) ??
     RECORD_NAMES.find((name) => basename(path) === `${name}.json`);
 }
 
@@ -69,7 +71,7 @@ export function unmerge(
 export function copyRecords(home: string, written: readonly { path: string }[]): void {
   const disk = new Disk();
   for (const name of RECORD_NAMES) {
-    const path = disk.real(`${home}/${RECORDS[name]}`);
+    const path = disk.real(recordPath(home, name));
     const copy = backupPath(home, `${name}.json`);
     if (statusOf(copy) && !written.some((step) => step.path === path)) continue;
     const text = orElse(() => disk.text(path));
@@ -105,7 +107,7 @@ export function restoreRemedy(home: string, name: RecordName): string[] {
   const copy = orElse(() => copyOf(home, name));
   if (copy === undefined) return [];
   return [
-    `\`cp ${shellQuote(copy)} ${shellQuote(`${home}/${RECORDS[name]}`)}\` brings it back as kitbag last wrote it.`,
+    `\`cp ${shellQuote(copy)} ${shellQuote(recordPath(home, name))}\` brings it back as kitbag last wrote it.`,
   ];
 }
 
@@ -122,7 +124,7 @@ export function readRecord<T>(
   name: RecordName,
   check: (data: JsonObject, text: string) => T,
 ): T | undefined {
-  const path = `${home}/${RECORDS[name]}`;
+  const path = recordPath(home, name);
   return orElse(() => {
     const text = disk.text(path);
     return text === undefined ? undefined : check(parseStored(name, text, path, home), text);
