@@ -5,7 +5,6 @@ import { asExpression, extraFor } from "../src/agents/mcp_shapes.ts";
 import { Exit, inFile, KitbagError } from "../src/base/errors.ts";
 import type { Artifact } from "../src/core/artifact.ts";
 import { outsideBlocks } from "../src/formats/block.ts";
-import { storedText } from "../src/formats/stored.ts";
 import { parseYamlWithScripts, Script, yamlWithScripts } from "../src/formats/yaml.ts";
 import { hookCommand, syncServers } from "./hook.ts";
 import type { AgentInstall, InstallContext, Installer } from "./installer.ts";
@@ -74,11 +73,12 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
     grants: true,
   } as const;
   const hooks = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: hook, timeout: 5 }] }] } };
+  const hooksText = `${JSON.stringify(hooks, null, 2)}\n`;
   return [
     { kind: "block", path, name: "plugins", text, comment: COMMENT, label: "plugin rows", ...common },
     ...hook
       ? [
-        { kind: "file", path: configPath, content: storedText(hooks), label: "session-start hook", ...common } as const,
+        { kind: "file", path: configPath, content: hooksText, label: "session-start hook", ...common } as const,
       ]
       : [],
   ];

@@ -10,10 +10,11 @@ import { transact } from "../core/apply/transact.ts";
 import type { Change } from "../core/artifact.ts";
 import { Draft } from "../core/draft.ts";
 import { Whereabouts } from "../core/journal/moved_home.ts";
+import { type RecordName, recordPath } from "../core/journal/records.ts";
 import { noReceipts, writeReceipts } from "../core/receipts.ts";
-import { storedText } from "../formats/stored.ts";
-import { configPath, loadConfig } from "../state/config.ts";
-import { emptyIntent, loadState, type State, statePath } from "../state/state.ts";
+import { storedText } from "../core/stored/mod.ts";
+import { loadConfig } from "../state/config.ts";
+import { emptyIntent, loadState, type State } from "../state/state.ts";
 import { Fetcher, type NewRevision } from "./fetcher.ts";
 import { type Machine, MachineDraft } from "./machine.ts";
 import { planOneScope, type ScopeOutcome, startProject } from "./plan_scope.ts";
@@ -31,10 +32,12 @@ function scopesOf(machine: Machine, request: Request, edit: Edit | undefined): s
   return request.editOnly ? [] : [...new Set([...edit?.scopes ?? [], ...machine.coveredScopes(request)])];
 }
 
-function writeRecord(draft: Draft, path: string, label: string, before: unknown, after: unknown): Change[] {
+function writeRecord(machine: MachineDraft, name: RecordName, label: string, before: object, after: object): Change[] {
   if (sameJson(before, after)) return [];
+  const { draft, context } = machine;
+  const path = recordPath(context.kitbagHome, name);
   const action = draft.disk.typeOf(path) ? "update" : "create";
-  draft.writeRecord(path, storedText(after));
+  draft.writeRecord(path, storedText(name, after));
   return [{ action, kind: "record", path, label }];
 }
 
@@ -82,8 +85,8 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
     ...all.flatMap((outcome) => outcome.changes),
     ...shims.changes,
     ...machine.changes,
-    ...writeRecord(draft, statePath(context), "what is installed", recorded, state),
-    ...writeRecord(draft, configPath(context), "defaults", defaults, machine.config),
+    ...writeRecord(machine, "state", "what is installed", recorded, state),
+    ...writeRecord(machine, "config", "defaults", defaults, machine.config),
   ];
   const notices = [
     ...edit?.notices ?? [],
