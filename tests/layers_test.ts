@@ -75,6 +75,12 @@ Deno.test("an entry evaluates no package and no part of Node before it needs one
   assert.deepEqual([...reached].filter((path) => !SOURCE.has(path)), []);
 });
 
+Deno.test("no file imports a part of Node, since loading any one takes a tenth of a run or more", () => {
+  // From the first "= `" on, a file may hold the text of a script that it writes.
+  const importers = [...SOURCE].filter(([, text]) => /(?:from |import )"node:/.test(text.split("= `")[0]));
+  assert.deepEqual(importers.map(([path]) => path), []);
+});
+
 Deno.test("one file starts git, and one spells the markers", () => {
   assert.deepEqual(holding(/\("git",/), ["src/base/git.ts"]);
   assert.deepEqual(holding(/(?:<!--|\}) \??kitbag:/), ["src/formats/markers.ts"]);

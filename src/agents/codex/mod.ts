@@ -1,6 +1,6 @@
 // How Codex reads its settings. It runs a hook only once the user has approved it, and its record of that is only read.
-import { hash } from "node:crypto";
 import { canonicalJson, type Json, type JsonObject, valueAt } from "../../base/json.ts";
+import { sha256 } from "../../base/sha256.ts";
 import { withoutBom } from "../../base/text.ts";
 import type { Client, LiveQuestion } from "../clients.ts";
 import { LOADED, type LoadState, skipped } from "../loading/findings.ts";
@@ -15,7 +15,7 @@ const DEFAULT_TIMEOUT_SECONDS = 600;
 export function trustHash(matcher: Json | undefined, handler: JsonObject): string {
   const { type, command, timeout = DEFAULT_TIMEOUT_SECONDS, statusMessage } = handler;
   const hooks = [{ type, command, timeout, async: handler.async ?? false, statusMessage }];
-  return `sha256:${hash("sha256", canonicalJson({ event_name: "session_start", matcher, hooks }))}`;
+  return `sha256:${sha256(canonicalJson({ event_name: "session_start", matcher, hooks }))}`;
 }
 
 export function hookApproval(view: AgentView, { name, path, entry }: FoundHook): LoadState {
