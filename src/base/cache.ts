@@ -83,8 +83,9 @@ export class ResultCache<T> {
       [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) =>
         isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`
       ).filter((path) => !this.unusedCode.some((unused) => path.startsWith(`${root}/${unused}/`)));
-    // npm replaces a package's folder whole. Only in a checkout does one file change by itself.
-    const files = root.includes("/node_modules/") ? [] : CODE_FOLDERS.flatMap((name) => filesIn(`${root}/${name}`));
+    // A package's folder is replaced whole. Only in a checkout does one file change by itself.
+    const isPackage = root.includes("/node_modules/") || import.meta.url.endsWith(".js");
+    const files = isPackage ? [] : CODE_FOLDERS.flatMap((name) => filesIn(`${root}/${name}`));
     return [`${root}/deno.json`, `${root}/deno.lock`, ...files].map((path) => [path, statusOf(path)]);
   }
 }

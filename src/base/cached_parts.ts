@@ -25,7 +25,9 @@ let parts: Parts | undefined;
 
 /** From here on, parts are recalled. A verb that does not call this works everything out. */
 export function openParts(context: Context): void {
-  const cache = new ResultCache<Record<string, Part>>(context, "parts", []);
+  // No part looks for a program, so the parts outlast a change of PATH, as under a virtualenv or direnv.
+  const withoutPath = { ...context, env: { ...context.env, PATH: undefined } };
+  const cache = new ResultCache<Record<string, Part>>(withoutPath, "parts", []);
   parts ??= { cache, stored: cache.recall() ?? {}, used: new Map(), hasNew: false };
 }
 

@@ -46,10 +46,21 @@ function unreadable(path: string, error: unknown): KitbagError {
   return new KitbagError(Exit.badTarget, `cannot be read: ${reasonOf(error)}`, { path, remedy });
 }
 
+/** As `Deno.lstatSync`. Many paths are missing, and collecting a stack for each error costs more than the call. */
+function lstatWithoutStack(path: string): Deno.FileInfo {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = 0;
+  try {
+    return Deno.lstatSync(path);
+  } finally {
+    Error.stackTraceLimit = limit;
+  }
+}
+
 export function statusOf(path: string): PathStatus | null {
   let info: Deno.FileInfo;
   try {
-    info = Deno.lstatSync(path);
+    info = lstatWithoutStack(path);
   } catch (error) {
     if (isMissing(error)) return null;
     throw unreadable(path, error);
