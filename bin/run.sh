@@ -32,22 +32,32 @@ if [ -n "$kitbag_entry" ]; then
   # Deno does not start in a deleted folder, as a session's work tree may be by now.
   [ "$kitbag_entry" = launch ] || [ -d "$PWD" ] || cd /
   shift "$kitbag_words"
-  kitbag_file=src/runtime/$kitbag_entry/main.ts kitbag_heap=
-  # With this much room, a launch is over before V8 collects anything.
-  [ "$kitbag_entry" = launch ] && kitbag_heap=--v8-flags=--min-semi-space-size=8
+  kitbag_file=src/runtime/$kitbag_entry/main.ts
 else
   kitbag_entry=cli kitbag_file=src/cli/main.ts kitbag_bare=
-  [ "${1-}" = sync ] && kitbag_entry=sync kitbag_file=src/cli/sync.ts
-  # By default V8 lets its young generation grow to a quarter of a large install's memory, and is no faster for it.
-  kitbag_heap=--v8-flags=--max-semi-space-size=4
+  # A daily verb has a bundle of its own, as tools/build.ts lists them.
+  case "${1-}" in
+    add | import | install | push | status) kitbag_entry=$1 ;;
+    sync) kitbag_entry=sync kitbag_file=src/cli/sync.ts ;;
+  esac
 fi
+
+kitbag_heap= kitbag_eager=
+case $kitbag_entry in
+  guard | nudge | statusline) ;;
+  # With this much room, a launch is over before V8 collects anything.
+  launch) kitbag_heap=--v8-flags=--min-semi-space-size=8 ;;
+  # The rest may run the engine. By default V8 lets its young generation grow to a quarter of a large install's memory,
+  # and is no faster for it.
+  *) kitbag_heap=--v8-flags=--max-semi-space-size=4 kitbag_eager=,--no-lazy ;;
+esac
 
 # The package has a bundle, which holds its libraries. A checkout runs its sources, whatever npm once built there.
 kitbag_alone=$kitbag_bare
 if [ -d "$root/dist" ] && [ ! -d "$root/tools" ]; then
   kitbag_file=dist/$kitbag_entry/main.js kitbag_alone=1
   # Deno caches only what V8 has compiled up front, and compiling the rest is a sixth of a run.
-  case $kitbag_entry in cli | sync) kitbag_heap=$kitbag_heap,--no-lazy ;; esac
+  kitbag_heap=$kitbag_heap$kitbag_eager
 fi
 set -- ${kitbag_heap:+"$kitbag_heap"} ${kitbag_bare:+"--no-code-cache"} "$root/$kitbag_file" "$@"
 [ -n "$kitbag_alone" ] && exec "$deno" run -q -A --no-config --no-lock --no-npm --unstable-lazy-dynamic-imports "$@"

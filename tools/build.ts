@@ -7,9 +7,23 @@ const ESBUILD = "npm:esbuild@0.28.2";
 /** What a library asks Node for without the prefix. */
 const NODE_MODULES = ["buffer", "crypto", "fs", "module", "path", "process", "stream", "util"];
 
+/**
+ * The daily verbs, each with its file as the table of verbs imports it. Each gets a bundle without the other verbs,
+ * which esbuild splits into a third as many files. bin/run.sh has the same list.
+ */
+const DAILY_VERBS: Record<string, string> = {
+  add: "./add/mod.ts",
+  import: "./import/mod.ts",
+  install: "./install.ts",
+  push: "./push/mod.ts",
+  status: "./status/mod.ts",
+  sync: "./sync/mod.ts",
+};
+
 /** By the name that bin/run.sh knows it by, each file that exports a `main`. */
 const ENTRIES: Record<string, string> = {
   cli: "src/cli/main.ts",
+  ...Object.fromEntries(Object.keys(DAILY_VERBS).map((name) => [name, "src/cli/main.ts"])),
   sync: "src/cli/sync.ts",
   ...Object.fromEntries(
     ["fetch", "guard", "launch", "mcp_serve", "nudge", "session_start", "statusline"].map((
@@ -37,6 +51,13 @@ function forEsbuild(source: string): string {
       "const $1 = new Proxy({}, { get: (_, name) => require($2)[name] });",
     )
     .replace(/\bimport\(import\.meta\.resolve\(([^()]+)\)\)/g, "import($1)");
+}
+
+/** Returns the source of the table of verbs, with no dynamic import but that of `file`. */
+function withOneVerb(table: string, file: string): string {
+  const kept = `import("${file}")`;
+  if (!table.includes(kept)) throw new Error(`the table of verbs has no ${kept}`);
+  return table.replace(/(?<!typeof )\bimport\("[^"]+"\)/g, (found) => found === kept ? found : "Promise.reject()");
 }
 
 /** The licences of the bundled libraries, which ask to travel with them. */
@@ -76,8 +97,12 @@ try {
     if (path.endsWith(".ts")) Deno.writeTextFileSync(path, forEsbuild(Deno.readTextFileSync(path)));
   }
   rmSync(out, { recursive: true, force: true });
+  const tablePath = `${stage}/src/verbs/table.ts`;
+  const table = Deno.readTextFileSync(tablePath);
   // Each entry is built alone, since shared chunks would make a hook load dozens of files.
   for (const [name, path] of Object.entries(ENTRIES)) {
+    const verbFile = DAILY_VERBS[name];
+    Deno.writeTextFileSync(tablePath, verbFile ? withOneVerb(table, verbFile) : table);
     Deno.writeTextFileSync(
       `${stage}/main.ts`,
       `import { main } from "./${path}";\nPromise.resolve(main(Deno.args)).then(Deno.exit);\n`,

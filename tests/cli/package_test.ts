@@ -189,6 +189,7 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
     assert.deepEqual(started, [
       ...(/launch|session-start/.test(verb) ? full : bare),
       ...verb === "launch" ? ["--v8-flags=--min-semi-space-size=8"] : [],
+      ...verb === "hook session-start" ? ["--v8-flags=--max-semi-space-size=4"] : [],
       at(`src/runtime/${words.at(-1).replace("-", "_")}/main.ts`),
       ...rest,
     ]);
@@ -206,6 +207,7 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
   home.write({ "dist/.keep": "" }, PACKAGE);
   assert.deepEqual((await start("kitbag", ["statusline"])).words, [...bare, at("dist/statusline/main.js")]);
   assert.deepEqual((await start("kitbag")).words.slice(-1), [at("dist/cli/main.js")]);
+  assert.deepEqual((await start("kitbag", ["status"])).words.slice(-2), [at("dist/status/main.js"), "status"]);
   home.write({ "tools/.keep": "" }, PACKAGE);
   assert.deepEqual((await start("kitbag")).words, cli("src/cli/main.ts"), "a checkout never runs an old bundle");
 });
