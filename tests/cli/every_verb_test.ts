@@ -1,9 +1,7 @@
 // What holds for every verb.
 import { VERBS } from "../../src/verbs/table.ts";
-import { assert, assertOffersOwnFlags, ROOT, test } from "../support/home.ts";
+import { assert, assertOffersOwnFlags, BIN, ROOT, test } from "../support/home.ts";
 import { stubClaude } from "../support/stub_claude.ts";
-
-const KITBAG = `${ROOT}/bin/kitbag`;
 
 test("--dry-run and --json may stand before a verb that runs beside an agent", async (home) => {
   stubClaude(home);
@@ -31,7 +29,7 @@ test("bin/run.sh starts the table's entries directly, and no other verb", async 
 test("an entry's help comes from the table", async (home) => {
   stubClaude(home);
   for (const [name, { brief, example }] of Object.entries(VERBS).filter(([, { entry }]) => entry)) {
-    const { out } = await home.exec(KITBAG, [...name.split(" "), "-h"]);
+    const { out } = await home.exec(`${BIN}/kitbag`, [...name.split(" "), "-h"]);
     for (const part of [`kitbag ${name} [`, brief, example, "--dry-run"]) assert.ok(out.includes(part), out);
   }
   assert.match((await home.runJson("launch --help")).help, /--no-kit/);

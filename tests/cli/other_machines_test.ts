@@ -1,6 +1,6 @@
 // Traits of a Mac, each simulated on this machine, and an old Deno. A disk that ignores case has tests of its own.
 import { publish, tarballServer } from "../support/git_server.ts";
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, preloadedArgs, ROOT, skill, test } from "../support/home.ts";
 
 const script = (text) => ({ text: `#!/bin/sh\n${text}\n`, mode: 0o755 });
 const FINDER = new Uint8Array([0, 0, 0, 1, 0x42, 0x75, 0x64, 0x31, 0xff, 0xfe]);
@@ -11,7 +11,7 @@ function runAs(home, traits, line) {
     `Object.defineProperty(Deno, "${key}", { value: ${value} });`
   );
   home.write({ "traits.js": patch.join("\n") });
-  const args = ["run", "-qA", "--preload", home.path("traits.js"), `${ROOT}/mod.ts`, ...line.split(" ")];
+  const args = preloadedArgs([home.path("traits.js")], line.split(" "));
   return home.exec(Deno.execPath(), args, { env: { PATH: `${home.path("stubs")}:/usr/bin:/bin` } });
 }
 
@@ -71,10 +71,13 @@ test("a bash without compopt, as 3.2 is, completes a folder", async (home) => {
 });
 
 test("a Deno before 2.8 gets one line, from mod.ts and from the command", async (home) => {
-  home.write({ "stubs/deno": script("echo deno 2.7.14") });
+  home.write({
+    "stubs/deno": script("echo deno 2.7.14"),
+    "old.js": 'Object.defineProperty(Deno, "version", { value: { deno: "2.7.14" } });',
+  });
   for (
     const { code, err } of [
-      await runAs(home, { version: '{ deno: "2.7.14" }' }, "doctor"),
+      await home.exec(Deno.execPath(), ["run", "-qA", "--preload", home.path("old.js"), `${ROOT}/mod.ts`, "doctor"]),
       await home.exec(`${ROOT}/bin/kitbag`, ["doctor"], { env: { PATH: `${home.path("stubs")}:/usr/bin:/bin` } }),
     ]
   ) {

@@ -1,9 +1,7 @@
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, preloadedArgs, ROOT, skill, test } from "../support/home.ts";
 
-const PRELOADS = ["support/case_blind.ts", "faults/support/saboteur.ts"]
-  .flatMap((path) => ["--preload", `${ROOT}/tests/${path}`]);
-const start = (home, line, env) =>
-  home.exec(Deno.execPath(), ["run", "-qA", ...PRELOADS, `${ROOT}/mod.ts`, ...line.split(" ")], { env });
+const PRELOADS = ["support/case_blind.ts", "faults/support/saboteur.ts"].map((path) => `${ROOT}/tests/${path}`);
+const start = (home, line, env) => home.exec(Deno.execPath(), preloadedArgs(PRELOADS, line.split(" ")), { env });
 
 async function run(home, line, code = 0) {
   const result = await start(home, line);

@@ -1,7 +1,7 @@
 // kitbag's own records: kept out of git, small, readable, and never taken for empty.
 import { apply, plan } from "../../mod.ts";
 import { MAX_FILE_BYTES } from "../../src/base/disk.ts";
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, KITBAG, ROOT, skill, test } from "../support/home.ts";
 import { restore, savedStates } from "../support/saved_home.ts";
 
 const OWN = ".agents/kitbag";
@@ -156,10 +156,7 @@ const canDisown = Deno.uid() === 0 &&
     for (const verb of ["history", "undo"]) {
       const { code, text } = await home.exec("unshare", [
         ...AS_USER,
-        Deno.execPath(),
-        "run",
-        "-qA",
-        `${ROOT}/mod.ts`,
+        ...KITBAG,
         verb,
       ]);
       assert.equal(code, 0, text);

@@ -1,6 +1,6 @@
 // A home that was moved, renamed, copied or restored works where it is, and leaves the place that it came from alone.
 import { apply, plan } from "../../mod.ts";
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, preloadedArgs, skill, test } from "../support/home.ts";
 import { filesOf, restore, savedStates } from "../support/saved_home.ts";
 
 const OWN = {
@@ -110,7 +110,7 @@ test("a move that is killed half way is finished by the next run", async (home) 
   move(home, "first", "second");
   const die = `const rename = Deno.renameSync;
     Deno.renameSync = (from, to) => to.endsWith("/state.json") ? Deno.kill(Deno.pid, "SIGKILL") : rename(from, to);`;
-  const args = ["run", "-qA", "--preload", `data:text/javascript,${encodeURIComponent(die)}`, `${ROOT}/mod.ts`, "sync"];
+  const args = preloadedArgs([`data:text/javascript,${encodeURIComponent(die)}`], ["sync"]);
   assert.equal((await home.exec(Deno.execPath(), args, at(home, "second"))).code, 137);
   await home.run("uninstall --all --all-projects -y", at(home, "second"));
   assertAsBefore(home, "second", before);

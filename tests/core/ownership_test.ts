@@ -1,10 +1,10 @@
 // Whose something is: behind links, on absent volumes, and when one place cannot be read or written.
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { shellQuote } from "../../src/base/paths.ts";
+import { assert, KITBAG, skill, test } from "../support/home.ts";
 
 const KIT = ".config/kitbag";
 const MANIFEST = `${KIT}/profiles/default.yaml`;
 const SETTINGS = ".claude/settings.json";
-const KITBAG = [Deno.execPath(), "run", "-qA", `${ROOT}/mod.ts`];
 const AS_USER = Deno.uid() === 0 ? ["unshare", "--map-user=1000", "--map-group=1000"] : ["env"];
 
 const DOTFILES = {
@@ -285,7 +285,7 @@ testWith(
     home.edit(shown, (text) => `${text}Shown.\n`);
     home.edit(changed, (text) => text.replace("dark", "light"));
     const child = new Deno.Command("script", {
-      args: ["-qec", `stty cols 200; ${KITBAG.join(" ")} sync`, "/dev/null"],
+      args: ["-qec", `stty cols 200; ${KITBAG.map(shellQuote).join(" ")} sync`, "/dev/null"],
       ...{ cwd: home.dir, clearEnv: true, env: home.env, stdin: "piped", stdout: "piped" },
     }).spawn();
     const keys = child.stdin.getWriter();

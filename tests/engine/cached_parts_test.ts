@@ -1,6 +1,6 @@
 // Deleting cache/ never changes a result.
 import { hash } from "../../src/base/hash.ts";
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, preloadedArgs, skill, test } from "../support/home.ts";
 
 const CACHE = ".agents/kitbag/cache";
 const MANIFEST = "kit/profiles/default.yaml";
@@ -46,7 +46,7 @@ for (const seed of [1, 2]) {
       "kit/skills/pot/SKILL.md": skill("pot"),
     });
     const run = async (...words) => {
-      const args = ["run", "-qA", "--preload", home.path("later.js"), `${ROOT}/mod.ts`, ...words, "--json"];
+      const args = preloadedArgs([home.path("later.js")], [...words, "--json"]);
       return JSON.parse((await home.exec(Deno.execPath(), args)).out);
     };
     const look = () => Promise.all([run("sync", "-n"), run("diff")]);

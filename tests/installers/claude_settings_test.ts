@@ -1,5 +1,5 @@
 // The user's own settings.json, and the variable that says where it is.
-import { assert, ROOT, test } from "../support/home.ts";
+import { assert, KITBAG, test } from "../support/home.ts";
 import { launch } from "../support/stub_claude.ts";
 
 const SETTINGS = ".claude/settings.json";
@@ -8,7 +8,7 @@ const withSetting = (days) => `claude: { settings: { cleanupPeriodDays: ${days} 
 
 /** Root may read and write anything, so it gives that up for one run. */
 function runUnprivileged(home, line) {
-  const command = [Deno.execPath(), "run", "-qA", `${ROOT}/mod.ts`, ...line.split(" ")];
+  const command = [...KITBAG, ...line.split(" ")];
   const [program, ...args] = Deno.uid() === 0
     ? ["setpriv", "--bounding-set=-dac_override,-dac_read_search", ...command]
     : command;

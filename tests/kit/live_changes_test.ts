@@ -1,5 +1,5 @@
 import { passTime } from "../support/git_server.ts";
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, BIN, skill, test } from "../support/home.ts";
 import { terminalTest } from "../support/terminal.ts";
 
 const KIT = ".config/kitbag";
@@ -91,7 +91,7 @@ for (const verb of ["update", "push"]) {
     await cloned(home, RUNS);
     await home.commit("remote", { "files/tea/a.md": "New.\n" });
     for (const [answer, text] of [["n", "Old.\n"], ["y", "New.\n"]]) {
-      await type(`clear; '${ROOT}/bin/kitbag' ${verb}; echo ${answer}=$?`);
+      await type(`clear; '${BIN}/kitbag' ${verb}; echo ${answer}=$?`);
       await sees(/a dotfile links to it[^]*Pull the kit.*\n.*Yes \//);
       await keys(answer);
       await sees(new RegExp(`${answer}=\\d`));

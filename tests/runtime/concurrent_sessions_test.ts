@@ -1,10 +1,10 @@
-import { assert, ROOT, test } from "../support/home.ts";
+import { assert, BIN, ROOT, test } from "../support/home.ts";
 import { launch, LAUNCHER, recordKit, stubClaude } from "../support/stub_claude.ts";
 
 test("two open sessions of a profile show their own modes, change no settings and block no sync", async (home) => {
   recordKit(home, { "profiles/work.yaml": "sources: [{ from: ., rule: true }]", "rules/a.md": "Rule.\n" });
   home.write({ ".claude-work/settings.json": '{"mine": 1}' });
-  const kitbag = `${ROOT}/bin/kitbag`;
+  const kitbag = `${BIN}/kitbag`;
   // The first session opens the second and syncs, before it draws its own line.
   stubClaude(
     home,

@@ -1,5 +1,5 @@
 // Whose account a launch runs on, whatever the shell exports and whichever folders it is given.
-import { assert, ROOT, test } from "../support/home.ts";
+import { assert, BIN, test } from "../support/home.ts";
 import { launch, recordKit } from "../support/stub_claude.ts";
 
 const KIT = { "profiles/default.yaml": "{}", "profiles/work.yaml": "folders: [~/acme]" };
@@ -68,7 +68,7 @@ test("a Codex account of its own gets neither the shell's key nor its server", a
   recordKit(home, { ...KIT, "profiles/work.yaml": "codex: { dir: ~/.codex-work }" });
   home.write({ ".codex-work/.keep": "" });
   const env = madeUp("CODEX_API_KEY", "OPENAI_BASE_URL", "CODEX_REFRESH_TOKEN_URL_OVERRIDE");
-  const options = { env, program: `${ROOT}/bin/codex-profile` };
+  const options = { env, program: `${BIN}/codex-profile` };
   assert.deepEqual(passed(env, await launch(home, "work", options)), []);
   assert.deepEqual(passed(env, await launch(home, "", options)), Object.keys(env));
 });
@@ -92,7 +92,7 @@ test("an added folder binds the session as its working folder does, also from me
     /"home", and .*acme to "work"/,
   );
 
-  const program = `${ROOT}/bin/codex-profile`;
+  const program = `${BIN}/codex-profile`;
   for (const line of ["exec --add-dir acme hi", "-C free --add-dir=../acme", "--cd=acme --add-dir ../free", "-Cacme"]) {
     assert.equal((await launch(home, line, { program })).env.KITBAG_CODEX_PROFILE, "work", line);
   }

@@ -1,5 +1,5 @@
 // Which words are the launcher's, and which profile a launch takes.
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, BIN, skill, test } from "../support/home.ts";
 import { launch, LAUNCHER, recordKit, stubClaude } from "../support/stub_claude.ts";
 import { terminalTest } from "../support/terminal.ts";
 
@@ -155,7 +155,7 @@ test("new profile leaves one that launches, with the kit's content", async (home
 });
 
 terminalTest("new profile starts a kit, and asks for the key without showing it", async (home, { sees, type }) => {
-  await type(`'${ROOT}/bin/kitbag' new profile cheap --provider zai --verbose; echo code=$?`);
+  await type(`'${BIN}/kitbag' new profile cheap --provider zai --verbose; echo code=$?`);
   await sees(/Your key for zai/);
   await type("made-up-key-1");
   await sees(/The model's id/);

@@ -1,7 +1,7 @@
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, BIN, skill, test } from "../support/home.ts";
 import { launch } from "../support/stub_claude.ts";
 
-const codex = (home, line, options) => launch(home, line, { program: `${ROOT}/bin/codex-profile`, ...options });
+const codex = (home, line, options) => launch(home, line, { program: `${BIN}/codex-profile`, ...options });
 const WORK = "extends: default\ninstallers: [codex]\nsources: [{ from: work, rule: true }]\n";
 const DIR = "codex: { dir: ~/.codex-work }\n";
 

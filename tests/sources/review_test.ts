@@ -1,5 +1,5 @@
 import { passTime, publish } from "../support/git_server.ts";
-import { assert, ROOT, skill, test } from "../support/home.ts";
+import { assert, BIN, skill, test } from "../support/home.ts";
 import { terminalTest } from "../support/terminal.ts";
 
 const PDF = ".claude/skills/pdf/SKILL.md";
@@ -118,7 +118,7 @@ terminalTest(
   async (home, { type, sees, keys }) => {
     await added(home);
     await publish(home, "acme/tea", RISKY);
-    const update = () => type(`clear; '${ROOT}/bin/kitbag' update; echo code=$?`);
+    const update = () => type(`clear; '${BIN}/kitbag' update; echo code=$?`);
     await update();
     await sees(/piped download[^]*Update acme\/tea/);
     await keys("Enter");

@@ -1,6 +1,5 @@
 // Repositories for a scratch home: reached as GitHub's through insteadOf, or served on loopback.
-import { join } from "node:path";
-import { ROOT } from "./home.ts";
+import { preloadedArgs } from "./home.ts";
 
 export const memory = (name, body = `Body of ${name}.\n`, extra = "") =>
   `---\nname: ${name}\ndescription: About ${name}.\n${extra}---\n${body}`;
@@ -36,14 +35,7 @@ export function passTime(home) {
 /** Runs kitbag after `script`, which may break the runtime under it. */
 export function runAfter(home, script, ...args) {
   home.write({ "preload.js": script });
-  return home.exec(Deno.execPath(), [
-    "run",
-    "-qA",
-    "--preload",
-    home.path("preload.js"),
-    join(ROOT, "mod.ts"),
-    ...args,
-  ]);
+  return home.exec(Deno.execPath(), preloadedArgs([home.path("preload.js")], args));
 }
 
 function serve(handler, options = {}) {

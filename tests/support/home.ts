@@ -1,9 +1,9 @@
 // A scratch home and a way to run the real CLI in it, so that a test reads like a terminal session.
 import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
+import { programWords } from "../../src/base/context.ts";
 import { flagNamed } from "../../src/runtime/entry.ts";
 import { findVerb, flagsOf } from "../../src/verbs/table.ts";
-import { programWords } from "../../src/base/context.ts";
 
 export { assert };
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -19,6 +19,24 @@ const PACKAGE = Deno.env.get("KITBAG_TEST_PACKAGE");
 export const KITBAG = PACKAGE
   ? programWords({ program: { deno: Deno.execPath(), root: PACKAGE } })
   : [Deno.execPath(), "run", "-qA", join(ROOT, "mod.ts")];
+/** The folder of `kitbag`, `claude-profile` and `codex-profile`. */
+export const BIN = join(PACKAGE ?? ROOT, "bin");
+
+/** What bin/run.sh gives Deno for a bundle. Under other flags of V8, each run would replace the cached code. */
+const BUNDLE_FLAGS = [
+  "--no-config",
+  "--no-lock",
+  "--no-npm",
+  "--unstable-lazy-dynamic-imports",
+  "--v8-flags=--max-semi-space-size=4,--no-lazy",
+];
+
+/** Returns the arguments with which Deno runs some scripts and then kitbag, so that they can change its runtime. */
+export function preloadedArgs(scripts, words) {
+  const start = ["run", "-qA", ...scripts.flatMap((script) => ["--preload", script])];
+  if (!PACKAGE) return [...start, join(ROOT, "mod.ts"), ...words];
+  return [...start, ...BUNDLE_FLAGS, `${PACKAGE}/dist/${words[0] === "sync" ? "sync" : "cli"}/main.js`, ...words];
+}
 
 export const skill = (name, description = `Does ${name}.`, body = `Body of ${name}.\n`) =>
   `---\nname: ${name}\ndescription: ${description}\n---\n${body}`;
@@ -50,6 +68,7 @@ export class Home {
     DENO_DIR,
     DENO_NO_UPDATE_CHECK: "1",
     GIT_CONFIG_NOSYSTEM: "1",
+    GIT_TEMPLATE_DIR: join(ROOT, "tests/support/git_template"),
     GIT_AUTHOR_NAME: "test",
     GIT_AUTHOR_EMAIL: "test@example.invalid",
     GIT_COMMITTER_NAME: "test",

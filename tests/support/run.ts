@@ -19,12 +19,24 @@ function build() {
     run(Deno.execPath(), ["run", "-qA", "--no-config", "tools/build.ts", `${folder}/dist`]);
 }
 
+/** Returns a new folder in memory, where flushing a file costs nothing. A container's may be small, or run no programs. */
+function folderInMemory() {
+  const script = `[ -d /dev/shm ] && [ "$(df -Pk /dev/shm | awk 'END { print $4 }')" -gt 2000000 ] &&
+    grep ' /dev/shm ' /proc/mounts | tail -n 1 | grep -qv noexec`;
+  return run("sh", ["-c", script]) ? Deno.makeTempDirSync({ dir: "/dev/shm", prefix: "kitbag-homes-" }) : undefined;
+}
+
 const args = Deno.args.filter((arg) => arg !== "--packed");
 const paths = args.some((arg) => arg.startsWith("tests/")) ? [] : ["tests/"];
 const isBuilt = Deno.args.includes("--packed") ? pack() : build();
+const homes = folderInMemory();
 const passed = isBuilt &&
   run(Deno.execPath(), ["test", "-A", "--no-check", "--no-lock", "--parallel", ...args, ...paths], {
     KITBAG_TEST_PACKAGE: folder,
+    // Some tests mostly wait, so one more worker keeps every core busy.
+    DENO_JOBS: Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 1),
+    ...homes && { TMPDIR: homes },
   });
 Deno.removeSync(scratch, { recursive: true });
+if (homes) Deno.removeSync(homes, { recursive: true });
 Deno.exit(passed ? 0 : 1);

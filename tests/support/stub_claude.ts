@@ -1,8 +1,8 @@
 // A stand-in for `claude` and `codex` that records how it was started, and a way to run the launcher against it.
 import { dirname } from "node:path";
-import { assert, ROOT } from "./home.ts";
+import { assert, BIN } from "./home.ts";
 
-export const LAUNCHER = `${ROOT}/bin/claude-profile`;
+export const LAUNCHER = `${BIN}/claude-profile`;
 
 const RECORD = `#!/bin/sh
 printf '%s\\0' "$@" >"$HOME/seen.args"
