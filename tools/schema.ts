@@ -1,5 +1,5 @@
 // Writes the JSON Schema by which editors check and complete a profile.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { BUILT_IN_AGENTS } from "../src/agents/registry.ts";
 import { isObject, type Json, type JsonObject } from "../src/base/json.ts";
 import { profileSchema } from "../src/kit/profile.ts";

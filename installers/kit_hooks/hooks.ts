@@ -1,5 +1,5 @@
 // Turns hooks in Claude's plugin form into entries of an agent's settings, and a copy of the scripts that they run.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { type JsonObject, mapText } from "../../src/base/json.ts";
@@ -37,8 +37,9 @@ interface HooksFile {
 
 export type HookInstall = AgentInstall & HooksFile;
 
-const handlerSchema = z.looseObject({ type: z.string(), command: z.string().optional() })
-  .refine(({ type, command }) => type !== "command" || command, "a hook of this type needs a command");
+const handlerSchema = z.looseObject({ type: z.string(), command: z.optional(z.string()) }).check(
+  z.refine(({ type, command }) => type !== "command" || command, "a hook of this type needs a command"),
+);
 const fileSchema = z.object({
   hooks: z.record(z.string(), z.array(z.looseObject({ hooks: z.array(handlerSchema) }))),
 });

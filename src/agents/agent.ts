@@ -1,5 +1,5 @@
 // The types of an agent's declaration. Their fields are explained in the schema, which only `agents.json` loads.
-import type * as z from "zod";
+import type * as z from "zod/mini";
 import type { agentSchema } from "./schema.ts";
 
 export type Agent = z.output<typeof agentSchema>;

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { type Context, findOnPath } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
@@ -57,7 +57,7 @@ export function loadAgents(disk: Disk, { kitbagHome }: Context, takenIds: readon
   }
   const schema = strict({
     version: z.number(),
-    agents: z.array(declarations.agentSchema.refine(({ id }) => !takenIds.includes(id), "that id is taken")),
+    agents: z.array(declarations.agentSchema.check(z.refine(({ id }) => !takenIds.includes(id), "that id is taken"))),
   });
   const { agents } = validate(schema, parseStored(withoutBom(text), path), { path, text, exit: Exit.usage });
   // A replacement mostly moves a place, and the client behind it reads as before.

@@ -1,17 +1,17 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { oneOf, strict } from "../formats/validate.ts";
 import { DEFINITION_KINDS, type DefinitionKind, KINDS } from "../sources/kinds.ts";
 import { quirksSchema } from "./quirks.ts";
 
 /** Starts with `~/`, with `{home}/` for the agent's own folder, or else at the project's root. */
-const path = z.string().min(1);
-const key = z.array(z.string()).min(1);
+const path = z.string().check(z.minLength(1));
+const key = z.array(z.string()).check(z.minLength(1));
 
 /** A file of settings. Of several, the first that exists counts. */
 const settingsShape = {
-  file: z.union([path, z.array(path).min(1)]),
+  file: z.union([path, z.array(path).check(z.minLength(1))]),
   /** The file while the agent's folder is the default one, where that differs. */
-  defaultFile: path.optional(),
+  defaultFile: z.optional(path),
   format: oneOf(["json", "jsonc", "toml"]),
   key,
 };
@@ -22,168 +22,168 @@ const settingsPlaceSchema = strict({
   file: settingsShape.file,
   format: settingsShape.format,
   /** The top-level keys that the agent saves by itself. Another value there never blocks a sync. */
-  selfSaved: z.array(z.string()).optional(),
+  selfSaved: z.optional(z.array(z.string())),
 });
 
 const rulePlaceSchema = strict({
   /** A file that the user shares, where we keep a block; or a folder of rule files, where we keep our own. */
-  file: path.optional(),
-  folder: path.optional(),
+  file: z.optional(path),
+  folder: z.optional(path),
   /** Whether we may write there for this agent. A place that we never write still counts when another agent's is. */
-  write: oneOf(["never", "if-present"]).optional(),
+  write: z.optional(oneOf(["never", "if-present"])),
   /** Only some releases read it: it must not be hidden, and cannot be counted on. */
-  legacy: z.boolean().optional(),
+  legacy: z.optional(z.boolean()),
   /** While one of these exists, the agent does not read this place. */
-  hiddenBy: z.array(path).optional(),
+  hiddenBy: z.optional(z.array(path)),
   /** Even an empty one hides it. */
-  hiddenByEmpty: z.boolean().optional(),
+  hiddenByEmpty: z.optional(z.boolean()),
   /** So does one in a folder above the project. */
-  hiddenFromAbove: z.boolean().optional(),
+  hiddenFromAbove: z.optional(z.boolean()),
   /** One person's own file in a project, which no plan may count on or give way to. */
-  personal: z.boolean().optional(),
+  personal: z.optional(z.boolean()),
   /** A project gets one of these, to import this file whatever hides it for one person. */
-  importedBy: z.array(path).optional(),
+  importedBy: z.optional(z.array(path)),
   /** The agent loads what an `@path` in this file names. */
-  imports: z.boolean().optional(),
+  imports: z.optional(z.boolean()),
   /** The agent stops reading a file after this many bytes, unless `limitFrom` is set. */
-  limit: z.number().int().positive().optional(),
-  limitFrom: z.union([settingSchema, z.array(settingSchema)]).optional(),
+  limit: z.optional(z.number().check(z.int(), z.positive())),
+  limitFrom: z.optional(z.union([settingSchema, z.array(settingSchema)])),
   /** Settings that give the file other names, the first that is set. */
-  namedBy: z.array(settingSchema).optional(),
+  namedBy: z.optional(z.array(settingSchema)),
   /** How our files in the folder are named. The default is `kitbag-NAME.md`. */
-  prefix: z.string().startsWith("kitbag-").optional(),
-  suffix: z.string().optional(),
+  prefix: z.optional(z.string().check(z.startsWith("kitbag-"))),
+  suffix: z.optional(z.string()),
   /** Whose frontmatter says when a rule file applies. */
-  scoping: oneOf(["paths", "applyTo", "cursor", "windsurf"]).optional(),
+  scoping: z.optional(oneOf(["paths", "applyTo", "cursor", "windsurf"])),
   /** A list of globs that has to name the folder's files before the agent reads them. */
-  listedIn: settingSchema.optional(),
+  listedIn: z.optional(settingSchema),
   /** The agent passes over a file in the folder that is a link. */
-  skipsLinks: z.boolean().optional(),
-}).refine(({ file, folder }) => (file === undefined) !== (folder === undefined), "give either file or folder");
+  skipsLinks: z.optional(z.boolean()),
+}).check(z.refine(({ file, folder }) => (file === undefined) !== (folder === undefined), "give either file or folder"));
 
 const definitionPlaceSchema = strict({
   folder: path,
   /** `claude` keeps a file as it is. The others get its description, and what is listed here. */
   format: oneOf(["claude", "markdown", "plain", "toml"]),
-  suffix: z.string().optional(),
-  named: z.boolean().optional(),
-  with: z.record(z.string(), z.string()).optional(),
+  suffix: z.optional(z.string()),
+  named: z.optional(z.boolean()),
+  with: z.optional(z.record(z.string(), z.string())),
   /** In TOML, the key for the text. */
-  bodyKey: z.string().optional(),
+  bodyKey: z.optional(z.string()),
   /** What stands for `$ARGUMENTS`. */
-  arguments: z.string().optional(),
+  arguments: z.optional(z.string()),
   /** How its text runs COMMAND and takes in the output, if it can. */
-  shell: z.string().includes("COMMAND").optional(),
+  shell: z.optional(z.string().check(z.includes("COMMAND"))),
 });
 
 const definitionPlaces = Object.fromEntries(
-  DEFINITION_KINDS.map((kind) => [KINDS[kind].place, definitionPlaceSchema.optional()]),
-) as Record<typeof KINDS[DefinitionKind]["place"], z.ZodOptional<typeof definitionPlaceSchema>>;
+  DEFINITION_KINDS.map((kind) => [KINDS[kind].place, z.optional(definitionPlaceSchema)]),
+) as Record<typeof KINDS[DefinitionKind]["place"], z.ZodMiniOptional<typeof definitionPlaceSchema>>;
 
-const httpShape = { url: z.string().optional(), type: z.string().optional() };
+const httpShape = { url: z.optional(z.string()), type: z.optional(z.string()) };
 
 const mcpPlaceSchema = strict({
   ...settingsShape,
   /** `command`, `args` and `env`, unless given. */
-  shape: oneOf(["codex", "opencode"]).optional(),
+  shape: z.optional(oneOf(["codex", "opencode"])),
   /** The keys of a source's entry that it takes as they are, beside the usual ones. */
-  further: z.array(z.string()).optional(),
+  further: z.optional(z.array(z.string())),
   /** How it refers to the variable NAME, if it can. */
-  variable: z.string().includes("NAME").optional(),
+  variable: z.optional(z.string().check(z.includes("NAME"))),
   /** It also understands `${NAME:-default}`. */
-  defaults: z.boolean().optional(),
+  defaults: z.optional(z.boolean()),
   /** What a variable that is unset or empty does, if more than to that one server. */
-  unset: oneOf(["fails-file"]).optional(),
+  unset: z.optional(oneOf(["fails-file"])),
   /** The key for an HTTP server's address, and the `type` that it needs. `sse: false` if it has no such transport. */
-  http: strict({ ...httpShape, sse: z.union([z.literal(false), strict(httpShape)]).optional() }).optional(),
+  http: z.optional(strict({ ...httpShape, sse: z.optional(z.union([z.literal(false), strict(httpShape)])) })),
 });
 
 /** An item of a list in the agent's settings. */
 const hookEntrySchema = strict({
   ...settingsShape,
   /** The list holds groups, each with its own `hooks`. */
-  grouped: z.boolean().optional(),
+  grouped: z.optional(z.boolean()),
   /** The item's other members, the timeout among them, in the agent's own unit. */
-  with: z.record(z.string(), z.json()).optional(),
+  with: z.optional(z.record(z.string(), z.json())),
   /** What the file needs at its root. */
-  root: z.record(z.string(), z.json()).optional(),
+  root: z.optional(z.record(z.string(), z.json())),
 });
 
 /** A file of our own. In its text `{{command}}` stands for the shell command, and `{{json}}` for that as a string. */
-const hookFileSchema = strict({ file: path, template: z.string(), executable: z.boolean().optional() });
+const hookFileSchema = strict({ file: path, template: z.string(), executable: z.optional(z.boolean()) });
 
 /** What an agent loads at one scope. Places stand in our order of preference. */
 const loadingSchema = strict({
-  rules: z.array(rulePlaceSchema).default(() => []),
-  skills: z.array(path).default(() => []),
+  rules: z._default(z.array(rulePlaceSchema), () => []),
+  skills: z._default(z.array(path), () => []),
   /** The skill folders once a variable has moved the agent's own, where they differ. */
-  skillsWhenMoved: z.array(path).optional(),
+  skillsWhenMoved: z.optional(z.array(path)),
   ...definitionPlaces,
-  settings: settingsPlaceSchema.optional(),
-  mcp: mcpPlaceSchema.optional(),
-  hook: z.union([hookFileSchema, hookEntrySchema]).optional(),
+  settings: z.optional(settingsPlaceSchema),
+  mcp: z.optional(mcpPlaceSchema),
+  hook: z.optional(z.union([hookFileSchema, hookEntrySchema])),
   /** dsh's list of plugin rows, which holds its MCP servers and its bridge to hooks. */
-  pluginRows: path.optional(),
+  pluginRows: z.optional(path),
 });
 
 export const agentSchema = strict({
-  id: z.string().regex(/^[a-z][a-z\d-]*$/, "expected small letters, digits and hyphens"),
-  aliases: z.array(z.string()).optional(),
+  id: z.string().check(z.regex(/^[a-z][a-z\d-]*$/, "expected small letters, digits and hyphens")),
+  aliases: z.optional(z.array(z.string())),
   name: z.string(),
   /** When its facts were last checked, and against which release if it was run. */
-  checked: strict({ date: z.string(), version: z.string().optional() }).optional(),
+  checked: z.optional(strict({ date: z.string(), version: z.optional(z.string()) })),
   /** With this on PATH, or its folder on the disk, it counts as present. */
-  command: z.string().optional(),
+  command: z.optional(z.string()),
   home: strict({
-    default: z.string().regex(/^~?\//, "expected a path that starts with ~/ or /"),
+    default: z.string().check(z.regex(/^~?\//, "expected a path that starts with ~/ or /")),
     /** The first of these that is set moves it. */
-    variables: z.array(
+    variables: z.optional(z.array(
       strict({
         name: z.string(),
-        append: z.string().optional(),
-        unless: z.string().optional(),
-        os: oneOf(["linux", "macos"]).optional(),
+        append: z.optional(z.string()),
+        unless: z.optional(z.string()),
+        os: z.optional(oneOf(["linux", "macos"])),
       }),
-    ).optional(),
+    )),
   }),
-  user: loadingSchema.prefault({}),
-  project: loadingSchema.prefault({}),
+  user: z.prefault(loadingSchema, {}),
+  project: z.prefault(loadingSchema, {}),
   /** The room for all rule files together. */
-  rulesLimit: z.number().optional(),
+  rulesLimit: z.optional(z.number()),
   /** The room for the list of skills that the model is sent. Only a `fitted` list has our descriptions shortened. */
-  skillList: strict({
+  skillList: z.optional(strict({
     bytes: z.number(),
-    builtIn: strict({ described: z.number(), named: z.number() }).optional(),
-    fitted: z.boolean().optional(),
-  }).optional(),
-  session: strict({
+    builtIn: z.optional(strict({ described: z.number(), named: z.number() })),
+    fitted: z.optional(z.boolean()),
+  })),
+  session: z.optional(strict({
     /** The form of hook output that reaches the model, if any does. */
-    channel: oneOf(["hookSpecificOutput", "additionalContext", "additional_context", "text"]).optional(),
+    channel: z.optional(oneOf(["hookSpecificOutput", "additionalContext", "additional_context", "text"])),
     /** It shows the user a hook's `systemMessage`. */
-    banner: z.boolean().optional(),
+    banner: z.optional(z.boolean()),
     /** It reads its rules before the hook has run, so a changed rule reaches that session only as context. */
-    readsRulesFirst: z.boolean().optional(),
+    readsRulesFirst: z.optional(z.boolean()),
     /** A hook can tell it to read its skills again. */
-    reloadsSkills: z.boolean().optional(),
+    reloadsSkills: z.optional(z.boolean()),
     /** Its limit on a hook's output is in characters. The others count bytes, or have not said. */
-    countsCharacters: z.boolean().optional(),
+    countsCharacters: z.optional(z.boolean()),
     /** It runs another agent's hooks too, with this variable set. Our hook for that agent then says nothing. */
-    alsoRuns: strict({ hooksOf: z.string(), variable: z.string() }).optional(),
+    alsoRuns: z.optional(strict({ hooksOf: z.string(), variable: z.string() })),
     /** What the user must do before a new hook runs, by scope. */
-    approval: strict({ user: z.string().optional(), project: z.string().optional() }).optional(),
-  }).optional(),
+    approval: z.optional(strict({ user: z.optional(z.string()), project: z.optional(z.string()) })),
+  })),
   /** It runs hooks in Claude's form, from its `hook` place. A list names all that it has; without one it has all. */
-  kitHooks: strict({
-    events: z.array(z.string()).optional(),
-    types: z.array(z.string()).optional(),
+  kitHooks: z.optional(strict({
+    events: z.optional(z.array(z.string())),
+    types: z.optional(z.array(z.string())),
     /** The keys of a handler that it knows. Each other key is translated, or the hook is left out. */
-    keys: z.array(z.string()).optional(),
+    keys: z.optional(z.array(z.string())),
     /** The variables of Claude's that it sets for a hook. */
-    variables: z.array(z.string()).optional(),
-  }).optional(),
-  quirks: quirksSchema.optional(),
+    variables: z.optional(z.array(z.string())),
+  })),
+  quirks: z.optional(quirksSchema),
   /** One of `notes` that `doctor` always shows: a client that reads the same files is of a lower tier. */
-  tierNote: z.string().optional(),
+  tierNote: z.optional(z.string()),
   /** Limits that a user should know of. */
-  notes: z.array(z.string()).optional(),
+  notes: z.optional(z.array(z.string())),
 });

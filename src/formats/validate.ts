@@ -1,10 +1,19 @@
-import * as z from "zod";
+import * as z from "zod/mini";
+import english from "zod/v4/locales/en.js";
 import { type ExitCode, KitbagError } from "../base/errors.ts";
 import { suggestion } from "../base/words.ts";
 import { lineOfKey } from "./yaml.ts";
 
+// `zod/mini` builds a schema in less time than `zod`, but comes with no messages.
+z.config(english());
+
+/** A key that may be left out, with the description that editors show for it. */
+export function option<Schema extends z.ZodMiniType>(schema: Schema, description: string): z.ZodMiniOptional<Schema> {
+  return z.optional(schema).check(z.describe(description));
+}
+
 /** An object whose unknown keys are errors that name the nearest valid one. */
-export function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+export function strict<Shape extends z.core.$ZodShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
@@ -14,7 +23,7 @@ export function strict<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
 }
 
 /** One of a few words, with the nearest offered for any other. */
-export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodEnum<{ [Key in Word]: Key }> {
+export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodMiniEnum<{ [Key in Word]: Key }> {
   return z.enum(words, {
     error: ({ input }) =>
       `${input === undefined ? "missing" : `unknown value ${JSON.stringify(input)}`}\n${
@@ -61,7 +70,7 @@ function describe(issue: z.core.$ZodIssue, origin: ValueOrigin): { error: Kitbag
   return { error, keys };
 }
 
-export function validate<Schema extends z.ZodType>(
+export function validate<Schema extends z.ZodMiniType>(
   schema: Schema,
   value: unknown,
   origin: ValueOrigin,
@@ -96,7 +105,7 @@ function removeAt(node: unknown, [key, ...rest]: readonly PropertyKey[]): boolea
  * As `validate`. With `onFault` it reports every fault and takes each out of `value`, so that the rest can still be
  * checked; it then throws only if nothing can be kept.
  */
-export function validateLeniently<Schema extends z.ZodType>(
+export function validateLeniently<Schema extends z.ZodMiniType>(
   schema: Schema,
   value: unknown,
   origin: ValueOrigin,

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
@@ -7,31 +7,36 @@ import { byText } from "../base/paths.ts";
 import { toLf } from "../base/text.ts";
 import { unknownName } from "../base/words.ts";
 import { parseDocument } from "../formats/frontmatter.ts";
-import { oneOf, strict, validate } from "../formats/validate.ts";
+import { oneOf, option, strict, validate } from "../formats/validate.ts";
 
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 const PERMISSION_MODES = ["acceptEdits", "auto", "bypassPermissions", "default", "dontAsk", "manual", "plan"] as const;
 
-const modelName = z.string().regex(/^\S+$/, "expected a model's short name or full id");
+const modelName = z.string().check(z.regex(/^\S+$/, "expected a model's short name or full id"));
 
 const SANDBOXES = ["read-only", "workspace-write", "danger-full-access"] as const;
 
-const names = z.union([z.array(z.string().min(1)), z.string().min(1).transform((only) => [only])]).optional();
+const names = z.optional(
+  z.union([
+    z.array(z.string().check(z.minLength(1))),
+    z.pipe(z.string().check(z.minLength(1)), z.transform((only) => [only])),
+  ]),
+);
 
 const modeSchema = strict({
-  description: z.string().optional().describe("One line for the picker and --list"),
-  driver: modelName.optional().describe("The model that runs a session of Claude: a short name or a full id"),
-  escalates_to: modelName.optional().describe("The model that the driver may consult"),
-  effort: oneOf(EFFORTS).optional().describe("Claude's --effort, and Codex's unless it has its own"),
-  permission_mode: oneOf(PERMISSION_MODES).optional().describe("Claude's --permission-mode"),
-  skills: names.describe("The only skills that the session loads"),
-  mcp: names.describe("The only MCP servers that the session starts"),
-  plugins: names.describe("The only plugins that the session loads"),
-  codex: strict({
-    model: modelName.optional(),
-    effort: z.string().regex(/^[a-z]+$/, "expected a level, such as low or high").optional(),
-    sandbox: oneOf(SANDBOXES).optional(),
-  }).optional(),
+  description: option(z.string(), "One line for the picker and --list"),
+  driver: option(modelName, "The model that runs a session of Claude: a short name or a full id"),
+  escalates_to: option(modelName, "The model that the driver may consult"),
+  effort: option(oneOf(EFFORTS), "Claude's --effort, and Codex's unless it has its own"),
+  permission_mode: option(oneOf(PERMISSION_MODES), "Claude's --permission-mode"),
+  skills: names.check(z.describe("The only skills that the session loads")),
+  mcp: names.check(z.describe("The only MCP servers that the session starts")),
+  plugins: names.check(z.describe("The only plugins that the session loads")),
+  codex: z.optional(strict({
+    model: z.optional(modelName),
+    effort: z.optional(z.string().check(z.regex(/^[a-z]+$/, "expected a level, such as low or high"))),
+    sandbox: z.optional(oneOf(SANDBOXES)),
+  })),
 });
 
 export interface Mode extends z.output<typeof modeSchema> {

@@ -1,15 +1,15 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { type Json, overlay } from "../base/json.ts";
-import { strict, validate } from "../formats/validate.ts";
+import { option, strict, validate } from "../formats/validate.ts";
 import { parseYaml } from "../formats/yaml.ts";
 
 const presetSchema = strict({
-  description: z.string().optional().describe("One line for --list"),
-  profile: z.string().min(1).optional(),
-  mode: z.string().min(1).optional(),
-  project: z.string().min(1).optional().describe("The folder to start in; a relative one starts at the home folder"),
+  description: option(z.string(), "One line for --list"),
+  profile: z.optional(z.string().check(z.minLength(1))),
+  mode: z.optional(z.string().check(z.minLength(1))),
+  project: option(z.string().check(z.minLength(1)), "The folder to start in; a relative one starts at the home folder"),
 });
 
 export const presetsSchema = z.record(z.string(), presetSchema, { error: "expected a map of presets by name" });

@@ -1,5 +1,5 @@
-import * as z from "zod";
-import { oneOf, strict } from "../formats/validate.ts";
+import * as z from "zod/mini";
+import { oneOf, option, strict } from "../formats/validate.ts";
 import { scalarText, sourceEntryShape } from "../sources/entry.ts";
 import { whenSchema } from "../sources/when.ts";
 import defer * as dotfiles from "./dotfile.ts";
@@ -10,98 +10,108 @@ export const HOOKS = ["session-start", "guard", "nudge"] as const;
 export type Hook = typeof HOOKS[number];
 const OPTIONAL_CHECKS = ["adr"] as const;
 
-const oneLine = () => z.string().regex(/^\P{Cc}+$/u, "expected one line of text");
-const variableName = () => z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name");
+const oneLine = () => z.string().check(z.regex(/^\P{Cc}+$/u, "expected one line of text"));
+const variableName = () => z.string().check(z.regex(/^[A-Za-z_]\w*$/, "expected a variable's name"));
 
 const jsonMap = () => z.record(z.string(), z.json());
-const listOf = <One extends z.ZodType>(one: One) => z.union([z.array(one), one.transform((only) => [only])]);
+const listOf = <One extends z.ZodMiniType>(one: One) =>
+  z.union([z.array(one), z.pipe(one, z.transform((only) => [only]))]);
 
 /** What every agent's id takes. */
 const nativeShape = () => ({
-  settings: listOf(z.union([z.string().min(1), jsonMap()])).optional().describe(
+  settings: option(
+    listOf(z.union([z.string().check(z.minLength(1)), jsonMap()])),
     "Entries for its settings: a map, a file of the kit in the agent's own syntax, or several, the last on top",
   ),
-  files: listOf(z.string().min(1)).optional().describe(
+  files: option(
+    listOf(z.string().check(z.minLength(1))),
     "Folders of the kit, laid into the agent's folder, the last on top",
   ),
-  modes: z.record(z.string(), dotfiles.modeSchema).optional().describe(
+  modes: option(
+    z.record(z.string(), dotfiles.modeSchema),
     "By path in `files`, the permissions that are not 644, or 755 for a script or a folder",
   ),
 });
 
-export type Native = z.output<z.ZodObject<ReturnType<typeof nativeShape>>>;
+export type Native = z.output<z.ZodMiniObject<ReturnType<typeof nativeShape>>>;
 
-const command = () => z.array(scalarText).min(1);
+const command = () => z.array(scalarText).check(z.minLength(1));
 
 /** What the agents take that the launcher starts. */
 const launchedShape = () => ({
   ...nativeShape(),
-  mode: z.string().optional().describe("The mode when --mode is not given, or none"),
-  keyCommand: command().optional().describe("A command and its arguments that print the provider's token"),
+  mode: option(z.string(), "The mode when --mode is not given, or none"),
+  keyCommand: option(command(), "A command and its arguments that print the provider's token"),
 });
 
 const codexSchema = () =>
   strict({
     ...launchedShape(),
-    dir: z.string().min(1).optional().describe(
+    dir: option(
+      z.string().check(z.minLength(1)),
       "A folder of the profile's own, with its own login, rules and skills (default: the one that profiles share)",
     ),
-    provider: z.object({
-      base_url: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }),
-      env_key: variableName().optional().describe("The variable that holds its key"),
-      model: oneLine().optional().describe("Its model, in place of any mode's"),
-    }).catchall(z.json()).optional().describe("A server that speaks the Responses API, in Codex's own keys"),
+    provider: option(
+      z.catchall(
+        z.object({
+          base_url: z.url({ protocol: /^https?$/, error: "expected an http or https URL" }),
+          env_key: option(variableName(), "The variable that holds its key"),
+          model: option(oneLine(), "Its model, in place of any mode's"),
+        }),
+        z.json(),
+      ),
+      "A server that speaks the Responses API, in Codex's own keys",
+    ),
   });
 
 const claudeSchema = () =>
   strict({
     ...launchedShape(),
-    dir: z.string().min(1).optional().describe(
+    dir: option(
+      z.string().check(z.minLength(1)),
       "The profile's folder (default: ~/.claude-NAME, and ~/.claude for default)",
     ),
-    models: z.record(z.string(), oneLine()).optional().describe(
-      "Full model ids by short name, over the built-in table",
-    ),
-    provider: z.record(variableName(), scalarText).optional().describe(
-      "Keys for provider.env, but never a credential",
-    ),
+    models: option(z.record(z.string(), oneLine()), "Full model ids by short name, over the built-in table"),
+    provider: option(z.record(variableName(), scalarText), "Keys for provider.env, but never a credential"),
   });
 
 const KEYS = {
-  extends: () => z.string().optional().describe("The profile that this one builds on"),
+  extends: () => option(z.string(), "The profile that this one builds on"),
   when: () => whenSchema,
-  installers: () => z.array(z.string()).optional().describe("What a bare `kitbag install` runs"),
+  installers: () => option(z.array(z.string()), "What a bare `kitbag install` runs"),
   sources: () => {
     const entry = strict({ ...sourceEntryShape, when: whenSchema });
-    return z.array(z.union([z.string().transform((from) => ({ from })).pipe(entry), entry]))
-      .optional().describe("Folders and repositories of skills and rules");
+    return option(
+      z.array(z.union([z.pipe(z.pipe(z.string(), z.transform((from) => ({ from }))), entry), entry])),
+      "Folders and repositories of skills and rules",
+    );
   },
-  disabled: () => z.array(z.string()).optional().describe("Items that stay selected, but are switched off"),
-  vault: () => z.string().min(1).optional().describe('Becomes the line "Brain vault: /absolute/path"'),
-  hooks: () => z.array(oneOf(HOOKS)).optional().describe("The hooks that each agent gets"),
-  checks: () => z.array(oneOf(OPTIONAL_CHECKS)).optional().describe("Start-up checks beyond the standard ones"),
-  mcp: () =>
-    z.record(z.string(), servers.mcpServerSchema).optional().describe("MCP servers by name, for every installed agent"),
-  vars: () => z.record(z.string(), z.json()).optional().describe("Variables for templates"),
-  files: () => dotfiles.filesSchema.optional().describe("Ordinary dotfiles, by destination"),
-  folders: () => listOf(oneLine()).optional().describe("A launch in or below these folders uses this profile"),
+  disabled: () => option(z.array(z.string()), "Items that stay selected, but are switched off"),
+  vault: () => option(z.string().check(z.minLength(1)), 'Becomes the line "Brain vault: /absolute/path"'),
+  hooks: () => option(z.array(oneOf(HOOKS)), "The hooks that each agent gets"),
+  checks: () => option(z.array(oneOf(OPTIONAL_CHECKS)), "Start-up checks beyond the standard ones"),
+  mcp: () => option(z.record(z.string(), servers.mcpServerSchema), "MCP servers by name, for every installed agent"),
+  vars: () => option(z.record(z.string(), z.json()), "Variables for templates"),
+  files: () => option(dotfiles.filesSchema, "Ordinary dotfiles, by destination"),
+  folders: () => option(listOf(oneLine()), "A launch in or below these folders uses this profile"),
   secrets: () =>
-    z.record(variableName(), command()).optional().describe(
+    option(
+      z.record(variableName(), command()),
       "By variable, a command and its arguments that print its value at each launch",
     ),
-  claude: () => claudeSchema().optional(),
-  codex: () => codexSchema().optional(),
+  claude: () => z.optional(claudeSchema()),
+  codex: () => z.optional(codexSchema()),
   statusline: () =>
-    strict({
-      segments: z.array(oneOf(STATUSLINE_SEGMENTS)).min(1).optional().describe("What the line shows, in order"),
-      ascii: z.boolean().optional().describe("Draw with ASCII alone"),
-      color: oneOf(Object.keys(PROFILE_COLORS) as [string]).optional().describe("The colour of the profile's name"),
-    }).optional(),
+    z.optional(strict({
+      segments: option(z.array(oneOf(STATUSLINE_SEGMENTS)).check(z.minLength(1)), "What the line shows, in order"),
+      ascii: option(z.boolean(), "Draw with ASCII alone"),
+      color: option(oneOf(Object.keys(PROFILE_COLORS) as [string]), "The colour of the profile's name"),
+    })),
   wezterm: () =>
-    strict({
-      theme: oneLine().optional().describe("The theme key (default: the profile's name)"),
-      schemes: z.record(z.string(), z.string()).optional().describe("WezTerm's colour scheme by theme key"),
-    }).optional(),
+    z.optional(strict({
+      theme: option(oneLine(), "The theme key (default: the profile's name)"),
+      schemes: option(z.record(z.string(), z.string()), "WezTerm's colour scheme by theme key"),
+    })),
 };
 
 type Shape = { [Key in keyof typeof KEYS]: ReturnType<typeof KEYS[Key]> };
@@ -113,9 +123,9 @@ type Shape = { [Key in keyof typeof KEYS]: ReturnType<typeof KEYS[Key]> };
 export function profileSchema(
   agentIds: readonly string[],
   checked?: readonly string[],
-): z.ZodObject<Shape, z.core.$strict> {
-  const anything = z.unknown().optional();
-  const agents = Object.fromEntries(agentIds.map((id) => [id, () => strict(nativeShape()).optional()]));
+): z.ZodMiniObject<Shape, z.core.$strict> {
+  const anything = z.optional(z.unknown());
+  const agents = Object.fromEntries(agentIds.map((id) => [id, () => z.optional(strict(nativeShape()))]));
   const keys = Object.entries({ ...agents, ...KEYS });
   return strict(
     Object.fromEntries(keys.map(([key, make]) => [key, checked?.includes(key) ?? true ? make() : anything])) as Shape,

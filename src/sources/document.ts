@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { isObject, type Json } from "../base/json.ts";
 import { type Document, parseDocument } from "../formats/frontmatter.ts";

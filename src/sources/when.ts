@@ -1,16 +1,21 @@
 // `when`: the machines that get a profile, a source, a server, a file or an item.
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { JsonObject } from "../base/json.ts";
-import { oneOf, strict } from "../formats/validate.ts";
+import { oneOf, option, strict } from "../formats/validate.ts";
 import { scalarText, words } from "./entry.ts";
 
 const os = oneOf(["linux", "macos", "darwin"]);
 
-export const whenSchema = strict({
-  os: z.union([os.transform((one) => [one]), z.array(os)]).optional(),
-  hostname: words.optional(),
-  vars: z.record(z.string(), z.union([z.array(scalarText), scalarText.transform((one) => [one])])).optional(),
-}).optional().describe("The machines that get it");
+export const whenSchema = option(
+  strict({
+    os: z.optional(z.union([z.pipe(os, z.transform((one) => [one])), z.array(os)])),
+    hostname: z.optional(words),
+    vars: z.optional(
+      z.record(z.string(), z.union([z.array(scalarText), z.pipe(scalarText, z.transform((one) => [one]))])),
+    ),
+  }),
+  "The machines that get it",
+);
 
 export type When = z.output<typeof whenSchema>;
 

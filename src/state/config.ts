@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { durationMs } from "../base/duration.ts";
@@ -10,19 +10,20 @@ export const DEFAULTS = { cooldown: "1h", cap: 25 } as const;
 
 export const configSchema = strict({
   version: z.number(),
-  kit: z.string().optional(),
+  kit: z.optional(z.string()),
   /** What the launcher takes outside a bound folder. */
-  profile: z.string().optional(),
-  agents: z.array(z.string()).optional(),
-  cooldown: z.string().refine((text) => durationMs(text) !== undefined, "expected a duration, such as 30m, 1h or 0")
-    .optional(),
+  profile: z.optional(z.string()),
+  agents: z.optional(z.array(z.string())),
+  cooldown: z.optional(
+    z.string().check(z.refine((text) => durationMs(text) !== undefined, "expected a duration, such as 30m, 1h or 0")),
+  ),
   /** This machine's values for templates, over those of any profile. */
-  vars: z.record(z.string(), z.json()).optional(),
-  cap: z.number("expected a whole number above 0").int().positive().optional(),
-  skillBudget: z.custom<number | "off">(
+  vars: z.optional(z.record(z.string(), z.json())),
+  cap: z.optional(z.number("expected a whole number above 0").check(z.int(), z.positive())),
+  skillBudget: z.optional(z.custom<number | "off">(
     (value) => value === "off" || (Number.isInteger(value) && Number(value) > 0),
     "expected a whole number of bytes above 0, or off",
-  ).optional(),
+  )),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { canonicalJson } from "../base/json.ts";
@@ -11,25 +11,25 @@ import { sourceEntryShape } from "../sources/entry.ts";
 const { mcp: _mcp, ...lockableShape } = sourceEntryShape;
 
 // Functions, since most runs read no lock and need not build these.
-const commitSchema = () => z.string().regex(/^[\da-f]{40,64}$/, "expected a full commit id");
+const commitSchema = () => z.string().check(z.regex(/^[\da-f]{40,64}$/, "expected a full commit id"));
 
 const lockedSchema = () =>
   strict({
     ...lockableShape,
-    commit: commitSchema().optional(),
+    commit: z.optional(commitSchema()),
     hash: z.string(),
   });
 
 const lockSchema = () =>
   strict({
     version: z.number(),
-    sources: z.record(z.string(), lockedSchema()).default(() => ({})),
+    sources: z._default(z.record(z.string(), lockedSchema()), () => ({})),
     /** For the project's own kit. */
-    kit: strict({
-      sources: z.record(z.string(), strict({ commit: commitSchema(), pin: z.string().optional() })),
+    kit: z.optional(strict({
+      sources: z.record(z.string(), strict({ commit: commitSchema(), pin: z.optional(z.string()) })),
       /** The files and entries that it makes, and that carry no mark of their own: a path, then any part as JSON. */
       outputs: z.array(z.string()),
-    }).optional(),
+    })),
   });
 
 export type Locked = z.output<ReturnType<typeof lockedSchema>>;

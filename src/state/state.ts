@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit } from "../base/errors.ts";
@@ -15,14 +15,14 @@ import { sourceEntryShape } from "../sources/entry.ts";
 /** The key of the user scope. A project's key is its root. */
 export const USER = "user";
 
-const map = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value).default(() => ({}));
+const map = <Value extends z.ZodMiniType>(value: Value) => z._default(z.record(z.string(), value), () => ({}));
 
 const installSchema = z.object({
   installer: z.string(),
   profile: z.string(),
   kit: z.string(),
   /** The agent's folder, as it was resolved when the user installed. */
-  folder: z.string().optional(),
+  folder: z.optional(z.string()),
 });
 
 /** A bare `install`, which follows the profile's `installers` list as it changes. */
@@ -31,24 +31,24 @@ const followSchema = z.object({
   /** The agents' folders that a variable had moved. */
   folders: map(z.string()),
   /** Installers that were since uninstalled by name. */
-  except: z.array(z.string()).default(() => []),
+  except: z._default(z.array(z.string()), () => []),
 });
 
 /** What the user chose for one profile on this machine. */
 const choicesSchema = z.object({
-  vault: z.string().optional(),
+  vault: z.optional(z.string()),
   /** The vault that Claude's `CLAUDE.md` named at install time. */
-  foundVault: z.string().optional(),
-  rename: z.record(z.string(), z.string()).optional(),
-  skip: z.array(z.string()).optional(),
+  foundVault: z.optional(z.string()),
+  rename: z.optional(z.record(z.string(), z.string())),
+  skip: z.optional(z.array(z.string())),
   /** Tells a deleted `profiles/` folder from a kit that never had one. */
-  hadManifest: z.boolean().optional(),
-  allowHidden: z.boolean().optional(),
-  internal: z.boolean().optional(),
+  hadManifest: z.optional(z.boolean()),
+  allowHidden: z.optional(z.boolean()),
+  internal: z.optional(z.boolean()),
   /** `GH_HOST` at install time, for the manifest's `owner/repo` sources. */
-  githubHost: z.string().optional(),
+  githubHost: z.optional(z.string()),
   /** By source, the agents that get it here, where that is not what the manifest says. */
-  agents: z.record(z.string(), z.array(z.string())).optional(),
+  agents: z.optional(z.record(z.string(), z.array(z.string()))),
 });
 
 /** A source that `add` recorded, or that a project's lock was followed to. */
@@ -56,10 +56,10 @@ const addedSchema = z.object({
   ...sourceEntryShape,
   profile: z.string(),
   /** The agents' folders that a variable had moved. */
-  folders: z.record(z.string(), z.string()).optional(),
+  folders: z.optional(z.record(z.string(), z.string())),
   /** A folder for a rule file that no agent owns. */
-  out: z.string().optional(),
-  shared: z.boolean().optional(),
+  out: z.optional(z.string()),
+  shared: z.optional(z.boolean()),
 });
 
 const scopeSchema = z.object({
@@ -70,27 +70,27 @@ const scopeSchema = z.object({
   /** By slot, what was imported while its original stayed the user's, each as "KIND NAME". */
   leftInPlace: map(z.array(z.string())),
   /** By "SLOT KIND NAME", the paths of those originals. */
-  leftAt: z.record(z.string(), z.array(z.string())).optional(),
+  leftAt: z.optional(z.record(z.string(), z.array(z.string()))),
   /** By owner, the settings, servers and files whose originals stayed, each with its digest when the kit last had the same. */
-  leftAs: z.record(z.string(), z.record(z.string(), z.string())).optional(),
+  leftAs: z.optional(z.record(z.string(), z.record(z.string(), z.string()))),
   /** The ids of the gate's doubts that a person chose to keep on this machine, and is not asked about again. */
-  declined: z.array(z.string()).optional(),
+  declined: z.optional(z.array(z.string())),
   /** Every agent of the scope gets the session-start hook, whatever its profile says. */
-  hook: z.boolean().optional(),
+  hook: z.optional(z.boolean()),
   /** A person has agreed to install from this project's lock. */
-  replayed: z.boolean().optional(),
+  replayed: z.optional(z.boolean()),
   /** For a linked work tree, its repository. Such a project is forgotten once it is gone. */
-  worktreeOf: z.string().optional(),
+  worktreeOf: z.optional(z.string()),
   disabled: map(z.literal(true)),
   /** By place in the store, the revision that is installed. */
-  revisions: map(z.string().regex(/^[\da-f]+$/)),
+  revisions: map(z.string().check(z.regex(/^[\da-f]+$/))),
 });
 
 const stateSchema = z.object({
   version: z.number(),
   scopes: map(scopeSchema),
   /** By repository, the digests of the sources and powers of its kit that a person has said yes to. */
-  approved: z.record(z.string(), z.array(z.string())).optional(),
+  approved: z.optional(z.record(z.string(), z.array(z.string()))),
 });
 
 export type InstallRecord = z.output<typeof installSchema>;
@@ -118,7 +118,7 @@ export function statePath(context: Context): string {
 }
 
 /** Reads one of the files in kitbag's home, with its paths as they are here. Only a missing one is empty. */
-export function loadRecord<Schema extends z.ZodType>(
+export function loadRecord<Schema extends z.ZodMiniType>(
   disk: Disk,
   context: Context,
   name: string,

@@ -1,5 +1,5 @@
 // What a clone shows to be kitbag's output, without any receipt.
-import * as z from "zod";
+import * as z from "zod/mini";
 import { placePath } from "../../agents/loading/places.ts";
 import { POINTED_RULES, pointedAt } from "../../agents/loading/pointers.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
@@ -51,8 +51,8 @@ function listedOutput({ disk }: Machine, root: string): Output[] {
   const partSchema = z.object({
     kind: z.literal("entry"),
     format: z.enum(["json", "jsonc", "toml"]),
-    key: z.array(z.string()).min(1),
-    item: item.optional(),
+    key: z.array(z.string()).check(z.minLength(1)),
+    item: z.optional(item),
   });
   return (readLock(disk, root)?.kit?.outputs ?? []).map((line) => {
     const [name = "", json] = line.split(/ (?=\{")(.*)/s);

@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { Exit, type KitbagError, orElse } from "../../base/errors.ts";
 import { suggestion } from "../../base/words.ts";
 import type { Machine } from "../../engine/machine.ts";
@@ -8,17 +8,20 @@ import { lintSettingsPath } from "../../kit/not_secrets.ts";
 import { words } from "../../sources/entry.ts";
 import { fitFailure } from "../shared/remedies.ts";
 
-const limit = (usual: number) => z.number("expected a number").int().nonnegative().default(usual);
+const limit = (usual: number) => z._default(z.number("expected a number").check(z.int(), z.nonnegative()), usual);
 
 const settingsSchema = strict({
-  budgets: strict({
-    rules: limit(8192),
-    description: strict({ min: limit(80), max: limit(1024) }).prefault({}),
-    descriptions: limit(12_000),
-  }).prefault({}),
-  sections: strict({ require: words, only: words.optional(), skip: words.optional() }).optional(),
-  ignore: words.optional(),
-  notSecrets: words.optional(),
+  budgets: z.prefault(
+    strict({
+      rules: limit(8192),
+      description: z.prefault(strict({ min: limit(80), max: limit(1024) }), {}),
+      descriptions: limit(12_000),
+    }),
+    {},
+  ),
+  sections: z.optional(strict({ require: words, only: z.optional(words), skip: z.optional(words) })),
+  ignore: z.optional(words),
+  notSecrets: z.optional(words),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
@@ -71,7 +74,7 @@ export class Inspection {
   }
 
   /** The valid part of an optional YAML file. Every fault in it is recorded. */
-  readYaml<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> | undefined {
+  readYaml<Schema extends z.ZodMiniType>(path: string, schema: Schema): z.output<Schema> | undefined {
     return this.attempt({ path }, () => {
       const origin = { path, text: this.machine.disk.text(path, Exit.usage) ?? "", exit: Exit.usage };
       const data = parseYaml(origin.text, path, Exit.usage) ?? {};
