@@ -20,15 +20,18 @@ test("two open sessions of a profile show their own modes, change no settings an
 });
 
 test("a hundred statuslines stop no commit, and leave no lock in the repository", async (home) => {
-  await home.commit("shop");
-  const stdin = JSON.stringify({ workspace: { current_dir: home.path("shop") } });
+  // A home may lie in /dev/shm, and a Deno that is denied anything reads nothing below /dev.
+  const shop = Deno.makeTempDirSync({ dir: "/tmp", prefix: "kitbag-test-" });
+  using _cleanUp = { [Symbol.dispose]: () => home.remove(shop) };
+  await home.commit(shop);
+  const stdin = JSON.stringify({ workspace: { current_dir: shop } });
   const args = ["run", "-qA", "--no-config", "--deny-net", `${ROOT}/src/runtime/statusline/main.ts`];
   for (let round = 0; round < 25; round++) {
     const [, ...lines] = await Promise.all([
-      home.commit("shop", { count: String(round) }),
-      ...Array.from({ length: 4 }, () => home.exec(Deno.execPath(), args, { stdin, cwd: "shop" })),
+      home.commit(shop, { count: String(round) }),
+      ...Array.from({ length: 4 }, () => home.exec(Deno.execPath(), args, { stdin, cwd: shop })),
     ]);
     for (const { text } of lines) assert.match(text, /\bmain\b/);
   }
-  assert.ok(!home.exists("shop/.git/index.lock"));
+  assert.ok(!home.exists(`${shop}/.git/index.lock`));
 });
