@@ -7,9 +7,23 @@ const ESBUILD = "npm:esbuild@0.28.2";
 /** What a library asks Node for without the prefix. */
 const NODE_MODULES = ["buffer", "crypto", "fs", "module", "path", "process", "stream", "util"];
 
+/**
+ * The daily verbs, each with its file as src/cli/loaders.ts imports it. Each gets a bundle without the other verbs,
+ * which esbuild splits into a third as many files. bin/run.sh has the same list.
+ */
+const DAILY_VERBS: Record<string, string> = {
+  add: "../verbs/add/mod.ts",
+  import: "../verbs/import/mod.ts",
+  install: "../verbs/install.ts",
+  push: "../verbs/push/mod.ts",
+  status: "../verbs/status/mod.ts",
+  sync: "../verbs/sync/mod.ts",
+};
+
 /** By the name that bin/run.sh knows it by, each file that exports a `main`. */
 const ENTRIES: Record<string, string> = {
   cli: "src/cli/main.ts",
+  ...Object.fromEntries(Object.keys(DAILY_VERBS).map((name) => [name, "src/cli/main.ts"])),
   sync: "src/cli/sync.ts",
   ...Object.fromEntries(
     ["fetch", "guard", "launch", "mcp_serve", "nudge", "session_start", "statusline"].map((
@@ -37,6 +51,13 @@ function forEsbuild(source: string): string {
       "const $1 = new Proxy({}, { get: (_, name) => require($2)[name] });",
     )
     .replace(/\bimport\(import\.meta\.resolve\(([^()]+)\)\)/g, "import($1)");
+}
+
+/** Returns the source of the loaders, with no dynamic import but that of `file`. */
+function withOneVerb(loaders: string, file: string): string {
+  const kept = `import("${file}")`;
+  if (!loaders.includes(kept)) throw new Error(`the loaders have no ${kept}`);
+  return loaders.replace(/(?<!typeof )\bimport\("[^"]+"\)/g, (found) => found === kept ? found : "Promise.reject()");
 }
 
 /** The licences of the bundled libraries, which ask to travel with them. */
@@ -76,8 +97,12 @@ try {
     if (path.endsWith(".ts")) Deno.writeTextFileSync(path, forEsbuild(Deno.readTextFileSync(path)));
   }
   rmSync(out, { recursive: true, force: true });
+  const loadersPath = `${stage}/src/cli/loaders.ts`;
+  const loaders = Deno.readTextFileSync(loadersPath);
   // Each entry is built alone, since shared chunks would make a hook load dozens of files.
   for (const [name, path] of Object.entries(ENTRIES)) {
+    const verbFile = DAILY_VERBS[name];
+    Deno.writeTextFileSync(loadersPath, verbFile ? withOneVerb(loaders, verbFile) : loaders);
     Deno.writeTextFileSync(
       `${stage}/main.ts`,
       `import { main } from "./${path}";\nPromise.resolve(main(Deno.args)).then(Deno.exit);\n`,
