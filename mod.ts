@@ -15,18 +15,15 @@
  * @module
  */
 import type { Plan } from "./src/core/apply/mod.ts";
-import type { Artifact } from "./src/core/artifact.ts";
-import type { PlanOptions } from "./src/core/library.ts";
+import type { PlanOptions, ScriptArtifact as Artifact } from "./src/core/library.ts";
 
 export type { Artifact, Plan, PlanOptions };
-export type {
-  BlockArtifact,
-  EntryArtifact,
-  FileArtifact,
-  FolderArtifact,
-  FolderFile,
-  LinkArtifact,
-} from "./src/core/artifact.ts";
+export type BlockArtifact = Extract<Artifact, { kind: "block" }>;
+export type EntryArtifact = Extract<Artifact, { kind: "entry" }>;
+export type FileArtifact = Extract<Artifact, { kind: "file" }>;
+export type FolderArtifact = Extract<Artifact, { kind: "folder" }>;
+export type LinkArtifact = Extract<Artifact, { kind: "link" }>;
+export type { FolderFile } from "./src/core/artifact.ts";
 export type { Notice } from "./src/base/errors.ts";
 export type { Action, Change } from "./src/core/artifact.ts";
 export type { Json } from "./src/base/json.ts";

@@ -1,3 +1,6 @@
+import { MADE, type Origin } from "../src/core/origin.ts";
+import { declaredAt, type Install, type InstallContext, type Installer, profileMarker } from "./installer.ts";
+import type { Profile } from "../src/kit/profile.ts";
 import { claudeFolder } from "../src/agents/claude/profiles.ts";
 import { findOnPath } from "../src/base/context.ts";
 import type { Notice } from "../src/base/errors.ts";
@@ -7,17 +10,11 @@ import { parseEnv } from "../src/formats/env.ts";
 import { providerFile } from "../src/kit/claude_variables.ts";
 import { DEFAULT_PROFILE } from "../src/kit/names.ts";
 import { USER } from "../src/state/state.ts";
-import { type Install, type InstallContext, type Installer, profileMarker } from "./installer.ts";
-
-/** Receipts and `leftInPlace` store it, so it is a key as well as a label. */
-function providerLabel(key: string): string {
-  return `provider ${key}`;
-}
 
 /** The credential in provider.env is the user's, so it stays when the server beside it changes or goes. */
 function strandedCredentials(changes: readonly Change[], { disk }: InstallContext): Notice[] {
-  return changes.filter(({ label, diff }) =>
-    label === providerLabel("ANTHROPIC_BASE_URL") && diff?.before !== diff?.after
+  return changes.filter(({ subject, diff }) =>
+    subject?.kind === "provider" && subject.name === "ANTHROPIC_BASE_URL" && diff?.before !== diff?.after
   )
     .flatMap(({ path, action }) => {
       const variables = parseEnv(disk.text(path) ?? "");
@@ -28,11 +25,15 @@ function strandedCredentials(changes: readonly Change[], { disk }: InstallContex
     });
 }
 
+export function providerOrigin(profile: Profile): Origin & { via: "entry" } {
+  return { via: "entry", path: profile.path ?? profile.kit, declared: declaredAt(profile, "claude", "provider") };
+}
+
 /** The files by which the launcher knows a profile. */
 function profileArtifacts(install: Install): Artifact[] {
   const { profile, folder, slot } = install;
-  const { name, claude, wezterm, path: origin } = profile;
-  const common = { owners: [slot], origin, grants: true } as const;
+  const { name, claude, wezterm } = profile;
+  const common = { owners: [slot], grants: true } as const;
   const provider = Object.entries(claude?.provider ?? {}).map(([key, value]): Artifact => (
     {
       kind: "entry",
@@ -41,11 +42,19 @@ function profileArtifacts(install: Install): Artifact[] {
       mode: 0o600,
       key: [key],
       value,
-      label: providerLabel(key),
+      label: `provider ${key}`,
+      subject: { kind: "provider", name: key },
+      origin: providerOrigin(profile),
       ...common,
     }
   ));
-  const theme = { kind: "file", path: `${folder}/wezterm-theme`, label: "WezTerm theme", ...common } as const;
+  const theme = {
+    kind: "file",
+    path: `${folder}/wezterm-theme`,
+    label: "WezTerm theme",
+    origin: MADE,
+    ...common,
+  } as const;
   return [
     ...provider,
     ...wezterm?.theme ? [{ ...theme, content: `${wezterm.theme}\n` }] : [],
@@ -71,11 +80,7 @@ export const claude: Installer = {
   hasOwnSlot: () => true,
   folder: claudeFolder,
   needsShims: (installs, { scope }) => scope === USER && installs.length > 0,
-  artifacts: (installs, context) =>
-    installs.filter(() => context.root === undefined).flatMap((install) => {
-      const left = context.intent.leftInPlace[install.slot];
-      return profileArtifacts(install).map((each) => ({ ...each, yields: left?.includes(each.label ?? "") }));
-    }),
+  artifacts: (installs, context) => context.root === undefined ? installs.flatMap(profileArtifacts) : [],
   review: strandedCredentials,
   nextSteps: launcherHint,
 };

@@ -1,4 +1,5 @@
 // dsh has no file for MCP servers or hooks. Both are rows in a YAML list of plugins, which we add in a block.
+import { MADE } from "../src/core/origin.ts";
 import { BRIDGE, BRIDGED_HOOKS, canRunHook } from "../src/agents/loading/hooks.ts";
 import { loadingOf, placePath } from "../src/agents/loading/places.ts";
 import { asExpression, extraFor } from "../src/agents/mcp_shapes.ts";
@@ -71,6 +72,7 @@ function pluginRows(install: AgentInstall, context: InstallContext): Artifact[] 
   const common = {
     owners: [...new Set([install.owner, ...install.servers.flatMap(({ owners }) => owners)])],
     grants: true,
+    origin: MADE,
   } as const;
   const hooks = { hooks: { SessionStart: [{ hooks: [{ type: "command", command: hook, timeout: 5 }] }] } };
   const hooksText = `${JSON.stringify(hooks, null, 2)}\n`;

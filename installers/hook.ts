@@ -1,3 +1,4 @@
+import { MADE } from "../src/core/origin.ts";
 import type { HookPlace } from "../src/agents/agent.ts";
 import { canRunHook, hookPattern } from "../src/agents/loading/hooks.ts";
 import { type AgentHome, loadingOf, placePath, type ScopeContext, settingsFile } from "../src/agents/loading/places.ts";
@@ -35,7 +36,7 @@ export function hookCommand(hook: Hook, { agent }: AgentHome, context: ScopeCont
 
 function registration(hook: Hook, place: HookPlace, install: AgentInstall, context: InstallContext): Artifact[] {
   const command = hookCommand(hook, install, context);
-  const common = { label: `${hook} hook`, owners: [install.owner], grants: true } as const;
+  const common = { label: `${hook} hook`, owners: [install.owner], origin: MADE, grants: true } as const;
   if ("template" in place) {
     const content = place.template.replace(
       /\{\{(command|json)\}\}/g,
@@ -92,7 +93,12 @@ function hookArtifacts(install: AgentInstall, context: InstallContext): Artifact
 /** An agent with no hook still starts its MCP servers, so one with no tools does the syncing. */
 export function syncServers(install: AgentInstall, context: InstallContext): WantedServer[] {
   if (context.root !== undefined || !install.hooks.includes("session-start") || canRunHook(install, context)) return [];
-  return [{ name: OWN_SERVER, server: { command: shimPath(context), args: ["mcp-serve"] }, owners: [install.owner] }];
+  return [{
+    name: OWN_SERVER,
+    server: { command: shimPath(context), args: ["mcp-serve"] },
+    origin: MADE,
+    owners: [install.owner],
+  }];
 }
 
 /** Whether `install hook` switched it on, or a followed profile lists it among its installers. */

@@ -1,3 +1,4 @@
+import { MADE, type ManifestPlace, type Origin } from "../src/core/origin.ts";
 import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
 import type { Context } from "../src/base/context.ts";
 import type { KitbagError, Notice } from "../src/base/errors.ts";
@@ -30,6 +31,8 @@ export interface Installer {
   folder?(profile: ProfileName, recorded: string | undefined, context: Context): string | undefined;
   /** Whether what it writes calls kitbag, through a shim. */
   needsShims?(installs: readonly Install[], scope: InstalledScope): boolean;
+  /** Artifacts that decide where others lie, as links do. They are planned first, and again with the rest. */
+  groundwork?(scope: InstalledScope, context: ScopeContext): Artifact[];
   /** Adds to what an agent gets, or refuses it, before any installer makes its artifacts. */
   prepare?(agent: AgentInstall, context: InstallContext): void;
   /** Changes the skills' copies for its agent's sake, before they are made. */
@@ -95,6 +98,8 @@ export interface SourceItems {
   copiesMemories: boolean;
   /** It is read where the user keeps it, not from the store. */
   isLive: boolean;
+  /** It is a folder of the user's kit, so an edit of an item goes straight back to it. */
+  isOwn: boolean;
   /** A path inside it as a person knows it, which for a fetched source is not its place in the store. */
   show(path: string): string;
 }
@@ -106,10 +111,8 @@ export interface WantedServer {
   server: McpServer;
   /** A source's further keys, which an agent gets if it has them. */
   further?: JsonObject;
-  origin?: string;
+  origin: Origin;
   owners: string[];
-  /** The user's own entry of this name holds a token that the kit does not, so it stays until `--force`. */
-  yields?: boolean;
 }
 
 /** One agent, in one folder, with what one profile gives it. */
@@ -159,13 +162,13 @@ export function factsOf(profile: Profile | undefined, context: ScopeContext): Ma
   return root === undefined ? { os, hostname, localName, vars: varsOf(profile ?? {}, config) } : undefined;
 }
 
-/** Whether it is a file that was imported while its original stayed, and that is still there. */
-export function givesWay({ kind, path }: Artifact, owner: string, { intent, disk }: InstallContext): boolean {
-  return kind === "file" && intent.leftAs?.[owner]?.[path] !== undefined && disk.typeOf(path) !== undefined;
+/** Makes the folder of a profile that has nothing else in it. */
+export function profileMarker({ profile: { name }, folder, slot }: Install): Artifact {
+  const [path, label] = [`${folder}/.kitbag-profile`, `profile ${name}`];
+  return { kind: "file", path, content: `${name}\n`, label, owners: [slot], origin: MADE, grants: true };
 }
 
-/** Makes the folder of a profile that has nothing else in it. */
-export function profileMarker({ profile: { name, path: origin }, folder, slot }: Install): Artifact {
-  const [path, label] = [`${folder}/.kitbag-profile`, `profile ${name}`];
-  return { kind: "file", path, content: `${name}\n`, label, owners: [slot], origin, grants: true };
+/** Returns a key of a profile's manifest, as an origin names it. */
+export function declaredAt({ kit, name }: Profile, ...key: string[]): ManifestPlace {
+  return { kit, profile: name, key };
 }

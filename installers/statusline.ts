@@ -1,3 +1,4 @@
+import { MADE } from "../src/core/origin.ts";
 import { claudeFolder } from "../src/agents/claude/profiles.ts";
 import { orElse } from "../src/base/errors.ts";
 import { isObject } from "../src/base/json.ts";
@@ -8,7 +9,7 @@ import { shimCommand } from "./shims/mod.ts";
 
 /** The profile's choices travel as flags, so that drawing the line never has to read a manifest. */
 function entryOf(install: Install, context: InstallContext): Artifact {
-  const { profile: { statusline, path }, folder, slot } = install;
+  const { profile: { statusline }, folder, slot } = install;
   const flags = [
     ...statusline?.segments ? ["--segments", statusline.segments.join(",")] : [],
     ...statusline?.ascii ? ["--ascii"] : [],
@@ -23,7 +24,7 @@ function entryOf(install: Install, context: InstallContext): Artifact {
     key: ["statusLine"],
     value: { type: "command", ...isObject(options) && options, command: shimCommand(context, "statusline", ...flags) },
     label: "statusline",
-    origin: path,
+    origin: MADE,
     owners: [slot],
     grants: true,
   };

@@ -77,10 +77,11 @@ Deno.test("every verb of the table has its code", () => {
 Deno.test("the engine knows no installer by name", () => {
   const known = new Set([...SOURCE.keys()].filter((path) => path.startsWith("src/engine/")).flatMap(importsOf));
   assert.deepEqual(
-    [...known].filter((path) => /^installers\/(?!(?:mod|installer|owners|labels)\.ts|shims\/)/.test(path)),
+    [...known].filter((path) => /^installers\/(?!(?:mod|installer|owners)\.ts|shims\/)/.test(path)),
     [],
   );
-  const names = installersFor([]).map(({ id }) => id).join("|");
+  // A hook is also a kind of power.
+  const names = installersFor([]).map(({ id }) => id).filter((id) => id !== "hook").join("|");
   assert.deepEqual(holding(new RegExp(`"(?:${names})"`), "src/engine/"), []);
 });
 

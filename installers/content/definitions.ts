@@ -1,3 +1,5 @@
+import { toTranslate } from "./in_place.ts";
+import { describeBroken, itemOrigin, ownersOf, renameOrSkip } from "./wanted.ts";
 import { stringify } from "smol-toml";
 import type { DefinitionPlace } from "../../src/agents/agent.ts";
 import { loadingOf, placePath, skillFolders } from "../../src/agents/loading/places.ts";
@@ -14,12 +16,11 @@ import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } f
 import type { AgentInstall, InstallContext } from "../installer.ts";
 import { definitionGrants } from "./grants.ts";
 import { References } from "./references.ts";
-import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 
 function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: InstallContext): Artifact[] {
   const loading = loadingOf(install, context);
   const place = loading[KINDS[kind].place];
-  const wanted = wantedOf([install], kind);
+  const wanted = toTranslate([install], kind, context);
   for (const [source, skipped] of Map.groupBy(place ? [] : wanted, ({ source }) => source.id)) {
     const names = firstFew(skipped.map(({ item }) => item.name), 5);
     const count = countedKind(skipped.length, kind);
@@ -54,10 +55,11 @@ function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: In
       path,
       content,
       label: `${kind} ${item.name}`,
-      origin: source.show(item.origin),
+      subject: { kind, name: item.name },
+      origin: itemOrigin(each),
+      within: placePath(place.folder, install, context),
       owners: ownersOf([each]),
       grants: definitionGrants(content, place.with),
-      installedGrants: () => definitionGrants(context.disk.text(path) ?? "", place.with),
       remedy: renameOrSkip(item),
     };
   });
@@ -82,7 +84,13 @@ function definitionText(item: Definition, place: DefinitionPlace, references: Re
     const named = traitsOf(kind).namesItself &&
       { name: item.installAs && document.data.name || name, installAs: undefined };
     return references.rewrite(
-      renderDocument(document, { ...document.data, agents: undefined, ...item.when && { when: undefined }, ...named }),
+      renderDocument(document, {
+        ...document.data,
+        agents: undefined,
+        installAt: undefined,
+        ...item.when && { when: undefined },
+        ...named,
+      }),
     );
   }
   for (const key of kind === "subagent" ? [] : LIMITS) if (key in document.data) references.broken.add(`its ${key}`);

@@ -1,6 +1,5 @@
 // What is known to be text for the model. An unattended run changes that alone, so a digest is kept of all the rest:
 // the powers that `powers.ts` finds in that text, and every key and file that is not known to be text.
-import type { Disk } from "../../src/base/disk.ts";
 import { Exit, orElse } from "../../src/base/errors.ts";
 import { hash } from "../../src/base/hash.ts";
 import { canonicalJson, isObject, type Json } from "../../src/base/json.ts";
@@ -8,13 +7,11 @@ import { byText, isWithin } from "../../src/base/paths.ts";
 import { decodeLossily, tryDecode } from "../../src/base/text.ts";
 import type { FolderFile } from "../../src/core/artifact.ts";
 import type { Files } from "../../src/core/folder_files.ts";
-import { listedFiles } from "../../src/core/folder_marker.ts";
 import { parseDocument } from "../../src/formats/frontmatter.ts";
 import { DEFINITION_SHELL, SKILL_SHELL } from "../../src/sources/inline_shell.ts";
 import { PLUGIN_MANIFEST, PLUGIN_PARTS } from "../../src/sources/plugin_parts.ts";
 import { inText } from "../../src/sources/powers.ts";
 import { SKILL_FILE } from "../../src/sources/skill.ts";
-import { SourceTree } from "../../src/sources/tree.ts";
 import { PLUGIN_COPY } from "./references.ts";
 
 /** Frontmatter that only describes. */
@@ -76,13 +73,6 @@ export function skillGrants(files: Files): string | undefined {
 /** The same for a subagent, command or output style. `ownKeys` is the frontmatter that its agent's form adds. */
 export function definitionGrants(text: string, ownKeys?: Readonly<Record<string, unknown>>): string | undefined {
   return digestOf(activeParts(text, DEFINITION_SHELL, ownKeys));
-}
-
-/** The files that we wrote into a skill's folder, as they are now. */
-export function installedFiles(disk: Disk, folder: string): Files {
-  const tree = new SourceTree(disk, "/", true);
-  const names = [...listedFiles(disk, folder).keys()].filter((name) => disk.typeOf(`${folder}/${name}`) === "file");
-  return new Map(names.map((name) => [name, tree.file(`${folder}/${name}`)]));
 }
 
 /** What a skill brings as a Claude plugin; nothing if it is none. */

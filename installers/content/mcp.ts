@@ -2,7 +2,6 @@ import { type AgentHome, hiddenSettings, loadingOf, settingsFile } from "../../s
 import { extraFor, translate, variablesIn } from "../../src/agents/mcp_shapes.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { InstallContext, WantedServer } from "../installer.ts";
-import { entryLabel } from "../labels.ts";
 
 export function mcpArtifacts(
   agentHome: AgentHome,
@@ -20,7 +19,7 @@ export function mcpArtifacts(
   if (hidden) {
     context.notices.push({ level: "warning", path: hidden.path, message: `${hidden.reason}. ${hidden.remedy}` });
   }
-  return servers.map(({ name, declaredAs, server, further = {}, origin, owners, yields }) => {
+  return servers.map(({ name, declaredAs, server, further = {}, origin, owners }) => {
     const { entry, unsaid } = translate(server, place);
     const kept = Object.entries(further).filter(([key]) => place.further?.includes(key));
     unsaid.push(...Object.keys(further).filter((key) => !place.further?.includes(key)).map((key) => `its ${key}`));
@@ -40,11 +39,11 @@ export function mcpArtifacts(
       key: [...place.key, name],
       value: { ...entry, ...Object.fromEntries(kept), ...extraFor(server, agent) },
       mode: context.root === undefined ? 0o600 : undefined,
-      label: entryLabel("server", declaredAs ? `${name} (${agent.name} takes no name like "${declaredAs}")` : name),
+      label: `MCP server ${name}${declaredAs ? ` (${agent.name} takes no name like "${declaredAs}")` : ""}`,
+      subject: origin.via === "made" ? undefined : { kind: "server", name },
       grants: true,
       origin,
       owners,
-      yields,
     };
   });
 }

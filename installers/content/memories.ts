@@ -1,10 +1,10 @@
+import { itemOrigin, ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 import { byText } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { inertText } from "../../src/formats/markdown.ts";
 import type { Memory } from "../../src/sources/item.ts";
 import type { AgentInstall, InstallContext } from "../installer.ts";
 import type { RuleText } from "./rules/files.ts";
-import { ownersOf, renameOrSkip, wantedOf } from "./wanted.ts";
 
 /** Where the model finds a memory's body. The path stays the same from one revision to the next. */
 function pointer({ name }: Memory, { home, root }: InstallContext): string {
@@ -40,7 +40,8 @@ export function memoryArtifacts(installs: readonly AgentInstall[], context: Inst
     const common = {
       path,
       label: `memory ${item.name}`,
-      origin: source.show(item.origin),
+      subject: { kind: "memory", name: item.name },
+      origin: itemOrigin(wanted),
       owners: ownersOf([wanted]),
       remedy,
     };

@@ -1,3 +1,4 @@
+import { inPlaceArtifacts } from "./in_place.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { DefinitionKind, Kind } from "../../src/sources/kinds.ts";
 import type { AgentInstall, InstallContext, Installer } from "../installer.ts";
@@ -18,8 +19,12 @@ const MAKERS: Record<Exclude<Kind, DefinitionKind | "prompt"> | "definition", Ma
   definition: definitionArtifacts,
 };
 
-export function itemArtifacts(context: InstallContext): Artifact[] {
-  return Object.values(MAKERS).flatMap((make) => make(context.agentInstalls, context));
+/** An item with a place of its own has that place, though another of its name would be translated to it. */
+function itemArtifacts(context: InstallContext): Artifact[] {
+  const inPlace = inPlaceArtifacts(context.agentInstalls, context);
+  const taken = new Set(inPlace.map(({ path }) => path));
+  const translated = Object.values(MAKERS).flatMap((make) => make(context.agentInstalls, context));
+  return [...inPlace, ...translated.filter(({ path }) => !taken.has(path))];
 }
 
 /** The items and MCP servers of every agent. They are placed together, since agents read each other's files. */

@@ -1,3 +1,4 @@
+import type { Origin } from "../../src/core/origin.ts";
 import { type Remedy, withFlags } from "../../src/base/errors.ts";
 import type { Item } from "../../src/sources/item.ts";
 import type { AgentInstall, InstallContext, SourceItems } from "../installer.ts";
@@ -52,4 +53,8 @@ export function describeBroken(
   const shown = broken.slice(0, 3).join(", ") + (broken.length > 3 ? " and more" : "");
   const message = `${item.kind} ${item.name}: will not work from the copy: ${shown}`;
   context.sourceNotices.push({ source: source.id, notice: { level: "warning", message, cause: "broken-in-copy" } });
+}
+
+export function itemOrigin({ item, source }: Pick<Wanted<Item>, "item" | "source">): Origin {
+  return { via: source.isOwn ? "copy" : "fetched", path: source.show(item.origin) };
 }

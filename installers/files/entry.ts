@@ -1,13 +1,15 @@
+import { isObject, type Json, type JsonObject, valueAt } from "../../src/base/json.ts";
+import type { ManifestPlace } from "../../src/core/origin.ts";
+import { lineOfKey, parseYamlAsText } from "../../src/formats/yaml.ts";
+import { isEmptyContainer, type Leaf, readKitSettings, settingEntry } from "../native/settings.ts";
 import type { ScopeContext } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError, type Notice } from "../../src/base/errors.ts";
-import { isObject, type Json, sameJson } from "../../src/base/json.ts";
 import { basename } from "../../src/base/path.ts";
 import { absolutePath } from "../../src/base/paths.ts";
 import { decode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { formatOf } from "../../src/formats/data.ts";
 import type { CommentSyntax } from "../../src/formats/markers.ts";
-import { lineOfKey } from "../../src/formats/yaml.ts";
 import { type Dotfile, folderModes, modeNumber } from "../../src/kit/dotfile.ts";
 import { filled, filledBytes, filledJson, type Placeholders } from "../../src/kit/placeholders.ts";
 import type { Profile } from "../../src/kit/profile.ts";
@@ -16,7 +18,6 @@ import { slug } from "../../src/sources/item.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { holds } from "../../src/sources/when.ts";
 import { factsOf, placeholdersOf } from "../installer.ts";
-import { entriesOf, firstChanged, type Keys, keysBelow, parseKeys } from "./merge.ts";
 
 const BY_NAME: [RegExp, string][] = [
   [/\.(?:md|mdc|markdown|html?|xml|plist|svg)$/, "<!-- -->"],
@@ -42,6 +43,12 @@ export function applies({ when }: Dotfile, profile: Profile, context: ScopeConte
   return holds(when, factsOf(profile, context));
 }
 
+/** An empty map asks only that there be one, so the user's keys in it stay. */
+function keysOf(value: Json, key: readonly string[] = []): Leaf[] {
+  if (!isObject(value) || (key.length > 0 && isEmptyContainer(value))) return [{ key, value }];
+  return Object.entries(value).flatMap(([name, each]) => keysOf(each, [...key, name]));
+}
+
 /** One entry of a profile's `files`. */
 export class DotfileEntry {
   readonly path: string;
@@ -57,6 +64,13 @@ export class DotfileEntry {
     this.path = absolutePath(destination, context.home, "/");
     const declarer = `${profile.kit}/profiles/${profile.filesFrom[destination]}`;
     this.manifest = [`${declarer}.yaml`, `${declarer}.yml`].find((path) => context.disk.typeOf(path)) ?? profile.path;
+  }
+
+  /** Its key, in the profile that declares it. */
+  get #declared(): ManifestPlace {
+    const { profile, destination, entry } = this;
+    const key = ["files", destination, String(profile.files?.[destination]?.indexOf(entry))];
+    return { kit: profile.kit, profile: profile.filesFrom[destination] ?? profile.name, key };
   }
 
   get #placeholders(): Placeholders | undefined {
@@ -99,7 +113,9 @@ export class DotfileEntry {
         path,
         content,
         executable,
-        origin: origin + name,
+        origin: { via: "copy", path: origin + name, declared: this.#declared, isTemplate },
+        within: name === "" ? undefined : this.path,
+        staysIfDropped: name === "",
         mode: mode === undefined ? undefined : modeNumber(mode),
         umask: 0o022,
         folderModes: folderModes(path, (folder) => modes.get(folder)),
@@ -120,53 +136,49 @@ export class DotfileEntry {
       label: `block ${name}`,
       text: filled(text, this.#placeholders, origin ?? this.manifest),
       comment,
-      origin: origin ?? this.manifest,
+      origin: origin === undefined
+        ? { via: "derived", path: this.manifest ?? "" }
+        : { via: "copy", path: origin, declared: this.#declared },
     };
   }
 
-  /** The map that the manifest holds, with its numbers as they are spelled there. */
-  #inlineKeys(values: Json): Keys {
-    const text = this.manifest && this.context.disk.text(this.manifest);
-    const declared = ["files", this.destination].reduce(keysBelow, parseKeys(text ?? "", ".yaml"));
-    const entries = Array.isArray(declared.values)
-      ? Object.keys(declared.values).map((index) => keysBelow(declared, index))
-      : [declared];
-    const own = entries.map((entry) => keysBelow(entry, "merge")).find((keys) => sameJson(keys.values, values));
-    return own ?? { values: {}, written: {} };
+  /** YAML reads `12.0` as 12, which TOML would make an integer. */
+  #floatSpelling({ key, value }: Leaf): { spelling?: string } {
+    if (!Number.isInteger(value)) return {};
+    const manifest = parseYamlAsText(this.context.disk.text(this.manifest ?? "") ?? "") as Json;
+    const entry = [valueAt(manifest, ["files", this.destination])].flat()[Number(this.#declared.key.at(-1))];
+    const written = String(valueAt(entry, ["merge", ...key]));
+    return /^-?\d+\.0+$/.test(written) ? { spelling: written } : {};
   }
 
+  /** The keys are read as an agent's settings are, but a list is one value. */
   #merge(merge: NonNullable<Dotfile["merge"]>): Artifact[] {
-    const format = formatOf(this.path);
     if (/\.(?:ya?ml|ini|conf|cfg)$/.test(this.path)) {
       throw this.#invalid("only JSON and TOML can be merged into", "Use block or template.");
     }
-    const origin = typeof merge === "string" ? this.#origin(merge) : undefined;
-    const keys = origin === undefined
-      ? this.#inlineKeys(merge as Json)
-      : parseKeys(this.context.disk.text(origin, Exit.usage) ?? "", origin);
-    const values = origin === undefined ? merge as Json : keys.values;
-    if (!isObject(values)) throw this.#invalid(`${origin} is not a map of keys`, "Use copy for a whole file.");
-    const changed = firstChanged(keys, format === "toml");
-    if (changed) {
-      throw this.#invalid(
-        `${changed.key}${origin ? ` in ${origin}` : ""} ${changed.how}`,
-        "Write it as an integer or in quotes, if its program accepts that. Or use block, copy or template, which keep any text.",
-      );
-    }
-    return entriesOf(filledJson(values, this.#placeholders, origin ?? this.manifest)).map((entry) => ({
-      kind: "entry",
-      path: this.path,
-      format,
-      label: `key ${entry.key.join(".")}`,
-      origin: origin ?? this.manifest,
-      ...entry,
+    const { manifest = "", context: { disk } } = this;
+    const isFile = typeof merge === "string";
+    const layer = isFile
+      ? readKitSettings(this.#origin(merge), this.#placeholders, disk)
+      : { values: filledJson(merge as JsonObject, this.#placeholders, manifest), path: manifest };
+    const declared = isFile ? undefined : { ...this.#declared, key: [...this.#declared.key, "merge"] };
+    const format = formatOf(this.path);
+    return keysOf(layer.values).map((leaf) => ({
+      ...settingEntry(leaf, layer, this.path, format, declared),
+      ...!isFile && format === "toml" && this.#floatSpelling(leaf),
+      label: `key ${leaf.key.join(".")}`,
     }));
   }
 
   async artifacts(): Promise<Artifact[]> {
     const { copy, template, link, block, merge } = this.entry;
     if (link !== undefined) {
-      return [{ kind: "link", path: this.path, target: this.#origin(link), origin: this.#origin(link) }];
+      return [{
+        kind: "link",
+        path: this.path,
+        target: this.#origin(link),
+        origin: { via: "derived", path: this.#origin(link) },
+      }];
     }
     if (block !== undefined) return [this.#block(block)];
     if (merge !== undefined) return this.#merge(merge);

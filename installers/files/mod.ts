@@ -1,7 +1,8 @@
+import { abbreviateHome } from "../../src/base/paths.ts";
 import { type KitbagError, orElseLater } from "../../src/base/errors.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { Profile } from "../../src/kit/profile.ts";
-import { givesWay, type InstallContext, type Installer } from "../installer.ts";
+import { type InstallContext, type Installer } from "../installer.ts";
 import { profileWideOwner } from "../owners.ts";
 
 /** An inherited entry is left to the profile that declares it, if that is installed too. */
@@ -15,8 +16,9 @@ async function dotfilesOf(profile: Profile, context: InstallContext): Promise<Ar
       artifacts.push(...await new DotfileEntry(destination, entry, profile, context).artifacts());
     }
   }
-  return artifacts.filter((each) => !givesWay(each, profileWideOwner(profile.name), context)).map((each) => ({
+  return artifacts.map((each) => ({
     label: "dotfile",
+    subject: { kind: "file", name: abbreviateHome(each.path, context.home) },
     ...each,
     owners: [profileWideOwner(profile.name)],
     grants: true,

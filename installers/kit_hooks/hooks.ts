@@ -1,9 +1,9 @@
 // Turns hooks in Claude's plugin form into entries of an agent's settings, and a copy of the scripts that they run.
 import * as z from "zod/mini";
+import { basename, relative } from "../../src/base/path.ts";
 import { loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { type JsonObject, mapText } from "../../src/base/json.ts";
-import { relative } from "../../src/base/path.ts";
 import { shellQuote } from "../../src/base/paths.ts";
 import { decodeLossily } from "../../src/base/text.ts";
 import { counted } from "../../src/base/words.ts";
@@ -15,7 +15,6 @@ import { slug } from "../../src/sources/item.ts";
 import { PLUGIN_ROOT } from "../../src/sources/plugin_parts.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
 import { type AgentInstall, type InstallContext, placeholdersOf, type SourceItems } from "../installer.ts";
-import { KIT_HOOK } from "../labels.ts";
 import { readKitSettings } from "../native/settings.ts";
 import { sourceOwner } from "../owners.ts";
 import {
@@ -136,7 +135,7 @@ export function kitSet(install: HookInstall, context: ScopeContext): HookSet {
     ...{
       install,
       of: "the kit",
-      label: KIT_HOOK,
+      label: "hook of the kit",
       origin,
       owners: [owner],
       root: context.isTeams ? profile.kit : `${folder}/kitbag-hooks`,
@@ -194,10 +193,29 @@ export function hookArtifacts(set: HookSet, context: InstallContext): Artifact[]
       } as JsonObject;
       const [path, key] = [settingsFile(place, install, context), [...place.key.slice(0, -1), event]];
       const item = { equals: value };
-      return { kind: "entry", format: place.format, path, key, item, value, label, origin, ...common };
+      const subject = { kind: "hook", name: key.join(".") };
+      return {
+        kind: "entry",
+        format: place.format,
+        path,
+        key,
+        item,
+        value,
+        label,
+        subject,
+        origin: { via: "derived", path: origin },
+        ...common,
+      };
     })
   );
-  const copy = { kind: "folder", path: root, files, label: `scripts of ${set.of}'s hooks`, origin: set.from } as const;
+  const copy = {
+    kind: "folder",
+    path: root,
+    files,
+    label: `scripts of ${set.of}'s hooks`,
+    subject: { kind: "file", name: basename(root) },
+    origin: { via: set.from === install.profile?.kit ? "copy" : "fetched", path: set.from },
+  } as const;
   // A project's own kit is in every clone, so its scripts run from there.
   return [...files.size > 0 && root !== set.from ? [{ ...copy, ...common }] : [], ...entries];
 }

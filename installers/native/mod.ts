@@ -1,19 +1,36 @@
+import { linesOf } from "../../src/formats/markdown.ts";
+import { isMarkerLine } from "../../src/formats/markers.ts";
+import {
+  declaredAt,
+  type Install,
+  type InstallContext,
+  type InstalledScope,
+  type Installer,
+  placeholdersOf,
+} from "../installer.ts";
+import {
+  type AgentHome,
+  instructionFile,
+  loadingOf,
+  type ScopeContext,
+  settingsFile,
+} from "../../src/agents/loading/places.ts";
+import { filled, filledBytes } from "../../src/kit/placeholders.ts";
+import { basename, dirname, relative } from "../../src/base/path.ts";
+import { pathsOf } from "../../src/core/origin.ts";
+import { blockNamesIn } from "../../src/formats/block.ts";
 import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
-import { type AgentHome, loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import type { Coming } from "../../src/agents/loading/view.ts";
 import { stateKeyOf } from "../../src/agents/machine_state.ts";
 import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
 import type { JsonObject } from "../../src/base/json.ts";
-import { dirname, relative } from "../../src/base/path.ts";
 import { absolutePath } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { folderModes, modeNumber } from "../../src/kit/dotfile.ts";
-import { filledBytes } from "../../src/kit/placeholders.ts";
 import { nativeOf, type Profile } from "../../src/kit/profile.ts";
 import { requirePresent } from "../../src/sources/away.ts";
 import { SourceTree } from "../../src/sources/tree.ts";
-import { givesWay, type Install, type InstallContext, type Installer, placeholdersOf } from "../installer.ts";
-import { entryName, mergedSettings, readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
+import { mergedSettings, readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
 
 /** The format of a file that kitbag or the agent keeps entries in, such as Codex's `hooks.json`. It cannot be copied whole. */
 export function sharedFormatOf(
@@ -53,7 +70,7 @@ function settingArtifacts(install: Install, agent: Agent, context: InstallContex
   const hasStatusline = context.installs.some((each) => each.installer === "statusline" && each.folder === folder);
   const path = settingsFile(place, { agent, folder }, context);
   const mode = nativeOf(profile, agent.id).modes?.[path.slice(folder.length + 1)];
-  return settingEntries(layers, path, place)
+  return settingEntries(layers, path, place, declaredAt(profile, agent.id, "settings"))
     .map((entry) => mode === undefined ? entry : { ...entry, mode: modeNumber(mode) })
     .filter(({ key }) => !(hasStatusline && key[0] === "statusLine" && key[1] !== "command"));
 }
@@ -86,6 +103,9 @@ export function comingNatives(context: InstallContext): Coming {
       for (const [name, origin] of context.isTeams ? [] : nativeFiles(profile, agent.id, context)) {
         files.set(context.disk.real(`${folder}/${name}`), origin);
       }
+      for (const { path, origin } of instructionArtifacts({ profile, folder }, agent, context)) {
+        if (!context.disk.typeOf(path)) files.set(context.disk.real(path), pathsOf(origin)[0] ?? "");
+      }
     });
   }
   return { files, settings };
@@ -112,29 +132,76 @@ function fileArtifacts({ profile, folder }: Install, agent: Agent, context: Inst
       mode,
       folderModes: folderModes(path, (above) => nativeOf(profile, agent.id).modes?.[relative(folder, above) || "."]),
       label: `file ${name}`,
-      origin,
+      subject: { kind: "file", name },
+      origin: { via: "copy", path: origin, declared: declaredAt(profile, agent.id, "files") },
+      within: name.includes("/") ? `${folder}/${name.split("/")[0]}` : folder,
     }];
   });
 }
 
-/** What a profile has for an agent in the agent's own forms: `ID.settings` and `ID.files`. */
+function instructionArtifacts(
+  { profile, folder }: Pick<Install, "profile" | "folder">,
+  agent: Agent,
+  context: InstallContext,
+): Artifact[] {
+  const named = nativeOf(profile, agent.id).instructions;
+  const path = instructionFile({ agent, folder }, context);
+  if (named === undefined || path === undefined || context.root !== undefined) return [];
+  const origin = absolutePath(named, context.home, profile.kit);
+  requirePresent(context.disk, origin, profile.kit);
+  const written = context.disk.text(origin, Exit.usage);
+  if (written === undefined) {
+    const remedy = `Bring it back, or take \`${agent.id}.instructions\` out of the profile.`;
+    throw new KitbagError(Exit.usage, "is named in a profile, and does not exist", { path: origin, remedy });
+  }
+  const text = filled(written, placeholdersOf(profile, folder, context), origin);
+  // A marker line in it would open a block that is not ours.
+  const document = blockNamesIn(text).length === 0
+    ? text
+    : linesOf(text).map((line) => isMarkerLine(line) ? ` ${line}` : line).join("");
+  return text.trim() === "" ? [] : [{
+    kind: "document",
+    path,
+    text: document,
+    label: "instructions",
+    subject: { kind: "instructions", name: basename(path) },
+    origin: { via: "copy", path: origin, declared: declaredAt(profile, agent.id, "instructions") },
+  }];
+}
+
+function linkArtifacts({ installs }: InstalledScope, context: ScopeContext): Artifact[] {
+  return installs.filter(() => context.root === undefined).flatMap(({ installer, profile, folder, slot }) =>
+    Object.entries(nativeOf(profile, installer).links ?? {}).map(([name, target]): Artifact => ({
+      kind: "link",
+      path: absolutePath(name, context.home, folder),
+      target: filled(target, placeholdersOf(profile, folder, context), profile.path),
+      label: `link ${name}`,
+      subject: { kind: "link", name },
+      origin: { via: "entry", path: profile.path ?? "", declared: declaredAt(profile, installer, "links") },
+      owners: [slot],
+      grants: true,
+    }))
+  );
+}
+
+/** What a profile has for an agent in the agent's own forms: `ID.instructions`, `settings`, `files` and `links`. */
 export const native: Installer = {
   id: "native settings and files",
   implicit: true,
-  artifacts: (_installs, context) =>
-    context.installs.flatMap((install) => {
+  groundwork: linkArtifacts,
+  artifacts: (_installs, context) => [
+    ...linkArtifacts(context, context),
+    ...context.installs.flatMap((install) => {
       const agent = context.agents.find(({ id }) => id === install.installer);
       const made = agent && orElse(
-        () => [...settingArtifacts(install, agent, context), ...fileArtifacts(install, agent, context)],
+        () => [instructionArtifacts, settingArtifacts, fileArtifacts].flatMap((make) => make(install, agent, context)),
         (error) => context.freeze(install.slot, error),
       );
-      const left = context.intent.leftInPlace[install.slot];
-      const copied = context.intent.leftAs?.[install.slot] ?? {};
-      return (made ?? []).filter((each) => !givesWay(each, install.slot, context)).map((each) => ({
+      return (made ?? []).map((each): Artifact => ({
         ...each,
         owners: [install.slot],
-        grants: true,
-        yields: left?.includes(each.label ?? "") || (each.kind === "entry" && entryName(each.path, each) in copied),
+        grants: each.kind === "document" ? undefined : true,
       }));
     }),
+  ],
 };

@@ -1,3 +1,4 @@
+import { MADE } from "../../src/core/origin.ts";
 import type { Context } from "../../src/base/context.ts";
 import { shellQuote } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
@@ -33,7 +34,7 @@ function shimText(context: Context, verb: string | undefined): string {
 }
 
 export function shimArtifacts(context: Context): Artifact[] {
-  const common = { kind: "file", mode: 0o755, label: "shim" } as const;
+  const common = { kind: "file", mode: 0o755, label: "shim", origin: MADE } as const;
   return [
     { path: shimPath(context), content: shimText(context, undefined), ...common },
     { path: shimPath(context, "claude-profile"), content: shimText(context, "launch"), ...common },

@@ -1,3 +1,4 @@
+import { MADE } from "../../src/core/origin.ts";
 import type { Context } from "../../src/base/context.ts";
 import type { Disk } from "../../src/base/disk.ts";
 import { inFile } from "../../src/base/errors.ts";
@@ -86,7 +87,7 @@ function themeArtifacts({ profile, slot, folder: recordedFolder }: Install, cont
   const module = `${folder}/${MODULE}.lua`;
   // pcall: on a machine that shares the config but lacks the module, WezTerm must still start.
   const line = `pcall(dofile, ${luaPath(module, home)})`;
-  const common = { owners: [slot], grants: true } as const;
+  const common = { origin: MADE, owners: [slot], grants: true } as const;
 
   // Which of the two wins differs between versions of WezTerm, so both get the line.
   const found = [main, `${home}/.wezterm.lua`].filter((path) => disk.typeOf(path) === "file");

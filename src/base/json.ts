@@ -2,7 +2,41 @@ export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
 export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !exact.isRawJSON(value);
+}
+
+/** What TypeScript's library does not declare yet. */
+const exact = JSON as typeof JSON & { rawJSON(text: string): Json; isRawJSON(value: unknown): boolean };
+
+/** Like `JSON.parse`, but an integer that a number would round stays as it was written, and is stringified so. */
+export function parseExactly(text: string): Json {
+  if (!/\d{16}/.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_key, value, { source = "" }: { source?: string } = {}) => {
+    const isRounded = typeof value === "number" && /^-?\d+$/.test(source) && !Number.isSafeInteger(value);
+    return isRounded ? exact.rawJSON(source) : value;
+  });
+}
+
+/** Whether a value holds an integer that only a JSON or TOML file can keep exact. */
+export function hasLongInteger(value: Json): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return exact.isRawJSON(value) || (typeof value === "object" && Object.values(value ?? {}).some(hasLongInteger));
+}
+
+/** Returns a copy of `data` with `value` at `key`. Without a value, the key goes, and each map that this leaves empty. */
+export function withValueAt(data: Json | undefined, key: readonly string[], value: Json | undefined): Json | undefined {
+  const [name, ...below] = key;
+  if (name === undefined) return value;
+  if (Array.isArray(data)) {
+    const item = withValueAt(data[Number(name)], below, value);
+    const list = data.toSpliced(Number(name), 1, ...item === undefined ? [] : [item]);
+    return list.length > 0 ? list : undefined;
+  }
+  const members = new Map(Object.entries(isObject(data) ? data : {}));
+  const member = withValueAt(members.get(name), below, value);
+  if (member === undefined) members.delete(name);
+  else members.set(name, member);
+  return members.size > 0 ? Object.fromEntries(members) : undefined;
 }
 
 export function valueAt(data: Json | undefined, key: readonly string[]): Json | undefined {
@@ -25,6 +59,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
   }
+  if (exact.isRawJSON(a)) return JSON.stringify(a) === JSON.stringify(b);
   if (!isObject(a) || !isObject(b)) return Number.isNaN(a) && Number.isNaN(b);
   const member = (object: JsonObject, key: string): unknown => Object.hasOwn(object, key) ? object[key] : undefined;
   return Object.keys(a).every((key) => sameJson(a[key], member(b, key))) &&

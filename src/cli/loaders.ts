@@ -32,6 +32,7 @@ export const LOADERS: Record<string, Load> = {
   init: () => import("../verbs/init/mod.ts"),
   import: () => import("../verbs/import/mod.ts"),
   push: () => import("../verbs/push/mod.ts"),
+  keep: () => import("../verbs/keep.ts"),
   edit: () => import("../verbs/edit.ts"),
   new: () => import("../verbs/new/mod.ts"),
   lint: () => import("../verbs/lint/mod.ts"),

@@ -1,17 +1,28 @@
+import type { Origin } from "./origin.ts";
 import type { Notice, Remedy } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import type { EntryFormat, ListItem } from "../formats/editor.ts";
 import type { CommentSyntax } from "../formats/markers.ts";
+
+/** What a person calls an artifact, on any machine and for any agent. */
+export interface Subject {
+  /** Such as `skill`, `setting`, `server` or `file`. */
+  kind: string;
+  /** An item's or server's name, a setting's dotted key, or a file's path in its agent's folder. */
+  name: string;
+}
 
 interface Common {
   /** Absolute. */
   path: string;
   /** What a plan calls it, such as `skill brainstorming`. */
   label?: string;
-  /** The file or folder that its content comes from, and where a hand edit belongs. */
-  origin?: string;
-  /** For a text that joins several files: those files, in order. */
-  origins?: readonly string[];
+  subject?: Subject;
+  origin: Origin;
+  /** If this folder is missing, it was lost or reset, and nobody deleted this one thing. By default its own folder. */
+  within?: string;
+  /** Once taken on, it stays on the disk when the kit drops it, as a dotfile must. */
+  staysIfDropped?: boolean;
   /** Who wants it. While one of them is frozen, it is neither changed nor removed. */
   owners?: readonly string[];
   /**
@@ -19,8 +30,6 @@ interface Common {
    * digest of the part that does, for changes to that part alone.
    */
   grants?: true | string;
-  /** That digest for the copy on the disk. A receipt's may be from a release that counted less. */
-  installedGrants?(): string | undefined;
   /** Ways past a conflict, other than `--force`. */
   remedy?: string | Remedy;
 }
@@ -49,6 +58,8 @@ export interface FolderArtifact extends Common {
   kind: "folder";
   /** By relative path. */
   files: ReadonlyMap<string, FolderFile>;
+  /** The file whose deletion is a deletion of the whole. */
+  main?: string;
 }
 
 export interface LinkArtifact extends Common {
@@ -69,6 +80,12 @@ export interface BlockArtifact extends Common {
   limit?: { bytes: number; reader: string };
 }
 
+/** All of a Markdown file that lies outside our blocks. */
+export interface DocumentArtifact extends Common {
+  kind: "document";
+  text: string;
+}
+
 /** One key, or one item of a list, in a file that the user shares. */
 export interface EntryArtifact extends Common {
   kind: "entry";
@@ -80,23 +97,24 @@ export interface EntryArtifact extends Common {
   spelling?: string;
   /** For a setting that its program saves by itself: another value is neither a conflict nor a hand edit. */
   ifAbsent?: boolean;
-  /** A value of the user's is no conflict, and stays until it is forced out. */
-  yields?: boolean;
   /** The permissions of the file, if it has to be made. */
   mode?: number;
 }
 
-export type Artifact = FileArtifact | FolderArtifact | LinkArtifact | BlockArtifact | EntryArtifact;
+export type PartArtifact = BlockArtifact | DocumentArtifact | EntryArtifact;
+export type Artifact = FileArtifact | FolderArtifact | LinkArtifact | PartArtifact;
 
-/** The place of a block or an entry inside its file. */
+/** The place of a block, a document or an entry inside its file. */
 export type Part =
   | Pick<BlockArtifact, "kind" | "name" | "comment" | "above">
+  | Pick<DocumentArtifact, "kind">
   | Pick<EntryArtifact, "kind" | "format" | "key" | "item">;
 
 export function partOf(artifact: Artifact): Part | undefined {
   if (artifact.kind === "block") {
     return { kind: "block", name: artifact.name, comment: artifact.comment, above: artifact.above };
   }
+  if (artifact.kind === "document") return { kind: "document" };
   if (artifact.kind !== "entry") return undefined;
   return { kind: "entry", format: artifact.format, key: artifact.key, item: artifact.item };
 }
@@ -114,6 +132,7 @@ export interface Change {
   kind: Artifact["kind"] | "record";
   path: string;
   label?: string;
+  subject?: Subject;
   /** It creates a block or an entry in a file that is there already. */
   inFile?: boolean;
   /** Text of the user's leaves the disk, and is kept in a backup. */

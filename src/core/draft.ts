@@ -1,3 +1,4 @@
+import type { Bases } from "./journal/bases.ts";
 import { Disk, inTheWay, type Node, type PathStatus } from "../base/disk.ts";
 import { hash } from "../base/hash.ts";
 import { basename, dirname } from "../base/path.ts";
@@ -116,6 +117,7 @@ export class Draft {
   readonly touched: Touched = new Touched();
   /** Bytes that must outlive pruning, by hash. */
   kept: Map<string, Uint8Array> = new Map();
+  readonly bases: Bases = {};
   /** kitbag's own folder. The lock and the journal make theirs, so here they always exist. */
   readonly home: string;
 

@@ -10,7 +10,7 @@ export type FileSummary = [name: string, hash: string, executable: boolean];
 /** Apart from the file, so that a changed copy of one does not inherit it. */
 const hashes = new WeakMap<FolderFile, string>();
 
-function fileHash(file: FolderFile): string {
+export function fileHash(file: FolderFile): string {
   return hashes.get(file) ?? hash(file.bytes);
 }
 

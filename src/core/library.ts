@@ -1,3 +1,4 @@
+import { MADE } from "./origin.ts";
 import { Disk } from "../base/disk.ts";
 import { lockHome, PATIENCE_MS } from "../base/lock.ts";
 import { resolve } from "../base/path.ts";
@@ -18,12 +19,22 @@ export interface PlanOptions {
   force?: boolean;
 }
 
-export function plan(artifacts: readonly Artifact[], { home, name, force }: PlanOptions): Plan {
+type WithoutOrigin<T> = T extends unknown ? Omit<T, "origin"> & { origin?: string } : never;
+
+/** A script's artifact. Its `origin` is the file where a hand edit belongs. */
+export type ScriptArtifact = WithoutOrigin<Artifact>;
+
+export function plan(given: readonly ScriptArtifact[], { home, name, force }: PlanOptions): Plan {
+  const artifacts = given.map(({ origin, ...rest }): Artifact => ({
+    ...rest,
+    origin: origin === undefined ? MADE : { via: "derived", path: origin },
+  }));
   const moved = new Draft(new Disk(), resolve(home));
   // The plan rests on the records as `apply` will have rewritten them.
   new Whereabouts(moved.disk, { kitbagHome: moved.home }).follow(moved);
   const draft = new Draft(moved.disk, moved.home);
-  const planned = planOf(draft, planScope(draft, artifacts, { scope: SCRIPT_SCOPE + name, force }));
+  const { changes, notices } = planScope(draft, artifacts, { scope: SCRIPT_SCOPE + name, force });
+  const planned = planOf(draft, { changes, notices });
   checkWritable(draft.disk, planned.steps, draft.home);
   return planned;
 }

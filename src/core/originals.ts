@@ -1,13 +1,11 @@
-import type { Node } from "../base/disk.ts";
+// Puts back what was taken off the disk: a link that made way, or an original that an import of version 1 moved.
 import { orElse } from "../base/errors.ts";
-import { hash } from "../base/hash.ts";
 import { dirname, resolve } from "../base/path.ts";
 import { byText, isWithin, pathsDownTo } from "../base/paths.ts";
 import { encode, lineEndingOf, tryDecode } from "../base/text.ts";
-import { blockNamesIn, onlyBlocks, outsideBlocks } from "../formats/block.ts";
 import { checkWritable } from "./apply/perform.ts";
 import type { Report } from "./artifact.ts";
-import { describeNode, type Draft, sameNode } from "./draft.ts";
+import { type Draft, sameNode } from "./draft.ts";
 import type { Places } from "./plan/places.ts";
 import type { Workspace } from "./plan/target.ts";
 import { loadUnlessLost } from "./plan/whole.ts";
@@ -16,30 +14,6 @@ import { addedSince } from "./unfold.ts";
 
 const IN_THE_WAY = "is in the way of your imported original. Move it, and `kitbag sync` puts the original back.";
 const NO_FOLDER = "has no folder to come back to. Bring that back, and `kitbag sync` puts your original there.";
-
-/** Takes the user's text out of a file, and leaves the blocks that are ours. */
-function evictAroundBlocks(draft: Draft, path: string, node: Node & { type: "file" }, text: string): Original["nodes"] {
-  const bytes = encode(outsideBlocks(text));
-  draft.keep(path);
-  draft.kept.set(hash(bytes), bytes);
-  draft.write(path, { ...node, bytes: encode(onlyBlocks(text)) }, { durable: true });
-  return { "": describeNode({ ...node, bytes }) };
-}
-
-/** Takes originals off the disk, into backups that are never pruned. Each comes back when none of its owners is left. */
-export function takeOriginals(draft: Draft, scope: string, originals: ReadonlyMap<string, readonly string[]>): void {
-  const recorded = readReceipts(draft)[scope] ?? noReceipts();
-  for (const [path, owners] of originals) {
-    const node = draft.read(path);
-    const text = node?.type === "file" ? tryDecode(node.bytes) ?? "" : "";
-    const nodes = node?.type === "file" && blockNamesIn(text).length > 0
-      ? evictAroundBlocks(draft, path, node, text)
-      : draft.evict(path);
-    // A path can be imported more than once, and every generation of it comes back.
-    (recorded.originals[path] ??= []).push({ owners, nodes });
-  }
-  writeReceipts(draft, scope, recorded);
-}
 
 export interface ReturnOptions {
   places: Places;

@@ -1,15 +1,23 @@
+import {
+  blockContent,
+  placeBlock,
+  readBlock,
+  readOutsideBlocks,
+  removeBlock,
+  writeBlock,
+  writeOutsideBlocks,
+} from "../formats/block.ts";
+import type { Part, PartArtifact } from "./artifact.ts";
 import { Exit } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { canonicalJson, type Json } from "../base/json.ts";
 import { maskJson, maskText } from "../base/secrets.ts";
 import { decode, encode, toLf } from "../base/text.ts";
-import { blockContent, placeBlock, readBlock, removeBlock, writeBlock } from "../formats/block.ts";
 import type { EntryAddress, EntryEditor, EntryFormat, LayoutNotes } from "../formats/editor.ts";
 import { envEditor } from "../formats/env.ts";
 import { abridge, type Abridged } from "../formats/json/abridge.ts";
 import { jsoncEditor, jsonEditor } from "../formats/json/mod.ts";
 import { respellToml, tomlEditor } from "../formats/toml/mod.ts";
-import type { BlockArtifact, EntryArtifact, Part } from "./artifact.ts";
 
 const EDITORS: Record<EntryFormat, EntryEditor> = {
   json: jsonEditor,
@@ -18,6 +26,8 @@ const EDITORS: Record<EntryFormat, EntryEditor> = {
   env: envEditor,
 };
 
+type Unplaced<T> = T extends unknown ? Omit<T, "path" | "origin"> : never;
+
 export interface FoundPart {
   digest: string;
   /** Like `digest`, but it also tells of comments inside an entry. */
@@ -25,8 +35,11 @@ export interface FoundPart {
   raw: string;
   /** For a part that carries its own hash: whether it still matches. */
   intact?: boolean;
+  /** What the digest is of. */
+  content(): string;
+  value?: Json;
   /** For a diff, with credentials masked. */
-  shown: string;
+  shown(): string;
 }
 
 /** A memo is keyed by the slot, which must therefore be the same from an artifact and from its receipt. */
@@ -34,16 +47,19 @@ function addressOf({ key, item }: EntryAddress): EntryAddress {
   return { key, item };
 }
 
-function entryDigest(value: Json): string {
-  return hash(canonicalJson(value));
+/** Returns the text that a part's digest is of. */
+export function partContent(artifact: PartArtifact): string {
+  if (artifact.kind === "entry") return canonicalJson(artifact.value);
+  return artifact.kind === "block" ? blockContent(artifact.text, artifact.comment) : artifact.text;
 }
 
-export function partDigest(artifact: BlockArtifact | EntryArtifact): string {
-  return artifact.kind === "block" ? hash(blockContent(artifact.text, artifact.comment)) : entryDigest(artifact.value);
+export function partDigest(artifact: PartArtifact): string {
+  return hash(partContent(artifact));
 }
 
 export function partName(part: Part): string {
-  return part.kind === "block" ? `block ${part.name}` : part.key.join(".") + (part.item ? "[]" : "");
+  if (part.kind === "entry") return part.key.join(".") + (part.item ? "[]" : "");
+  return part.kind === "block" ? `block ${part.name}` : "its text";
 }
 
 /** A file as the text in which to read or edit these parts, and the way back from an edit of it to bytes. */
@@ -58,27 +74,37 @@ export function openForParts(
   return { text: decode(bytes, path, Exit.badTarget), bytesOf: encode };
 }
 
+function foundText(content: string, raw: string, intact?: boolean): FoundPart {
+  const digest = hash(content);
+  return { digest, fingerprint: digest, raw, intact, content: () => content, shown: () => maskText(toLf(raw)) };
+}
+
 export function readPart(text: string, part: Part): FoundPart | undefined {
+  if (part.kind === "document") {
+    const document = readOutsideBlocks(text);
+    return document === undefined ? undefined : foundText(document, document);
+  }
   if (part.kind === "block") {
     const block = readBlock(text, part);
-    if (!block) return undefined;
-    const digest = hash(block.content);
-    return { digest, fingerprint: digest, raw: block.raw, intact: block.intact, shown: maskText(toLf(block.raw)) };
+    return block && foundText(block.content, block.raw, block.intact);
   }
   const entry = EDITORS[part.format].read(text, part);
   if (!entry) return undefined;
-  const shown = `${partName(part)} = ${JSON.stringify(maskJson(entry.value, part.key.at(-1)), null, 2)}\n`;
-  const digest = entryDigest(entry.value);
-  const comments = part.format === "json" ? [] : EDITORS[part.format].comments(entry.raw);
+  const { value, raw } = entry;
+  const digest = hash(canonicalJson(value));
+  const comments = part.format === "json" ? [] : EDITORS[part.format].comments(raw);
   return {
     digest,
     fingerprint: comments.length > 0 ? hash(digest + comments.join("\n")) : digest,
-    raw: entry.raw,
-    shown,
+    raw,
+    value,
+    content: () => canonicalJson(value),
+    shown: () => `${partName(part)} = ${JSON.stringify(maskJson(value, part.key.at(-1)), null, 2)}\n`,
   };
 }
 
-export function writePart(text: string, artifact: BlockArtifact | EntryArtifact, layout: LayoutNotes): string {
+export function writePart(text: string, artifact: Unplaced<PartArtifact>, layout: LayoutNotes): string {
+  if (artifact.kind === "document") return writeOutsideBlocks(text, artifact.text);
   if (artifact.kind === "block") return writeBlock(text, artifact, artifact.text);
   const { format, key, value, spelling } = artifact;
   const written = EDITORS[format].write(text, addressOf(artifact), value, layout);
@@ -89,6 +115,7 @@ export function writePart(text: string, artifact: BlockArtifact | EntryArtifact,
 
 /** Gives a part an earlier spelling, or removes it if it had none. */
 export function revertPart(text: string, part: Part, raw: string | undefined, layout: LayoutNotes): string {
+  if (part.kind === "document") return writeOutsideBlocks(text, raw ?? "");
   if (part.kind === "block") return raw === undefined ? removeBlock(text, part) : placeBlock(text, part, raw);
   const editor = EDITORS[part.format];
   return raw === undefined

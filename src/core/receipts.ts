@@ -1,10 +1,10 @@
+import type { Artifact, Part, Subject } from "./artifact.ts";
 import { type Disk, type Node, statusOf } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, sameJson } from "../base/json.ts";
 import { pendingPath, RECORDS, shellQuote } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
-import type { Artifact, Part } from "./artifact.ts";
 import type { Draft, SavedNode } from "./draft.ts";
 import { restoreRemedy, withCopy } from "./journal/records.ts";
 import { corrupt, parseStored, storedText, versionOf } from "./stored/mod.ts";
@@ -20,8 +20,25 @@ export interface Receipt {
   /** It is no longer wanted, and could not be removed. Each run tries again, and none fails for it. */
   stuck?: true;
   part?: Part;
+  /** Of what the kit gave. */
   digest: string;
+  /** Of the same on the disk, where that is spelled otherwise. */
+  digestHere?: string;
+  /** The permissions that the kit gave, and those on the disk where they were others. */
+  mode?: number;
+  modeHere?: number;
+  /** For a folder without a marker, the hash of each file. */
+  files?: Record<string, string>;
+  executables?: string[];
+  /** Its text is among the bases. */
+  hasBase?: true;
+  /** It was the user's, and the kit has the same. It outlasts an uninstall. */
+  takenOn?: true;
+  staysIfDropped?: boolean;
+  /** Why what was taken on is not written: it is behind the user's link, or holds their credential. */
+  stays?: "link" | "credential";
   label?: string;
+  subject?: Subject;
   owners?: readonly string[];
   grants?: true | string;
   ifAbsent?: boolean;

@@ -19,7 +19,7 @@ export function reportLackingDenials(view: AgentView, { agent, folder, installs 
   view.report({
     level: "problem",
     code: "deny",
-    path: layers[hider]?.origin,
+    path: layers[hider]?.path,
     reason: `its own deny list hides these rules of the profile ${profile.extends}: ${lacking.join(", ")}`,
     remedy: 'Rename "deny" there to "deny+", which adds to the inherited list, and run `kitbag sync`.',
   });

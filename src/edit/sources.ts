@@ -1,4 +1,5 @@
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
+import { basename } from "../base/path.ts";
 import { unknownName } from "../base/words.ts";
 import { addLine, commandLine } from "../engine/commands.ts";
 import { movedFolders } from "../engine/installs.ts";
@@ -8,10 +9,12 @@ import type { Edit } from "../engine/request.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
 import { addedKey, type SourceRef } from "../engine/source_refs.ts";
+import { withOwnList } from "../formats/own_keys.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 import type { SourceEntry } from "../sources/entry.ts";
 import { sourceId } from "../sources/location.ts";
 import { isCalled } from "../sources/select.ts";
+import { mainFileOf } from "../sources/skill.ts";
 import { isDisabled, USER } from "../state/state.ts";
 import { agentIds, locate } from "./add/mod.ts";
 import { listedRef } from "./add/record.ts";
@@ -94,6 +97,43 @@ function choose({ machine, scope, intent }: Installs, ref: SourceRef, choice: Ch
   }
 }
 
+/** Changes the `agents` of an item of the user's kit. Tells whether there is one of that name. */
+function linkItem(
+  { machine, scope, sources, installs }: ResolvedScope<MachineDraft>,
+  typed: string,
+  named: string[],
+  linked: boolean,
+): boolean {
+  const held = sources.all().flatMap(({ isOwn, ref, items }) =>
+    items.filter((item) => isOwn && (isCalled(item, typed) || basename(item.origin, ".md") === typed)).map((item) => ({
+      item,
+      ref,
+    }))
+  );
+  for (const { item, ref } of held) {
+    const ofProfile = installs.filter(({ profile }) => profile.name === ref.profile);
+    const installed = ofProfile.flatMap(({ installer }) => machine.agent(installer)?.id ?? []);
+    const absent = named.filter((id) => linked && !installed.includes(id));
+    if (absent.length > 0) throw notInProfile(`${item.kind} ${item.name}`, ref, absent[0] ?? "", scope);
+    const listed = ofProfile[0]?.profile.installers?.flatMap((id) => machine.agent(id)?.id ?? []) ?? [];
+    const present = item.agents ?? [...new Set([...listed, ...installed])];
+    const agents = linked ? item.agents && union(present, named) : present.filter((id) => !named.includes(id));
+    const path = mainFileOf(item);
+    machine.write(path, withOwnList(machine.disk.text(path) ?? "", "agents", agents?.toSorted()), {
+      label: `${item.kind} ${item.name}`,
+    });
+  }
+  machine.settle();
+  return held.length > 0;
+}
+
+function notInProfile(what: string, { profile }: SourceRef, agent: string, scope: string): KitbagError {
+  const remedy = `Run \`${commandLine(["install", agent], scope, profile)}\`.`;
+  return new KitbagError(Exit.usage, `${what} comes with the profile "${profile}", which ${agent} does not have`, {
+    remedy,
+  });
+}
+
 export function link(
   machine: MachineDraft,
   options: EditOptions & { agents: readonly string[] },
@@ -101,17 +141,18 @@ export function link(
 ): Edit {
   const scopeInstalls = new ScopeInstalls(machine, machine.editedScope(options));
   const named = agentIds(machine, options.agents);
-  for (const ref of requireSources(scopeInstalls, options)) {
+  const isSource = (typed: string): boolean => sourcesNamed(scopeInstalls, typed, options.profile).length > 0;
+  const names = options.names.filter((typed) =>
+    isSource(typed) || !linkItem(new ResolvedScope(machine, scopeInstalls.scope), typed, named, linked)
+  );
+  if (names.length === 0) return { scopes: [scopeInstalls.scope] };
+  for (const ref of requireSources(scopeInstalls, { ...options, names })) {
     const present = ref.entry.agents ? agentIds(machine, ref.entry.agents) : scopeInstalls.agentsOf(ref);
     const absent = !ref.added && linked &&
       named.find((id) =>
         !scopeInstalls.installs.some(({ installer, profile }) => installer === id && profile.name === ref.profile)
       );
-    if (absent) {
-      const message = `${ref.id} comes with the profile "${ref.profile}", which ${absent} does not have`;
-      const remedy = `Run \`${commandLine(["install", absent], scopeInstalls.scope, ref.profile)}\`.`;
-      throw new KitbagError(Exit.usage, message, { remedy });
-    }
+    if (absent) throw notInProfile(ref.id, ref, absent, scopeInstalls.scope);
     const agents = linked ? agentIds(machine, [...present, ...named]) : present.filter((id) => !named.includes(id));
     choose(scopeInstalls, ref, { agents }, options.save);
   }

@@ -5,7 +5,7 @@ import { Exit, KitbagError } from "../base/errors.ts";
 import { converge } from "./converge.ts";
 import { allowNextQuietSync } from "./debounce.ts";
 import { Fetcher } from "./fetcher.ts";
-import { clonedKits } from "./kit_pulls.ts";
+import { pulledKits } from "./kit_pulls.ts";
 import type { Outcome, Request } from "./request.ts";
 import type { ResolvedScope } from "./resolve.ts";
 
@@ -20,7 +20,7 @@ export interface CacheableSync {
 function nextDue(context: Context, resolvedScopes: readonly ResolvedScope[], unattended: boolean | undefined): number {
   using fetcher = new Fetcher(context, { unattended });
   const sources = resolvedScopes.flatMap((resolved) => resolved.refs.map((ref) => fetcher.dueAt(resolved, ref)));
-  const kits = unattended && resolvedScopes[0] ? clonedKits(resolvedScopes[0].machine).map(({ dueAt }) => dueAt) : [];
+  const kits = unattended && resolvedScopes[0] ? pulledKits(resolvedScopes[0].machine).map(({ dueAt }) => dueAt) : [];
   return Math.min(Number.MAX_SAFE_INTEGER, ...sources, ...kits);
 }
 

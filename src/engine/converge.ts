@@ -54,7 +54,7 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
   const dropEdit = draft.checkpoint();
   let machine = new MachineDraft(draft, context);
   const [recorded, defaults] = [loadState(draft.disk, context), loadConfig(draft.disk, context)];
-  let edit = request.edit?.(machine);
+  let edit = await request.take?.(machine) ?? request.edit?.(machine);
   const outcomes = new Map<string, ScopeOutcome>();
   for (const scope of scopesOf(machine, request, edit)) {
     const own = edit?.scopes.includes(scope) ? edit : undefined;

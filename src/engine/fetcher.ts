@@ -12,7 +12,7 @@ import { cooldownMs } from "../state/config.ts";
 import type { Machine } from "./machine.ts";
 import type { ScopeInstalls } from "./scope_installs.ts";
 import type { SourceRef } from "./source_refs.ts";
-import defer * as team from "./team/mod.ts";
+import { mayFetch } from "./team/approvals.ts";
 
 export interface FetchPolicy {
   /** `missing`: only what the store lacks. `due`: also what is past the cooldown. */
@@ -97,7 +97,7 @@ export class Fetcher implements Disposable {
     const { fetch = "missing", renews } = this.policy;
     const orders = allInstalls.flatMap((scopeInstalls) =>
       stored(scopeInstalls, this.policy).filter((ref) =>
-        !ref.isLocked || isAgreed(ref) || team.mayFetch(scopeInstalls.machine, scopeInstalls.scope, ref)
+        !ref.isLocked || isAgreed(ref) || mayFetch(scopeInstalls.machine, scopeInstalls.scope, ref)
       ).flatMap(
         (ref): FetchOrder[] => {
           const { key, location, entry } = ref;

@@ -5,7 +5,7 @@ import { hash } from "../base/hash.ts";
 import { tryLock } from "../base/lock.ts";
 import { projectKit } from "../base/paths.ts";
 import { BUILTIN } from "../kit/names.ts";
-import { headStamp, wasCloned } from "../kit/repository.ts";
+import { followsRemote, headStamp } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
 import { followsOwnKit, recordedProfiles, USER } from "../state/state.ts";
 import { dueAfter } from "./fetcher.ts";
@@ -13,8 +13,8 @@ import type { Machine } from "./machine.ts";
 // Most runs pull nothing.
 import defer * as pull from "./pull/mod.ts";
 
-/** A kit that `init GIT-URL` cloned, which is pulled unattended, on the same cooldown as a source. */
-export interface ClonedKit {
+/** A kit that follows a remote. It is pulled unattended, on the same cooldown as a source. */
+export interface PulledKit {
   kit: string;
   /** Its fetch record's place in the store. */
   key: string;
@@ -23,17 +23,38 @@ export interface ClonedKit {
   error?: string;
   /** What its fetched commits wait for, and the command that takes them. */
   waiting?: string;
+  /** What this machine has not pushed, and since when. */
+  unpushed?: string;
 }
 
-export function clonedKits(machine: Machine): ClonedKit[] {
+function keyOfKit(kit: string): string {
+  return `kit-${hash(kit).slice(0, 12)}`;
+}
+
+/** Ends the banner's reminder, after a push. */
+export function forgetUnpushed({ kitbagHome }: Context, kit: string): void {
+  const store = new Store(kitbagHome);
+  const { unpushed, unpushedSince: _since, ...record } = store.record(new Disk(), keyOfKit(kit));
+  if (unpushed !== undefined) store.saveRecord(keyOfKit(kit), record);
+}
+
+export function pulledKits(machine: Machine): PulledKit[] {
   const { disk, context } = machine;
   const store = new Store(context.kitbagHome);
-  return kitsInUse(machine).filter((kit) => wasCloned(disk, kit)).map((kit) => {
-    const key = `kit-${hash(kit).slice(0, 12)}`;
-    const { attemptedAt, error, waiting, waitingAt } = store.record(disk, key);
+  return kitsInUse(machine).filter((kit) => followsRemote(disk, kit)).map((kit) => {
+    const key = keyOfKit(kit);
+    const { attemptedAt, error, waiting, waitingAt, unpushed, unpushedSince } = store.record(disk, key);
     // Any pull ends the wait, the user's own `git pull` too.
     const stillWaits = waiting !== undefined && waitingAt === headStamp(disk, kit);
-    return { kit, key, error, waiting: stillWaits ? waiting : undefined, dueAt: dueAfter(machine, attemptedAt) };
+    const notPushed = unpushed && `not pushed since ${unpushedSince?.slice(0, 10)}: ${unpushed}. Run \`kitbag push\`.`;
+    return {
+      kit,
+      key,
+      error,
+      waiting: stillWaits ? waiting : undefined,
+      unpushed: notPushed,
+      dueAt: dueAfter(machine, attemptedAt),
+    };
   });
 }
 
@@ -42,13 +63,13 @@ export async function pullDueKits(machine: Machine): Promise<Notice[]> {
   const { context } = machine;
   const store = new Store(context.kitbagHome);
   const waits: Notice[] = [];
-  for (const { kit, key } of clonedKits(machine).filter(({ dueAt }) => dueAt <= context.now.getTime())) {
+  for (const { kit, key } of pulledKits(machine).filter(({ dueAt }) => dueAt <= context.now.getTime())) {
     Deno.mkdirSync(store.folderFor(key), { recursive: true, mode: 0o700 });
     using lock = tryLock(`${store.folderFor(key)}/lock`);
     if (!lock) continue;
-    const { notices, failures: [failure] } = await pullKits(context, [kit], {});
-    const waiting = notices.find(({ level }) => level === "waiting");
-    if (waiting) waits.push(waiting);
+    const { notices, failures: [failure] } = await pullKits(context, [kit], { isUnattended: true });
+    const waiting = notices.find(({ level }) => level === "waiting" || level === "warning");
+    if (waiting?.level === "waiting") waits.push(waiting);
     store.saveRecord(key, {
       ...store.record(new Disk(), key),
       attemptedAt: context.now.toISOString(),

@@ -214,6 +214,7 @@ export class SourceLoader {
       // A link would lead to the text without its patch.
       copiesMemories: entry.copy || tree.patched.size > 0,
       isLive: tree.isLive,
+      isOwn: tree.isLive && ref.kit !== undefined && ref.kit !== context.program.root,
     };
   }
 

@@ -137,6 +137,17 @@ export class MachineDraft extends Machine {
     this.changes.push({ action: present ? "update" : "create", kind: "file", path, label, ...diff && { diff } });
   }
 
+  /** Gives a function that forgets every write to the kit since this call. */
+  checkpoint(): () => void {
+    const forget = this.draft.checkpoint();
+    const changes = structuredClone(this.changes);
+    return () => {
+      forget();
+      this.changes.splice(0, Infinity, ...changes);
+      if (this.disk !== this.draft.disk) this.look(this.draft.disk);
+    };
+  }
+
   /** From here on, reads see what was written. */
   settle(): void {
     this.draft.settle();

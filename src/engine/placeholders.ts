@@ -28,7 +28,7 @@ function withTexts<T extends Item>(item: T, change: (text: string, path: string)
   const document = { ...item.document, data: fresh, body: change(body, origin), repaired: [...repaired, ...changed] };
   const own = files
     ? { files: new Map(files.map(([name, file]) => [name, file])) }
-    : { text: renderDocument(document, fresh) };
+    : { text: item.installAt && "text" in item ? change(item.text, origin) : renderDocument(document, fresh) };
   const described = "description" in item && { description: change(item.description, origin) };
   return { ...item, ...own, ...described, document };
 }

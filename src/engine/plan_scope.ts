@@ -1,34 +1,30 @@
-import { isSourceOwner, profileWideOwner, sourceOwner } from "../../installers/owners.ts";
-import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
+import type { ScopeOptions, ScopeReport } from "../core/plan/options.ts";
+import type { Outcome, Request, ScopeRun } from "./request.ts";
+import { needsOf, optionsOf, touchedSlots } from "./scope_options.ts";
+import { isNamed, nameableOf } from "./naming.ts";
+import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
+import type { Artifact, Change, Report } from "../core/artifact.ts";
+import { receiptsIn } from "../core/receipts.ts";
+import { isOwn } from "../core/origin.ts";
+import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
 import { sharedGitFolder, workTreeOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
-import type { Artifact, Report } from "../core/artifact.ts";
-import type { Draft } from "../core/draft.ts";
 import { returnOriginals } from "../core/originals.ts";
 import { planScope } from "../core/plan/mod.ts";
 import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
 import type { MachineDraft } from "./machine.ts";
 import { reviewLock } from "./project_lock.ts";
-import type { Edit, Outcome, Request } from "./request.ts";
 import { ResolvedScope } from "./resolve.ts";
 import { ScopeInstalls } from "./scope_installs.ts";
 import { failuresOf, moveNotice, refusalOf, sourceNoticesFor, waitingForYes } from "./scope_notices.ts";
-import { isFromOwnKit, needsOf, placesOf, touchedSlots } from "./scope_options.ts";
 import { addedKey, type SourceRef } from "./source_refs.ts";
 import defer * as team from "./team/mod.ts";
 import { heldNotice, heldUpdates, reviewOf, unlistedLosses } from "./updates.ts";
 
-export interface ScopeRun {
-  draft: Draft;
-  machine: MachineDraft;
-  scope: string;
-  /** The scope's intent before this run. */
-  recorded: ScopeIntent;
-  request: Request;
-  /** The verb's edit, if it is to this scope. */
-  edit: Edit | undefined;
-  fetcher: Fetcher;
+export interface Comparison {
+  resolved: ResolvedScope<MachineDraft>;
+  report: ScopeReport;
 }
 
 export interface ScopeOutcome extends Outcome {
@@ -77,6 +73,41 @@ export function startProject(machine: MachineDraft, scope: string, { unattended 
   return notices;
 }
 
+/** Plans the links that other artifacts lie behind, so that the rest is worked out with those in place. */
+function layGroundwork({ machine, scope, recorded, request, edit }: ScopeRun): Change[] {
+  const installs = new ScopeInstalls(machine, scope);
+  const artifacts = machine.installers.flatMap((installer) =>
+    orElse(() => installer.groundwork?.(installs, machine.contextAt(scope))) ?? []
+  ).filter(({ path }) => !orElse(() => machine.disk.status(machine.disk.ownPath(path))));
+  if (artifacts.length === 0 || request.unattended) return [];
+  const options = optionsOf({ machine, scope, recorded }, installs);
+  const { changes } = planScope(machine.draft, artifacts, {
+    ...options,
+    force: request.force,
+    forces: forcesOf(request),
+    taken: edit?.taken,
+    isFrozen: (claim) => !claim.artifact || (options.isFrozen?.(claim) ?? false),
+  });
+  if (changes.length > 0) machine.settle();
+  return changes;
+}
+
+function forcesOf({ force, only }: Request): ScopeOptions["forces"] {
+  return force && only ? (claim, file) => only.some((name) => isNamed(nameableOf(claim, file), name)) : undefined;
+}
+
+/** Drops the records that nothing installed needs any more. */
+function forgetUnused({ intent, refs, records }: ResolvedScope): void {
+  intent.revisions = Object.fromEntries(
+    Object.entries(intent.revisions).filter(([key]) => refs.some((ref) => ref.key === key)),
+  );
+  const ofItems = Object.entries(intent.originals ?? {}).flatMap(([slot, originals]) => {
+    const items = Object.entries(originals).filter(([, { paths }]) => paths);
+    return records.has(slot) && items.length > 0 ? [[slot, Object.fromEntries(items)] as const] : [];
+  });
+  intent.originals = ofItems.length > 0 ? Object.fromEntries(ofItems) : undefined;
+}
+
 /** Plans the scope as it would be with these revisions. */
 async function planWith(
   run: ScopeRun,
@@ -86,6 +117,8 @@ async function planWith(
   const { draft, machine, scope, request: { force, unattended }, edit, fetcher } = run;
   const intent = machine.intent(scope);
   intent.revisions = { ...base, ...Object.fromEntries(newRevisions.map(({ key, to }) => [key, to])) };
+  const hadReceipts = receiptsIn(draft, scope).length > 0;
+  const groundwork = layGroundwork(run);
   const resolved = new ResolvedScope(machine, scope, fetcher.store);
   checkSources(resolved, newRevisions, fetcher);
   checkNewAddresses(resolved, run);
@@ -109,8 +142,8 @@ async function planWith(
   const fatal = unattended ? undefined : [...resolved.frozen.values()].find(({ exit }) => exit !== Exit.unreachable);
   if (fatal) throw fatal;
   const { root } = resolved.context;
-  const keepsLock = edit?.lock === "leave" || edit?.lock && !isTeams || isTeams && unattended;
-  const lock = root === undefined || keepsLock ? undefined : reviewLock(
+  const isLockLeftAlone = edit?.lock === "leave" || (isTeams ? unattended : edit?.lock !== undefined);
+  const lock = root === undefined || isLockLeftAlone ? undefined : reviewLock(
     resolved,
     edit?.lock ? intent : run.recorded,
     run.request,
@@ -120,41 +153,37 @@ async function planWith(
   const claimsAll = root !== undefined && (isTeams || run.request.checksProject) && resolved.frozen.size === 0 &&
     !lock?.behind.length;
   const shared = resolved.refs.filter(({ added }) => added?.shared);
-  const places = root === undefined ? placesOf(run, resolved) : undefined;
   const unlisted = unlistedLosses(run, resolved);
-  const reports: Report[] = [
-    planScope(draft, artifacts, {
-      scope,
-      root,
-      force,
-      unattended,
-      frozen: new Set([...resolved.frozen.keys(), ...lock?.behind ?? [], ...unlisted.frozen]),
-      adopts: edit?.adopts,
-      // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
-      committed: claimsAll ? team.committedOutput(machine, scope) : undefined,
-      inherits: ({ owners = [] }, isMarked) =>
-        isTeams || (isMarked || edit?.lock === "replay") &&
-          owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
-      keepsInherited: edit?.lock === "leave",
-      isInstalled: (slot) => resolved.records.has(slot),
-      agreed: run.request.agreed,
-      staysRemoved: run.request.keepsRemovals && !force && places ? isFromOwnKit(resolved) : undefined,
-      places,
-      needs: needsOf(run, resolved, touched),
-    }),
-  ];
+  const options = optionsOf(run, resolved, [...lock?.behind ?? [], ...unlisted.frozen]);
+  const { places } = options;
+  const { listsAdded, agreed } = run.request;
+  const planned = planScope(draft, artifacts, {
+    ...options,
+    force,
+    forces: forcesOf(run.request),
+    unattended,
+    agreed,
+    listsAdded,
+    taken: (claim, file) => edit?.taken?.(claim, file) ?? options.taken?.(claim),
+    isFrozen: (claim) => edit?.holds?.(claim) || (options.isFrozen?.(claim) ?? false),
+    // Once a kit is installed, one file that two machines each made must not hold up all that arrives.
+    toleratesConflicts: options.toleratesConflicts || edit?.taken !== undefined || listsAdded !== undefined ||
+      (!edit && !force && hadReceipts),
+    committed: claimsAll ? team.committedOutput(machine, scope) : undefined,
+    // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.
+    inherits: ({ owners = [] }, isMarked) =>
+      isTeams || (isMarked || edit?.lock === "replay") &&
+        owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
+    keepsInherited: edit?.lock === "leave",
+    leavesAll: edit?.leavesAll,
+    needs: needsOf(run, resolved, touched),
+  });
+  const reports: Report[] = [{ changes: groundwork, notices: [] }, planned];
   if (lock) reports.push({ changes: lock.write(draft), notices: lock.notices });
-  if (resolved.frozen.size === 0) {
-    intent.revisions = Object.fromEntries(
-      Object.entries(intent.revisions).filter(([key]) => resolved.refs.some((ref) => ref.key === key)),
-    );
-    intent.leftInPlace = Object.fromEntries(
-      Object.entries(intent.leftInPlace).filter(([slot]) => resolved.records.has(slot)),
-    );
-    const owners = [...resolved.records.keys(), ...[...resolved.profiles.keys()].map(profileWideOwner)];
-    const leftAs = Object.entries(intent.leftAs ?? {}).filter(([owner]) => owners.includes(owner));
-    intent.leftAs = leftAs.length > 0 ? Object.fromEntries(leftAs) : undefined;
-  }
+  if (resolved.frozen.size === 0 && !unattended) forgetUnused(resolved);
+  const meetsOwnFiles = places && !hadReceipts && resolved.profiles.size > 0 && !run.request.take &&
+    planned.claims.some(({ artifact, path }) => artifact && isOwn(artifact.origin) && machine.disk.status(path));
+  if (meetsOwnFiles) intent.metKitAt = machine.context.now.toISOString();
   if (places) {
     const areGone = (slots: readonly string[]): boolean =>
       !unattended && resolved.frozen.size === 0 && !slots.some((slot) => resolved.records.has(slot));
@@ -172,7 +201,7 @@ async function planWith(
     ...reports.flatMap((report) => report.notices),
   ];
   edit?.verifyPlan?.({ changes, notices });
-  run.request.inspect?.(resolved, { changes, notices });
+  run.request.inspect?.(resolved, { ...planned, changes, notices });
   const { powers, updates } = reviewOf(
     run,
     resolved,
@@ -205,13 +234,13 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
     const notices: Notice[] = edit || run.recorded.worktreeOf ? [] : [{ level: "warning", path: scope, message }];
     return { changes: [], notices, failures: [], accepted: [] };
   }
-  const beforeStart = draft.checkpoint();
+  const beforeStart = machine.checkpoint();
   const started = startProject(machine, scope, run.request);
   const base = machine.intent(scope).revisions;
   const offered = fetcher.newRevisions(new ScopeInstalls(machine, scope));
   const held = heldUpdates(run, offered);
   const newRevisions = offered.filter((revision) => !held.some((each) => each.revision === revision));
-  const goBack = draft.checkpoint();
+  const goBack = machine.checkpoint();
   const attempt = (accepted: readonly NewRevision[]): Promise<Outcome | KitbagError> => {
     goBack();
     return orElseLater(planWith(run, base, accepted), (error) => error);
@@ -245,4 +274,26 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
     failures: [...refusals, ...outcome.failures],
     accepted,
   };
+}
+
+/** Returns how a scope differs from its kit as the run has edited it so far. It leaves the draft as it was. */
+export async function compareScope(
+  machine: MachineDraft,
+  scope: string,
+  listsAdded: ScopeOptions["listsAdded"],
+): Promise<Comparison> {
+  const resolved = new ResolvedScope(machine, scope);
+  const artifacts = await resolved.artifacts();
+  const goBack = machine.checkpoint();
+  const options = optionsOf({ machine, scope, recorded: resolved.intent }, resolved);
+  // The plan that follows meets the same faults, and reports them.
+  const report = planScope(machine.draft, artifacts, {
+    ...options,
+    listsAdded,
+    toleratesConflicts: true,
+    onlyCompares: true,
+    needs: () => false,
+  });
+  goBack();
+  return { resolved, report };
 }

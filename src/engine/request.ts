@@ -1,11 +1,15 @@
+import type { Claim } from "../core/plan/claims.ts";
+import type { ScopeOptions, ScopeReport } from "../core/plan/options.ts";
+import type { Draft } from "../core/draft.ts";
+import type { ScopeIntent } from "../state/state.ts";
+import type { Fetcher, FetchPolicy, NewRevision } from "./fetcher.ts";
 import type { KitbagError, Notice } from "../base/errors.ts";
-import type { Artifact, Report } from "../core/artifact.ts";
+import type { Report } from "../core/artifact.ts";
 import type { Power } from "../sources/powers.ts";
-import type { FetchPolicy } from "./fetcher.ts";
 import type { MachineDraft, ScopeFlags } from "./machine.ts";
 import type { ResolvedScope } from "./resolve.ts";
+import type { TextChange } from "./review.ts";
 import type { SourceRef } from "./source_refs.ts";
-import type { Held, Update } from "./updates.ts";
 
 /** What a verb did to the intent. */
 export interface Edit {
@@ -18,7 +22,12 @@ export interface Edit {
   requires?(ref: SourceRef): boolean;
   /** The sources that it adds. Their notices are shown even if no file of theirs changes. */
   announces?(ref: SourceRef): boolean;
-  adopts?(artifact: Artifact): boolean;
+  /** What an import has settled. With it, something of the user's that differs from their kit fails no run. */
+  taken?: ScopeOptions["taken"];
+  /** The claims that this run leaves as they are. */
+  holds?(claim: Claim): boolean;
+  /** An uninstall leaves all on the disk, without our marks. */
+  leavesAll?: boolean;
   /** These throw if what the edit asked for came to nothing, or to something else. */
   verify?(resolved: ResolvedScope): void;
   verifyPlan?(report: Report): void;
@@ -38,16 +47,35 @@ export interface Request extends ScopeFlags, FetchPolicy {
   checksProject?: boolean;
   /** Each update comes with its text. */
   showsText?: boolean;
-  /** What the user deleted here stays deleted while their kit has it unchanged, so that an import can still take that. */
-  keepsRemovals?: boolean;
+  /** With `force`, the only local changes to give up. */
+  only?: readonly string[];
+  /** The run is to list every difference, so it tolerates conflicts, and this gives it the files in our folders. */
+  listsAdded?: ScopeOptions["listsAdded"];
   /** The hand edits to replace, as their notices identified them. */
   agreed?: ReadonlySet<string>;
   /** Sees each scope as it was planned, before anything is applied. The last call for a scope is the one that counts. */
-  inspect?(resolved: ResolvedScope, report: Report): void;
+  inspect?(resolved: ResolvedScope<MachineDraft>, report: ScopeReport): void;
   /** It plans the edit alone, and no scope. */
   editOnly?: boolean;
   /** It may run more than once, each time on a fresh draft. */
   edit?(machine: MachineDraft): Edit;
+  /** In place of `edit`, for one that compares the disk with the kit, and needs nothing fetched. */
+  take?(machine: MachineDraft): Promise<Edit>;
+}
+
+/** A source's move from one revision to another. */
+export interface Update {
+  source: string;
+  from: string;
+  to: string;
+  /** With `--verbose`. */
+  diffs?: TextChange[];
+}
+
+/** An update that waits for a yes. */
+export interface Held extends Update {
+  revision: NewRevision;
+  powers: Power[];
 }
 
 export interface Outcome extends Report {
@@ -61,4 +89,16 @@ export interface Outcome extends Report {
   transaction?: number;
   /** It found nothing to write, not even a receipt, and fetched nothing. */
   isIdle?: boolean;
+}
+
+export interface ScopeRun {
+  draft: Draft;
+  machine: MachineDraft;
+  scope: string;
+  /** The scope's intent before this run. */
+  recorded: ScopeIntent;
+  request: Request;
+  /** The verb's edit, if it is to this scope. */
+  edit: Edit | undefined;
+  fetcher: Fetcher;
 }

@@ -1,10 +1,19 @@
 import {
   type AgentInstall,
+  declaredAt,
   factsOf,
   type InstallContext,
   placeholdersOf,
   type WantedServer,
 } from "../../installers/installer.ts";
+import { basename } from "../base/path.ts";
+import { pathsOf } from "../core/origin.ts";
+import type { Agent } from "../agents/agent.ts";
+import type { McpServer } from "../kit/mcp.ts";
+import type { Profile } from "../kit/profile.ts";
+import type { Item } from "../sources/item.ts";
+import { usersPart } from "../formats/block.ts";
+import { decodeLossily } from "../base/text.ts";
 import { profileOwner, sourceOwner } from "../../installers/owners.ts";
 import { loadingOf, skillFolders } from "../agents/loading/places.ts";
 import { serverName } from "../agents/mcp_shapes.ts";
@@ -75,28 +84,44 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     return path ? { path, chosen: chosen !== undefined } : undefined;
   }
 
-  #servers(slot: string, { agent, folder, profile }: AgentSources, sources: readonly LoadedSource[]): WantedServer[] {
-    const kept = this.intent.leftInPlace[slot];
+  #withOwnProgram(name: string, server: McpServer): McpServer {
+    const command = this.intent.programs?.[name];
+    return command !== undefined && basename(command) === basename(server.command ?? "")
+      ? { ...server, command }
+      : server;
+  }
+
+  #declaredServers(slot: string, agent: Agent, folder: string, profile: Profile): WantedServer[] {
     const facts = factsOf(profile, this.context);
+    const values = placeholdersOf(profile, folder, this.context);
+    return Object.entries(profile.mcp ?? {})
+      .filter(([, { agents, when }]) => this.includes(agents, agent, profile.path) && holds(when, facts))
+      .map(([key, server]) => ({
+        name: server.name ?? key,
+        server: this.#withOwnProgram(server.name ?? key, filledJson(server, values, profile.path)),
+        origin: { via: "server", path: profile.path ?? "", declared: declaredAt(profile, "mcp", key), agent: agent.id },
+        owners: [slot],
+      }));
+  }
+
+  /** Whether the original of an item is still where an earlier import left it. The agent then has that already. */
+  #hasOriginal(slot: string, { kind, name }: Item): boolean {
+    const { disk } = this.machine;
+    const isThere = (path: string): boolean =>
+      disk.typeOf(path) === "file"
+        ? usersPart(decodeLossily(disk.bytes(path))).trim() !== ""
+        : disk.typeOf(path) !== undefined;
+    return this.intent.originals?.[slot]?.[`${kind} ${name}`]?.paths?.some(isThere) ?? false;
+  }
+
+  #servers(slot: string, { agent, folder, profile }: AgentSources, sources: readonly LoadedSource[]): WantedServer[] {
     const servers = [
-      ...Object.entries(profile?.mcp ?? {}).filter(([, { agents, when }]) =>
-        this.includes(agents, agent, profile?.path) && holds(when, facts)
-      ).map(
-        ([key, server]) => (
-          {
-            name: server.name ?? key,
-            server: filledJson(server, placeholdersOf(profile, folder, this.context), profile?.path),
-            origin: profile?.path,
-            owners: [slot],
-            yields: kept?.includes(`server ${server.name ?? key}`) || undefined,
-          }
-        ),
-      ),
+      ...profile ? this.#declaredServers(slot, agent, folder, profile) : [],
       ...sources.flatMap(({ servers, id }) =>
-        [...servers].map(([name, chosen]) => ({
+        [...servers].map(([name, chosen]): WantedServer => ({
           name,
           ...chosen,
-          origin: id,
+          origin: { via: "derived", path: id },
           owners: [slot, sourceOwner(slot, id)],
         }))
       ),
@@ -106,7 +131,7 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     });
     const twice = servers.find(({ name }, index) => servers.findIndex((each) => each.name === name) !== index);
     if (!twice) return servers;
-    const origins = servers.filter(({ name }) => name === twice.name).map(({ origin }) => origin);
+    const origins = servers.filter(({ name }) => name === twice.name).flatMap(({ origin }) => pathsOf(origin));
     throw new KitbagError(Exit.conflict, `the MCP server "${twice.name}" comes from both ${origins.join(" and ")}`, {
       remedy: "Keep one of them.",
     });
@@ -116,16 +141,15 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     const { agent, folder, profile, refs } = given;
     // Content is placed for all agents together, so a folder that cannot be followed must fail here, for this one.
     for (const place of [folder, ...skillFolders(given, this.context)]) this.machine.disk.real(place);
-    const kept = this.intent.leftInPlace[slot];
     const values = placeholdersOf(profile, folder, this.context);
     const facts = factsOf(profile, this.context);
     const isOn = (name: string): boolean => !isDisabled(this.intent, name, profile?.disabled);
     const read = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
       .map((loaded) => ({
         ...loaded,
-        items: loaded.items.filter(({ kind, name, agents, when }) =>
-          isOn(name) && holds(when, facts) && !(loaded.ref.kit && kept?.includes(`${kind} ${name}`)) &&
-          (agents?.some((id) => this.machine.agent(id) === agent) ?? true)
+        items: loaded.items.filter((item) =>
+          isOn(item.name) && holds(item.when, facts) && !(loaded.ref.kit && this.#hasOriginal(slot, item)) &&
+          (item.agents?.some((id) => this.machine.agent(id) === agent) ?? true)
         ).map((item) => loaded.ref.kit ? filledItem(item, values) : item),
       }));
     const sources = withNamesChecked(read, {

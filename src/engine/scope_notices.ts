@@ -6,8 +6,7 @@ import { firstFew } from "../base/words.ts";
 import type { Artifact, Change } from "../core/artifact.ts";
 import type { Power } from "../sources/powers.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
-import type { ScopeRun } from "./plan_scope.ts";
-import type { Outcome } from "./request.ts";
+import type { Outcome, ScopeRun } from "./request.ts";
 import type { ResolvedScope } from "./resolve.ts";
 import { rangeOf } from "./updates.ts";
 

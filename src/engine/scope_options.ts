@@ -1,21 +1,25 @@
 // What the core is told about one scope's run, beside its artifacts.
+import type { ScopeOptions } from "../core/plan/options.ts";
+import type { ScopeRun } from "./request.ts";
+import type { ScopeInstalls } from "./scope_installs.ts";
+import { isNamed, nameableOf } from "./naming.ts";
+import { profileWideOwner } from "../../installers/owners.ts";
 import { settingsFile, skillFolders } from "../agents/loading/places.ts";
 import { orElse } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
-import { isWithin } from "../base/paths.ts";
-import type { Artifact } from "../core/artifact.ts";
 import { isChanging } from "../core/plan/claims.ts";
-import type { ScopeOptions } from "../core/plan/mod.ts";
 import { Places } from "../core/plan/places.ts";
 import { receiptsIn } from "../core/receipts.ts";
-import { BUILTIN } from "../kit/names.ts";
 import { USER } from "../state/state.ts";
 import { folderFor, installRecords } from "./installs.ts";
-import type { ScopeRun } from "./plan_scope.ts";
 import type { ResolvedScope } from "./resolve.ts";
 
+type Planned = Pick<ScopeRun, "machine" | "scope" | "recorded">;
+
 /** The folders and files that agents read, of the installs before and after this run too. */
-export function placesOf({ draft, machine, scope, recorded }: ScopeRun, resolved: ResolvedScope): Places {
+function placesOf({ machine, scope, recorded }: Planned, resolved: ScopeInstalls): Places {
+  const { draft } = machine;
+  const context = machine.contextAt(scope);
   const usual = machine.agents.map((agent) => ({ agent, folder: folderFor(machine, agent.id, {}) ?? "" }));
   const before = [...installRecords(machine, scope, undefined, recorded).values()].flatMap((
     { installer, profile, folder },
@@ -26,8 +30,8 @@ export function placesOf({ draft, machine, scope, recorded }: ScopeRun, resolved
     const { mcp } = agentHome.agent.user;
     return [
       agentHome.folder,
-      ...skillFolders(agentHome, resolved.context),
-      (mcp && orElse(() => settingsFile(mcp, agentHome, resolved.context))) ?? "",
+      ...skillFolders(agentHome, context),
+      (mcp && orElse(() => settingsFile(mcp, agentHome, context))) ?? "",
     ];
   });
   const receipts = receiptsIn(draft, USER);
@@ -60,9 +64,28 @@ export function needsOf(
   };
 }
 
-/** Whether an artifact is the copy of something in one of the user's own kits. A server's entry has no origin. */
-export function isFromOwnKit({ records, context: { disk } }: ResolvedScope): (artifact: Artifact) => boolean {
-  const kits = [...new Set([...records.values()].map(({ kit }) => kit))].filter((kit) => kit !== BUILTIN)
-    .flatMap((kit) => [kit, disk.real(kit)]);
-  return ({ origin, kind }) => kits.some((kit) => origin ? isWithin(kit, origin) : kind === "entry");
+/** Returns the options that every plan of a scope has. `frozen` are further owners whose artifacts stay as they are. */
+export function optionsOf(run: Planned, installs: ScopeInstalls, frozen: Iterable<string> = []): ScopeOptions {
+  const { scope } = run;
+  const { kept = [], originals = {} } = installs.intent;
+  const frozenOwners = new Set([...installs.frozen.keys(), ...frozen]);
+  const owners = new Set([...installs.records.keys(), ...[...installs.profiles.keys()].map(profileWideOwner)]);
+  // An earlier import left entries and files in place, and made no receipt for them. They get one now.
+  const unrecorded = new Set(
+    Object.values(originals).flatMap(Object.entries).flatMap(([name, { paths }]) => paths ? [] : name),
+  );
+  return {
+    scope,
+    root: scope === USER ? undefined : scope,
+    places: scope === USER ? placesOf(run, installs) : undefined,
+    isInstalled: (owner) => owners.has(owner),
+    isFrozen: (claim) =>
+      [claim.artifact, claim.receipt].some((each) => each?.owners?.some((owner) => frozenOwners.has(owner))) ||
+      (owners.size > 0 && kept.some((name) => isNamed(nameableOf(claim), name))),
+    toleratesConflicts: unrecorded.size > 0,
+    taken: ({ artifact }) =>
+      artifact?.subject?.kind === "server" && unrecorded.has(`server ${artifact.subject.name}`)
+        ? "with-credential"
+        : undefined,
+  };
 }

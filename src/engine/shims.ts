@@ -54,6 +54,6 @@ export function planShims(draft: Draft, machine: Machine, { force, agreed }: Req
     scope: SCOPE,
     force,
     agreed,
-    adopts: () => true,
+    taken: ({ artifact, receipt }) => artifact && !receipt ? "over" : undefined,
   });
 }

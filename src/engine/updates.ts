@@ -11,26 +11,11 @@ import { readLock } from "../state/project_lock.ts";
 import { addLine, commandLine } from "./commands.ts";
 import type { NewRevision } from "./fetcher.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
-import type { ScopeRun } from "./plan_scope.ts";
+import type { Held, ScopeRun, Update } from "./request.ts";
 import type { ResolvedScope } from "./resolve.ts";
 // A run with no new revision reads no review.
 import defer * as review from "./review.ts";
 import { addedKey, addedRef, type SourceRef } from "./source_refs.ts";
-
-/** A source's move from one revision to another. */
-export interface Update {
-  source: string;
-  from: string;
-  to: string;
-  /** With `--verbose`. */
-  diffs?: review.TextChange[];
-}
-
-/** An update that waits for a yes. */
-export interface Held extends Update {
-  revision: NewRevision;
-  powers: Power[];
-}
 
 export function rangeOf({ ref: { location }, from = "", to }: NewRevision): string {
   const range = `${from.slice(0, 7)}..${to.slice(0, 7)}`;

@@ -180,3 +180,18 @@ export function usersPart(text: string): string {
   }
   return markers.length > 0 ? lines.join("") : text;
 }
+
+/** Returns the text outside our blocks, or nothing if it is blank. */
+export function readOutsideBlocks(text: string): string | undefined {
+  const outside = outsideBlocks(text);
+  return outside.trim() === "" ? undefined : outside;
+}
+
+/** Returns the file with `document` as its text outside our blocks, which follow it. */
+export function writeOutsideBlocks(text: string, document: string): string {
+  if (outsideBlocks(text) === document) return text;
+  return blockNamesIn(text).reduce(
+    (file, name) => placeBlock(file, { name }, readBlock(text, { name })?.raw ?? ""),
+    document,
+  );
+}

@@ -20,7 +20,7 @@ export function doubtId({ path, reason, texts = [] }: Doubt): string {
   return hash([path, reason, ...texts].join("\0"));
 }
 
-export function placeOfDoubt({ path, line }: Doubt): string {
+export function placeOfDoubt({ path, line }: Pick<Doubt, "path" | "line">): string {
   return line === undefined ? path : `${path}:${line}`;
 }
 
@@ -28,15 +28,17 @@ export function placeOfDoubt({ path, line }: Doubt): string {
 const SHOWN_PER_FILE = 5;
 
 /** Returns the warnings that name what stays, each with its file and line. */
-export function doubtNotices(doubts: readonly Doubt[]): Notice[] {
+export function doubtNotices(doubts: readonly Doubt[], showsAll = false): Notice[] {
   return [...Map.groupBy(distinct(doubts, doubtId), ({ path }) => path)].flatMap(([path, ofFile]) => {
-    const shown = ofFile.slice(0, SHOWN_PER_FILE).map((doubt): Notice => ({
+    const shown = ofFile.slice(0, showsAll ? undefined : SHOWN_PER_FILE).map((doubt): Notice => ({
       level: "warning",
       path: placeOfDoubt(doubt),
       message: `${doubt.reason}, and stays on this machine. ${doubt.remedy}`,
     }));
     const rest = ofFile.length - shown.length;
-    return rest > 0 ? [...shown, { level: "warning", path, message: `has ${rest} more like these` }] : shown;
+    return rest > 0
+      ? [...shown, { level: "warning", path, message: `has ${rest} more like these; --verbose lists them` }]
+      : shown;
   });
 }
 

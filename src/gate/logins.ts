@@ -1,6 +1,6 @@
 // Settings that decide where an agent sends a credential. On a machine that lacks the credential they were set with,
 // the agent sends its own login there. So they travel together with the way to that credential, or not at all.
-import { isObject, type Json } from "../base/json.ts";
+import { isObject, type Json, sameJson } from "../base/json.ts";
 import { isProviderVariable, isRouting } from "../kit/claude_variables.ts";
 
 export interface Setting {
@@ -51,7 +51,7 @@ function sameVariables(address: Setting): (setting: Setting) => boolean {
   return (setting) =>
     setting.key[0] === "env"
       ? vendorOf(nameOf(setting)) === vendor
-      : vendor === "ANTHROPIC" && nameOf(setting) === "apiKeyHelper";
+      : vendor === "ANTHROPIC" && ["apiKeyHelper", "model"].includes(setting.key.join("."));
 }
 
 /** A provider's table, the settings that choose it, and the model that was chosen beside those. */
@@ -65,11 +65,12 @@ function sameProvider(table: readonly string[], all: readonly Setting[]): (setti
 
 function groupOf(address: Setting, all: readonly Setting[]): (setting: Setting) => boolean {
   const { key, value } = address;
-  if (isObject(value) || /proxy$/i.test(nameOf(address))) return (setting) => setting === address;
+  const isAddress = (setting: Setting): boolean => sameJson([setting.key, setting.value], [key, value]);
+  if (isObject(value) || /proxy$/i.test(nameOf(address))) return isAddress;
   if (key[0] === "env") return sameVariables(address);
   const depth = key.findIndex((name) => /providers?$/i.test(name));
   if (depth >= 0 && depth < key.length - 2) return sameProvider(key.slice(0, depth + 2), all);
-  return key.length > 1 ? (setting) => isBelow(key.slice(0, -1), setting) : (setting) => setting === address;
+  return key.length > 1 ? (setting) => isBelow(key.slice(0, -1), setting) : isAddress;
 }
 
 /** Returns the servers in a file's settings that must stay here. `isSecret` tells a credential that stays. */

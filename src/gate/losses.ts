@@ -1,16 +1,30 @@
 // Removals that the user may not have meant. Taken into a kit, they would weaken every machine.
 import { isObject, type Json } from "../base/json.ts";
+import { shellQuote } from "../base/paths.ts";
 import type { Doubt } from "./doubt.ts";
 import type { Setting } from "./logins.ts";
 
 /** Below these numbers, losing most entries is an everyday edit of a small file. */
 const FEWEST_LOST = 2;
 const FEWEST_REPLACED = 4;
+const FEWEST_GUARDS = 3;
 
-/** Returns a doubt if a file has lost most of the `count` entries that it had, as when a program overwrites it. */
+export function lossDoubt(path: string, reason: string): Doubt {
+  const remedy = `\`kitbag sync --force --only ${
+    shellQuote(path)
+  }\` puts that back. If you meant it, \`kitbag push -y\` removes it everywhere.`;
+  return { path, reason, remedy, needs: "yes" };
+}
+
+/** Settings that hold an agent back. */
+function isGuard({ key }: Setting): boolean {
+  return key[0] === "hooks" || key.at(-1) === "deny";
+}
+
+/** Returns a doubt if a file has lost half of the entries that it `had`, or all its guards, as when a program overwrites it. */
 export function doubtsAboutLoss(
   path: string,
-  count: number,
+  had: readonly Setting[],
   removed: readonly Setting[],
   added: readonly Setting[],
 ): Doubt[] {
@@ -18,14 +32,11 @@ export function doubtsAboutLoss(
   const addedByList = Map.groupBy(added, listOf);
   const lost = [...Map.groupBy(removed, listOf)]
     .reduce((sum, [list, { length }]) => sum + Math.max(0, length - (addedByList.get(list)?.length ?? 0)), 0);
-  const isMost = (part: number, fewest: number): boolean => part >= fewest && part > count / 2;
-  if (!isMost(lost, FEWEST_LOST) && !isMost(removed.length, FEWEST_REPLACED)) return [];
-  return [{
-    path,
-    reason: `has lost ${removed.length} of its ${count} entries at once`,
-    remedy: "`kitbag sync --force` puts them back. If you meant it, `kitbag push -y` removes them everywhere.",
-    needs: "yes",
-  }];
+  const isHalf = (part: number, fewest: number): boolean => part >= fewest && part >= had.length / 2;
+  const guards = had.filter(isGuard).length;
+  const isUnguarded = guards >= FEWEST_GUARDS && removed.filter(isGuard).length === guards && !added.some(isGuard);
+  if (!isHalf(lost, FEWEST_LOST) && !isHalf(removed.length, FEWEST_REPLACED) && !isUnguarded) return [];
+  return [lossDoubt(path, `has lost ${removed.length} of its ${had.length} entries at once`)];
 }
 
 function wordsOf(value: Json): string[] {

@@ -31,7 +31,8 @@ export interface Consent {
 
 /** Files that age, GnuPG or sops have encrypted are made to be committed, and look random throughout. */
 const ENCRYPTED = /^(?:age-encryption\.org\/|-----BEGIN (?:AGE ENCRYPTED FILE|PGP MESSAGE)-----)|\bENC\[AES256_GCM,/;
-const TO_THE_ENVIRONMENT = "Move it to the environment, or to `kitbag config set vars.NAME VALUE`.";
+const TO_THE_ENVIRONMENT =
+  "Move it to the environment. Or run `kitbag config set vars.NAME VALUE`, and write {{kitbag.vars.NAME}} in the kit.";
 
 /** All of a binary file looks random, so only the known shapes of a credential count there. */
 function suspectLines(text: string, path: string): number[] {

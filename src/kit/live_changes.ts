@@ -50,7 +50,7 @@ const CLIENTS = ["claude", "codex"];
 /** `files` is here since a link stays on the disk after its entry has gone, and is known only by that entry. */
 const LIVE_KEYS = ["extends", "when", "folders", "secrets", "files"];
 /** The keys below a client's id that go through a plan. The launcher reads all others. */
-const PLANNED_CLIENT_KEYS = ["settings", "files", "modes"];
+const PLANNED_CLIENT_KEYS = ["instructions", "settings", "files", "links", "modes"];
 /** The keys of a mode that neither grant nor limit anything. */
 const HARMLESS_MODE_KEYS = ["description", "driver", "escalates_to", "effort"];
 

@@ -5,13 +5,17 @@ import { encode, tryDecode } from "../base/text.ts";
 
 export interface Placeholders {
   home: string;
+  /** Its other spelling, where a link leads to it. */
+  realHome?: string;
   /** The agent's folder, where the text is for one agent. */
   folder?: string;
   vars: JsonObject;
 }
 
 const START = "{{kitbag.";
-const PLACEHOLDER = /\{\{kitbag\.(home|folder|vars\.[\w.-]+)\}\}/g;
+/** `{{kitbag.literal.home}}` gives the text `{{kitbag.home}}`. */
+const LITERAL = "literal.";
+export const PLACEHOLDER = /\{\{kitbag\.((?:literal\.)*(?:home|folder|vars\.[\w.-]+))\}\}/g;
 
 export function hasPlaceholders(text: string): boolean {
   return text.includes(START);
@@ -35,6 +39,7 @@ export function varsOf(profile: { vars?: JsonObject }, config: { vars?: JsonObje
 export function filled(text: string, values: Placeholders | undefined, path: string | undefined): string {
   if (!values || !hasPlaceholders(text)) return text;
   return text.replace(PLACEHOLDER, (whole, name: string) => {
+    if (name.startsWith(LITERAL)) return `${START}${name.slice(LITERAL.length)}}}`;
     const value = name === "home" || name === "folder" ? values[name] : values.vars[name.slice("vars.".length)];
     if (value !== undefined && typeof value !== "object") return String(value);
     const remedy = name === "folder"
@@ -58,4 +63,9 @@ export function filledJson<T>(data: T, values: Placeholders | undefined, path: s
 /** The reverse of filling in `{{kitbag.home}}`, for text on its way into a kit. */
 export function withHomePlaceholder(text: string, home: string): string {
   return text.replace(new RegExp(`(?<![\\w.~-])${RegExp.escape(home)}(?![\\w-]|\\.\\w)`, "g"), `${START}home}}`);
+}
+
+/** Returns a live text in such a form that filling it in gives it back: what looks like a placeholder stays text. */
+export function withPlaceholdersEscaped(text: string): string {
+  return text.replace(PLACEHOLDER, `${START}${LITERAL}$1}}`);
 }

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { staysBelow } from "../base/paths.ts";
 import { oneOf, option, strict } from "../formats/validate.ts";
 import { scalarText, sourceEntryShape } from "../sources/entry.ts";
 import { whenSchema } from "../sources/when.ts";
@@ -26,6 +27,14 @@ const nativeShape = () => ({
   files: option(
     listOf(z.string().check(z.minLength(1))),
     "Folders of the kit, laid into the agent's folder, the last on top",
+  ),
+  instructions: option(
+    z.string().check(z.minLength(1)),
+    "A file of the kit that becomes its own CLAUDE.md or AGENTS.md: all of that outside kitbag's blocks",
+  ),
+  links: option(
+    z.record(z.string().check(z.refine(staysBelow, "expected a path in the agent's folder, or from ~/")), oneLine()),
+    "By path in the agent's folder, where a symbolic link there leads",
   ),
   modes: option(
     z.record(z.string(), dotfiles.modeSchema),

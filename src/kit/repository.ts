@@ -2,10 +2,12 @@ import { type Disk, statusOf } from "../base/disk.ts";
 import { type Notice, orElseLater } from "../base/errors.ts";
 import { AS_COMMITTED, declared, git, LIST_CONFIG, type RunOptions, type Settings, switchedOff } from "../base/git.ts";
 import { repositoryOf, workTreeOf } from "../base/git_folder.ts";
+import { isLitter } from "../base/litter.ts";
+import { decodeLossily } from "../base/text.ts";
 import { firstFew } from "../base/words.ts";
 import { gitCommand, UPDATE_SUBMODULES } from "../sources/away.ts";
 
-/** Set in a clone's own git config by `init GIT-URL`. Only such a kit is pulled unattended. */
+/** Set in a clone's own git config by `init GIT-URL`. A repository that holds more than the kit is pulled unattended only with it. */
 export const CLONED_SETTING = "kitbag.cloned=true";
 
 export interface KitStatus {
@@ -13,12 +15,18 @@ export interface KitStatus {
   uncommitted: number;
   hasCommits: boolean;
   /** None without a remote, and on a detached HEAD. */
-  upstream?: { name: string; ahead: number; behind: number };
+  upstream?: { name: string; ahead: number; behind: number; seenAt?: string };
 }
 
 export function wasCloned(disk: Disk, kit: string): boolean {
   const tree = workTreeOf(disk, kit);
   return tree !== undefined && /^\[kitbag\]\s+cloned = true/m.test(disk.text(`${tree.gitFolder}/config`) ?? "");
+}
+
+/** Whether some branch of the kit's repository has an upstream. It runs no git. */
+export function followsRemote(disk: Disk, kit: string): boolean {
+  return workTreeOf(disk, kit) !== undefined &&
+    /^\s*merge = /m.test(decodeLossily(disk.bytes(`${repositoryOf(disk, kit)}/config`)));
 }
 
 /** The root of the repository that carries the kit. One that tracks nothing of it merely lies around it. */
@@ -48,6 +56,17 @@ export async function gitIn(
 export const FAST_FORWARD = ["merge", "-q", "--ff-only", "--no-squash", "--no-autostash"];
 const STATUS = ["--no-optional-locks", "status", "--porcelain=v2", "--branch"];
 
+/** Returns when a fetch or a push last reached the remote, as far as git's own files tell. */
+function remoteSeenAt(disk: Disk, kit: string, upstream: string): string | undefined {
+  const folder = repositoryOf(disk, kit);
+  // A fetch that fails leaves FETCH_HEAD empty.
+  const paths = ["FETCH_HEAD", `refs/remotes/${upstream}`, "packed-refs"].map((name) => `${folder}/${name}`).filter((
+    path,
+  ) => statusOf(path)?.size);
+  const times = paths.map((path) => Deno.statSync(path).mtime?.getTime() ?? 0);
+  return times.length > 0 ? new Date(Math.max(...times)).toISOString() : undefined;
+}
+
 /** Asks git, without the network and without taking its lock. Nothing if the kit is in no repository. */
 export async function kitStatus(disk: Disk, kit: string, options: RunOptions): Promise<KitStatus | undefined> {
   if (!workTreeOf(disk, kit)) return undefined;
@@ -58,11 +77,11 @@ export async function kitStatus(disk: Disk, kit: string, options: RunOptions): P
   return {
     uncommitted: lines.filter((line) => !line.startsWith("#")).length,
     hasCommits: header("oid") !== "(initial)",
-    upstream: name && counts ? { name, ahead: Number(counts[1]), behind: Number(counts[2]) } : undefined,
+    upstream: name && counts
+      ? { name, ahead: Number(counts[1]), behind: Number(counts[2]), seenAt: remoteSeenAt(disk, kit, name) }
+      : undefined,
   };
 }
-
-const LITTER = /(?:^|\/)(?:\.DS_Store|__pycache__|node_modules|\.venv)(?:\/|$)|(?:\.sw[op]|~)$/;
 
 /** The kit's files that git would not commit, less the litter of editors and tools. None if git cannot tell. */
 export async function ignoredFiles(disk: Disk, kit: string, options: RunOptions): Promise<string[]> {
@@ -70,7 +89,9 @@ export async function ignoredFiles(disk: Disk, kit: string, options: RunOptions)
   const listed = await orElseLater(
     git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard"], { ...options, cwd: kit }),
   ) ?? "";
-  return listed.split("\0").filter((name) => name && !LITTER.test(name));
+  return listed.split("\0").filter((name) =>
+    name && !isLitter(name) && !/(?:^|\/)(?:node_modules|\.venv)\//.test(name)
+  );
 }
 
 /** Checks out the submodules at the kit's commit. Git's own rules say which URLs a submodule may have. */

@@ -73,7 +73,7 @@ function isFlag(word = ""): boolean {
 /** Reads `own` and the common flags. It never throws, since a hook goes on whatever it is given. The last value wins. */
 export function readWords<Specs extends FlagSpecs>(own: Specs, args: readonly string[]): Words<Specs> {
   const specs: FlagSpecs = { ...own, ...COMMON_FLAGS };
-  const flags: Record<string, string | string[] | true> = {};
+  const flags: Record<string, string | string[] | boolean> = {};
   const words = [...args];
   const operands: string[] = [];
   const mistakes: Mistake[] = [];
@@ -82,8 +82,10 @@ export function readWords<Specs extends FlagSpecs>(own: Specs, args: readonly st
     const name = flagNamed(specs, flag);
     if (name === undefined) return { cause: "unknown", message: `unknown flag ${flag}` };
     if (!specs[name]?.value) {
-      if (attached !== undefined) return { cause: "takes-no-value", message: `${flag} takes no value` };
-      flags[name] = true;
+      if (![undefined, "true", "false"].includes(attached)) {
+        return { cause: "takes-no-value", message: `${flag} takes no value but false` };
+      }
+      flags[name] = attached !== "false";
       return;
     }
     const value = attached ?? (isFlag(words[0]) ? undefined : words.shift());

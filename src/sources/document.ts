@@ -63,10 +63,11 @@ export function listOf(value: Json | undefined): string[] {
 }
 
 /** Who gets an item: the keys of its frontmatter that are for kitbag, and not for an agent. */
-export function audienceOf({ data }: Document, path: string): { agents?: string[]; when?: When } {
+export function audienceOf({ data }: Document, path: string): { agents?: string[]; when?: When; installAt?: string[] } {
   const remedy = "Write it as `when: { os: linux }`. Its keys are os, hostname and vars.";
   return {
     ...data.agents !== undefined && { agents: listOf(data.agents) },
+    ...Array.isArray(data.installAt) && { installAt: data.installAt.map(textOf) },
     ...isObject(data.when) && validate(z.object({ when: whenSchema }), data, { path, exit: Exit.refused, remedy }),
   };
 }

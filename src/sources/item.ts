@@ -29,6 +29,8 @@ interface Common {
   when?: When;
   /** For a skill or subagent, the name of its installed folder or file. Its frontmatter's `name` then stays as written. */
   installAs?: string;
+  /** Where it is installed as it is written: `AGENT:PATH` in that agent's folder, or `~/PATH`. */
+  installAt?: string[];
 }
 
 export interface Skill extends Common {

@@ -5,11 +5,17 @@ import { decode, decodeLossily, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { proseLines } from "../formats/markdown.ts";
 import { audienceOf, readDocument, textOf } from "./document.ts";
-import { installAsOf, type Plugin, safeName, type Skill } from "./item.ts";
+import { installAsOf, type Item, type Plugin, safeName, type Skill } from "./item.ts";
 import { PLUGIN_ROOT } from "./plugin_parts.ts";
 import type { SourceTree } from "./tree.ts";
 
 export const SKILL_FILE = "SKILL.md";
+
+/** Returns the file that holds an item's frontmatter. */
+export function mainFileOf({ kind, origin }: Pick<Item, "kind" | "origin">): string {
+  return kind === "skill" ? `${origin}/${SKILL_FILE}` : origin;
+}
+
 export const PLAIN_SKILL_NAME = "small letters, digits and single hyphens";
 
 /** Whether every agent takes it. */
@@ -74,7 +80,7 @@ export function readSkill(tree: SourceTree, plugin: Plugin, folder: string, fall
   const declared = textOf(document.data.name) || fallbackName;
   const installAs = installAsOf(document, path);
   const name = safeName(installAs ?? declared, path);
-  if (name !== fallbackName) {
+  if (name !== fallbackName && !document.data.installAt) {
     tree.notices.push({ level: "info", path, message: `installed as "${name}", after its name`, cause: "renamed" });
   }
   let description = textOf(document.data.description);

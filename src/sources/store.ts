@@ -22,6 +22,9 @@ export interface FetchRecord {
   /** For a kit: why its fetched commits wait for a person, and the stamp of its HEAD at that time. */
   waiting?: string;
   waitingAt?: string;
+  /** For a kit: the names of what this machine has not pushed, and since when. */
+  unpushed?: string;
+  unpushedSince?: string;
   /** By scope, the newest revision that it accepted. It outlives an undo, so that no sync redoes what was undone. */
   taken?: Record<string, string>;
 }

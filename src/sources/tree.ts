@@ -1,3 +1,4 @@
+import { isLitter } from "../base/litter.ts";
 import { type Disk, MAX_FILE_BYTES } from "../base/disk.ts";
 import { type Cause, Exit, KitbagError, type Notice, orElse } from "../base/errors.ts";
 import { byText, FINDER_FILE, isWithin } from "../base/paths.ts";
@@ -89,7 +90,9 @@ export class SourceTree {
   }
 
   list(folder: string): string[] {
-    const names = this.typeOf(folder) === "folder" ? this.disk.list(folder).filter(isContent) : [];
+    // A fetched source is what its author committed, and a project's lock has a hash of that.
+    const isWanted = (name: string): boolean => isContent(name) && !(this.isLive && isLitter(name));
+    const names = this.typeOf(folder) === "folder" ? this.disk.list(folder).filter(isWanted) : [];
     if (this.kept) names.push(...sparseNames(this.disk, folder));
     const made = this.#patchedBelow(folder).filter((name) => !names.includes(name));
     if (made.length > 0) names.splice(0, Infinity, ...[...new Set([...names, ...made])].sort(byText));

@@ -62,17 +62,24 @@ const addedSchema = z.object({
   shared: z.optional(z.boolean()),
 });
 
+const originalSchema = z.object({ paths: z.optional(z.array(z.string())), digest: z.optional(z.string()) });
+
 const scopeSchema = z.object({
   installs: map(installSchema),
   follows: map(followSchema),
   choices: map(choicesSchema),
   sources: map(addedSchema),
-  /** By slot, what was imported while its original stayed the user's, each as "KIND NAME". */
-  leftInPlace: map(z.array(z.string())),
-  /** By "SLOT KIND NAME", the paths of those originals. */
-  leftAt: z.optional(z.record(z.string(), z.array(z.string()))),
-  /** By owner, the settings, servers and files whose originals stayed, each with its digest when the kit last had the same. */
-  leftAs: z.optional(z.record(z.string(), z.record(z.string(), z.string()))),
+  /**
+   * By owner and "KIND NAME", the originals that an import of version 1 copied to the kit and left in place. While an
+   * item's original is at one of its `paths`, the copy is not installed. `digest` is of both when they last agreed.
+   */
+  originals: z.optional(z.record(z.string(), z.record(z.string(), originalSchema))),
+  /** The names of what stays as it is on this machine: it is neither pushed nor overwritten. */
+  kept: z.optional(z.array(z.string())),
+  /** By MCP server, where this machine has the program that the kit names. */
+  programs: z.optional(z.record(z.string(), z.string())),
+  /** When this machine met its kit with files of its own and no receipts. What the kit dropped before then is old. */
+  metKitAt: z.optional(z.string()),
   /** The ids of the gate's doubts that a person chose to keep on this machine, and is not asked about again. */
   declined: z.optional(z.array(z.string())),
   /** Every agent of the scope gets the session-start hook, whatever its profile says. */

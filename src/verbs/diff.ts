@@ -1,16 +1,20 @@
 import { Disk, type Node, shareFirstLook } from "../base/disk.ts";
+import { orElseLater } from "../base/errors.ts";
 import { basename } from "../base/path.ts";
 import { FOLDER_MARKER, isWithin } from "../base/paths.ts";
-import { replaceTokens } from "../base/secret_scan.ts";
-import { maskText, PRIVATE_KEY } from "../base/secrets.ts";
 import type { Paint } from "../base/terminal.ts";
 import { tryDecode } from "../base/text.ts";
 import type { Change } from "../core/artifact.ts";
 import type { Step } from "../core/draft.ts";
+import { kitsInUse } from "../engine/kit_pulls.ts";
 import { Machine } from "../engine/machine.ts";
-import { isMarkerLine } from "../formats/markers.ts";
+import { doubtNotices } from "../gate/doubt.ts";
+import type { Config } from "../state/config.ts";
+import { previewTake } from "../take/mod.ts";
+import { changeLabels, changeOf } from "../take/offer.ts";
 import type { Call, Result } from "./shared/call.ts";
-import { changeLabels, compare, conflictNotices } from "./shared/differences.ts";
+import { compare } from "./shared/compare.ts";
+import { conflictNotices, masked, sideBySide, sidesOf } from "./shared/conflicts.ts";
 import { DIFF_STYLES, diffLines } from "./shared/render.ts";
 
 /** One change of text, and every file that gets it. */
@@ -44,19 +48,11 @@ function changedTexts({ path, label, diff }: Change, steps: readonly Step[]): Te
   return diff ? [{ path, label, ...diff }] : textsOf(steps.filter((step) => isWithin(path, step.path)), label);
 }
 
-/** `secrets` are this machine's variables, which a template may have filled in. */
-function masked(text: string, secrets: readonly string[]): string {
-  const hidden = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
-    .replace(new RegExp(`${PRIVATE_KEY.source}[^]*?(?:-----END .*|$)`, "g"), "***");
-  const lines = hidden.split("\n").filter((line) => !isMarkerLine(line));
-  return lines.map((line) => maskText(replaceTokens(line, "", () => "***"))).join("\n").trim().replace(/.$/s, "$&\n");
-}
-
 /** The copies that several agents get of one change are one patch. */
-async function patchesOf(texts: readonly Texts[], secrets: readonly string[]): Promise<Patch[]> {
+async function patchesOf(texts: readonly Texts[], config: Config): Promise<Patch[]> {
   const patches = new Map<string, Patch>();
   for (const { path, label, before, after } of texts) {
-    const diff = { before: masked(before, secrets), after: masked(after, secrets) };
+    const diff = { before: masked(before, config), after: masked(after, config) };
     const lines = (await diffLines(diff, (_style, text) => text, true)).map((line) => line.slice(4));
     const key = [label ?? path, ...lines.filter((line) => /^[+-]./.test(line))].join("\n");
     const patch = patches.get(key) ?? { paths: [], label, lines };
@@ -75,25 +71,26 @@ function patchLines({ paths, label, lines }: Patch, paint: Paint): string[] {
 export async function run({ context, flags }: Call): Promise<Result> {
   shareFirstLook();
   const machine = new Machine(new Disk(), context);
-  const { sync, syncSteps, local, kitSteps, ...differences } = await compare(machine, flags);
-  const secrets = Object.values(machine.config.vars ?? {}).map(String).filter(({ length }) => length >= 8);
-  const toMachine = await patchesOf(differences.toMachine.flatMap((each) => changedTexts(each, syncSteps)), secrets);
-  const toKit = await patchesOf(textsOf(kitSteps), secrets);
-  const edits = sync.notices.filter(({ level, path = "" }) =>
-    level === "edited" && !local.some((each) => isWithin(each.path, path))
-  );
-  const notices = [...edits, ...conflictNotices(local)];
+  const { config } = machine;
+  const { sync, syncSteps, toKit: local, edited, doubts, ...compared } = await compare(machine, flags);
+  const toMachine = await patchesOf(compared.toMachine.flatMap((each) => changedTexts(each, syncSteps)), config);
+  const { steps = [] } = local.length > 0 && await orElseLater(previewTake(context, {})) || {};
+  const kits = kitsInUse(machine).map((kit) => machine.disk.real(kit));
+  const toKit = await patchesOf(textsOf(steps.filter(({ path }) => kits.some((kit) => isWithin(kit, path)))), config);
+  const conflicts = await sideBySide(context, local.filter(({ theirs }) => theirs !== undefined).map(sidesOf));
+  const notices = [...edited, ...doubtNotices(doubts), ...conflictNotices(local)];
   const lines = (paint: Paint): string[] => {
     const section = (title: string, rows: string[]): string[] =>
       rows.length > 0 ? [paint("yellow", title), ...rows] : [];
     const all = [
       ...section("`kitbag sync` would change on this machine:", toMachine.flatMap((each) => patchLines(each, paint))),
-      ...section("`kitbag import` would change in the kit:", [
+      ...section("`kitbag push` would change in the kit:", [
         ...changeLabels(local).map((label) => paint(undefined, `  ${label}`)),
         ...toKit.flatMap((each) => patchLines(each, paint)),
       ]),
+      ...conflicts(paint),
     ];
     return all.length + notices.length + sync.failures.length > 0 ? all : ["No differences."];
   };
-  return { data: { toMachine, toKit, localChanges: local }, notices, failures: sync.failures, lines };
+  return { data: { toMachine, toKit, localChanges: local.map(changeOf) }, notices, failures: sync.failures, lines };
 }

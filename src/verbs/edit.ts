@@ -1,14 +1,16 @@
 import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError, orElse } from "../base/errors.ts";
+import { Exit, KitbagError, orElse, orElseLater } from "../base/errors.ts";
 import { relative } from "../base/path.ts";
 import { isWithin, projectKit } from "../base/paths.ts";
 import { listen } from "../base/signals.ts";
 import { unknownName } from "../base/words.ts";
+import { pathsOf } from "../core/origin.ts";
 import { existingKit } from "../edit/kit/own_kit.ts";
 import { requireProjectKit } from "../edit/project.ts";
 import { Machine } from "../engine/machine.ts";
+import { isNamed, settledName } from "../engine/naming.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
-import { SKILL_FILE } from "../sources/skill.ts";
+import { mainFileOf, SKILL_FILE } from "../sources/skill.ts";
 import { SourceTree } from "../sources/tree.ts";
 import { USER } from "../state/state.ts";
 import { carryOut } from "./shared/ask.ts";
@@ -20,17 +22,37 @@ function namesOf(path: string): string[] {
   return ends.flatMap((end) => [end, end.replace(`/${SKILL_FILE}`, "").replace(/(?<=[^/])\.\w+$/, "")]);
 }
 
+/** Returns the files of the kit that the installed things of this name, or at this path, come from. */
+async function originsOf(machine: Machine, kit: string, typed: string): Promise<string[]> {
+  const scope = kit === projectKit(machine.projectRoot()) ? machine.projectRoot() : USER;
+  const resolved = orElse(() => new ResolvedScope(machine, scope));
+  const items = resolved?.sources.all().flatMap(({ items }) => items).filter(({ name, aliases }) =>
+    [name, ...aliases].includes(typed)
+  );
+  if (items?.length) return items.map(mainFileOf);
+
+  const name = settledName(typed, machine.context);
+  const named = (await orElseLater(resolved?.artifacts() ?? Promise.resolve([])) ?? []).flatMap((artifact) => {
+    const { path, subject = { kind: "file", name: path } } = artifact;
+    const file = artifact.kind === "folder"
+      ? name.startsWith(`${path}/`) ? relative(path, name) : SKILL_FILE
+      : undefined;
+    const live = [path, file ?? []].flat().join("/");
+    return isNamed({ ...subject, path: live }, name) ? { artifact, file } : [];
+  });
+  // An instruction file stands for its own text, and not for the blocks in it.
+  const documents = named.filter(({ artifact }) => artifact.kind === "document");
+  const chosen = documents.length > 0 ? documents : named;
+  return chosen.flatMap(({ artifact, file }) =>
+    pathsOf(artifact.origin).map((path) => [path, file ?? []].flat().join("/"))
+  );
+}
+
 /** It goes by the files first, so that a kit which cannot be read can still be mended. */
-function fileNamed(machine: Machine, kit: string, typed: string): string {
+async function fileNamed(machine: Machine, kit: string, typed: string): Promise<string> {
   const files = new SourceTree(machine.disk, "/", true).walk(kit, (name) => !name.startsWith(".git"));
   if (files.includes(typed)) return `${kit}/${typed}`;
-  const items =
-    orElse(() =>
-      new ResolvedScope(machine, kit === projectKit(machine.projectRoot()) ? machine.projectRoot() : USER).sources.all()
-        .flatMap(({ items }) => items)
-    ) ?? [];
-  const origins = items.filter(({ name, aliases }) => [name, ...aliases].includes(typed))
-    .map(({ kind, origin }) => machine.disk.ownPath(kind === "skill" ? `${origin}/${SKILL_FILE}` : origin));
+  const origins = (await originsOf(machine, kit, typed)).map((path) => machine.disk.ownPath(path));
   const real = machine.disk.real(kit);
   const own = origins.filter((path) => isWithin(real, path)).map((path) => relative(real, path));
   const [first, ...others] = new Set(own.length > 0 ? own : files.filter((path) => namesOf(path).includes(typed)));
@@ -40,7 +62,7 @@ function fileNamed(machine: Machine, kit: string, typed: string): string {
     throw new KitbagError(Exit.usage, `"${typed}" names several files of the kit`, { remedy });
   }
   if (origins.length > 0) {
-    const remedy = "Change it in that source. `kitbag list` shows which it is.";
+    const remedy = "Edit the installed file, and `kitbag push` keeps that as a patch.";
     throw new KitbagError(Exit.refused, `"${typed}" comes from another source, and is not in your kit`, { remedy });
   }
   throw unknownName("name", typed, [
@@ -58,7 +80,7 @@ export async function run(call: Call): Promise<Result> {
   const { context, flags, args: [typed] } = call;
   const machine = new Machine(new Disk(), context);
   const kit = flags.project ? requireProjectKit(machine) : existingKit(machine, flags.kit);
-  const path = typed === undefined ? kit : fileNamed(machine, kit, typed);
+  const path = typed === undefined ? kit : await fileNamed(machine, kit, typed);
   if (flags.dryRun) return { data: { path }, lines: (paint) => [paint(undefined, `Would open ${path}.`)] };
   const editor = context.env.VISUAL || context.env.EDITOR;
   if (!editor) {
@@ -72,5 +94,5 @@ export async function run(call: Call): Promise<Result> {
       remedy,
     });
   }
-  return { ...await carryOut(call, { keepsRemovals: true }), data: { path } };
+  return { ...await carryOut(call), data: { path } };
 }

@@ -82,12 +82,13 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     uninstall: {
       brief: "Remove what an installer wrote, and put back what it replaced",
       args: { name: "INSTALLER", brief: "What to uninstall" },
-      flags: ["all", "profile", "gone", "allProjects", ...PLANNING],
+      flags: ["all", "keep", "profile", "gone", "allProjects", ...PLANNING],
       example: "uninstall codex -y",
     },
     sync: {
       brief: "Make the disk match what is installed",
-      flags: ["check", "quiet", "noFetch", "allProjects", ...PLANNING],
+      details: "What you changed on this machine is kept. --force gives it up, and with --only just the named changes.",
+      flags: ["check", "quiet", "only", "noFetch", "allProjects", ...PLANNING],
       example: "sync --check",
     },
     update: {
@@ -141,14 +142,14 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       example: "disable code-review",
     },
     link: {
-      brief: "Give a source to more agents, without fetching",
-      args: SOURCES,
+      brief: "Give a source, or an item of your own, to more agents",
+      args: { name: "NAME", brief: "A source, or an item of your kit", min: 1 },
       flags: ["agent", "save", "profile", ...PLANNING],
       example: "link acme/team-rules -a codex",
     },
     unlink: {
-      brief: "Take a source from some agents",
-      args: SOURCES,
+      brief: "Take a source, or an item of your own, from some agents",
+      args: { name: "NAME", brief: "A source, or an item of your kit", min: 1 },
       flags: ["agent", "save", "profile", ...PLANNING],
       example: "unlink acme/team-rules -a codex",
     },
@@ -191,12 +192,22 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     push: {
       brief: "Pull, take this machine's changes into the kit, check for credentials, commit and push",
-      flags: ["message", "kit", "yes", "verbose"],
+      flags: ["only", "mine", "theirs", "message", "kit", "yes", "verbose"],
       example: 'push -m "Allow npm test"',
+    },
+    keep: {
+      brief: "Leave something as it is on this machine: it is neither pushed nor overwritten",
+      args: { name: "NAME", brief: "As `kitbag status` names it, or a live file's path; with none, a list" },
+      flags: ["stop", "verbose"],
+      example: "keep model",
     },
     edit: {
       brief: "Open a file of the kit, or the kit, in your editor; then sync",
-      args: { name: "NAME", brief: "An item, profile, mode or file of the kit; with none, its folder", max: 1 },
+      args: {
+        name: "NAME",
+        brief: "An item, profile, mode, file of the kit, or live file; with none, the kit",
+        max: 1,
+      },
       flags: ["kit", "project", "verbose"],
       example: "edit release-notes",
     },

@@ -15,6 +15,7 @@ export interface UninstallOptions extends ScopeFlags {
   installers: readonly string[];
   all?: boolean;
   gone?: boolean;
+  keep?: boolean;
   profile?: string;
 }
 
@@ -83,7 +84,8 @@ function forgetGoneProjects(machine: Machine): Edit {
 }
 
 export function uninstall(machine: Machine, options: UninstallOptions): Edit {
-  const { installers, all, gone, profile } = options;
+  const { installers, gone, profile, keep } = options;
+  const all = options.all || (keep && installers.length === 0);
   if (gone && (all || installers.length > 0)) {
     throw new KitbagError(Exit.usage, "--gone uninstalls nothing else", { remedy: "Give it alone." });
   }
@@ -107,7 +109,7 @@ export function uninstall(machine: Machine, options: UninstallOptions): Edit {
     }
     return missed;
   });
-  return { scopes, notices, lock: "leave" };
+  return { scopes, notices, lock: "leave", leavesAll: keep };
 }
 
 function offeringForce(error: KitbagError): KitbagError {

@@ -24,7 +24,6 @@ export async function run(call: Call): Promise<Result> {
     accepts: (changes) => acceptsPull(call, changes, accepted),
   });
   const result = await carryOut(call, {
-    keepsRemovals: true,
     agreesToUpdates: flags.dryRun || flags.yes && !flags.quiet,
     renews: (ref) => args.length === 0 || args.some((typed) => namesSource(machine, typed, ref)),
   });

@@ -94,14 +94,15 @@ test("an install warns when it fills a blank file that hides another agent's", a
   assert.match(notices.map(({ message }) => message).join(), /hides TEAM\.md from Codex/);
 });
 
-test("import finds the user's content in the usual places, though a declaration is replaced", async (home) => {
+test("import names the user's content in a place that a replaced declaration lacks, and carries it on a yes", async (home) => {
   const claude = { id: "claude", name: "Claude", home: { default: "~/.claude" }, user: { skills: ["{home}/skills"] } };
   home.write({
     ".agents/kitbag/agents.json": JSON.stringify({ version: 1, agents: [claude] }),
     ".claude/commands/ship.md": "Ship it.\n",
   });
-  await home.run("import");
-  assert.match(home.read(".config/kitbag/commands/ship.md"), /Ship it/);
+  assert.match((await home.run("import")).out, /commands: is a folder that kitbag has not seen/);
+  await home.run("import -y");
+  assert.match(home.read(".config/kitbag/native/claude/commands/ship.md"), /Ship it/);
 });
 
 test("doctor does not blame our file for what the user's own hides too", async (home) => {

@@ -18,6 +18,7 @@ const DRY_RUNS = [
   "init --kit ~/fresh",
   "import",
   "push",
+  "keep tea",
   "edit tea",
   "new rule extra --kit ~/kit",
   "lint ~/kit",

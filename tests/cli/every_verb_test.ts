@@ -67,6 +67,6 @@ Deno.test("the check on every call refuses a remedy with a flag that the verb la
   for (const form of forms) {
     const check = (remedy) => assertOffersOwnFlags(["-n", "sync"], form(remedy));
     for (const remedy of ["Use --force.", "Run `kitbag add x --only y`.", "With `kitbag add`: --only"]) check(remedy);
-    for (const remedy of ["Use --only.", "Use `--only NAME`."]) assert.throws(() => check(remedy), /no --only/);
+    for (const remedy of ["Use --skip.", "Use `--skip NAME`."]) assert.throws(() => check(remedy), /no --skip/);
   }
 });

@@ -64,7 +64,8 @@ test("an edited file that changes case stays until --force, and undo brings the 
   await run(home, "install claude --kit kit");
   home.write({ ".claude/skills/tea/Notes.md": "Mine.\n" });
   writeKit(home, { "skills/tea/notes.md": "Text.\n" });
-  await run(home, "sync", 6);
+  await run(home, "sync");
+  assert.equal(home.read(".claude/skills/tea/Notes.md"), "Mine.\n");
   await run(home, "sync --force");
   assert.equal(home.read(".claude/skills/tea/notes.md"), "Text.\n");
   await run(home, "undo");
@@ -94,6 +95,6 @@ test("where case counts, the user's file of the other spelling is not taken for 
   await home.run("install claude --kit kit");
   home.write({ ".claude/skills/tea/notes.md": "Mine.\n" });
   writeKit(home, { "skills/tea/notes.md": "Text.\n" });
-  await home.run("sync", { code: 6 });
+  assert.match((await home.run("sync")).out, /notes\.md: kept your edit/);
   assert.equal(home.read(".claude/skills/tea/notes.md"), "Mine.\n");
 });

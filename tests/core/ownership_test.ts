@@ -99,15 +99,12 @@ test("a forced install replaces the link too, and a copy that has changed since 
 });
 
 for (const line of ["sync", "sync --quiet"]) {
-  test(`what an earlier release took through a link is given back by ${line} once the link is gone`, async (home) => {
-    // Through a link to a plain folder, an import still works as it did then.
+  test(`what was taken on through a link is installed anew by ${line} once the link is gone`, async (home) => {
     await linkDotfiles(home);
     move(home, "dots/.git", "git");
     await home.run("import --force");
     move(home, "git", "dots/.git");
-    const withoutVia = (text) => JSON.stringify(JSON.parse(text), (key, value) => key === "via" ? undefined : value);
-    home.edit(".agents/kitbag/journal/receipts.json", withoutVia);
-    assert.ok(home.exists("dots/skills/tea/.kitbag"));
+    assert.equal(await changesIn(home, "dots"), "");
     home.remove(".claude/skills");
     home.remove(SETTINGS);
     await home.run(line);
@@ -253,7 +250,8 @@ test("an agent's folder that cannot be followed freezes that agent alone", async
 test("a missing backup blocks no forced uninstall, which names what cannot come back", async (home) => {
   home.write({ ".claude/skills/jam/SKILL.md": skill("jam", "Mine."), ".claude/commands/ship.md": "Ship.\n" });
   await installBoth(home);
-  await home.run("import");
+  home.write({ "commands/ship.md": "The kit's.\n" }, KIT);
+  await home.run("sync --force");
   home.remove(".agents/kitbag/journal/backups");
   assert.match((await home.run("uninstall --all", { code: 4 })).err, /--force goes on without/);
   const { out } = await home.run("uninstall --all --force");

@@ -168,10 +168,8 @@ test("undoing an import after a later edit never drops the imported text", async
   home.write({ ".codex/AGENTS.md": "My only rules.\n" });
   await home.run("import -y");
   home.edit(".codex/AGENTS.md", (text) => `${text}Later.\n`);
-  await home.run("undo", { code: 6 });
-  await home.run("undo --force");
-  assert.equal(home.read(".codex/AGENTS.md"), "My only rules.\n");
-  assert.ok((await listedBackups(home)).some((text) => text.endsWith("Later.\n")));
+  await home.run("undo");
+  assert.equal(home.read(".codex/AGENTS.md"), "My only rules.\nLater.\n");
 });
 
 test("with the journal lost, a sync knows our marked text again, and takes nothing else", async (home) => {

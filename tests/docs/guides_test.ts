@@ -44,7 +44,10 @@ test("the guide Two machines", async (first) => {
     await first.git(".", "init", "-q", "--bare", "-b", "main", "hub/me/kit.git");
     first.edit(".gitconfig", (text) => `${text}[init]\n\tdefaultBranch = main\n`);
     first.write({ ".claude/CLAUDE.md": "Mine.\n", ".claude/skills/tea/SKILL.md": skill("tea") });
-    second.write({ ".gitconfig": first.read(".gitconfig") });
+    second.write({
+      ".gitconfig": first.read(".gitconfig").replace(first.dir, second.dir),
+      hub: { link: first.path("hub") },
+    });
     [first, second].forEach(equip);
     await follow("two-machines", (heading) => heading === "On the first" ? first : second);
     assert.match(second.read(".claude/skills/tea/SKILL.md"), /Body of tea/);

@@ -48,9 +48,9 @@ test("settings are owned entry by entry, and a model that the user chose stays",
   home.edit("kit/profiles/work.yaml", (text) => text.replace('"Bash(git status)", "Read"', '"Edit"'));
   assert.match((await home.run("sync --quiet")).out, /waiting: .*permissions\.allow/);
   await home.run("sync");
-  assert.deepEqual(settings().permissions.allow, ["Read", "Edit"]);
+  assert.deepEqual(settings().permissions.allow, ["Edit"], "what the kit had too goes when the kit drops it");
   await home.run("uninstall --all");
-  assert.equal(home.read(".claude-work/settings.json"), mine);
+  assert.equal(home.read(".claude-work/settings.json"), mine.replace('"Read"', ""));
 });
 
 test("undo takes our entries out of settings that Claude has since rewritten", async (home) => {

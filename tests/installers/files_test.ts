@@ -131,7 +131,7 @@ test("merge owns single keys of JSON and TOML, given inline or in a file", async
 
 test("merge refuses what is not a map of keys, and a file that is neither JSON nor TOML", async (home) => {
   const refusal = async (manifest) => (await installFiles(home, manifest, { "list.json": "[1]" }, { code: 1 })).err;
-  assert.match(await refusal("files: {~/a.json: {merge: list.json}}"), /default.yaml:1: .*not a map of keys/);
+  assert.match(await refusal("files: {~/a.json: {merge: list.json}}"), /list.json: is not a map of keys/);
   assert.match(await refusal("files: {~/a.yaml: {merge: {a: 1}}}"), /only JSON and TOML/);
 });
 

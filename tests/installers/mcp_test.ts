@@ -40,7 +40,7 @@ test("a server reaches each agent in its own syntax, at both scopes, and no vari
   assert.deepEqual(codexServers(home, "project/.codex/config.toml"), FOR_CODEX);
   assert.equal(home.mode(".claude.json"), 0o600);
   assert.doesNotMatch(user.text, /cannot say/);
-  assert.doesNotMatch(user.text + JSON.stringify(home.snapshot({ all: true })), /made-up-value/);
+  assert.doesNotMatch(user.text + JSON.stringify(home.snapshot({ all: true })), /k3Jq9xW2mP7v/);
 });
 
 test("the plan says what an agent cannot say", async (home) => {
@@ -76,7 +76,7 @@ test("Codex's TOML keeps its bytes, and a name that is taken is a conflict, neve
   const installed = home.read(".codex/config.toml");
   assert.ok(installed.startsWith(own));
   manifest(home, "mcp:\n  teapot: {command: t}\n  kettle: {command: other}\n");
-  assert.match((await home.run("sync", { code: 6 })).err, /kettle/);
+  assert.match((await home.run("sync")).out, /kept your edit to mcp_servers.kettle, though .* has another version/);
   assert.equal(home.read(".codex/config.toml"), installed);
   // Codex may strip the comments, and the entry is still ours.
   const strip = (text) => text.replace(/ *#.*/g, "");
@@ -108,7 +108,7 @@ test("a moved Claude folder has its own .claude.json, and a change waits when un
 });
 
 test("a token in a manifest is refused, and not repeated", async (home) => {
-  manifest(home, "mcp:\n  a:\n    command: x\n    args: [--api-key, made-up-value]\n");
+  manifest(home, "mcp:\n  a:\n    command: x\n    args: [--api-key, k3Jq9xW2mP7v]\n");
   const { text } = await home.run("install codex --kit kit", { code: 3 });
   assert.match(text, /default.yaml:4: mcp.a.args.1 holds a credential.*\n.*\$\{NAME\}/);
   assert.doesNotMatch(text, /made-up-value/);

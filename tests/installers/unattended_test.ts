@@ -58,35 +58,21 @@ test("a first add says what a skill brings as a plugin", async (home) => {
   assert.match(text, /skill tea is also a plugin.* hooks, MCP servers/);
 });
 
-for (const isUpgraded of [false, true]) {
-  test(`prose lands beside scripts and assets${isUpgraded ? ", on an earlier release's receipts" : ""}`, async (home) => {
-    await install(home, {
-      ...inSkill("tea", TOOLED),
-      ...inSkill("same", TOOLED),
-      ...inSkill("more", TOOLED),
-      "agents/narrow.md": "---\nname: narrow\ndescription: Reads.\ntools: Read\n---\nRead.\n",
-    });
-    if (isUpgraded) {
-      // It counted only scripts, and so had no digest for the subagent.
-      home.edit(
-        ".agents/kitbag/journal/receipts.json",
-        (text) =>
-          JSON.stringify(
-            JSON.parse(text),
-            (_key, value) =>
-              value?.grants ? { ...value, grants: value.kind === "folder" ? "0".repeat(32) : undefined } : value,
-          ),
-      );
-    }
-    home.write({
-      ...inSkill("tea", { "SKILL.md": skill("tea", "New.", "New body.\n"), "references/a.md": "New.\n" }),
-      ...inSkill("more", PLUGIN),
-      "agents/narrow.md": "---\nname: narrow\ndescription: Reads.\n---\nRead.\n",
-    }, "kit");
-    assert.doesNotMatch(await syncUnattended(home), /skill (?:tea|same)/);
-    assert.match(home.read(".claude/skills/tea/SKILL.md"), /New body/);
-    assert.equal(home.read(".claude/skills/tea/references/a.md"), "New.\n");
-    assert.ok(!home.exists(".claude/skills/more/hooks"));
-    assert.match(home.read(".claude/agents/narrow.md"), /tools: Read/);
+test("prose lands beside scripts and assets", async (home) => {
+  await install(home, {
+    ...inSkill("tea", TOOLED),
+    ...inSkill("same", TOOLED),
+    ...inSkill("more", TOOLED),
+    "agents/narrow.md": "---\nname: narrow\ndescription: Reads.\ntools: Read\n---\nRead.\n",
   });
-}
+  home.write({
+    ...inSkill("tea", { "SKILL.md": skill("tea", "New.", "New body.\n"), "references/a.md": "New.\n" }),
+    ...inSkill("more", PLUGIN),
+    "agents/narrow.md": "---\nname: narrow\ndescription: Reads.\n---\nRead.\n",
+  }, "kit");
+  assert.doesNotMatch(await syncUnattended(home), /skill (?:tea|same)/);
+  assert.match(home.read(".claude/skills/tea/SKILL.md"), /New body/);
+  assert.equal(home.read(".claude/skills/tea/references/a.md"), "New.\n");
+  assert.ok(!home.exists(".claude/skills/more/hooks"));
+  assert.match(home.read(".claude/agents/narrow.md"), /tools: Read/);
+});

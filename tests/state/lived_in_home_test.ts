@@ -23,7 +23,7 @@ livedInTest("a sync changes no file of the agents or the project", async (home, 
   assert.deepEqual(agentsFiles(filesOf(home)), agentsFiles(saved("lived")));
   assert.equal(await home.git("shop", "status", "--porcelain"), "");
   assert.match(home.read(".claude/skills/pot/SKILL.md"), /Rinse it/);
-  await home.run("sync --check", { cwd: "shop" });
+  await home.run("sync --check --no-fetch", { cwd: "shop" });
 });
 
 livedInTest("a push takes a new permission and an edited skill", async (home) => {

@@ -85,7 +85,7 @@ test("a bad command line or value is explained in kitbag's own words", async (ho
       ["history -p", "unknown flag -p"],
       ["install --kit", "--kit needs a value"],
       ["install --kit a --kit b", "--kit is given twice"],
-      ["sync --check=maybe", "--check takes no value"],
+      ["sync --check=maybe", "--check takes no value but false"],
       ["sync now", '"now" is a word too many: sync takes only flags'],
       ["add", "add needs SOURCE"],
       ["install codex --kit kit", 'unknown value {"session-start":true}'],
@@ -99,7 +99,7 @@ test("a file that a run makes and then edits has one line, as new", async (home)
   assert.doesNotMatch(text, /warning/);
   await home.run("undo");
   home.write({ ".claude/CLAUDE.md": "Mine.\n" });
-  assert.match((await home.run("import")).out, /\+ create .*default\.yaml/);
+  assert.match((await home.run("import --verbose")).out, /\+ create .*default\.yaml/);
 });
 
 terminalTest("a plan that was agreed to is not shown again", async (home, { type, sees, keys }) => {

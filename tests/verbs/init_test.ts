@@ -18,7 +18,8 @@ test("init takes the only branch of a remote whose HEAD names none", async (home
 test("init and status tell of a kit that is cloned and not installed", async (home) => {
   await home.commit("mine", FILES);
   home.write({ ".a": "Mine.\n" });
-  await home.run("init ./mine --apply", { code: 6 });
+  await home.run("init ./mine");
+  home.remove(".agents/kitbag/config.json");
   assert.match((await home.run("status")).out, /init --apply` installs[^]*Kit +~\/\.config\/kitbag/);
   home.remove(".a");
   assert.match((await home.run("init ./mine")).out, /is in ~\/\.config\/kitbag, and nothing was installed\.\n$/);

@@ -76,13 +76,15 @@ test("a hand edit to the block is kept and named until --force, which backs it u
   assert.equal(home.mode(backups[0].backup), 0o600);
 });
 
-test("deleted text of ours is put back", async (home) => {
+test("a lost file is written anew, and a deleted skill only with --force", async (home) => {
   home.write(KIT, "kit");
   await home.run("install codex --kit kit");
   const installed = home.snapshot();
   home.remove(AGENTS);
   home.remove(".agents/skills/tea/SKILL.md");
-  await home.run("sync");
+  assert.match((await home.run("sync")).out, /tea: kept your deletion/);
+  assert.ok(home.exists(AGENTS) && !home.exists(".agents/skills/tea/SKILL.md"));
+  await home.run("sync --force --only tea");
   assert.deepEqual(home.snapshot(), installed);
 });
 
@@ -202,7 +204,7 @@ test("a refusal says which verb takes the flags that it offers", async (home) =>
   home.write(KIT, "kit");
   await home.run("install codex --kit kit");
   home.write({ "kit/skills/pot/SKILL.md": skill("pot"), ".agents/skills/pot/SKILL.md": "mine" });
-  assert.match((await home.run("sync", { code: 6 })).err, /With `.* install` for your kit.*: --rename pot=NEW/);
+  assert.match((await home.run("disable tea", { code: 6 })).err, /With `.* install` for your kit.*: --rename pot=NEW/);
   assert.doesNotMatch((await home.run("install codex", { code: 6 })).err, /: use `/);
   assert.match((await home.run("install codex --skill-budget 8k", { code: 1 })).err, /number of bytes above 0, or off/);
 });

@@ -31,7 +31,7 @@ twoMachines(
     revoke(b, "Read");
     await a.run(["push", "-m", "Allow ls"]);
     assert.equal(await a.git("remote.git", "log", "-1", "--format=%s"), "Allow ls");
-    assert.match((await b.run("update")).out, /was removed here, and stays so/);
+    assert.match((await b.run("update")).out, /kept your deletion of permissions.allow/);
     await b.run("push");
     await a.run("push");
     for (const home of [a, b]) assert.deepEqual(allowed(home), ["Bash(ls)", "Bash(pwd)", "Grep"]);
@@ -40,17 +40,19 @@ twoMachines(
   },
 );
 
-twoMachines("the hook's sync puts back no permission, server or script, and a sync by hand does", async (a) => {
+twoMachines("no verb puts back a permission, server or script, until sync --force", async (a) => {
   const state = () => [allowed(a), Object.keys(a.json(".claude.json").mcpServers), a.exists(".claude/hooks/x.sh")];
   revoke(a, "Read");
   a.remove(".claude/hooks/x.sh");
   a.write({ ".claude.json": '{"mcpServers": {}}' });
   await a.run("sync --quiet");
   assert.deepEqual(state(), [["Grep"], [], false]);
-  await a.run("update");
+  for (const line of ["update", "sync", "disable tea", "enable tea"]) await a.run(line);
   assert.deepEqual(state(), [["Grep"], [], false]);
   assert.deepEqual((await a.runJson("status")).counts, { toMachine: 0, toKit: 3 });
-  await a.run("sync");
+  await a.run("sync --force --only docs");
+  assert.deepEqual(state(), [["Grep"], ["docs"], false]);
+  await a.run("sync --force");
   assert.deepEqual(state(), [["Grep", "Read"], ["docs"], true]);
 }, { ".claude/hooks/x.sh": script("true"), ".claude.json": '{"mcpServers": {"docs": {"command": "docs"}}}' });
 
@@ -110,7 +112,10 @@ twoMachines("a skill that both machines edited stops the push, and stays as each
 test("an original that differed from the kit all along is named, and stops no push", async (home) => {
   await pushedKit(home);
   home.write({ "kit/skills/jam/SKILL.md": skill("jam"), ".claude/skills/jam/SKILL.md": skill("jam", "Mine.") });
-  assert.match((await home.run("push")).out, /Pushed[^]*warning: .*skills\/jam/);
+  assert.match(
+    (await home.run("push", { code: 6 })).text,
+    /-description: Does jam.\n.*\+description: Mine[^]*Pushed[^]*--mine jam/,
+  );
   assert.match(home.read(".claude/skills/jam/SKILL.md"), /Mine/);
 });
 

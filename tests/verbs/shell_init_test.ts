@@ -9,6 +9,9 @@ async function prepare(home, shell) {
   stubClaude(home);
   const copy = (name) => ({ text: `#!/bin/sh\nRAN=${name} exec "$HOME/bin/claude" "$@"\n`, mode: 0o755 });
   home.write({
+    // Without these, an interactive fish reads every manual page in the background.
+    ".local/share/fish/generated_completions/.keep": "",
+    ".cache/fish/generated_completions/.keep": "",
     "my apps/claude": copy("own"),
     "my apps/codex": copy("own"),
     "versions/2.1": copy("pinned"),

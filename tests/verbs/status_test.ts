@@ -29,7 +29,7 @@ test("it shows drift and hand edits, exits 0, and neither writes nor waits for t
   assert.match(out, /^Changed +removed skill jam\n +changed rule a\n +2 changes for the kit/m);
   assert.doesNotMatch(out, /in sync|Drifted|Edited/);
   const { ok, changes, drift, edited } = await home.runJson("status");
-  assert.deepEqual([ok, changes, drift.length, edited.length], [true, [], 1, 1]);
+  assert.deepEqual([ok, changes, drift.length, edited.length], [true, [], 0, 0]);
   assert.deepEqual(home.snapshot({ all: true }), before);
 });
 
@@ -47,11 +47,11 @@ test("it tells uncommitted from unpushed, and a detached HEAD is neither", async
   assert.equal(await kitLine(), "clean, no upstream branch");
 });
 
-test("a kit that is gone or invalid, and a conflict, are problems and not failures", async (home) => {
+test("a kit that is gone or invalid, and a conflict, are named and fail nothing", async (home) => {
   home.write(KIT, "kit");
   await home.run("install --kit kit");
   home.write({ "kit/skills/own/SKILL.md": skill("own"), ".agents/skills/own/SKILL.md": skill("own", "Mine.") });
-  assert.match((await home.run("status")).out, /not in a git repository\nProblems .*skills\/own/s);
+  assert.match((await home.run("status")).out, /not in a git repository\nChanged +changed skill own \(conflict\)/);
   home.write({ "kit/profiles/default.yaml": "valut: x\n" });
   assert.match((await home.run("status")).out, /^Problems .*default.yaml:1: unknown key "valut"/m);
   home.remove("kit");
@@ -79,7 +79,6 @@ test("it names stale sources and what only this machine has, without fetching", 
   assert.deepEqual(localOnly.map(({ kind, name }) => `${kind} ${name.replace(home.dir, "~")}`), [
     "source file://~/team",
     "installer claude:default",
-    "skill ~/.agents/skills/mine",
     "disabled jam",
     "variable word",
   ]);

@@ -1,8 +1,9 @@
+import { MADE } from "../../../src/core/origin.ts";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { settingsFile } from "../../../src/agents/loading/places.ts";
 import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
 import { Exit, KitbagError, withFlags } from "../../../src/base/errors.ts";
-import { dirname, relative } from "../../../src/base/path.ts";
+import { relative } from "../../../src/base/path.ts";
 import { byteLength } from "../../../src/base/text.ts";
 import { counted } from "../../../src/base/words.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
@@ -49,13 +50,13 @@ export function withScopeInWords({ text, paths }: RuleText): string {
   return `${scope}\n\n${text}`;
 }
 
-export function common(ruleTexts: readonly RuleText[]): Pick<Artifact, "label" | "origin" | "origins" | "owners"> {
+export function common(ruleTexts: readonly RuleText[]): Pick<Artifact, "label" | "subject" | "origin" | "owners"> {
   const origins = ruleTexts.flatMap(({ origin }) => origin ?? []);
   const rules = ruleTexts.filter(({ kind }) => kind === "rule").length;
   return {
     label: rules > 0 ? counted(rules, "rule") : ruleTexts[0]?.name,
-    origin: origins.length > 1 ? dirname(origins[0] ?? "") : origins[0],
-    origins,
+    subject: { kind: ruleTexts[0]?.kind ?? "rule", name: ruleTexts.length === 1 && ruleTexts[0]?.name || "rules" },
+    origin: origins.length > 0 ? { via: "joined", paths: origins } : MADE,
     owners: [...new Set(ruleTexts.flatMap(({ owners }) => owners))],
   };
 }
@@ -136,6 +137,8 @@ function listing(location: RuleLocation, ruleTexts: readonly RuleText[], context
     item: { equals: value },
     value,
     label: "where our rules are",
+    subject: { kind: "setting", name: key.join(".") },
+    origin: MADE,
     owners: common(ruleTexts).owners,
   }];
 }

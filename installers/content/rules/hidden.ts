@@ -1,4 +1,5 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
+import { MADE, pathsOf } from "../../../src/core/origin.ts";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { placePath, type ScopeContext } from "../../../src/agents/loading/places.ts";
 import { COPY_BLOCK, fallbackPlaces, IMPORT_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
@@ -41,7 +42,7 @@ export function copiesOfHidden(
       name: COPY_BLOCK + slug(name),
       text: inertText(places.usersText(location.real)),
       label: `copy of ${name}`,
-      origin: location.path,
+      origin: { via: "derived", path: location.path },
       owners: [owner],
     }];
   });
@@ -72,6 +73,7 @@ export function importsOfHideable(
       name: IMPORT_BLOCK,
       text: `@${relative(dirname(path), location.path)}`,
       label: `import of ${file}`,
+      origin: MADE,
       owners: [owner, ...sources.map(({ id }) => sourceOwner(owner, id))],
     }];
   });
@@ -89,7 +91,7 @@ export function warnOfUncopied(written: readonly string[], copies: readonly Arti
     const places = new RulePlaces(view, [...declared, ...fallbackPlaces(view)]);
     for (const location of places.lostTo(hiding)) {
       const path = places.hiderOf(location, hiding);
-      if (copies.some((copy) => copy.path === path && copy.origin === location.path)) continue;
+      if (copies.some((copy) => copy.path === path && pathsOf(copy.origin).includes(location.path))) continue;
       const hides = `hides ${basename(location.path)} from ${view.agent.name}`;
       context.notices.push({ level: "warning", path, message: `${hides}. \`kitbag doctor\` says how to mend it.` });
     }

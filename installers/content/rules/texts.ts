@@ -1,3 +1,4 @@
+import { toTranslate } from "../in_place.ts";
 import { canRunHook } from "../../../src/agents/loading/hooks.ts";
 import type { RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { byText, shellQuote } from "../../../src/base/paths.ts";
@@ -9,7 +10,7 @@ import { type AgentInstall, type InstallContext, PROFILE_BLOCK } from "../../ins
 import { shimPath } from "../../shims/mod.ts";
 import { memoryTexts } from "../memories.ts";
 import { promptsOf } from "../prompts.ts";
-import { ownersOf, type Wanted, wantedOf } from "../wanted.ts";
+import { ownersOf, type Wanted } from "../wanted.ts";
 import type { RuleText } from "./files.ts";
 
 /** Whether the agent lacks the line. One that the user keeps is not repeated, and yields only to a vault they chose. */
@@ -47,8 +48,8 @@ function textOfItem(wanted: Wanted<Rule | Prompt>): RuleText {
 }
 
 /** By block, and then in the order of their files' names. */
-function rulesOf(installs: readonly AgentInstall[]): Wanted<Rule>[] {
-  return wantedOf(installs, "rule")
+function rulesOf(installs: readonly AgentInstall[], context: InstallContext): Wanted<Rule>[] {
+  return toTranslate(installs, "rule", context)
     .sort((a, b) => byText(a.source.block, b.source.block) || byText(`${a.item.name}.md`, `${b.item.name}.md`));
 }
 
@@ -81,7 +82,7 @@ export function ruleTextsOf(readers: ReadonlyMap<AgentInstall, RulePlaces>, cont
   const installs = [...readers.keys()];
   return [
     ...vaultTexts(readers, context),
-    ...rulesOf(installs).map(textOfItem),
+    ...rulesOf(installs, context).map(textOfItem),
     ...memoryTexts(installs, context),
     ...promptsOf(installs.filter((install) => !hasContextChannel(install, context))).map(textOfItem),
     ...syncTexts(installs, context),

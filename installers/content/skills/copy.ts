@@ -51,6 +51,7 @@ function frontmatterOf(skill: Skill, description: string, forClaude: boolean): R
     agents: undefined,
     ...skill.when && { when: undefined },
     installAs: undefined,
+    installAt: undefined,
     name: skill.installAs === undefined ? skill.name : data.name ?? skill.installAs,
     description: typeof data.description === "string" && data.description.trim() === description
       ? data.description

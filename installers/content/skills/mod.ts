@@ -1,13 +1,13 @@
+import { toTranslate } from "../in_place.ts";
+import { describeBroken, itemOrigin, ownersOf, renameOrSkip } from "../wanted.ts";
+import { isPlainSkillName, PLAIN_SKILL_NAME, SKILL_FILE } from "../../../src/sources/skill.ts";
 import { skillFolders } from "../../../src/agents/loading/places.ts";
 import { relative } from "../../../src/base/path.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
 import { installedName } from "../../../src/sources/item.ts";
-import { isPlainSkillName, PLAIN_SKILL_NAME } from "../../../src/sources/skill.ts";
 import type { AgentInstall, InstallContext, PlacedSkill } from "../../installer.ts";
-import { installedFiles, skillGrants } from "../grants.ts";
 import { choosePlaces } from "../placement.ts";
-import { describeBroken, ownersOf, renameOrSkip, wantedOf } from "../wanted.ts";
 import { copyOf } from "./cached_copy.ts";
 import { fullDescription } from "./copy.ts";
 import { clampDescription } from "./description.ts";
@@ -46,7 +46,7 @@ function place(installs: readonly AgentInstall[], context: InstallContext): Plac
     const own = usual && isSeenByOthers(usual[0]) ? rest.filter(([, path]) => isWithin(install.folder, path)) : [];
     return [...usual ? [usual] : [], ...own].map(([real]) => real);
   };
-  return wantedOf(installs, "skill").flatMap((wanted) => {
+  return toTranslate(installs, "skill", context).flatMap((wanted) => {
     const key = wanted.installs.map(({ owner }) => owner).join("\n");
     const places = chosen.get(key) ?? choosePlaces([...folders].map(([install, read]) => ({
       wants: wanted.installs.includes(install),
@@ -119,10 +119,11 @@ export function skillArtifacts(installs: readonly AgentInstall[], context: Insta
         path: folder,
         files,
         label: `skill ${item.name}`,
-        origin: source.show(item.origin),
+        subject: { kind: "skill", name: item.name },
+        origin: itemOrigin(skill),
+        main: SKILL_FILE,
         owners: ownersOf([skill]),
         grants,
-        installedGrants: () => skillGrants(installedFiles(context.disk, folder)),
         remedy: renameOrSkip(item),
       };
     },

@@ -1,3 +1,4 @@
+import { DEFINITION_KINDS, type Kind, KINDS } from "../../sources/kinds.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { absolutePath } from "../../base/paths.ts";
@@ -30,7 +31,13 @@ export function settingsFile(
   context: ScopeContext,
 ): string {
   const isAtDefault = agentHome.folder === defaultFolder(agentHome.agent, context);
-  const paths = [isAtDefault && defaultFile || file].flat().map((declared) => placePath(declared, agentHome, context));
+  const isSetToDefault = agentHome.agent.home.variables?.some(({ name }) => context.env[name] === agentHome.folder);
+  // A variable moves the file even where it names the usual folder. What is on the disk counts first, so that a run
+  // without that variable finds the same file.
+  const isMoved = isSetToDefault && defaultFile &&
+    !context.disk.typeOf(placePath([defaultFile].flat()[0] ?? "", agentHome, context));
+  const declared = isAtDefault && defaultFile && !isMoved ? [defaultFile, file] : [file];
+  const paths = declared.flat().map((each) => placePath(each, agentHome, context));
   return paths.find((path) => context.disk.typeOf(path)) ?? paths[0] ?? "";
 }
 
@@ -72,4 +79,34 @@ export function skillFolders(
   const { skills, skillsWhenMoved } = loadingOf(agentHome, context);
   const isMoved = skillsWhenMoved !== undefined && agentHome.folder !== defaultFolder(agentHome.agent, context);
   return (isMoved ? skillsWhenMoved : skills).map((declared) => placePath(declared, agentHome, context));
+}
+
+export interface ContentFolder {
+  kind: Exclude<Kind, "memory" | "prompt">;
+  folder: string;
+  /** The ending of the files that the agent reads there. */
+  suffix?: string;
+}
+
+/** The folders that hold an agent's items in a kit's own form. */
+export function contentFolders(agentHome: AgentHome, context: ScopeContext): ContentFolder[] {
+  const loading = loadingOf(agentHome, context);
+  const pathOf = (declared: string): string => placePath(declared, agentHome, context);
+  return [
+    // A folder that is read only where the settings list it holds files that those settings name.
+    ...loading.rules.flatMap(({ folder, listedIn, suffix }): ContentFolder[] =>
+      folder && !listedIn ? [{ kind: "rule", folder: pathOf(folder), suffix }] : []
+    ),
+    ...skillFolders(agentHome, context).map((folder): ContentFolder => ({ kind: "skill", folder })),
+    ...DEFINITION_KINDS.flatMap((kind): ContentFolder[] => {
+      const place = loading[KINDS[kind].place];
+      return place?.format === "claude" ? [{ kind, folder: pathOf(place.folder), suffix: place.suffix }] : [];
+    }),
+  ];
+}
+
+/** The file in the agent's own folder that holds a person's instructions, such as `CLAUDE.md`. */
+export function instructionFile(agentHome: AgentHome, context: ScopeContext): string | undefined {
+  const declared = agentHome.agent.user.rules.find(({ file }) => file?.startsWith("{home}/"))?.file;
+  return declared && placePath(declared, agentHome, context);
 }

@@ -1,3 +1,4 @@
+import { type Bases, saveBases } from "../journal/bases.ts";
 import { Disk, isTooLarge, reasonOf, statusOf } from "../../base/disk.ts";
 import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
 import { flushFolder, unwritable } from "../../base/write.ts";
@@ -18,6 +19,7 @@ export interface Plan extends Report {
   steps: Step[];
   /** Bytes that are backed up for good, by hash. */
   kept: Map<string, Uint8Array>;
+  bases: Bases;
   undoes?: number[];
 }
 
@@ -28,7 +30,7 @@ export interface Provenance {
 }
 
 export function planOf(draft: Draft, report: Report): Plan {
-  return { ...report, home: draft.home, steps: draft.steps(), kept: draft.kept };
+  return { ...report, home: draft.home, steps: draft.steps(), kept: draft.kept, bases: draft.bases };
 }
 
 function save({ before, after, ...step }: Step): journal.SavedStep {
@@ -119,6 +121,7 @@ function carryOut(
       if (record && after?.type === "file") journal.saveBackup(home, after.bytes, true);
     }
     flushFolder(journal.backupPath(home, ""));
+    saveBases(home, id, plan.bases);
     perform(steps);
     dropCopies(home, steps);
     copyRecords(home, steps);

@@ -1,3 +1,4 @@
+import { pruneBases } from "./bases.ts";
 import { Disk, isMissing, type Node, statusOf } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
@@ -196,6 +197,7 @@ function removeUnusedBackups(home: string, { transactions, damaged }: Journal): 
 export function prune(home: string, newestId: number): void {
   // Pruning reads the whole journal, so it is done now and then.
   if (newestId % 10 !== 0 || newestId <= RETAINED) return;
+  pruneBases(home, 2 * RETAINED);
   const { transactions: all, damaged } = readJournal(home);
   const undone = undoneIds(all);
   // Each kind is counted apart, so that undoing pushes out nothing that is still to be undone.

@@ -1,3 +1,4 @@
+import { pathsOf } from "../origin.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, messageOf, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
@@ -20,20 +21,25 @@ export interface Claim {
   receipt?: Receipt;
 }
 
-function locate(disk: Disk, path: string, part: Part | undefined): Claim {
+/** Returns the claim of a place, without an artifact or a receipt. */
+export function locate(disk: Disk, path: string, part: Part | undefined): Claim {
   // A path that cannot be followed fails its own claim, when that is read.
   const real = orElse(() => part ? disk.real(path) : disk.ownPath(path)) ?? path;
   if (!part) return { id: real, path: real, part };
-  const item = part.kind === "entry" && part.item;
-  const name = part.kind === "block"
-    ? part.name + (part.comment ? ` ${part.comment.open}` : "")
-    : canonicalJson(part.key) + (item ? hash(canonicalJson("matches" in item ? item.matches : item.equals)) : "");
-  return { id: `${real}#${name}`, path: real, part };
+  return { id: `${real}#${partId(part)}`, path: real, part };
+}
+
+/** Tells one part from the others of its file. */
+export function partId(part: Part): string {
+  if (part.kind === "document") return "";
+  if (part.kind === "block") return part.name + (part.comment ? ` ${part.comment.open}` : "");
+  const { key, item } = part;
+  return canonicalJson(key) + (item ? hash(canonicalJson("matches" in item ? item.matches : item.equals)) : "");
 }
 
 /** The ids of what would have this part inside it: the whole file, and each outer key. */
 function holdersOf(path: string, part: Part): string[] {
-  if (part.kind === "block") return [path];
+  if (part.kind !== "entry") return [path];
   const outer = part.item ? part.key : part.key.slice(0, -1);
   return [path, ...outer.map((_, index) => `${path}#${canonicalJson(outer.slice(0, index + 1))}`)];
 }
@@ -71,8 +77,9 @@ function check(artifact: Artifact): void {
 }
 
 function wantedTwice(first: Artifact, second: Artifact): KitbagError {
-  const nameOf = ({ origin, label, kind }: Artifact): string =>
-    (first.origin === second.origin ? label ?? origin : origin ?? label) ?? kind;
+  const pathOf = ({ origin }: Artifact): string | undefined => pathsOf(origin)[0];
+  const areTwoFiles = pathOf(first) && pathOf(second) && pathOf(first) !== pathOf(second);
+  const nameOf = (artifact: Artifact): string => (areTwoFiles ? pathOf(artifact) : artifact.label) ?? artifact.kind;
   const [a, b] = [first, second].map(nameOf);
   return new KitbagError(Exit.conflict, `is wanted with different content by ${a} and by ${b}`, {
     path: second.path,
@@ -128,7 +135,7 @@ export function isChanging({ artifact, receipt }: Claim): boolean {
 
 export function isOwnOrigin(disk: Disk, { path, artifact }: Claim): boolean {
   if (artifact?.kind === "link" && disk.ownPath(resolve(dirname(path), artifact.target)) === path) return true;
-  return artifact?.origin !== undefined && isAbsolute(artifact.origin) && isWithin(disk.real(artifact.origin), path);
+  return pathsOf(artifact?.origin).some((origin) => isAbsolute(origin) && isWithin(disk.real(origin), path));
 }
 
 function foldersAbove(disk: Disk, artifacts: readonly Artifact[]): Set<string> {

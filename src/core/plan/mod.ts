@@ -1,13 +1,21 @@
+import { sameJson } from "../../base/json.ts";
+import { isWithin, shellQuote } from "../../base/paths.ts";
+import { byteLength, decodeLossily, tryDecode } from "../../base/text.ts";
+import { loadBase } from "../journal/bases.ts";
+import { isOwn } from "../origin.ts";
+import { agreementAt } from "./agreement.ts";
+import { type Difference, sameVersion, UNKNOWN } from "./compare.ts";
+import { editId, keptNotice } from "./kept.ts";
+import type { ScopeOptions, ScopeReport, Taken } from "./options.ts";
+import { judge, type Situation, type Verdict } from "./verdict.ts";
 import { inTheWay as obstacle, outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { distinct } from "../../base/lists.ts";
 import { dirname, normalize } from "../../base/path.ts";
-import { isWithin } from "../../base/paths.ts";
-import { byteLength, decodeLossily } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
 import { checkWritable } from "../apply/perform.ts";
-import type { Action, Artifact, Change, Report } from "../artifact.ts";
+import type { Action, Artifact, Change } from "../artifact.ts";
 import { type Draft, sameNode } from "../draft.ts";
 import { partName } from "../parts.ts";
 import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
@@ -15,46 +23,17 @@ import { unfold } from "../unfold.ts";
 import { type Claim, claimsInTheWay, claimsOf, distinctReceipts, isOwnOrigin } from "./claims.ts";
 import { folderTarget } from "./folder.ts";
 import { partTarget } from "./part.ts";
-import { linkIntoRepository, type Places } from "./places.ts";
+import { linkIntoRepository } from "./places.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
-import { judge, type Verdict } from "./verdict.ts";
 import { wholeTarget } from "./whole.ts";
-
-export interface ScopeOptions {
-  /** Names the receipts. Whatever they record and `artifacts` lacks is removed. */
-  scope: string;
-  /** A project's root: nothing outside it is written, and other people's output in it is respected. */
-  root?: string;
-  force?: boolean;
-  unattended?: boolean;
-  /** Owners whose artifacts stay as they are. */
-  frozen?: ReadonlySet<string>;
-  /** The artifacts that take over what is there, equal or not, because it was just imported into them. */
-  adopts?(artifact: Artifact): boolean;
-  /** The artifacts that take charge of a teammate's unedited output. `isMarked`: it shows that a kitbag wrote it. */
-  inherits?(artifact: Artifact, isMarked: boolean): boolean;
-  /** What the project itself shows to be kitbag's output. It counts as inherited, where this machine has no receipt. */
-  committed?: readonly Pick<Receipt, "kind" | "path" | "part">[];
-  /** What was inherited and is no longer wanted stays on the disk, for the team. */
-  keepsInherited?: boolean;
-  /** The artifacts that are not put back once the user has deleted them, until they change. */
-  staysRemoved?(artifact: Artifact): boolean;
-  isInstalled?(owner: string): boolean;
-  /** The hand edits to replace, as their notices identified them. */
-  agreed?: ReadonlySet<string>;
-  /** The user's scope alone has links that lead out of it. */
-  places?: Places;
-  /** Whether the run fails if this claim's place cannot be read or written. If not, the rest goes on without it. */
-  needs?(claim: Claim): boolean;
-}
 
 /** What `held` records for an artifact whose removal was undone. */
 export const ABSENT = "absent";
-/** The digest of what a teammate wrote. */
-const UNKNOWN = "unknown";
+/** A larger text is no base: nobody edits it by hand on two machines. */
+const LARGEST_BASE = 1 << 20;
 
 function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): Target {
-  if (artifact?.kind === "block" || artifact?.kind === "entry") {
+  if (artifact?.kind === "block" || artifact?.kind === "document" || artifact?.kind === "entry") {
     return partTarget(space, path, part ?? artifact, artifact, receipt);
   }
   if (artifact?.kind === "folder") return folderTarget(space, path, artifact, receipt);
@@ -63,19 +42,16 @@ function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): T
   return (receipt?.kind === "folder" ? folderTarget : wholeTarget)(space, path, undefined, receipt);
 }
 
-function editId({ id }: Claim, path: string, state: string): string {
-  return hash([id, path, state].join("\0"));
-}
-
 function withDisplaced(replaced: Receipt["replaced"], { displaced = {} }: Target): Receipt["replaced"] {
   return typeof replaced === "string" || Object.keys(displaced).length === 0 ? replaced : { ...displaced, ...replaced };
 }
 
 class ScopePlanner {
-  readonly report: Report = { changes: [], notices: [] };
+  readonly report: ScopeReport = { changes: [], notices: [], differences: [], claims: [] };
   readonly #recorded: ScopeReceipts;
   readonly #receipts: Record<string, Receipt> = {};
   readonly #conflicts: { path: string; claim: Claim }[] = [];
+  readonly #removed = new Set<string>();
   readonly #emptied = new Set<string>();
 
   /** The paths whose links must be replaced before what lies there is taken over. */
@@ -140,9 +116,12 @@ class ScopePlanner {
       const fault = this.faults.get(claim.id);
       const receipt = fault ? this.#passOver(claim, fault) : orElse(() => this.#settle(claim), (error) => {
         if (error.exit !== Exit.badTarget || (this.options.needs?.(claim) ?? true)) throw error;
-        return void this.faults.set(claim.id, error);
+        this.faults.set(claim.id, error);
+        return undefined;
       });
       if (receipt) this.#receipts[claim.id] = receipt;
+      const isReleased = !claim.artifact && !receipt && !this.#removed.has(claim.id);
+      if (!isReleased) this.report.claims.push(claim);
     }
   }
 
@@ -157,141 +136,215 @@ class ScopePlanner {
     this.report.notices.push({ level, path, message });
   }
 
+  #differs(difference: Difference, state: string | undefined): void {
+    const { base, kit, disk, side, claim } = difference;
+    const known = [kit, disk].find((version) => version?.digest === base?.digest);
+    const content = (): Uint8Array | undefined => known?.content?.() ?? loadBase(this.draft.home, base?.digest ?? "");
+    const hasBase = base !== undefined && base.digest !== UNKNOWN;
+    this.report.differences.push({ ...difference, base: hasBase ? { ...base, content } : undefined });
+    if (side === "kit" || state === undefined) return;
+    this.report.notices.push(keptNotice(difference, state, this.#keepsLocal(claim)));
+  }
+
+  #keepsLocal({ artifact }: Claim): boolean {
+    return this.options.places !== undefined && artifact?.origin.via !== "made";
+  }
+
   #workspace(claim: Claim): Workspace {
+    const { force = false, forces, agreed, taken, root, toleratesConflicts = false, listsAdded } = this.options;
+    const takenAt = (file: string | undefined): Taken | undefined => taken?.(claim, file);
+    const isForced = (file: string | undefined): boolean =>
+      forces ? forces(claim, file) : force || takenAt(file) === "given-up";
     return {
       draft: this.draft,
       recorded: this.#recorded,
-      force: this.options.force ?? false,
-      shared: this.options.root !== undefined,
+      force: isForced(undefined),
+      shared: root !== undefined,
+      keepsLocal: this.#keepsLocal(claim),
+      toleratesConflicts,
       put: (path, node, handling) => {
         for (const folder of this.draft.write(path, node, handling)) this.#recorded.folders[folder] = true;
         if (!node) this.#emptied.add(dirname(path));
       },
+      isForced,
+      givesUp: (file, state) => isForced(file) || (agreed?.has(editId(claim, file, state)) ?? false),
+      taken: takenAt,
+      addedIn: (folder) => listsAdded?.(folder) ?? [],
+      differs: (difference, state) => this.#differs({ ...difference, claim }, state),
       conflict: (path) => this.#conflicts.push({ path, claim }),
       warn: (path, message) => this.#notice("warning", path, message),
-      isAgreed: (path, state) => this.options.agreed?.has(editId(claim, path, state)) ?? false,
-      keptEdit: (path, state) => {
-        const { artifact, part, receipt } = claim;
-        const what = part ? `kept your edit to ${partName(part)}` : "kept your edit";
-        const origin = artifact?.origin && artifact.origin + path.slice(claim.path.length);
-        const effect = receipt?.replaced ? "puts back what you had before" : "removes it";
-        const next = artifact
-          ? `${origin ? `It belongs in ${origin}. ` : ""}\`kitbag sync --force\` replaces it`
-          : `It is no longer installed. \`kitbag sync --force\` ${effect}`;
-        const message = `${what}. ${next}, with a backup.`;
-        this.report.notices.push({ level: "edited", path, message, edit: editId(claim, path, state) });
-      },
     };
   }
 
   /** Plans one claim, and gives its receipt from now on. */
   #settle(claim: Claim): Receipt | undefined {
     const { artifact, path } = claim;
-    const { root, frozen, places, force = false, keepsInherited = false } = this.options;
-    if ([...artifact?.owners ?? [], ...claim.receipt?.owners ?? []].some((owner) => frozen?.has(owner))) {
-      return claim.receipt;
-    }
+    const { disk } = this.draft;
+    const { root, isFrozen, places } = this.options;
+    if (isFrozen?.(claim)) return claim.receipt;
     // This throws for a folder that cannot be followed, which a draft would read as empty.
-    this.draft.disk.real(dirname(path));
-    if (
-      root !== undefined &&
-      (!isWithin(this.draft.disk.real(root), path) || /\/\.git(?:\/|$)/i.test(path.slice(root.length)))
-    ) {
+    disk.real(dirname(path));
+    if (root !== undefined && (!isWithin(disk.real(root), path) || /\/\.git(?:\/|$)/i.test(path.slice(root.length)))) {
       if (!artifact) return undefined;
       throw outsideProject(artifact.path, path);
     }
     const away = places?.awayLink(path, artifact?.path ?? claim.receipt?.via);
-    if (away) return claim.receipt && { via: away + path.slice(this.draft.disk.real(away).length), ...claim.receipt };
-    if (isOwnOrigin(this.draft.disk, claim)) {
+    if (away) return claim.receipt && { via: away + path.slice(disk.real(away).length), ...claim.receipt };
+    if (isOwnOrigin(disk, claim)) {
       this.#notice("info", path, "is its own source, so it is left as it is");
       return undefined;
     }
     const space = this.#workspace(claim);
-    const target = targetOf(space, claim);
-    const isWithdrawn = claim.receipt?.adopted === "withdrawn";
-    const isUsers = target.disowned || (isWithdrawn && target.present !== undefined);
-    const known = isUsers ? undefined : claim.receipt ?? this.#inheritance(claim, target);
-    // Where the project says what its output is, whatever a kitbag wrote gives way to that.
-    const receipt = known && this.options.committed && target.present?.intact
-      ? { ...known, digest: target.present.digest }
-      : known;
+    const found = targetOf(space, claim);
+    const agreed = { ...claim, receipt: agreementAt(disk, claim, found, this.options) };
+    // A part is read the same whatever its receipt says.
+    const target = claim.part || sameJson(agreed.receipt, claim.receipt) ? found : targetOf(space, agreed);
+    const verdict = judge(this.#situationOf(agreed, target, space));
+    this.#compare(agreed, target, verdict, space);
+    return this.#follow(agreed, target, verdict, space);
+  }
+
+  #situationOf(claim: Claim, target: Target, space: Workspace): Situation {
+    const { artifact, receipt, path } = claim;
+    const { present, digest } = target;
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
-    const wanted = target.digest === undefined ? undefined : { digest: target.digest, ifAbsent };
-    const adopts = artifact !== undefined && this.options.adopts?.(artifact);
-    const yields = artifact?.kind === "entry" && artifact.yields;
-    const state = target.present?.fingerprint ?? target.present?.digest ?? "";
-    const verdict = judge({
-      wanted: wanted && { ...wanted, adopts, yields },
-      present: target.present,
+    const hasFolder = (): boolean =>
+      this.draft.disk.typeOf(artifact?.within ?? dirname(artifact?.path ?? path)) === "folder";
+    const wasWritten = receipt !== undefined && receipt.adopted !== "withdrawn" && !receipt.followed;
+    // An empty list or map is only a place for values, and comes back without a word.
+    const isContainer = ifAbsent && typeof artifact.value === "object";
+    return {
+      wanted: digest === undefined ? undefined : { digest, ifAbsent, takesOver: space.taken(undefined) === "over" },
+      present,
       receipt,
-      shared: root !== undefined,
-      force,
-      agreed: space.isAgreed(path, state),
+      shared: space.shared,
+      force: space.force,
+      givesUp: space.givesUp(undefined, present?.fingerprint ?? present?.digest ?? ""),
+      wasDeleted: !present && space.keepsLocal && wasWritten && target.wasDeleted && !isContainer && hasFolder(),
       cutOff: !artifact && this.#isCutOff(claim),
-      folderIsMissing: !target.present && !this.draft.read(dirname(path)),
-      standsIn: !artifact && this.#standsIn(claim),
-      keepsInherited,
-    });
-    if (verdict === "create" && receipt && receipt.digest === target.digest && this.#staysRemoved(claim)) {
-      return receipt;
+      folderIsMissing: !present && !this.draft.read(dirname(path)),
+      hasOwner: this.#hasOwner(claim),
+      staysWithdrawn: !artifact && this.#staysWithdrawn(claim),
+      keepsInherited: this.options.keepsInherited ?? false,
+    };
+  }
+
+  /** Lists the difference that a verdict stands for. */
+  #compare({ receipt, artifact, path }: Claim, target: Target, verdict: Verdict, space: Workspace): void {
+    const { present, digest, hasOwnMode } = target;
+    const isFolderCompared = !target.versions && present !== undefined;
+    const isFilledContainer = verdict === "self-saved" && typeof target.versions?.kit?.value === "object";
+    if (isFolderCompared || isFilledContainer) return;
+    const base = receipt && { digest: receipt.digest };
+    const versions = { base, kit: digest === undefined ? undefined : { digest }, ...target.versions };
+    if (verdict === "kept" || verdict === "self-saved" || hasOwnMode) {
+      const isNamed = verdict !== "self-saved";
+      const side = sameVersion(versions.base, versions.kit) ? "disk" : "both";
+      space.differs({ ...versions, side }, isNamed ? present?.fingerprint ?? present?.digest ?? "" : undefined);
+    } else if (["create", "update", "held"].includes(verdict) || (!artifact && present && verdict === "remove")) {
+      space.differs({ ...versions, side: "kit" });
     }
-    if (verdict === "edited") space.keptEdit(path, state);
+    if (verdict === "held") {
+      const message = receipt?.stays === "link"
+        ? "the kit has changed it, and your link stays until `kitbag import --force`"
+        : `the kit has changed ${(artifact ?? receipt)?.label}, and yours stays, since it holds a credential. ` +
+          `\`kitbag sync --force --only ${shellQuote((artifact ?? receipt)?.subject?.name ?? path)}\` takes the kit's.`;
+      this.report.notices.push({ level: "edited", cause: "held-update", path, message });
+    }
+  }
+
+  /** Does what a verdict says, and gives the claim's receipt from now on. */
+  #follow(claim: Claim, target: Target, verdict: Verdict, space: Workspace): Receipt | undefined {
+    const { artifact, receipt, path } = claim;
+    const { places, leavesAll } = this.options;
+    const isUsersNow = !artifact && leavesAll && receipt?.subject !== undefined;
+    if (isUsersNow) target.release();
     if (verdict === "conflict") space.conflict(path);
     if (verdict === "unproven") {
       this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
     }
-    if (verdict === "release" || verdict === "unproven") return undefined;
-    if (verdict === "leave" || verdict === "edited" || verdict === "conflict") return receipt;
-    if ((isWithdrawn && verdict === "withdraw") || this.#mustWait(claim, target, verdict)) return receipt;
+    if (isUsersNow || verdict === "release" || verdict === "unproven") return undefined;
+    if (["leave", "kept", "self-saved", "held", "conflict"].includes(verdict)) {
+      // What is new in a receipt that was only just worked out must outlast this run.
+      return receipt && artifact ? { ...this.#describe(claim, artifact), ...receipt } : receipt;
+    }
+    const isWithdrawnAlready = receipt?.adopted === "withdrawn" && verdict === "withdraw";
+    if (isWithdrawnAlready || this.#mustWait(claim, target, verdict)) return receipt;
     if (places && artifact && !receipt && (verdict === "adopt" || verdict === "overwrite")) {
       const way = claim.part ? artifact.path : dirname(artifact.path);
       const isForeign = verdict === "adopt" || target.present?.intact === undefined;
-      if (isForeign && linkIntoRepository(this.draft.disk, places.home, way)) return void this.toUnfold.add(way);
+      if (isForeign && linkIntoRepository(this.draft.disk, places.home, way)) {
+        this.toUnfold.add(way);
+        return undefined;
+      }
     }
-    return this.#carryOut({ ...claim, receipt }, target, verdict);
-  }
-
-  /** If the file or folder that held it is gone as well, that is away or was reset, and nobody deleted this one thing. */
-  #staysRemoved({ artifact, path, part }: Claim): boolean {
-    if (!artifact || !this.options.staysRemoved?.(artifact)) return false;
-    if (!this.draft.disk.typeOf(part ? path : dirname(path))) return false;
-    const next = "`kitbag push` takes it out of the kit, and `kitbag sync` puts it back.";
-    this.#notice("warning", path, `${artifact.label ?? "it"} was removed here, and stays so. ${next}`);
-    return true;
+    return this.#carryOut(claim, target, verdict);
   }
 
   #isCutOff({ path, part, receipt }: Claim): boolean {
     const { draft: { disk }, options: { places } } = this;
     if (!places || !receipt) return false;
     if (receipt.via !== undefined) return (part ? disk.real(receipt.via) : disk.ownPath(receipt.via)) !== path;
-    // Older receipts name no link, but an imported entry lay in an agent's own file.
+    // An adopted entry lay in a file that an agent read.
     return receipt.adopted !== undefined && !places.isReached(path);
   }
 
-  /** Whether this is a user's entry that was imported, and its install is still there. It then comes back only at uninstall. */
-  #standsIn(claim: Claim): boolean {
-    const { adopted, owners = [], via, path = claim.path } = claim.receipt ?? {};
-    const { places } = this.options;
-    return adopted !== undefined && owners.some((owner) => this.options.isInstalled?.(owner)) &&
-      !this.#isCutOff(claim) && !(places && linkIntoRepository(this.draft.disk, places.home, via ?? path));
+  #hasOwner({ receipt }: Claim): boolean {
+    return receipt?.owners?.some((owner) => this.options.isInstalled?.(owner)) ?? false;
   }
 
-  #inheritance({ artifact, path, part }: Claim, { present, digest }: Target): Receipt | undefined {
-    if (!artifact || !present || !(present.intact ?? present.digest === digest)) return undefined;
-    if (!this.options.inherits?.(artifact, present.intact === true)) return undefined;
-    return { kind: artifact.kind, path, part, digest: present.digest, inherited: true };
+  /** Whether this is an adopted entry whose install is still there. The user's spelling comes back only at uninstall. */
+  #staysWithdrawn(claim: Claim): boolean {
+    const { adopted, via, path = claim.path } = claim.receipt ?? {};
+    const { places } = this.options;
+    return adopted !== undefined && this.#hasOwner(claim) && !this.#isCutOff(claim) &&
+      !(places && linkIntoRepository(this.draft.disk, places.home, via ?? path));
   }
 
   #mustWait({ id, path, artifact, receipt }: Claim, target: Target, verdict: Verdict): boolean {
     if (!this.options.unattended) return false;
     if (this.#recorded.held[id] === (target.digest ?? ABSENT)) return true;
     const grants = artifact?.grants;
-    if (receipt && artifact?.installedGrants) {
-      const isRecorded = receipt.digest === target.digest || (grants !== undefined && grants === receipt.grants);
-      if (isRecorded || grants === artifact.installedGrants()) return false;
-    } else if (grants !== true && grants === receipt?.grants) return false;
+    const isUnchanged = receipt !== undefined && receipt.digest === target.digest && grants !== true;
+    if (isUnchanged || (grants !== true && grants === receipt?.grants)) return false;
     if (verdict !== "current") this.#notice("waiting", path, artifact?.label ?? receipt?.label ?? path);
     return true;
+  }
+
+  /** Returns what a receipt says of its artifact, whatever stands on the disk. */
+  #describe({ path, part }: Claim, artifact: Artifact): Omit<Receipt, "digest"> {
+    const { kind, label, subject, owners, grants, staysIfDropped } = artifact;
+    const via = normalize(artifact.path) === path ? undefined : normalize(artifact.path);
+    const ifAbsent = artifact.kind === "entry" ? artifact.ifAbsent : undefined;
+    return { kind, path, via, part, label, subject, owners, grants, ifAbsent, staysIfDropped };
+  }
+
+  /** Stores the text of what comes from the user's kit, and tells whether it did. */
+  #keepBase({ artifact, receipt }: Claim, target: Target): boolean {
+    const hasWayBack = artifact !== undefined && (isOwn(artifact.origin) || artifact.origin.via === "joined");
+    if (!hasWayBack || this.options.root !== undefined && !this.options.committed) return false;
+    if (receipt?.hasBase && receipt.digest === target.digest) return true;
+    const bases = target.bases();
+    for (const [place, content] of bases) {
+      const text = content.length <= LARGEST_BASE ? tryDecode(content) : undefined;
+      if (text !== undefined) (this.draft.bases[hash(content)] ??= { text, places: [] }).places.push(place);
+    }
+    return bases.length > 0;
+  }
+
+  #remove(claim: Claim, target: Target, replaced: Receipt["replaced"], loss: Effect): Receipt | undefined {
+    const { receipt } = claim;
+    this.#removed.add(claim.id);
+    if (receipt && this.#staysWithdrawn(claim)) {
+      const effect = target.revert(undefined);
+      if (target.present) this.#record(claim, "remove", { ...effect, ...loss });
+      return { ...receipt, adopted: "withdrawn" };
+    }
+    const effect = target.revert(replaced);
+    if (effect && (target.present || replaced)) {
+      this.#record(claim, replaced ? "restore" : "remove", { ...effect, ...loss });
+    }
+    return effect ? undefined : receipt;
   }
 
   #carryOut(claim: Claim, target: Target, verdict: Verdict): Receipt | undefined {
@@ -299,65 +352,59 @@ class ScopePlanner {
     const takesTeammates = verdict === "update" && !receipt && this.options.root !== undefined;
     const saved = verdict === "overwrite" || verdict === "adopt" || takesTeammates ? target.save() : target.underlay;
     const replaced = receipt ? receipt.replaced : saved;
-    const adoptsOtherFile = verdict === "adopt" && !part && target.present?.digest !== target.digest;
-    const loss = verdict === "overwrite" || adoptsOtherFile ? { loss: true } : {};
-    if (!artifact && receipt && this.#standsIn(claim)) {
-      const effect = target.revert(undefined);
-      if (target.present) this.#record(claim, "remove", { ...effect, ...loss });
-      return { ...receipt, adopted: "withdrawn" };
-    }
-    if (!artifact || target.digest === undefined) {
-      const effect = target.revert(replaced);
-      if (effect && (target.present || replaced)) {
-        this.#record(claim, replaced ? "restore" : "remove", { ...effect, ...loss });
-      }
-      return effect ? undefined : receipt;
-    }
+    const isEqual = target.present?.digest === target.digest;
+    const loss = verdict === "overwrite" || (verdict === "adopt" && !part && !isEqual) ? { loss: true } : {};
+    if (!artifact || target.digest === undefined) return this.#remove(claim, target, replaced, loss);
     // An adopted part that is already right keeps its spelling and comments.
-    const isRight = verdict === "current" || (verdict === "adopt" && part && target.present?.digest === target.digest);
+    const isRight = verdict === "current" || (verdict === "adopt" && part !== undefined && isEqual);
     if (!isRight || target.needsRepair) {
       const effect = { ...target.write(), ...loss };
       const action = verdict === "create" ? "create" : effect.loss ? "replace" : "update";
       const isAsBefore = verdict === "adopt"
-        ? sameNode(this.draft.disk.node(path), this.draft.read(path))
-        : isRight && effect.files?.length === 0;
+        ? sameNode(this.draft.disk.node(path), this.draft.read(path)) && !effect.files?.length
+        : effect.files?.length === 0 && (isRight || receipt?.takenOn);
       if (!isAsBefore) this.#record(claim, action, effect);
     }
-    const { kind, label, owners, grants } = artifact;
-    const ifAbsent = artifact.kind === "entry" ? artifact.ifAbsent : undefined;
     return {
-      kind,
-      path,
-      via: normalize(artifact.path) === path ? undefined : normalize(artifact.path),
+      ...this.#describe(claim, artifact),
       followed: verdict === "create" ? undefined : receipt?.followed,
-      part,
       digest: target.digest,
-      label,
-      owners,
-      grants,
-      ifAbsent,
+      digestHere: isRight && !isEqual ? receipt?.digestHere : undefined,
+      hasBase: this.#keepBase(claim, target) || undefined,
+      takenOn: receipt?.takenOn,
+      stays: verdict === "create" || verdict === "overwrite" ? undefined : receipt?.stays,
       inherited: receipt?.inherited,
-      adopted: (receipt ? receipt.adopted !== undefined : verdict === "adopt" && kind === "entry") || undefined,
+      adopted: (receipt ? receipt.adopted !== undefined : verdict === "adopt" && artifact.kind === "entry") ||
+        undefined,
       replaced: withDisplaced(replaced, target),
+      ...target.recorded?.(),
     };
   }
 
   #record(claim: Claim, action: Action, effect: Effect): void {
     const { id, path, artifact, receipt } = claim;
-    const { kind = "file", label } = artifact ?? receipt ?? {};
+    const { kind = "file", label, subject } = artifact ?? receipt ?? {};
     const written = [...effect.files ?? [], ...effect.files && action === "update" ? [] : [{ action, path }]];
     // The whole plan is checked before it is applied, which is too late to go on without one claim.
     if (this.options.needs?.(claim) === false) {
       checkWritable(this.draft.disk, written.map(({ path }) => ({ path, before: null, after: null })));
     }
-    const inFile = action === "create" && (kind === "block" || kind === "entry") && this.draft.disk.status(path);
-    this.report.changes.push({ action, kind, path, ...label && { label }, ...inFile && { inFile: true }, ...effect });
+    const inFile = action === "create" && claim.part && this.draft.disk.status(path);
+    this.report.changes.push({
+      action,
+      kind,
+      path,
+      ...label && { label },
+      ...subject && { subject },
+      ...inFile && { inFile: true },
+      ...effect,
+    });
     delete this.#recorded.held[id];
   }
 
   #refuseConflicts(): void {
-    const [first] = this.#conflicts;
-    if (!first) return;
+    // A run that only compares must see the rest.
+    if (this.#conflicts.length === 0 || this.options.onlyCompares) return;
     const lines = this.#conflicts.map(({ path, claim: { part } }) => `${path}${part ? ` (${partName(part)})` : ""}`);
     const remedies = this.#conflicts.flatMap(({ claim }) => claim.artifact?.remedy ?? []);
     const message = lines.length === 1
@@ -415,7 +462,7 @@ class ScopePlanner {
 }
 
 /** Adds to the draft what brings one scope to `artifacts`. */
-export function planScope(draft: Draft, artifacts: readonly Artifact[], options: ScopeOptions): Report {
+export function planScope(draft: Draft, artifacts: readonly Artifact[], options: ScopeOptions): ScopeReport {
   const faults = new Map<string, KitbagError>();
   const unfolded: Change[] = [];
   // A claim that fails may be half written, and replacing a link moves many claims. Either takes a new plan.

@@ -1,19 +1,20 @@
+import { isRecognised, type Part, type PartArtifact } from "../artifact.ts";
+import { openForParts, partContent, partDigest, partName, readPart, revertPart, writePart } from "../parts.ts";
+import { decodeLossily, encode } from "../../base/text.ts";
 import { inTheWay } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { dirname } from "../../base/path.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { LayoutNotes } from "../../formats/editor.ts";
-import { type BlockArtifact, type EntryArtifact, isRecognised, type Part } from "../artifact.ts";
-import { openForParts, partDigest, readPart, revertPart, writePart } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 
-/** A block or an entry, in a file that stays the user's. `path` is the file's real path. */
+/** A block, a document or an entry, in a file that stays the user's. `path` is the file's real path. */
 export function partTarget(
   space: Workspace,
   path: string,
   part: Part,
-  artifact: BlockArtifact | EntryArtifact | undefined,
+  artifact: PartArtifact | undefined,
   receipt: Receipt | undefined,
 ): Target {
   const { draft, recorded } = space;
@@ -40,24 +41,43 @@ export function partTarget(
       });
     }
     const mode = node?.type === "file" ? node.mode : (artifact?.kind === "entry" && artifact.mode) || defaultMode();
-    const after = edited === "" && (file.made || receipt?.inherited)
+    const after = edited === "" && (file.made || receipt?.inherited || part.kind === "document")
       ? null
       : { type: "file" as const, bytes: bytesOf(edited), mode };
     space.put(path, after, { durable: true, parts: [part], memo: { ...file.memo } });
-    return { diff: { before: found?.shown ?? "", after: readPart(edited, part)?.shown ?? "" } };
+    return { diff: { before: found?.shown() ?? "", after: readPart(edited, part)?.shown() ?? "" } };
   }
 
   // An item that is recognised by its content, such as a hook's command, is ours on that proof alone. Only a receipt
   // can tell whether it was edited.
   const recognised = isRecognised(part);
+  const digest = artifact && partDigest(artifact);
+  const wantedContent = (): Uint8Array => encode(artifact ? partContent(artifact) : "");
+  const value = artifact?.kind === "entry" ? artifact.value : undefined;
+  // The file as this run found it, since another of our parts may have just been put back there.
+  const before = draft.disk.status(path);
+  const isEmptied = before !== null && before.size < 64 && decodeLossily(draft.disk.bytes(path)).trim() === "";
   return {
-    digest: artifact && partDigest(artifact),
+    digest,
+    wasDeleted: !isEmptied && (before !== null || part.kind === "document"),
+    versions: {
+      kit: digest === undefined ? undefined : { digest, value, content: wantedContent },
+      disk: found && { digest: found.digest, value: found.value, content: () => encode(found.content()) },
+    },
+    // A list's item is its own name, and a scalar merges with nothing.
+    bases: () =>
+      part.kind !== "entry" || (!part.item && typeof value === "object")
+        ? [[`${path}#${partName(part)}`, wantedContent()]]
+        : [],
+    release() {
+      if (part.kind === "block" && found) edit(() => text.replace(found.raw, () => `${found.content()}\n`));
+    },
     present: found && {
       digest: found.digest,
       fingerprint: found.fingerprint,
       intact: recognised && !receipt ? true : found.intact,
       // The comments that an adopted entry came with are saved, and come back with it.
-      annotated: found.fingerprint !== found.digest && found.raw !== receipt?.replaced,
+      annotated: found.fingerprint !== found.digest && found.raw !== receipt?.replaced && !receipt?.takenOn,
     },
     save() {
       draft.keep(path);
@@ -68,6 +88,7 @@ export function partTarget(
       return artifact ? edit((memo) => writePart(text, artifact, memo)) : {};
     },
     revert(replaced) {
+      if (receipt?.takenOn && part.kind === "document") draft.keep(path);
       const raw = typeof replaced === "string" ? replaced : undefined;
       // Even when the part is gone, the containers that we made for it may be left.
       return node ? edit((memo) => revertPart(text, part, raw, memo)) : {};

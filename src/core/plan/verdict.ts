@@ -12,19 +12,23 @@ export interface Present {
 }
 
 export interface Situation {
-  wanted: { digest: string; ifAbsent?: boolean; adopts?: boolean; yields?: boolean } | undefined;
+  wanted: { digest: string; ifAbsent?: boolean; takesOver?: boolean } | undefined;
   present: Present | undefined;
   receipt: Receipt | undefined;
   /** Other people's kitbags write here too, and their output is committed. */
   shared: boolean;
   force: boolean;
-  /** The user was shown the hand edit as it is now, and said yes to replacing it. */
-  agreed: boolean;
+  /** The user gives up their change: by force, or by a yes to it as it is now. */
+  givesUp: boolean;
+  /** Nothing is there because the user deleted this one thing. */
+  wasDeleted: boolean;
   /** The link that led us here no longer does. */
   cutOff: boolean;
   folderIsMissing: boolean;
-  /** An imported entry is to stay off the disk, since the install that took it still reads this file. */
-  standsIn: boolean;
+  /** Whoever wanted it is still installed. */
+  hasOwner: boolean;
+  /** An entry that an earlier import adopted is to stay off the disk, until its owner is uninstalled. */
+  staysWithdrawn: boolean;
   /** What a teammate wrote first stays for the team. */
   keepsInherited: boolean;
 }
@@ -43,49 +47,65 @@ export type Verdict =
   | "withdraw"
   /** Like `release`, for what we only found behind a new link: it may be the user's own, or the source of our copy. */
   | "unproven"
-  /** A hand edit, which is kept. */
-  | "edited"
+  /** A local change, which is kept: an edit or a deletion. */
+  | "kept"
+  /** The same, for a value that its program saved by itself. Nothing is said of it. */
+  | "self-saved"
+  /** The kit's change waits, since it would replace the user's link or credential. */
+  | "held"
   /** Someone else's, or a hand edit, goes to a backup. */
   | "overwrite"
-  /** The user's, which they have asked us to own. */
+  /** The user's, which they have asked us to take over. */
   | "adopt"
   | "conflict";
 
+function isAsWritten({ present, receipt }: Situation): boolean {
+  return receipt !== undefined && present?.digest === (receipt.digestHere ?? receipt.digest);
+}
+
 function judgeUnwanted(situation: Situation): Verdict {
-  const { present, receipt, shared, force, agreed, cutOff, folderIsMissing, standsIn, keepsInherited } = situation;
-  if (!receipt || (receipt.inherited && keepsInherited)) return "release";
+  const { present, receipt, shared, givesUp, cutOff, folderIsMissing, hasOwner, staysWithdrawn } = situation;
+  if (!receipt || (receipt.inherited && situation.keepsInherited)) return "release";
+  // What was taken on was the user's all along. It goes only if their kit drops it.
+  if (receipt.takenOn && (!hasOwner || cutOff || receipt.staysIfDropped)) return "release";
   if (!present) {
     // In a project, what is gone and unwanted was removed by a teammate, and what it once replaced must not return.
     if (shared) return "release";
     if (cutOff && folderIsMissing) return "leave";
-    return standsIn ? "withdraw" : "remove";
+    return staysWithdrawn ? "withdraw" : "remove";
   }
   const isUnproven = receipt.followed && present.intact === undefined;
   if (isUnproven && (receipt.kind === "file" || (cutOff && !receipt.replaced))) return "unproven";
-  const asWritten = present.digest === receipt.digest;
+  const asWritten = isAsWritten(situation);
+  if (receipt.stays && !givesUp) return asWritten ? "held" : "kept";
+  if (receipt.stays === "link") return "held";
   if (present.intact && shared && !asWritten) return "release";
-  if ((present.intact || asWritten) && !present.annotated) return standsIn ? "withdraw" : "remove";
+  if ((present.intact || asWritten) && !present.annotated) return staysWithdrawn ? "withdraw" : "remove";
   if (receipt.ifAbsent) return "release";
-  return force || agreed ? "overwrite" : "edited";
+  return givesUp ? "overwrite" : "kept";
 }
 
 /** The ownership rules, for every kind of artifact. */
 export function judge(situation: Situation): Verdict {
-  const { wanted, present, receipt, shared, force, agreed } = situation;
+  const { wanted, present, receipt, shared, force, givesUp, wasDeleted } = situation;
   if (!wanted) return judgeUnwanted(situation);
-  if (!present) return "create";
+  if (!present) return wasDeleted && !givesUp ? wanted.ifAbsent ? "self-saved" : "kept" : "create";
+  if (wanted.takesOver) return "adopt";
   const marked = present.intact !== undefined;
-  const asWritten = present.digest === receipt?.digest;
-  const intact = present.intact || asWritten;
-  if (!receipt && wanted.yields && !force) return "leave";
-  if (!receipt && wanted.adopts) return "adopt";
+  const asWritten = isAsWritten(situation);
   if (present.digest === wanted.digest) {
     if (!receipt && ((shared && !force) || !marked)) return "leave";
     return present.intact === false ? "update" : "current";
   }
-  if (wanted.ifAbsent && !asWritten) return "release";
+  const isKitAsWritten = wanted.digest === receipt?.digest;
+  if (asWritten && isKitAsWritten) return "current";
+  if (wanted.ifAbsent && !asWritten) return "self-saved";
   if (!receipt && !marked) return force ? "overwrite" : "conflict";
-  if (!intact || present.annotated) return force || agreed ? "overwrite" : "edited";
-  const teammateMovedOn = shared && !asWritten && wanted.digest === receipt?.digest;
+  const stays = receipt?.stays === "link" || (receipt?.stays === "credential" && !givesUp);
+  if (stays && receipt.kind !== "folder") return asWritten ? "held" : "kept";
+  if (!(present.intact || asWritten) || present.annotated || receipt?.stays === "credential") {
+    return givesUp ? "overwrite" : "kept";
+  }
+  const teammateMovedOn = shared && !asWritten && isKitAsWritten;
   return teammateMovedOn && !force ? "leave" : "update";
 }

@@ -12,11 +12,12 @@ export type Step = (old: JsonObject, home?: string) => JsonObject;
 
 /** By format, the steps to each version after the first. A format with no steps is at version 1. */
 const FORMATS = {
-  state: { 2: [toV2.renameAgents, toV2.switchHookOn] },
-  receipts: { 2: [] },
+  state: { 2: [toV2.renameAgents, toV2.switchHookOn, toV2.joinOriginals] },
+  receipts: { 2: [toV2.addSubjects] },
   transaction: { 2: [toV2.describeUnlocated] },
   lock: { 2: [toV2.nameHashedKinds] },
   agents: { 2: [toV2.flagImported] },
+  bases: {},
   config: {},
   location: {},
   fetch: {},

@@ -78,3 +78,43 @@ export function flagImported(declarations: JsonObject): JsonObject {
   }
   return declarations;
 }
+
+/** Three maps said which originals an import left in place: their names, their paths, and their digests. */
+export function joinOriginals(state: JsonObject): JsonObject {
+  for (const scope of mapsIn(state.scopes)) {
+    const originals: Record<string, Record<string, { paths?: Json; digest?: Json }>> = {};
+    const entryOf = (owner: string, name: string) => (originals[owner] ??= {})[name] ??= {};
+    for (const [owner, names] of Object.entries(scope.leftInPlace ?? {})) {
+      for (const name of [names].flat()) entryOf(owner, String(name));
+    }
+    for (const [ownerAndName, paths] of Object.entries(scope.leftAt ?? {})) {
+      const [owner = "", ...name] = ownerAndName.split(" ");
+      entryOf(owner, name.join(" ")).paths = paths;
+    }
+    for (const [owner, digests] of Object.entries(scope.leftAs ?? {})) {
+      for (const [named, digest] of Object.entries<Json>(digests ?? {})) {
+        const [name = "", path] = named.split(/ at (?=\/)/);
+        const entry = entryOf(owner, name);
+        if (path !== undefined) Object.assign(entry, { paths: entry.paths ?? [path], digest });
+      }
+    }
+    for (const key of ["leftInPlace", "leftAt", "leftAs"]) delete scope[key];
+    if (Object.keys(originals).length > 0) scope.originals = originals as JsonObject;
+  }
+  return state;
+}
+
+/** Only a receipt's label said what it was for. One that names nothing of the user's gets no subject. */
+export function addSubjects(receipts: JsonObject): JsonObject {
+  const kinds = /^(?:MCP )?(server|setting|provider|file|skill|subagent|command|output-style|memory) (.+)$/;
+  for (const receipt of mapsIn(receipts.scopes).flatMap(({ artifacts }) => mapsIn(artifacts))) {
+    const label = String(receipt.label);
+    const [, kind, name] = kinds.exec(label) ?? [];
+    if (kind && name) receipt.subject = { kind, name };
+    else if (/^\d+ rules?$/.test(label)) receipt.subject = { kind: "rule", name: "rules" };
+    else if (/^(?:dotfile$|key |block |hook of |scripts of )/.test(label)) {
+      receipt.subject = { kind: "file", name: label };
+    }
+  }
+  return receipts;
+}

@@ -21,7 +21,8 @@ export async function initRepository({ env, home }: Context, changes: readonly C
   const holder = kit && workTreeOf(new Disk(), kit)?.root;
   if (!kit || (holder && holder !== new Disk().real(home))) return [];
   const error = await orElseLater(
-    git(["init", "-q", "--template="], { env, cwd: kit }).then(() => {}),
+    git(["init", "-q", "--template="], { env, cwd: kit })
+      .then(() => git(["config", "core.autocrlf", "false"], { env, cwd: kit })).then(() => {}),
     (error) => error,
   );
   if (error) return [{ level: "warning", path: kit, message: `could not be made a git repository: ${error.message}` }];
@@ -41,18 +42,25 @@ export async function isCloneOf({ env }: Context, folder: string, url: string): 
   throw new KitbagError(Exit.conflict, `is in use, and is not a clone of ${url}`, { path: folder, remedy });
 }
 
-/** Checks out the default branch, or the only one: a bare repository's HEAD may name a branch that nobody pushed. */
+/** Checks out the default branch. If that holds no kit and just one other does, it checks out that one. */
 async function checkOut({ env }: Context, clone: string, url: string): Promise<void> {
   const run = (...args: string[]): Promise<string> => git(args, { env, cwd: clone }, AS_COMMITTED);
-  if (await orElseLater(run("rev-parse", "-q", "--verify", "HEAD"))) return void await run("reset", "-q", "--hard");
-  const branches = (await run("for-each-ref", "--format=%(refname:strip=3)", "refs/remotes/origin")).split("\n")
-    .filter(Boolean);
-  if (branches.length > 1) {
+  const holdsKit = async (ref: string): Promise<boolean> =>
+    /(?:^|\/)profiles\/[^/]+\.ya?ml$/m.test(await orElseLater(run("ls-tree", "-r", "--name-only", ref)) ?? "");
+  const hasDefault = await orElseLater(run("rev-parse", "-q", "--verify", "HEAD"));
+  const refs = await run("for-each-ref", "--format=%(refname:strip=3)", "refs/remotes/origin");
+  const branches = refs.split("\n").filter((name) => name && name !== "HEAD");
+  const mayBeElsewhere = branches.length > 1 && !(hasDefault && await holdsKit("HEAD"));
+  const withKit: string[] = [];
+  for (const name of mayBeElsewhere ? branches : []) if (await holdsKit(`origin/${name}`)) withKit.push(name);
+  if (hasDefault && withKit.length !== 1) return void await run("reset", "-q", "--hard");
+  if (branches.length > 1 && withKit.length !== 1) {
     throw new KitbagError(Exit.refused, `${url} has no default branch, and several others: ${branches.join(", ")}`, {
       remedy: "Make one the default: in the host's settings, or there with `git symbolic-ref HEAD refs/heads/NAME`.",
     });
   }
-  if (branches[0]) await run("checkout", "-q", "--track", `origin/${branches[0]}`);
+  const [branch] = withKit.length > 0 ? withKit : branches;
+  if (branch) await run("checkout", "-q", "-f", "--track", `origin/${branch}`);
 }
 
 /** The clone arrives whole or not at all. On a terminal git may ask, since a new machine knows no host or password yet. */

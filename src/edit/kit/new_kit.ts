@@ -1,6 +1,7 @@
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError } from "../../base/errors.ts";
+import { LITTER } from "../../base/litter.ts";
 import { absolutePath } from "../../base/paths.ts";
 import type { Change } from "../../core/artifact.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
@@ -13,6 +14,17 @@ const SCHEMA_FILE = "schemas/profile.schema.json";
 /** Makes editors complete and check a manifest. */
 export const SCHEMA_LINE = `# yaml-language-server: $schema=../${SCHEMA_FILE}\n`;
 const KIT_LABEL = "kit";
+
+const README = `# My set-up for coding agents
+
+kitbag keeps the agents on each of my machines in step with this folder.
+
+- On a new machine: \`kitbag init GIT-URL --apply\`
+- After a change to a live file, or to this folder: \`kitbag push\`
+- What differs: \`kitbag status\` and \`kitbag diff\`
+
+\`profiles/default.yaml\` says who gets what. Keep this repository private.
+`;
 
 export function newKitFolder(context: Context, typed: string | undefined): string {
   return absolutePath(typed ?? "~/.config/kitbag", context.home, context.cwd);
@@ -68,6 +80,9 @@ export function startKit(machine: MachineDraft, folder: string, fromStarter: boo
   machine.write(`${folder}/profiles/default.yaml`, manifest);
   if (fromStarter) machine.write(`${folder}/lint.yaml`, disk.bytes(`${root}/lint.yaml`) ?? "");
   writeSchema(machine, folder);
+  const names = disk.list(folder);
+  if (!names.some((name) => /^readme/i.test(name))) machine.write(`${folder}/README.md`, README);
+  if (!names.includes(".gitignore")) machine.write(`${folder}/.gitignore`, `${LITTER.join("\n")}\n`);
   machine.changes.push({ action: "create", kind: "folder", path: folder, label: KIT_LABEL });
   machine.settle();
   if (!fromStarter) return;

@@ -1,10 +1,8 @@
 // Merges the files of two commits. That is done apart from the work tree and the index, which then only move to the
 // result, so a conflict leaves no markers and nothing half done.
-import { Exit, orElse, orElseLater } from "../../base/errors.ts";
+import { mergeTexts, settleTexts, type Sides } from "../../formats/merge.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
-import { mergeRuleLines } from "../../formats/rule_lines.ts";
 import type { Checkout } from "../../kit/checkout.ts";
-import { hasEntries, mergeEntries, type Sides } from "./entries.ts";
 
 interface Staged {
   mode: string;
@@ -13,39 +11,27 @@ interface Staged {
 
 const SIDES = ["base", "ours", "theirs"] as const;
 
-/** Nothing if they conflict. */
-async function mergeTexts(
-  checkout: Checkout,
-  path: string,
-  texts: Sides<string>,
-  scratch: string,
-): Promise<string | undefined> {
-  const byLines = (...flags: string[]): Promise<string | undefined> =>
-    orElseLater(
-      checkout.git(["merge-file", "-p", ...flags, ...["ours", "base", "theirs"].map((side) => `${scratch}/${side}`)]),
-    );
-  for (const side of SIDES) Deno.writeTextFileSync(`${scratch}/${side}`, texts[side]);
-  if (!hasEntries(path)) return mergeRuleLines(path, texts.base, texts.ours, texts.theirs) ?? await byLines();
-  const draft = await byLines("--theirs") ?? texts.theirs;
-  return await orElse(
-    () => mergeEntries(path, texts, draft),
-    ({ exit }) => exit === Exit.conflict ? undefined : byLines(),
-  );
-}
+/** Chooses the side that wins where two edits of a file touch, or none. */
+export type Settle = (path: string, texts: Sides<string>) => Promise<"ours" | "theirs" | undefined>;
 
+/** Returns null if the file goes, and nothing if it conflicts. */
 async function mergeFile(
   checkout: Checkout,
   path: string,
   staged: Partial<Sides<Staged>>,
   scratch: string,
-): Promise<Staged | undefined> {
+  settle: Settle | undefined,
+): Promise<Staged | null | undefined> {
   const { base, ours, theirs } = staged;
-  if (!ours || !theirs || !Object.values(staged).every(({ mode }) => mode.startsWith("100"))) return undefined;
+  if (!Object.values(staged).every(({ mode }) => mode.startsWith("100"))) return undefined;
   const read = async (side?: Staged): Promise<string> =>
     side ? await checkout.git(["cat-file", "--filters", `--path=${path}`, side.blob]) : "";
   const texts = { base: await read(base), ours: await read(ours), theirs: await read(theirs) };
   const isText = Object.values(texts).every((text) => !text.includes("\uFFFD"));
-  const text = isText ? await mergeTexts(checkout, path, texts, scratch) : undefined;
+  const merged = isText && ours && theirs ? mergeTexts(path, texts) : undefined;
+  const winner = merged === undefined ? await settle?.(path, texts) : undefined;
+  if (!ours || !theirs || !isText) return winner && (staged[winner] ?? null);
+  const text = merged ?? (winner && settleTexts(path, texts, winner));
   if (text === undefined) return undefined;
   Deno.writeTextFileSync(`${scratch}/merged`, text);
   const blob = (await checkout.git(["hash-object", "-w", `--path=${path}`, `${scratch}/merged`])).trim();
@@ -56,6 +42,7 @@ async function mergeFile(
 export async function mergeTrees(
   checkout: Checkout,
   commits: Sides<string>,
+  settle?: Settle,
 ): Promise<{ tree?: string; conflicts: string[] }> {
   const scratch = makeScratch();
   try {
@@ -71,12 +58,19 @@ export async function mergeTrees(
     }
     const conflicts: string[] = [];
     for (const [path, staged] of unmerged) {
-      const file = await mergeFile(checkout, path, staged, scratch);
+      const file = await mergeFile(checkout, path, staged, scratch, settle);
       if (file) await apart("update-index", "--add", "--cacheinfo", file.mode, file.blob, path);
+      else if (file === null) await apart("update-index", "--force-remove", "--", path);
       else conflicts.push(path);
     }
     return conflicts.length > 0 ? { conflicts } : { tree: (await apart("write-tree")).trim(), conflicts };
   } finally {
     removeIfPresent(scratch);
   }
+}
+
+/** Makes a commit of `tree` that has both HEAD and the remote's `tip` for parents. No branch moves. */
+export async function commitMerge(checkout: Checkout, tree: string, tip: string, remote: string): Promise<string> {
+  const signs = await checkout.signsCommits() ? ["-S"] : [];
+  return (await checkout.git(["commit-tree", ...signs, "-p", "HEAD", "-p", tip, "-m", `Merge ${remote}`, tree])).trim();
 }

@@ -1,35 +1,22 @@
 // A project's kit needs a yes for each source and each power, once for all work trees of its repository.
-import { entryKind } from "../../../installers/labels.ts";
+import { pathsOf } from "../../core/origin.ts";
+import type { Artifact, EntryArtifact } from "../../core/artifact.ts";
 import { isSourceOwner } from "../../../installers/owners.ts";
 import { repositoryOf } from "../../base/git_folder.ts";
-import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { distinct } from "../../base/lists.ts";
 import { byText } from "../../base/paths.ts";
-import type { Artifact } from "../../core/artifact.ts";
 import { type FoundPower, inEntry, inFiles, type Power } from "../../sources/powers.ts";
 import { SourceTree } from "../../sources/tree.ts";
-import type { Machine } from "../machine.ts";
-import type { ScopeRun } from "../plan_scope.ts";
+import type { ScopeRun } from "../request.ts";
 import type { ResolvedScope } from "../resolve.ts";
 import { powersOf } from "../review.ts";
 import type { SourceRef } from "../source_refs.ts";
+import { approvalId, approvedIn, digestOf } from "./approvals.ts";
 
-export function approvedIn({ state, disk }: Machine, root: string): string[] | undefined {
-  return state.approved?.[repositoryOf(disk, root)];
-}
-
-function digestOf(root: string, id: string): string {
-  return hash(id.replaceAll(root, "")).slice(0, 16);
-}
-
-function sourceId({ location, entry }: SourceRef): string {
-  return canonicalJson(["source", location, entry.auth]);
-}
-
-/** Nothing is fetched before its yes. */
-export function mayFetch(machine: Machine, root: string, ref: SourceRef): boolean {
-  return !ref.isLocked || (approvedIn(machine, root)?.includes(digestOf(root, sourceId(ref))) ?? false);
+function entryKind({ subject, key }: EntryArtifact): "server" | "setting" | "hook" {
+  if (subject?.kind === "server") return "server";
+  return subject?.kind === "setting" && key[0] !== "hooks" ? "setting" : "hook";
 }
 
 /** Servers, hooks and settings, and the scripts that the kit's own hooks run. */
@@ -37,7 +24,7 @@ function grantsOf({ context: { disk }, profiles }: ResolvedScope, artifacts: rea
   const [{ path: manifest = "", kit = "" } = {}] = profiles.values();
   const entries = artifacts.flatMap((artifact) =>
     artifact.kind === "entry" && artifact.grants
-      ? inEntry(entryKind(artifact), artifact, artifact.origin ?? manifest)
+      ? inEntry(entryKind(artifact), artifact, pathsOf(artifact.origin)[0] ?? manifest)
       : []
   );
   const tree = new SourceTree(disk, "/", true);
@@ -64,7 +51,7 @@ export function unapproved(
       detail: ref.entry.from,
       path: manifest,
       line: 1,
-      id: sourceId(ref),
+      id: approvalId(ref),
       isAgreed: isOwnDoing(ref),
     }));
   // A new address in a rule is prose, and a hook or server counts as the entry that it becomes.

@@ -1,4 +1,4 @@
-import type { Json } from "../../base/json.ts";
+import { type Json, parseExactly } from "../../base/json.ts";
 import { keepingLast } from "../../base/text.ts";
 import type { Span } from "../editor.ts";
 import { type JsonFormat, Scanner, type Visitor } from "./scan.ts";
@@ -64,7 +64,7 @@ function nodeAt(scanner: Scanner, { start, end }: Span, children?: Child[]): Jso
 export function valueOf(text: string, node: JsonNode): Json {
   const spelling = text.slice(node.start, node.end);
   // Only a comment or a trailing comma needs the tree.
-  if (node.kind === "scalar" || !/\/[/*]|,\s*[\]}]/.test(spelling)) return JSON.parse(spelling);
+  if (node.kind === "scalar" || !/\/[/*]|,\s*[\]}]/.test(spelling)) return parseExactly(spelling);
   if (node.kind === "list") return node.children.map((child) => valueOf(text, child.node));
   return Object.fromEntries(node.children.map((child) => [child.name, valueOf(text, child.node)]));
 }

@@ -1,3 +1,5 @@
+import { commentsIn, parseTomlDocument, parseTomlExactly, startsWith } from "./document.ts";
+import { spellExactly, spellPair, spellPath, spellTable } from "./spell.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
 import { lineAt } from "../../base/text.ts";
@@ -10,8 +12,6 @@ import {
   noteKey,
   splice,
 } from "../editor.ts";
-import { commentsIn, parseTomlDocument, startsWith } from "./document.ts";
-import { spellPair, spellPath, spellTable } from "./spell.ts";
 import { appendTable, insertEntry, removeRuns, runsOf, tableLineBreak, tidy } from "./splice.ts";
 
 /** Where the runs of a replaced entry stood, as offset and length, in a text that had this length without them. */
@@ -158,4 +158,13 @@ export function respellToml(text: string, key: readonly string[], spelling: stri
   const edited = splice(text, pair, `${spellPath(key.slice(pair.table.length))} = ${spelling}`);
   if (keepsTheRest(text, edited, key) && sameJson(valueAt(edited, key), valueAt(text, key))) return edited;
   throw cannotEdit(text, key);
+}
+
+/** Returns how a text spells the value at `key`: as its pair has it, or else so that it keeps its type. */
+export function spellingIn(text: string, key: readonly string[]): string {
+  const [run] = runsOf(text, key);
+  const pair = run?.kind === "pair" && run.path.length === key.length ? text.slice(run.start, run.end) : "";
+  const written = /^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^="'])+=[ \t]*([^]+)/.exec(pair)?.[1];
+  if (written !== undefined && commentsIn(written).length === 0) return written;
+  return spellExactly(key.reduce((table, name) => Reflect.get(Object(table), name), parseTomlExactly(text)));
 }

@@ -4,7 +4,7 @@ import { Disk } from "../../base/disk.ts";
 import { fetchFor } from "../../engine/converge.ts";
 import { allowNextQuietSync } from "../../engine/debounce.ts";
 import { Fetcher } from "../../engine/fetcher.ts";
-import { pullDueKits } from "../../engine/kit_pulls.ts";
+import { pullDueKits, pulledKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
 import { POLICY } from "../session_start/background_fetch.ts";
 
@@ -12,9 +12,12 @@ export async function main(): Promise<number> {
   const context = contextOfProcess();
   using fetcher = new Fetcher(context, POLICY);
   // The kit comes first, since it may name new sources.
-  await pullDueKits(new Machine(new Disk(), context));
+  const machine = new Machine(new Disk(), context);
+  const due = pulledKits(machine).filter(({ dueAt }) => dueAt <= context.now.getTime());
+  await pullDueKits(machine);
   await fetchFor(context, { command: "", ...POLICY }, fetcher);
   if (fetcher.failures.size === 0 || fetcher.hasFetched) allowNextQuietSync(context);
+  for (const kit of due) await (await import("./unpushed.ts")).noteUnpushed(context, kit);
   return 0;
 }
 

@@ -3,7 +3,7 @@ import { type Context, programWords } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { restartQuietMinute } from "../../engine/debounce.ts";
 import { Fetcher } from "../../engine/fetcher.ts";
-import { clonedKits } from "../../engine/kit_pulls.ts";
+import { pulledKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 
@@ -15,7 +15,7 @@ function isAnythingDue(context: Context): boolean {
   using fetcher = new Fetcher(context, POLICY);
   const allInstalls = machine.coveredScopes({}).map((scope) => new ScopeInstalls(machine, scope));
   return fetcher.orders(allInstalls).length > 0 ||
-    clonedKits(machine).some(({ dueAt }) => dueAt <= context.now.getTime());
+    pulledKits(machine).some(({ dueAt }) => dueAt <= context.now.getTime());
 }
 
 /** Starts the fetch if one is due, and waits a little for it. A slower one lands at the next start. */

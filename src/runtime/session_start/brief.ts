@@ -7,7 +7,7 @@ import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
 import { foldWaiting } from "../../base/output.ts";
 import { folderBindings } from "../../engine/bindings.ts";
 import { type CacheableSync, cacheableSync } from "../../engine/cached_sync.ts";
-import { clonedKits } from "../../engine/kit_pulls.ts";
+import { pulledKits } from "../../engine/kit_pulls.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
 import { USER } from "../../state/state.ts";
 import type { Briefing, News } from "./briefing.ts";
@@ -31,13 +31,14 @@ function driftOf({ outcome, resolvedScopes }: CacheableSync): string[] {
   const records = resolvedScopes.flatMap(({ sources, machine }) =>
     sources.all().flatMap(({ ref: { key } }) => key ? sources.store.record(machine.disk, key) : [])
   );
-  const kits = resolvedScopes[0] ? clonedKits(resolvedScopes[0].machine) : [];
+  const kits = resolvedScopes[0] ? pulledKits(resolvedScopes[0].machine) : [];
   const notices = foldWaiting(outcome.notices).filter(({ level }) => level === "edited" || level === "waiting");
   return [
     ...new Set([
       ...outcome.failures.map(described),
       ...notices.map(({ path, message }) => path ? `${path}: ${message}` : message),
       ...kits.flatMap(({ kit, waiting }) => waiting ? `${kit}: ${waiting}` : []),
+      ...kits.flatMap(({ unpushed }) => unpushed ?? []),
       ...[...records, ...kits].flatMap(({ error }) => error ? `${error}. Run \`kitbag update\`.` : []),
     ]),
   ];

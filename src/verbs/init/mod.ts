@@ -3,7 +3,7 @@ import { Exit, KitbagError, type Notice, orElse, orElseLater, withFlags } from "
 import { commaList } from "../../base/lists.ts";
 import { normalize, resolve } from "../../base/path.ts";
 import { isCredential } from "../../base/secrets.ts";
-import { unknownName } from "../../base/words.ts";
+import { firstFew, unknownName } from "../../base/words.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
 import { locate } from "../../edit/add/mod.ts";
 import { followForLater, install } from "../../edit/install.ts";
@@ -11,6 +11,7 @@ import { cloneKit, initRepository, isCloneOf } from "../../edit/kit/git.ts";
 import { hasKit, isKit, newKitFolder, startKit } from "../../edit/kit/new_kit.ts";
 import { rootWithoutKit, startProjectKit } from "../../edit/kit/project_kit.ts";
 import { commandLine } from "../../engine/commands.ts";
+import { converge } from "../../engine/converge.ts";
 import { isForHere } from "../../engine/installs.ts";
 import { Machine, type MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -20,11 +21,10 @@ import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { isGitUrl, shorthandUrl } from "../../sources/location.ts";
 import { loadConfig } from "../../state/config.ts";
 import { recordedProfiles, USER } from "../../state/state.ts";
-import { ownInstructions } from "../import/find_content.ts";
-import { ImportScan } from "../import/scan.ts";
-import { canAsk, carryOut, showProgress } from "../shared/ask.ts";
+import { changeLabels } from "../../take/offer.ts";
+import { askWhatIsOpen, canAsk, carryOut, requestOf, showProgress } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { gateOf } from "../shared/consent.ts";
+import { conflictNotices } from "../shared/conflicts.ts";
 import { offered } from "../shared/remedies.ts";
 import { badValue } from "../shared/values.ts";
 
@@ -69,15 +69,6 @@ function verifyAll(edits: readonly Edit[], resolved: ResolvedScope): void {
   if (empty[0] && empty.length === edits.length) throw empty[0];
 }
 
-/** Warns of the user's own instruction files. They cause no conflict, but the kit was most likely made from them. */
-function besideTheKit(machine: MachineDraft): Notice[] {
-  return ownInstructions(new ImportScan(machine, gateOf(machine, undefined))).map((path) => ({
-    level: "warning",
-    path,
-    message: "your own text here loads beside the kit's. `kitbag import` merges it, and equal text then loads once.",
-  }));
-}
-
 export function init(machine: MachineDraft, options: InitOptions): Edit {
   const { kit, apply } = options;
   if (!hasKit(machine.disk, kit)) startKit(machine, kit, true);
@@ -85,14 +76,51 @@ export function init(machine: MachineDraft, options: InitOptions): Edit {
   const edits = apply ? installEveryProfile(machine, options) : [];
   return {
     scopes: [USER],
-    notices: [...edits.flatMap(({ notices = [] }) => notices), ...apply ? besideTheKit(machine) : []],
+    notices: edits.flatMap(({ notices = [] }) => notices),
     announces: () => edits.length > 0,
+    // What this machine has of its own stays, and is merged with the kit afterwards.
+    taken: options.force ? undefined : () => undefined,
     verify: (resolved) => verifyAll(edits, resolved),
   };
 }
 
 function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = call.flags.dryRun): Promise<Result> {
   return carryOut(call, { global: true, dryRun, edit: (machine) => init(machine, { ...call.flags, kit, apply }) });
+}
+
+/** Installs a kit. What this machine has too is taken on if it is equal, merged where that can be, and else asked about. */
+async function meetKit(call: Call, kit: string): Promise<Result> {
+  const edit = (machine: MachineDraft): Edit => init(machine, { ...call.flags, kit, apply: true });
+  const request = requestOf(call, { global: true, edit });
+  const installed = await converge(call.context, request);
+  const hasOwn = installed.transaction !== undefined && new Machine(new Disk(), call.context).intent(USER).metKitAt;
+  if (!hasOwn || call.flags.force) return await askWhatIsOpen(call, request, installed);
+
+  const { takeChanges } = await import("../shared/taking.ts");
+  const merged = await takeChanges(call, {
+    kit,
+    chooses: ({ action, isNewFile }) => action === "changed" && !isNewFile,
+  });
+  const { offers, written } = merged.take;
+  const rest = changeLabels(offers.filter((offer) => !offer.conflict && !written.includes(offer)));
+  const say = (names: readonly string[], what: string): Notice[] =>
+    names.length > 0
+      ? [{
+        level: "info",
+        message: `${what}: ${firstFew(names, 4)}. \`kitbag diff\` shows that, and \`kitbag push\` shares it.`,
+      }]
+      : [];
+  return {
+    ...installed,
+    changes: [...installed.changes, ...merged.changes ?? []],
+    failures: [...installed.failures, ...merged.failures ?? []],
+    notices: [
+      ...installed.notices.filter(({ level }) => level !== "edited"),
+      ...conflictNotices(offers),
+      ...say([...new Set(written.map(({ name }) => name))], "merged with the kit's"),
+      ...say(rest, "only this machine has"),
+    ],
+  };
 }
 
 /** A clone is not trusted until its owner says so: without `--apply`, what it would install is only shown. */
@@ -105,7 +133,7 @@ async function fromClone(call: Call, kit: string): Promise<Result> {
     ];
     throw new KitbagError(Exit.refused, `${call.args[0]} holds no kit${from ? ` in ${from}` : ""}`, { remedy });
   }
-  if (call.flags.apply) return await initAt(call, kit, true);
+  if (call.flags.apply) return await meetKit(call, kit);
   const recorded = await initAt(call, kit, false);
   const { changes, notices = [], failures = [] } = await initAt(call, kit, true, true);
   const foreseen = failures.map(({ located, remedies }): Notice => (

@@ -2,13 +2,14 @@ import { applies, DotfileEntry } from "../../../installers/files/entry.ts";
 import { hasCause, type Notice, orElseLater } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
+import { pathsOf } from "../../core/origin.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { USER } from "../../state/state.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 
 function checkOrigins(inspection: Inspection, place: Place, destination: string, made: readonly Artifact[]): void {
-  if (made.every(({ origin }) => origin === undefined || isWithin(inspection.folder, origin))) return;
+  if (made.flatMap(({ origin }) => pathsOf(origin)).every((path) => isWithin(inspection.folder, path))) return;
   const reason = `files: ${destination}: comes from outside the kit, so another machine may lack it`;
   inspection.add("warning", place, reason, "Move it into the kit.");
 }

@@ -5,9 +5,9 @@ import { ownKit } from "../../edit/kit/own_kit.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { quotedValues } from "../../kit/not_secrets.ts";
+import { recordNotSecrets } from "../../take/answers.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { recordNotSecrets } from "../shared/consent.ts";
 
 /**
  * Returns the line at `PATH:LINE`, and in a file of settings its quoted values too, since import spells such a line

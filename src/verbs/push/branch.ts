@@ -1,9 +1,14 @@
 import { Disk } from "../../base/disk.ts";
-import { Exit, type ExitCode, KitbagError, orElseLater } from "../../base/errors.ts";
+import { Exit, type ExitCode, KitbagError, type Notice, orElseLater } from "../../base/errors.ts";
 import type { RunOptions } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
+import { isLitter } from "../../base/litter.ts";
+import { secretFileKind } from "../../base/secret_files.ts";
 import { Checkout } from "../../kit/checkout.ts";
 import { checkoutFault, gitCommand } from "../../sources/away.ts";
+import { CONTENT_FOLDERS } from "../../sources/kinds.ts";
+
+const KIT_FOLDERS = [...CONTENT_FOLDERS, "content", "files", "instructions", "modes", "native", "patches", "profiles"];
 
 /** The branch that a kit is on, and where it is pushed. Git runs here as the user's own. */
 export class Branch extends Checkout {
@@ -42,6 +47,11 @@ export class Branch extends Checkout {
     return branch;
   }
 
+  /** Line endings are never converted, since a script must reach each machine as it was written. */
+  override git(args: readonly string[], more: Partial<RunOptions> = {}): Promise<string> {
+    return super.git(this.kit === this.root ? ["-c", "core.autocrlf=false", ...args] : args, more);
+  }
+
   get name(): string {
     return `${this.remote}/${this.ref.replace("refs/heads/", "")}`;
   }
@@ -60,6 +70,34 @@ export class Branch extends Checkout {
       ".",
     ];
     return (await this.git(args, { cwd: this.kit })).split("\0").filter(Boolean).map((entry) => entry.slice(3));
+  }
+
+  /**
+   * Has git see the files that only the user's own ignore list hides, and that a manifest names or an install needs.
+   * Without them the commit would break every other machine.
+   */
+  async addIgnoredByUser(): Promise<void> {
+    const list = async (...settings: string[]): Promise<string[]> =>
+      (await this.git([...settings, "ls-files", "-z", "--others", "--ignored", "--exclude-standard"], {
+        cwd: this.kit,
+      })).split("\0");
+    const isNeeded = (name: string): boolean =>
+      KIT_FOLDERS.some((folder) => name.startsWith(`${folder}/`)) && !isLitter(name) && !secretFileKind(name) &&
+      !/(?:^|\/)(?:node_modules|\.venv|\.idea|\.vscode)\//.test(name);
+    const hidden = (await list()).filter(isNeeded);
+    const byKit = new Set(hidden.length > 0 ? await list("-c", "core.excludesFile=") : []);
+    const names = hidden.filter((name) => !byKit.has(name));
+    if (names.length > 0) await this.git(["--literal-pathspecs", "add", "-f", "-N", "--", ...names], { cwd: this.kit });
+  }
+
+  /** Warns if a clone of the remote would get another branch than this one. */
+  async otherDefaultNotice(): Promise<Notice[]> {
+    const head = /^ref: (\S+)\tHEAD\n\w/.exec(await this.ask("ls-remote", "--symref", this.remote, "HEAD") ?? "")?.[1];
+    if (head === undefined || head === this.ref) return [];
+    const [own, usual] = [this.ref, head].map((ref) => ref.replace("refs/heads/", ""));
+    const message = `goes to the branch ${own}, and the remote's default branch is ${usual}. ` +
+      `\`kitbag init\` finds it there, and a plain \`git clone\` needs -b ${own}.`;
+    return [{ level: "info", path: this.kit, message }];
   }
 
   /** Commits the kit alone, less the `withheld` paths from the root. What is staged beside it stays staged. */

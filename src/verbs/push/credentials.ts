@@ -8,9 +8,10 @@ import { Machine } from "../../engine/machine.ts";
 import { type Doubt, refusalOf } from "../../gate/doubt.ts";
 import { type Consent, Gate, type OutgoingFile } from "../../gate/mod.ts";
 import { gitCommand } from "../../sources/away.ts";
+import { recordNotSecrets } from "../../take/answers.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
-import { askConsent, recordNotSecrets } from "../shared/consent.ts";
+import { askConsent } from "../shared/consent.ts";
 import type { Branch } from "./branch.ts";
 
 /** The kit's uncommitted files that stay out of the commit. */

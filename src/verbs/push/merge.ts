@@ -1,21 +1,65 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
-import { mergeTrees } from "../../engine/pull/merge_trees.ts";
+import { basename } from "../../base/path.ts";
+import { shellQuote } from "../../base/paths.ts";
+import { commitMerge, mergeTrees } from "../../engine/pull/merge_trees.ts";
 import { gitCommand } from "../../sources/away.ts";
-import type { Branch } from "./branch.ts";
+import { canAsk } from "../shared/ask.ts";
+import type { Call } from "../shared/call.ts";
+import { askToSettle, type Conflict } from "../shared/conflicts.ts";
+import { Branch } from "./branch.ts";
+
+// Merges this machine's commits with the remote's.
+
+/** The names that `--mine` and `--theirs` were given. A merge takes out those that it has used. */
+export type Settlements = Record<"mine" | "theirs", string[]>;
+
+/** A file of the kit answers to its path there, to any part of that, and to the name of what it holds. */
+function namesFile(path: string, name: string): boolean {
+  return `/${path}/`.includes(`/${name}/`) || basename(path).replace(/\.\w+$/, "") === name;
+}
 
 /** Makes a commit that has both HEAD and `tip` for parents, and gives it. No branch moves. */
-export async function mergeCommit(branch: Branch, tip: string): Promise<string> {
-  const stop = (message: string, ...flags: string[]): KitbagError => {
-    const pull = gitCommand(branch.root, "pull", "--no-rebase", ...flags, branch.remote, branch.ref);
-    const remedy =
-      `Your side is committed here. Run ${pull}, settle what it names, commit, and run \`kitbag push\` again.`;
-    return new KitbagError(Exit.conflict, message, { path: branch.kit, remedy });
-  };
+export async function mergeCommit(
+  call: Call,
+  branch: Branch,
+  tip: string,
+  named: Settlements,
+  unsettled: Conflict[],
+): Promise<string> {
+  const pull = (...flags: string[]): string =>
+    gitCommand(branch.root, "pull", "--no-rebase", ...flags, branch.remote, branch.ref);
+  const stop = (message: string, ...remedy: string[]): KitbagError =>
+    new KitbagError(Exit.conflict, message, { path: branch.kit, remedy });
   const base = await branch.ask("merge-base", "HEAD", tip);
-  if (!base) throw stop(`has no history in common with ${branch.name}`, "--allow-unrelated-histories");
-  const { tree, conflicts } = await mergeTrees(branch, { base, ours: "HEAD", theirs: tip });
-  if (!tree) throw stop(`this machine and ${branch.name} both changed ${conflicts.join(", ")}`);
-  const signs = await branch.signsCommits() ? ["-S"] : [];
-  return (await branch.git(["commit-tree", ...signs, "-p", "HEAD", "-p", tip, "-m", `Merge ${branch.name}`, tree]))
-    .trim();
+  if (!base) {
+    const remedy = `Your side is committed here. Run ${
+      pull("--allow-unrelated-histories")
+    }, settle what it names, commit, and run \`kitbag push\` again.`;
+    throw stop(`has no history in common with ${branch.name}`, remedy);
+  }
+  const used = new Set<string>();
+  async function settle(
+    path: string,
+    { ours, theirs }: { ours: string; theirs: string },
+  ): Promise<"ours" | "theirs" | undefined> {
+    const [mine, other] = [named.mine, named.theirs].map((names) => names.find((name) => namesFile(path, name)));
+    used.add(mine ?? other ?? "");
+    const sides = { name: path, mine: ours, theirs };
+    const choice = mine ? "mine" : other ? "theirs" : canAsk(call) ? await askToSettle(call, sides, false) : "later";
+    if (choice === "later") unsettled.push(sides);
+    return choice === "mine" ? "ours" : choice === "theirs" ? "theirs" : undefined;
+  }
+  const { tree, conflicts } = await mergeTrees(branch, { base, ours: "HEAD", theirs: tip }, settle);
+  if (!tree) {
+    const flags = (flag: string): string => conflicts.map((path) => `--${flag} ${shellQuote(path)}`).join(" ");
+    throw stop(
+      `this machine and ${branch.name} both changed ${conflicts.join(", ")}`,
+      `Where the two touch, \`kitbag push ${flags("mine")}\` keeps yours, and \`kitbag push ${
+        flags("theirs")
+      }\` takes the other.`,
+      `Your side is committed here. To settle it by hand, run ${pull()}, commit, and run \`kitbag push\` again.`,
+    );
+  }
+  for (const side of ["mine", "theirs"] as const) named[side] = named[side].filter((name) => !used.has(name));
+  return await commitMerge(branch, tree, tip, branch.name);
 }

@@ -1,14 +1,14 @@
 import { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElseLater } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
-import { firstFew } from "../../base/words.ts";
+import { counted, firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
-import { Draft } from "../../core/draft.ts";
-import { receiptsIn } from "../../core/receipts.ts";
 import { ignoredByGit } from "../../edit/kit/git.ts";
 import { existingKit } from "../../edit/kit/own_kit.ts";
 import { fetchTimeoutMs } from "../../engine/fetcher.ts";
+import { forgetUnpushed } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
+import { namesOf } from "../../engine/naming.ts";
 import {
   findRewrite,
   moveBranchTo,
@@ -16,39 +16,23 @@ import {
   replayOwnCommits,
   rewriteNotice,
 } from "../../engine/pull/rewritten.ts";
-import { type Doubt, refusalOf } from "../../gate/doubt.ts";
+import { doubtNotices, refusalOf } from "../../gate/doubt.ts";
 import { liveChangeNotices, liveChanges } from "../../kit/live_changes.ts";
 import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
-import { USER } from "../../state/state.ts";
-import type { LocalChange } from "../import/local_changes.ts";
-import { importChanges } from "../import/mod.ts";
+import { changeLabels, changeOf, type LocalChange } from "../../take/offer.ts";
 import { acceptsPull, carryOut, hasTerminal } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { askConsent } from "../shared/consent.ts";
-import {
-  changeLabel,
-  changeLabels,
-  conflictNotices,
-  conflictsIn,
-  importContext,
-  previewImport,
-} from "../shared/differences.ts";
+import { type Conflict, conflictsIn, sideBySide, sidesOf } from "../shared/conflicts.ts";
+import { takeChanges, type Took } from "../shared/taking.ts";
+import { followUpstreams } from "../shared/upstreams.ts";
 import { badValue } from "../shared/values.ts";
 import { Branch } from "./branch.ts";
 import { checkUncommitted, checkUnpushed, type Withheld } from "./credentials.ts";
-import { mergeCommit } from "./merge.ts";
+import { mergeCommit, type Settlements } from "./merge.ts";
+import { unsaid } from "./said.ts";
 
 /** How often it starts again, when another machine pushes between our pull and our push. */
 const ROUNDS = 4;
-
-/** Whether a change is to something that kitbag wrote, and not to an original that it never took. */
-function isToOurCopy({ context }: Call, { name, path }: LocalChange): boolean {
-  const draft = new Draft(new Disk(), context.kitbagHome);
-  return receiptsIn(draft, USER).some(({ part, ...receipt }) =>
-    [draft.disk.real(path), draft.disk.ownPath(path)].includes(receipt.path) &&
-    (part?.kind !== "entry" || [part.key.join("."), part.key.at(-1)].includes(name))
-  );
-}
 
 /** One push. What each step did is kept here, so that it is shown even if a later one fails. */
 class Push {
@@ -56,14 +40,24 @@ class Push {
   readonly notices: Notice[] = [];
   readonly failures: KitbagError[] = [];
   readonly taken: LocalChange[] = [];
+  /** They hold up nothing else. */
+  conflicts: KitbagError[] = [];
   transaction?: number;
   withheld?: Withheld;
   /** The commit that the remote got. */
   pushed?: string;
-  /** The labels of this machine's changes before the pull, if there was one. */
-  #beforePull?: string[];
+  /** Both sides of each conflict that is still open. */
+  readonly unsettled: Conflict[] = [];
+  /** How many things the gate has kept here, of which an earlier push has told already. */
+  untold = 0;
+  readonly #named: Settlements;
+  #only: string[] | undefined;
 
-  constructor(readonly call: Call, readonly branch: Branch) {}
+  constructor(readonly call: Call, readonly branch: Branch) {
+    const { flags, context } = call;
+    this.#named = { mine: namesOf(flags.mine, context) ?? [], theirs: namesOf(flags.theirs, context) ?? [] };
+    this.#only = namesOf(flags.only, context);
+  }
 
   #say(message: string): void {
     this.notices.push({ level: "info", path: this.branch.kit, message });
@@ -85,13 +79,14 @@ class Push {
       return line?.split("\t")[0];
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
-      const remedy = "Nothing is lost. Run `kitbag push` again once `git fetch` works there.";
+      const remedy = "Your changes are committed here. Run `kitbag push` again once `git fetch` works there.";
       throw new KitbagError(Exit.unreachable, `cannot reach ${remote}: ${error.message}`, { path: kit, remedy });
     }
   }
 
   async #commit(local: readonly LocalChange[] = []): Promise<void> {
     const { branch, call: { flags } } = this;
+    if (!flags.dryRun) await branch.addIgnoredByUser();
     const changed = await branch.uncommitted();
     if (changed.length === 0) return;
     this.withheld = await checkUncommitted(this.call, branch, changed);
@@ -111,7 +106,6 @@ class Push {
     if (!rewrite && await branch.contains(tip)) return;
     if (flags.dryRun) return this.#say(`would be pulled to ${tip.slice(0, 7)}; this plan is of the kit as it stands`);
     const before = await branch.head();
-    this.#beforePull ??= changeLabels(orElse(() => previewImport(context, { kit: branch.kit }))?.local ?? []);
     const requireYes = async (from: string | undefined, to: string): Promise<void> => {
       const changes = from ? liveChangeNotices(branch, await liveChanges(branch, from, to, context.home)) : [];
       if (changes.length === 0 || await acceptsPull(this.call, changes, this.notices)) return;
@@ -137,7 +131,13 @@ class Push {
         await this.#commit();
         // Before a merge lies on top of them, a commit with a credential is simple to take back.
         await checkUnpushed(this.call, branch, tip);
-        await move(forwardTo(await branch.contains("HEAD", tip) ? tip : await mergeCommit(branch, tip)));
+        await move(
+          forwardTo(
+            await branch.contains("HEAD", tip)
+              ? tip
+              : await mergeCommit(this.call, branch, tip, this.#named, this.unsettled),
+          ),
+        );
       }
     }
     await noteRemoteTip(branch, branch.name);
@@ -145,46 +145,55 @@ class Push {
     this.notices.push(...await bringSubmodules(branch.root, { env: context.env }));
   }
 
-  /** The import and the sync are one plan: a sync before it would put back what the user removed here. */
-  async #takeChanges(): Promise<LocalChange[]> {
-    const preview = (): Doubt[] => orElse(() => previewImport(this.call.context, this.call.flags))?.doubts ?? [];
-    const consent = await askConsent(this.call, preview);
-    const call = { ...this.call, context: importContext(this.call.context), flags: { ...this.call.flags, yes: true } };
-    const { found, ...result } = await orElseLater(importChanges(call, consent), async (error) => {
+  /** Takes this machine's changes, and returns them. */
+  async #takeChanges(isFirst: boolean): Promise<LocalChange[]> {
+    const { call } = this;
+    // A later round finds the named changes taken already.
+    const options = {
+      kit: this.branch.kit,
+      ...isFirst ? { ...this.#named, only: this.#only } : { only: this.#only && [] },
+    };
+    const took = await orElseLater(takeChanges(call, options), async (error): Promise<Took> => {
       if (error.cause !== "nothing-to-import") throw error;
-      return { ...await carryOut(call), found: [] };
+      return { ...await carryOut(call), take: { offers: [], written: [], doubts: [], withheld: [] } };
     });
-    const { changes = [], notices = [], failures = [] } = result;
+    const { changes = [], notices = [], failures = [], take: { offers, written, doubts } } = took;
+    const ofGate = doubtNotices(doubts, call.flags.verbose);
+    const lasting = [...ofGate, ...notices.filter(({ level }) => level === "warning" || level === "info")];
+    const news = unsaid(call, lasting);
+    this.untold = ofGate.filter((notice) => !news.includes(notice)).length;
     this.changes.push(...changes);
-    // An original that differed from the kit all along, such as a second skill of one name, must not stop every push.
-    const stops = (change: LocalChange): boolean =>
-      change.conflict !== undefined &&
-      (this.#beforePull?.includes(changeLabel(change)) === false || isToOurCopy(call, change));
-    this.notices.push(...notices.filter(({ level }) => level !== "info" || changes.length > 0));
     this.notices.push(
-      ...conflictNotices(found.filter((change) => !stops(change))),
-      ...await ignoredByGit(new Machine(new Disk(), call.context), changes),
+      ...notices.filter((notice) => !lasting.includes(notice)),
+      ...news.filter(({ level }) => level !== "info" || changes.length > 0),
+      ...await followUpstreams(call, took),
     );
-    this.failures.push(...failures, ...conflictsIn(found.filter(stops)));
-    this.transaction = result.transaction ?? this.transaction;
-    const taken = found.filter(({ conflict }) => !conflict);
-    this.taken.push(...taken);
-    return taken;
+    this.failures.push(...failures);
+    this.conflicts = conflictsIn(offers);
+    this.unsettled.push(...offers.filter(({ conflict, theirs }) => conflict && theirs !== undefined).map(sidesOf));
+    this.transaction = took.transaction ?? this.transaction;
+    this.taken.push(...written);
+    return written;
   }
 
   async run(): Promise<void> {
     const { branch, call: { context, flags } } = this;
-    let tip = await this.#tip();
+    let tip = await orElseLater(this.#tip(), async (offline) => {
+      await this.#commit(await this.#takeChanges(true));
+      throw offline;
+    });
     // A submodule that an earlier pull left behind would be committed as a step back.
     if (!flags.dryRun && await laggingSubmodules(branch.root, { env: context.env }) > 0) {
       this.notices.push(...await bringSubmodules(branch.root, { env: context.env }));
     }
     for (let round = 1;; round++) {
       if (tip) await this.#pull(tip);
-      const local = await this.#takeChanges();
+      const local = await this.#takeChanges(round === 1);
       if (this.failures.some(({ exit }) => exit !== Exit.unreachable)) return this.#say("nothing was pushed");
       await this.#commit(local);
       await checkUnpushed(this.call, branch, tip);
+      if (local.length > 0) this.notices.push(...await ignoredByGit(new Machine(new Disk(), context), this.changes));
+      if (!tip) this.notices.push(...await branch.otherDefaultNotice());
       const head = await branch.head();
       if (flags.dryRun) {
         const hasNews = local.length > 0 || (await branch.uncommitted()).length > 0 ||
@@ -214,9 +223,12 @@ export async function run(call: Call): Promise<Result> {
   const kit = existingKit(new Machine(new Disk(), context), flags.kit);
   const push = new Push(call, await Branch.of(kit, { env: context.env, mayPrompt: hasTerminal(call) }));
   await orElseLater(push.run(), (error) => push.failures.push(error));
-  const { changes, failures, transaction, taken, pushed, branch } = push;
+  const { changes, transaction, taken, pushed, branch, untold } = push;
+  const failures = [...push.failures, ...push.conflicts];
+  const sides = await sideBySide(context, push.unsettled);
   const { doubts = [] } = push.withheld ?? {};
   if (doubts.length > 0) failures.push(refusalOf(doubts, "these files of the kit stay on this machine, uncommitted"));
+  if (!flags.dryRun && push.failures.length === 0) forgetUnpushed(context, kit);
   const notices = distinct(push.notices, (notice) => `${notice.path} ${notice.message}`);
   const ending = pushed ? `Pushed ${pushed.slice(0, 7)} to ${branch.name}.` : "Nothing to push.";
   return {
@@ -224,9 +236,11 @@ export async function run(call: Call): Promise<Result> {
     notices,
     failures,
     transaction,
-    data: { localChanges: taken, pushed: pushed ?? null },
+    data: { localChanges: taken.map(changeOf), pushed: pushed ?? null },
     lines: (paint) => [
       ...changeLabels(taken).map((label) => paint(undefined, label)),
+      ...sides(paint),
+      ...untold > 0 ? [paint("dim", `As before, ${counted(untold, "thing")} not taken: \`kitbag status\`.`)] : [],
       ...pushed || (!flags.dryRun && failures.length === 0) ? [paint("bold", ending)] : [],
     ],
   };

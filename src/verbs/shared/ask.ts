@@ -85,7 +85,14 @@ export async function askWhatIsOpen(call: Call, request: Request, outcome: Outco
   }
   const exit = outcome.failures[0]?.exit;
   if (approved.size === 0) return { exit, notices: outcome.notices.filter(({ cause }) => cause === "held-update") };
-  const again = { ...request, edit: undefined, renews: undefined, fetch: "missing", approved } as const;
+  const again = {
+    ...request,
+    edit: undefined,
+    take: undefined,
+    renews: undefined,
+    fetch: "missing",
+    approved,
+  } as const;
   return await offerToReplaceEdits(call, again, { ...await converge(call.context, again), powers: [], updates: [] });
 }
 
@@ -97,6 +104,7 @@ async function offerToReplaceEdits(call: Call, request: Request, outcome: Outcom
   return await converge(call.context, {
     ...request,
     edit: undefined,
+    take: undefined,
     renews: undefined,
     fetch: "missing",
     agreed: new Set(edits),

@@ -2,7 +2,7 @@ import type { Context } from "../../base/context.ts";
 import type { Output } from "../../base/output.ts";
 import type { Paint } from "../../base/terminal.ts";
 import type { Change } from "../../core/artifact.ts";
-import type { Update } from "../../engine/updates.ts";
+import type { Update } from "../../engine/request.ts";
 import type { Power } from "../../sources/powers.ts";
 import type { Verb } from "../table.ts";
 import type { Flags } from "./flags.ts";

@@ -1,16 +1,15 @@
 import { Disk, shareFirstLook } from "../../base/disk.ts";
-import { isWithin } from "../../base/paths.ts";
 import type { Paint, Style } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { Machine } from "../../engine/machine.ts";
+import { placeOfDoubt } from "../../gate/doubt.ts";
 import { BUILTIN } from "../../kit/names.ts";
 import { countedKind, type Kind } from "../../sources/kinds.ts";
 import { USER } from "../../state/state.ts";
-import type { LocalChange } from "../import/local_changes.ts";
+import { changeLabels } from "../../take/offer.ts";
 import type { Call, Result } from "../shared/call.ts";
-import { changeLabels } from "../shared/differences.ts";
 import type { LocalThing } from "./local_only.ts";
-import { type KitState, status, type StatusReport } from "./report.ts";
+import { DAY_MS, type KitState, status, type StatusReport } from "./report.ts";
 
 interface Section {
   title: string;
@@ -26,9 +25,7 @@ const TITLE_WIDTH = 11;
 const LOCAL_LABELS: Record<LocalThing["kind"], string> = {
   source: "added sources",
   installer: "installers that the profile does not list",
-  skill: "skills of your own",
-  server: "MCP servers of your own",
-  permission: "permissions of your own",
+  kept: "kept as it is",
   ignored: "ignored by git",
   disabled: "disabled",
   skipped: "skipped",
@@ -52,7 +49,21 @@ function installRows({ installs, items, sources }: StatusReport): string[] {
   ];
 }
 
-function kitRow({ kit, git, problem }: KitState): string {
+/** Returns the whole days since the remote was last seen. */
+function daysUnseen({ git }: KitState, now: Date): number {
+  return git?.upstream?.seenAt === undefined
+    ? 0
+    : Math.floor((now.getTime() - Date.parse(git.upstream.seenAt)) / DAY_MS);
+}
+
+/** Whether something may wait between a kit and its remote. */
+function isWaiting(state: KitState, now: Date): boolean {
+  const { uncommitted = 0, upstream } = state.git ?? {};
+  return upstream !== undefined && uncommitted + upstream.ahead + upstream.behind + daysUnseen(state, now) > 0;
+}
+
+function kitRow(state: KitState, now: Date): string {
+  const { kit, git, problem } = state;
   if (!git) return `${kit}: ${problem ?? "not in a git repository"}`;
   const { uncommitted, upstream } = git;
   const context = [
@@ -61,6 +72,7 @@ function kitRow({ kit, git, problem }: KitState): string {
     upstream?.ahead && counted(upstream.ahead, "unpushed commit"),
     upstream?.behind && `${counted(upstream.behind, "commit")} behind ${upstream.name}`,
     upstream?.ahead === 0 && upstream.behind === 0 && `level with ${upstream.name}`,
+    daysUnseen(state, now) > 0 && `as of ${counted(daysUnseen(state, now), "day")} ago (\`kitbag update\` looks again)`,
   ];
   return `${kit}: ${context.filter(Boolean).join(", ")}`;
 }
@@ -70,29 +82,19 @@ function shortened(all: readonly string[], verbose: boolean): string[] {
   return [...all.slice(0, ROWS_SHOWN), `and ${all.length - ROWS_SHOWN} more (--verbose)`];
 }
 
-function isSame(thing: LocalThing, { kind, name, detail = "", path }: LocalChange): boolean {
-  if (thing.kind === "permission") return `permissions.${thing.name}`.startsWith(`${name} ${detail}`);
-  return thing.kind === kind && [name, path].includes(thing.name);
-}
-
-function sectionsOf(found: StatusReport, verbose: boolean): Section[] {
-  const { incoming: drift, stale, kits, problems, localChanges, counts } = found;
-  // A local change is told once, under its own title.
-  const edited = found.edited.filter(({ path }) => !localChanges.some((each) => isWithin(each.path, path ?? "")));
-  const localOnly = found.localOnly.filter((thing) => !localChanges.some((each) => isSame(thing, each)));
+function sectionsOf(found: StatusReport, verbose: boolean, now: Date): Section[] {
+  const { drift, stale, kits, problems, localChanges, localOnly, edited, withheld, counts } = found;
   const installed = installRows(found);
-  const isInSync = drift.length + edited.length + localChanges.length + problems.length === 0;
-  const isUnused = installed.length + found.sources.length === 0 && isInSync;
+  const isMatching =
+    drift.length + edited.length + withheld.filter(({ isEdit }) => isEdit).length + localChanges.length +
+        problems.length === 0;
+  const isUnused = installed.length + found.sources.length === 0 && isMatching;
   const start = kits.length > 0 ? "`kitbag init --apply` installs your kit." : "`kitbag init` starts a kit.";
-  const editedPaths = (areEntries: boolean): string[] => [
-    ...new Set(
-      edited.filter(({ isEntry = false }) => isEntry === areEntries).map(({ path, message }) => path ?? message),
-    ),
-  ];
+  const state = kits.some((kit) => isWaiting(kit, now)) ? "matches the kit" : "in sync";
   return [
     { title: "Installed", rows: isUnused ? [`nothing. ${start}`] : installed },
-    { title: "Kit", rows: kits.map(kitRow) },
-    { title: "Disk", style: "green", rows: isInSync && !isUnused ? ["in sync"] : [] },
+    { title: "Kit", rows: kits.map((kit) => kitRow(kit, now)) },
+    { title: "Disk", style: "green", rows: isMatching && !isUnused ? [state] : [] },
     {
       title: "Problems",
       style: "red",
@@ -110,17 +112,13 @@ function sectionsOf(found: StatusReport, verbose: boolean): Section[] {
       rows: changeLabels(localChanges),
       next: `${counted(counts.toKit, "change")} for the kit. \`kitbag diff\` shows this, and \`kitbag push\` takes it.`,
     },
+    { title: "Edited", style: "yellow", rows: edited.map(({ path, message }) => `${path}: ${message}`) },
     {
-      title: "Edited",
+      title: "Withheld",
       style: "yellow",
-      rows: editedPaths(false),
-      next: "`kitbag import PATH` carries an edit to the kit, and `kitbag sync --force` replaces it.",
-    },
-    {
-      title: "Edited",
-      style: "yellow",
-      rows: editedPaths(true),
-      next: "Make the same change to that key in the kit, or `kitbag sync --force` replaces it.",
+      rows: withheld.map((doubt) => `${placeOfDoubt(doubt)} ${doubt.reason}${verbose ? `\n${doubt.remedy}` : ""}`),
+      next:
+        "This stays on this machine. --verbose says how to take it along, and `kitbag keep NAME` ends the reminder.",
     },
     {
       title: "Stale",
@@ -133,6 +131,9 @@ function sectionsOf(found: StatusReport, verbose: boolean): Section[] {
       rows: [...Map.groupBy(localOnly, ({ kind }) => kind)].map(([kind, group]) =>
         `${LOCAL_LABELS[kind]}: ${shortened(group.map(({ name }) => name), verbose).join(", ")}`
       ),
+      next: localOnly.some(({ kind }) => ["source", "installer", "disabled"].includes(kind))
+        ? "`kitbag push --only NAME` takes a source, an installer or a disabled item to every machine."
+        : undefined,
     },
   ];
 }
@@ -147,12 +148,12 @@ function sectionLines({ title, rows, style, next }: Section, verbose: boolean, p
 
 export async function run({ context, flags }: Call): Promise<Result> {
   shareFirstLook();
-  const { warnings, incoming, ...found } = await status(new Machine(new Disk(), context), flags);
+  const { warnings, ...found } = await status(new Machine(new Disk(), context), flags);
   const verbose = flags.verbose ?? false;
   return {
     data: found,
     notices: warnings,
     lines: (paint) =>
-      sectionsOf({ ...found, warnings, incoming }, verbose).flatMap((each) => sectionLines(each, verbose, paint)),
+      sectionsOf({ ...found, warnings }, verbose, context.now).flatMap((each) => sectionLines(each, verbose, paint)),
   };
 }

@@ -1,16 +1,15 @@
 import { type Notice, orElse, orElseLater } from "../../base/errors.ts";
 import type { Change } from "../../core/artifact.ts";
-import { storedReceipts } from "../../core/receipts.ts";
 import { isKit, newKitFolder } from "../../edit/kit/new_kit.ts";
 import { kitsInUse } from "../../engine/kit_pulls.ts";
 import type { Machine, ScopeFlags } from "../../engine/machine.ts";
+import type { Doubt } from "../../gate/doubt.ts";
 import { ignoredFiles, type KitStatus, kitStatus } from "../../kit/repository.ts";
 import { faultOf } from "../../sources/tree.ts";
 import { cooldownMs } from "../../state/config.ts";
 import { USER } from "../../state/state.ts";
-import { goneOriginals } from "../import/left_in_place.ts";
-import type { LocalChange } from "../import/local_changes.ts";
-import { byThing, changeLabels, compare } from "../shared/differences.ts";
+import { changeLabels, changeOf, type LocalChange } from "../../take/offer.ts";
+import { byThing, compare } from "../shared/compare.ts";
 import { type ListedInstall, type ListedSource, listing } from "../shared/listing.ts";
 import { fitFailure, fitNotice } from "../shared/remedies.ts";
 import { localOnly, type LocalThing } from "./local_only.ts";
@@ -29,10 +28,10 @@ export interface StatusReport {
   items: Record<string, number>;
   /** What a sync would change. */
   drift: Omit<Change, "diff">[];
-  /** The same, less what would only put back a local removal. It is not in `--json`. */
-  incoming: Change[];
-  /** `isEntry` marks a key of a JSON, TOML or env file. */
-  edited: (Notice & { isEntry?: true })[];
+  /** The local changes that a sync keeps and a push does not take. */
+  edited: Notice[];
+  /** What the gate keeps on this machine. */
+  withheld: (Pick<Doubt, "path" | "line" | "reason" | "remedy"> & { isEdit: boolean })[];
   stale: { source: string; reason: string }[];
   /** What an import would take into the kit. */
   localChanges: LocalChange[];
@@ -45,7 +44,7 @@ export interface StatusReport {
   warnings: Notice[];
 }
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 /** The cooldown is an hour, and a source that is merely past it is not worth a line. */
 const STALE_AFTER_MS = 7 * DAY_MS;
 
@@ -67,25 +66,6 @@ function kitsToShow(machine: Machine, scopes: readonly string[]): string[] {
   return kits.length === 0 && scopes.includes(USER) && isKit(machine.disk, clone) ? [clone] : kits;
 }
 
-function handEdits({ disk, context }: Machine, notices: readonly Notice[]): StatusReport["edited"] {
-  const edited = notices.filter(({ level }) => level === "edited");
-  if (edited.length === 0) return [];
-  const entries = storedReceipts(disk, context.kitbagHome).filter(({ kind }) => kind === "entry");
-  return edited.map((edit) => entries.some(({ path }) => path === edit.path) ? { ...edit, isEntry: true } : edit);
-}
-
-/** What the kit has and yet no agent gets. */
-function waitingCopies(machine: Machine, scopes: readonly string[]): Notice[] {
-  const gone = scopes.includes(USER) ? goneOriginals(machine.disk, machine.intent(USER)) : [];
-  return gone.flatMap(({ what, paths }) =>
-    paths.map((path): Notice => ({
-      level: "warning",
-      path,
-      message: `is gone, and the kit's ${what} waits. \`kitbag import\` installs it.`,
-    }))
-  );
-}
-
 async function ignoredIn({ disk, context: { env } }: Machine, kit: string): Promise<LocalThing[]> {
   return (await ignoredFiles(disk, kit, { env })).map((name) => ({ kind: "ignored", name: `${kit}/${name}` }));
 }
@@ -101,32 +81,30 @@ async function kitState({ disk, context: { env } }: Machine, kit: string): Promi
 export async function status(machine: Machine, flags: ScopeFlags): Promise<StatusReport> {
   const scopes = machine.coveredScopes(flags);
   const inUse = kitsToShow(machine, scopes);
-  const [kits, ignored, { sync: { changes, notices, failures }, local, toMachine, resolved }] = await Promise.all([
+  const [kits, ignored, compared] = await Promise.all([
     Promise.all(inUse.map((kit) => kitState(machine, kit))),
     Promise.all(inUse.map((kit) => ignoredIn(machine, kit))),
     compare(machine, flags),
   ]);
+  const { sync: { notices, failures }, toKit, toMachine, edited, doubts, resolved } = compared;
   const listed = listing(machine, scopes, resolved);
   const byKind = Map.groupBy(listed.items.filter(({ agents }) => agents.length > 0), ({ kind }) => kind);
   return {
     installs: listed.installs,
     sources: listed.sources,
     items: Object.fromEntries([...byKind].map(([kind, { length }]) => [kind, length])),
-    drift: changes.filter(({ kind }) => kind !== "record").map(({ diff: _diff, ...change }) => change),
-    incoming: toMachine,
-    edited: handEdits(machine, notices),
+    drift: toMachine.map(({ diff: _diff, ...change }) => change),
+    edited,
+    withheld: doubts.map(({ path, line, reason, remedy, isEdit }) => ({ path, line, reason, remedy, isEdit })),
     stale: listed.sources.flatMap((source) => {
       const reason = staleness(source, machine);
       return reason === undefined ? [] : { source: source.source, reason };
     }),
-    localChanges: local,
-    counts: { toMachine: byThing(toMachine).length, toKit: changeLabels(local).length },
+    localChanges: toKit.map(changeOf),
+    counts: { toMachine: byThing(toMachine).length, toKit: changeLabels(toKit).length },
     localOnly: [...localOnly(machine, scopes, listed), ...ignored.flat()],
     kits,
     problems: failures.map((failure) => ({ message: failure.located, remedy: fitFailure(failure).details.remedy })),
-    warnings: [
-      ...notices.filter(({ level }) => level === "warning").map((notice) => fitNotice(notice)),
-      ...waitingCopies(machine, scopes),
-    ],
+    warnings: notices.filter(({ level }) => level === "warning").map((notice) => fitNotice(notice)),
   };
 }

@@ -8,6 +8,7 @@ import { converge } from "../../engine/converge.ts";
 import { claimQuietSync } from "../../engine/debounce.ts";
 import { pullDueKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
+import { namesOf } from "../../engine/naming.ts";
 import type { Outcome } from "../../engine/request.ts";
 import defer * as team from "../../engine/team/mod.ts";
 import { followsOwnKit } from "../../state/state.ts";
@@ -21,7 +22,7 @@ function withDrift(outcome: Outcome): Outcome {
   const isEdited = outcome.notices.some(({ level }) => level === "edited");
   if (outcome.changes.length === 0 && !isEdited) return outcome;
   const remedy = isEdited
-    ? "Run `kitbag sync`. `kitbag import PATH` carries a hand edit back to the kit."
+    ? "Run `kitbag sync`. `kitbag import` takes your own changes into the kit."
     : "Run `kitbag sync`.";
   return {
     ...outcome,
@@ -52,6 +53,11 @@ async function check(call: Call): Promise<Result> {
 
 export async function run(call: Call): Promise<Result> {
   const { context, flags, command } = call;
+  if (flags.only && !flags.force) {
+    throw new KitbagError(Exit.usage, "--only goes with --force", {
+      remedy: "`kitbag sync --force --only NAME` gives up one local change.",
+    });
+  }
   if (flags.check) return await check(call);
   const isUnattended = flags.quiet && !flags.dryRun;
   if (isUnattended && !claimQuietSync(context)) return { changes: [] };
@@ -60,9 +66,19 @@ export async function run(call: Call): Promise<Result> {
   // A new work tree has its repository's yes.
   const joins = machine && hasProjectKit(machine) && !followsOwnKit(machine.state, machine.projectRoot()) &&
     !machine.state.scopes[machine.projectRoot()] && team.approvedIn(machine, machine.projectRoot());
-  const request = requestOf(call, { fetch: "due", ...joins && { edit: (fresh) => followProject(fresh, false) } });
+  const request = requestOf(call, {
+    fetch: "due",
+    only: namesOf(flags.only, context),
+    ...joins && { edit: (fresh) => followProject(fresh, false) },
+  });
   const { outcome, cacheable, resolvedScopes: [resolved] } = await cacheableSync(context, request);
   if (resolved && !flags.quiet) outcome.notices.push(...unfollowedLockNotice(resolved.machine, flags));
+  if (flags.only && outcome.changes.length === 0) {
+    outcome.notices.push({
+      level: "warning",
+      message: `no local change is called ${flags.only.join(" or ")}. \`kitbag status\` names them.`,
+    });
+  }
   const isEdited = outcome.notices.some(({ level }) => level === "edited");
   if (resolved && cacheable && !flags.dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
     const { notices = [] } = fitResult(outcome, call.verb);

@@ -46,7 +46,7 @@ brokenHomeTest("claude");
 
 clientTest(
   "claude",
-  "a hook that a skill gains as a plugin runs only after an attended sync",
+  "a hook that a skill gains as a plugin runs only after a yes",
   async (home, { ask }) => {
     await home.commit("team", KIT);
     await home.run(`add file://${home.path("team")} --cooldown 0 -a claude -g -y`);
@@ -55,10 +55,10 @@ clientTest(
       "skills/brew-oolong/.claude-plugin/plugin.json": '{ "name": "brew-oolong" }',
       "skills/brew-oolong/hooks/hooks.json": JSON.stringify({ hooks }),
     });
-    assert.match((await home.run("sync --quiet")).text, /brew-oolong/);
+    assert.match((await home.run("sync --quiet")).text, /waits for your yes .*new powers: hook/);
     assertSent(await ask(), { "Brews a pot of oolong.": 1 });
     assert.ok(!home.exists("ran"));
-    await home.run("sync");
+    await home.run("update -y");
     await ask();
     assert.ok(home.exists("ran"));
   },

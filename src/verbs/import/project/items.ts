@@ -1,6 +1,7 @@
 // Skills, subagents and commands.
 import { orElse } from "../../../base/errors.ts";
 import { sameJson } from "../../../base/json.ts";
+import { isLitter } from "../../../base/litter.ts";
 import { basename } from "../../../base/path.ts";
 import { FOLDER_MARKER } from "../../../base/paths.ts";
 import { encode } from "../../../base/text.ts";
@@ -10,7 +11,6 @@ import type { Item, Skill } from "../../../sources/item.ts";
 import { KINDS } from "../../../sources/kinds.ts";
 import { readMarkdownItem } from "../../../sources/markdown_item.ts";
 import { readSkill, SKILL_FILE, skillFileIn } from "../../../sources/skill.ts";
-import { LITTER } from "../find_content.ts";
 import { withoutRivalKeys } from "./rivals.ts";
 import type { Survey } from "./survey.ts";
 
@@ -60,7 +60,7 @@ export function findSkills(survey: Survey): Map<string, Skill> {
         survey.leave(name, "they are no skill that can be read");
         continue;
       }
-      skill.files = new Map([...skill.files].filter(([file]) => !LITTER.test(file)));
+      skill.files = new Map([...skill.files].filter(([file]) => !isLitter(file)));
       // The output goes to the same folder, so a skill moves only with all its files.
       const names = [...skill.files.keys()].map((file) => file === SKILL_FILE ? skillFileIn(tree, folder) : file);
       if (!skills.has(skill.name) && names.filter((file) => !survey.admits(`${folder}/${file}`)).length > 0) {

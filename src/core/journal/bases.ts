@@ -1,0 +1,55 @@
+// The texts that kitbag installed from the user's kit. A merge needs them once both the kit and the disk have changed.
+// Each transaction adds one file, so that a large install pays for one write.
+import { Disk } from "../../base/disk.ts";
+import { orElse } from "../../base/errors.ts";
+import { encode } from "../../base/text.ts";
+import { removeIfPresent, writeBytes } from "../../base/write.ts";
+import { parseStored, storedText } from "../stored/mod.ts";
+
+/** By hash, a text and the places on the disk that it is the base of. */
+export type Bases = Record<string, { text: string; places: string[] }>;
+
+const folderOf = (home: string): string => `${home}/journal/bases`;
+
+/** Oldest first. */
+function packsOf(home: string): string[] {
+  const ids = new Disk().list(folderOf(home)).filter((name) => /^\d+\.json$/.test(name)).map((name) => parseInt(name));
+  return ids.sort((a, b) => a - b).map((id) => `${folderOf(home)}/${id}.json`);
+}
+
+/** A pack is not flushed, so a crash may have cut it short. Without its texts, a merge is a conflict. */
+function readPack(path: string): Bases {
+  return orElse(() => parseStored("bases", new Disk().text(path) ?? "", path).bases as Bases) ?? {};
+}
+
+function writePack(path: string, bases: Bases): void {
+  writeBytes(`${path}.new`, encode(storedText("bases", { bases }, JSON.stringify)), 0o600, false);
+  Deno.renameSync(`${path}.new`, path);
+}
+
+export function saveBases(home: string, transaction: number, bases: Bases): void {
+  if (Object.keys(bases).length === 0) return;
+  Deno.mkdirSync(folderOf(home), { recursive: true, mode: 0o700 });
+  writePack(`${folderOf(home)}/${transaction}.json`, bases);
+}
+
+export function loadBase(home: string, digest: string): Uint8Array | undefined {
+  for (const path of packsOf(home).reverse()) {
+    const text = readPack(path)[digest]?.text;
+    if (text !== undefined) return encode(text);
+  }
+}
+
+/** Folds all but the newest `retained` packs into one, which has the last text of each place. */
+export function pruneBases(home: string, retained: number): void {
+  const [oldest, ...later] = packsOf(home).slice(0, -retained);
+  if (oldest === undefined || later.length === 0) return;
+  const newest = new Map<string, [digest: string, text: string]>();
+  for (const [digest, { text, places }] of [oldest, ...later].flatMap((path) => Object.entries(readPack(path)))) {
+    for (const place of places) newest.set(place, [digest, text]);
+  }
+  const folded: Bases = {};
+  for (const [place, [digest, text]] of newest) (folded[digest] ??= { text, places: [] }).places.push(place);
+  writePack(oldest, folded);
+  for (const path of later) removeIfPresent(path);
+}

@@ -1,0 +1,48 @@
+// How `--only`, `keep` and the like name a thing: as `status` prints it, or by the path of a live file.
+import type { Context } from "../base/context.ts";
+import type { Json } from "../base/json.ts";
+import { commaList } from "../base/lists.ts";
+import { basename } from "../base/path.ts";
+import { absolutePath, isWithin } from "../base/paths.ts";
+import type { Part, Subject } from "../core/artifact.ts";
+import type { Claim } from "../core/plan/claims.ts";
+
+export interface Nameable extends Subject {
+  /** For one item of a list, that item. */
+  detail?: string;
+  path: string;
+}
+
+export function detailOf(part: Part | undefined): string | undefined {
+  const item: Json | undefined = part?.kind === "entry" && part.item && "equals" in part.item
+    ? part.item.equals
+    : undefined;
+  return item === undefined || typeof item === "string" ? item : JSON.stringify(item);
+}
+
+export function nameableOf({ artifact, receipt, path, part }: Claim, file?: string): Nameable {
+  const subject = (artifact ?? receipt)?.subject ?? { kind: "file", name: path };
+  return { ...subject, detail: detailOf(part), path: [artifact?.path ?? path, file ?? []].flat().join("/") };
+}
+
+/** Returns a name with a path in it made absolute, so that it means the same from any folder. */
+export function settledName(typed: string, { home, cwd }: Pick<Context, "home" | "cwd">): string {
+  return /^(?:~|\.\.?)?\//.test(typed) ? absolutePath(typed, home, cwd) : typed;
+}
+
+/** A name also stands for the keys and files below it, as `permissions` does for `permissions.allow`. */
+export function isNamed({ kind, name, detail, path }: Nameable, settled: string): boolean {
+  if (settled.startsWith("/")) return isWithin(settled, path);
+  const full = detail === undefined ? name : `${name} ${detail}`;
+  return [name, full, detail, `${kind} ${name}`, `${kind} ${full}`, basename(path)].includes(settled) ||
+    name.startsWith(`${settled}.`) || name.startsWith(`${settled}/`) ||
+    path.endsWith(`/${name}${settled.slice(name.length)}`) &&
+      settled.startsWith(`${name}/`);
+}
+
+/** Returns the names that a flag was given. A path or a permission may hold a comma, and any other value is a list. */
+export function namesOf(values: readonly string[] | undefined, context: Context): string[] | undefined {
+  return values?.flatMap((value) => /[(/]/.test(value) ? value : commaList([value]) ?? []).map((name) =>
+    settledName(name, context)
+  );
+}

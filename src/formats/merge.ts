@@ -1,0 +1,175 @@
+// The one merge of two versions of a text or a value. The way back uses it, and so does the pull of a kit.
+import { diffArrays } from "diff";
+import { orElse } from "../base/errors.ts";
+import { canonicalJson, isObject, type Json, sameJson, valueAt } from "../base/json.ts";
+import { formatOf, isWholeList, parseFile } from "./data.ts";
+import type { EntryFormat } from "./editor.ts";
+import { linesOf } from "./markdown.ts";
+import { withFileData } from "./rewrite.ts";
+
+export interface Sides<T> {
+  base: T;
+  ours: T;
+  theirs: T;
+}
+
+export const CONFLICT = Symbol("conflict");
+
+/** The lines that take the place of those from `start` up to `end`. */
+interface Hunk {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+/** With an ending on every line, text that is added at the end does not change the line above it. */
+function endedLines(text: string): string[] {
+  return text === "" ? [] : linesOf(text.replace(/\n?$/, "\n"));
+}
+
+function hunksOf(base: string[], edited: string[]): Hunk[] {
+  const hunks: Hunk[] = [];
+  let at = 0;
+  for (const { added, removed, count, value } of diffArrays(base, edited)) {
+    if ((added || removed) && hunks.at(-1)?.end !== at) hunks.push({ start: at, end: at, lines: [] });
+    if (!added) at += count;
+    const last = hunks.at(-1);
+    if (last && added) last.lines = last.lines.concat(value);
+    if (last && removed) last.end = at;
+  }
+  return hunks;
+}
+
+/** Returns one text with all lines of both. The lines that they share stand once. */
+export function unionOfLines(ours: string, theirs: string): string {
+  const theirLines = endedLines(theirs);
+  const known = new Set(
+    theirLines.map((line) => line.trim()).filter((line) => /\p{L}/u.test(line) && !line.startsWith("```")),
+  );
+  return diffArrays(theirLines, endedLines(ours))
+    .flatMap(({ added, value }) => added ? value.filter((line) => !known.has(line.trim())) : value).join("");
+}
+
+/** What to do where both sides' edits touch: give up, keep all that either added, or take theirs. */
+type OnTouch = "conflict" | "keep-additions" | "theirs";
+
+function mergeLines({ base, ours, theirs }: Sides<string>, onTouch: OnTouch): string | undefined {
+  const lines = endedLines(base);
+  const hunks = hunksOf(lines, endedLines(theirs));
+  const theirHunks = [...hunks];
+  const isAddition = ({ start, end }: Hunk): boolean => start === end;
+  for (const hunk of hunksOf(lines, endedLines(ours))) {
+    const touched = theirHunks.filter(({ start, end }) => start <= hunk.end && hunk.start <= end);
+    const [first] = touched;
+    if (!first) hunks.push(hunk);
+    else if (sameJson(first, hunk) || onTouch === "theirs") continue;
+    else if (onTouch === "conflict" || touched.some(({ start, end }) => start < hunk.end && hunk.start < end)) {
+      return undefined;
+    } else if (isAddition(hunk) && isAddition(first)) {
+      first.lines = linesOf(unionOfLines(hunk.lines.join(""), first.lines.join("")));
+    } else hunks.push(hunk);
+  }
+  hunks.sort((a, b) => b.start - a.start || b.end - a.end);
+  const merged = hunks.reduce((all, { start, end, lines }) => all.slice(0, start).concat(lines, all.slice(end)), lines);
+  const decidesEnding = ours.endsWith("\n") === base.endsWith("\n") ? theirs : ours;
+  return decidesEnding.endsWith("\n") ? merged.join("") : merged.join("").replace(/\n$/, "");
+}
+
+/** Codex appends a line to a `.rules` file for each approval. Gives nothing unless each changed line is a whole rule. */
+function mergeRuleLines(sides: Sides<string>): string | undefined {
+  const linesIn = (text: string): Set<string> => new Set(text.split("\n").filter(Boolean));
+  const base = linesIn(sides.base);
+  const ours = linesIn(sides.ours);
+  const theirs = linesIn(sides.theirs);
+  const changed = [...ours.symmetricDifference(base), ...theirs.difference(base)];
+  if (!changed.every((line) => /^(?:#.*|\w+\(.*\))$/.test(line))) return undefined;
+  const kept = sides.theirs.trimEnd().split("\n").filter((line) => ours.has(line) || !base.has(line));
+  return `${[...kept, ...ours.difference(base).difference(theirs)].join("\n").trimStart()}\n`;
+}
+
+/** Returns the `items` that `list` lacks. */
+export function lacking(list: readonly Json[], items: readonly Json[]): Json[] {
+  const held = new Set(list.map((item) => canonicalJson(item)));
+  return items.filter((item) => !held.has(canonicalJson(item)));
+}
+
+function mergeLists({ base, ours, theirs }: Sides<Json[]>): Json[] | typeof CONFLICT {
+  const added = lacking(theirs, lacking(base, ours));
+  const removed = lacking(ours, base);
+  // A map in a list has no name, so one that both sides replaced may have been edited in two ways.
+  const replacedByBoth = lacking(theirs, removed);
+  const isEditedTwice = [replacedByBoth, added, lacking(ours, lacking(base, theirs))].every((items) =>
+    items.some(isObject)
+  );
+  return isEditedTwice ? CONFLICT : [...lacking(removed, theirs), ...added];
+}
+
+type Value = Json | undefined;
+
+/** Merges maps by key and lists by item. A list or map that is gone has lost its entries. */
+export function mergeValues(
+  sides: Sides<Value>,
+  format: EntryFormat,
+  key: readonly string[] = [],
+  theirsWin = false,
+): Value | typeof CONFLICT {
+  const { base, ours, theirs } = sides;
+  if (sameJson(ours, theirs) || sameJson(base, ours)) return theirs;
+  if (sameJson(base, theirs)) return ours;
+  const present = [base, ours, theirs].filter((value) => value !== undefined);
+  if (present.every(Array.isArray) && !isWholeList(format, key)) {
+    const list = mergeLists({ base: base ?? [], ours: ours ?? [], theirs: theirs ?? [] } as Sides<Json[]>);
+    return list === CONFLICT && theirsWin ? theirs : list;
+  }
+  if (!present.every(isObject)) return theirsWin ? theirs : CONFLICT;
+  const members: [string, Json][] = [];
+  for (const name of new Set([theirs, ours].flatMap((map) => Object.keys(map ?? {})))) {
+    const at = (map: Value): Value => valueAt(map, [name]);
+    const member = mergeValues(
+      { base: at(base), ours: at(ours), theirs: at(theirs) },
+      format,
+      [...key, name],
+      theirsWin,
+    );
+    if (member === CONFLICT) return CONFLICT;
+    if (member !== undefined) members.push([name, member]);
+  }
+  return Object.fromEntries(members);
+}
+
+/** By lines, two items that were added to one list would conflict. The lines only give both sides' comments. */
+function mergeEntries(path: string, sides: Sides<string>, theirsWin = false): string | undefined {
+  const parse = (text: string): Json => parseFile(path, text);
+  const wanted = mergeValues(
+    { base: parse(sides.base), ours: parse(sides.ours), theirs: parse(sides.theirs) },
+    formatOf(path),
+    [],
+    theirsWin,
+  );
+  if (wanted === CONFLICT) return undefined;
+  const byLines = mergeLines(sides, "theirs") ?? sides.theirs;
+  const text = orElse(() => parse(byLines)) === undefined ? sides.theirs : byLines;
+  return withFileData(path, text, wanted ?? {}, [sides.ours, sides.theirs]);
+}
+
+const DATA = /\.(?:jsonc?|toml|ya?ml)$/;
+
+/** Instructions grow by a line here and a line there, on several machines at once, and no line depends on another. */
+const INSTRUCTIONS = /(?:^|\/)(?:instructions\/[^/]+|CLAUDE|AGENTS|GEMINI|QWEN)\.md$/;
+
+/** Returns the text with both sides' edits, or nothing if they conflict. `path` tells what kind of text it is. */
+export function mergeTexts(path: string, sides: Sides<string>): string | undefined {
+  const { base, ours, theirs } = sides;
+  if (ours === theirs || ours === base) return theirs;
+  if (theirs === base) return ours;
+  const byLines = (): string | undefined => mergeLines(sides, INSTRUCTIONS.test(path) ? "keep-additions" : "conflict");
+  if (DATA.test(path)) return orElse(() => mergeEntries(path, sides), byLines);
+  return (path.endsWith(".rules") ? mergeRuleLines(sides) : undefined) ?? byLines();
+}
+
+/** Returns the text with both sides' edits, and with the winner's where they conflict. */
+export function settleTexts(path: string, { base, ours, theirs }: Sides<string>, winner: "ours" | "theirs"): string {
+  const sides = winner === "theirs" ? { base, ours, theirs } : { base, ours: theirs, theirs: ours };
+  return (DATA.test(path) ? orElse(() => mergeEntries(path, sides, true)) : undefined) ?? mergeLines(sides, "theirs") ??
+    sides.theirs;
+}

@@ -1,0 +1,258 @@
+import { furtherSettings } from "../../installers/native/mod.ts";
+import { isEmptyContainer, type Leaf, leavesOf } from "../../installers/native/settings.ts";
+import { hasProfiles } from "../agents/claude/profiles.ts";
+import { type ScopeContext, settingsFile } from "../agents/loading/places.ts";
+import { isStatePath, stateKeyOf } from "../agents/machine_state.ts";
+import type { Context } from "../base/context.ts";
+import { inFile, orElse } from "../base/errors.ts";
+import { canonicalJson, type Json, parseExactly, valueAt } from "../base/json.ts";
+import { relative } from "../base/path.ts";
+import { isWithin, shellQuote } from "../base/paths.ts";
+import { decodeLossily } from "../base/text.ts";
+import { type EntryArtifact, isRecognised, type Part } from "../core/artifact.ts";
+import { revertPart } from "../core/parts.ts";
+import { type Claim, partId } from "../core/plan/claims.ts";
+import type { Difference } from "../core/plan/compare.ts";
+import { detailOf } from "../engine/naming.ts";
+import { parseData, parseFile } from "../formats/data.ts";
+import type { EntryFormat } from "../formats/editor.ts";
+import { CONFLICT, mergeValues } from "../formats/merge.ts";
+import type { Doubt } from "../gate/doubt.ts";
+import type { Setting } from "../gate/logins.ts";
+import { doubtsAboutLoss } from "../gate/losses.ts";
+import { textsIn } from "../gate/mod.ts";
+import { providerFile } from "../kit/claude_variables.ts";
+import { nativeName, nativePlace, recordNativeModes } from "./files.ts";
+import type { Home } from "./homes.ts";
+import { KitWriter } from "./kit_writer.ts";
+import { type SettingsPlaces, SettingsWriter } from "./layers.ts";
+import { belongsIn, bothChanged, type Offer, offerAt, offerOfNew } from "./offer.ts";
+import { losesVariable, portableValue } from "./portable.ts";
+import { Survey } from "./survey.ts";
+
+// What this machine added, changed or removed in its files of settings.
+
+/** A live file that holds entries. */
+interface SettingsFile {
+  path: string;
+  format: EntryFormat;
+  home: Home;
+  kind: "setting" | "provider";
+  /** The top-level keys that the agent saves by itself. */
+  selfSaved?: readonly string[];
+  /** The key that holds MCP servers, which are declared apart. */
+  serversKey?: readonly string[];
+  /** It is the file that `ID.settings` is for. */
+  isMain?: boolean;
+}
+
+function settingsFilesOf(home: Home, context: ScopeContext): SettingsFile[] {
+  const { agent, agent: { user: { settings, mcp, hook } }, folder } = home;
+  const selfSaved = settings?.selfSaved;
+  const pathOf = (place: Parameters<typeof settingsFile>[0]): string => settingsFile(place, home, context);
+  const declared = [settings, mcp, hook && "format" in hook ? hook : undefined].flatMap((place) =>
+    place ? { path: pathOf(place), format: place.format, isMain: place === settings } : []
+  );
+  const further = settings
+    ? furtherSettings(home, context).map((path) => ({ path, format: settings.format, isMain: false }))
+    : [];
+  const files = [...Map.groupBy([...declared, ...further], ({ path }) => path).values()].flatMap(([first]) =>
+    first ?? []
+  )
+    .filter(({ path, isMain }) => isMain || (isWithin(folder, path) && !isStatePath(agent, relative(folder, path))))
+    .map((file): SettingsFile => {
+      const serversKey = mcp && pathOf(mcp) === file.path ? mcp.key : undefined;
+      return { ...file, home, kind: "setting", selfSaved, serversKey };
+    });
+  const provider: SettingsFile = { path: providerFile(folder), format: "env", home, kind: "provider" };
+  return hasProfiles(agent.id) ? [...files, provider] : files;
+}
+
+function startsWith(key: readonly string[], start: readonly string[]): boolean {
+  return start.every((name, depth) => key[depth] === name);
+}
+
+/** Returns the entries of a file, less the hooks that kitbag wrote. */
+function leavesIn(survey: Survey, path: string, format: EntryFormat): Leaf[] {
+  const hooks = survey.partsIn(path).flatMap(({ part }) => part && isRecognised(part) ? [part] : []);
+  return inFile(path, () => {
+    const text = hooks.reduce((rest, part) => revertPart(rest, part, undefined, {}), survey.disk.text(path) ?? "");
+    return leavesOf(parseData(text, format), format);
+  });
+}
+
+/** A hook of ours is known by its command even where there is no receipt for it. */
+function isOurs({ key, value }: Leaf, { kitbagHome }: Context): boolean {
+  if (key[0] !== "hooks" && key[0] !== "statusLine") return false;
+  const text = JSON.stringify(value);
+  return isEmptyContainer(valueAt(value, ["hooks"])) || text.includes(`${kitbagHome}/`) ||
+    text.includes(".agents/kitbag/");
+}
+
+function selfSavedDoubt(path: string, name: string, value: Json | undefined): Doubt {
+  return {
+    path,
+    reason: `${name} = ${JSON.stringify(value ?? null)} was saved by the agent itself`,
+    remedy: `\`kitbag push --only ${shellQuote(name)}\` makes it every machine's.`,
+    needs: "yes",
+  };
+}
+
+function placesFor(survey: Survey, kit: KitWriter, { path, format, home, kind, isMain }: SettingsFile): SettingsPlaces {
+  const { profile, agent: { id }, slot } = home;
+  const values = survey.valuesFor(slot);
+  if (kind === "provider") return { live: path, declared: kit.at(profile, id, "provider"), values: undefined };
+  if (isWithin(home.folder, path)) recordNativeModes(survey, kit, home, path);
+  if (!isMain) return { live: path, file: nativePlace(kit, home, path), values };
+  const file = `${kit.kit}/${nativeName(home)}.${format === "toml" ? "toml" : "json"}`;
+  return { live: path, declared: kit.at(profile, id, "settings"), file, values };
+}
+
+/** Returns the offers of the entries that no artifact claims. */
+function newEntries(
+  survey: Survey,
+  file: SettingsFile,
+  leaves: readonly Leaf[],
+  emptied: ReadonlySet<string>,
+): Offer[] {
+  const { path, format, home: { agent, slot }, kind, serversKey, selfSaved } = file;
+  const claims = survey.partsIn(path);
+  const isFirst = !survey.resolved.records.has(slot);
+  const isContainer = ({ artifact }: Claim): boolean => artifact?.kind === "entry" && isEmptyContainer(artifact.value);
+  const claimed = new Set(claims.flatMap(({ part }) => part ? partId(part) : []));
+  const holders = new Set(
+    claims.filter((claim) => !isContainer(claim)).flatMap(({ part }) => part ? partId(part) : []),
+  );
+  const state = new Set<string>();
+  let places: [KitWriter, SettingsPlaces] | undefined;
+  const offers = leaves.flatMap((leaf): Offer[] => {
+    const { key, item, value } = leaf;
+    const name = key.join(".");
+    const part: Part = { kind: "entry", format, key, item };
+    const isHeld = key.some((_, depth) => holders.has(canonicalJson(key.slice(0, depth + 1))));
+    if (claimed.has(partId(part)) || isHeld || (serversKey && startsWith(key, serversKey))) return [];
+    const stateKey = stateKeyOf(agent, key, value);
+    if (stateKey) state.add(stateKey);
+    // Removing an entry can leave its map or list behind, and nobody chose that.
+    const isLeftover = isEmptyContainer(value) && !item && !isFirst && !emptied.has(name);
+    if (stateKey || isLeftover || isOurs(leaf, survey.context) || (name === "$schema" && leaves.length === 1)) {
+      return [];
+    }
+    return [{
+      ...offerOfNew({ kind, name, detail: detailOf(part), path }, slot, part),
+      value,
+      doubts: selfSaved?.includes(key[0] ?? "") && !isFirst ? [selfSavedDoubt(path, name, value)] : [],
+      write(kit) {
+        if (places?.[0] !== kit) places = [kit, placesFor(survey, kit, file)];
+        SettingsWriter.for(survey, ...places).edits.push({ key, isItem: item !== undefined, to: value });
+      },
+    }];
+  });
+  const message = `this machine's own state stays here: ${[...state].join(", ")}`;
+  if (state.size > 0) survey.notices.push({ level: "info", path, message });
+  return offers;
+}
+
+/** Returns the kit's value for an entry as it is written there, with its placeholders. */
+function asWritten(survey: Survey, { origin, key }: EntryArtifact): Json {
+  if (origin.via !== "entry") return null;
+  const data = orElse(() => parseFile(origin.path, survey.disk.text(origin.path) ?? ""));
+  const listed = origin.declared && /\.ya?ml$/.test(origin.path) && valueAt(data, origin.declared.key.slice(0, 2));
+  const layers = listed ? [listed].flat().map((layer) => valueAt(layer, ["merge"]) ?? layer) : [data];
+  return layers.map((layer) => valueAt(layer, key)).findLast((value) => value !== undefined) ?? null;
+}
+
+function changedEntry(survey: Survey, difference: Difference, artifact: EntryArtifact): Offer {
+  const { side, base, kit, disk } = difference;
+  const { path, format, key, item, origin, ifAbsent } = artifact;
+  const offer = offerAt(difference);
+  const { declared, path: holder } = origin.via === "entry" ? origin : { declared: undefined, path: "" };
+  const values = offer.kind === "provider" ? undefined : survey.valuesFor(offer.slot);
+  const baseText = side === "both" ? base?.content?.() : undefined;
+  const merged = baseText &&
+    mergeValues({ base: parseExactly(decodeLossily(baseText)), ours: disk?.value, theirs: kit?.value }, format, key);
+  const isConflict = side === "both" && !ifAbsent && (merged === undefined || merged === CONFLICT);
+  const to = merged === undefined || merged === CONFLICT ? disk?.value : merged;
+  const written = item || to === undefined ? null : asWritten(survey, artifact);
+  if (losesVariable(written, portableValue(to ?? null, values, written))) {
+    return { ...offer, conflict: belongsIn(holder, offer.name, "The kit fills it in from a variable") };
+  }
+  const home = survey.homes.find(({ slot }) => slot === offer.slot);
+  const newFile = home && declared && `${declared.kit}/${nativeName(home)}.${format === "toml" ? "toml" : "json"}`;
+  return {
+    ...offer,
+    value: disk ? disk.value : kit?.value,
+    theirs: isConflict ? kit?.value : undefined,
+    conflict: isConflict ? bothChanged(offer.name, "The kit has another value") : undefined,
+    isSelfSaved: ifAbsent,
+    doubts: ifAbsent ? [selfSavedDoubt(path, offer.name, disk?.value)] : [],
+    write: (writer) =>
+      SettingsWriter.for(survey, writer, { live: path, declared, file: declared ? newFile : holder, values })
+        .edits.push({ key, isItem: item !== undefined, from: kit?.value, to }),
+  };
+}
+
+/** Gives each offer of one file the gate's doubts, which depend on the file's other entries too. */
+function addDoubts(survey: Survey, path: string, leaves: readonly Leaf[], offers: readonly Offer[]): void {
+  const { gate } = survey;
+  const settingOf = ({ places: [place], value = null }: Offer): Setting => (
+    { key: place?.part?.kind === "entry" ? place.part.key : [], value }
+  );
+  const settingsThat = (action: Offer["action"]): Setting[] =>
+    offers.filter((each) => each.action === action).map(settingOf);
+  const ours = survey.partsIn(path).flatMap(({ artifact, receipt }) =>
+    receipt && artifact?.kind === "entry" && artifact.origin.via === "entry" ? [artifact] : []
+  );
+  const loss = doubtsAboutLoss(path, ours, settingsThat("removed"), settingsThat("added"));
+  // The launcher guards the login of a profile whose provider.env names a server.
+  const ofProviders = gate.doubtsAboutProviders(path, offers[0]?.kind === "provider" ? [] : leaves);
+  for (const offer of offers) {
+    const setting = settingOf(offer);
+    offer.doubts.push(
+      ...offer.action === "removed" ? loss : gate.doubtsAboutSetting(path, setting),
+      ...ofProviders(setting),
+    );
+  }
+}
+
+/** `differences` are those of entries. The second result has the texts of the settings that may name a file. */
+export function settingOffers(survey: Survey, differences: readonly Difference[]): [Offer[], Map<Home, string[]>] {
+  const { disk, context } = survey;
+  const changedByFile = Map.groupBy(differences, ({ claim }) => claim.path);
+  const files = survey.homes.flatMap((home) => settingsFilesOf(home, context)).filter(({ path }) =>
+    orElse(() => disk.typeOf(path)) === "file" && !survey.isAccountedFor(path) && !survey.isInAccountedFolder(path)
+  );
+  for (const { path } of files) survey.accountFor(path);
+  const fileByReal = Map.groupBy(files, ({ path }) => disk.real(path));
+  const texts = new Map<Home, string[]>();
+  const offers = [...new Set([...fileByReal.keys(), ...changedByFile.keys()])].flatMap((real) => {
+    const [file] = fileByReal.get(real) ?? [];
+    const changed = (changedByFile.get(real) ?? []).flatMap((difference) => {
+      const { artifact } = difference.claim;
+      return artifact?.kind === "entry" ? { difference, artifact } : [];
+    });
+    const { path = real, format = "json" } = file ?? changed[0]?.artifact ?? {};
+    return survey.orSkip(path, () => {
+      const leaves = leavesIn(survey, path, format);
+      const ofFile = changed.map(({ difference, artifact }) => changedEntry(survey, difference, artifact));
+      const emptied = new Set(ofFile.flatMap(({ action, name }) => action === "removed" ? name : []));
+      const all = file ? [...ofFile, ...newEntries(survey, file, leaves, emptied)] : ofFile;
+      if (all.length > 0) addDoubts(survey, path, leaves, all);
+      if (file) texts.getOrInsert(file.home, []).push(...namingTexts(file.home, leaves, all));
+      return all;
+    });
+  });
+  return [offers, texts];
+}
+
+/** Settings that name a path to allow or forbid it, and not because they need it. */
+const ACCESS_KEYS = /permission|sandbox|deny|allow|exclude|ignore/i;
+
+/** Returns the texts of the settings that travel, and would need any file that they name. */
+function namingTexts({ agent }: Home, leaves: readonly Leaf[], offers: readonly Offer[]): string[] {
+  const withheld = new Set(offers.filter(({ doubts }) => doubts.length > 0).map(({ value }) => value));
+  return leaves.filter(({ key, value }) =>
+    (key[0] === "hooks" || !key.some((name) => ACCESS_KEYS.test(name))) && !withheld.has(value) &&
+    !stateKeyOf(agent, key, value)
+  ).flatMap(({ value }) => textsIn(value));
+}

@@ -1,0 +1,64 @@
+import { mergeTexts, settleTexts, unionOfLines } from "../../src/formats/merge.ts";
+import * as fc from "../support/fast_check.ts";
+import { assert } from "../support/home.ts";
+
+const SEEDED = { seed: 7, numRuns: 300 };
+const textOf = (lines) => lines.map((line) => `${line}\n`).join("");
+const merge = (path, base, ours, theirs) => mergeTexts(path, { base, ours, theirs });
+const subset = fc.subarray(["Read", "Grep", "Edit", "Write", "Bash"]);
+
+Deno.test("edits of lines that do not touch both arrive, whichever side is ours", () => {
+  const edits = fc.array(fc.constantFrom("none", "ours", "theirs", "both alike"), { minLength: 1, maxLength: 8 });
+  fc.assert(
+    fc.property(edits, (editors) => {
+      const as = (...sides) =>
+        textOf(editors.flatMap((editor, at) => [sides.includes(editor) ? `new ${at}` : `old ${at}`, `between ${at}`]));
+      const [ours, theirs] = [as("ours", "both alike"), as("theirs", "both alike")];
+      assert.equal(merge("a.md", as(), ours, theirs), as("ours", "theirs", "both alike"));
+      assert.equal(merge("a.md", as(), theirs, ours), as("ours", "theirs", "both alike"));
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("a merged list has what either side added, and nothing that either removed", () => {
+  fc.assert(
+    fc.property(subset, subset, subset, (base, ours, theirs) => {
+      const expected = [...new Set([...ours, ...theirs])]
+        .filter((item) => !base.includes(item) || (ours.includes(item) && theirs.includes(item))).sort();
+      const json = merge("s.json", ...[base, ours, theirs].map((allow) => JSON.stringify({ allow }, null, 2)));
+      assert.deepEqual(JSON.parse(json).allow.sort(), expected);
+      const rules = merge("a.rules", ...[base, ours, theirs].map((list) => textOf(list.map((item) => `${item}()`))));
+      assert.deepEqual((rules.match(/\w+/g) ?? []).sort(), expected);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("two edits of one line, value or hook conflict, and a settlement keeps the other edits", () => {
+  const lines = { base: "a\n-\nb\n-\nc\n", ours: "A\n-\nmine\n-\nc\n", theirs: "a\n-\ntheirs\n-\nC\n" };
+  for (const path of ["a.md", "CLAUDE.md"]) assert.equal(mergeTexts(path, lines), undefined);
+  assert.equal(settleTexts("a.md", lines, "ours"), "A\n-\nmine\n-\nC\n");
+  assert.equal(settleTexts("a.md", lines, "theirs"), "A\n-\ntheirs\n-\nC\n");
+  assert.equal(merge("c.toml", "a = 1\n", "a = 2\n", "a = 3\n"), undefined);
+  assert.equal(merge("s.json", ...["a", "b", "c"].map((run) => JSON.stringify({ hooks: [{ run }] }))), undefined);
+});
+
+Deno.test("instructions keep what both sides appended, and a script does not guess", () => {
+  assert.equal(merge("CLAUDE.md", "a\n", "a\nmine\nsame\n", "a\nsame\ntheirs\n"), "a\nmine\nsame\ntheirs\n");
+  assert.equal(merge("run.sh", "a\n", "a\nmine\n", "a\ntheirs\n"), undefined);
+});
+
+Deno.test("a union has each line of both texts once", () => {
+  fc.assert(
+    fc.property(
+      fc.shuffledSubarray(["a", "b", "c", "d"]),
+      fc.shuffledSubarray(["b", "c", "d", "e"]),
+      (ours, theirs) => {
+        const lines = unionOfLines(textOf(ours), textOf(theirs)).split("\n").filter(Boolean);
+        assert.deepEqual(lines.sort(), [...new Set([...ours, ...theirs])].sort());
+      },
+    ),
+    SEEDED,
+  );
+});
