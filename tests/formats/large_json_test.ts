@@ -47,7 +47,8 @@ Deno.test("strict JSON is exactly what JSON.parse takes", () => {
       } catch {
         return void assert.throws(() => parseJsonText(text, "json"), { name: "KitbagError" });
       }
-      assert.deepEqual(parseJsonText(text, "json"), expected);
+      // An integer beyond 2^53 keeps its spelling, and becomes a number only by way of its text.
+      assert.equal(JSON.stringify(JSON.parse(JSON.stringify(parseJsonText(text, "json")))), JSON.stringify(expected));
     }),
     { numRuns: 5000, seed: 1 },
   );
