@@ -10,6 +10,7 @@ import { hook } from "./hook.ts";
 import type { Installer } from "./installer.ts";
 import { kitHooks } from "./kit_hooks/mod.ts";
 import { native } from "./native/mod.ts";
+import { repository } from "./repository.ts";
 import { statusline } from "./statusline.ts";
 import { wezterm } from "./wezterm/mod.ts";
 
@@ -18,6 +19,7 @@ const INSTALLERS: readonly Installer[] = [
   hook,
   content,
   native,
+  repository,
   kitHooks,
   claude,
   codex,

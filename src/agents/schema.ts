@@ -41,7 +41,7 @@ const rulePlaceSchema = strict({
   hiddenFromAbove: z.optional(z.boolean()),
   /** One person's own file in a project, which no plan may count on or give way to. */
   personal: z.optional(z.boolean()),
-  /** A project gets one of these, to import this file whatever hides it for one person. */
+  /** A project gets the first of these that is free, as a link to this file, whatever hides it for one person. */
   importedBy: z.optional(z.array(path)),
   /** The agent loads what an `@path` in this file names. */
   imports: z.optional(z.boolean()),

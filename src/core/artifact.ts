@@ -1,8 +1,8 @@
-import type { Origin } from "./origin.ts";
 import type { Notice, Remedy } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import type { EntryFormat, ListItem } from "../formats/editor.ts";
 import type { CommentSyntax } from "../formats/markers.ts";
+import type { Origin } from "./origin.ts";
 
 /** What a person calls an artifact, on any machine and for any agent. */
 export interface Subject {
@@ -125,6 +125,11 @@ export function isRecognised(part: Part | undefined): boolean {
 }
 
 export type Action = "create" | "update" | "replace" | "restore" | "remove";
+
+/** The label of a file that is gone only from where it was. */
+export const MOVED = "moved into the kit";
+/** The label of another tool's output, which ours replaces. */
+export const REGENERATED = "generated anew";
 
 /** One line of a plan, as a person or a script reads it. */
 export interface Change {

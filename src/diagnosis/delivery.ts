@@ -30,7 +30,7 @@ const NOWHERE = { paths: [], bytes: 0 };
 export function expectedBy({ installs }: ExaminedHome): ExpectedItem[] {
   return (["user", "project"] satisfies ScopeKind[]).flatMap((scope) =>
     (installs[scope]?.sources ?? []).flatMap((source) =>
-      source.items.filter(({ kind }) => !isDefinition(kind)).map((item) => ({ item, source, scope }))
+      source.items.filter(({ kind, lies }) => !isDefinition(kind) && !lies).map((item) => ({ item, source, scope }))
     )
   );
 }

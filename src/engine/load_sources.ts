@@ -13,8 +13,6 @@ import { countedKind, traitsOf } from "../sources/kinds.ts";
 import { repositoryId } from "../sources/location.ts";
 import { ownOutput } from "../sources/own_output.ts";
 import { hooksOf, leftOutNotices, submoduleNotices } from "../sources/parts.ts";
-// Few sources have a patch, and applying one needs a package.
-import defer * as patches from "../sources/patches.ts";
 import { storedPlugins } from "../sources/remote_plugins.ts";
 import { isInternal, select, type Selected, withPaths } from "../sources/select.ts";
 import type { Store } from "../sources/store.ts";
@@ -28,6 +26,9 @@ import { allRefusals, clashRefusal, type NamedSource, refusedNotices, withComman
 import { SourcePlaces } from "./source_places.ts";
 import { sourceLabel, type SourceRef } from "./source_refs.ts";
 import { type ChosenServer, chosenServer, type OfferedServer, offeredServers } from "./source_servers.ts";
+// Few sources have a patch, and applying one needs a package.
+import defer * as patches from "../sources/patches.ts";
+import defer * as ownFiles from "./team/own_files.ts";
 
 /** A source, read. Its `items` still include the disabled ones. */
 export interface LoadedSource extends SourceItems, Selected {
@@ -167,7 +168,10 @@ export class SourceLoader {
       entry.subdir ?? (location.type === "git" ? repositoryId(location.url).replace(":", "/") : location.path),
     );
     const isOutput = tree.isLive && !ref.kit ? ownOutput(disk, context.kitbagHome) : undefined;
-    const discovery = discover(tree, root, ownName, entry, { reading, fetched: places.pluginRoots(), isOutput });
+    const project = this.context.root ?? "";
+    const own = ref.inPlace && ownFiles.readOwnFiles(ref, { ...this.machine.contextAt(project), root: project });
+    const discovery = own?.discovery ??
+      discover(tree, root, ownName, entry, { reading, fetched: places.pluginRoots(), isOutput });
     const internal = entry.internal || !ref.isLocked && context.env.KITBAG_INSTALL_INTERNAL === "1";
     // Naming an item is asking for it, listed or not.
     const candidates = [...discovery.candidates, ...entry.unlisted || entry.only ? discovery.unlisted : []];
@@ -185,7 +189,7 @@ export class SourceLoader {
     const enabled = items.filter((item) => !isDisabled(this.intent, item.name, ref.disabled));
 
     const offered = offeredServers(tree, discovery.declared, entry.mcp !== undefined);
-    const servers = new Map(
+    const servers = own?.servers ?? new Map(
       entry.mcp?.map((each) => [each, chosenServer(offered, each, this.context.root !== undefined)]),
     );
     // With --only, a marketplace's other plugins are not wanted.
@@ -203,7 +207,7 @@ export class SourceLoader {
     );
     const isOfSelected = ({ path }: Notice): boolean => !unselected.some((each) => path && isWithin(each.path, path));
     notices.push(
-      ...[...leftOut, ...tree.notices, ...enabled.flatMap(htmlComments)].filter(isOfSelected),
+      ...[...leftOut, ...tree.notices, ...own ? [] : enabled.flatMap(htmlComments)].filter(isOfSelected),
       ...heldBackNotice(ref, selected),
       ...unchosenNotice(ref, offered.map((each) => each.name).filter((each) => !servers.has(each))),
     );

@@ -7,6 +7,7 @@ import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { projectRootOf } from "../base/git_folder.ts";
+import { projectKit } from "../base/paths.ts";
 import { maskText } from "../base/secrets.ts";
 import { encode, sameBytes, tryDecode } from "../base/text.ts";
 import { defaultMode } from "../base/write.ts";
@@ -96,11 +97,17 @@ export class Machine {
     throw new KitbagError(Exit.usage, "your home folder cannot be a project: its files are the user scope", { remedy });
   }
 
+  /** Whether a project follows its own kit, and the branch that is checked out is from before it had one. */
+  isBeforeItsKit(scope: string): boolean {
+    return followsOwnKit(this.state, scope) && this.disk.typeOf(scope) === "folder" &&
+      !this.disk.typeOf(`${projectKit(scope)}/profiles`);
+  }
+
   /** The scopes that a plan covers: the one that was named, else the user's and the current project's. */
   coveredScopes(flags: ScopeFlags): string[] {
-    const projects = Object.keys(this.state.scopes).filter((scope) => scope !== USER);
+    const projects = Object.keys(this.state.scopes).filter((scope) => scope !== USER && !this.isBeforeItsKit(scope));
     if (flags.allProjects) return flags.project ? projects : [USER, ...projects];
-    if (flags.global || flags.project) return [this.editedScope(flags)];
+    if (flags.global || flags.project) return [this.editedScope(flags)].filter((scope) => !this.isBeforeItsKit(scope));
     return [USER, ...projects.length > 0 && projects.includes(this.projectRoot()) ? [this.projectRoot()] : []];
   }
 }

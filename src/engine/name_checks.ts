@@ -70,7 +70,7 @@ function clashesIn(sources: readonly Holding[]): [Owned, Owned][] {
   const clashes: [Owned, Owned][] = [];
   for (const source of sources) {
     // An item with a place of its own takes nobody's name.
-    for (const item of source.items.filter(({ installAt }) => !installAt)) {
+    for (const item of source.items.filter(({ installAt, lies }) => !installAt && !lies)) {
       // File systems that ignore case would make two such names one file.
       const key = `${item.kind} ${item.name.toLowerCase()}`;
       const first = named.get(key);
@@ -113,7 +113,7 @@ export function clashRefusal(sources: readonly Holding[]): KitbagError[] {
 function unmetIn(sources: readonly Holding[]): (Owned & { error: KitbagError })[] {
   const items = sources.flatMap((source) => source.items);
   return sources.flatMap((source) =>
-    source.items.filter(({ installAt }) => !installAt).flatMap((item) =>
+    source.items.filter(({ installAt, lies }) => !installAt && !lies).flatMap((item) =>
       unmetLinks(item, items).slice(0, 1).map((unmet) => ({
         item,
         source,

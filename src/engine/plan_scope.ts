@@ -1,26 +1,26 @@
-import type { ScopeOptions, ScopeReport } from "../core/plan/options.ts";
-import type { Outcome, Request, ScopeRun } from "./request.ts";
-import { needsOf, optionsOf, touchedSlots } from "./scope_options.ts";
-import { isNamed, nameableOf } from "./naming.ts";
-import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
-import type { Artifact, Change, Report } from "../core/artifact.ts";
-import { receiptsIn } from "../core/receipts.ts";
-import { isOwn } from "../core/origin.ts";
 import { isSourceOwner, sourceOwner } from "../../installers/owners.ts";
+import { Exit, KitbagError, type Notice, orElse, orElseLater } from "../base/errors.ts";
 import { sharedGitFolder, workTreeOf } from "../base/git_folder.ts";
 import { sameJson } from "../base/json.ts";
+import type { Artifact, Change, Report } from "../core/artifact.ts";
+import { isOwn } from "../core/origin.ts";
 import { returnOriginals } from "../core/originals.ts";
 import { planScope } from "../core/plan/mod.ts";
+import type { ScopeOptions, ScopeReport } from "../core/plan/options.ts";
+import { receiptsIn } from "../core/receipts.ts";
 import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
 import type { Fetcher, NewRevision } from "./fetcher.ts";
 import type { MachineDraft } from "./machine.ts";
+import { isNamed, nameableOf } from "./naming.ts";
 import { reviewLock } from "./project_lock.ts";
+import type { Outcome, Request, ScopeRun } from "./request.ts";
 import { ResolvedScope } from "./resolve.ts";
 import { ScopeInstalls } from "./scope_installs.ts";
 import { failuresOf, moveNotice, refusalOf, sourceNoticesFor, waitingForYes } from "./scope_notices.ts";
+import { needsOf, optionsOf, touchedSlots } from "./scope_options.ts";
 import { addedKey, type SourceRef } from "./source_refs.ts";
-import defer * as team from "./team/mod.ts";
 import { heldNotice, heldUpdates, reviewOf, unlistedLosses } from "./updates.ts";
+import defer * as team from "./team/mod.ts";
 
 export interface Comparison {
   resolved: ResolvedScope<MachineDraft>;
@@ -289,6 +289,7 @@ export async function compareScope(
   // The plan that follows meets the same faults, and reports them.
   const report = planScope(machine.draft, artifacts, {
     ...options,
+    ...resolved.context.isTeams && { committed: team.committedOutput(machine, scope), inherits: () => true },
     listsAdded,
     toleratesConflicts: true,
     onlyCompares: true,

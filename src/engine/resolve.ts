@@ -6,22 +6,22 @@ import {
   placeholdersOf,
   type WantedServer,
 } from "../../installers/installer.ts";
-import { basename } from "../base/path.ts";
-import { pathsOf } from "../core/origin.ts";
-import type { Agent } from "../agents/agent.ts";
-import type { McpServer } from "../kit/mcp.ts";
-import type { Profile } from "../kit/profile.ts";
-import type { Item } from "../sources/item.ts";
-import { usersPart } from "../formats/block.ts";
-import { decodeLossily } from "../base/text.ts";
 import { profileOwner, sourceOwner } from "../../installers/owners.ts";
+import type { Agent } from "../agents/agent.ts";
 import { loadingOf, skillFolders } from "../agents/loading/places.ts";
 import { serverName } from "../agents/mcp_shapes.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
+import { basename } from "../base/path.ts";
 import { byText } from "../base/paths.ts";
+import { decodeLossily } from "../base/text.ts";
 import type { Artifact } from "../core/artifact.ts";
+import { pathsOf } from "../core/origin.ts";
+import { usersPart } from "../formats/block.ts";
+import type { McpServer } from "../kit/mcp.ts";
 import { filledJson } from "../kit/placeholders.ts";
+import type { Profile } from "../kit/profile.ts";
 import { vaultPath } from "../kit/vault.ts";
+import type { Item } from "../sources/item.ts";
 import { isDefinition, KINDS } from "../sources/kinds.ts";
 import { Store } from "../sources/store.ts";
 import { holds } from "../sources/when.ts";
@@ -31,6 +31,7 @@ import type { Machine } from "./machine.ts";
 import { withNamesChecked } from "./name_checks.ts";
 import { filledItem } from "./placeholders.ts";
 import { type AgentSources, ScopeInstalls } from "./scope_installs.ts";
+import defer * as generated from "./team/generated.ts";
 
 /** A scope with its sources read, ready for the installers. It is worked out anew by every run. */
 export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W> {
@@ -69,10 +70,11 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
       const install = this.records.get(owner);
       return install && !this.intent.installs[owner] ? [profileOwner(install.profile)] : [];
     };
-    return made.flat().map((artifact) => ({
+    const all = made.flat().map((artifact) => ({
       ...artifact,
       owners: [...new Set(artifact.owners?.flatMap((owner) => [owner, ...followed(owner)]))].sort(byText),
     }));
+    return this.context.isTeams ? generated.withMarksOfOutput(all, this.refs, this.context) : all;
   }
 
   #vault({ profile }: AgentSources): AgentInstall["vault"] {
@@ -118,7 +120,9 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     const servers = [
       ...profile ? this.#declaredServers(slot, agent, folder, profile) : [],
       ...sources.flatMap(({ servers, id }) =>
-        [...servers].map(([name, chosen]): WantedServer => ({
+        [...servers].filter(([, { server }]) => server.agents?.includes(agent.id) ?? true).map((
+          [name, chosen],
+        ): WantedServer => ({
           name,
           ...chosen,
           origin: { via: "derived", path: id },

@@ -16,6 +16,7 @@ import { folderFor, installRecords, isForHere, recordedProfile } from "./install
 import type { Machine } from "./machine.ts";
 import { addedRef, listedRefs, type SourceRef, withPatches, withRecordedKey } from "./source_refs.ts";
 import defer * as team from "./team/confine.ts";
+import defer * as own from "./team/own_files.ts";
 
 /** An agent in one folder, and the sources that it gets. Without a profile, it is there for added sources alone. */
 export interface AgentSources extends AgentHome {
@@ -150,7 +151,7 @@ export class ScopeInstalls<W extends Machine = Machine> implements InstalledScop
       const sources = profile.sources?.map((entry) => ({ ...entry, link: true }));
       const refs = listedRefs(machine, { ...profile, sources }, intent).map((ref) => ({ ...ref, isLocked: true }));
       team.confine(machine, scope, profile, refs);
-      return refs;
+      return [...refs, ...own.ownFilesRef(profile, scope)];
     });
   }
 

@@ -30,6 +30,8 @@ export interface SourceRef {
   patches?: string;
   /** The names that its profile switches off. */
   disabled?: readonly string[];
+  /** Set for a repository's own files. */
+  inPlace?: Profile["inPlace"];
   /** Set for a source that `add` recorded. */
   added?: AddedSource;
 }

@@ -3,9 +3,9 @@ import { staysBelow } from "../base/paths.ts";
 import { oneOf, option, strict } from "../formats/validate.ts";
 import { scalarText, sourceEntryShape } from "../sources/entry.ts";
 import { whenSchema } from "../sources/when.ts";
+import { PROFILE_COLORS, STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
 import defer * as dotfiles from "./dotfile.ts";
 import defer * as servers from "./mcp.ts";
-import { PROFILE_COLORS, STATUSLINE_SEGMENTS } from "./statusline_segments.ts";
 
 export const HOOKS = ["session-start", "guard", "nudge"] as const;
 export type Hook = typeof HOOKS[number];
@@ -99,6 +99,14 @@ const KEYS = {
       "Folders and repositories of skills and rules",
     );
   },
+  inPlace: () =>
+    option(
+      z.record(
+        z.string().check(z.refine((key) => staysBelow(key.replace(/\/$/, "")), "expected a path in the project")),
+        z.array(z.string()),
+      ),
+      "In a project's kit: by path, the repository's own files, each with the further agents that get it",
+    ),
   disabled: () => option(z.array(z.string()), "Items that stay selected, but are switched off"),
   vault: () => option(z.string().check(z.minLength(1)), 'Becomes the line "Brain vault: /absolute/path"'),
   hooks: () => option(z.array(oneOf(HOOKS)), "The hooks that each agent gets"),

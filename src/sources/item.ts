@@ -31,6 +31,8 @@ interface Common {
   installAs?: string;
   /** Where it is installed as it is written: `AGENT:PATH` in that agent's folder, or `~/PATH`. */
   installAt?: string[];
+  /** For one of a repository's own files: its path from the root, and the agents that read it there. */
+  lies?: { key: string; readBy: string[] };
 }
 
 export interface Skill extends Common {
@@ -50,6 +52,8 @@ export interface Rule extends OneFile {
   kind: "rule";
   /** Globs that it is limited to. */
   paths?: string[];
+  /** The agent is to fetch it when its description fits the work. */
+  isOnRequest?: boolean;
 }
 
 export interface Memory extends OneFile {

@@ -37,6 +37,7 @@ export function readMarkdownItem(
       kind,
       ...common,
       ...scope.length > 0 && !scope.some((glob) => EVERY_FILE.includes(glob)) && { paths: scope },
+      ...data.alwaysApply === false && scope.length === 0 && textOf(data.description) !== "" && { isOnRequest: true },
     };
   }
   if (kind !== "memory") return { kind, ...common };

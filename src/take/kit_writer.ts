@@ -17,8 +17,8 @@ export interface Batch {
   flush(): void;
 }
 
-/** The first release that reads `installAt`, `ID.instructions` and `ID.links`. */
-const IN_PLACE_RELEASE = "0.2.0";
+/** The first release that reads `installAt`, `inPlace`, `ID.instructions` and `ID.links`. */
+export const IN_PLACE_RELEASE = "0.2.0";
 
 function memberAt(data: Json | undefined, key: readonly string[]): Json | undefined {
   return key.reduce((value, name) => Array.isArray(value) ? value[Number(name)] : valueAt(value, [name]), data);

@@ -47,6 +47,8 @@ export interface TakeOptions extends OfferOptions {
   chooses?(offer: Offer): boolean;
   /** It may install the kit for an agent that the kit has something for. Otherwise such an agent is passed over. */
   joins?: boolean;
+  /** The project whose kit takes the changes, in place of the user's. */
+  project?: string;
 }
 
 export interface Take extends Edit {
@@ -185,10 +187,9 @@ export async function take(machine: MachineDraft, options: TakeOptions): Promise
   const { paths = [], joins, profile = DEFAULT_PROFILE } = options;
   const homes = findHomes(new ScopeInstalls(machine, USER));
   const scopes = paths.length > 0 ? machine.coveredScopes({}) : [USER];
-  const project = scopes.find((scope) =>
-    scope !== USER && paths.some((path) => isWithin(scope, machine.disk.real(path)))
-  );
-  if (homes.length === 0 && paths.length === 0 && installRecords(machine, USER).size === 0) {
+  const project = options.project ??
+    scopes.find((scope) => scope !== USER && paths.some((path) => isWithin(scope, machine.disk.real(path))));
+  if (!project && homes.length === 0 && paths.length === 0 && installRecords(machine, USER).size === 0) {
     throw new KitbagError(Exit.refused, "nothing to import: no agent has a folder with configuration here", {
       remedy: "`kitbag init` starts a kit from the starter.",
       cause: "nothing-to-import",

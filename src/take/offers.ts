@@ -5,6 +5,7 @@ import type { Difference } from "../core/plan/compare.ts";
 import { receiptsIn } from "../core/receipts.ts";
 import { isNamed, type Nameable, nameableOf } from "../engine/naming.ts";
 import type { Comparison } from "../engine/plan_scope.ts";
+import { stampsIn } from "../formats/markers.ts";
 import { Gate } from "../gate/mod.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { USER } from "../state/state.ts";
@@ -59,6 +60,13 @@ function droppedOffer(difference: Difference): Offer[] {
   }];
 }
 
+/** A fresh clone has no base. Output that names the same sources as the kit's own was made from the kit as it is. */
+function withCommittedBase(difference: Difference): Difference {
+  const { base, kit, disk } = difference;
+  const [made, here] = [kit, disk].map((version) => stampsIn(decodeLossily(version?.content?.())));
+  return !base && kit && disk && made === here ? { ...difference, base: kit, side: "disk" } : difference;
+}
+
 function changedOffers(
   survey: Survey,
   local: readonly Difference[],
@@ -109,7 +117,9 @@ export function offersOf(
 ): { survey: Survey; offers: Offer[] } {
   const { intent, machine, scope } = resolved;
   const { only, mine, theirs, paths = [], profile = DEFAULT_PROFILE, force = false } = options;
-  const local = report.differences.filter(({ side }) => side !== "kit");
+  const local = report.differences.filter(({ side }) => side !== "kit").map((each) =>
+    scope === USER ? each : withCommittedBase(each)
+  );
   const dropped = local.filter(({ claim }) => !claim.artifact);
   const released = new Set(
     dropped.filter(({ claim, file }) => isAmong(nameableOf(claim, file), mine)).map(({ claim }) => claim.id),

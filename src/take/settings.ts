@@ -1,7 +1,7 @@
 import { furtherSettings } from "../../installers/native/mod.ts";
 import { isEmptyContainer, type Leaf, leavesOf } from "../../installers/native/settings.ts";
 import { hasProfiles } from "../agents/claude/profiles.ts";
-import { type ScopeContext, settingsFile } from "../agents/loading/places.ts";
+import { loadingOf, type ScopeContext, settingsFile } from "../agents/loading/places.ts";
 import { isStatePath, stateKeyOf } from "../agents/machine_state.ts";
 import type { Context } from "../base/context.ts";
 import { inFile, orElse } from "../base/errors.ts";
@@ -22,6 +22,7 @@ import type { Setting } from "../gate/logins.ts";
 import { doubtsAboutLoss } from "../gate/losses.ts";
 import { textsIn } from "../gate/mod.ts";
 import { providerFile } from "../kit/claude_variables.ts";
+import { nativeOf } from "../kit/profile.ts";
 import { nativeName, nativePlace, recordNativeModes } from "./files.ts";
 import type { Home } from "./homes.ts";
 import { KitWriter } from "./kit_writer.ts";
@@ -47,13 +48,14 @@ interface SettingsFile {
 }
 
 function settingsFilesOf(home: Home, context: ScopeContext): SettingsFile[] {
-  const { agent, agent: { user: { settings, mcp, hook } }, folder } = home;
+  const { agent, folder } = home;
+  const { settings, mcp, hook } = loadingOf(home, context);
   const selfSaved = settings?.selfSaved;
   const pathOf = (place: Parameters<typeof settingsFile>[0]): string => settingsFile(place, home, context);
   const declared = [settings, mcp, hook && "format" in hook ? hook : undefined].flatMap((place) =>
     place ? { path: pathOf(place), format: place.format, isMain: place === settings } : []
   );
-  const further = settings
+  const further = settings && context.root === undefined
     ? furtherSettings(home, context).map((path) => ({ path, format: settings.format, isMain: false }))
     : [];
   const files = [...Map.groupBy([...declared, ...further], ({ path }) => path).values()].flatMap(([first]) =>
@@ -65,7 +67,16 @@ function settingsFilesOf(home: Home, context: ScopeContext): SettingsFile[] {
       return { ...file, home, kind: "setting", selfSaved, serversKey };
     });
   const provider: SettingsFile = { path: providerFile(folder), format: "env", home, kind: "provider" };
-  return hasProfiles(agent.id) ? [...files, provider] : files;
+  return hasProfiles(agent.id) && context.root === undefined ? [...files, provider] : files;
+}
+
+/** Returns the agents whose settings a project's kit generates. Any other's are the repository's own, and stay as they are. */
+function teamSettingsHomes({ resolved, context }: Survey): Home[] {
+  return resolved.agentInstalls.flatMap(({ agent, folder, profile, owner: slot }) =>
+    context.isTeams && profile && nativeOf(profile, agent.id).settings
+      ? { agent, folder, slot, profile: profile.name }
+      : []
+  );
 }
 
 function startsWith(key: readonly string[], start: readonly string[]): boolean {
@@ -219,9 +230,10 @@ function addDoubts(survey: Survey, path: string, leaves: readonly Leaf[], offers
 export function settingOffers(survey: Survey, differences: readonly Difference[]): [Offer[], Map<Home, string[]>] {
   const { disk, context } = survey;
   const changedByFile = Map.groupBy(differences, ({ claim }) => claim.path);
-  const files = survey.homes.flatMap((home) => settingsFilesOf(home, context)).filter(({ path }) =>
-    orElse(() => disk.typeOf(path)) === "file" && !survey.isAccountedFor(path) && !survey.isInAccountedFolder(path)
-  );
+  const files = [...survey.homes, ...teamSettingsHomes(survey)].flatMap((home) => settingsFilesOf(home, context))
+    .filter(({ path }) =>
+      orElse(() => disk.typeOf(path)) === "file" && !survey.isAccountedFor(path) && !survey.isInAccountedFolder(path)
+    );
   for (const { path } of files) survey.accountFor(path);
   const fileByReal = Map.groupBy(files, ({ path }) => disk.real(path));
   const texts = new Map<Home, string[]>();

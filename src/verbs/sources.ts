@@ -8,6 +8,7 @@ import { relative } from "../base/path.ts";
 import { isWithin } from "../base/paths.ts";
 import { firstFew } from "../base/words.ts";
 import { type EditOptions, link, remove, setEnabled, setShared } from "../edit/sources.ts";
+import { followsOwnKit } from "../state/state.ts";
 import { carryOut, carryOutIfAgreed } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 
@@ -15,12 +16,20 @@ function optionsOf({ flags, args }: Call): EditOptions {
   return { ...flags, names: args };
 }
 
-function relink(call: Call, linked: boolean): Promise<Result> {
+async function relink(call: Call, linked: boolean): Promise<Result> {
   const agents = commaList(call.flags.agent);
   if (!agents?.length) {
     throw new KitbagError(Exit.usage, "no agent is named", { remedy: "Give -a AGENT." });
   }
-  return carryOut(call, { edit: (machine) => link(machine, { ...optionsOf(call), agents }, linked) });
+  const project = call.flags.project ? await import("../take/project/mod.ts") : undefined;
+  return await carryOut(call, {
+    agreesToProject: project !== undefined,
+    edit(machine) {
+      const isTeams = project && followsOwnKit(machine.state, machine.projectRoot());
+      const names = isTeams ? project.linkOwnFiles(machine, call.args, agents, linked) : call.args;
+      return link(machine, { ...optionsOf(call), names, agents }, linked);
+    },
+  });
 }
 
 /** A choice of one person's can change files that the team has committed. */

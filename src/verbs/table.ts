@@ -185,7 +185,8 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     import: {
       brief: "Take this machine's set-up and its changes into the kit, or one dotfile or hand edit",
       args: { name: "PATH", brief: "A dotfile, or an installed file that you edited; with none, everything" },
-      details: "With -p it makes the project's kit from the rules, skills and servers that the repository has.",
+      details:
+        "With -p it lists the repository's own files in the project's kit, where they lie, and takes in teammates' edits. -a gives those agents all that they lack.",
       flags: ["only", "kit", "profile", "project", "agent", "force", "yes", "verbose"],
       example: "import --dry-run",
       startsKit: true,

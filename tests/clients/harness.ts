@@ -31,11 +31,11 @@ export function clientTest(id, name, body) {
     const mock = startMock();
 
     /** Runs the client, which must succeed, and gives what it printed. */
-    async function run(args, { command = [agent], env = {} } = {}) {
+    async function run(args, { command = [agent], env = {}, cwd = home.cwd } = {}) {
       const { code, text } = await home.exec(
         "timeout",
         ["--kill-after=5", PATIENCE_SECONDS, ...client.leavesDaemon ? WITHOUT_LEFTOVERS : [], ...command, ...args],
-        { env: { ...client.env(mock.url), ...env } },
+        { env: { ...client.env(mock.url), ...env }, cwd },
       );
       assert.equal(code, 0, text);
       return text;

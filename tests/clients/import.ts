@@ -16,7 +16,14 @@ export function importTest(id, prepared = []) {
     assert.deepEqual(
       { files: files.sort(), warnings: notices.filter(({ level }) => level === "warning") },
       {
-        files: [...prepared, "profiles/default.yaml", "schemas/profile.schema.json", "skills/tea/SKILL.md"].sort(),
+        files: [
+          ...prepared,
+          ".gitignore",
+          "README.md",
+          "profiles/default.yaml",
+          "schemas/profile.schema.json",
+          "skills/tea/SKILL.md",
+        ].sort(),
         warnings: [],
       },
     );

@@ -22,7 +22,22 @@ export function teamTest(id) {
       home.write({ "shop/CLAUDE.local.md": "MY-RULE\n" });
       assertSent(await ask(), { "TEAM-RULE": 1, "API-RULE": 0, "MY-RULE": id === "claude" ? 1 : 0 });
       if (id === "codex") return assertSent(await ask({ args: ["-C", "api"] }), { "TEAM-RULE": 1, "API-RULE": 1 });
+      assertSent(await ask({ cwd: "shop/api" }), { "TEAM-RULE": 1 });
       assertSent(await ask({ message: "look at @api/package.json" }), { "TEAM-RULE": 1, "API-RULE": 1 });
     },
   );
+
+  clientTest(id, "a repository's own files each arrive once, at the root and in a package", async (home, { ask }) => {
+    home.write({
+      "AGENTS.md": "ROOT-RULE\n",
+      "CLAUDE.md": "@AGENTS.md\n",
+      "api/CLAUDE.md": "API-RULE\n",
+      ".claude/rules/plain.md": "PLAIN-RULE\n",
+      ".cursor/rules/always.mdc": "---\nalwaysApply: true\n---\nCURSOR-RULE\n",
+    }, "shop");
+    await home.run("import -p -a claude,codex");
+    const everywhere = { "ROOT-RULE": 1, "PLAIN-RULE": 1, "CURSOR-RULE": 1 };
+    assertSent(await ask(), { ...everywhere, "API-RULE": 0 });
+    assertSent(await ask({ cwd: "shop/api" }), { ...everywhere, "API-RULE": 1 });
+  });
 }

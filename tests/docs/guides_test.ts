@@ -1,7 +1,7 @@
 // Runs each guide's `sh` blocks in order, with a yes to whatever would be asked.
+import { shellQuote } from "../../src/base/paths.ts";
 import { publish } from "../support/git_server.ts";
 import { assert, Home, KITBAG, ROOT, skill, test } from "../support/home.ts";
-import { shellQuote } from "../../src/base/paths.ts";
 
 const script = (text) => ({ text: `#!/bin/sh\n${text}\n`, mode: 0o755 });
 const TEAM = { "skills/review/SKILL.md": skill("review"), "rules/tea.md": "Warm the pot.\n" };
@@ -73,7 +73,7 @@ test("the guide Other people's skills", async (home) => {
 test("the guide A team", async (home) => {
   equip(home);
   await publish(home, "acme/team", TEAM);
-  await home.commit("shop", { "README.md": "Shop.\n" });
+  await home.commit("shop", { "AGENTS.md": "Shop.\n", ".claude/skills/tea/SKILL.md": skill("tea") });
   home.cwd = home.path("shop");
   await follow("teams", async (heading) => {
     if (heading === "Start") return home;

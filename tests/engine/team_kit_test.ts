@@ -131,7 +131,7 @@ teamTest("the kit reaches nothing outside the project, and nothing of git's", as
   assert.equal(lead.read("shop/.git/hooks/pre-commit"), "");
 });
 
-teamTest("an edited rule takes one sync and no lock, and two branches merge by a sync", async (lead) => {
+teamTest("an edited rule takes one sync and no lock, and two branches' rules merge by themselves", async (lead) => {
   const edit = async (files) => {
     lead.write(files, `shop/${KIT}`);
     await lead.run("sync");
@@ -143,10 +143,13 @@ teamTest("an edited rule takes one sync and no lock, and two branches merge by a
   await edit({ "rules/a.md": "Rule A, at https://tea.dev.\n", "skills/own/a.md": "a2" });
   await lead.git("shop", "checkout", "-q", "other");
   await edit({ "rules/b.md": "Rule B, changed.\n", "skills/own/b.md": "b2" });
-  assert.match((await lead.exec("git", ["merge", "main"])).out, /CONFLICT.*AGENTS\.md/);
+  assert.doesNotMatch((await lead.exec("git", ["merge", "main"])).out, /CONFLICT.*\.md/);
   const [, add] = /`(git -C .* add .*)`/.exec((await lead.run("sync")).out);
   await lead.exec("sh", ["-c", `${add} && git commit -qm merged`]);
-  assert.match(lead.read("shop/AGENTS.md"), /^<!--.*\nRule A, at.*\n\nRule B, changed\.\n<!--.*\n$/);
+  assert.match(
+    lead.read("shop/AGENTS.md"),
+    /from \.agents\/kit\/rules\/a\.md.*\n\nRule A, at.*\n\n<!--.*\n\nRule B, changed/,
+  );
   assert.equal(await status(lead), "");
   await lead.run("sync --check");
 });
@@ -258,7 +261,7 @@ test("scoped rules stay scoped beside Codex, and a package's go to its own file"
     [home.read("shop/api/AGENTS.md"), home.read("shop/web/AGENTS.md")].map((text) => text.match(/^[A-Z]+$/gm)),
     [["API", "BOTH"], ["BOTH"]],
   );
-  assert.match(home.read("shop/CLAUDE.md"), /^@AGENTS\.md$/m);
+  assert.equal(Deno.readLinkSync(home.path("shop/.claude/CLAUDE.md")), "../AGENTS.md");
   assert.match(home.read("shop/.claude/rules/kitbag-kit--sql.md"), /paths:/);
   assert.match(home.read("shop/.cursor/rules/kitbag-kit--api.mdc"), /globs: api/);
   await home.run("doctor --expect sql --expect api");

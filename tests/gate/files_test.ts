@@ -140,9 +140,10 @@ test("import -p leaves what git ignores, and a credential that is not committed 
     ".gitignore": "mine*\ncustomers.csv\n",
   });
   home.write({ "shop/.claude/rules/key.md": `MARK: use this key: ${SECRET}\n` });
-  assert.match((await home.run("import -p -y", { cwd: "shop" })).text, /key\.md:1/);
-  assert.doesNotMatch(JSON.stringify(home.snapshot({ under: "shop/.agents" })), /MARK/);
-  assert.ok(home.exists("shop/.agents/kit/skills/open") && home.exists("shop/.claude/skills/mixed/customers.csv"));
+  assert.match((await home.run("import -p -y -a codex", { cwd: "shop" })).text, /key\.md:1/);
+  await home.git("shop", "add", "-A");
+  assert.equal(await home.git("shop", "grep", "-l", "--cached", "MARK\\|skills/mine"), ".claude/rules/key.md");
+  assert.deepEqual(home.list("shop/.agents/skills"), ["mixed", "open"]);
   assert.ok(home.exists("shop/.claude/skills/mine") && home.exists("shop/.claude/commands/mine.md"));
 });
 

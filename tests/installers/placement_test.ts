@@ -36,6 +36,7 @@ test("agents that read AGENTS.md share one block and one skill, until the last o
 test("Claude shares AGENTS.md only while no CLAUDE.md turns that off", async (home) => {
   await install(home, "claude codex -p");
   assert.deepEqual(holding(home, RULE), ["shop/AGENTS.md"]);
+  home.remove("shop/.claude/CLAUDE.md");
   home.write({ "shop/CLAUDE.md": OWN });
   await home.run("sync");
   assert.deepEqual(holding(home, RULE), ["shop/.claude/rules/kitbag-kit.md", "shop/AGENTS.md"]);

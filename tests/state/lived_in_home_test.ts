@@ -18,13 +18,27 @@ function livedInTest(name, body) {
   });
 }
 
-livedInTest("a sync changes no file of the agents or the project", async (home, saved) => {
-  await home.run("sync --no-fetch", { cwd: "shop" });
-  assert.deepEqual(agentsFiles(filesOf(home)), agentsFiles(saved("lived")));
-  assert.equal(await home.git("shop", "status", "--porcelain"), "");
-  assert.match(home.read(".claude/skills/pot/SKILL.md"), /Rinse it/);
-  await home.run("sync --check --no-fetch", { cwd: "shop" });
-});
+livedInTest(
+  "a sync changes no file of the agents, and the project passes in a clone after its upgrade step",
+  async (home, saved) => {
+    await home.run("sync -g --no-fetch", { cwd: "shop" });
+    assert.deepEqual(agentsFiles(filesOf(home)), agentsFiles(saved("lived")));
+    assert.equal(await home.git("shop", "status", "--porcelain"), "");
+    assert.match(home.read(".claude/skills/pot/SKILL.md"), /Rinse it/);
+    for (const [clone, folder] of [["lead", "shop"], ["teammate", "fresh"]]) {
+      const env = clone === "lead" ? {} : { KITBAG_HOME: home.path("teammate") };
+      if (clone === "lead") await home.git(".", "clone", "-q", "shop", "fresh");
+      await home.run("import -p -y", { cwd: folder, env });
+      await home.commit(folder);
+      await home.git(".", "clone", "-q", folder, `${clone}-ci`);
+      await home.run("sync --check", { cwd: `${clone}-ci`, env: { KITBAG_HOME: home.path("ci") } });
+    }
+    assert.equal(
+      await home.git("fresh", "rev-parse", "HEAD^{tree}"),
+      await home.git("shop", "rev-parse", "HEAD^{tree}"),
+    );
+  },
+);
 
 livedInTest("a push takes a new permission and an edited skill", async (home) => {
   await home.run("config set cooldown 36500d");

@@ -1,15 +1,17 @@
-import { MADE } from "../../../src/core/origin.ts";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { settingsFile } from "../../../src/agents/loading/places.ts";
 import type { RuleLocation } from "../../../src/agents/loading/rules.ts";
 import { Exit, KitbagError, withFlags } from "../../../src/base/errors.ts";
 import { relative } from "../../../src/base/path.ts";
+import { PROJECT_KIT } from "../../../src/base/paths.ts";
 import { byteLength } from "../../../src/base/text.ts";
 import { counted } from "../../../src/base/words.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
+import { MADE } from "../../../src/core/origin.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
+import { section, sourceName } from "../../../src/formats/markers.ts";
 import { yamlText } from "../../../src/formats/yaml.ts";
-import { slug } from "../../../src/sources/item.ts";
+import { type Item, slug } from "../../../src/sources/item.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
 
 /** One text for the always-loaded layer: a rule, a prompt, or a line of ours. */
@@ -17,6 +19,10 @@ export interface RuleText {
   text: string;
   /** Globs that it is limited to. */
   paths?: string[];
+  /** What it is about, for an agent that chooses rules by that. */
+  description?: string;
+  isOnRequest?: boolean;
+  lies?: Item["lies"];
   name: string;
   /** The rule file and the block that it goes in. */
   file: string;
@@ -40,6 +46,8 @@ function fitsSealed(text: string, limit: Limit | undefined): boolean {
 
 /** Room for the seal, and the blank line above it. */
 const SEAL_LENGTH = 40;
+/** Room for the line that names a text's source. */
+const SOURCE_LINE_LENGTH = 200;
 
 /** Where an agent cannot scope a rule, the model is told its scope in words. */
 export function withScopeInWords({ text, paths }: RuleText): string {
@@ -69,24 +77,44 @@ export function withoutBraces(glob: string): string[] {
     : inner.split(",").flatMap((choice) => withoutBraces(`${before}${choice}${after}`));
 }
 
-function frontmatter(scoping: RulePlace["scoping"], paths: string[] | undefined): string {
-  const joined = paths?.flatMap(withoutBraces).join(",").replace(/\s+/g, " ");
+/** Whether a place of this kind keeps the text in a file of its own, which says when it applies. */
+function standsAlone(scoping: RulePlace["scoping"], { paths, isOnRequest }: RuleText): boolean {
+  return scoping !== undefined && (paths !== undefined || (scoping === "cursor" && isOnRequest === true));
+}
+
+/** In a project that has a kit, each text stands below a line that names its source. Our own lines come last. */
+export function joined(
+  ruleTexts: readonly RuleText[],
+  textOf: (each: RuleText) => string,
+  { isTeams, root = "" }: InstallContext,
+): string {
+  if (!isTeams) return ruleTexts.map(textOf).join("\n\n");
+  const ours = ruleTexts.filter(({ origin }) => !origin).map(textOf).join("\n\n");
+  return [
+    ...ruleTexts.flatMap((each) => each.origin ? section(sourceName(each.origin, root), textOf(each)) : []),
+    ...ours ? [section(PROJECT_KIT, ours)] : [],
+  ].join("\n\n");
+}
+
+function frontmatter(scoping: RulePlace["scoping"], { paths, description }: Partial<RuleText> = {}): string {
+  const described = description ? yamlText({ description: description.replace(/\s+/g, " ") }) : "";
+  const globs = paths?.flatMap(withoutBraces).join(",").replace(/\s+/g, " ");
   const lines = {
     paths: paths && yamlText({ paths }),
-    applyTo: `applyTo: ${JSON.stringify(joined ?? "**")}\n`,
+    applyTo: `applyTo: ${JSON.stringify(globs ?? "**")}\n`,
     // Neither of these two reads quotes around its globs.
-    cursor: joined ? `globs: ${joined}\nalwaysApply: false\n` : "alwaysApply: true\n",
-    windsurf: joined ? `trigger: glob\nglobs: ${joined}\n` : "trigger: always_on\n",
+    cursor: described + (globs ? `globs: ${globs}\n` : "") + `alwaysApply: ${!globs && !description}\n`,
+    windsurf: globs ? `trigger: glob\nglobs: ${globs}\n` : "trigger: always_on\n",
   };
   return scoping && lines[scoping] ? `---\n${lines[scoping]}---\n\n` : "";
 }
 
 export function ownName({ file, name }: RuleText): string {
-  return `${file}--${name.split("/").map(slug).join("--")}`;
+  return `${file}--${name.replace(/\.md$/, "").split("/").map(slug).join("--")}`;
 }
 
 export function fitsAlone({ text, paths }: RuleText, limit: Limit | undefined): boolean {
-  return fitsSealed(frontmatter("windsurf", paths) + text, limit);
+  return fitsSealed(frontmatter("windsurf", { paths }) + text + " ".repeat(SOURCE_LINE_LENGTH), limit);
 }
 
 /** Agents load a folder in no set order, so a source's rules share one file, unless one is scoped or they do not fit. */
@@ -94,15 +122,17 @@ function ruleFiles(
   { path, place }: RuleLocation,
   ruleTexts: readonly RuleText[],
   limit: Limit | undefined,
+  context: InstallContext,
 ): Artifact[] {
   const { scoping, prefix = "kitbag-", suffix = ".md" } = place;
   const contentOf = (group: readonly RuleText[]): string => {
-    const paths = scoping && group[0]?.paths;
-    return frontmatter(scoping, paths) +
-      group.map((ruleText) => paths ? ruleText.text : withScopeInWords(ruleText)).join("\n\n");
+    const alone = group.find((each) => standsAlone(scoping, each));
+    return frontmatter(scoping, alone) + joined(group, alone ? ({ text }) => text : withScopeInWords, context);
   };
   const fits = (group: readonly RuleText[]): boolean => !limit || fitsSealed(contentOf(group), limit);
-  const files = [...Map.groupBy(ruleTexts, (ruleText) => scoping && ruleText.paths ? ownName(ruleText) : ruleText.file)]
+  const files = [
+    ...Map.groupBy(ruleTexts, (ruleText) => standsAlone(scoping, ruleText) ? ownName(ruleText) : ruleText.file),
+  ]
     .flatMap(([name, group]) => fits(group) ? [[name, group] as const] : [...Map.groupBy(group, ownName)]);
   return files.map(([name, group]) => {
     if (fits(group)) {
@@ -151,14 +181,14 @@ export function artifactsAt(
   context: InstallContext,
 ): Artifact[] {
   if (location.place.folder !== undefined) {
-    return [...ruleFiles(location, ruleTexts, limit), ...listing(location, ruleTexts, context)];
+    return [...ruleFiles(location, ruleTexts, limit, context), ...listing(location, ruleTexts, context)];
   }
   return [...Map.groupBy(ruleTexts, ({ block }) => block)].map(([name, group]) => (
     {
       kind: "block",
       path: location.path,
       name,
-      text: group.map(withScopeInWords).join("\n\n"),
+      text: joined(group, withScopeInWords, context),
       limit,
       ...common(group),
     }

@@ -1,8 +1,7 @@
 // One agent may need a file that hides the user's own from another, as AGENTS.md hides CLAUDE.md from Pi.
-import { MADE, pathsOf } from "../../../src/core/origin.ts";
 import type { RulePlace } from "../../../src/agents/agent.ts";
 import { placePath, type ScopeContext } from "../../../src/agents/loading/places.ts";
-import { COPY_BLOCK, fallbackPlaces, IMPORT_BLOCK, RulePlaces } from "../../../src/agents/loading/rules.ts";
+import { COPY_BLOCK, fallbackPlaces, RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { AgentView } from "../../../src/agents/loading/view.ts";
 import { currentFolder, isDetected } from "../../../src/agents/registry.ts";
 import { orElse } from "../../../src/base/errors.ts";
@@ -12,7 +11,7 @@ import { basename, dirname, relative } from "../../../src/base/path.ts";
 import { isWithin } from "../../../src/base/paths.ts";
 import { decodeLossily } from "../../../src/base/text.ts";
 import type { Artifact } from "../../../src/core/artifact.ts";
-import { blockNamesIn } from "../../../src/formats/block.ts";
+import { MADE, pathsOf } from "../../../src/core/origin.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { slug } from "../../../src/sources/item.ts";
 import type { AgentInstall, InstallContext } from "../../installer.ts";
@@ -48,34 +47,33 @@ export function copiesOfHidden(
   });
 }
 
-/** A file that an agent reads only while a person has none of their own is imported by one that it always reads. */
-export function importsOfHideable(
-  { owner, sources }: AgentInstall,
+/**
+ * Claude reads AGENTS.md only while a person has no file of their own, and skips an import of it when it starts in a
+ * folder below. A link in a place that it always reads has neither fault, and Claude takes one file only once.
+ */
+export function linksToHideable(
+  { owner, sources, profile }: AgentInstall,
   places: RulePlaces,
   written: readonly string[],
-  all: readonly RulePlaces[],
 ): Artifact[] {
-  const { view } = places;
-  const others = all.filter((each) => each !== places).flatMap(({ locations }) => locations);
-  return places.locations.flatMap((location): Artifact[] => {
+  const { view, view: { context }, locations } = places;
+  return locations.flatMap((location): Artifact[] => {
     const { place: { importedBy = [], file }, real } = location;
-    const paths = importedBy.map((each) => placePath(each, view, view.context));
-    // Another agent that follows the import would get the file twice.
-    const path = paths.find((each) => !others.some((other) => other.path === each && other.place.imports)) ?? paths[0];
-    if (!path || !written.includes(real)) return [];
-    const isThere = paths.some((each) =>
-      blockNamesIn(view.text(each) ?? "").includes(IMPORT_BLOCK) && view.real(each) !== real
-    );
-    if (!isThere && places.hiderOf(location, written)) return [];
-    return [{
-      kind: "block",
-      path,
-      name: IMPORT_BLOCK,
-      text: `@${relative(dirname(path), location.path)}`,
-      label: `import of ${file}`,
-      origin: MADE,
-      owners: [owner, ...sources.map(({ id }) => sourceOwner(owner, id))],
-    }];
+    if (importedBy.length === 0 || !places.reads(written).includes(real)) return [];
+    const linkAt = (named: string): { path: string; target: string } => {
+      const path = context.disk.ownPath(placePath(named, view, context));
+      return { path, target: relative(dirname(path), context.disk.ownPath(location.path)) };
+    };
+    const isFree = ({ path }: { path: string }): boolean =>
+      view.isLink(path) ? view.real(path) === real : !view.typeOf(path) || places.onlyImports(path);
+    const link = importedBy.map(linkAt).find(isFree);
+    const hasOtherWay = locations.some((each) => each !== location && each.real === real && each.path !== link?.path);
+    // The link would hide the packages' own files of that name.
+    const hidesNested = !places.hiderOf(location, written) &&
+      Object.keys(profile?.inPlace ?? {}).some((key) => key.endsWith(`/${file}`));
+    if (!link || hasOtherWay || hidesNested) return [];
+    const owners = [owner, ...sources.map(({ id }) => sourceOwner(owner, id))];
+    return [{ kind: "link", ...link, label: `link to ${file}`, origin: MADE, owners }];
   });
 }
 

@@ -6,7 +6,7 @@ import type { AgentInstall, InstallContext } from "../../installer.ts";
 import { comingNatives } from "../../native/mod.ts";
 import { choosePlaces } from "../placement.ts";
 import { artifactsAt, type Limit, type RuleText } from "./files.ts";
-import { copiesOfHidden, importsOfHideable, warnOfUncopied } from "./hidden.ts";
+import { copiesOfHidden, linksToHideable, warnOfUncopied } from "./hidden.ts";
 import { projectArtifactsAt } from "./pointers.ts";
 import { ruleTextsOf } from "./texts.ts";
 
@@ -41,18 +41,26 @@ class RuleLayout {
 
   /** Texts that the same agents want go to the same places. */
   #placeAll(ruleTexts: readonly RuleText[]): Map<RuleText, string[]> {
-    const keyOf = ({ installs }: RuleText): string => installs.map(({ owner }) => owner).join("\n");
-    const groups = new Map(ruleTexts.map((ruleText) => [keyOf(ruleText), ruleText.installs]));
+    const isScoped = ({ paths }: RuleText): boolean => paths !== undefined && this.context.root !== undefined;
+    const keyOf = (each: RuleText): string => [isScoped(each), ...each.installs.map(({ owner }) => owner)].join("\n");
+    const groups = new Map(ruleTexts.map((ruleText) => [keyOf(ruleText), ruleText]));
     const chosen = new Map<string, string[]>();
     // A file made for one group can hide what an earlier group chose, so each chooses again in sight of the others.
     for (let round = 0; round < Math.min(groups.size, 2); round++) {
-      for (const [key, installs] of groups) {
+      for (const [key, ruleText] of groups) {
         const others = [...chosen].flatMap(([each, reals]) => each === key ? [] : reals);
-        const readers = [...this.readers].map(([install, places]) => ({
-          wants: installs.includes(install),
-          candidates: places.writable().map(({ real }) => real),
-          reads: (written: readonly string[]) => places.reads(written, others),
-        }));
+        const readers = [...this.readers].map(([install, places]) => {
+          const wants = ruleText.installs.includes(install);
+          // Copilot reads Claude's rule files, but not their scopes.
+          const keepsScope = (real: string): boolean =>
+            !wants || !isScoped(ruleText) || !this.#canScope(install) ||
+            places.locations.some((each) => each.real === real && each.place.scoping);
+          return {
+            wants,
+            candidates: places.writable().map(({ real }) => real),
+            reads: (written: readonly string[]) => places.reads(written, others).filter(keepsScope),
+          };
+        });
         chosen.set(
           key,
           choosePlaces(
@@ -110,17 +118,12 @@ class RuleLayout {
       const location = locations.find((each) => each.real === real);
       if (!location) return [];
       if (this.context.root === undefined) return artifactsAt(location, ruleTexts, this.#limitAt(real), this.context);
-      const isReadByScoper = !location.place.scoping &&
-        [...this.readers].some(([install, places]) =>
-          this.#canScope(install) && places.reads(this.written).includes(real)
-        );
-      const scopedBeside = ({ paths }: RuleText): boolean => isReadByScoper && paths !== undefined;
-      return projectArtifactsAt(location, ruleTexts, this.#limitAt(real), scopedBeside, this.context);
+      const readers = [...this.readers].filter(([, places]) => places.reads(this.written).includes(real));
+      const agents = readers.map(([{ agent }]) => agent);
+      return projectArtifactsAt(location, ruleTexts, this.#limitAt(real), agents, this.context);
     });
-    const imports = [...this.readers].flatMap(([install, places]) =>
-      importsOfHideable(install, places, this.written, [...this.readers.values()])
-    );
-    return [...copies, ...ours, ...imports];
+    const links = [...this.readers].flatMap(([install, places]) => linksToHideable(install, places, this.written));
+    return [...copies, ...ours, ...links];
   }
 }
 

@@ -1,13 +1,14 @@
-import { toTranslate } from "../in_place.ts";
 import { canRunHook } from "../../../src/agents/loading/hooks.ts";
 import type { RulePlaces } from "../../../src/agents/loading/rules.ts";
 import { byText, shellQuote } from "../../../src/base/paths.ts";
 import { inertText } from "../../../src/formats/markdown.ts";
 import { vaultIn } from "../../../src/kit/vault.ts";
+import { textOf } from "../../../src/sources/document.ts";
 import type { Prompt, Rule } from "../../../src/sources/item.ts";
 import { hasContextChannel } from "../../hook.ts";
 import { type AgentInstall, type InstallContext, PROFILE_BLOCK } from "../../installer.ts";
 import { shimPath } from "../../shims/mod.ts";
+import { toTranslate } from "../in_place.ts";
 import { memoryTexts } from "../memories.ts";
 import { promptsOf } from "../prompts.ts";
 import { ownersOf, type Wanted } from "../wanted.ts";
@@ -43,8 +44,9 @@ function vaultTexts(readers: ReadonlyMap<AgentInstall, RulePlaces>, context: Ins
 function textOfItem(wanted: Wanted<Rule | Prompt>): RuleText {
   const { item, item: { kind, name }, source, installs } = wanted;
   const place = { file: source.name, block: source.block, origin: source.show(item.origin) };
-  const paths = item.kind === "rule" ? item.paths : undefined;
-  return { text: inertText(item.document.body), paths, name, kind, ...place, installs, owners: ownersOf([wanted]) };
+  const { paths, isOnRequest } = item.kind === "rule" ? item : { paths: undefined, isOnRequest: undefined };
+  const scope = { paths, isOnRequest, description: textOf(item.document.data.description), lies: item.lies };
+  return { text: inertText(item.document.body), name, kind, ...scope, ...place, installs, owners: ownersOf([wanted]) };
 }
 
 /** By block, and then in the order of their files' names. */

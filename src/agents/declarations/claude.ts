@@ -43,7 +43,7 @@ export const claude: Agent = {
         hiddenBy: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
         hiddenByEmpty: true,
         hiddenFromAbove: true,
-        importedBy: file === "AGENTS.md" ? ["CLAUDE.md", ".claude/CLAUDE.md"] : undefined,
+        importedBy: file === "AGENTS.md" ? [".claude/CLAUDE.md", "CLAUDE.md"] : undefined,
       })),
     ],
     skills: [".claude/skills"],

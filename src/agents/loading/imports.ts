@@ -32,7 +32,11 @@ function boundsLeft(view: AgentView, scope: ScopeKind, path: string, importedBy?
   const isConfined = confines === "project" ? scope === "project" : confines === "all" && importedBy !== undefined;
   if (!isConfined) return undefined;
   const bounds = scope === "project" ? view.context.root ?? "/" : view.real(view.folder);
-  return isWithin(bounds, importedBy ?? path) && !isWithin(bounds, view.real(path)) ? bounds : undefined;
+  if (!isWithin(bounds, importedBy ?? path)) return undefined;
+  // Claude holds an import against the folder that it starts in. A plan is for every folder.
+  const isFromHere = confines === "project" && importedBy !== undefined && view.mode !== "strict";
+  const reach = isFromHere ? view.real(view.context.cwd) : bounds;
+  return isWithin(reach, view.real(path)) ? undefined : reach;
 }
 
 /** A rule file, and then all that it imports, in the order of reading. */

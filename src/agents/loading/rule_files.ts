@@ -1,4 +1,5 @@
-import { basename, dirname } from "../../base/path.ts";
+import { basename, dirname, relative } from "../../base/path.ts";
+import { shellQuote } from "../../base/paths.ts";
 import { byteLength, decodeLossily, encode } from "../../base/text.ts";
 import { usersPart } from "../../formats/block.ts";
 import type { RulePlace } from "../agent.ts";
@@ -22,10 +23,20 @@ import type { AgentView } from "./view.ts";
 
 type Opened = Omit<RuleFile, "ownBytes"> & { place: RulePlace };
 
+function linkCommand(target: string, path: string): string {
+  return `mkdir -p ${shellQuote(dirname(path))} && ln -s ${shellQuote(relative(dirname(path), target))} ${
+    shellQuote(path)
+  }`;
+}
+
 function outsideState(view: AgentView, { path, importedBy, leaves }: Reached): LoadState {
   if (!leaves) return LOADED;
+  const { root } = view.context;
+  const linkable = view.agent.project.rules.find(({ file }) => `${root}/${file}` === path)?.importedBy?.[0];
   const remedy = importedBy === undefined && view.isLink(path)
     ? copyOverLink(path, view.real(path))
+    : linkable && !view.typeOf(`${root}/${linkable}`)
+    ? `Link to it, which works from every folder: \`${linkCommand(path, `${root}/${linkable}`)}\`.`
     : edit(importedBy ?? path, `Keep the text inside ${leaves}`);
   const why = view.quirks.confines === "project"
     ? `, which needs approval, and \`${view.agent.command} -p\` skips it`

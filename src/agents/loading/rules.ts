@@ -12,8 +12,8 @@ import type { AgentView } from "./view.ts";
 
 /** Starts the name of a block that holds a copy of a hidden file. */
 export const COPY_BLOCK = "copy-of-";
-/** The block by which one file imports another. */
-export const IMPORT_BLOCK = "import";
+/** The block by which version 1 had one file import another. */
+const IMPORT_BLOCK = "import";
 
 /** A place of an agent's declaration, found on this disk. */
 export interface RuleLocation {
@@ -136,7 +136,7 @@ export class RulePlaces {
   }
 
   /** Such a file was made for another agent, and is no sign of where this one's rules belong. */
-  #onlyImports(path: string): boolean {
+  onlyImports(path: string): boolean {
     return blockNamesIn(this.#wholeText(path)).join() === IMPORT_BLOCK && this.usersText(path).trim() === "";
   }
 
@@ -144,7 +144,7 @@ export class RulePlaces {
     return this.locations.filter(({ place, real }) =>
       place.write === undefined
         ? place.folder === undefined || this.view.typeOf(real) !== "file"
-        : place.write === "if-present" && this.view.typeOf(real) === "file" && !this.#onlyImports(real)
+        : place.write === "if-present" && this.view.typeOf(real) === "file" && !this.onlyImports(real)
     );
   }
 

@@ -6,12 +6,13 @@ import { dirname, resolve } from "../../base/path.ts";
 import { byText, isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode, toLf, tryDecode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
-import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
+import { isSealIntact, isStampIntact, sealed, unsealed } from "../../formats/markers.ts";
 import type { FileArtifact, LinkArtifact } from "../artifact.ts";
 import { describeNode, type SavedNode } from "../draft.ts";
 import { backupPath, loadNode } from "../journal/mod.ts";
 import { isOwn } from "../origin.ts";
 import type { Receipt } from "../receipts.ts";
+import { UNKNOWN } from "./compare.ts";
 import type { Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
 
@@ -36,11 +37,13 @@ function nodeOf(artifact: FileArtifact | LinkArtifact): Node {
   return { type: "file", bytes, mode: artifact.mode ?? defaultMode(artifact.executable) & ~(artifact.umask ?? 0) };
 }
 
-function inspect(node: Node): Present {
+function inspect(node: Node, isShared: boolean): Present {
   if (node.type !== "file") return { digest: node.type === "link" ? hash(`link ${node.target}`) : "folder" };
   const text = tryDecode(node.bytes) ?? "";
   const intact = isSealIntact(text);
-  return intact === undefined ? { digest: hash(node.bytes) } : { digest: hash(unsealed(text)), intact };
+  if (intact !== undefined) return { digest: hash(unsealed(text)), intact };
+  const isAsStamped = isShared ? isStampIntact(text) : undefined;
+  return isAsStamped === undefined ? { digest: hash(node.bytes) } : { digest: hash(toLf(text)), intact: isAsStamped };
 }
 
 /** Loads what the user had at `path`. With force, a missing backup is named, and gives nothing. */
@@ -133,15 +136,19 @@ export function wholeTarget(
 ): Target {
   const { draft } = space;
   const wanted = artifact && nodeOf(artifact);
-  const digest = wanted && inspect(wanted).digest;
+  const digest = wanted && inspect(wanted, space.shared).digest;
   const own = draft.read(path);
   // The user's link to a file gives that file, unless it has taken the place of our own copy.
   const isReadThrough = own?.type === "link" && (artifact ?? receipt)?.kind === "file" &&
     (!receipt || receipt.takenOn) &&
     draft.disk.typeOf(path) === "file";
   const node = isReadThrough ? draft.read(draft.disk.real(path)) : own;
-  let present = node ? inspect(node) : undefined;
+  let present = node ? inspect(node, space.shared) : undefined;
   if (isReadThrough && present) present = { digest: present.digest };
+  // A link carries no mark, and the project's lock vouches for it.
+  if (present && own?.type === "link" && receipt?.digest === UNKNOWN && space.shared && !artifact) {
+    present.intact = true;
+  }
   if (space.shared && node?.type === "file" && present?.intact === undefined && node.bytes.includes(13)) {
     const asWritten = [digest, receipt?.digest].find((each) => hasHash(node.bytes, each));
     if (asWritten) present = { digest: asWritten };
@@ -185,7 +192,7 @@ export function wholeTarget(
     },
     bases: () => wanted?.type === "file" ? [[path, contentOf(wanted) ?? wanted.bytes]] : [],
     release() {
-      const isSealed = own?.type === "file" && present?.intact !== undefined;
+      const isSealed = own?.type === "file" && isSealIntact(decodeLossily(own.bytes)) !== undefined;
       if (isSealed) space.put(path, { ...own, bytes: encode(`${decodeLossily(contentOf(own))}\n`) });
     },
     revert(replaced) {

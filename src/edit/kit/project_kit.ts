@@ -16,7 +16,7 @@ const HEAD =
 export function rootWithoutKit(machine: Machine): string {
   const root = machine.editedScope({ project: true });
   if (!hasProjectKit(machine)) return root;
-  const remedy = "`kitbag install` follows it, and `kitbag import PATH` carries a hand edit back to it.";
+  const remedy = "`kitbag install` follows it, and `kitbag import -p` takes in what teammates have added.";
   throw new KitbagError(Exit.conflict, "this project has a kit already", { path: projectKit(root), remedy });
 }
 

@@ -1,16 +1,17 @@
 // What a clone shows to be kitbag's output, without any receipt.
-import * as z from "zod/mini";
 import { placePath } from "../../agents/loading/places.ts";
 import { POINTED_RULES, pointedAt } from "../../agents/loading/pointers.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { FOLDER_MARKER, staysBelow } from "../../base/paths.ts";
 import type { Part } from "../../core/artifact.ts";
 import type { Receipt } from "../../core/receipts.ts";
-import { blockNamesIn } from "../../formats/block.ts";
+import { blockNamesIn, readBlock } from "../../formats/block.ts";
 import { parseJsonText } from "../../formats/json/mod.ts";
 import { isSealIntact } from "../../formats/markers.ts";
 import { lockPath, readLock } from "../../state/project_lock.ts";
 import type { Machine } from "../machine.ts";
+import { ATTRIBUTES, ATTRIBUTES_BLOCK } from "./generated.ts";
+import * as z from "zod/mini";
 
 export type Output = Pick<Receipt, "kind" | "path" | "part">;
 
@@ -32,7 +33,11 @@ export function markedOutput(machine: Machine, root: string): Output[] {
   const sealed = [...new Set([...rules.flatMap(({ folder }) => folder ?? []), ".agents/memories", POINTED_RULES])].map(
     at,
   );
-  return [
+  const attributes = at(ATTRIBUTES);
+  const outputs: Output[] = [
+    ...orElse(() => readBlock(textOf(attributes), ATTRIBUTES_BLOCK))
+      ? [{ kind: "block" as const, path: attributes, part: ATTRIBUTES_BLOCK }]
+      : [],
     ...folders.flatMap(below).filter((path) =>
       textOf(`${path}/${FOLDER_MARKER}`) && disk.status(disk.ownPath(path))?.type === "folder"
     ).map((path): Output => ({ kind: "folder", path })),
@@ -43,7 +48,11 @@ export function markedOutput(machine: Machine, root: string): Output[] {
     ...[...rootFiles, ...pointed].flatMap((path) =>
       blockNamesIn(textOf(path)).map((name): Output => ({ kind: "block", path, part: { kind: "block", name } }))
     ),
-  ].map((output) => ({ ...output, path: output.part ? disk.real(output.path) : disk.ownPath(output.path) }));
+  ];
+  return outputs.map((output) => ({
+    ...output,
+    path: output.part ? disk.real(output.path) : disk.ownPath(output.path),
+  }));
 }
 
 function listedOutput({ disk }: Machine, root: string): Output[] {

@@ -1,11 +1,11 @@
 // A project's kit needs a yes for each source and each power, once for all work trees of its repository.
-import { pathsOf } from "../../core/origin.ts";
-import type { Artifact, EntryArtifact } from "../../core/artifact.ts";
 import { isSourceOwner } from "../../../installers/owners.ts";
 import { repositoryOf } from "../../base/git_folder.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { distinct } from "../../base/lists.ts";
 import { byText } from "../../base/paths.ts";
+import type { Artifact, EntryArtifact } from "../../core/artifact.ts";
+import { pathsOf } from "../../core/origin.ts";
 import { type FoundPower, inEntry, inFiles, type Power } from "../../sources/powers.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import type { ScopeRun } from "../request.ts";
@@ -55,7 +55,7 @@ export function unapproved(
       isAgreed: isOwnDoing(ref),
     }));
   // A new address in a rule is prose, and a hook or server counts as the entry that it becomes.
-  const inItems = resolved.sources.all().filter(({ ref }) => !ref.added).flatMap((source) =>
+  const inItems = resolved.sources.all().filter(({ ref }) => !ref.added && !ref.inPlace).flatMap((source) =>
     powersOf({ ...source, servers: new Map() }, undefined).filter(({ kind }) => kind !== "host").map((power) => ({
       ...power,
       isAgreed: isOwnDoing(source.ref),

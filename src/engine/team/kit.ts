@@ -1,6 +1,5 @@
 // A project's own kit. It came with a clone, so it reaches nothing outside the project, and its sources stay at the
 // commits of the lock.
-import { isSourceOwner } from "../../../installers/owners.ts";
 import type { Notice } from "../../base/errors.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { relative } from "../../base/path.ts";
@@ -11,12 +10,17 @@ import { type LockFile, readLock } from "../../state/project_lock.ts";
 import type { Machine } from "../machine.ts";
 import type { ResolvedScope } from "../resolve.ts";
 import type { SourceRef } from "../source_refs.ts";
+import { isPersonal } from "./generated.ts";
 
 export function unusedKeyNotices({ profiles, machine }: ResolvedScope): Notice[] {
   return [...profiles.values()].flatMap((profile) => {
     const keys = [
       ...USER_KEYS.filter((key) => profile[key] !== undefined),
-      ...machine.agentIds.filter((id) => nativeOf(profile, id).files).map((id) => `${id}.files`),
+      ...machine.agentIds.flatMap((id) =>
+        (["files", "instructions", "links"] as const).filter((key) => nativeOf(profile, id)[key]).map((key) =>
+          `${id}.${key}`
+        )
+      ),
     ];
     return keys.length > 0
       ? {
@@ -51,9 +55,7 @@ export function lockedKit(
   const sources = refs.flatMap(({ id, key = "", entry: { pin }, isLocked }) =>
     isLocked && intent.revisions[key] ? [[id, { commit: intent.revisions[key], pin }]] : []
   );
-  const isPersonal = ({ owners = [] }: Artifact): boolean =>
-    refs.some(({ id, added }) => added && !added.shared && owners.some((owner) => isSourceOwner(owner, id)));
-  const outputs = artifacts.filter((each) => !isMarked(each) && !isPersonal(each)).map((artifact) => {
+  const outputs = artifacts.filter((each) => !isMarked(each) && !isPersonal(each, refs)).map((artifact) => {
     const part = partOf(artifact);
     return relative(scope, artifact.path) + (part ? ` ${canonicalJson(part)}` : "");
   });

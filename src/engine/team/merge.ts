@@ -7,10 +7,11 @@ import { isObject, sameJson } from "../../base/json.ts";
 import { basename, dirname } from "../../base/path.ts";
 import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, shellQuote, staysBelow } from "../../base/paths.ts";
 import { parseStored } from "../../core/stored/mod.ts";
-import { blockNamesIn, outsideBlocks, readBlock, writeBlock } from "../../formats/block.ts";
+import { blockNamesIn, type BlockPlace, outsideBlocks, readBlock, writeBlock } from "../../formats/block.ts";
 import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
 import { lockPath, lockText, parseLock, readLock } from "../../state/project_lock.ts";
 import type { MachineDraft } from "../machine.ts";
+import { ATTRIBUTES, ATTRIBUTES_BLOCK } from "./generated.ts";
 
 const CONFLICT = /^<{7}(?: .*)?\r?\n([^]*?)(?:^\|{7}(?: .*)?\r?\n[^]*?)?^={7}\r?\n([^]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
 
@@ -25,11 +26,14 @@ function mergedLock(ours: string, theirs: string, path: string): string | undefi
 }
 
 /** Our side, marked as kitbag's own again. Nothing if a person's text conflicts too. */
-function mergedText(ours: string, theirs: string): string | undefined {
+function mergedText(ours: string, theirs: string, path: string): string | undefined {
   if (isSealIntact(ours) !== undefined) return sealed(unsealed(ours));
-  const names = blockNamesIn(ours);
-  if (names.length === 0 || outsideBlocks(ours).trim() !== outsideBlocks(theirs).trim()) return undefined;
-  return names.reduce((text, name) => writeBlock(text, { name }, readBlock(text, { name })?.content ?? ""), ours);
+  const places: BlockPlace[] = basename(path) === ATTRIBUTES
+    ? [ATTRIBUTES_BLOCK]
+    : blockNamesIn(ours).map((name) => ({ name }));
+  const outside = (text: string): string => outsideBlocks(text, places[0]?.comment).trim();
+  if (places.length === 0 || outside(ours) !== outside(theirs)) return undefined;
+  return places.reduce((text, place) => writeBlock(text, place, readBlock(text, place)?.content ?? ""), ours);
 }
 
 /** Takes the conflict markers out of kitbag's own output, keeping a backup, so that the plan can write it. */
@@ -54,7 +58,9 @@ export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
       machine.write(path, "");
       return true;
     }
-    const text = orElse(() => path === lockPath(root) ? mergedLock(ours, theirs, path) : mergedText(ours, theirs));
+    const text = orElse(() =>
+      path === lockPath(root) ? mergedLock(ours, theirs, path) : mergedText(ours, theirs, path)
+    );
     if (text === undefined) return false;
     draft.keep(disk.real(path));
     machine.write(path, text, { label: "merged" });

@@ -8,6 +8,7 @@ import type { Difference } from "../../core/plan/compare.ts";
 import { isExecutable } from "../../core/plan/whole.ts";
 import { editableKits } from "../../engine/kit_pulls.ts";
 import { linesOf } from "../../formats/markdown.ts";
+import { withoutStamp } from "../../formats/markers.ts";
 import { mergeTexts, settleTexts, unionOfLines } from "../../formats/merge.ts";
 import { ownKeysIn, withoutOwnKeys, withOwnKeys } from "../../formats/own_keys.ts";
 import type { Doubt } from "../../gate/doubt.ts";
@@ -129,7 +130,8 @@ class TextEdit {
         const [path, after] = fetched.patchFor(write.after, mode === undefined ? undefined : isExecutable(mode));
         return { path, before: this.#bytesOf(path), after };
       }
-      if (editableKits(this.survey.machine).some((kit) => isWithin(kit, write.path))) return write;
+      const { machine, context: { isTeams, root = "" } } = this.survey;
+      if ([...editableKits(machine), ...isTeams ? [root] : []].some((kit) => isWithin(kit, write.path))) return write;
       throw new KitbagError(Exit.refused, "It comes from outside your kit");
     });
   }
@@ -150,7 +152,8 @@ class TextEdit {
     const { artifact } = this;
     if (artifact.kind !== "file" || artifact.sealed || !edited) return true;
     const fresh = artifacts.find(({ path }) => path === artifact.path);
-    return fresh?.kind === "file" && sameBytes(encode(fresh.content), edited);
+    const bare = (content: string | Uint8Array): string => withoutStamp(decodeLossily(encode(content)));
+    return fresh?.kind === "file" && bare(fresh.content) === bare(edited);
   }
 }
 

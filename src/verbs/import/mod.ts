@@ -2,6 +2,7 @@ import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
 import { ignoredByGit, initRepository } from "../../edit/kit/git.ts";
+import { hasProjectKit } from "../../edit/project.ts";
 import { Machine } from "../../engine/machine.ts";
 import { namesOf } from "../../engine/naming.ts";
 import { doubtNotices, refusalOf } from "../../gate/doubt.ts";
@@ -35,9 +36,15 @@ function namedResult({ take, ...result }: Took, paths: readonly string[]): Resul
   };
 }
 
-async function importPaths(call: Call): Promise<Result> {
-  const { args, context: { home, cwd }, flags: { kit, profile, force } } = call;
-  const paths = [...new Set(args.map((typed) => absolutePath(typed, home, cwd)))];
+/** Whether the paths lie in a project that has a kit. They are then the team's, and never go to the user's kit. */
+function areOfProjectKit({ context }: Call, paths: readonly string[]): boolean {
+  if (paths.length === 0) return false;
+  const machine = new Machine(new Disk(), context);
+  return hasProjectKit(machine) && paths.every((path) => isWithin(machine.projectRoot(), machine.disk.real(path)));
+}
+
+async function importPaths(call: Call, paths: string[]): Promise<Result> {
+  const { kit, profile, force } = call.flags;
   return namedResult(await takeChanges(call, { kit, profile, force, paths, only: paths }), paths);
 }
 
@@ -57,7 +64,10 @@ async function importAll(call: Call): Promise<Result> {
 
 export async function run(call: Call): Promise<Result> {
   const { context, args, flags } = call;
-  if (args.length === 0 && flags.project) return await (await import("./project/mod.ts")).importProject(call);
+  const paths = [...new Set(args.map((typed) => absolutePath(typed, context.home, context.cwd)))];
+  if ((args.length === 0 && flags.project) || areOfProjectKit(call, paths)) {
+    return await (await import("./project.ts")).importProject(call, paths);
+  }
   if (flags.agent) throw new KitbagError(Exit.usage, "-a goes with -p and no PATH", { remedy: "Leave it out." });
   if (args.length === 0 && flags.profile !== undefined) {
     const remedy = "`kitbag import` alone takes in every profile, each under its own name.";
@@ -66,7 +76,7 @@ export async function run(call: Call): Promise<Result> {
   if (args.length > 0 && flags.only) {
     throw new KitbagError(Exit.usage, "--only goes with no PATH", { remedy: "Give one or the other." });
   }
-  const result = args.length > 0 ? await importPaths(call) : await importAll(call);
+  const result = args.length > 0 ? await importPaths(call, paths) : await importAll(call);
   if (flags.dryRun) return result;
   const { changes = [], notices = [] } = result;
   const started = await initRepository(context, changes);

@@ -9,7 +9,7 @@ import { locate } from "../../edit/add/mod.ts";
 import { followForLater, install } from "../../edit/install.ts";
 import { cloneKit, initRepository, isCloneOf } from "../../edit/kit/git.ts";
 import { hasKit, isKit, newKitFolder, startKit } from "../../edit/kit/new_kit.ts";
-import { rootWithoutKit, startProjectKit } from "../../edit/kit/project_kit.ts";
+import { rootWithoutKit } from "../../edit/kit/project_kit.ts";
 import { commandLine } from "../../engine/commands.ts";
 import { converge } from "../../engine/converge.ts";
 import { isForHere } from "../../engine/installs.ts";
@@ -175,18 +175,22 @@ function refuseSecondKit({ context, flags, args: [typed = ""] }: Call): void {
   });
 }
 
-function initProject(call: Call): Promise<Result> {
+async function initProject(call: Call): Promise<Result> {
   const { args, flags } = call;
   if (args.length > 0 || (flags.kit ?? flags.from ?? flags.profile) !== undefined) {
     const remedy = "Run `kitbag init -p`, then `kitbag add SOURCE -p --save` for what it should take in.";
     throw new KitbagError(Exit.usage, "a project's kit starts empty, in .agents/kit", { remedy });
   }
   const next = "`kitbag new rule NAME -p` starts a rule, and `kitbag add SOURCE -p --save` takes in a source.";
-  return carryOut(call, {
+  const { listOwnFiles } = await import("../../take/project/mod.ts");
+  return await carryOut(call, {
     agreesToProject: true,
     edit(machine) {
       rootWithoutKit(machine);
-      return { ...startProjectKit(machine, commaList(flags.agent)), notices: [{ level: "info", message: next }] };
+      return {
+        ...listOwnFiles(machine, { agents: commaList(flags.agent), startsEmpty: true }),
+        notices: [{ level: "info", message: next }],
+      };
     },
   });
 }

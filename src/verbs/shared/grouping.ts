@@ -3,7 +3,7 @@ import type { Notice } from "../../base/errors.ts";
 import { dirname } from "../../base/path.ts";
 import type { Paint } from "../../base/terminal.ts";
 import { counted, firstFew } from "../../base/words.ts";
-import type { Change } from "../../core/artifact.ts";
+import { type Change, MOVED, REGENERATED } from "../../core/artifact.ts";
 import { POWER_KINDS } from "../../sources/power_kinds.ts";
 import type { Power } from "../../sources/powers.ts";
 
@@ -13,8 +13,6 @@ const FULL_PLAN = 24;
 const FULL_POWERS = 16;
 /** As many like lines as this stay apart. */
 const FEW = 3;
-/** The label of a file that is gone only from where it was. */
-export const MOVED = "moved into the kit";
 const MORE = "--verbose lists them";
 
 /** The folder of content that a path lies in at any depth, else its own. */
@@ -29,7 +27,9 @@ export function groupedChanges(changes: readonly Change[]): Change[] {
   const placeOf = ({ action, kind, loss, label, path }: Change): string | undefined => {
     if (loss || kind === "record" || kind === "block") return undefined;
     if (kind === "entry") return action === "create" ? path : undefined;
-    return action === "create" || action === "update" || label === MOVED ? `${folderOf(path)}/` : undefined;
+    return action === "create" || action === "update" || label === MOVED || label === REGENERATED
+      ? `${folderOf(path)}/`
+      : undefined;
   };
   return [...Map.groupBy(changes, (change) => placeOf(change)?.concat(" ", change.action) ?? change).values()].flatMap(
     (like) => {

@@ -94,7 +94,13 @@ function itemsOf({ scope, agentInstalls, sources, intent }: ResolvedScope): List
         hash: itemDigest(item).slice(0, 7),
         renamedFrom: original === name ? undefined : original,
         disabled: isOff,
-        agents: [...new Set(holders.map(({ agent }) => agent.id))],
+        agents: [
+          ...new Set(
+            agentInstalls.filter((each) => holders.includes(each) || item.lies?.readBy.includes(each.agent.id)).map((
+              { agent },
+            ) => agent.id),
+          ),
+        ],
       }];
     })
   );

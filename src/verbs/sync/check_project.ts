@@ -12,11 +12,12 @@ import type { ResolvedScope } from "../../engine/resolve.ts";
 import { markedOutput } from "../../engine/team/mod.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { lockPath } from "../../state/project_lock.ts";
+import { Audience } from "../../take/project/audience.ts";
 import { requestOf } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
 
 const INSTALL = "Run `kitbag install`, and commit what it changes.";
-const FORCE = "`kitbag install --force` replaces it, with a backup.";
+const FORCE = "`kitbag import -p` takes it into the kit. Or `kitbag install --force` replaces it, with a backup.";
 
 /** The files in a skill's copy that the skill does not have. A sync keeps them, and an agent would read them. */
 function strayFiles({ disk }: Machine, artifacts: readonly Artifact[]): string[] {
@@ -30,6 +31,18 @@ function strayFiles({ disk }: Machine, artifacts: readonly Artifact[]): string[]
 
 function drift(path: string | undefined, message: string, remedy: string): KitbagError {
   return new KitbagError(Exit.usage, message, { path, remedy });
+}
+
+/** Returns a failure for each file that a teammate added for some of the team's agents, and the kit does not list. */
+function unsharedFiles(machine: Machine, root: string): KitbagError[] {
+  const audience = orElse(() => new Audience(machine, root));
+  return (audience?.newcomers() ?? []).flatMap((file) => {
+    const lacking = audience?.team.filter((agent) => audience.lacks(agent, file)).map(({ id }) => id) ?? [];
+    const remedy = "`kitbag import -p` takes it in where it lies, and says who gets it.";
+    return lacking.length > 0
+      ? drift(file.path, `${lacking.join(" and ")} would not get the ${file.kind} ${file.name}`, remedy)
+      : [];
+  });
 }
 
 /** Output with no kit or lock to say what it should be. */
@@ -86,9 +99,10 @@ export async function checkProject(call: Call, machine: Machine): Promise<Outcom
         drift(
           path,
           "is no part of the skill that it lies in",
-          `Move it to the skill's source, or run \`rm ${shellQuote(path)}\`.`,
+          `\`kitbag import -p\` adds it to the skill's source. Or run \`rm ${shellQuote(path)}\`.`,
         )
       ),
+    ...hasProjectKit(machine) ? unsharedFiles(machine, root) : [],
     ...paths.length > 0
       ? [drift(undefined, `the project has drifted from its kit and lock:\n  ${paths.join("\n  ")}`, INSTALL)]
       : [],

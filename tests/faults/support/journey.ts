@@ -58,6 +58,9 @@ export async function leadUpTo(home, verb) {
   if (verb === "undo") await home.run(VERBS.update);
 }
 
+/** When a machine met its kit differs from run to run. */
+const TIME = /(?<="metKitAt": ")[^"]+/;
+
 /** The user's files and kitbag's records of them. A record is taken back key by key, so its order may change. */
 export function stateOf(home) {
   const records = ["state.json", "config.json", "journal/receipts.json"].map((name) => `.agents/kitbag/${name}`);
@@ -65,7 +68,9 @@ export function stateOf(home) {
     ...home.snapshot(),
     ...home.exists(".agents/kitbag/bin") && home.snapshot({ under: ".agents/kitbag/bin" }),
     ...Object.fromEntries(
-      records.filter((path) => home.exists(path)).map((path) => [path, canonicalJson(home.json(path), 2)]),
+      records.filter((path) => home.exists(path)).map((
+        path,
+      ) => [path, canonicalJson(home.json(path), 2).replace(TIME, "")]),
     ),
   };
 }

@@ -42,8 +42,8 @@ for (const marker of ["begin rules sha=1", "file sha=1"]) {
   });
 }
 
-test("a project's files in any declared place are taken or named", async (home) => {
+test("a project's files in any declared place are listed", async (home) => {
   await home.commit("shop", { "AGENTS.md": "Mine.\n", ".kiro/steering/a.md": "A.\n", "QWEN.md": "Q.\n" });
   const { text } = await home.run("import -p -y", { cwd: home.path("shop") });
-  assert.match(text, /left in place.*\.kiro\/steering, QWEN\.md/);
+  assert.match(text, /kiro +has 2 rules[^]*qwen +has 2 rules/);
 });

@@ -1,96 +1,194 @@
-import { publish } from "../../support/git_server.ts";
+// `import -p`: a repository's own files stay where they lie, and reach further agents only on purpose.
 import { assert, skill, test } from "../../support/home.ts";
 
-/** Imports the files as a repository, and checks a commit of the result as CI would. */
-async function movedIn(home, files) {
-  await home.commit("shop", files);
+const MANIFEST = "shop/.agents/kit/profiles/default.yaml";
+const OWN = {
+  "AGENTS.md": "SHARED\n",
+  "CLAUDE.md": "@AGENTS.md\n",
+  "api/package.json": "{}",
+  "api/CLAUDE.md": "IN-API\n",
+  "app/[id]/CLAUDE.md": "IN-ID\n",
+  "tests/fixtures/x/AGENTS.md": "FIXTURE\n",
+  ".claude/rules/plain.md": "PLAIN\n",
+  ".claude/rules/sql.md": "---\npaths: ['**/*.sql']\n---\nSQL\n",
+  ".cursor/rules/sql.mdc": "---\nglobs: **/*.sql\n---\nSQL\n",
+  ".cursor/rules/css.mdc": "---\ndescription: Styles.\nglobs: **/*.css\n---\nCSS\n",
+  ".cursor/rules/lazy.mdc": "---\ndescription: On releases.\nalwaysApply: false\n---\nLAZY\n",
+  ".claude/skills/brew/SKILL.md": skill("brew"),
+  ".claude/skills/brew/AGENTS.md": "A skill's own.",
+  ".claude/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ships.\ndisable-model-invocation: true\n---\nShip.\n",
+  ".claude/agents/taster.md": skill("taster"),
+  ".claude/settings.json": '{"permissions":{"deny":["WebFetch"]}}',
+  ".mcp.json": '{"mcpServers":{"docs":{"type":"stdio","command":"docs"}}}',
+};
+
+let machines = 0;
+/** Runs kitbag as a machine that has no receipts. */
+const fresh = (home, line, code = 0) =>
+  home.run(line, { cwd: "shop", code, env: { KITBAG_HOME: home.path(`machine-${machines++}`) } });
+const changed = async (home) => (await home.git("shop", "status", "--short", "-uall")).split("\n").filter(Boolean);
+const linkOf = (home, path) => Deno.readLinkSync(home.path(`shop/${path}`));
+const holders = async (home, text) => (await home.git("shop", "grep", "-l", text, "--", ":!.agents/kit")).split("\n");
+
+/** Runs a command that can be undone, commits the result, and checks that as CI would. */
+async function committed(home, line) {
   const before = home.snapshot({ under: "shop" });
-  await home.run("import -p", { cwd: "shop" });
+  await home.run(line);
   await home.run("undo -y");
   assert.deepEqual(home.snapshot({ under: "shop" }), before);
-  const { out } = await home.run("import -p", { cwd: "shop" });
+  const { out } = await home.run(line);
+  const status = await changed(home);
   await home.commit("shop");
-  await home.git(".", "clone", "-q", "shop", "clone");
-  await home.run("sync --check", { cwd: "clone", env: { KITBAG_HOME: home.path("ci") } });
-  return out;
+  await fresh(home, "sync --check");
+  return { out, status };
 }
-const holders = async (home, text) =>
-  (await home.git("shop", "grep", "-l", text, "--", ":!.agents/kit", ":!.rule*")).split("\n");
 
-test("a repository's own files move in, each once, and the rest is named", async (home) => {
-  const out = await movedIn(home, {
-    "AGENTS.md": "SHARED\n",
-    "CLAUDE.md": "@AGENTS.md\n@README.md\n\nONLY-CLAUDE\n",
-    "api/package.json": "{}",
-    "api/AGENTS.md": "IN-API\n",
-    "api/CLAUDE.md": { link: "AGENTS.md" },
-    "tests/fixtures/x/AGENTS.md": "FIXTURE\n",
-    ".cursor/rules/sql.mdc": "---\nglobs: **/*.sql\n---\nSQL\n",
-    ".cursor/rules/lazy.mdc": "---\ndescription: On releases.\nalwaysApply: false\n---\nLAZY\n",
-    ".github/instructions/sql.instructions.md": "---\napplyTo: '**/*.sql'\n---\nSQL\n",
-    ".claude/skills/brew/SKILL.md": skill("brew"),
-    ".claude/skills/brew/AGENTS.md": "A skill's own.",
-    ".claude/agents/taster.md": skill("taster"),
-    ".claude/settings.json": '{"permissions":{"deny":["WebFetch"]}}',
-    ".claude/hooks/x.sh": "true",
-    ".mcp.json": '{"mcpServers":{"docs":{"type":"stdio","command":"docs"}}}',
+function repositoryTest(name, files, body) {
+  test(name, async (home) => {
+    await home.commit("shop", files);
+    home.cwd = home.path("shop");
+    await body(home);
   });
-  assert.deepEqual(await holders(home, "SHARED"), ["AGENTS.md"]);
-  assert.match(home.read("shop/CLAUDE.md"), /@README\.md/);
-  assert.ok((await holders(home, "IN-API")).includes("api/AGENTS.md"));
-  assert.doesNotMatch(home.read("shop/AGENTS.md"), /ONLY-CLAUDE|IN-API|^SQL|LAZY|skill's own/m);
-  assert.deepEqual(home.list("shop/.agents/kit/rules"), ["agents.md", "api", "claude.md", "sql.md"]);
-  assert.match(home.read("shop/.codex/config.toml"), /mcp_servers\.docs/);
-  assert.deepEqual(home.json("shop/.claude/settings.json").permissions.deny, ["WebFetch"]);
-  assert.match(out, /another project: tests\/fixtures[^]*no place for them: \.claude\/hooks/);
+}
+
+repositoryTest("it adds a manifest, changes nothing, and says who lacks what", OWN, async (home) => {
+  const { out, status } = await committed(home, "import -p");
+  assert.deepEqual(status, ["?? .agents/kit/profiles/default.yaml"]);
+  assert.doesNotMatch(home.read(MANIFEST), /fixtures|brew\/AGENTS/);
+  assert.match(out, /claude +has .*2 skills.*\n +lacks 3 rules: css, lazy, AGENTS\.md \(when started below the root\)/);
+  assert.match(out, /codex +has 1 rule\n +lacks .*\n +cannot use 1 skill: ship/);
+  assert.match((await home.run("list -p")).out, /brew.*claude/);
+  assert.match((await home.run("doctor -a claude", { cwd: "shop/api" })).out, /AGENTS\.md.*leads outside[^]*ln -s/);
 });
 
-test("ruler's and rulesync's output is told from their sources", async (home) => {
-  const out = await movedIn(home, {
-    ".ruler/AGENTS.md": "ROOT\nsecond\n",
-    ".ruler/ruler.toml": 'default_agents = ["claude", "codex"]\n[mcp_servers.docs]\ncommand = "docs"\n',
-    "AGENTS.md": "<!-- Generated by Ruler -->\n<!-- Source: .ruler/AGENTS.md -->\nROOT\nsecond\n",
-    "CLAUDE.md": "<!-- Source: .ruler/AGENTS.md -->\nROOT\nstale\n",
-    "api/package.json": "{}",
-    "rulesync.jsonc": '{"targets":["claudecode","cursor"]}',
-    ".rulesync/rules/api/api.md": '---\ntargets: ["*"]\nglobs: ["**/*"]\n---\nIN-API\n',
-    ".claude/rules/api/api.md": "IN-API\n",
-    ".rulesync/subagents/taster.md":
-      '---\nname: taster\ndescription: Tastes.\ntargets: ["*"]\nclaudecode:\n  model: haiku\n---\nTaste.\n',
-    ".claude/agents/taster.md": "---\nname: taster\n---\nTaste.\n",
-  });
-  assert.deepEqual([await holders(home, "ROOT"), home.read("shop/AGENTS.md").match(/ROOT/g).length], [
-    ["AGENTS.md"],
-    1,
+repositoryTest(
+  "-a gives each agent the rest, by a link where one will do, and scopes stay scopes",
+  OWN,
+  async (home) => {
+    const { out } = await committed(home, "import -p -a claude,codex,cursor,copilot");
+    assert.match(out, /codex +has 1 rule\n +gains .*1 skill/);
+    assert.deepEqual(
+      ["api/AGENTS.md", ".claude/CLAUDE.md", ".agents/skills/brew"].map((path) => linkOf(home, path)),
+      ["CLAUDE.md", "../AGENTS.md", "../../.claude/skills/brew"],
+    );
+    const root = home.read("shop/AGENTS.md");
+    assert.match(root, /<!-- These rules apply.*\n\nPLAIN\n\n-->/);
+    assert.deepEqual(root.match(/(?<=read `)[^`]+/g).map((path) => path.replace(/.*\//, "")).sort(), [
+      "css.mdc",
+      "lazy.mdc",
+      "sql.md",
+    ]);
+    assert.match(
+      home.read("shop/.github/instructions/kitbag-repository--css.instructions.md"),
+      /^applyTo: "\*\*\/\*\.css"$/m,
+    );
+    assert.match(
+      home.read("shop/.cursor/rules/kitbag-repository--app--id--claude.mdc"),
+      /^globs: app\/\[\[\]id\]\/\*\*$/m,
+    );
+    assert.deepEqual(await holders(home, "^SQL"), [".claude/rules/sql.md", ".cursor/rules/sql.mdc"]);
+    assert.match(
+      home.read("shop/.codex/agents/taster.toml"),
+      /^# Generated by kitbag from \.claude\/agents\/taster\.md/,
+    );
+    assert.match(home.read("shop/.codex/config.toml"), /mcp_servers\.docs/);
+    const marks = await home.git("shop", "check-attr", "linguist-generated", "AGENTS.md", ".codex/agents/taster.toml");
+    assert.deepEqual(marks.match(/\w+$/gm), ["unspecified", "set"]);
+    assert.doesNotMatch((await home.run("doctor -a claude", { cwd: "shop/api" })).out, /leads outside/);
+    assert.match((await home.run("import -p")).out, /Nothing to do/);
+
+    home.remove("shop/.claude/skills/brew");
+    home.edit("shop/.claude/agents/taster.md", (text) => `${text}Sip.\n`);
+    await fresh(home, "sync --check", 1);
+    await fresh(home, "install -y");
+    assert.match(home.read("shop/.codex/agents/taster.toml"), /Sip/);
+    assert.ok(!home.exists("shop/.agents/skills/brew"));
+  },
+);
+
+repositoryTest("link gives one file to one agent, and unlink takes it back", OWN, async (home) => {
+  await committed(home, "import -p");
+  await committed(home, "link brew -a gemini -p");
+  assert.deepEqual(home.list("shop/.agents/skills"), ["brew"]);
+  await committed(home, "unlink brew -a gemini -p");
+  assert.ok(!home.exists("shop/.agents/skills/brew"));
+  assert.match((await home.run("unlink brew -a claude -p", { code: 1 })).err, /reads it by itself/);
+});
+
+repositoryTest("what a teammate without kitbag adds or edits is noticed, and taken in", OWN, async (home) => {
+  await home.run("import -p -a claude,codex");
+  home.write(
+    { "rules/tea.md": "Warm the pot.\n", "settings.json": '{"permissions":{"deny":["WebFetch"]}}' },
+    "shop/.agents/kit",
+  );
+  home.edit(MANIFEST, (text) => `${text}claude: { settings: settings.json }\n`);
+  await committed(home, "install -y");
+  home.write({ "shop/.claude/skills/pour/SKILL.md": skill("pour") });
+  home.edit("shop/AGENTS.md", (text) => text.replace("Warm the", "Scald the").replace("PLAIN", "PLAINER"));
+  home.edit("shop/.claude/settings.json", (text) => text.replace('"WebFetch"', '"WebFetch","Bash(rm:*)"'));
+  await home.commit("shop");
+  const { err } = await fresh(home, "sync --check", 1);
+  assert.match(err, /AGENTS\.md.*\n +`[^`]* import -p`[^]*codex would not get the skill pour\n +`[^`]* import -p`/);
+  await fresh(home, "import -p -y");
+  assert.equal(linkOf(home, ".agents/skills/pour"), "../../.claude/skills/pour");
+  assert.deepEqual([home.read("shop/.agents/kit/rules/tea.md"), home.read("shop/.claude/rules/plain.md")], [
+    "Scald the pot.\n",
+    "PLAINER\n",
+  ]);
+  assert.deepEqual(home.json("shop/.agents/kit/settings.json").permissions.deny, ["WebFetch", "Bash(rm:*)"]);
+  await fresh(home, "sync --check");
+  await home.run("sync --check");
+
+  home.write({ "shop/.claude/skills/stir/SKILL.md": skill("stir") });
+  await home.run("import .claude/skills/stir -y");
+  assert.deepEqual([home.exists(".config/kitbag"), home.isLink("shop/.agents/skills/stir")], [false, true]);
+});
+
+repositoryTest("on a branch from before the move, sync is quiet", OWN, async (home) => {
+  await home.git("shop", "branch", "before");
+  await committed(home, "import -p -a codex");
+  await home.git("shop", "checkout", "-q", "before");
+  for (const line of ["sync", "sync -p", "sync --check"]) assert.equal((await home.run(line)).text, "Nothing to do.\n");
+  assert.deepEqual(await changed(home), []);
+});
+
+const many = Object.fromEntries(
+  Array.from({ length: 220 }, (_, at) => [`.claude/skills/s${at}/SKILL.md`, skill(`s${at}`)]),
+);
+repositoryTest("a large repository's manifest stays short", many, async (home) => {
+  await committed(home, "import -p");
+  assert.ok(home.read(MANIFEST).split("\n").length < 20);
+});
+
+repositoryTest("ruler's and rulesync's sources keep their targets, and output without a source stays", {
+  ".ruler/AGENTS.md": "ROOT\nsecond\n",
+  ".ruler/ruler.toml": 'default_agents = ["claude", "codex"]\n[mcp_servers.docs]\ncommand = "docs"\n',
+  "AGENTS.md":
+    "<!-- Generated by Ruler -->\n\n<!-- Source: .ruler/AGENTS.md -->\nROOT\n<!-- Source: .ruler/away.md -->\nAWAY\n",
+  "CLAUDE.md": "<!-- Source: .ruler/AGENTS.md -->\nROOT\nstale\n",
+  "README.md": "See .claude/rules/api/api.md.\n",
+  "api/package.json": "{}",
+  "rulesync.jsonc": '{"targets":["claudecode","cursor"]}',
+  ".rulesync/rules/api/api.md": '---\ntargets: ["*"]\nglobs: ["**/*"]\n---\nIN-API\n',
+  ".rulesync/rules/lazy.md":
+    "---\ntargets: [cursor]\ndescription: On releases.\ncursor: { alwaysApply: false }\n---\nLAZY\n",
+  ".rulesync/mcp.json": '{"mcpServers":{"urn":{"command":"urn","targets":["cursor"]}}}',
+  ".claude/rules/api/api.md": "IN-API\n",
+  ".claude/skills/remote/SKILL.md": skill("remote"),
+  ".rulesync/subagents/taster.md":
+    '---\nname: taster\ndescription: Tastes.\ntargets: ["*"]\nclaudecode:\n  model: haiku\n---\nTaste.\n',
+  ".claude/agents/taster.md": "---\nname: taster\n---\nTaste.\n",
+}, async (home) => {
+  const { out } = await committed(home, "import -p");
+  assert.deepEqual(home.read("shop/AGENTS.md").match(/^[A-Z-]+$/gm), ["AWAY", "ROOT"]);
+  assert.deepEqual(await holders(home, "IN-API"), [".claude/rules/kitbag-kit.md", ".cursor/rules/kitbag-kit.mdc"]);
+  assert.doesNotMatch(home.read("shop/.claude/rules/kitbag-kit.md"), /paths:|LAZY/);
+  assert.match(home.read("shop/.cursor/rules/kitbag-kit--lazy.mdc"), /description: On releases\.\nalwaysApply: false/);
+  assert.deepEqual([".mcp.json", ".cursor/mcp.json"].map((name) => Object.keys(home.json(`shop/${name}`).mcpServers)), [
+    ["docs"],
+    ["urn"],
   ]);
   assert.match(home.read("shop/.claude/agents/taster.md"), /^model: haiku$/m);
-  assert.match(home.read("shop/api/AGENTS.md"), /IN-API/);
-  assert.match(
-    out,
-    /limited to the package.*api\/api[^]*lines that its sources do not have: CLAUDE\.md[^]*\.ruler, \.rulesync/,
-  );
-});
-
-test("a locked skill follows its source where that gives the same text", async (home) => {
-  await publish(home, "acme/tea", {
-    "libs/same/SKILL.md": skill("same"),
-    "libs/moved/SKILL.md": skill("moved", "Newer.", "New."),
-  });
-  const skills = { same: { source: "acme/tea" }, moved: { source: "acme/tea" }, gone: { source: "acme/gone" } };
-  const out = await movedIn(home, {
-    "skills-lock.json": JSON.stringify({ version: 1, skills }),
-    ...Object.fromEntries(
-      Object.keys(skills).flatMap((name) => [
-        [`.agents/skills/${name}/SKILL.md`, skill(name)],
-        [`.claude/skills/${name}`, { link: `../../.agents/skills/${name}` }],
-      ]),
-    ),
-  });
-  assert.deepEqual(Object.keys(home.json("shop/.agents/kitbag.lock").kit.sources), ["acme/tea#libs"]);
-  assert.deepEqual([home.list("shop/.agents/kit/skills"), home.list("shop/.claude/skills")], [["gone", "moved"], [
-    "gone",
-    "moved",
-    "same",
-  ]]);
-  assert.match(out, /follow no source.*moved \(acme\/tea\), gone/);
+  assert.equal(home.read("shop/.claude/skills/remote/SKILL.md"), skill("remote"));
+  assert.match(out, /still name a path that is removed: AGENTS\.md, README\.md/);
 });
