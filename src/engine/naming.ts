@@ -6,11 +6,14 @@ import { basename } from "../base/path.ts";
 import { absolutePath, isWithin } from "../base/paths.ts";
 import type { Part, Subject } from "../core/artifact.ts";
 import type { Claim } from "../core/plan/claims.ts";
+import { DEFAULT_PROFILE } from "../kit/names.ts";
 
 export interface Nameable extends Subject {
   /** For one item of a list, that item. */
   detail?: string;
   path: string;
+  /** The install that has it, such as `claude:default`. */
+  slot?: string;
 }
 
 export function detailOf(part: Part | undefined): string | undefined {
@@ -22,7 +25,9 @@ export function detailOf(part: Part | undefined): string | undefined {
 
 export function nameableOf({ artifact, receipt, path, part }: Claim, file?: string): Nameable {
   const subject = (artifact ?? receipt)?.subject ?? { kind: "file", name: path };
-  return { ...subject, detail: detailOf(part), path: [artifact?.path ?? path, file ?? []].flat().join("/") };
+  const { owners = [] } = artifact ?? receipt ?? {};
+  const slot = owners.find((owner) => !owner.includes(" ")) ?? owners[0];
+  return { ...subject, slot, detail: detailOf(part), path: [artifact?.path ?? path, file ?? []].flat().join("/") };
 }
 
 /** Returns a name with a path in it made absolute, so that it means the same from any folder. */
@@ -30,11 +35,19 @@ export function settledName(typed: string, { home, cwd }: Pick<Context, "home" |
   return /^(?:~|\.\.?)?\//.test(typed) ? absolutePath(typed, home, cwd) : typed;
 }
 
+/** Returns the name that tells one agent's thing from another's, such as `codex:model`. */
+export function qualifiedName({ slot = "", name }: Nameable): string {
+  return `${slot.replace(`:${DEFAULT_PROFILE}`, "")}:${name}`;
+}
+
 /** A name also stands for the keys and files below it, as `permissions` does for `permissions.allow`. */
-export function isNamed({ kind, name, detail, path }: Nameable, settled: string): boolean {
+export function isNamed(thing: Nameable, settled: string): boolean {
+  const { kind, name, detail, path } = thing;
   if (settled.startsWith("/")) return isWithin(settled, path);
   const full = detail === undefined ? name : `${name} ${detail}`;
-  return [name, full, detail, `${kind} ${name}`, `${kind} ${full}`, basename(path)].includes(settled) ||
+  return [name, full, detail, `${kind} ${name}`, `${kind} ${full}`, basename(path), qualifiedName(thing)].includes(
+    settled,
+  ) ||
     name.startsWith(`${settled}.`) || name.startsWith(`${settled}/`) ||
     path.endsWith(`/${name}${settled.slice(name.length)}`) &&
       settled.startsWith(`${name}/`);

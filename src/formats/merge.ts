@@ -6,6 +6,7 @@ import { formatOf, isWholeList, parseFile } from "./data.ts";
 import type { EntryFormat } from "./editor.ts";
 import { linesOf } from "./markdown.ts";
 import { withFileData } from "./rewrite.ts";
+import { unionOfLines } from "./union.ts";
 
 export interface Sides<T> {
   base: T;
@@ -38,16 +39,6 @@ function hunksOf(base: string[], edited: string[]): Hunk[] {
     if (last && removed) last.end = at;
   }
   return hunks;
-}
-
-/** Returns one text with all lines of both. The lines that they share stand once. */
-export function unionOfLines(ours: string, theirs: string): string {
-  const theirLines = endedLines(theirs);
-  const known = new Set(
-    theirLines.map((line) => line.trim()).filter((line) => /\p{L}/u.test(line) && !line.startsWith("```")),
-  );
-  return diffArrays(theirLines, endedLines(ours))
-    .flatMap(({ added, value }) => added ? value.filter((line) => !known.has(line.trim())) : value).join("");
 }
 
 /** What to do where both sides' edits touch: give up, keep all that either added, or take theirs. */

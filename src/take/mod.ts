@@ -19,7 +19,7 @@ import { makesKit } from "../edit/kit/new_kit.ts";
 import { ownKit } from "../edit/kit/own_kit.ts";
 import { installRecords } from "../engine/installs.ts";
 import { MachineDraft } from "../engine/machine.ts";
-import { isNamed } from "../engine/naming.ts";
+import { isNamed, qualifiedName } from "../engine/naming.ts";
 import { compareScope } from "../engine/plan_scope.ts";
 import type { Edit } from "../engine/request.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
@@ -49,6 +49,8 @@ export interface TakeOptions extends OfferOptions {
   joins?: boolean;
   /** The project whose kit takes the changes, in place of the user's. */
   project?: string;
+  /** The names that stand for something other than an offer. */
+  otherNames?: readonly string[];
 }
 
 export interface Take extends Edit {
@@ -140,6 +142,8 @@ class ScopeTake {
     const { machine, machine: { draft, context }, disk } = this.survey;
     const how = idsOf(disk, placeOf(claim, file)).map((id) => this.#settled.get(id)).find(Boolean);
     const { artifact, receipt } = claim;
+    // A folder that the kit has dropped is given up whole.
+    if (!artifact && file !== undefined) return how ?? this.taken(claim, undefined);
     const mayReplace = this.options.force && artifact && isOwn(artifact.origin) && file === undefined;
     if (!mayReplace || (receipt && !receipt.takenOn) || this.#unsettled.has(claim.id)) return how;
     const { origin } = artifact;
@@ -164,11 +168,16 @@ export function admitted(offers: readonly Offer[], gate: Gate, { only, mine, the
 }
 
 /** Throws for a name that fits no offer, since a slip of the keys must not pass for "nothing to do". */
-function requireNames(offers: readonly Offer[], { only = [], mine = [], theirs = [], paths = [] }: TakeOptions): void {
-  const unknown = [...only, ...mine, ...theirs].find((name) =>
-    !paths.includes(name) && !offers.some((offer) => isNamed(offer, name))
-  );
-  if (unknown !== undefined) throw unknownName("change", unknown, [...new Set(offers.map(({ name }) => name))]);
+function requireNames(offers: readonly Offer[], options: TakeOptions): void {
+  const { only = [], mine = [], theirs = [], paths = [], otherNames = [] } = options;
+  for (const name of [...only, ...mine, ...theirs].filter((each) => ![...paths, ...otherNames].includes(each))) {
+    const named = offers.filter((offer) => isNamed(offer, name));
+    if (named.length === 0) throw unknownName("change", name, [...new Set(offers.map((offer) => offer.name))]);
+    const saved = new Set(named.filter((offer) => offer.isSelfSaved && offer.name === name).map(qualifiedName));
+    if (saved.size < 2) continue;
+    const remedy = `Give one of ${[...saved].join(", ")}.`;
+    throw new KitbagError(Exit.usage, `several agents have saved a ${name} of their own`, { remedy });
+  }
 }
 
 /** Says, once for each repository, that the links into it stay. */

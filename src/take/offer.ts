@@ -13,7 +13,6 @@ import { KitWriter } from "./kit_writer.ts";
 /** One thing that this machine has otherwise than the kit, and than kitbag last wrote it. */
 export interface LocalChange extends Nameable {
   action: "added" | "changed" | "removed";
-  /** The install that has it, such as `claude:default`. */
   slot: string;
   /** Set when it cannot simply be taken, as when the kit has changed too. It says why, and how to settle that. */
   conflict?: string;
@@ -84,12 +83,12 @@ export function placeOf({ artifact, receipt, path, part }: Claim, file?: string)
 
 /** Returns what every offer has that comes from a difference. */
 export function offerAt({ claim, file, disk, kit, base }: Difference): Offer {
-  const { owners = [] } = claim.artifact ?? claim.receipt ?? {};
+  const thing = nameableOf(claim, file);
   const isAdded = !kit && !base && file === undefined;
   return {
-    ...nameableOf(claim, file),
+    ...thing,
     action: !disk && file === undefined ? "removed" : isAdded ? "added" : "changed",
-    slot: owners.find((owner) => !owner.includes(" ")) ?? owners[0] ?? "",
+    slot: thing.slot ?? "",
     places: [placeOf(claim, file)],
     settles: "into-kit",
     isNewFile: !kit && !base && file !== undefined,

@@ -13,7 +13,7 @@ import { type EntryArtifact, isRecognised, type Part } from "../core/artifact.ts
 import { revertPart } from "../core/parts.ts";
 import { type Claim, partId } from "../core/plan/claims.ts";
 import type { Difference } from "../core/plan/compare.ts";
-import { detailOf } from "../engine/naming.ts";
+import { detailOf, type Nameable, qualifiedName } from "../engine/naming.ts";
 import { parseData, parseFile } from "../formats/data.ts";
 import type { EntryFormat } from "../formats/editor.ts";
 import { CONFLICT, mergeValues } from "../formats/merge.ts";
@@ -100,11 +100,12 @@ function isOurs({ key, value }: Leaf, { kitbagHome }: Context): boolean {
     text.includes(".agents/kitbag/");
 }
 
-function selfSavedDoubt(path: string, name: string, value: Json | undefined): Doubt {
+function selfSavedDoubt(thing: Nameable, value: Json | undefined): Doubt {
+  const { path, name } = thing;
   return {
     path,
     reason: `${name} = ${JSON.stringify(value ?? null)} was saved by the agent itself`,
-    remedy: `\`kitbag push --only ${shellQuote(name)}\` makes it every machine's.`,
+    remedy: `\`kitbag push --only ${shellQuote(qualifiedName(thing))}\` makes it every machine's.`,
     needs: "yes",
   };
 }
@@ -149,10 +150,12 @@ function newEntries(
     if (stateKey || isLeftover || isOurs(leaf, survey.context) || (name === "$schema" && leaves.length === 1)) {
       return [];
     }
+    const isSelfSaved = selfSaved?.includes(key[0] ?? "") && !isFirst;
     return [{
       ...offerOfNew({ kind, name, detail: detailOf(part), path }, slot, part),
       value,
-      doubts: selfSaved?.includes(key[0] ?? "") && !isFirst ? [selfSavedDoubt(path, name, value)] : [],
+      isSelfSaved,
+      doubts: isSelfSaved ? [selfSavedDoubt({ kind, name, path, slot }, value)] : [],
       write(kit) {
         if (places?.[0] !== kit) places = [kit, placesFor(survey, kit, file)];
         SettingsWriter.for(survey, ...places).edits.push({ key, isItem: item !== undefined, to: value });
@@ -196,7 +199,7 @@ function changedEntry(survey: Survey, difference: Difference, artifact: EntryArt
     theirs: isConflict ? kit?.value : undefined,
     conflict: isConflict ? bothChanged(offer.name, "The kit has another value") : undefined,
     isSelfSaved: ifAbsent,
-    doubts: ifAbsent ? [selfSavedDoubt(path, offer.name, disk?.value)] : [],
+    doubts: ifAbsent ? [selfSavedDoubt(offer, disk?.value)] : [],
     write: (writer) =>
       SettingsWriter.for(survey, writer, { live: path, declared, file: declared ? newFile : holder, values })
         .edits.push({ key, isItem: item !== undefined, from: kit?.value, to }),

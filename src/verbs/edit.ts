@@ -1,14 +1,14 @@
 import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError, orElse, orElseLater } from "../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { relative } from "../base/path.ts";
 import { isWithin, projectKit } from "../base/paths.ts";
 import { listen } from "../base/signals.ts";
 import { unknownName } from "../base/words.ts";
-import { pathsOf } from "../core/origin.ts";
 import { existingKit } from "../edit/kit/own_kit.ts";
 import { requireProjectKit } from "../edit/project.ts";
+import { liveOrigins } from "../engine/live_origins.ts";
 import { Machine } from "../engine/machine.ts";
-import { isNamed, settledName } from "../engine/naming.ts";
+import { settledName } from "../engine/naming.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import { mainFileOf, SKILL_FILE } from "../sources/skill.ts";
 import { SourceTree } from "../sources/tree.ts";
@@ -31,21 +31,7 @@ async function originsOf(machine: Machine, kit: string, typed: string): Promise<
   );
   if (items?.length) return items.map(mainFileOf);
 
-  const name = settledName(typed, machine.context);
-  const named = (await orElseLater(resolved?.artifacts() ?? Promise.resolve([])) ?? []).flatMap((artifact) => {
-    const { path, subject = { kind: "file", name: path } } = artifact;
-    const file = artifact.kind === "folder"
-      ? name.startsWith(`${path}/`) ? relative(path, name) : SKILL_FILE
-      : undefined;
-    const live = [path, file ?? []].flat().join("/");
-    return isNamed({ ...subject, path: live }, name) ? { artifact, file } : [];
-  });
-  // An instruction file stands for its own text, and not for the blocks in it.
-  const documents = named.filter(({ artifact }) => artifact.kind === "document");
-  const chosen = documents.length > 0 ? documents : named;
-  return chosen.flatMap(({ artifact, file }) =>
-    pathsOf(artifact.origin).map((path) => [path, file ?? []].flat().join("/"))
-  );
+  return resolved ? await liveOrigins(resolved, settledName(typed, machine.context)) : [];
 }
 
 /** It goes by the files first, so that a kit which cannot be read can still be mended. */

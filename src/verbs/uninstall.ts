@@ -97,7 +97,9 @@ export function uninstall(machine: Machine, options: UninstallOptions): Edit {
   const scopes = options.allProjects ? machine.coveredScopes(options) : [machine.editedScope(options)];
   const notices = scopes.flatMap((scope) => {
     if (all && scope !== USER && sameJson(machine.intent(scope), emptyIntent())) return [notInstalledHere(scope)];
-    if (all && profile === undefined) machine.state.scopes[scope] = emptyIntent();
+    // What is kept on this machine stays private if the kit is installed again.
+    const { kept } = machine.intent(scope);
+    if (all && profile === undefined) machine.state.scopes[scope] = { ...emptyIntent(), ...kept && { kept } };
     if (all && scope !== USER && profile === undefined) withdrawYes(machine, scope);
     const intent = machine.intent(scope);
     if (all && profile !== undefined) dropProfile(intent, profile);

@@ -1,6 +1,7 @@
-import { mergeTexts, settleTexts, unionOfLines } from "../../src/formats/merge.ts";
-import * as fc from "../support/fast_check.ts";
+import { mergeTexts, settleTexts } from "../../src/formats/merge.ts";
+import { unionOfLines } from "../../src/formats/union.ts";
 import { assert } from "../support/home.ts";
+import * as fc from "../support/fast_check.ts";
 
 const SEEDED = { seed: 7, numRuns: 300 };
 const textOf = (lines) => lines.map((line) => `${line}\n`).join("");
@@ -60,5 +61,17 @@ Deno.test("a union has each line of both texts once", () => {
       },
     ),
     SEEDED,
+  );
+});
+
+Deno.test("in a union each line stays under its heading, and each fence stays whole", () => {
+  const [always, never] = ["\n## Always\n\n- run tests\n", "\n## Never\n\n- push to main\n"];
+  assert.equal(unionOfLines(`# Me\n${never}`, `# Me\n${always}`), `# Me\n${always}${never}`);
+  assert.equal(unionOfLines(`${always}- lint\n`, always + never), `${always}- lint\n${never}`);
+  assert.equal(unionOfLines("- plain\n", never), `- plain\n${never}`);
+  const fence = (command) => `\n\`\`\`sh\n${command}\n\`\`\`\n`;
+  assert.equal(
+    unionOfLines(`Run:\n${fence("pytest")}`, `Run:\n${fence("npm test")}`),
+    `Run:\n${fence("npm test")}${fence("pytest")}`,
   );
 });

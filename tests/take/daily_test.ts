@@ -156,3 +156,75 @@ test("a variant of the settings is carried, and an old copy is only named", asyn
   assert.match((await home.run("import")).text, /not be configuration: settings\.backup\.json\./);
   assert.deepEqual(home.list(`${KIT}/native/claude`), ["settings.quiet.json"]);
 });
+
+twoMachines("an update merges the kit's change into a text that has an unpushed edit", async (a, b) => {
+  const paths = [".claude/CLAUDE.md", ".claude/skills/tea/SKILL.md"];
+  for (const path of paths) {
+    a.edit(path, (text) => `${text}From A.\n`);
+    b.edit(path, (text) => text.replace(/Mine|Does tea/, "From B"));
+  }
+  await a.run("push");
+  await b.run("update");
+  for (const path of paths) assert.match(b.read(path), /From B[^]*From A/);
+  assert.doesNotMatch(JSON.stringify(b.snapshot({ under: KIT })), /From B/);
+  await b.run("push");
+  await a.run("update");
+  for (const path of paths) assert.equal(a.read(path), b.read(path));
+}, CLAUDE_MD);
+
+twoMachines("--theirs settles the edit of a skill that the other machine deleted", async (a, b) => {
+  b.remove(".claude/skills/tea");
+  await b.run("push");
+  a.edit(".claude/skills/tea/SKILL.md", (text) => `${text}More.\n`);
+  await a.run("push", { code: 6 });
+  await a.run("push --theirs tea");
+  assert.ok(!a.exists(".claude/skills/tea"));
+  await a.run("push");
+});
+
+twoMachines("a newcomer's namesake skill is settled whole, with its other files", async (a) => {
+  const own = { ".claude/skills/tea/SKILL.md": skill("tea", "Mine."), ".claude/skills/tea/notes.md": "Notes.\n" };
+  for (const side of ["theirs", "mine"]) {
+    await withNewcomer(a, own, async (newcomer) => {
+      await newcomer.run("push", { code: 6 });
+      await newcomer.run(`push --${side} tea`);
+      await newcomer.run("push");
+      await a.run("update");
+      for (const home of [a, newcomer]) assert.equal(home.exists(".claude/skills/tea/notes.md"), side === "mine");
+    });
+  }
+});
+
+twoMachines("what is kept stays private through an uninstall", async (a, b) => {
+  b.write({ ".claude/skills/acme/SKILL.md": skill("acme") });
+  await b.run("keep acme");
+  await b.run("uninstall --keep -y");
+  await b.run(`init file://${a.path("remote.git")} --apply`);
+  await b.run("push");
+  assert.ok(!b.exists(`${KIT}/skills/acme`));
+});
+
+twoMachines("--only names one agent's model, and leaves other edits of the kit uncommitted", async (a, b) => {
+  editSettings(a, (settings) => settings.model = "big");
+  a.write({ ".codex/config.toml": 'model = "other"\n' });
+  a.edit(`${KIT}/skills/tea/SKILL.md`, (text) => `${text}Not yet.\n`);
+  assert.match((await a.run("push --only model", { code: 1 })).err, /claude:model, codex:model/);
+  await a.run("push --only claude:model");
+  await b.run("update");
+  assert.deepEqual([b.json(SETTINGS).model, b.read(".codex/config.toml")], ["big", 'model = "small"\n']);
+  assert.equal(b.read(".claude/skills/tea/SKILL.md"), skill("tea"));
+  await a.run("push --only tea");
+  await b.run("update");
+  assert.match(b.read(".claude/skills/tea/SKILL.md"), /Not yet/);
+}, { ".codex/config.toml": 'model = "small"\n' });
+
+twoMachines("a conflict between commits is settled by the live file's name", async (a, b) => {
+  for (const [home, word] of [[a, "A"], [b, "B"]]) {
+    home.edit(".claude/CLAUDE.md", (text) => text.replace("brief", word));
+  }
+  await b.run("import");
+  await a.run("push");
+  await b.run("push", { code: 6 });
+  await b.run("push --theirs CLAUDE.md");
+  assert.match(b.read(".claude/CLAUDE.md"), /Be A/);
+}, CLAUDE_MD);

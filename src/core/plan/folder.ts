@@ -1,4 +1,3 @@
-import { sortedJson, storedText } from "../stored/mod.ts";
 import { recallFolder, rememberFolder } from "../../base/cached_parts.ts";
 import type { Disk } from "../../base/disk.ts";
 import { sameJson } from "../../base/json.ts";
@@ -12,7 +11,8 @@ import { type Files, folderDigest, summaryOf } from "../folder_files.ts";
 import { type FileHashes, readMarker } from "../folder_marker.ts";
 import { isOwn } from "../origin.ts";
 import type { Receipt } from "../receipts.ts";
-import { sideOf, UNKNOWN } from "./compare.ts";
+import { sortedJson, storedText } from "../stored/mod.ts";
+import { type Side, sideOf, UNKNOWN } from "./compare.ts";
 import { FolderMerge, type Listing } from "./folder_files.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import type { Present } from "./verdict.ts";
@@ -123,10 +123,10 @@ class FolderTarget implements Target {
   }
 
   /** Lists the files that the user added as differences. */
-  #listAdded(merge: FolderMerge): void {
+  #listAdded(merge: FolderMerge, side: Side): void {
     for (const file of this.space.addedIn(this.path)) {
       if (merge.wanted.has(file) || this.#listed.hashes.has(file)) continue;
-      this.space.differs({ ...merge.versionsOf(file), side: "disk", file });
+      this.space.differs({ ...merge.versionsOf(file), side, file });
     }
   }
 
@@ -159,11 +159,12 @@ class FolderTarget implements Target {
     if (!this.present) this.#listed = { hashes: new Map(), executables: new Set() };
     const merge = this.#mergeTo(artifact.files);
     if (this.#isUnsettled(merge)) {
+      this.#listAdded(merge, "both");
       this.recorded = () => ({ digest: UNKNOWN, files: {} });
       return { files: [] };
     }
     const { listing, files, loss, displaced } = merge.run();
-    if (this.present) this.#listAdded(merge);
+    if (this.present) this.#listAdded(merge, "disk");
     this.#listed = listing;
     Object.assign(this.displaced, displaced);
     if (!this.receipt?.files) this.#writeMarker(listing.hashes, digest);

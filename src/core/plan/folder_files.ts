@@ -1,14 +1,16 @@
 // The files of a copied folder, each compared and written by itself.
+import type { Node } from "../../base/disk.ts";
 import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { dirname } from "../../base/path.ts";
+import { encode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
-import type { Node } from "../../base/disk.ts";
 import type { Change, FolderFile } from "../artifact.ts";
 import { describeNode, type SavedNode } from "../draft.ts";
 import { fileHash, type Files } from "../folder_files.ts";
 import type { FileHashes } from "../folder_marker.ts";
 import { sideOf, type Version, type Versions } from "./compare.ts";
+import { mergedOverBase } from "./receive.ts";
 import type { Workspace } from "./target.ts";
 import { hasHash, isExecutable, usualMode } from "./whole.ts";
 
@@ -100,7 +102,14 @@ export class FolderMerge {
     if (isBehindLink || (isLocal && !space.givesUp(name, state))) {
       if (isLocal && !base && !this.isTakenOn && !space.toleratesConflicts) space.conflict(path);
       else space.differs({ ...versions, side, file: name }, state);
-      return this.#list(name, base);
+      const mayMerge = base && kit && base.digest !== kit.digest && space.keepsLocal && !isBehindLink;
+      const merged = mayMerge && mergedOverBase(draft.home, path, base.digest, disk, kit);
+      if (!merged) return this.#list(name, base);
+      // The kit's change arrives, and the edit stays local.
+      draft.keep(path);
+      const mode = disk?.mode === base.mode ? kit.mode : disk?.mode;
+      if (hash(merged) !== disk?.digest) this.#write(name, { bytes: encode(merged) }, isExecutable(mode ?? 0));
+      return this.#list(name, kit);
     }
     if (isLocal && disk && disk.digest !== base?.digest && disk.digest !== kit?.digest) {
       const saved = draft.evict(path, `/${name}`);

@@ -1,30 +1,31 @@
-import { sameJson } from "../../base/json.ts";
-import { isWithin, shellQuote } from "../../base/paths.ts";
-import { byteLength, decodeLossily, tryDecode } from "../../base/text.ts";
-import { loadBase } from "../journal/bases.ts";
-import { isOwn } from "../origin.ts";
-import { agreementAt } from "./agreement.ts";
-import { type Difference, sameVersion, UNKNOWN } from "./compare.ts";
-import { editId, keptNotice } from "./kept.ts";
-import type { ScopeOptions, ScopeReport, Taken } from "./options.ts";
-import { judge, type Situation, type Verdict } from "./verdict.ts";
 import { inTheWay as obstacle, outsideProject } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElse, withFlags } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
+import { sameJson } from "../../base/json.ts";
 import { distinct } from "../../base/lists.ts";
 import { dirname, normalize } from "../../base/path.ts";
+import { isWithin, shellQuote } from "../../base/paths.ts";
+import { byteLength, decodeLossily, tryDecode } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
 import { checkWritable } from "../apply/perform.ts";
 import type { Action, Artifact, Change } from "../artifact.ts";
 import { type Draft, sameNode } from "../draft.ts";
+import { loadBase } from "../journal/bases.ts";
+import { isOwn } from "../origin.ts";
 import { partName } from "../parts.ts";
 import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
 import { unfold } from "../unfold.ts";
+import { agreementAt } from "./agreement.ts";
 import { type Claim, claimsInTheWay, claimsOf, distinctReceipts, isOwnOrigin } from "./claims.ts";
+import { type Difference, sameVersion, UNKNOWN } from "./compare.ts";
 import { folderTarget } from "./folder.ts";
+import { editId, keptNotice } from "./kept.ts";
+import type { ScopeOptions, ScopeReport, Taken } from "./options.ts";
 import { partTarget } from "./part.ts";
 import { linkIntoRepository } from "./places.ts";
+import { INSTRUCTION_FILE, mergedOverBase } from "./receive.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
+import { judge, type Situation, type Verdict } from "./verdict.ts";
 import { wholeTarget } from "./whole.ts";
 
 /** What `held` records for an artifact whose removal was undone. */
@@ -201,7 +202,31 @@ class ScopePlanner {
     const target = claim.part || sameJson(agreed.receipt, claim.receipt) ? found : targetOf(space, agreed);
     const verdict = judge(this.#situationOf(agreed, target, space));
     this.#compare(agreed, target, verdict, space);
-    return this.#follow(agreed, target, verdict, space);
+    return (verdict === "kept" ? this.#receive(agreed, target, space) : undefined) ??
+      this.#follow(agreed, target, verdict, space);
+  }
+
+  /** Merges the kit's change into a text that was edited here, and gives the new receipt. The edit stays local. */
+  #receive(claim: Claim, target: Target, space: Workspace): Receipt | undefined {
+    const { artifact, receipt, path } = claim;
+    const { kit, disk } = target.versions ?? {};
+    const isText = artifact?.kind === "document" || (artifact?.kind === "file" && !artifact.sealed);
+    if (!isText || !isOwn(artifact.origin) || !space.keepsLocal || !receipt || receipt.stays) return undefined;
+    const name = artifact.kind === "document" ? INSTRUCTION_FILE : path;
+    const text = kit && kit.digest !== receipt.digest &&
+      mergedOverBase(this.draft.home, name, receipt.digest, disk, kit);
+    if (!text || this.#mustWait(claim, target, "update")) return undefined;
+    const merged = artifact.kind === "document" ? { ...artifact, text } : { ...artifact, content: text };
+    this.draft.keep(path);
+    const effect = targetOf(space, { ...claim, artifact: merged }).write();
+    if (text !== decodeLossily(disk?.content?.())) this.#record(claim, "update", effect);
+    this.report.notices = this.report.notices.filter((notice) => notice.level !== "edited" || notice.path !== path);
+    if (hash(text) !== kit.digest) {
+      const stillDiffers = { claim, side: "disk", base: kit, disk: { digest: hash(text) } } as const;
+      this.report.notices.push(keptNotice(stillDiffers, hash(text), true));
+    }
+    const hasBase = this.#keepBase(claim, target) || undefined;
+    return { ...receipt, ...this.#describe(claim, artifact), digest: kit.digest, digestHere: undefined, hasBase };
   }
 
   #situationOf(claim: Claim, target: Target, space: Workspace): Situation {
@@ -247,8 +272,12 @@ class ScopePlanner {
     if (verdict === "held") {
       const message = receipt?.stays === "link"
         ? "the kit has changed it, and your link stays until `kitbag import --force`"
-        : `the kit has changed ${(artifact ?? receipt)?.label}, and yours stays, since it holds a credential. ` +
-          `\`kitbag sync --force --only ${shellQuote((artifact ?? receipt)?.subject?.name ?? path)}\` takes the kit's.`;
+        : `the kit has ${artifact ? "changed" : "dropped"} ${
+          (artifact ?? receipt)?.label
+        }, and yours stays, since it holds a credential. ` +
+          `\`kitbag sync --force --only ${shellQuote((artifact ?? receipt)?.subject?.name ?? path)}\` ${
+            artifact ? "takes the kit's" : "removes it"
+          }.`;
       this.report.notices.push({ level: "edited", cause: "held-update", path, message });
     }
   }

@@ -5,12 +5,14 @@ import { decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts"
 import type { Artifact } from "../../core/artifact.ts";
 import { type ManifestPlace, pathsOf } from "../../core/origin.ts";
 import type { Difference } from "../../core/plan/compare.ts";
+import { INSTRUCTION_FILE } from "../../core/plan/receive.ts";
 import { isExecutable } from "../../core/plan/whole.ts";
 import { editableKits } from "../../engine/kit_pulls.ts";
 import { linesOf } from "../../formats/markdown.ts";
 import { withoutStamp } from "../../formats/markers.ts";
-import { mergeTexts, settleTexts, unionOfLines } from "../../formats/merge.ts";
+import { mergeTexts, settleTexts } from "../../formats/merge.ts";
 import { ownKeysIn, withoutOwnKeys, withOwnKeys } from "../../formats/own_keys.ts";
+import { unionOfLines } from "../../formats/union.ts";
 import type { Doubt } from "../../gate/doubt.ts";
 import { filled, type Placeholders } from "../../kit/placeholders.ts";
 import { doubtsAboutSkillFile } from "../doubts.ts";
@@ -72,7 +74,7 @@ class TextEdit {
     const last = base && (base.content?.() ?? fetched?.earlier(base.digest));
     const [before, ours, theirs] = [last, this.here(), kit?.content?.()].map((bytes) => bytes && tryDecode(bytes));
     if (ours === undefined || theirs === undefined) return undefined;
-    const path = this.artifact.kind === "document" ? "AGENTS.md" : this.offer.path;
+    const path = this.artifact.kind === "document" ? INSTRUCTION_FILE : this.offer.path;
     if (!base && this.artifact.kind === "document") {
       const isOld = (line: string): boolean => history?.hadLine(portable(line, this.#values)) ?? false;
       return encode(unionOfLines(linesOf(ours).filter((line) => !isOld(line)).join(""), theirs));
@@ -212,6 +214,8 @@ export function textOffer(
       conflict: isConflict ? bothChanged(name) : undefined,
       isSettled: winner !== undefined && merged !== undefined,
       doubts: edit.doubts(writes),
+      // The kit's side of a file that only this machine has is no file.
+      giveUp: offer.isNewFile ? (writer) => writer.remove(offer.path, `${offer.kind} ${name}`) : undefined,
       write(writer) {
         if (winner) writer.machine.draft.keep(survey.disk.real(offer.path));
         for (const { path: shared, before, after } of writes) {

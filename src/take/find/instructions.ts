@@ -6,7 +6,7 @@ import { isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode } from "../../base/text.ts";
 import { readOutsideBlocks } from "../../formats/block.ts";
 import { parseDocument } from "../../formats/frontmatter.ts";
-import { unionOfLines } from "../../formats/merge.ts";
+import { unionOfLines } from "../../formats/union.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { nativeOf } from "../../kit/profile.ts";
 import type { Item } from "../../sources/item.ts";

@@ -1,8 +1,13 @@
-import { Exit, KitbagError } from "../../base/errors.ts";
+import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { basename } from "../../base/path.ts";
 import { shellQuote } from "../../base/paths.ts";
+import { liveOrigins } from "../../engine/live_origins.ts";
+import { Machine } from "../../engine/machine.ts";
 import { commitMerge, mergeTrees } from "../../engine/pull/merge_trees.ts";
+import { ResolvedScope } from "../../engine/resolve.ts";
 import { gitCommand } from "../../sources/away.ts";
+import { USER } from "../../state/state.ts";
 import { canAsk } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
 import { askToSettle, type Conflict } from "../shared/conflicts.ts";
@@ -13,9 +18,23 @@ import { Branch } from "./branch.ts";
 /** The names that `--mine` and `--theirs` were given. A merge takes out those that it has used. */
 export type Settlements = Record<"mine" | "theirs", string[]>;
 
-/** A file of the kit answers to its path there, to any part of that, and to the name of what it holds. */
-function namesFile(path: string, name: string): boolean {
-  return `/${path}/`.includes(`/${name}/`) || basename(path).replace(/\.\w+$/, "") === name;
+/**
+ * Returns a test of whether a name stands for a file of the kit, given by its path from the repository's root. A file
+ * answers to any part of that path, and to the name of what it is installed as.
+ */
+export async function namer(
+  { context }: Call,
+  { root }: Branch,
+  names: readonly string[],
+): Promise<(path: string, name: string) => boolean> {
+  const resolved = names.length > 0
+    ? orElse(() => new ResolvedScope(new Machine(new Disk(), context), USER))
+    : undefined;
+  const origins = new Map<string, string[]>();
+  for (const name of names) origins.set(name, resolved ? await liveOrigins(resolved, name) : []);
+  return (path, name) =>
+    `/${path}/`.includes(`/${name}/`) || basename(path).replace(/\.\w+$/, "") === name ||
+    (origins.get(name)?.some((origin) => new Disk().real(origin) === `${root}/${path}`) ?? false);
 }
 
 /** Makes a commit that has both HEAD and `tip` for parents, and gives it. No branch moves. */
@@ -38,6 +57,7 @@ export async function mergeCommit(
     throw stop(`has no history in common with ${branch.name}`, remedy);
   }
   const used = new Set<string>();
+  const namesFile = await namer(call, branch, [...named.mine, ...named.theirs]);
   async function settle(
     path: string,
     { ours, theirs }: { ours: string; theirs: string },

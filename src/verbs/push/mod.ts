@@ -1,6 +1,7 @@
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice, orElseLater } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
+import { isWithin } from "../../base/paths.ts";
 import { counted, firstFew } from "../../base/words.ts";
 import type { Change } from "../../core/artifact.ts";
 import { ignoredByGit } from "../../edit/kit/git.ts";
@@ -28,7 +29,7 @@ import { followUpstreams } from "../shared/upstreams.ts";
 import { badValue } from "../shared/values.ts";
 import { Branch } from "./branch.ts";
 import { checkUncommitted, checkUnpushed, type Withheld } from "./credentials.ts";
-import { mergeCommit, type Settlements } from "./merge.ts";
+import { mergeCommit, namer, type Settlements } from "./merge.ts";
 import { unsaid } from "./said.ts";
 
 /** How often it starts again, when another machine pushes between our pull and our push. */
@@ -51,7 +52,9 @@ class Push {
   /** How many things the gate has kept here, of which an earlier push has told already. */
   untold = 0;
   readonly #named: Settlements;
-  #only: string[] | undefined;
+  readonly #only: string[] | undefined;
+  /** The kit's files that were edited before this push, and that `--only` does not name. */
+  #unnamed: string[] = [];
 
   constructor(readonly call: Call, readonly branch: Branch) {
     const { flags, context } = call;
@@ -87,7 +90,7 @@ class Push {
   async #commit(local: readonly LocalChange[] = []): Promise<void> {
     const { branch, call: { flags } } = this;
     if (!flags.dryRun) await branch.addIgnoredByUser();
-    const changed = await branch.uncommitted();
+    const changed = (await branch.uncommitted()).filter((name) => !this.#unnamed.includes(name));
     if (changed.length === 0) return;
     this.withheld = await checkUncommitted(this.call, branch, changed);
     const names = changed.filter((name) => !this.withheld?.names.includes(name));
@@ -95,7 +98,10 @@ class Push {
     if (flags.dryRun) return this.#say(`would commit ${firstFew(names, 5)}`);
     const labels = changeLabels(local);
     const subject = `Update ${firstFew([...new Set(labels.length > 0 ? local.map(({ name }) => name) : names)], 3)}`;
-    await branch.commit(flags.message ?? [subject, "", ...labels].join("\n"), this.withheld.names);
+    await branch.commit(flags.message ?? [subject, "", ...labels].join("\n"), [
+      ...this.withheld.names,
+      ...this.#unnamed,
+    ]);
   }
 
   /** Takes what the remote has gained, and parts with what it has dropped. */
@@ -147,10 +153,14 @@ class Push {
 
   /** Takes this machine's changes, and returns them. */
   async #takeChanges(isFirst: boolean): Promise<LocalChange[]> {
-    const { call } = this;
+    const { call, branch } = this;
+    const edited = this.#only ? await branch.uncommitted() : [];
+    const namesFile = await namer(call, branch, edited.length > 0 && this.#only || []);
+    const otherNames = this.#only?.filter((name) => edited.some((path) => namesFile(path, name)));
     // A later round finds the named changes taken already.
     const options = {
-      kit: this.branch.kit,
+      kit: branch.kit,
+      otherNames,
       ...isFirst ? { ...this.#named, only: this.#only } : { only: this.#only && [] },
     };
     const took = await orElseLater(takeChanges(call, options), async (error): Promise<Took> => {
@@ -158,6 +168,10 @@ class Push {
       return { ...await carryOut(call), take: { offers: [], written: [], doubts: [], withheld: [] } };
     });
     const { changes = [], notices = [], failures = [], take: { offers, written, doubts } } = took;
+    const isChosen = (name: string): boolean =>
+      otherNames?.some((each) => namesFile(name, each)) ||
+      changes.some(({ path }) => isWithin(new Disk().real(path), `${branch.root}/${name}`));
+    this.#unnamed = edited.filter((name) => !isChosen(name));
     const ofGate = doubtNotices(doubts, call.flags.verbose);
     const lasting = [...ofGate, ...notices.filter(({ level }) => level === "warning" || level === "info")];
     const news = unsaid(call, lasting);
@@ -236,6 +250,7 @@ export async function run(call: Call): Promise<Result> {
     notices,
     failures,
     transaction,
+    isFinal: pushed !== undefined,
     data: { localChanges: taken.map(changeOf), pushed: pushed ?? null },
     lines: (paint) => [
       ...changeLabels(taken).map((label) => paint(undefined, label)),

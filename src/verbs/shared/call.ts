@@ -27,6 +27,8 @@ export interface Result extends Omit<Output, "lines" | "totals"> {
   lines?(paint: Paint): string[];
   /** The person has just seen this plan, and agreed to it. */
   isShown?: boolean;
+  /** The changes have left this machine, so an undo would not take them back. */
+  isFinal?: boolean;
   /** The last line: what to run now. */
   next?: string;
   /** The changes were not made, whatever the flags say. */

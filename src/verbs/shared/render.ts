@@ -86,7 +86,7 @@ async function planLines(
 }
 
 function totals(
-  { changes = [], failures = [], transaction, isPreview, previewEnding }: Result,
+  { changes = [], failures = [], transaction, isPreview, previewEnding, isFinal }: Result,
   flags: Flags,
 ): string[] {
   if (changes.length === 0) return failures.length > 0 || isPreview ? [] : ["Nothing to do."];
@@ -97,7 +97,7 @@ function totals(
     return count === 0 ? [] : preview ? `${count} to ${action}` : `${count} ${LOOKS[action].done}`;
   }).join(", ");
   if (preview || transaction === undefined) return [`${counts}. ${previewEnding ?? "Nothing was written."}`];
-  return [`${counts}. \`kitbag undo ${transaction}\` takes it back.`];
+  return [isFinal ? `${counts}.` : `${counts}. \`kitbag undo ${transaction}\` takes it back.`];
 }
 
 /** Prints a verb's result, and gives the exit code. */
