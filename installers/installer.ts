@@ -1,10 +1,11 @@
-import { MADE, type ManifestPlace, type Origin } from "../src/core/origin.ts";
 import type { AgentHome, ScopeContext } from "../src/agents/loading/places.ts";
 import type { Context } from "../src/base/context.ts";
 import type { KitbagError, Notice } from "../src/base/errors.ts";
 import { localHostName } from "../src/base/host_name.ts";
 import type { JsonObject } from "../src/base/json.ts";
 import type { Artifact, Change, FolderFile } from "../src/core/artifact.ts";
+import { MADE, type ManifestPlace, type Origin } from "../src/core/origin.ts";
+import type { Claim } from "../src/core/plan/claims.ts";
 import type { McpServer } from "../src/kit/mcp.ts";
 import { type Placeholders, varsOf } from "../src/kit/placeholders.ts";
 import type { Hook, Profile, ProfileName } from "../src/kit/profile.ts";
@@ -39,6 +40,8 @@ export interface Installer {
   adaptSkills?(skills: readonly PlacedSkill[], context: InstallContext): void;
   /** It is asked in every scope. `installs` are its own there, and may be none. */
   artifacts?(installs: readonly Install[], context: InstallContext): Artifact[] | Promise<Artifact[]>;
+  /** Returns a test of what is to stay on the disk, though it is no longer among the artifacts. */
+  leaves?(scope: InstalledScope, context: ScopeContext): (claim: Claim) => boolean;
   /** Warnings that depend on what the plan changes. */
   review?(changes: readonly Change[], context: InstallContext): Notice[];
   /** What is left for the user to do, said when they install it. */

@@ -12,6 +12,7 @@ import { kitHooks } from "./kit_hooks/mod.ts";
 import { native } from "./native/mod.ts";
 import { repository } from "./repository.ts";
 import { statusline } from "./statusline.ts";
+import { tracked } from "./tracked/mod.ts";
 import { wezterm } from "./wezterm/mod.ts";
 
 /** Every installer but the agents that need no code beside their declaration. Artifacts are planned in this order. */
@@ -27,6 +28,7 @@ const INSTALLERS: readonly Installer[] = [
   statusline,
   wezterm,
   files,
+  tracked,
 ];
 
 /** The installers of a machine that has these agents. */

@@ -18,3 +18,14 @@ export function sourceOwner(installOwner: string, sourceId: string): string {
 export function isSourceOwner(owner: string, sourceId: string): boolean {
   return owner.endsWith(sourceOwner("", sourceId));
 }
+
+/** Owns what one install has for a tracked repository. `root` is that of a clone, or of one of its work trees. */
+export function trackedOwner(slot: string, root: string): string {
+  return sourceOwner(`clone for ${slot}`, root);
+}
+
+/** The reverse of `trackedOwner`. */
+export function trackedOwnerOf(owner: string): { slot: string; root: string } | undefined {
+  const [, slot, root] = /^clone for (\S+) < (.+)$/s.exec(owner) ?? [];
+  return slot && root ? { slot, root } : undefined;
+}

@@ -3,10 +3,12 @@ import { extraFor, translate, variablesIn } from "../../src/agents/mcp_shapes.ts
 import type { Artifact } from "../../src/core/artifact.ts";
 import type { InstallContext, WantedServer } from "../installer.ts";
 
+/** `elsewhere` is a file and a key to use in place of the usual ones. */
 export function mcpArtifacts(
   agentHome: AgentHome,
   servers: readonly WantedServer[],
   context: InstallContext,
+  elsewhere?: { live: string; key: readonly string[] },
 ): Artifact[] {
   const { agent } = agentHome;
   const { mcp: place, pluginRows } = loadingOf(agentHome, context);
@@ -34,9 +36,9 @@ export function mcpArtifacts(
     }
     return {
       kind: "entry",
-      path: settingsFile(place, agentHome, context),
+      path: elsewhere?.live ?? settingsFile(place, agentHome, context),
       format: place.format,
-      key: [...place.key, name],
+      key: [...elsewhere?.key ?? place.key, name],
       value: { ...entry, ...Object.fromEntries(kept), ...extraFor(server, agent) },
       mode: context.root === undefined ? 0o600 : undefined,
       label: `MCP server ${name}${declaredAs ? ` (${agent.name} takes no name like "${declaredAs}")` : ""}`,

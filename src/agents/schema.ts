@@ -148,6 +148,19 @@ export const agentSchema = strict({
   }),
   user: z.prefault(loadingSchema, {}),
   project: z.prefault(loadingSchema, {}),
+  /** Where it reads one person's own things in a tracked repository. Its skills go to its project's first folder. */
+  personal: z.optional(strict({
+    settings: strict({ file: path, format: settingsShape.format }),
+    /** The top-level keys there that record trust, or hold for one clone alone. */
+    localKeys: z.optional(z.array(z.string())),
+    /** The key of its user's MCP file below which each clone has its servers. Without one they are in `settings`. */
+    serversBelow: z.optional(z.string()),
+    /** Without these two, its hook gives it the rules. */
+    instructions: z.optional(path),
+    rules: z.optional(path),
+    /** Further folders, whose files travel as they are. */
+    folders: z.optional(z.array(path)),
+  })),
   /** The room for all rule files together. */
   rulesLimit: z.optional(z.number()),
   /** The room for the list of skills that the model is sent. Only a `fitted` list has our descriptions shortened. */

@@ -1,6 +1,7 @@
 // Git's index, read without running git, so that a plan which rests on it can be remembered. See gitformat-index(5).
 import { type Disk, reasonOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
+import { configOf } from "./git_folder.ts";
 
 /** The paths of an index, from the work tree's root, whose files cannot be taken at face value. */
 export interface IndexedPaths {
@@ -68,13 +69,13 @@ function parseBitmap(view: DataView, start: number): { bits: Set<number>; end: n
   return { bits, end: end + 4 };
 }
 
-function entriesOf(disk: Disk, gitFolder: string, hashBytes: number): Entry[] {
+function entriesOf(disk: Disk, gitFolder: string, hashBytes: number, namesAll: boolean): Entry[] {
   // A large repository's index is over the limit of `disk.bytes`. Asking for its type is enough to watch it.
   const read = (name: string): DataView | undefined =>
     disk.typeOf(`${gitFolder}/${name}`) && new DataView(Deno.readFileSync(`${gitFolder}/${name}`).buffer);
   const view = read("index");
   if (!view) return [];
-  const { entries, end } = parseEntries(view, hashBytes, false);
+  const { entries, end } = parseEntries(view, hashBytes, namesAll);
   let link = end;
   const isInside = (): boolean => link < view.byteLength - hashBytes;
   while (isInside() && view.getUint32(link) !== LINK) link += 8 + view.getUint32(link + 4);
@@ -90,23 +91,31 @@ function entriesOf(disk: Disk, gitFolder: string, hashBytes: number): Entry[] {
   return [...kept, ...entries.slice(used)];
 }
 
-const parsed = new WeakMap<Disk, Map<string, IndexedPaths>>();
-
-export function indexedPaths(disk: Disk, gitFolder: string): IndexedPaths {
-  const known = parsed.get(disk) ?? new Map<string, IndexedPaths>();
-  const found = known.get(gitFolder) ?? { unmerged: [], submodules: [], sparse: [] };
-  if (known.has(gitFolder)) return found;
-  const common = disk.text(`${gitFolder}/commondir`)?.trim() ?? ".";
-  const config = disk.bytes(`${common.startsWith("/") ? "" : `${gitFolder}/`}${common}/config`);
-  const hashBytes = /^\s*objectformat\s*=\s*sha256/im.test(new TextDecoder().decode(config)) ? 32 : 20;
+function readIndex(disk: Disk, gitFolder: string, namesAll: boolean): Entry[] {
+  const hashBytes = /^\s*objectformat\s*=\s*sha256/im.test(configOf(disk, gitFolder)) ? 32 : 20;
   try {
-    for (const { kind, path } of entriesOf(disk, gitFolder, hashBytes)) if (kind) found[kind].push(path);
+    return entriesOf(disk, gitFolder, hashBytes, namesAll);
   } catch (error) {
     if (error instanceof KitbagError) throw error;
     const reason = error instanceof RangeError ? "it is damaged" : reasonOf(error);
     const remedy = "Mend its permissions, or delete it and run `git reset` in its repository.";
     throw new KitbagError(Exit.unreachable, `cannot be read: ${reason}`, { path: `${gitFolder}/index`, remedy });
   }
-  parsed.set(disk, known.set(gitFolder, found));
-  return found;
+}
+
+const parsed = new WeakMap<Disk, Map<string, IndexedPaths>>();
+const named = new WeakMap<Disk, Map<string, string[]>>();
+
+export function indexedPaths(disk: Disk, gitFolder: string): IndexedPaths {
+  return parsed.getOrInsert(disk, new Map()).getOrInsertComputed(gitFolder, () => {
+    const found: IndexedPaths = { unmerged: [], submodules: [], sparse: [] };
+    for (const { kind, path } of readIndex(disk, gitFolder, false)) if (kind) found[kind].push(path);
+    return found;
+  });
+}
+
+/** Returns every path that git tracks in a work tree, from its root. */
+export function trackedPaths(disk: Disk, gitFolder: string): string[] {
+  const read = (): string[] => readIndex(disk, gitFolder, true).map(({ path }) => path);
+  return named.getOrInsert(disk, new Map()).getOrInsertComputed(gitFolder, read);
 }

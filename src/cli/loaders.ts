@@ -33,6 +33,7 @@ export const LOADERS: Record<string, Load> = {
   import: () => import("../verbs/import/mod.ts"),
   push: () => import("../verbs/push/mod.ts"),
   keep: () => import("../verbs/keep.ts"),
+  track: () => import("../verbs/track.ts"),
   edit: () => import("../verbs/edit.ts"),
   new: () => import("../verbs/new/mod.ts"),
   lint: () => import("../verbs/lint/mod.ts"),

@@ -12,6 +12,9 @@ export interface Subject {
   name: string;
 }
 
+/** The kind of what an agent has learned. It changes all day, so that is never worth a notice, and never a conflict. */
+export const NOTE = "note";
+
 interface Common {
   /** Absolute. */
   path: string;
@@ -21,6 +24,8 @@ interface Common {
   origin: Origin;
   /** If this folder is missing, it was lost or reset, and nobody deleted this one thing. By default its own folder. */
   within?: string;
+  /** Its place was emptied or made anew, so if it is missing, nobody deleted this one thing. */
+  wasReset?: boolean;
   /** Once taken on, it stays on the disk when the kit drops it, as a dotfile must. */
   staysIfDropped?: boolean;
   /** Who wants it. While one of them is frozen, it is neither changed nor removed. */
@@ -30,6 +35,8 @@ interface Common {
    * digest of the part that does, for changes to that part alone.
    */
   grants?: true | string;
+  /** The digest in `grants` needs one yes, for however many places have it. */
+  sharesGrants?: boolean;
   /** Ways past a conflict, other than `--force`. */
   remedy?: string | Remedy;
 }
@@ -44,6 +51,8 @@ export interface FileArtifact extends Common {
   umask?: number;
   /** By path, the permissions of the folders above it, if they have to be made. */
   folderModes?: Readonly<Record<string, number>>;
+  /** With no text it counts as edited, and not as lost. */
+  mayBeEmpty?: boolean;
   /** Ends Markdown with a hash of itself, which proves it ours on a machine that has no receipt. */
   sealed?: boolean;
 }

@@ -1,4 +1,3 @@
-import type { Bases } from "./journal/bases.ts";
 import { Disk, inTheWay, type Node, type PathStatus } from "../base/disk.ts";
 import { hash } from "../base/hash.ts";
 import { basename, dirname } from "../base/path.ts";
@@ -6,6 +5,7 @@ import { byText, isWithin } from "../base/paths.ts";
 import { encode, sameBytes } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
 import type { Part } from "./artifact.ts";
+import type { Bases } from "./journal/bases.ts";
 import { Spellings } from "./spellings.ts";
 
 /** The paths that are written, and every folder above one. In small letters, for a disk that ignores case. */
@@ -60,6 +60,10 @@ class Overlay extends Disk {
 
   override node(path: string): Node | null {
     return this.planned.has(path) ? this.planned.get(path)?.after ?? null : super.node(path);
+  }
+
+  override lists(folder: string, name: string): boolean {
+    return this.list(folder).includes(name);
   }
 
   override list(path: string): string[] {

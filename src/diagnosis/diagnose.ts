@@ -14,6 +14,7 @@ import type { AgentList } from "./agent_list.ts";
 import { deliver, expectedBy } from "./delivery.ts";
 import { reportLackingDenials } from "./denials.ts";
 import { reportLosses } from "./findings.ts";
+import { measureIndex } from "./memory.ts";
 import type { Diagnosis, ExaminedHome } from "./model.ts";
 import { lostToVariable, movedFinding, otherFolder } from "./moved.ts";
 import { checkProvider } from "./provider.ts";
@@ -111,5 +112,6 @@ export function diagnose(examined: ExaminedHome, agentList: AgentList, mode?: Mo
   }
   reportLackingDenials(view, examined);
   const hasHook = loads.hooks.some(({ name, status }) => name === SESSION_START && status === "loaded");
-  return { ...loads, tier: hasHook ? 1 : 2, builtInBytes, items, gauges: view.gauges, findings: view.findings };
+  const index = measureIndex(view, examined, agentList, hasHook);
+  return { ...loads, tier: hasHook ? 1 : 2, builtInBytes, items, index, gauges: view.gauges, findings: view.findings };
 }

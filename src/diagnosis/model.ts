@@ -61,6 +61,8 @@ export interface Diagnosis extends Delivered {
   fatal?: Finding;
   /** The size of the client's own skills in its list. */
   builtInBytes: number;
+  /** What it gets of the index of learned notes. */
+  index?: { path: string; bytes: number };
   gauges: Gauge[];
   findings: Finding[];
 }

@@ -18,6 +18,7 @@ import { emptyIntent, loadState, type State } from "../state/state.ts";
 import { Fetcher, type NewRevision } from "./fetcher.ts";
 import { type Machine, MachineDraft } from "./machine.ts";
 import { planOneScope, type ScopeOutcome, startProject } from "./plan_scope.ts";
+import { followRenamedClone } from "./renamed_clones.ts";
 import type { Edit, Outcome, Request } from "./request.ts";
 import { ScopeInstalls } from "./scope_installs.ts";
 import { planShims } from "./shims.ts";
@@ -54,6 +55,7 @@ async function planRequest(draft: Draft, context: Context, request: Request, fet
   const dropEdit = draft.checkpoint();
   let machine = new MachineDraft(draft, context);
   const [recorded, defaults] = [loadState(draft.disk, context), loadConfig(draft.disk, context)];
+  orElse(() => followRenamedClone(machine));
   let edit = await request.take?.(machine) ?? request.edit?.(machine);
   const outcomes = new Map<string, ScopeOutcome>();
   for (const scope of scopesOf(machine, request, edit)) {

@@ -1,6 +1,6 @@
 import type { Context } from "../base/context.ts";
 import { Disk, statusOf } from "../base/disk.ts";
-import { projectRootOf } from "../base/git_folder.ts";
+import { cloneOf, projectRootOf } from "../base/git_folder.ts";
 import { ignoreHomeInGit, tryLock } from "../base/lock.ts";
 import { RECORDS } from "../base/paths.ts";
 import { removeIfPresent } from "../base/write.ts";
@@ -28,11 +28,14 @@ export function claimQuietSync(context: Context): boolean {
     if (!lock) return false;
     const { size, mtime } = Deno.statSync(stamp);
     const root = JSON.stringify(projectRootOf(new Disk(), cwd));
+    // A new work tree of a tracked clone needs its personal files at once.
+    const isKnown = (): boolean =>
+      isRecorded(context, root) || isRecorded(context, JSON.stringify(cloneOf(new Disk(), cwd)?.root ?? cwd));
     if (size === 0 || !mtime || Math.abs(now.getTime() - mtime.getTime()) >= INTERVAL_MS) {
       Deno.writeTextFileSync(stamp, `${root}\n`);
       return true;
     }
-    if (Deno.readTextFileSync(stamp).includes(root) || !isRecorded(context, root)) return false;
+    if (Deno.readTextFileSync(stamp).includes(root) || !isKnown()) return false;
     Deno.writeTextFileSync(stamp, `${root}\n`, { append: true });
     // The file's time starts the minute, so adding a project must not change it.
     Deno.utimeSync(stamp, mtime, mtime);

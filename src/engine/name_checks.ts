@@ -1,12 +1,13 @@
 import type { SourceItems } from "../../installers/installer.ts";
 import { Exit, KitbagError, type Notice, withFlags } from "../base/errors.ts";
+import { valueAt } from "../base/json.ts";
 import { shellQuote } from "../base/paths.ts";
 import { type Item, slug } from "../sources/item.ts";
 import { placeOf, type Refusal } from "../sources/select.ts";
 import { unmetLinks } from "../sources/vet.ts";
 
 export type NamedSource = Pick<SourceItems, "id" | "name" | "show" | "isAdded" | "skipsRefused">;
-type Holding = NamedSource & Pick<SourceItems, "items">;
+type Holding = NamedSource & Pick<SourceItems, "items"> & { isOwn?: boolean };
 
 interface Owned {
   item: Item;
@@ -110,10 +111,15 @@ export function clashRefusal(sources: readonly Holding[]): KitbagError[] {
   ];
 }
 
+/** Claude links its notes to others that do not exist yet, and gives each note a type. */
+function isLearned({ isOwn }: Holding, { document: { data } }: Item): boolean {
+  return Boolean(isOwn) && (data.type ?? valueAt(data.metadata, ["type"])) !== undefined;
+}
+
 function unmetIn(sources: readonly Holding[]): (Owned & { error: KitbagError })[] {
   const items = sources.flatMap((source) => source.items);
   return sources.flatMap((source) =>
-    source.items.filter(({ installAt, lies }) => !installAt && !lies).flatMap((item) =>
+    source.items.filter((item) => !item.installAt && !item.lies && !isLearned(source, item)).flatMap((item) =>
       unmetLinks(item, items).slice(0, 1).map((unmet) => ({
         item,
         source,

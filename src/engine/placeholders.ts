@@ -3,7 +3,7 @@ import { mapText, sameJson } from "../base/json.ts";
 import { encode, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { renderDocument } from "../formats/frontmatter.ts";
-import { filled, hasPlaceholders, type Placeholders, withHomePlaceholder } from "../kit/placeholders.ts";
+import { filled, hasPlaceholders, type Placeholders, withPathPlaceholder } from "../kit/placeholders.ts";
 import type { Item } from "../sources/item.ts";
 import { itemDigest } from "./load_sources.ts";
 
@@ -45,5 +45,5 @@ export function filledItem(item: Item, values: Placeholders | undefined): Item {
 
 /** An item on its way into a kit, with a placeholder for the home's path. */
 export function portableItem<T extends Item>(item: T, home: string): T {
-  return withTexts(item, (text) => withHomePlaceholder(text, home));
+  return withTexts(item, (text) => withPathPlaceholder(text, home));
 }

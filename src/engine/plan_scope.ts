@@ -175,7 +175,7 @@ async function planWith(
       isTeams || (isMarked || edit?.lock === "replay") &&
         owners.some((owner) => shared.some(({ id }) => isSourceOwner(owner, id))),
     keepsInherited: edit?.lock === "leave",
-    leavesAll: edit?.leavesAll,
+    ...edit?.leavesAll && { leaves: () => true },
     needs: needsOf(run, resolved, touched),
   });
   const reports: Report[] = [{ changes: groundwork, notices: [] }, planned];

@@ -1,18 +1,18 @@
 // What the core is told about one scope's run, beside its artifacts.
-import type { ScopeOptions } from "../core/plan/options.ts";
-import type { ScopeRun } from "./request.ts";
-import type { ScopeInstalls } from "./scope_installs.ts";
-import { isNamed, nameableOf } from "./naming.ts";
-import { profileWideOwner } from "../../installers/owners.ts";
+import { profileWideOwner, trackedOwnerOf } from "../../installers/owners.ts";
 import { settingsFile, skillFolders } from "../agents/loading/places.ts";
 import { orElse } from "../base/errors.ts";
 import { sameJson } from "../base/json.ts";
 import { isChanging } from "../core/plan/claims.ts";
+import type { ScopeOptions } from "../core/plan/options.ts";
 import { Places } from "../core/plan/places.ts";
 import { receiptsIn } from "../core/receipts.ts";
 import { USER } from "../state/state.ts";
 import { folderFor, installRecords } from "./installs.ts";
+import { isNamed, nameableOf } from "./naming.ts";
+import type { ScopeRun } from "./request.ts";
 import type { ResolvedScope } from "./resolve.ts";
+import type { ScopeInstalls } from "./scope_installs.ts";
 
 type Planned = Pick<ScopeRun, "machine" | "scope" | "recorded">;
 
@@ -68,8 +68,12 @@ export function needsOf(
 export function optionsOf(run: Planned, installs: ScopeInstalls, frozen: Iterable<string> = []): ScopeOptions {
   const { scope } = run;
   const { kept = [], originals = {} } = installs.intent;
+  const leavers = run.machine.installers.flatMap((each) => each.leaves?.(installs, run.machine.contextAt(scope)) ?? []);
   const frozenOwners = new Set([...installs.frozen.keys(), ...frozen]);
-  const owners = new Set([...installs.records.keys(), ...[...installs.profiles.keys()].map(profileWideOwner)]);
+  const owners = new Set([
+    ...installs.records.keys(),
+    ...[...installs.profiles.keys()].map(profileWideOwner),
+  ]);
   // An earlier import left entries and files in place, and made no receipt for them. They get one now.
   const unrecorded = new Set(
     Object.values(originals).flatMap(Object.entries).flatMap(([name, { paths }]) => paths ? [] : name),
@@ -78,7 +82,8 @@ export function optionsOf(run: Planned, installs: ScopeInstalls, frozen: Iterabl
     scope,
     root: scope === USER ? undefined : scope,
     places: scope === USER ? placesOf(run, installs) : undefined,
-    isInstalled: (owner) => owners.has(owner),
+    isInstalled: (owner) => owners.has(owner) || owners.has(trackedOwnerOf(owner)?.slot ?? ""),
+    leaves: (claim) => leavers.some((leaves) => leaves(claim)),
     isFrozen: (claim) =>
       [claim.artifact, claim.receipt].some((each) => each?.owners?.some((owner) => frozenOwners.has(owner))) ||
       (owners.size > 0 && kept.some((name) => isNamed(nameableOf(claim), name))),

@@ -1,70 +1,13 @@
 // The one merge of two versions of a text or a value. The way back uses it, and so does the pull of a kit.
-import { diffArrays } from "diff";
 import { orElse } from "../base/errors.ts";
 import { canonicalJson, isObject, type Json, sameJson, valueAt } from "../base/json.ts";
 import { formatOf, isWholeList, parseFile } from "./data.ts";
 import type { EntryFormat } from "./editor.ts";
-import { linesOf } from "./markdown.ts";
+import { mergeLines, type Sides } from "./merge_lines.ts";
+import { isNote, mergeNote } from "./notes.ts";
 import { withFileData } from "./rewrite.ts";
-import { unionOfLines } from "./union.ts";
-
-export interface Sides<T> {
-  base: T;
-  ours: T;
-  theirs: T;
-}
 
 export const CONFLICT = Symbol("conflict");
-
-/** The lines that take the place of those from `start` up to `end`. */
-interface Hunk {
-  start: number;
-  end: number;
-  lines: string[];
-}
-
-/** With an ending on every line, text that is added at the end does not change the line above it. */
-function endedLines(text: string): string[] {
-  return text === "" ? [] : linesOf(text.replace(/\n?$/, "\n"));
-}
-
-function hunksOf(base: string[], edited: string[]): Hunk[] {
-  const hunks: Hunk[] = [];
-  let at = 0;
-  for (const { added, removed, count, value } of diffArrays(base, edited)) {
-    if ((added || removed) && hunks.at(-1)?.end !== at) hunks.push({ start: at, end: at, lines: [] });
-    if (!added) at += count;
-    const last = hunks.at(-1);
-    if (last && added) last.lines = last.lines.concat(value);
-    if (last && removed) last.end = at;
-  }
-  return hunks;
-}
-
-/** What to do where both sides' edits touch: give up, keep all that either added, or take theirs. */
-type OnTouch = "conflict" | "keep-additions" | "theirs";
-
-function mergeLines({ base, ours, theirs }: Sides<string>, onTouch: OnTouch): string | undefined {
-  const lines = endedLines(base);
-  const hunks = hunksOf(lines, endedLines(theirs));
-  const theirHunks = [...hunks];
-  const isAddition = ({ start, end }: Hunk): boolean => start === end;
-  for (const hunk of hunksOf(lines, endedLines(ours))) {
-    const touched = theirHunks.filter(({ start, end }) => start <= hunk.end && hunk.start <= end);
-    const [first] = touched;
-    if (!first) hunks.push(hunk);
-    else if (sameJson(first, hunk) || onTouch === "theirs") continue;
-    else if (onTouch === "conflict" || touched.some(({ start, end }) => start < hunk.end && hunk.start < end)) {
-      return undefined;
-    } else if (isAddition(hunk) && isAddition(first)) {
-      first.lines = linesOf(unionOfLines(hunk.lines.join(""), first.lines.join("")));
-    } else hunks.push(hunk);
-  }
-  hunks.sort((a, b) => b.start - a.start || b.end - a.end);
-  const merged = hunks.reduce((all, { start, end, lines }) => all.slice(0, start).concat(lines, all.slice(end)), lines);
-  const decidesEnding = ours.endsWith("\n") === base.endsWith("\n") ? theirs : ours;
-  return decidesEnding.endsWith("\n") ? merged.join("") : merged.join("").replace(/\n$/, "");
-}
 
 /** Codex appends a line to a `.rules` file for each approval. Gives nothing unless each changed line is a whole rule. */
 function mergeRuleLines(sides: Sides<string>): string | undefined {
@@ -146,13 +89,14 @@ function mergeEntries(path: string, sides: Sides<string>, theirsWin = false): st
 const DATA = /\.(?:jsonc?|toml|ya?ml)$/;
 
 /** Instructions grow by a line here and a line there, on several machines at once, and no line depends on another. */
-const INSTRUCTIONS = /(?:^|\/)(?:instructions\/[^/]+|CLAUDE|AGENTS|GEMINI|QWEN)\.md$/;
+const INSTRUCTIONS = /(?:^|\/)(?:(?:instructions(?:\/[^/]+)?|CLAUDE|AGENTS|GEMINI|QWEN)\.md|remotes)$/;
 
 /** Returns the text with both sides' edits, or nothing if they conflict. `path` tells what kind of text it is. */
 export function mergeTexts(path: string, sides: Sides<string>): string | undefined {
   const { base, ours, theirs } = sides;
   if (ours === theirs || ours === base) return theirs;
   if (theirs === base) return ours;
+  if (isNote(path)) return mergeNote(path, sides);
   const byLines = (): string | undefined => mergeLines(sides, INSTRUCTIONS.test(path) ? "keep-additions" : "conflict");
   if (DATA.test(path)) return orElse(() => mergeEntries(path, sides), byLines);
   return (path.endsWith(".rules") ? mergeRuleLines(sides) : undefined) ?? byLines();

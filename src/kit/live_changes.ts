@@ -12,6 +12,7 @@ import { CONTENT_FOLDERS } from "../sources/kinds.ts";
 import type { Checkout } from "./checkout.ts";
 import { manifestFiles } from "./kit.ts";
 import { presetsPath } from "./presets.ts";
+import { PROJECTS } from "./projects.ts";
 
 export interface LiveChange {
   /** From the repository's root. */
@@ -45,7 +46,7 @@ const MODE = /^modes\/[^/]+\.md$/i;
 const TEXT = /\.(?:md|markdown)$/i;
 const AGENT_SETTINGS = /^native\/[^/]+\/[^/]+\.(?:jsonc?|toml)$/;
 /** An agent gets these folders' scripts as copies, through a plan. One elsewhere may be on the user's PATH. */
-const COPIED_FOLDERS = [...CONTENT_FOLDERS, "native", "hooks", "patches", "files"];
+const COPIED_FOLDERS = [...CONTENT_FOLDERS, "native", "hooks", "patches", "files", PROJECTS];
 const CLIENTS = ["claude", "codex"];
 /** `files` is here since a link stays on the disk after its entry has gone, and is known only by that entry. */
 const LIVE_KEYS = ["extends", "when", "folders", "secrets", "files"];
@@ -140,7 +141,7 @@ async function keyChanges(
 /** `name` is the file's path from the kit's folder. */
 function isInert({ isPlain }: ChangedFile, name: string, use: LiveUse): boolean {
   if (use.commands.some((word) => word.includes(name))) return false;
-  if (isPlain && (TEXT.test(name) || AGENT_SETTINGS.test(name))) return true;
+  if (isPlain && (TEXT.test(name) || AGENT_SETTINGS.test(name) || isWithin(PROJECTS, name))) return true;
   // What lies beside the kit is another tool's, and stow links to it.
   if (use.mayRunFiles || name.startsWith("../")) return false;
   return isPlain || COPIED_FOLDERS.some((folder) => isWithin(folder, name));

@@ -9,13 +9,15 @@ export interface Placeholders {
   realHome?: string;
   /** The agent's folder, where the text is for one agent. */
   folder?: string;
+  /** The root of the clone or work tree, where the text is for a tracked repository. */
+  project?: string;
   vars: JsonObject;
 }
 
 const START = "{{kitbag.";
 /** `{{kitbag.literal.home}}` gives the text `{{kitbag.home}}`. */
 const LITERAL = "literal.";
-export const PLACEHOLDER = /\{\{kitbag\.((?:literal\.)*(?:home|folder|vars\.[\w.-]+))\}\}/g;
+export const PLACEHOLDER = /\{\{kitbag\.((?:literal\.)*(?:home|folder|project|vars\.[\w.-]+))\}\}/g;
 
 export function hasPlaceholders(text: string): boolean {
   return text.includes(START);
@@ -40,10 +42,13 @@ export function filled(text: string, values: Placeholders | undefined, path: str
   if (!values || !hasPlaceholders(text)) return text;
   return text.replace(PLACEHOLDER, (whole, name: string) => {
     if (name.startsWith(LITERAL)) return `${START}${name.slice(LITERAL.length)}}}`;
-    const value = name === "home" || name === "folder" ? values[name] : values.vars[name.slice("vars.".length)];
+    const isPath = name === "home" || name === "folder" || name === "project";
+    const value = isPath ? values[name] : values.vars[name.slice("vars.".length)];
     if (value !== undefined && typeof value !== "object") return String(value);
-    const remedy = name === "folder"
-      ? "It is for what one agent gets. Write {{kitbag.home}} and the rest of the path."
+    const remedy = isPath
+      ? `It is for what one ${
+        name === "folder" ? "agent" : "tracked repository"
+      } gets. Write {{kitbag.home}} and the rest of the path.`
       : `Set it under vars in the profile, or here with \`kitbag config set ${name} VALUE\`.`;
     throw new KitbagError(Exit.usage, `${whole} has no value`, { path, remedy, cause: "undefined-variable" });
   });
@@ -60,9 +65,9 @@ export function filledJson<T>(data: T, values: Placeholders | undefined, path: s
   return mapText(data, (text) => filled(text, values, path));
 }
 
-/** The reverse of filling in `{{kitbag.home}}`, for text on its way into a kit. */
-export function withHomePlaceholder(text: string, home: string): string {
-  return text.replace(new RegExp(`(?<![\\w.~-])${RegExp.escape(home)}(?![\\w-]|\\.\\w)`, "g"), `${START}home}}`);
+/** The reverse of filling in a path, for text on its way into a kit. */
+export function withPathPlaceholder(text: string, path: string, name: "home" | "project" = "home"): string {
+  return text.replace(new RegExp(`(?<![\\w.~-])${RegExp.escape(path)}(?![\\w-]|\\.\\w)`, "g"), `${START}${name}}}`);
 }
 
 /** Returns a live text in such a form that filling it in gives it back: what looks like a placeholder stays text. */

@@ -175,3 +175,6 @@ export function nativeOf(profile: Profile, id: string): Native {
 
 /** The keys that are about a person's machine, and do nothing in a project's own kit. */
 export const USER_KEYS = ["files", "folders", "secrets", "vault", "statusline", "wezterm"] as const;
+
+/** The keys below an agent's id that a project has no use for. */
+export const USER_ONLY_NATIVE_KEYS = ["files", "instructions", "links"] as const;

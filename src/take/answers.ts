@@ -6,7 +6,7 @@ import { type Doubt, doubtId } from "../gate/doubt.ts";
 import { type Consent, Gate } from "../gate/mod.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
 import { fingerprint, lintSettingsPath, recordedFingerprints } from "../kit/not_secrets.ts";
-import { withHomePlaceholder } from "../kit/placeholders.ts";
+import { withPathPlaceholder } from "../kit/placeholders.ts";
 import { USER } from "../state/state.ts";
 
 // The gate of a run, and the record of what the user said to its doubts.
@@ -21,7 +21,7 @@ export function gateOf(machine: Machine, typedKit: string | undefined, consent?:
 /** Lists texts as no secrets in the kit's lint.yaml, each as it is here and as the kit would have it. */
 export function recordNotSecrets(machine: MachineDraft, kit: string, texts: readonly string[]): void {
   if (texts.length === 0) return;
-  const added = texts.flatMap((text) => [text, withHomePlaceholder(text, machine.context.home)]).map(fingerprint);
+  const added = texts.flatMap((text) => [text, withPathPlaceholder(text, machine.context.home)]).map(fingerprint);
   const all = new Set([...recordedFingerprints(machine.disk, kit), ...added]);
   const path = lintSettingsPath(kit);
   machine.write(path, withKey(machine.disk.text(path) ?? "", "notSecrets", [...all]), { label: "not a secret" });

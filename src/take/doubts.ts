@@ -2,6 +2,7 @@ import { isStatePath } from "../agents/machine_state.ts";
 import { workTreeOf } from "../base/git_folder.ts";
 import { dirname, relative } from "../base/path.ts";
 import { abbreviateHome, isWithin, pathsDownTo, shellQuote } from "../base/paths.ts";
+import { NOTE } from "../core/artifact.ts";
 import type { Claim } from "../core/plan/claims.ts";
 import type { Doubt } from "../gate/doubt.ts";
 import type { Setting } from "../gate/logins.ts";
@@ -69,7 +70,9 @@ export function doubtsAboutSkillFile(survey: Survey, skill: string, name: string
 export function doubtEmptiedFolders(offers: readonly Offer[], claims: readonly Claim[]): void {
   const isWhole = ({ part, file }: Pick<Place, "part" | "file">): boolean => !part && file === undefined;
   const counts = Map.groupBy(claims.filter(isWhole), (claim) => dirname(placeOf(claim).path));
-  const removals = offers.filter(({ action, places }) => action === "removed" && places.every(isWhole));
+  const removals = offers.filter(({ action, kind, places }) =>
+    action === "removed" && kind !== NOTE && places.every(isWhole)
+  );
   const added = Map.groupBy(offers.filter(({ action }) => action === "added"), ({ path }) => dirname(path));
   for (const [folder, removed] of Map.groupBy(removals, ({ path }) => dirname(path))) {
     const isEmptied = removed.length > 2 && removed.length === counts.get(folder)?.length && !added.has(folder);

@@ -48,7 +48,10 @@ export class SettingsWriter implements Batch {
 
   static for(survey: Survey, kit: KitWriter, places: SettingsPlaces): SettingsWriter {
     const { declared, file } = places;
-    return kit.batch(declared ? canonicalJson(declared) : file ?? "", () => new SettingsWriter(survey, kit, places));
+    return kit.batch(
+      declared ? canonicalJson(declared) : `${file} ${places.values?.project}`,
+      () => new SettingsWriter(survey, kit, places),
+    );
   }
 
   /** A new file of the kit starts as the live one, so that its comments and long texts come along. */

@@ -51,6 +51,8 @@ export interface TakeOptions extends OfferOptions {
   project?: string;
   /** The names that stand for something other than an offer. */
   otherNames?: readonly string[];
+  /** An edit of the intent or the kit, which is made before anything is compared. */
+  prepare?(machine: MachineDraft, kit: string): void;
 }
 
 export interface Take extends Edit {
@@ -216,6 +218,7 @@ export async function take(machine: MachineDraft, options: TakeOptions): Promise
     ? join(machine, kit, homes.filter((home) => !isInstalled(home) && isCovered(machine, kit, home)))
     : [];
 
+  options.prepare?.(machine, kit);
   if (options.keep?.length) machine.intent(USER).kept = union(machine.intent(USER).kept, options.keep);
   const gate = new Gate(machine.disk, kit, machine.config.vars, options.consent);
   const comparison = await compareScope(machine, scope, listerOn(machine.disk));
@@ -243,6 +246,8 @@ export async function take(machine: MachineDraft, options: TakeOptions): Promise
   const hadNoReceipts = comparison.resolved.profiles.size > 0 && receiptsIn(machine.draft, scope).length === 0;
   if (hadNoReceipts && !project) machine.intent(USER).metKitAt = machine.context.now.toISOString();
 
+  const isInClone = ({ path = "" }: Notice): boolean =>
+    survey.tracked.some(({ workTrees }) => workTrees.some((root) => isWithin(root, path)));
   const isAsked = ({ path = "" }: Notice): boolean => paths.length === 0 || paths.some((each) => isWithin(each, path));
   return {
     scopes: [scope],
@@ -251,7 +256,11 @@ export async function take(machine: MachineDraft, options: TakeOptions): Promise
     written,
     doubts: isInVain ? gate.withheld : recordAnswers(machine, gate),
     withheld: gate.withheld,
-    notices: [...survey.notices.filter(isAsked), ...options.force ? [] : linkNotices(survey, written), ...notices],
+    notices: [
+      ...survey.notices.filter((notice) => isAsked(notice) && (!options.tracks || isInClone(notice))),
+      ...options.force ? [] : linkNotices(survey, written),
+      ...notices,
+    ],
     taken: (claim, file) => taking.taken(claim, file),
   };
 }

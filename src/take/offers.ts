@@ -1,5 +1,7 @@
+import { trackedOwnerOf } from "../../installers/owners.ts";
 import { isWithin } from "../base/paths.ts";
 import { decodeLossily } from "../base/text.ts";
+import { NOTE } from "../core/artifact.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Difference } from "../core/plan/compare.ts";
 import { receiptsIn } from "../core/receipts.ts";
@@ -16,7 +18,9 @@ import { choiceOffers } from "./find/choices.ts";
 import { fileOffers } from "./find/files.ts";
 import { instructionOffers } from "./find/instructions.ts";
 import { itemOffers } from "./find/items.ts";
+import { liftOffer } from "./find/lift.ts";
 import { linkOffer, linkOffers } from "./find/links.ts";
+import { doubtLostNotes, doubtTeamFiles, mirrorOffers } from "./find/mirrors.ts";
 import { namedOffers } from "./find/named.ts";
 import { KitHistory, oldCopyDoubt } from "./history.ts";
 import { bothChanged, type Offer, offerAt, placeOf } from "./offer.ts";
@@ -39,6 +43,8 @@ export interface OfferOptions {
   /** The profile that gets a dotfile of `paths`. */
   profile?: string;
   force?: boolean;
+  /** It starts to track a repository, so it takes what tracked repositories have, and nothing else. */
+  tracks?: boolean;
 }
 
 export function isAmong(thing: Nameable, names: readonly string[] = []): boolean {
@@ -48,7 +54,7 @@ export function isAmong(thing: Nameable, names: readonly string[] = []): boolean
 /** Something that the kit has dropped was changed here. If the user keeps theirs, a finder takes it as new. */
 function droppedOffer(difference: Difference): Offer[] {
   const { disk, claim: { receipt } } = difference;
-  if (!disk || !receipt?.subject) return [];
+  if (!disk || !receipt?.subject || receipt.subject.kind === NOTE) return [];
   const offer = offerAt(difference);
   return [{
     ...offer,
@@ -121,8 +127,10 @@ export function offersOf(
     scope === USER ? each : withCommittedBase(each)
   );
   const dropped = local.filter(({ claim }) => !claim.artifact);
+  // An edit of a note beats another machine's deletion of it.
+  const isKept = (thing: Nameable): boolean => thing.kind === NOTE || isAmong(thing, mine);
   const released = new Set(
-    dropped.filter(({ claim, file }) => isAmong(nameableOf(claim, file), mine)).map(({ claim }) => claim.id),
+    dropped.filter(({ claim, file }) => isKept(nameableOf(claim, file))).map(({ claim }) => claim.id),
   );
   const survey = new Survey(resolved, report.claims.filter(({ id }) => !released.has(id)), gate);
 
@@ -142,7 +150,7 @@ export function offersOf(
     local.filter(({ claim: { artifact } }) => artifact?.kind === "entry" && artifact.origin.via === via);
   const links = linkOffers(survey);
   const [settings, settingTexts] = settingOffers(survey, ofOrigin("entry"));
-  const offers = [
+  let offers = [
     ...changedOffers(survey, local, history, winnerOf),
     ...dropped.flatMap(droppedOffer),
     ...instructionOffers(survey, force),
@@ -152,7 +160,10 @@ export function offersOf(
     ...serverOffers(survey, ofOrigin("server")),
   ];
   if (scope === USER) {
+    offers.push(...mirrorOffers(survey));
     offers.push(...fileOffers(survey, settingTexts, offers), ...choiceOffers(survey));
+    const lifted = paths.flatMap((path) => liftOffer(survey, path));
+    offers = [...offers.filter(({ path }) => !lifted.some((each) => each.path === path)), ...lifted];
     const isOffered = (path: string): boolean => offers.some((offer) => isWithin(offer.path, path));
     offers.push(
       ...paths.filter((path) => !isOffered(path)).flatMap((path) => namedOffers(survey, path, profile, force)),
@@ -164,6 +175,9 @@ export function offersOf(
       history()?.had(offer, portableValue(offer.value ?? null, survey.valuesFor(offer.slot)));
     if (isOld) offer.doubts.push(oldCopyDoubt(offer));
   }
+  if (options.tracks) offers = offers.filter(({ slot }) => trackedOwnerOf(slot));
+  else doubtTeamFiles(survey, offers);
+  doubtLostNotes(offers, survey.claims);
   doubtEmptiedFolders(offers, survey.claims);
   pairVersions(offers);
   return { survey, offers: offers.filter((offer) => !isAmong(offer, intent.kept)) };

@@ -8,7 +8,7 @@ import {
   hasPlaceholders,
   PLACEHOLDER,
   type Placeholders,
-  withHomePlaceholder,
+  withPathPlaceholder,
   withPlaceholdersEscaped,
 } from "../kit/placeholders.ts";
 
@@ -31,7 +31,8 @@ export function portable(text: string, values: Placeholders | undefined, like = 
     (value) => byValue.get(value) ?? value,
   );
   const homes = new Set([values.realHome ?? values.home, values.home]);
-  return [...homes].reduce(withHomePlaceholder, restored);
+  const inProject = values.project ? withPathPlaceholder(restored, values.project, "project") : restored;
+  return [...homes].reduce((rest, home) => withPathPlaceholder(rest, home), inProject);
 }
 
 export function portableBytes(bytes: Uint8Array, values: Placeholders | undefined): Uint8Array {

@@ -1,4 +1,7 @@
 import { isEmptyContainer } from "../../installers/native/settings.ts";
+import { trackedOwner, trackedOwnerOf } from "../../installers/owners.ts";
+import type { TrackedHome } from "../../installers/tracked/homes.ts";
+import { serversOf } from "../../installers/tracked/places.ts";
 import type { McpPlace } from "../agents/agent.ts";
 import { loadingOf, settingsFile } from "../agents/loading/places.ts";
 import { serversAt } from "../agents/loading/servers.ts";
@@ -26,6 +29,7 @@ import type { Difference } from "../core/plan/compare.ts";
 import { CONFLICT, mergeValues } from "../formats/merge.ts";
 import type { Doubt } from "../gate/doubt.ts";
 import { textsIn } from "../gate/mod.ts";
+import { manifestFiles } from "../kit/kit.ts";
 import { mcpServerSchema } from "../kit/mcp.ts";
 import type { Home } from "./homes.ts";
 import { KitWriter } from "./kit_writer.ts";
@@ -140,7 +144,8 @@ class ServerOffers {
     const here = this.#declared(offer.name, merged === CONFLICT ? disk.value : merged, place);
     const inKit = declarationOf(isObject(kit?.value) ? kit.value : {}, place);
     const { command } = here.declared;
-    const hasOwnProgram = survey.context.root === undefined && isSameProgram(command, inKit.declared.command);
+    const hasOwnProgram = survey.context.root === undefined && !trackedOwnerOf(offer.slot) &&
+      isSameProgram(command, inKit.declared.command);
     const noteProgram = (): void => {
       const { intent } = survey.resolved;
       if (hasOwnProgram) intent.programs = { ...intent.programs, [offer.name]: String(command) };
@@ -165,7 +170,7 @@ class ServerOffers {
       this.#sayVariables(path, offer.name, variablesIn(named).filter((name) => here.variables.includes(name)));
       const values = survey.valuesFor(offer.slot);
       const rest = Object.entries(written).filter(([name]) => !OF_THE_ENTRY.includes(name));
-      const keepsProgram = isSameProgram(named.command, written.command);
+      const keepsProgram = !trackedOwnerOf(offer.slot) && isSameProgram(named.command, written.command);
       const server = {
         ...portableValue(named, values, written),
         ...keepsProgram && { command: written.command },
@@ -188,11 +193,10 @@ class ServerOffers {
   }
 
   /** A server that several agents have is declared once. */
-  #add(kit: KitWriter, { agent: { id }, profile, slot }: Home, name: string, here: Declared): void {
+  #add(kit: KitWriter, { agent: { id }, slot }: Home, all: ManifestPlace, name: string, here: Declared): void {
     const [declared, extra] = [here.declared, here.extra].map((each) =>
       portableValue(each, this.survey.valuesFor(slot))
     );
-    const all = kit.at(profile, "mcp");
     const isTwin = ([key, written]: [string, Json]): boolean =>
       isObject(written) && (written.name ?? key) === name && Array.isArray(written.agents) && !written.when &&
       OF_THE_ENTRY.every((each) => sameJson(written[each], declared?.[each]));
@@ -202,21 +206,16 @@ class ServerOffers {
       `${name}-${Object.keys(taken).length}`;
     const server = isObject(written) ? written : { ...key !== name && { name }, ...declared, agents: [] };
     const agents = [...[server.agents ?? []].flat(), id];
-    kit.set(kit.at(profile, "mcp", key), withExtra({ ...server, agents }, id, extra ?? {}));
+    kit.set({ ...all, key: ["mcp", key] }, withExtra({ ...server, agents }, id, extra ?? {}));
   }
 
   found(home: Home): Offer[] {
     const { survey, survey: { context, disk } } = this;
-    const { agent, slot, agent: { user: { mcp: place } } } = home;
+    const { agent, agent: { user: { mcp: place } } } = home;
     if (!place) return [];
     const path = settingsFile(place, home, context);
     if (/\/kitbag-[^/]+$/.test(path) || survey.isInAccountedFolder(path)) return [];
     const view = new AgentView(home, context, "strict");
-    const projects = membersOf(view.settings(path, place.format)?.projects);
-    const ofProjects = new Set(projects.flatMap(([, project]) => Object.keys(valueAt(project, place.key) ?? {})));
-    if (ofProjects.size > 0) {
-      survey.warn(path, `skipped: the MCP servers of single projects (${[...ofProjects].join(", ")})`);
-    }
     const usual = settingsFile({ file: place.file }, home, context);
     if (
       usual !== path && disk.typeOf(usual) &&
@@ -228,9 +227,46 @@ class ServerOffers {
       );
     }
 
+    const entries = serversAt(view, "user").entries;
+    return this.#unclaimed(home, { path, key: place.key }, entries, (kit) => kit.at(home.profile, "mcp"));
+  }
+
+  /** A tracked repository declares its servers in manifests of its own. */
+  foundInClone(home: TrackedHome): Offer[] {
+    const { context } = this.survey;
+    const view = new AgentView(home, context, "strict");
+    return serversOf(home, context).flatMap(({ live: path, key, profile, at }) => {
+      const entries = membersOf(valueAt(view.settings(path, home.agent.user.mcp?.format ?? "json"), key));
+      const manifestIn = ({ machine }: KitWriter): ManifestPlace => {
+        const { folder } = home.project;
+        if (!manifestFiles(machine.disk, folder).has(profile)) {
+          const text = "# Your own MCP servers for this repository.\n";
+          machine.write(`${folder}/profiles/${profile}.yaml`, text, { label: "servers" });
+          machine.settle();
+        }
+        return { kit: folder, profile, key: ["mcp"] };
+      };
+      return this.#unclaimed(
+        { ...home, profile, slot: trackedOwner(home.slot, at) },
+        { path, key },
+        entries,
+        manifestIn,
+      );
+    });
+  }
+
+  #unclaimed(
+    home: Home,
+    { path, key }: { path: string; key: readonly string[] },
+    entries: readonly [string, Json][],
+    manifestIn: (kit: KitWriter) => ManifestPlace,
+  ): Offer[] {
+    const { survey } = this;
+    const { agent, slot, agent: { user: { mcp: place } } } = home;
+    if (!place) return [];
     const claimed = new Set(survey.partsIn(path).flatMap(({ part }) => part ? partId(part) : []));
-    return serversAt(view, "user").entries.flatMap(([name, entry]): Offer[] => {
-      const part: Part = { kind: "entry", format: place.format, key: [...place.key, name] };
+    return entries.flatMap(([name, entry]): Offer[] => {
+      const part: Part = { kind: "entry", format: place.format, key: [...key, name] };
       if (name === OWN_SERVER || claimed.has(partId(part)) || stateKeyOf(agent, part.key, entry)) return [];
       const here = this.#declared(name, entry, place);
       if (!mcpServerSchema.safeParse(here.declared).success) {
@@ -244,7 +280,7 @@ class ServerOffers {
         doubts: this.#doubts(path, part.key, here),
         write: (kit) => {
           this.#sayVariables(path, name, here.variables);
-          this.#add(kit, home, name, here);
+          this.#add(kit, home, manifestIn(kit), name, here);
         },
       }];
     });
@@ -265,5 +301,9 @@ export function serverOffers(survey: Survey, differences: readonly Difference[])
     survey.orSkip(error.details.path ?? "", () => {
       throw error;
     });
-  return [...changed, ...survey.homes.flatMap((home) => orElse(() => offers.found(home), named))];
+  return [
+    ...changed,
+    ...survey.homes.flatMap((home) => orElse(() => offers.found(home), named)),
+    ...survey.tracked.flatMap((home) => orElse(() => offers.foundInClone(home), named)),
+  ];
 }

@@ -1,5 +1,8 @@
 import { furtherSettings } from "../../installers/native/mod.ts";
 import { isEmptyContainer, type Leaf, leavesOf } from "../../installers/native/settings.ts";
+import { trackedOwner } from "../../installers/owners.ts";
+import { staysInClone } from "../../installers/tracked/artifacts.ts";
+import { personalSettingsOf, serversOf } from "../../installers/tracked/places.ts";
 import { hasProfiles } from "../agents/claude/profiles.ts";
 import { loadingOf, type ScopeContext, settingsFile } from "../agents/loading/places.ts";
 import { isStatePath, stateKeyOf } from "../agents/machine_state.ts";
@@ -45,6 +48,8 @@ interface SettingsFile {
   serversKey?: readonly string[];
   /** It is the file that `ID.settings` is for. */
   isMain?: boolean;
+  /** For a tracked repository's personal settings, their file in the kit. */
+  inKit?: string;
 }
 
 function settingsFilesOf(home: Home, context: ScopeContext): SettingsFile[] {
@@ -79,6 +84,19 @@ function teamSettingsHomes({ resolved, context }: Survey): Home[] {
   );
 }
 
+function personalFiles({ tracked, context }: Survey): SettingsFile[] {
+  return tracked.flatMap((home) =>
+    personalSettingsOf(home, context).map(({ live: path, format, inKit, at }): SettingsFile => ({
+      path,
+      format,
+      inKit,
+      kind: "setting",
+      home: { ...home, profile: home.profile.name, slot: trackedOwner(home.slot, at) },
+      serversKey: serversOf(home, context).find(({ live }) => live === path)?.key,
+    }))
+  );
+}
+
 function startsWith(key: readonly string[], start: readonly string[]): boolean {
   return start.every((name, depth) => key[depth] === name);
 }
@@ -110,9 +128,14 @@ function selfSavedDoubt(thing: Nameable, value: Json | undefined): Doubt {
   };
 }
 
-function placesFor(survey: Survey, kit: KitWriter, { path, format, home, kind, isMain }: SettingsFile): SettingsPlaces {
+function placesFor(
+  survey: Survey,
+  kit: KitWriter,
+  { path, format, home, kind, isMain, inKit }: SettingsFile,
+): SettingsPlaces {
   const { profile, agent: { id }, slot } = home;
   const values = survey.valuesFor(slot);
+  if (inKit) return { live: path, file: inKit, values };
   if (kind === "provider") return { live: path, declared: kit.at(profile, id, "provider"), values: undefined };
   if (isWithin(home.folder, path)) recordNativeModes(survey, kit, home, path);
   if (!isMain) return { live: path, file: nativePlace(kit, home, path), values };
@@ -143,7 +166,7 @@ function newEntries(
     const part: Part = { kind: "entry", format, key, item };
     const isHeld = key.some((_, depth) => holders.has(canonicalJson(key.slice(0, depth + 1))));
     if (claimed.has(partId(part)) || isHeld || (serversKey && startsWith(key, serversKey))) return [];
-    const stateKey = stateKeyOf(agent, key, value);
+    const stateKey = stateKeyOf(agent, key, value) ?? (file.inKit && staysInClone({ agent }, key) ? key[0] : undefined);
     if (stateKey) state.add(stateKey);
     // Removing an entry can leave its map or list behind, and nobody chose that.
     const isLeftover = isEmptyContainer(value) && !item && !isFirst && !emptied.has(name);
@@ -234,7 +257,7 @@ export function settingOffers(survey: Survey, differences: readonly Difference[]
   const { disk, context } = survey;
   const changedByFile = Map.groupBy(differences, ({ claim }) => claim.path);
   const files = [...survey.homes, ...teamSettingsHomes(survey)].flatMap((home) => settingsFilesOf(home, context))
-    .filter(({ path }) =>
+    .concat(personalFiles(survey)).filter(({ path }) =>
       orElse(() => disk.typeOf(path)) === "file" && !survey.isAccountedFor(path) && !survey.isInAccountedFolder(path)
     );
   for (const { path } of files) survey.accountFor(path);

@@ -1,5 +1,6 @@
 import { placeholdersOf } from "../../installers/installer.ts";
-import { profileOwner, profileWideOwner, sourceOwner } from "../../installers/owners.ts";
+import { profileOwner, profileWideOwner, sourceOwner, trackedOwner, trackedOwnerOf } from "../../installers/owners.ts";
+import { type TrackedHome, trackedHomes, valuesAt } from "../../installers/tracked/homes.ts";
 import type { ScopeContext } from "../agents/loading/places.ts";
 import { Disk } from "../base/disk.ts";
 import { type Notice, orElse } from "../base/errors.ts";
@@ -27,11 +28,13 @@ export class Survey {
   readonly disk: Disk;
   /** The homes in which finders look. */
   readonly homes: Home[];
+  /** The same in each tracked repository. */
+  readonly tracked: TrackedHome[];
   /** The paths that are accounted for whole, each with its folder's links resolved. */
   readonly #accounted: Set<string>;
   readonly #partsByFile: Map<string, Claim[]>;
   /** By work tree, the paths that git tracks. */
-  readonly #tracked = new Map<string, Set<string>>();
+  readonly #inGit = new Map<string, Set<string>>();
 
   constructor(readonly resolved: ResolvedScope<MachineDraft>, readonly claims: readonly Claim[], readonly gate: Gate) {
     this.machine = resolved.machine;
@@ -41,6 +44,9 @@ export class Survey {
     this.#partsByFile = Map.groupBy(claims.filter(({ part }) => part), ({ path }) => path);
     const homes = resolved.scope === USER ? findHomes(resolved, (path, reason) => this.skip(path, reason)) : [];
     this.homes = homes.filter((home) => this.#isComparable(home));
+    this.tracked = trackedHomes(resolved, this.context).filter(({ profile, slot, root }) =>
+      profile.kit === gate.kit && !resolved.frozen.has(trackedOwner(slot, root))
+    );
   }
 
   /** Where the kit has something that this run cannot compare with, all would look new. */
@@ -62,10 +68,14 @@ export class Survey {
   /** Returns what fills in the placeholders of a home, or of an artifact's owner. */
   valuesFor(slot: string): Placeholders | undefined {
     const { installs, profiles } = this.resolved;
+    const tracked = trackedOwnerOf(slot);
+    const inClone = installs.find((each) => each.slot === tracked?.slot);
     const folder = [...installs, ...this.homes].find((each) => each.slot === slot)?.folder;
     const profile = installs.find((each) => each.slot === slot)?.profile ??
       profiles.values().find(({ name }) => profileWideOwner(name) === slot);
-    const values = placeholdersOf(profile, folder, this.context);
+    const values = tracked && inClone
+      ? valuesAt(inClone, tracked.root, this.context)
+      : placeholdersOf(profile, folder, this.context);
     return values && { ...values, realHome: this.disk.real(values.home) };
   }
 
@@ -137,6 +147,6 @@ export class Survey {
     if (root === undefined) return false;
     const list = (): Set<string> =>
       new Set(decodeLossily(readGit(disk, ["ls-files", "-z"], { env, cwd: root })).split("\0"));
-    return this.#tracked.getOrInsertComputed(root, list).has(relative(root, real));
+    return this.#inGit.getOrInsertComputed(root, list).has(relative(root, real));
   }
 }

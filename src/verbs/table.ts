@@ -184,7 +184,10 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     import: {
       brief: "Take this machine's set-up and its changes into the kit, or one dotfile or hand edit",
-      args: { name: "PATH", brief: "A dotfile, or an installed file that you edited; with none, everything" },
+      args: {
+        name: "PATH",
+        brief: "A dotfile, an installed file that you edited, or a note of Claude's; with none, everything",
+      },
       details:
         "With -p it lists the repository's own files in the project's kit, where they lie, and takes in teammates' edits. -a gives those agents all that they lack.",
       flags: ["only", "kit", "profile", "project", "agent", "force", "yes", "verbose"],
@@ -201,6 +204,17 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
       args: { name: "NAME", brief: "As `kitbag status` names it, or a live file's path; with none, a list" },
       flags: ["stop", "verbose"],
       example: "keep model",
+    },
+    track: {
+      brief: "Have this repository's learned memory, and your personal things, follow it to every clone",
+      details: "Run it once in each clone. Git does not see your personal files. --stop leaves all files as they are.",
+      args: {
+        name: "NAME",
+        brief: "For a repository without a remote; or, in a fork, the tracked repository's key",
+        max: 1,
+      },
+      flags: ["stop", "kit", "yes", "verbose"],
+      example: "track",
     },
     edit: {
       brief: "Open a file of the kit, or the kit, in your editor; then sync",

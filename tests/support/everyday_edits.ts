@@ -1,14 +1,22 @@
 // A made-up set-up, and the things in it that people and agents change. Each can be read and written in any home.
 import { parse, stringify } from "smol-toml";
 import { skill } from "./home.ts";
+import { entryOf, memoryOf } from "./tracked.ts";
 
 const SETTINGS = ".claude/settings.json";
 const CONFIG = ".codex/config.toml";
+export const CLONE = "code/app";
+const LOCAL = `${CLONE}/.claude/settings.local.json`;
+const inMemory = (name) => (home) => `${memoryOf(home, CLONE)}/${name}`;
 const slots = (mark) => ["one", "two", "three"].map((slot) => `${mark} ${slot}: v0\n\n`).join("");
 const script = (body) => ({ text: `#!/bin/sh\n${body}`, mode: 0o755 });
 const hook = (command) => ({ hooks: [{ type: "command", command }] });
 
-export const setUp = ({ dir }) => ({
+export const setUp = ({ dir, path }) => ({
+  [inMemory("MEMORY.md")({ path })]: entryOf("build"),
+  [inMemory("build.md")({ path })]: `---\nname: build\n---\n${slots("-")}It is in ${dir}/${CLONE}.\n`,
+  [LOCAL]: JSON.stringify({ permissions: { allow: ["Read", "Grep", "Glob", "Bash(ls)", "Bash(own)"] } }),
+  [`${CLONE}/.claude/rules/mine.md`]: slots("-"),
   ".claude/CLAUDE.md": `# Mine\n\n${slots("-")}Notes are in ${dir}/notes.`,
   ".claude/rules/style.md": slots("-").replaceAll("\n", "\r\n"),
   ".claude/skills/tea/SKILL.md": skill("tea", "Brews.", slots("-")),
@@ -37,9 +45,10 @@ const versionIn = (text) => text && /v\d+/.exec(text)?.[0];
 
 function line(path, slot) {
   const pattern = new RegExp(`(?<=${slot}: )v\\d+`);
+  const pathIn = typeof path === "string" ? () => path : path;
   return {
-    read: (home) => pattern.exec(home.read(path))[0],
-    write: (home, value) => home.edit(path, (text) => text.replace(pattern, value)),
+    read: (home) => pattern.exec(home.read(pathIn(home)))[0],
+    write: (home, value) => home.edit(pathIn(home), (text) => text.replace(pattern, value)),
   };
 }
 
@@ -76,8 +85,21 @@ const member = (path, holder, name, spell = (value) => value) =>
     else delete map[name];
   });
 
-const permission = (rule) => ({
-  ...entry(SETTINGS, ({ permissions }) => permissions.allow.includes(rule) || undefined, ({ permissions }, value) => {
+/** A note with its line of the index. Two machines that write one at once rightly end with both texts. */
+const learned = (name) => ({
+  mayGo: true,
+  isExclusive: true,
+  read: (home) => versionIn(textOf(home, inMemory(`${name}.md`)(home))),
+  write(home, value) {
+    const path = inMemory(`${name}.md`)(home);
+    if (value) home.write({ [path]: `${value}\n` });
+    else home.remove(path);
+    home.edit(inMemory("MEMORY.md")(home), (text) => text.replace(entryOf(name), "") + (value ? entryOf(name) : ""));
+  },
+});
+
+const permission = (rule, path = SETTINGS) => ({
+  ...entry(path, ({ permissions }) => permissions.allow.includes(rule) || undefined, ({ permissions }, value) => {
     permissions.allow = [...permissions.allow.filter((each) => each !== rule), ...value ? [rule] : []];
   }),
   isSwitch: true,
@@ -115,6 +137,16 @@ export const THINGS = {
   "Codex's server": member(CONFIG, "mcp_servers", "web", (value) => ({ command: "web", args: [value] })),
   "permission": permission("Bash(tool1)"),
   "new permission": permission("Bash(make)"),
+  "note, top": { ...line(inMemory("build.md"), "one"), isExclusive: true },
+  "note, end": { ...line(inMemory("build.md"), "three"), isExclusive: true },
+  "new note": learned("tests"),
+  "another note": learned("deploy"),
+  "personal rule": line(`${CLONE}/.claude/rules/mine.md`, "two"),
+  "personal permission": permission("Bash(own)", LOCAL),
+  "new personal permission": permission("Bash(seed)", LOCAL),
+  "personal server": entry(".claude.json", (data) => versionIn(JSON.stringify(data.projects)), (data, value, home) => {
+    data.projects = { [home.path(CLONE)]: { mcpServers: value ? { own: { command: "own", args: [value] } } : {} } };
+  }),
   "mode of a script": execBit(".claude/hooks/plain.sh"),
   "mode in a skill": execBit(".claude/skills/tea/pour.sh"),
   "hook": {
@@ -141,17 +173,21 @@ export const THINGS = {
 function sorted(value) {
   if (Array.isArray(value)) return value.map(sorted).sort((a, b) => JSON.stringify(a) < JSON.stringify(b) ? -1 : 1);
   if (typeof value !== "object") return value;
-  const members = Object.entries(value).filter(([key, each]) => key !== "userID" && JSON.stringify(each) !== "{}");
-  return Object.fromEntries(members.map(([key, each]) => [key, sorted(each)]));
+  const members = Object.entries(value).map(([key, each]) => [key, sorted(each)]);
+  return Object.fromEntries(members.filter(([key, each]) => key !== "userID" && JSON.stringify(each) !== "{}"));
 }
 
 /** What the agents have: each file's path, mode and bytes. Files of settings count by their values. */
 export function whatAgentsHave(home) {
   const files = Object.entries(home.snapshot()).filter(([path, seen]) =>
-    /^\.(?:claude|codex|agents|tool)/.test(path) && seen !== "folder" && !path.endsWith("/.kitbag")
+    /^\.(?:claude|codex|agents|tool)|^code\/app\/\.claude/.test(path) && seen !== "folder" && !path.endsWith("/.kitbag")
   );
   return Object.fromEntries(files.map(([path, seen]) => {
-    const load = { [SETTINGS]: JSON.parse, ".claude.json": JSON.parse, [CONFIG]: parse }[path];
-    return [path, (load ? JSON.stringify(sorted(load(home.read(path)))) : seen).replaceAll(home.dir, "~")];
+    const load = { [SETTINGS]: JSON.parse, ".claude.json": JSON.parse, [LOCAL]: JSON.parse, [CONFIG]: parse }[path] ??
+      (path.endsWith("/MEMORY.md") && ((text) => text.split("\n")));
+    return [
+      path.replace(memoryOf(home, CLONE), "memory"),
+      (load ? JSON.stringify(sorted(load(home.read(path)))) : seen).replaceAll(home.dir, "~"),
+    ];
   }));
 }

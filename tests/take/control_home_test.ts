@@ -1,8 +1,9 @@
 // Three machines share a kit, and a control home has no kitbag. All get the same everyday edits, and must end alike.
 // KITBAG_TEST_SEED and KITBAG_TEST_RUNS try more sequences.
-import { setUp, THINGS, whatAgentsHave } from "../support/everyday_edits.ts";
-import * as fc from "../support/fast_check.ts";
+import { CLONE, setUp, THINGS, whatAgentsHave } from "../support/everyday_edits.ts";
 import { assert, Home, test } from "../support/home.ts";
+import { cloneAt } from "../support/tracked.ts";
+import * as fc from "../support/fast_check.ts";
 
 const SEED = Number(Deno.env.get("KITBAG_TEST_SEED") ?? 1);
 const RUNS = Number(Deno.env.get("KITBAG_TEST_RUNS") ?? 1);
@@ -134,13 +135,16 @@ class World {
 }
 
 async function share([first, ...others], control) {
+  for (const home of [first, ...others]) await cloneAt(home, CLONE);
   for (const home of [first, control]) home.write(setUp(home));
   for (const line of ["import", "import .tool"]) await first.run(line);
+  await first.run("track", { cwd: CLONE });
   assert.deepEqual(whatAgentsHave(first), whatAgentsHave(control), "nothing moves");
   await first.git(".", "init", "-q", "--bare", "remote.git");
   await first.git(KIT, "remote", "add", "origin", first.path("remote.git"));
   await first.run("push");
   for (const home of others) await home.run(`init file://${first.path("remote.git")} --apply`);
+  for (const home of others) await home.run("track", { cwd: CLONE });
   for (const home of [first, ...others]) await home.run("config set cooldown 0");
 }
 

@@ -54,6 +54,14 @@ export const claude: Agent = {
     mcp: { file: ".mcp.json", ...MCP },
     hook: groupedHook(".claude/settings.json", "json", 5),
   },
+  personal: {
+    settings: { file: ".claude/settings.local.json", format: "json" },
+    localKeys: ["enabledMcpjsonServers", "enableAllProjectMcpServers", "autoMemoryDirectory"],
+    serversBelow: "projects",
+    instructions: "CLAUDE.local.md",
+    rules: ".claude/rules",
+    folders: [".claude/agents", ".claude/commands", ".claude/hooks", ".claude/output-styles"],
+  },
   // On a model with a 1M window. One with 200k has about 8,000.
   skillList: { bytes: 30_000, builtIn: { described: 6450, named: 6450 } },
   kitHooks: {},

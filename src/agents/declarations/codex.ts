@@ -52,6 +52,7 @@ export const codex: Agent = {
     mcp: { file: ".codex/config.toml", ...MCP },
     hook: groupedHook(".codex/hooks.json", "json", 5),
   },
+  personal: { settings: { file: ".codex/config.toml", format: "toml" } },
   // 2% of a 272k window at 4 bytes a token, of which its four built-in skills take a part.
   skillList: { bytes: 21_760, builtIn: { described: 1722, named: 193 }, fitted: true },
   kitHooks: {

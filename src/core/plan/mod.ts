@@ -8,7 +8,7 @@ import { isWithin, shellQuote } from "../../base/paths.ts";
 import { byteLength, decodeLossily, tryDecode } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
 import { checkWritable } from "../apply/perform.ts";
-import type { Action, Artifact, Change } from "../artifact.ts";
+import { type Action, type Artifact, type Change, NOTE } from "../artifact.ts";
 import { type Draft, sameNode } from "../draft.ts";
 import { loadBase } from "../journal/bases.ts";
 import { isOwn } from "../origin.ts";
@@ -23,7 +23,7 @@ import { editId, keptNotice } from "./kept.ts";
 import type { ScopeOptions, ScopeReport, Taken } from "./options.ts";
 import { partTarget } from "./part.ts";
 import { linkIntoRepository } from "./places.ts";
-import { INSTRUCTION_FILE, mergedOverBase } from "./receive.ts";
+import { mergedOverBase, mergePathOf } from "./receive.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import { judge, type Situation, type Verdict } from "./verdict.ts";
 import { wholeTarget } from "./whole.ts";
@@ -43,6 +43,10 @@ function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): T
   return (receipt?.kind === "folder" ? folderTarget : wholeTarget)(space, path, undefined, receipt);
 }
 
+function isNote({ artifact, receipt }: Claim): boolean {
+  return (artifact ?? receipt)?.subject?.kind === NOTE;
+}
+
 function withDisplaced(replaced: Receipt["replaced"], { displaced = {} }: Target): Receipt["replaced"] {
   return typeof replaced === "string" || Object.keys(displaced).length === 0 ? replaced : { ...displaced, ...replaced };
 }
@@ -54,6 +58,7 @@ class ScopePlanner {
   readonly #conflicts: { path: string; claim: Claim }[] = [];
   readonly #removed = new Set<string>();
   readonly #emptied = new Set<string>();
+  #grants?: Set<Receipt["grants"]>;
 
   /** The paths whose links must be replaced before what lies there is taken over. */
   readonly toUnfold = new Set<string>();
@@ -143,7 +148,7 @@ class ScopePlanner {
     const content = (): Uint8Array | undefined => known?.content?.() ?? loadBase(this.draft.home, base?.digest ?? "");
     const hasBase = base !== undefined && base.digest !== UNKNOWN;
     this.report.differences.push({ ...difference, base: hasBase ? { ...base, content } : undefined });
-    if (side === "kit" || state === undefined) return;
+    if (side === "kit" || state === undefined || isNote(claim)) return;
     this.report.notices.push(keptNotice(difference, state, this.#keepsLocal(claim)));
   }
 
@@ -197,6 +202,10 @@ class ScopePlanner {
     }
     const space = this.#workspace(claim);
     const found = targetOf(space, claim);
+    if (!artifact && claim.receipt?.subject && this.options.leaves?.(claim)) {
+      found.release();
+      return undefined;
+    }
     const agreed = { ...claim, receipt: agreementAt(disk, claim, found, this.options) };
     // A part is read the same whatever its receipt says.
     const target = claim.part || sameJson(agreed.receipt, claim.receipt) ? found : targetOf(space, agreed);
@@ -212,16 +221,15 @@ class ScopePlanner {
     const { kit, disk } = target.versions ?? {};
     const isText = artifact?.kind === "document" || (artifact?.kind === "file" && !artifact.sealed);
     if (!isText || !isOwn(artifact.origin) || !space.keepsLocal || !receipt || receipt.stays) return undefined;
-    const name = artifact.kind === "document" ? INSTRUCTION_FILE : path;
     const text = kit && kit.digest !== receipt.digest &&
-      mergedOverBase(this.draft.home, name, receipt.digest, disk, kit);
+      mergedOverBase(this.draft.home, mergePathOf(artifact, path), receipt.digest, disk, kit);
     if (!text || this.#mustWait(claim, target, "update")) return undefined;
     const merged = artifact.kind === "document" ? { ...artifact, text } : { ...artifact, content: text };
     this.draft.keep(path);
     const effect = targetOf(space, { ...claim, artifact: merged }).write();
     if (text !== decodeLossily(disk?.content?.())) this.#record(claim, "update", effect);
     this.report.notices = this.report.notices.filter((notice) => notice.level !== "edited" || notice.path !== path);
-    if (hash(text) !== kit.digest) {
+    if (hash(text) !== kit.digest && !isNote(claim)) {
       const stillDiffers = { claim, side: "disk", base: kit, disk: { digest: hash(text) } } as const;
       this.report.notices.push(keptNotice(stillDiffers, hash(text), true));
     }
@@ -234,7 +242,7 @@ class ScopePlanner {
     const { present, digest } = target;
     const ifAbsent = artifact?.kind === "entry" && artifact.ifAbsent;
     const hasFolder = (): boolean =>
-      this.draft.disk.typeOf(artifact?.within ?? dirname(artifact?.path ?? path)) === "folder";
+      !artifact?.wasReset && this.draft.disk.typeOf(artifact?.within ?? dirname(artifact?.path ?? path)) === "folder";
     const wasWritten = receipt !== undefined && receipt.adopted !== "withdrawn" && !receipt.followed;
     // An empty list or map is only a place for values, and comes back without a word.
     const isContainer = ifAbsent && typeof artifact.value === "object";
@@ -285,14 +293,12 @@ class ScopePlanner {
   /** Does what a verdict says, and gives the claim's receipt from now on. */
   #follow(claim: Claim, target: Target, verdict: Verdict, space: Workspace): Receipt | undefined {
     const { artifact, receipt, path } = claim;
-    const { places, leavesAll } = this.options;
-    const isUsersNow = !artifact && leavesAll && receipt?.subject !== undefined;
-    if (isUsersNow) target.release();
+    const { places } = this.options;
     if (verdict === "conflict") space.conflict(path);
     if (verdict === "unproven") {
       this.#notice("info", path, "is behind a new link, and may be the source of our copy, so it is left as it is");
     }
-    if (isUsersNow || verdict === "release" || verdict === "unproven") return undefined;
+    if (verdict === "release" || verdict === "unproven") return undefined;
     if (["leave", "kept", "self-saved", "held", "conflict"].includes(verdict)) {
       // What is new in a receipt that was only just worked out must outlast this run.
       return receipt && artifact ? { ...this.#describe(claim, artifact), ...receipt } : receipt;
@@ -330,12 +336,18 @@ class ScopePlanner {
       !(places && linkIntoRepository(this.draft.disk, places.home, via ?? path));
   }
 
+  /** Returns the grants that are on the disk already, at any place. */
+  #accepted(): Set<Receipt["grants"]> {
+    return this.#grants ??= new Set(Object.values(this.#recorded.artifacts).flatMap(({ grants }) => grants ?? []));
+  }
+
   #mustWait({ id, path, artifact, receipt }: Claim, target: Target, verdict: Verdict): boolean {
     if (!this.options.unattended) return false;
     if (this.#recorded.held[id] === (target.digest ?? ABSENT)) return true;
     const grants = artifact?.grants;
     const isUnchanged = receipt !== undefined && receipt.digest === target.digest && grants !== true;
     if (isUnchanged || (grants !== true && grants === receipt?.grants)) return false;
+    if (artifact?.sharesGrants && this.#accepted().has(grants)) return false;
     if (verdict !== "current") this.#notice("waiting", path, artifact?.label ?? receipt?.label ?? path);
     return true;
   }

@@ -44,8 +44,8 @@ export interface ScopeOptions {
   committed?: readonly Pick<Receipt, "kind" | "path" | "part">[];
   /** What was inherited and is no longer wanted stays on the disk, for the team. */
   keepsInherited?: boolean;
-  /** All that is no longer wanted stays on the disk, without our marks. Only what is kitbag's own goes. */
-  leavesAll?: boolean;
+  /** Whether something that is no longer wanted stays on the disk, without our marks. What is kitbag's own never does. */
+  leaves?(claim: Claim): boolean;
   isInstalled?(owner: string): boolean;
   /** The hand edits to replace, as their notices identified them. */
   agreed?: ReadonlySet<string>;

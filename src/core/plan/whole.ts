@@ -155,7 +155,7 @@ export function wholeTarget(
   }
   // A power cut can leave an unflushed copy empty.
   const isEmptied = own?.type === "file" && own.bytes.length === 0 && present?.digest !== digest;
-  if (receipt && isEmptied) present = undefined;
+  if (receipt && isEmptied && !(artifact?.kind === "file" && artifact.mayBeEmpty)) present = undefined;
   const here = node?.type === "file" ? node.mode : undefined;
   const modes = artifact?.kind === "file" && wanted?.type === "file"
     ? modesOf(space, artifact, wanted.mode, here, receipt)

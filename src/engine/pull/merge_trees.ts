@@ -1,7 +1,9 @@
 // Merges the files of two commits. That is done apart from the work tree and the index, which then only move to the
 // result, so a conflict leaves no markers and nothing half done.
-import { mergeTexts, settleTexts, type Sides } from "../../formats/merge.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
+import { mergeTexts, settleTexts } from "../../formats/merge.ts";
+import type { Sides } from "../../formats/merge_lines.ts";
+import { isNote } from "../../formats/notes.ts";
 import type { Checkout } from "../../kit/checkout.ts";
 
 interface Staged {
@@ -24,6 +26,8 @@ async function mergeFile(
 ): Promise<Staged | null | undefined> {
   const { base, ours, theirs } = staged;
   if (!Object.values(staged).every(({ mode }) => mode.startsWith("100"))) return undefined;
+  // An edit of a note beats its deletion.
+  if (isNote(path) && !(ours && theirs)) return ours ?? theirs ?? null;
   const read = async (side?: Staged): Promise<string> =>
     side ? await checkout.git(["cat-file", "--filters", `--path=${path}`, side.blob]) : "";
   const texts = { base: await read(base), ours: await read(ours), theirs: await read(theirs) };

@@ -5,7 +5,7 @@ import { canonicalJson } from "../../base/json.ts";
 import { relative } from "../../base/path.ts";
 import { byText } from "../../base/paths.ts";
 import { type Artifact, partOf } from "../../core/artifact.ts";
-import { nativeOf, USER_KEYS } from "../../kit/profile.ts";
+import { nativeOf, USER_KEYS, USER_ONLY_NATIVE_KEYS } from "../../kit/profile.ts";
 import { type LockFile, readLock } from "../../state/project_lock.ts";
 import type { Machine } from "../machine.ts";
 import type { ResolvedScope } from "../resolve.ts";
@@ -17,9 +17,7 @@ export function unusedKeyNotices({ profiles, machine }: ResolvedScope): Notice[]
     const keys = [
       ...USER_KEYS.filter((key) => profile[key] !== undefined),
       ...machine.agentIds.flatMap((id) =>
-        (["files", "instructions", "links"] as const).filter((key) => nativeOf(profile, id)[key]).map((key) =>
-          `${id}.${key}`
-        )
+        USER_ONLY_NATIVE_KEYS.filter((key) => nativeOf(profile, id)[key]).map((key) => `${id}.${key}`)
       ),
     ];
     return keys.length > 0

@@ -70,6 +70,12 @@ export const drift: Check = ({ drift }) => {
   return drift.length === 0 ? OK : { status: "warn", message: [...drift.slice(0, SHOWN_DRIFT), ...more].join("\n") };
 };
 
+export const track: Check = ({ session: { untracked } }) => {
+  const message =
+    `your kit has memory or personal settings for ${untracked}. If this clone is yours, run \`kitbag track\`.`;
+  return untracked === undefined ? OK : { status: "warn", message };
+};
+
 export const prompts: Check = ({ session }) => {
   const { fault } = composedPrompts(session);
   return fault

@@ -1,14 +1,18 @@
 import { messageOf } from "../../base/errors.ts";
-import { adr, type Check, type CheckContext, drift, prompts, subagentModel, type Verdict } from "./checks.ts";
+import { adr, type Check, type CheckContext, drift, prompts, subagentModel, track, type Verdict } from "./checks.ts";
 import { vaultHub } from "./vault_hub.ts";
 
 export const CHECKS: Readonly<Record<string, Check>> = {
   "subagent-model": subagentModel,
   "drift": drift,
+  "track": track,
   "prompts": prompts,
   "vault-hub": vaultHub,
   "adr": adr,
 };
+
+/** An offer, which is made once in each clone. */
+export const SAID_ONCE = ["track"];
 
 export interface CheckResult extends Verdict {
   name: string;

@@ -2,7 +2,7 @@ import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { KitbagError, orElse } from "../../base/errors.ts";
 import type { WorkTree } from "../../base/git_folder.ts";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { isObject, type Json, type JsonObject, withValueAt } from "../../base/json.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { replaceFile } from "../../base/write.ts";
@@ -116,12 +116,13 @@ export class Snoozes {
     replaceFile(this.path, storedText("snooze", { ...data, clone: this.#project && cloneMark(this.#project) }));
   }
 
-  /** Where this cannot be written, the banner comes again. */
-  bannerShown(): void {
+  /** `silenced` are the checks that are not to speak again. Where this cannot be written, the banner comes again. */
+  bannerShown(silenced: readonly string[]): void {
     // The hook has run for a while, and a `snooze` may have written meanwhile.
     const stored = readStored(new Disk(), this.path) ?? this.#stored;
     if (stored instanceof KitbagError) return;
-    attempt(() => this.#write({ ...stored, bannerAt: this.context.now.toISOString() }));
+    const checks = silenced.reduce<Json | undefined>((all, name) => withValueAt(all, [name], FOREVER), stored.checks);
+    attempt(() => this.#write({ ...stored, ...checks && { checks }, bannerAt: this.context.now.toISOString() }));
   }
 
   /** `until` is an ISO time or `FOREVER`; nothing ends the snooze. Tells whether that changes anything. */

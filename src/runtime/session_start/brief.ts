@@ -3,12 +3,14 @@ import { claudeFolder } from "../../agents/claude/profiles.ts";
 import { BUILT_IN_AGENTS } from "../../agents/registry.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
-import { Exit, KitbagError, messageOf } from "../../base/errors.ts";
+import { Exit, KitbagError, messageOf, orElse } from "../../base/errors.ts";
+import { cloneOf } from "../../base/git_folder.ts";
 import { foldWaiting } from "../../base/output.ts";
-import { folderBindings } from "../../engine/bindings.ts";
+import { folderBindings, ownKits } from "../../engine/bindings.ts";
 import { type CacheableSync, cacheableSync } from "../../engine/cached_sync.ts";
 import { pulledKits } from "../../engine/kit_pulls.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
+import { keysOf, PROJECTS, projectWith } from "../../kit/projects.ts";
 import { USER } from "../../state/state.ts";
 import type { Briefing, News } from "./briefing.ts";
 import { installBriefings, readableScopes } from "./install_briefings.ts";
@@ -55,6 +57,15 @@ function boundHomes({ machine, installs }: ResolvedScope): NonNullable<Briefing[
   });
 }
 
+/** Any folder can claim any remote, so a clone is only offered what the kit has for it. */
+function untrackedKeys({ machine, scope, intent }: ResolvedScope): string[] {
+  const { disk, context: { cwd } } = machine;
+  const kits = scope === USER ? ownKits(machine).filter((kit) => disk.typeOf(`${kit}/${PROJECTS}`)) : [];
+  const clone = kits.length > 0 && cloneOf(disk, cwd);
+  if (!clone || intent.tracked?.[clone.root]) return [];
+  return kits.flatMap((kit) => projectWith(disk, kit, keysOf(disk, clone))?.key ?? []);
+}
+
 /** Syncs from the store if `syncs`, and else only looks. Whatever goes wrong becomes drift. */
 export async function brief(context: Context, syncs: boolean): Promise<Briefed> {
   const pending = new Map<string, Pending>();
@@ -75,6 +86,7 @@ export async function brief(context: Context, syncs: boolean): Promise<Briefed> 
       installs: resolvedScopes.flatMap(installBriefings),
       bindings: resolvedScopes.filter(({ scope }) => scope === USER).flatMap(boundHomes),
       drift: driftOf(sync),
+      untracked: resolvedScopes.flatMap((resolved) => orElse(() => untrackedKeys(resolved)) ?? [])[0],
       dueAt: sync.cacheable?.dueAt ?? 0,
     };
     const news = sync.outcome.transaction ? newsOf([...pending.values()]) : [];

@@ -1,3 +1,4 @@
+import type { PersonalContext } from "../../../installers/tracked/context.ts";
 import type { Agent } from "../../agents/agent.ts";
 import type { Binding } from "../../kit/folders.ts";
 
@@ -12,6 +13,8 @@ export interface InstallBriefing {
   inRuleFiles: string[];
   vault?: string;
   checks: string[];
+  /** In a tracked clone. */
+  personal?: PersonalContext;
 }
 
 /** All that a session start takes from the kit and the last sync. It is plain data, so that it can be remembered. */
@@ -22,6 +25,8 @@ export interface Briefing {
   bindings?: (Binding & { homes: Record<string, string> })[];
   /** Hand edits, stale or refused sources, and changes that wait, each with its remedy. */
   drift: string[];
+  /** The key of this repository, if the kit tracks it and this clone has not opted in. */
+  untracked?: string;
   /** When a fetch is next due. */
   dueAt: number;
 }

@@ -1,3 +1,4 @@
+import defer * as personal from "./personal.ts";
 import { CONTEXT_CHARACTERS, contextSize, lineCount, PROMPT_LINES, promptExcess } from "../../kit/session_limits.ts";
 import type { News } from "./briefing.ts";
 import type { Session } from "./session.ts";
@@ -42,6 +43,7 @@ export function composeContext(
     [card, "(No room for the state card: see docs/plans/.)"].filter(() => card),
     ...notes.map((note) => [note]),
     session.traits.readsRulesFirst ? changedRules(news) : [],
+    ...session.personal ? personal.personalParts(session.personal) : [],
   ];
   return parts.reduce((text: string, forms) => {
     const joined = forms.filter(Boolean).map((form) => text ? `${text}\n\n${form}` : form);

@@ -1,5 +1,6 @@
 // The prompts and checks of each installed agent. Errors are dropped here: the sync has reported them, and a session
 // should still get whatever can be read.
+import defer * as tracked from "../../../installers/tracked/context.ts";
 import { promptsOf, promptText } from "../../../installers/content/prompts.ts";
 import { ruleLayoutOf } from "../../../installers/content/rules/mod.ts";
 import { hasContextChannel } from "../../../installers/hook.ts";
@@ -56,6 +57,7 @@ export function installBriefings(resolved: ResolvedScope): InstallBriefing[] {
       inRuleFiles: read.filter(({ kind }) => kind === "prompt").map(({ text }) => text),
       vault: install?.vault?.path,
       checks: profile?.checks ?? [],
+      personal: resolved.intent.tracked && orElse(() => tracked.personalContext(resolved, resolved.context, slot)),
     };
   });
 }

@@ -4,7 +4,7 @@ import { Disk } from "../../base/disk.ts";
 import { asFailure, Exit, KitbagError } from "../../base/errors.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { inert, localiser, writeLines } from "../../base/terminal.ts";
-import { runChecks } from "../checks/registry.ts";
+import { runChecks, SAID_ONCE } from "../checks/registry.ts";
 import { Snoozes } from "../checks/snoozes.ts";
 import { HOOK_FLAGS, readPayload, readWords, report } from "../entry.ts";
 import { composeContext, hookOutput } from "./compose.ts";
@@ -53,7 +53,9 @@ async function answer(started: Context, agent: string, dryRun: boolean): Promise
     local(["kitbag:", ...lines, snoozes.fault() ?? "`kitbag snooze CHECK --forever` silences one."].join("\n")),
   );
   // Nobody sees a headless run's banner, so it does not use up the day's.
-  if (banner && !dryRun && context.env.CLAUDE_CODE_SESSION_ATTENDED !== "0") snoozes.bannerShown();
+  if (banner && !dryRun && context.env.CLAUDE_CODE_SESSION_ATTENDED !== "0") {
+    snoozes.bannerShown(warnings.map(({ name }) => name).filter((name) => SAID_ONCE.includes(name)));
+  }
   const notes = results.filter(({ status }) => status === "note").map(({ message }) => message);
   if (banner && !session.traits.banner) notes.push(`Tell the user once, in your first reply:\n${banner}`);
   const ownNews = news.filter(session.includes);

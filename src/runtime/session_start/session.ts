@@ -2,10 +2,10 @@ import type { Agent } from "../../agents/agent.ts";
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
 import { absolutePath, byText, shellQuote } from "../../base/paths.ts";
-// Most kits bind no folder.
-import defer * as folders from "../../kit/folders.ts";
 import { FORCED } from "../../kit/names.ts";
 import type { Briefing, InstallBriefing } from "./briefing.ts";
+// Most kits bind no folder.
+import defer * as folders from "../../kit/folders.ts";
 
 /** A session that is starting, with what the user and project scopes give its agent together. */
 export interface Session {
@@ -19,6 +19,8 @@ export interface Session {
   folder?: string;
   vault?: string;
   checks: string[];
+  personal?: InstallBriefing["personal"];
+  untracked?: string;
   /** Whether an install or its news is for this session's agent and folder. */
   includes(about: Pick<InstallBriefing, "agent" | "folder">): boolean;
 }
@@ -46,6 +48,9 @@ export function sessionOf(briefing: Briefing, agent: string, context: Context, d
     prompts: [...new Set(prompts)].filter((text) => text !== "" && !inRuleFiles.includes(text)),
     vault: installs.find(({ vault }) => vault)?.vault,
     checks: installs.flatMap(({ checks }) => checks),
+    // What one account has learned reaches no other, so here only the very folder counts.
+    personal: installs.find((install) => install.personal && (folder ?? install.folder) === install.folder)?.personal,
+    untracked: briefing.untracked,
     includes,
   };
 }

@@ -1,9 +1,10 @@
 import { pathOfPlace } from "../../../installers/content/in_place.ts";
 import { type AgentInstall, declaredAt, type SourceItems } from "../../../installers/installer.ts";
+import { trackedOwnerOf } from "../../../installers/owners.ts";
 import { dirname } from "../../base/path.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
-import type { Artifact } from "../../core/artifact.ts";
+import { type Artifact, NOTE } from "../../core/artifact.ts";
 import { pathsOf } from "../../core/origin.ts";
 import type { Claim } from "../../core/plan/claims.ts";
 import type { Difference } from "../../core/plan/compare.ts";
@@ -93,10 +94,13 @@ export function deletionOffers(survey: Survey, differences: readonly Difference[
     if (!artifact) return [];
     const { origin, path } = artifact;
     const offer = offerAt(difference);
+    // Another machine's edit of a note beats its deletion here.
+    if (offer.kind === NOTE && side === "both") return [{ ...offer, settles: "given-up", isSilent: true }];
     const origins = pathsOf(origin);
     const text = decodeLossily(artifact.kind === "folder" ? artifact.files.get(SKILL_FILE)?.bytes : kit?.content?.());
     const write = (writer: KitWriter): void => {
-      if (origin.via !== "joined" && "declared" in origin && origin.declared) {
+      if (trackedOwnerOf(offer.slot)) writer.remove(origins[0] ?? "", artifact.label ?? offer.name);
+      else if (origin.via !== "joined" && "declared" in origin && origin.declared) {
         if (artifact.kind === "link") writer.unset({ ...origin.declared, key: [...origin.declared.key, offer.name] });
         else removeListed(writer, origin.path, origin.declared, offer.name);
       } else for (const each of origins) removeItem(survey, writer, each, keptCopiesOf(each));

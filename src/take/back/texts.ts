@@ -2,10 +2,10 @@ import { withoutFrontmatter } from "../../agents/loading/scoping.ts";
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
-import type { Artifact } from "../../core/artifact.ts";
+import { type Artifact, NOTE } from "../../core/artifact.ts";
 import { type ManifestPlace, pathsOf } from "../../core/origin.ts";
 import type { Difference } from "../../core/plan/compare.ts";
-import { INSTRUCTION_FILE } from "../../core/plan/receive.ts";
+import { mergePathOf } from "../../core/plan/receive.ts";
 import { isExecutable } from "../../core/plan/whole.ts";
 import { editableKits } from "../../engine/kit_pulls.ts";
 import { linesOf } from "../../formats/markdown.ts";
@@ -74,13 +74,13 @@ class TextEdit {
     const last = base && (base.content?.() ?? fetched?.earlier(base.digest));
     const [before, ours, theirs] = [last, this.here(), kit?.content?.()].map((bytes) => bytes && tryDecode(bytes));
     if (ours === undefined || theirs === undefined) return undefined;
-    const path = this.artifact.kind === "document" ? INSTRUCTION_FILE : this.offer.path;
-    if (!base && this.artifact.kind === "document") {
+    const path = mergePathOf(this.artifact, this.offer.path);
+    if (!base && this.offer.kind === "instructions") {
       const isOld = (line: string): boolean => history?.hadLine(portable(line, this.#values)) ?? false;
       return encode(unionOfLines(linesOf(ours).filter((line) => !isOld(line)).join(""), theirs));
     }
-    // A list of rules needs no common past.
-    const common = before ?? (path.endsWith(".rules") && !base && !history ? "" : undefined);
+    const needsNoPast = this.offer.kind === NOTE || (path.endsWith(".rules") && !base && !history);
+    const common = before ?? (needsNoPast ? "" : undefined);
     const merged = common === undefined ? undefined : mergeTexts(path, { base: common, ours, theirs }) ??
       (winner && settleTexts(path, { base: common, ours, theirs }, winner));
     return merged === undefined ? undefined : encode(merged);

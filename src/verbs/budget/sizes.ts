@@ -90,7 +90,7 @@ function skillLoads(diagnosis: Diagnosis): Load[] {
 }
 
 export function budgetOf(diagnosis: Diagnosis): Budget {
-  const { examined, skills, hooks, gauges, builtInBytes, fatal } = diagnosis;
+  const { examined, skills, hooks, gauges, builtInBytes, fatal, index } = diagnosis;
   const byHook = diagnosis.items.filter((item) =>
     isCarried(item) && hooks.some(({ path }) => item.paths.includes(path))
   );
@@ -98,6 +98,9 @@ export function budgetOf(diagnosis: Diagnosis): Budget {
     ...ruleLoads(diagnosis),
     ...skillLoads(diagnosis),
     ...distinct(byHook, (item) => item.name).map((item) => ourLoad(item, item.bytes)),
+    ...[index ?? []].flat().map(({ path, bytes }): Load => (
+      { kind: "file", name: path, source: path, ours: false, ...sized(bytes), command: editCommand(path) }
+    )),
     {
       kind: "built-in",
       name: "skills",

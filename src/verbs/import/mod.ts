@@ -1,17 +1,22 @@
+import { memoryFolder } from "../../agents/claude/memory.ts";
+import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { cloneOf } from "../../base/git_folder.ts";
 import { absolutePath, isWithin } from "../../base/paths.ts";
+import { firstFew } from "../../base/words.ts";
 import { ignoredByGit, initRepository } from "../../edit/kit/git.ts";
 import { hasProjectKit } from "../../edit/project.ts";
 import { Machine } from "../../engine/machine.ts";
 import { namesOf } from "../../engine/naming.ts";
 import { doubtNotices, refusalOf } from "../../gate/doubt.ts";
-import { selectsProfile } from "../../take/homes.ts";
+import { importContext, selectsProfile } from "../../take/homes.ts";
+import { TRACK_HINT, untrackedRepositories } from "../../take/untracked.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { conflictNotices, conflictsIn } from "../shared/conflicts.ts";
+import { summarised } from "../shared/summary.ts";
 import { takeChanges, type Took } from "../shared/taking.ts";
 import { followUpstreams } from "../shared/upstreams.ts";
-import { summarised } from "./summary.ts";
 
 /** Says why a path that the user named gave nothing, or fails the run for it. */
 function namedResult({ take, ...result }: Took, paths: readonly string[]): Result {
@@ -54,6 +59,11 @@ async function importAll(call: Call): Promise<Result> {
   const took = await takeChanges(call, { kit, force, only, joins: true }, !only);
   const { offers, withheld } = took.take;
   const notices = [...doubtNotices(withheld, flags.verbose), ...conflictNotices(offers), ...took.notices ?? []];
+  const untracked = only ? [] : untrackedRepositories(new Machine(new Disk(), importContext(context)));
+  if (untracked.length > 0) {
+    const message = `memory or personal settings stay here for ${firstFew(untracked, 4)}. ${TRACK_HINT}`;
+    notices.unshift({ level: "warning", message });
+  }
   if (selectsProfile(new Disk(), context)) {
     const message = "is read as the profile of its name, beside ~/.claude. " +
       "Unset CLAUDE_CONFIG_DIR before `kitbag install`, which would move the default profile there.";
@@ -62,9 +72,20 @@ async function importAll(call: Call): Promise<Result> {
   return summarised({ ...took, notices: [...notices, ...await followUpstreams(call, took)] }, flags);
 }
 
+/** A bare name that is no file here may be that of a note of this repository. */
+function pathNamed(typed: string, context: Context): string {
+  const { home, cwd, env } = context;
+  const disk = new Disk();
+  const path = absolutePath(typed, home, cwd);
+  if (typed.includes("/") || disk.typeOf(path)) return path;
+  const folder = absolutePath(env.CLAUDE_CONFIG_DIR || "~/.claude", home, cwd);
+  const notes = memoryFolder(disk, folder, cloneOf(disk, cwd)?.root ?? disk.real(cwd), home);
+  return [`${notes}/${typed}`, `${notes}/${typed}.md`].find((each) => disk.typeOf(each)) ?? path;
+}
+
 export async function run(call: Call): Promise<Result> {
   const { context, args, flags } = call;
-  const paths = [...new Set(args.map((typed) => absolutePath(typed, context.home, context.cwd)))];
+  const paths = [...new Set(args.map((typed) => pathNamed(typed, context)))];
   if ((args.length === 0 && flags.project) || areOfProjectKit(call, paths)) {
     return await (await import("./project.ts")).importProject(call, paths);
   }

@@ -27,7 +27,7 @@ export const FLAGS = {
   only: { short: "s", also: "skill", value: "NAME", list: true, brief: "Only these items or changes (also --skill)" },
   mine: { value: "NAME", list: true, brief: "Settle this conflict for this machine's version" },
   theirs: { value: "NAME", list: true, brief: "Settle this conflict for the kit's version" },
-  stop: { brief: "Stop keeping it" },
+  stop: { brief: "Stop keeping or tracking it" },
   keep: { brief: "Leave every file as it is now, without kitbag's marks and hooks" },
   agent: { short: "a", also: "agents", value: "ID", list: true, brief: "The agents, separated by commas" },
   mcp: { value: "NAME", list: true, brief: "Install this MCP server of it" },

@@ -1,6 +1,7 @@
 import type { Machine } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
 import { USER } from "../../state/state.ts";
+import { untrackedRepositories } from "../../take/untracked.ts";
 import type { Listing } from "../shared/listing.ts";
 
 /** Something that a new machine would not get from the kit. */
@@ -15,6 +16,7 @@ export interface LocalThing {
     | "variable"
     | "original"
     | "kept"
+    | "untracked"
     | "ignored";
   name: string;
 }
@@ -38,6 +40,7 @@ function ofScope(machine: Machine, scope: string, listed: Listing): LocalThing[]
     ...things("source", added.map(({ source }) => source)),
     ...things("installer", [...unlisted.map(({ slot }) => slot), ...hasOwnHook ? ["hook"] : []]),
     ...things("kept", intent.kept ?? []),
+    ...things("untracked", scope === USER ? untrackedRepositories(machine) : []),
     ...things("disabled", Object.keys(intent.disabled)),
     ...things("skipped", choices.flatMap(({ skip = [] }) => skip)),
     ...things("renamed", choices.flatMap(({ rename = {} }) => Object.entries(rename).map((pair) => pair.join("=")))),

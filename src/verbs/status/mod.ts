@@ -26,6 +26,7 @@ const LOCAL_LABELS: Record<LocalThing["kind"], string> = {
   source: "added sources",
   installer: "installers that the profile does not list",
   kept: "kept as it is",
+  untracked: "memory or personal settings, until `kitbag track` there",
   ignored: "ignored by git",
   disabled: "disabled",
   skipped: "skipped",

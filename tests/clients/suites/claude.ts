@@ -1,19 +1,20 @@
-import { kitHooksTest } from "../kit_hooks.ts";
 import { MODEL_IDS } from "../../../src/kit/models.ts";
 import { assert } from "../../support/home.ts";
 import { content, contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { assertSent, clientTest } from "../harness.ts";
-import { KIT } from "../kit.ts";
 import { importTest } from "../import.ts";
+import { KIT } from "../kit.ts";
+import { kitHooksTest } from "../kit_hooks.ts";
 import { launcherTests } from "../launcher.ts";
 import { loginTests } from "../login.ts";
-import { teamTest } from "../team.ts";
 import { manifestsTest } from "../manifests.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
 import { CLIENTS } from "../table.ts";
+import { teamTest } from "../team.ts";
 import { HAS_TMUX, openTerminal } from "../terminal.ts";
+import { learningTest, trackedTest } from "../tracked.ts";
 
 const DEEP_WORK = "# Mode: deep-work";
 const QUICK = "# Mode: quick";
@@ -240,3 +241,6 @@ launcherTests("claude");
 loginTests();
 manifestsTest();
 teamTest("claude");
+
+learningTest();
+trackedTest("claude");

@@ -1,11 +1,12 @@
-import { kitHooksTest } from "../kit_hooks.ts";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { importTest } from "../import.ts";
+import { kitHooksTest } from "../kit_hooks.ts";
 import { launcherTests } from "../launcher.ts";
-import { teamTest } from "../team.ts";
 import { sessionTests } from "../session.ts";
 import { sharingTests } from "../sharing.ts";
+import { teamTest } from "../team.ts";
+import { trackedTest } from "../tracked.ts";
 
 contentTests("codex");
 sharingTests("codex");
@@ -16,3 +17,5 @@ kitHooksTest("codex");
 importTest("codex");
 launcherTests("codex");
 teamTest("codex");
+
+trackedTest("codex");

@@ -1,3 +1,4 @@
+import { trackedOwnerOf } from "../../../installers/owners.ts";
 import type { Notice } from "../../base/errors.ts";
 import { basename, dirname } from "../../base/path.ts";
 import { shellQuote } from "../../base/paths.ts";
@@ -6,10 +7,10 @@ import { makesKit } from "../../edit/kit/new_kit.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { countedKind, type Kind, KINDS } from "../../sources/kinds.ts";
 import { changeLabels, type Offer } from "../../take/offer.ts";
-import type { Result } from "../shared/call.ts";
-import type { Flags } from "../shared/flags.ts";
-import { byFile, groupedNotices } from "../shared/grouping.ts";
-import type { Took } from "../shared/taking.ts";
+import type { Result } from "./call.ts";
+import type { Flags } from "./flags.ts";
+import { byFile, groupedNotices } from "./grouping.ts";
+import type { Took } from "./taking.ts";
 
 // What a large import says in place of its plan: what it took, by agent and kind, and what to do next.
 
@@ -32,6 +33,13 @@ function kindsOf(offers: readonly Offer[]): string {
     );
     return action === "added" ? counts : `${action} ${counts}`;
   }).join("; ");
+}
+
+function holderOf({ slot }: Offer): string {
+  const tracked = trackedOwnerOf(slot);
+  if (!tracked && slot.includes(" ")) return "dotfiles";
+  const agent = (tracked?.slot ?? slot).replace(`:${DEFAULT_PROFILE}`, "") || "choices";
+  return tracked ? `${agent} in ${basename(tracked.root)}` : agent;
 }
 
 /** Says how an item that one agent has can reach another. */
@@ -58,12 +66,7 @@ export function summarised(result: Took, { dryRun, verbose, json }: Flags): Resu
   const isLong = changes.some(makesKit) || byFile(changes).length > LONGEST_PLAN;
   if (verbose || json || written.length === 0 || !isLong) return result;
 
-  const bySlot = [
-    ...Map.groupBy(
-      written,
-      ({ slot }) => slot.includes(" ") ? "dotfiles" : slot.replace(`:${DEFAULT_PROFILE}`, "") || "choices",
-    ),
-  ];
+  const bySlot = [...Map.groupBy(written, holderOf)];
   const width = Math.max(...bySlot.map(([slot]) => slot.length));
   const losses = changes.filter(({ loss, action }) => loss || action === "replace");
   const grouped = groupedNotices(notices);
@@ -79,7 +82,7 @@ export function summarised(result: Took, { dryRun, verbose, json }: Flags): Resu
         : [],
       paint("bold", dryRun ? "Would copy into the kit:" : "Copied into the kit:"),
       ...bySlot.map(([slot, offers]) => paint(undefined, `  ${slot.padEnd(width)}  ${kindsOf(offers)}`)),
-      ...sharingHint(written).map((line) => paint(undefined, line)),
+      ...sharingHint(written.filter(({ slot }) => !trackedOwnerOf(slot))).map((line) => paint(undefined, line)),
     ],
   };
 }
