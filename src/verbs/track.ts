@@ -1,15 +1,20 @@
 import { trackedHere } from "../../installers/tracked/homes.ts";
 import { movedMemory, projectFolderName } from "../agents/claude/memory.ts";
 import { hasProfiles } from "../agents/claude/profiles.ts";
+import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
-import { Exit, KitbagError, type Notice } from "../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { type Clone, cloneOf, markOf } from "../base/git_folder.ts";
+import { relative } from "../base/path.ts";
 import { absolutePath, isWithin } from "../base/paths.ts";
 import { unknownName } from "../base/words.ts";
+import type { Change } from "../core/artifact.ts";
 import { existingKit } from "../edit/kit/own_kit.ts";
 import { Machine, type MachineDraft } from "../engine/machine.ts";
+import { pullKit } from "../engine/pull/mod.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import { doubtNotices } from "../gate/doubt.ts";
+import { Checkout } from "../kit/checkout.ts";
 import { keyOf, keysOf, PROJECTS, projectsIn, projectWith, REMOTES } from "../kit/projects.ts";
 import { USER } from "../state/state.ts";
 import { carryOut } from "./shared/ask.ts";
@@ -96,6 +101,21 @@ function limitsHere(machine: Machine): Notice[] {
   });
 }
 
+/** Commits what was written to a kit that has a remote. Left uncommitted, a file would hold back the hook's pull. */
+async function commitChanges(
+  { env }: Context,
+  kit: string,
+  changes: readonly Change[],
+  message: string,
+): Promise<void> {
+  const paths = changes.flatMap(({ path }) => isWithin(kit, path) ? `:(literal)${relative(kit, path)}` : []);
+  if (paths.length === 0 || !new Disk().typeOf(`${kit}/.git`)) return;
+  const checkout = new Checkout(kit, kit, { env });
+  if (!await checkout.ask("rev-parse", "@{upstream}") || await checkout.signsCommits()) return;
+  await checkout.ask("add", "-A", "--", ...paths);
+  await checkout.ask("commit", "-q", "-m", message, "--", ...paths);
+}
+
 async function stop(call: Call, machine: Machine, typed: string | undefined): Promise<Result> {
   const { tracked = {} } = machine.intent(USER);
   const { home, cwd } = call.context;
@@ -121,11 +141,14 @@ export async function run(call: Call): Promise<Result> {
   const machine = new Machine(new Disk(), context);
   if (flags.stop) return await stop(call, machine, typed);
   const clone = cloneHere(machine);
+  const kit = existingKit(machine, flags.kit);
+  // Another machine may have tracked it since the last pull. Offline, the two are merged later.
+  const pulled = flags.dryRun ? [] : await orElseLater(pullKit(context, kit, { isUnattended: true })) ?? [];
   let key = "";
   const took = await takeChanges(call, {
-    kit: existingKit(machine, flags.kit),
+    kit,
     tracks: true,
-    prepare: (draft, kit) => key = record(draft, kit, clone, typed),
+    prepare: (draft) => key = record(draft, kit, clone, typed),
   });
   const { offers, withheld } = took.take;
   const isDone = !flags.dryRun && (took.failures ?? []).every(({ exit }) => exit === Exit.unreachable);
@@ -133,7 +156,9 @@ export async function run(call: Call): Promise<Result> {
     level: "info",
     message: `this clone is tracked as ${key}. \`kitbag push\` shares what it learns.`,
   };
+  if (isDone) await commitChanges(context, kit, took.changes ?? [], `Track ${key}`);
   const notices = [
+    ...pulled.filter(({ level }) => level !== "info"),
     ...doubtNotices(withheld, flags.verbose),
     ...conflictNotices(offers),
     ...took.notices ?? [],

@@ -71,7 +71,7 @@ export function trackedTest(id) {
       other.write({
         "CLAUDE.local.md": "OWN-TEXT\n",
         ".claude/rules/mine.md": "OWN-RULE\n",
-        ".claude/skills/seed/SKILL.md": skill("seed", "OWN-SKILL"),
+        ".claude/skills/own-seed/SKILL.md": skill("own-seed"),
       }, "code/shop");
       await other.run("track", { cwd: "code/shop" });
       await other.run("push");
@@ -79,7 +79,13 @@ export function trackedTest(id) {
       await home.run("update");
       await home.run("track");
       for (const cwd of ["shop", "tree"]) {
-        const counts = { "(build.md) — about build": 1, "OWN-TEXT": 1, "OWN-RULE": 1, "OWN-SKILL": 1, "TEAM-TEXT": 1 };
+        const counts = {
+          "(build.md) — about build": 1,
+          "OWN-TEXT": 1,
+          "OWN-RULE": 1,
+          "- own-seed:": 1,
+          "TEAM-TEXT": 1,
+        };
         assertSent(await ask({ cwd: home.path(cwd) }), counts);
       }
     },

@@ -24,7 +24,6 @@ function twoClones(name, body, { prepare = () => {}, files = {} } = {}) {
     await prepare(a, b);
     await a.run("track", { cwd: A });
     await a.run("push");
-    await b.run("update");
     await b.run("track", { cwd: B });
     await body(a, b, memoryA, memoryB);
   }, { ".codex/AGENTS.md": "Be brief.\n" });
