@@ -13,6 +13,7 @@ import type { Item, Skill } from "../src/sources/item.ts";
 import type { PluginHooks } from "../src/sources/parts.ts";
 import type { Power } from "../src/sources/powers.ts";
 import type { MachineFacts } from "../src/sources/when.ts";
+import type { WholePlugin } from "../src/sources/whole.ts";
 import type { ScopeIntent } from "../src/state/state.ts";
 
 /** Turns what a scope is meant to have into artifacts. It reads through its context, and writes nothing. */
@@ -98,6 +99,8 @@ export interface SourceItems {
   skipsRefused?: boolean;
   /** Those that were asked for. */
   hooks?: PluginHooks[];
+  /** With `whole`, these are installed in place of the items. */
+  plugins?: WholePlugin[];
   copiesMemories: boolean;
   /** It is read where the user keeps it, not from the store. */
   isLive: boolean;

@@ -10,6 +10,7 @@ import { hook } from "./hook.ts";
 import type { Installer } from "./installer.ts";
 import { kitHooks } from "./kit_hooks/mod.ts";
 import { native } from "./native/mod.ts";
+import { plugins } from "./plugins.ts";
 import { repository } from "./repository.ts";
 import { statusline } from "./statusline.ts";
 import { tracked } from "./tracked/mod.ts";
@@ -22,6 +23,7 @@ const INSTALLERS: readonly Installer[] = [
   native,
   repository,
   kitHooks,
+  plugins,
   claude,
   codex,
   dsh,

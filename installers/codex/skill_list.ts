@@ -1,4 +1,4 @@
-import { skillRoom } from "../../src/agents/codex/skills.ts";
+import { OMITS_DESCRIPTIONS, skillRoom } from "../../src/agents/codex/skills.ts";
 import type { ListedSkill } from "../../src/agents/loading/findings.ts";
 import { findSkills, isOurSkill, readSkillFile } from "../../src/agents/loading/skill_search.ts";
 import { planningView } from "../../src/agents/loading/view.ts";
@@ -9,6 +9,7 @@ import { byteLength } from "../../src/base/text.ts";
 import { counted } from "../../src/base/words.ts";
 import { shortenDescription } from "../content/skills/description.ts";
 import type { AgentInstall, InstallContext, PlacedSkill } from "../installer.ts";
+import { comingNatives } from "../native/mod.ts";
 
 function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], context: InstallContext): ListedSkill[] {
   const view = planningView(install, context);
@@ -22,13 +23,25 @@ function othersSkills(install: AgentInstall, ours: readonly ListedSkill[], conte
   return findSkills(view, { isLeftOut }).map((found) => readSkillFile(view, found));
 }
 
+function sendsDescriptions(install: AgentInstall, context: InstallContext): boolean {
+  const view = planningView(install, context, "strict", comingNatives(context));
+  return view.scopes.some((scope) => {
+    const place = install.agent[scope].settings;
+    return place && view.setting({ ...place, key: OMITS_DESCRIPTIONS }, scope).value === false;
+  });
+}
+
 /** Shortens the descriptions of `ours` in place, longest first, and only as far as the agent's list needs. */
 export function fitSkillList(install: AgentInstall, wanted: readonly PlacedSkill[], context: InstallContext): void {
   const skillBudget = context.isTeams ? undefined : context.config.skillBudget;
   if (skillBudget === "off" || wanted.length === 0) return;
   const room = skillRoom(planningView(install, context, "strict"), skillBudget);
   if (!room) return;
-  const { allowed, builtIn, bytesOf } = room;
+  const { allowed } = room;
+  // A list of names alone has no description to cut. A chosen budget is for older releases, which always send them.
+  const isDescribed = skillBudget !== undefined || sendsDescriptions(install, context);
+  const builtIn = isDescribed ? room.builtIn : { ...room.builtIn, described: room.builtIn.named };
+  const bytesOf = (skill: ListedSkill): number => room.bytesOf(isDescribed ? skill : { ...skill, description: "" });
   const others = othersSkills(install, wanted, context);
   const total = (skills: readonly ListedSkill[]): number => skills.reduce((sum, skill) => sum + bytesOf(skill), 0);
   const nameBytes = (skill: ListedSkill): number => bytesOf({ ...skill, description: "" });

@@ -1,9 +1,9 @@
 // Turns hooks in Claude's plugin form into entries of an agent's settings, and a copy of the scripts that they run.
-import * as z from "zod/mini";
-import { basename, relative } from "../../src/base/path.ts";
+import type { Setting } from "../../src/agents/agent.ts";
 import { loadingOf, type ScopeContext, settingsFile } from "../../src/agents/loading/places.ts";
 import { Exit, KitbagError } from "../../src/base/errors.ts";
 import { type JsonObject, mapText } from "../../src/base/json.ts";
+import { basename, relative } from "../../src/base/path.ts";
 import { shellQuote } from "../../src/base/paths.ts";
 import { decodeLossily } from "../../src/base/text.ts";
 import { counted } from "../../src/base/words.ts";
@@ -26,6 +26,7 @@ import {
   translated,
   untranslatableKeys,
 } from "./translate.ts";
+import * as z from "zod/mini";
 
 /** A kit's hooks.json, for one agent's folder. */
 interface HooksFile {
@@ -173,10 +174,18 @@ export function pluginSets(
   }));
 }
 
+/** Returns the file that takes an agent's hooks, and the key of one event's list there. */
+function placeOf(install: AgentInstall, context: ScopeContext): Setting | undefined {
+  const { file } = install.agent.kitHooks ?? {};
+  if (file && context.root === undefined) return { file, format: "json", key: ["hooks", "SessionStart"] };
+  const { hook } = loadingOf(install, context);
+  return hook && "format" in hook ? hook : undefined;
+}
+
 export function hookArtifacts(set: HookSet, context: InstallContext): Artifact[] {
   const { install, install: { agent }, root, label, origin, owners } = set;
-  const place = loadingOf(install, context).hook;
-  if (context.root !== undefined && !context.isTeams || !agent.kitHooks || !place || !("format" in place)) return [];
+  const place = placeOf(install, context);
+  if (context.root !== undefined && !context.isTeams || !agent.kitHooks || !place) return [];
   const support = agent.kitHooks;
   const hooks = runnable(set.read(), support);
   const common = { owners, grants: true } as const;
@@ -240,7 +249,13 @@ export function limitsOf(set: HookSet, context: InstallContext): string[] {
   if (context.root !== undefined && !context.isTeams) {
     return [`${of}'s hooks are set up for a user, so a project gets none, unless it has a kit of its own`];
   }
-  if (!kitHooks) return [`${name} cannot run hooks in Claude's form, so it gets none of ${of}'s`];
+  if (!kitHooks) return [`${name} is not known to run hooks in Claude's form, so it gets none of ${of}'s`];
+  if (!placeOf(install, context)) {
+    return [
+      `${name} gets no copy of ${of}'s hooks in a project. Once that is trusted, it runs those of .claude/settings.json`,
+    ];
+  }
+  const lacks = kitHooks.partlyTried ? "is not known to run" : "lacks";
   const hooks = read();
   const types = new Set(Object.values(hooks).flat().flatMap((group) => group.hooks.map(({ type }) => type)));
   const lacking = [
@@ -251,7 +266,7 @@ export function limitsOf(set: HookSet, context: InstallContext): string[] {
     session?.approval?.[context.root === undefined ? "user" : "project"];
   const unset = /\$\{?(?:CLAUDE_PLUGIN_DATA|user_config)\b/.exec(JSON.stringify(hooks))?.[0].replace(/\W+/, "");
   return [
-    ...lacking.length > 0 ? [`${name} lacks ${lacking.join(" and ")}, so it does not get those hooks of ${of}`] : [],
+    ...lacking.length > 0 ? [`${name} ${lacks} ${lacking.join(" and ")}, so it does not get those hooks of ${of}`] : [],
     ...omissionsOf(set),
     ...step ? [`${name} will not run a new or changed hook of ${of} until you ${step}`] : [],
     ...unset ? [`a hook of ${of} uses ${unset}, which only Claude's own plugin system sets`] : [],

@@ -1,5 +1,27 @@
+import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
+import {
+  type AgentHome,
+  instructionFile,
+  loadingOf,
+  type ScopeContext,
+  settingsFile,
+} from "../../src/agents/loading/places.ts";
+import type { Coming } from "../../src/agents/loading/view.ts";
+import { stateKeyOf } from "../../src/agents/machine_state.ts";
+import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
+import { type JsonObject, sameJson } from "../../src/base/json.ts";
+import { basename, dirname, relative } from "../../src/base/path.ts";
+import { absolutePath } from "../../src/base/paths.ts";
+import type { Artifact } from "../../src/core/artifact.ts";
+import { pathsOf } from "../../src/core/origin.ts";
+import { blockNamesIn } from "../../src/formats/block.ts";
 import { linesOf } from "../../src/formats/markdown.ts";
 import { isMarkerLine } from "../../src/formats/markers.ts";
+import { folderModes, modeNumber } from "../../src/kit/dotfile.ts";
+import { filled, filledBytes } from "../../src/kit/placeholders.ts";
+import { nativeOf, type Profile } from "../../src/kit/profile.ts";
+import { requirePresent } from "../../src/sources/away.ts";
+import { SourceTree } from "../../src/sources/tree.ts";
 import {
   declaredAt,
   type Install,
@@ -8,28 +30,7 @@ import {
   type Installer,
   placeholdersOf,
 } from "../installer.ts";
-import {
-  type AgentHome,
-  instructionFile,
-  loadingOf,
-  type ScopeContext,
-  settingsFile,
-} from "../../src/agents/loading/places.ts";
-import { filled, filledBytes } from "../../src/kit/placeholders.ts";
-import { basename, dirname, relative } from "../../src/base/path.ts";
-import { pathsOf } from "../../src/core/origin.ts";
-import { blockNamesIn } from "../../src/formats/block.ts";
-import type { Agent, SettingsPlace } from "../../src/agents/agent.ts";
-import type { Coming } from "../../src/agents/loading/view.ts";
-import { stateKeyOf } from "../../src/agents/machine_state.ts";
-import { Exit, KitbagError, orElse } from "../../src/base/errors.ts";
-import type { JsonObject } from "../../src/base/json.ts";
-import { absolutePath } from "../../src/base/paths.ts";
-import type { Artifact } from "../../src/core/artifact.ts";
-import { folderModes, modeNumber } from "../../src/kit/dotfile.ts";
-import { nativeOf, type Profile } from "../../src/kit/profile.ts";
-import { requirePresent } from "../../src/sources/away.ts";
-import { SourceTree } from "../../src/sources/tree.ts";
+import { supersededKeys } from "../plugins.ts";
 import { mergedSettings, readKitSettings, settingEntries, settingsLayers } from "./settings.ts";
 
 /** The format of a file that kitbag or the agent keeps entries in, such as Codex's `hooks.json`. It cannot be copied whole. */
@@ -69,10 +70,12 @@ function settingArtifacts(install: Install, agent: Agent, context: InstallContex
   // The statusline's own entry carries its other options, such as `padding`.
   const hasStatusline = context.installs.some((each) => each.installer === "statusline" && each.folder === folder);
   const path = settingsFile(place, { agent, folder }, context);
+  const superseded = context.agentInstalls.filter(({ owner }) => owner === install.slot).flatMap(supersededKeys);
   const mode = nativeOf(profile, agent.id).modes?.[path.slice(folder.length + 1)];
   return settingEntries(layers, path, place, declaredAt(profile, agent.id, "settings"))
     .map((entry) => mode === undefined ? entry : { ...entry, mode: modeNumber(mode) })
-    .filter(({ key }) => !(hasStatusline && key[0] === "statusLine" && key[1] !== "command"));
+    .filter(({ key }) => !(hasStatusline && key[0] === "statusLine" && key[1] !== "command"))
+    .filter(({ key }) => !superseded.some((each) => sameJson(each, key)));
 }
 
 /** By path inside the agent's folder, the kit's file for it. */

@@ -89,11 +89,13 @@ function artifactsOf(home: TrackedHome, context: InstallContext): { artifacts: A
     const owned = made.map((artifact) => ({ ...withSharedGrants(artifact, home), owners: ownersAt(home, at) }));
     if (!isInWorkTree) return owned;
     const open = owned.filter(({ path }) => isOpen(disk, at, path));
+    const scripts = owned.filter(({ origin }) => origin.via === "made");
     const witness = `${at}/${WITNESS}`;
     if (open.length === 0 || !isOpen(disk, at, witness)) return [];
     patterns.push("/.kitbag/", ...open.map(({ path }) => patternOf(relative(at, disk.ownPath(path)))));
     const content = "kitbag keeps your personal files in this work tree. See `kitbag track --help`.\n";
     return [
+      ...scripts,
       ...open.map((artifact) => ({ ...artifact, wasReset: artifact.wasReset || !disk.typeOf(witness) })),
       { kind: "file", path: witness, content, origin: MADE, owners: ownersAt(home, at) } as const,
     ];

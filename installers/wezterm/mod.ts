@@ -1,4 +1,3 @@
-import { MADE } from "../../src/core/origin.ts";
 import type { Context } from "../../src/base/context.ts";
 import type { Disk } from "../../src/base/disk.ts";
 import { inFile } from "../../src/base/errors.ts";
@@ -6,6 +5,7 @@ import { basename, dirname } from "../../src/base/path.ts";
 import { absolutePath, byText } from "../../src/base/paths.ts";
 import { tryDecode, withoutBom } from "../../src/base/text.ts";
 import type { Artifact, BlockArtifact } from "../../src/core/artifact.ts";
+import { MADE } from "../../src/core/origin.ts";
 import { outsideBlocks, readBlock } from "../../src/formats/block.ts";
 import { beginLinePattern } from "../../src/formats/markers.ts";
 import type { Install, InstallContext, Installer } from "../installer.ts";
@@ -13,7 +13,7 @@ import { finalReturn, luaCode, luaString } from "./lua.ts";
 
 const MODULE = "kitbag-theme";
 const CONFIG = "wezterm.lua";
-const BUILT_IN_SCHEMES = { personal: "Catppuccin Mocha", work: "Tokyo Night" };
+const BUILT_IN_SCHEMES = { personal: "Catppuccin Mocha", work: "tokyonight_night" };
 
 const comment = { open: "--" };
 const HOOK = { name: "wezterm-theme", comment, above: "^return\\b" };

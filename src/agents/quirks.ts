@@ -88,6 +88,8 @@ export const quirksSchema = strict({
   stateKeys: z.optional(z.array(key)),
   /** The ending of further files in its folder that it reads as settings. They are owned entry by entry too. */
   settingsSuffix: z.optional(z.string()),
+  /** Folders of plugins that it loads as they lie. `import` carries each that has `manifest` and no `record` of an install. */
+  ownPlugins: z.optional(z.array(strict({ folder: z.string(), manifest: z.string(), record: z.optional(z.string()) }))),
   /** Paths in its folder that are known to be configuration, which `import` takes whatever their type. */
   configPaths: z.optional(z.array(z.string())),
 });

@@ -92,6 +92,8 @@ const mcpPlaceSchema = strict({
   variable: z.optional(z.string().check(z.includes("NAME"))),
   /** It also understands `${NAME:-default}`. */
   defaults: z.optional(z.boolean()),
+  /** The key for a command that prints an HTTP server's headers. */
+  headersCommand: z.optional(z.string()),
   /** What a variable that is unset or empty does, if more than to that one server. */
   unset: z.optional(oneOf(["fails-file"])),
   /** The key for an HTTP server's address, and the `type` that it needs. `sse: false` if it has no such transport. */
@@ -148,6 +150,13 @@ export const agentSchema = strict({
   }),
   user: z.prefault(loadingSchema, {}),
   project: z.prefault(loadingSchema, {}),
+  /** How it takes a whole plugin: from a folder marketplace, as a copy in its cache, or as an extension. */
+  plugins: z.optional(strict({
+    form: oneOf(["marketplace", "cache", "extension"]),
+    folder: path,
+    /** The setting that switches the plugin ID on. */
+    switch: z.optional(key),
+  })),
   /** Where it reads one person's own things in a tracked repository. Its skills go to its project's first folder. */
   personal: z.optional(strict({
     settings: strict({ file: path, format: settingsShape.format }),
@@ -187,6 +196,10 @@ export const agentSchema = strict({
   })),
   /** It runs hooks in Claude's form, from its `hook` place. A list names all that it has; without one it has all. */
   kitHooks: z.optional(strict({
+    /** The user's file for them, where its `hook` place is a file of our own. */
+    file: z.optional(path),
+    /** Only the listed events and types were tried, so it may have more. */
+    partlyTried: z.optional(z.boolean()),
     events: z.optional(z.array(z.string())),
     types: z.optional(z.array(z.string())),
     /** The keys of a handler that it knows. Each other key is translated, or the hook is left out. */

@@ -75,3 +75,13 @@ export const SHIM = "/bin/kitbag";
 export function callsShim(text: string | undefined): boolean {
   return text?.split(SHIM).slice(1).some((rest) => !/^[\w.-]/.test(rest)) ?? false;
 }
+
+/** Holds the scripts that give MCP servers their secrets. */
+export function scriptsFolder(kitbagHome: string): string {
+  return `${kitbagHome}/servers`;
+}
+
+/** Returns the file that names the secrets which one profile's servers fetch by themselves, for the launcher to leave out. */
+export function servedSecretsFile(kitbagHome: string, agent: string, profile: string): string {
+  return `${scriptsFolder(kitbagHome)}/${agent}-${profile}.secrets`;
+}

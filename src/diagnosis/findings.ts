@@ -10,6 +10,7 @@ import { inertText } from "../formats/markdown.ts";
 import { reportDoubles } from "./doubles.ts";
 import { reportMissing } from "./missing.ts";
 import type { Delivered } from "./model.ts";
+import { reportPlugins } from "./plugins.ts";
 import { entryRemedy } from "./remedies.ts";
 import { shimState } from "./runnables.ts";
 
@@ -117,5 +118,6 @@ export function reportLosses(view: AgentView, delivered: Delivered): void {
   }
   reportDoubles(view, delivered);
   reportStatusline(view);
-  reportMissing(view);
+  reportMissing(view, delivered.examined.installs.user?.profile);
+  reportPlugins(view, delivered.skills);
 }

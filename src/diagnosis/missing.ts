@@ -4,14 +4,18 @@ import { hooksAt, isOurHook } from "../agents/loading/hooks.ts";
 import { placePath } from "../agents/loading/places.ts";
 import { serversAt } from "../agents/loading/servers.ts";
 import type { AgentView } from "../agents/loading/view.ts";
-import { isObject, type Json, valueAt } from "../base/json.ts";
-import { callsShim, expandHome } from "../base/paths.ts";
+import { declarationOf, variablesIn } from "../agents/mcp_shapes.ts";
+import { SESSION_VARIABLES, withoutScript } from "../agents/server_secrets.ts";
+import { findOnPath } from "../base/context.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../base/json.ts";
+import { absolutePath, callsShim, expandHome } from "../base/paths.ts";
 import { maskText } from "../base/secrets.ts";
+import type { Profile } from "../kit/profile.ts";
 
 const WORD = /(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;&|<>])+|[;&|<>]+/g;
 const RUNS_A_FILE =
   /(?:^|\/)(?:(?:ba|z|da)?sh|fish|node|bun|deno|tsx|python[\d.]*|uv|ruby|perl|env|exec|source|run)$|^\.$/;
-const BUILT_IN_STYLES = ["default", "explanatory", "learning"];
+const BUILT_IN_STYLES = ["default", "explanatory", "learning", "concise"];
 
 /** The missing program or script of a shell command. One that tests for its file, or may fail, is left alone. */
 function missingFile(view: AgentView, command: Json | undefined): string | undefined {
@@ -75,29 +79,61 @@ function variablesOf(entry: Json | undefined, form: string | undefined): string[
   ].filter((name) => typeof name === "string");
 }
 
-function reportVariables(view: AgentView, scope: ScopeKind): void {
+/** Reports the programs that a server's script would run, and that this machine lacks. */
+function reportScript(
+  view: AgentView,
+  server: string,
+  path: string,
+  declared: JsonObject,
+  profile: Profile | undefined,
+): void {
+  const { context, context: { home } } = view;
+  const secrets = variablesIn(declared).flatMap((name) => profile?.secrets?.[name]?.[0] ?? []);
+  const isThere = (program: string): boolean =>
+    program.includes("/")
+      ? view.isExecutable(absolutePath(program, home, profile?.kit ?? home))
+      : Boolean(findOnPath(context, program));
+  const programs = [
+    ...secrets,
+    ...typeof declared.command === "string" && !declared.command.includes("$") ? [declared.command] : [],
+  ];
+  for (const program of programs.filter((each) => !isThere(each))) {
+    const reason = `MCP server ${server} needs the program ${program}, which is not found`;
+    view.report({ level: "problem", code: "no-command", path, reason, remedy: "Install it, and run `kitbag sync`." });
+  }
+}
+
+function reportVariables(view: AgentView, scope: ScopeKind, profile: Profile | undefined): void {
   const { path, entries } = serversAt(view, scope);
   for (const [server, entry] of entries) {
     if (valueAt(entry, ["enabled"]) === false || valueAt(entry, ["disabled"]) === true) continue;
-    for (const name of new Set(variablesOf(entry, view.agent[scope].mcp?.variable))) {
+    const place = view.agent[scope].mcp;
+    const written = place && isObject(entry) ? declarationOf(entry, place) : undefined;
+    const declaration = place && written && withoutScript(written, place, view.context.disk, view.context.kitbagHome);
+    const hasScript = declaration !== undefined && declaration !== written;
+    if (hasScript) reportScript(view, server, path, declaration.declared, profile);
+    for (const name of new Set(variablesOf(entry, place?.variable))) {
+      if (hasScript && SESSION_VARIABLES.includes(name)) continue;
       if (view.context.env[name] || view.option(["env", name]).value !== undefined) continue;
       view.report({
         level: "problem",
         code: "unset-variable",
         path,
         reason: `MCP server ${server} needs the variable ${name}, which is not set`,
-        remedy: `Export ${name} in the shell that starts ${view.agent.name}.`,
+        remedy: profile?.secrets?.[name]
+          ? `No script gives it there. Run \`kitbag sync\`, and if this stays, start ${view.agent.name} by the launcher.`
+          : `Give its command under \`secrets\` in your profile, or export ${name} in the shell that starts ${view.agent.name}.`,
       });
     }
   }
 }
 
-export function reportMissing(view: AgentView): void {
+export function reportMissing(view: AgentView, profile: Profile | undefined): void {
   for (const scope of view.scopes) {
     for (const { name, path, entry } of hooksAt(view, scope).filter((hook) => !isOurHook(hook))) {
       reportFile(view, `hook ${name}`, path, entry?.handler.command);
     }
-    reportVariables(view, scope);
+    reportVariables(view, scope, profile);
   }
   const { path, value } = view.option(["statusLine", "command"]);
   // A missing shim has a finding of its own.

@@ -12,12 +12,13 @@ import type { Item } from "../sources/item.ts";
 import { countedKind, traitsOf } from "../sources/kinds.ts";
 import { repositoryId } from "../sources/location.ts";
 import { ownOutput } from "../sources/own_output.ts";
-import { hooksOf, leftOutNotices, submoduleNotices } from "../sources/parts.ts";
+import { dependencyNotices, hooksOf, leftOutNotices, submoduleNotices } from "../sources/parts.ts";
 import { storedPlugins } from "../sources/remote_plugins.ts";
 import { isInternal, select, type Selected, withPaths } from "../sources/select.ts";
 import type { Store } from "../sources/store.ts";
 import { requireUsable, SourceTree } from "../sources/tree.ts";
 import { hiddenCharacters, htmlComments } from "../sources/vet.ts";
+import type { WholePlugin } from "../sources/whole.ts";
 import { DEFAULTS } from "../state/config.ts";
 import { type Locked, readLock } from "../state/project_lock.ts";
 import { isDisabled, type ScopeIntent } from "../state/state.ts";
@@ -28,6 +29,7 @@ import { sourceLabel, type SourceRef } from "./source_refs.ts";
 import { type ChosenServer, chosenServer, type OfferedServer, offeredServers } from "./source_servers.ts";
 // Few sources have a patch, and applying one needs a package.
 import defer * as patches from "../sources/patches.ts";
+import defer * as whole from "../sources/whole.ts";
 import defer * as ownFiles from "./team/own_files.ts";
 
 /** A source, read. Its `items` still include the disabled ones. */
@@ -175,7 +177,11 @@ export class SourceLoader {
     const internal = entry.internal || !ref.isLocked && context.env.KITBAG_INSTALL_INTERNAL === "1";
     // Naming an item is asking for it, listed or not.
     const candidates = [...discovery.candidates, ...entry.unlisted || entry.only ? discovery.unlisted : []];
-    const selected = select(candidates, { ...entry, internal }, true);
+    const plugins = entry.whole ? this.#wholePlugins(tree, discovery, ref) : undefined;
+    // A whole plugin's items are read only for their review, and its agent judges whether they load.
+    const selected = plugins
+      ? { ...select(candidates, { internal: true }, true), refused: [], heldBack: [] }
+      : select(candidates, { ...entry, internal }, true);
     const source = {
       id,
       label: sourceLabel(ref),
@@ -196,10 +202,11 @@ export class SourceLoader {
     const declared = discovery.declared.filter(({ plugin }) =>
       !entry.only?.length || discovery.declared.length === 1 || items.some((item) => item.plugin.root === plugin.root)
     );
-    const hooks = entry.hooks ? declared.flatMap((each) => hooksOf(tree, each)) : [];
+    const hooks = entry.hooks || plugins ? declared.flatMap((each) => hooksOf(tree, each)) : [];
     const leftOut = ref.kit ? [] : [
       ...submoduleNotices(tree, folder, root, discovery),
-      ...leftOutNotices(tree, root, { ...discovery, declared }, entry, location, source.isAdded),
+      ...dependencyNotices(declared),
+      ...plugins ? [] : leftOutNotices(tree, root, { ...discovery, declared }, entry, source.isAdded),
     ];
     // An item that is not selected is read only for its name, so its warnings are dropped.
     const unselected = [...discovery.candidates, ...discovery.unlisted].filter(({ path }) =>
@@ -209,17 +216,30 @@ export class SourceLoader {
     notices.push(
       ...[...leftOut, ...tree.notices, ...own ? [] : enabled.flatMap(htmlComments)].filter(isOfSelected),
       ...heldBackNotice(ref, selected),
-      ...unchosenNotice(ref, offered.map((each) => each.name).filter((each) => !servers.has(each))),
+      ...unchosenNotice(ref, offered.map((each) => each.name).filter((each) => !plugins && !servers.has(each))),
     );
     return {
       ...source,
       ...selected,
-      ...{ items, ref, discovery, offered, servers, hooks, leftOut, places, tree },
+      ...{ items, ref, discovery, offered, servers, hooks, plugins, leftOut, places, tree },
       // A link would lead to the text without its patch.
       copiesMemories: entry.copy || tree.patched.size > 0,
       isLive: tree.isLive,
       isOwn: tree.isLive && ref.kit !== undefined && ref.kit !== context.program.root,
     };
+  }
+
+  #wholePlugins(tree: SourceTree, discovery: Discovery, { id, entry }: SourceRef): WholePlugin[] {
+    const { only, mcp, rename = {} } = entry;
+    const fault = this.context.root !== undefined
+      ? "is for a user, and not for a project"
+      : only || mcp || Object.keys(rename).length > 0
+      ? "takes no `only`, `mcp` or `rename`"
+      : undefined;
+    if (!fault) return whole.wholePlugins(tree, discovery, entry.plugin);
+    throw new KitbagError(Exit.usage, `${id}: a whole plugin ${fault}`, {
+      remedy: "Install its parts, without `whole`.",
+    });
   }
 
   /** The items that may be installed. Unless the entry skips the others, it throws one error that names them all. */

@@ -40,8 +40,8 @@ function checkSources(resolved: ResolvedScope, newRevisions: readonly NewRevisio
       if (!newRevisions.some(({ key, from }) => key === ref.key && from !== undefined)) continue;
       const refusal = resolved.frozen.get(owner) ?? resolved.frozen.get(slot);
       if (refusal) throw refusal;
-      const { discovery, servers, hooks = [] } = resolved.sources.load(ref);
-      if (discovery.candidates.length + servers.size + hooks.length > 0) continue;
+      const { discovery, servers, hooks = [], plugins = [] } = resolved.sources.load(ref);
+      if (discovery.candidates.length + servers.size + hooks.length + plugins.length > 0) continue;
       const remedy = `If that is meant, run \`kitbag remove ${ref.id}\`.`;
       throw new KitbagError(Exit.refused, "it has nothing to install", { remedy });
     }

@@ -1,14 +1,14 @@
-import type { Claim } from "../core/plan/claims.ts";
-import type { ScopeOptions, ScopeReport } from "../core/plan/options.ts";
-import type { Draft } from "../core/draft.ts";
-import type { ScopeIntent } from "../state/state.ts";
-import type { Fetcher, FetchPolicy, NewRevision } from "./fetcher.ts";
 import type { KitbagError, Notice } from "../base/errors.ts";
 import type { Report } from "../core/artifact.ts";
+import type { Draft } from "../core/draft.ts";
+import type { Claim } from "../core/plan/claims.ts";
+import type { ScopeOptions, ScopeReport } from "../core/plan/options.ts";
 import type { Power } from "../sources/powers.ts";
+import type { ScopeIntent } from "../state/state.ts";
+import type { Fetcher, FetchPolicy, NewRevision } from "./fetcher.ts";
 import type { MachineDraft, ScopeFlags } from "./machine.ts";
 import type { ResolvedScope } from "./resolve.ts";
-import type { TextChange } from "./review.ts";
+import type { ItemChange, TextChange } from "./review.ts";
 import type { SourceRef } from "./source_refs.ts";
 
 /** What a verb did to the intent. */
@@ -68,6 +68,7 @@ export interface Update {
   source: string;
   from: string;
   to: string;
+  items?: ItemChange[];
   /** With `--verbose`. */
   diffs?: TextChange[];
 }

@@ -151,8 +151,11 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
     const read = refs.flatMap((ref) => this.orFreeze(sourceOwner(slot, ref.id), () => this.sources.load(ref)) ?? [])
       .map((loaded) => ({
         ...loaded,
+        hooks: loaded.plugins ? [] : loaded.hooks,
+        plugins: loaded.plugins?.filter(({ name }) => isOn(name)),
         items: loaded.items.filter((item) =>
-          isOn(item.name) && holds(item.when, facts) && !(loaded.ref.kit && this.#hasOriginal(slot, item)) &&
+          !loaded.plugins && isOn(item.name) && holds(item.when, facts) &&
+          !(loaded.ref.kit && this.#hasOriginal(slot, item)) &&
           (item.agents?.some((id) => this.machine.agent(id) === agent) ?? true)
         ).map((item) => loaded.ref.kit ? filledItem(item, values) : item),
       }));

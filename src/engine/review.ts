@@ -1,10 +1,13 @@
 // What a new revision or a new source brings, for a person to read before it lands.
 import { orElse } from "../base/errors.ts";
+import { isWithin } from "../base/paths.ts";
 import { maskText } from "../base/secrets.ts";
 import { encode, sameBytes, tryDecode } from "../base/text.ts";
+import type { FolderFile } from "../core/artifact.ts";
 import type { Item } from "../sources/item.ts";
+import { CLAUDES_OWN } from "../sources/plugin_parts.ts";
 import { asNewItem, type FoundPower, inFiles, inHooks, inItem, inServer, type Power } from "../sources/powers.ts";
-import type { LoadedSource } from "./load_sources.ts";
+import { itemDigest, type LoadedSource } from "./load_sources.ts";
 
 export interface TextChange {
   path: string;
@@ -12,21 +15,30 @@ export interface TextChange {
   after: string;
 }
 
+/** Of a plugin's further files only the programs count, since its items and hooks are judged by themselves. */
+function inPrograms(root: string, files: ReadonlyMap<string, FolderFile>): FoundPower[] {
+  return inFiles(root, new Map([...files].filter(([name]) => !/\.(?:md|json)$|^(?:tests?|docs|\.\w+)\//.test(name))));
+}
+
 export function powersOf(source: LoadedSource, before?: LoadedSource): FoundPower[] {
-  const { items, hooks = [], offered, servers, show, tree } = source;
+  const { items, hooks = [], plugins, offered, servers, show, tree, discovery } = source;
   const earlier = new Map(before?.items.map((item) => [before.show(item.origin), item]));
   const textAt = (path: string): string => orElse(() => tree.text(path)) ?? "";
   return [
     ...items.flatMap((item) => inItem(item, show, earlier.get(show(item.origin)))),
     ...hooks.flatMap(({ path, data, plugin, files }) => [
       ...inHooks(show(path), textAt(path), data.hooks),
-      // The rest of the plugin is copied only for its hooks' sake, so only its programs count.
-      ...inFiles(
-        show(plugin.root),
-        new Map([...files()].filter(([name]) => !/\.(?:md|json)$|^(?:tests?|docs|\.\w+)\//.test(name))),
-      ),
+      ...inPrograms(show(plugin.root), files()),
     ]),
-    ...offered.filter(({ name }) => servers.has(name)).map(({ path, name, declared }) =>
+    ...(plugins ?? []).flatMap(({ root, files }) => inPrograms(show(root), files)),
+    ...(plugins ? discovery.declared : []).flatMap(({ plugin: { root }, values, manifestPath }) =>
+      CLAUDES_OWN.flatMap(([words, key, place]) => {
+        const text = place?.endsWith(".json") ? textAt(`${root}/${place}`) : textAt(`${root}/${place}/${place}.json`);
+        const args = [...values(key).map((value) => JSON.stringify(value)), ...text ? [text] : []];
+        return args.length > 0 ? inServer(show(text ? `${root}/${place}` : manifestPath), "", words, { args }) : [];
+      })
+    ),
+    ...offered.filter(({ name }) => plugins || servers.has(name)).map(({ path, name, declared }) =>
       inServer(show(path), textAt(path), name, declared)
     ),
   ];
@@ -50,14 +62,18 @@ export function newPowers(source: LoadedSource, before: LoadedSource | undefined
   });
 }
 
-function filesOf({ items, hooks = [], show }: LoadedSource): Map<string, Uint8Array | string> {
+function filesOf({ items, hooks = [], plugins = [], show }: LoadedSource): Map<string, Uint8Array | string> {
   const below = (root: string, files: ReadonlyMap<string, { bytes: Uint8Array }>): [string, Uint8Array][] =>
     [...files].map(([name, { bytes }]) => [show(`${root}/${name}`), bytes]);
   const ofItem = (item: Item): [string, Uint8Array | string][] =>
     item.kind === "skill"
       ? [...below(item.origin, item.files), ...below(item.plugin.root, item.pluginFiles)]
       : [[show(item.origin), item.text]];
-  return new Map([...items.flatMap(ofItem), ...hooks.flatMap(({ plugin, files }) => below(plugin.root, files()))]);
+  return new Map([
+    ...items.flatMap(ofItem),
+    ...hooks.flatMap(({ plugin, files }) => below(plugin.root, files())),
+    ...plugins.flatMap(({ root, files }) => below(root, files)),
+  ]);
 }
 
 /** Every file that differs, as the source has it, and so once for all agents. */
@@ -68,5 +84,27 @@ export function textChanges(source: LoadedSource, before: LoadedSource): TextCha
     const shown = (bytes: Uint8Array): string =>
       maskText(tryDecode(bytes) ?? `(${bytes.length} bytes that are not text)\n`);
     return sameBytes(was, is) ? [] : { path, before: shown(was), after: shown(is) };
+  });
+}
+
+/** One item that an update adds, changes or removes. */
+export interface ItemChange {
+  action: "added" | "changed" | "removed";
+  label: string;
+  /** How many new powers it has. */
+  powers: number;
+}
+
+export function itemChanges(source: LoadedSource, before: LoadedSource): ItemChange[] {
+  const byLabel = ({ items }: LoadedSource): Map<string, Item> =>
+    new Map(items.map((item) => [`${item.kind} ${item.name}`, item]));
+  const [old, fresh] = [byLabel(before), byLabel(source)];
+  const powers = newPowers(source, before).filter(({ kind }) => kind !== "new item");
+  return [...new Set([...fresh.keys(), ...old.keys()])].flatMap((label): ItemChange | [] => {
+    const [was, is] = [old.get(label), fresh.get(label)];
+    if (!is) return { action: "removed", label, powers: 0 };
+    if (was && itemDigest(was) === itemDigest(is)) return [];
+    const own = powers.filter(({ path }) => isWithin(source.show(is.origin), path));
+    return { action: was ? "changed" : "added", label, powers: own.length };
   });
 }

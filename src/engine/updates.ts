@@ -13,9 +13,9 @@ import type { NewRevision } from "./fetcher.ts";
 import { type LoadedSource, SourceLoader } from "./load_sources.ts";
 import type { Held, ScopeRun, Update } from "./request.ts";
 import type { ResolvedScope } from "./resolve.ts";
+import { addedKey, addedRef, type SourceRef } from "./source_refs.ts";
 // A run with no new revision reads no review.
 import defer * as review from "./review.ts";
-import { addedKey, addedRef, type SourceRef } from "./source_refs.ts";
 
 export function rangeOf({ ref: { location }, from = "", to }: NewRevision): string {
   const range = `${from.slice(0, 7)}..${to.slice(0, 7)}`;
@@ -73,6 +73,7 @@ function updateOf(
     source: ref.id,
     from,
     to,
+    ...!request.unattended && source && before && { items: review.itemChanges(source, before) },
     ...request.showsText && source && before && { diffs: review.textChanges(source, before) },
   };
 }

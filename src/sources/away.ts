@@ -16,7 +16,8 @@ export interface Fault {
 
 /** `--checkout` overrules a command in `submodule.NAME.update`. */
 export const UPDATE_SUBMODULES = ["submodule", "update", "--init", "--recursive", "--checkout"];
-const MERGE_STATES = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+/** With reftable, a cherry-pick leaves only its message as a file. */
+const MERGE_STATES = ["MERGE_MSG", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
 /** A git command for a person to run, as a message shows it. */
 export function gitCommand(folder: string, ...args: string[]): string {

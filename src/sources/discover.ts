@@ -10,10 +10,10 @@ import { textOf } from "./document.ts";
 import type { SourceEntry } from "./entry.ts";
 import { AGENT_SKILL_FOLDERS, INSTRUCTIONS_FOLDER } from "./fetch/sparse.ts";
 import { type Item, type MarkdownItem, type Plugin, safeName } from "./item.ts";
-import { ALL_KINDS, type Kind, KINDS, traitsOf } from "./kinds.ts";
+import { ALL_KINDS, CONTENT_FOLDERS, type Kind, KINDS, traitsOf } from "./kinds.ts";
 import { readMarkdownItem } from "./markdown_item.ts";
 import { type DeclaredPlugin, pluginsOf } from "./plugins.ts";
-import { skillFileIn } from "./skill.ts";
+import { SKILL_FILE, skillFileIn } from "./skill.ts";
 import type { SourceTree } from "./tree.ts";
 
 /** Something that was found and not yet read, so that what is left out cannot fail the rest. */
@@ -121,6 +121,13 @@ class Finder {
     );
   }
 
+  #skillsAtTop(): Candidate[] {
+    const { tree, plugin: { root } } = this;
+    return tree.disk.list(root).filter((name) => !name.startsWith(".") && !CONTENT_FOLDERS.includes(name))
+      .map((name) => `${root}/${name}`).filter((path) => orElse(() => tree.disk.lists(path, SKILL_FILE)))
+      .map((path) => this.skill(path));
+  }
+
   /** A manifest may give commands as a map, each with a file or its text. */
   #mapped({ values, manifestPath }: DeclaredPlugin): Candidate[] {
     return values("commands").filter(isObject).flatMap(Object.entries<Json>).flatMap(([key, command]) => {
@@ -159,12 +166,12 @@ class Finder {
   /** What Claude Code loads of a plugin, and what else lies in its usual folders. */
   declared(declared: DeclaredPlugin): Found {
     const { root, name, isDeclared } = this.plugin;
-    const { values, listedSkills, isAtRoot, hasManifest } = declared;
+    const { values, listedSkills, isAtRoot, manifest } = declared;
     const pathsIn = (given: readonly Json[]): string[] =>
       given.flatMap((path) => typeof path === "string" ? resolve(root, path) : []);
     const named = (kind: Kind): Json[] => [traitsOf(kind).pluginKey ?? []].flat().flatMap(values);
     const usual = (kind: Kind): string[] =>
-      this.reading === "first" && listedSkills && !hasManifest ? [] : [`${root}/${KINDS[kind].folder}`];
+      this.reading === "first" && listedSkills && !manifest ? [] : [`${root}/${KINDS[kind].folder}`];
     const skills = this.#skillsAt([...usual("skill"), ...pathsIn(named("skill"))]);
     // Beside a root SKILL.md, folders such as rules/ and agents/ are that skill's own files.
     if (skills.length === 0 && skillFileIn(this.tree, root)) return { listed: [this.skill(root, name)], all: [] };
@@ -173,22 +180,25 @@ class Finder {
     );
     if (this.reading === "first") return { listed: [...skills, ...files], all: [] };
 
-    // Claude looks for skills one folder deep, and any other kind's key replaces its usual folder.
+    // Claude looks for skills one folder deep, and any other kind's key in the manifest replaces its usual folder.
     const skillPlaces = isAtRoot && listedSkills
       ? pathsIn(listedSkills)
       : [...usual("skill"), ...pathsIn(named("skill"))];
     const shallow = skills.filter(({ path }) => skillPlaces.includes(path) || skillPlaces.includes(dirname(path)));
     const isListed = ({ kind, path }: Candidate): boolean =>
-      named(kind).length === 0 || pathsIn(named(kind)).some((place) => isWithin(place, path));
+      [traitsOf(kind).pluginKey ?? []].flat().every((key) => manifest?.[key] === undefined) ||
+      pathsIn(named(kind)).some((place) => isWithin(place, path));
     const follows = isDeclared && this.reading !== "kit";
     const more = [...this.#mapped(declared), ...this.reading === "kit" ? [] : this.#instructions()];
+    // Some sources keep their skills at the top, beside commands/.
+    const atTop = this.reading === "kit" ? [] : this.#skillsAtTop();
     return {
       listed: [
-        ...follows && shallow.length > 0 ? shallow : skills,
+        ...skills.length === 0 ? atTop : follows && shallow.length > 0 ? shallow : skills,
         ...files.filter((file) => (!follows || isListed(file)) && !this.#isGuide(file)),
         ...more,
       ],
-      all: [...skills, ...files],
+      all: [...skills, ...atTop, ...files],
     };
   }
 
@@ -240,7 +250,11 @@ export function discover(
   const inputs = (candidates: readonly Candidate[]): Candidate[] =>
     distinct(candidates, (candidate) => candidate.path).filter((each) => !isOutput?.(each.path));
   const paths = new Set(found.map(({ path }) => path));
-  const unlisted = inputs(parts.flatMap(({ all }) => all)).filter(({ path }) => !paths.has(path));
+  // A source that gives no skill in any usual place may keep them deeper.
+  const isSearched = reading === "source" && !tree.isLive && found.length > 0 &&
+    !found.some(({ kind }) => kind === "skill");
+  const deep = isSearched ? plugins.flatMap(({ plugin }) => finderFor(plugin).everySkill(plugin.root, found)) : [];
+  const unlisted = inputs([...parts.flatMap(({ all }) => all), ...deep]).filter(({ path }) => !paths.has(path));
   return {
     candidates: inputs(found),
     unlisted,

@@ -23,6 +23,7 @@ export const sourceEntryShape = {
     "The folder inside it that holds the content (--from)",
   ),
   plugin: option(words, "The plugins to take from a marketplace"),
+  whole: option(z.boolean(), "Install its plugins as plugins, and not as their parts"),
   rule: option(z.boolean(), "Publish its rules, memories and prompts in the always-loaded layer"),
   only: option(words, "Install only these names"),
   skip: option(words, "Install all but these names"),

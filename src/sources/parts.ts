@@ -9,9 +9,8 @@ import type { Discovery } from "./discover.ts";
 import type { SourceEntry } from "./entry.ts";
 import type { Plugin } from "./item.ts";
 import { CONTENT_FOLDERS } from "./kinds.ts";
-import type { Location } from "./location.ts";
 import { CLAUDES_OWN } from "./plugin_parts.ts";
-import { type DeclaredPlugin, partFiles } from "./plugins.ts";
+import { type DeclaredPlugin, dependenciesOf, partFiles } from "./plugins.ts";
 import type { SourceTree } from "./tree.ts";
 
 /** One file of a plugin's hooks, in Claude's form. */
@@ -23,20 +22,28 @@ export interface PluginHooks {
   files(): Map<string, FolderFile>;
 }
 
+export function filesOf(tree: SourceTree, { root }: Plugin): Map<string, FolderFile> {
+  const names = tree.walk(root).filter((name) => !tree.leavesSource(`${root}/${name}`));
+  return new Map(names.map((name) => [name, tree.file(`${root}/${name}`)]));
+}
+
 export function hooksOf(tree: SourceTree, declared: DeclaredPlugin): PluginHooks[] {
   const { plugin } = declared;
   let files: Map<string, FolderFile> | undefined;
-  const read = (): Map<string, FolderFile> =>
-    new Map(
-      tree.walk(plugin.root).map((name) => [name, `${plugin.root}/${name}`] as const).filter(([, path]) =>
-        !tree.leavesSource(path)
-      ).map(([name, path]) => [name, tree.file(path)]),
-    );
-  return partFiles(tree, declared, "hooks", "hooks/hooks.json").flatMap(({ path, data }) => {
-    // A manifest has the events with or without the wrapper.
-    const hooks = isObject(data.hooks) ? data.hooks : data;
-    return Object.values(hooks).some(Array.isArray)
-      ? { plugin, path, data: { hooks }, files: () => files ??= read() }
+  // A manifest has the events with or without the wrapper.
+  const parts = partFiles(tree, declared, "hooks", "hooks/hooks.json")
+    .map(({ path, data }) => ({ path, events: isObject(data.hooks) ? data.hooks : data }));
+  const ofEntry = parts.find(({ path }) => path === declared.listing?.path);
+  return parts.flatMap((part) => {
+    // The marketplace's entry replaces the plugin's own hooks, event by event.
+    const kept = Object.entries(part.events).filter(([event]) => part === ofEntry || !ofEntry?.events[event]);
+    return kept.some(([, groups]) => Array.isArray(groups))
+      ? {
+        plugin,
+        path: part.path,
+        data: { hooks: Object.fromEntries(kept) },
+        files: () => files ??= filesOf(tree, plugin),
+      }
       : [];
   });
 }
@@ -63,29 +70,31 @@ function foreignHookNotices(tree: SourceTree, root: string): Notice[] {
   return names.length > 0 ? [leftOut(`hooks that are not in a Claude plugin's form: ${firstFew(names, 4)}`)] : [];
 }
 
-function claudesOwnNotices(tree: SourceTree, declared: readonly DeclaredPlugin[], location: Location): Notice[] {
-  const having = declared.filter(({ plugin }) => plugin.isDeclared).flatMap(({ plugin, values, market }) => {
+function claudesOwnNotices(tree: SourceTree, declared: readonly DeclaredPlugin[], isAdded: boolean): Notice[] {
+  const having = declared.filter(({ plugin }) => plugin.isDeclared).flatMap(({ plugin, values }) => {
     const parts = CLAUDES_OWN.filter(([, key, place]) =>
       values(key).length > 0 || place && orElse(() => tree.typeOf(`${plugin.root}/${place}`))
     );
-    return parts.map(([words]) => ({ words, name: plugin.name, market }));
+    return parts.map(([words]) => ({ words, name: plugin.name }));
   });
   if (having.length === 0) return [];
   const kinds = [...Map.groupBy(having, ({ words }) => words)].map(([words, group]) =>
     `the ${words} of ${firstFew(group.map(({ name }) => name), 4)}`
   );
-  const { name, market } = having.find(({ market }) => market) ?? {};
-  const source = location.type === "git"
-    ? { source: "git", url: location.url }
-    : { source: "directory", path: location.path };
-  const settings = {
-    extraKnownMarketplaces: { [market ?? ""]: { source } },
-    enabledPlugins: { [`${name}@${market}`]: true },
-  };
-  const text = market
-    ? `To have Claude load a plugin itself, put in claude.settings: ${JSON.stringify(settings)}`
-    : "No marketplace lists it, so use `claude --plugin-dir` on a clone.";
-  return [leftOut(`${kinds.join("; ")}, which only Claude's own plugin system runs`, { text })];
+  const remedy = isAdded
+    ? withFlags(`--plugin ${shellQuote(having[0]?.name ?? "")} --whole installs it as a plugin.`, "plugin", "whole")
+    : { text: '"whole: true" installs them as plugins.' };
+  return [leftOut(`${kinds.join("; ")}, which only Claude's own plugin system runs`, remedy)];
+}
+
+/** Names the plugins that the chosen ones need, and that did not come with them. */
+export function dependencyNotices(declared: readonly DeclaredPlugin[]): Notice[] {
+  return declared.flatMap((each) =>
+    dependenciesOf(each).filter((name) => !declared.some(({ plugin }) => plugin.name === name)).map((name) => {
+      const text = name.includes("@") ? `\`kitbag add ${shellQuote(name)}\` adds it.` : `Choose it too, as ${name}.`;
+      return leftOut(`the plugin ${name}, which ${each.plugin.name} depends on`, { text });
+    })
+  );
 }
 
 /** The submodules that lie where content is looked for. A fetch brings none. */
@@ -121,7 +130,6 @@ export function leftOutNotices(
   root: string,
   discovery: Discovery,
   entry: SourceEntry,
-  location: Location,
   isAdded: boolean,
 ): Notice[] {
   const unlisted = entry.unlisted ? [] : discovery.unlisted.filter(({ name }) => !entry.only?.includes(name));
@@ -132,7 +140,7 @@ export function leftOutNotices(
   return [
     ...entry.hooks ? [] : hookNotices(tree, discovery.declared, isAdded),
     ...foreignHookNotices(tree, root),
-    ...claudesOwnNotices(tree, discovery.declared, location),
+    ...claudesOwnNotices(tree, discovery.declared, isAdded),
     ...unlisted.length > 0
       ? [{
         ...leftOut(`${counted(unlisted.length, "item")} that Claude Code would not load either (${names})`, remedy),

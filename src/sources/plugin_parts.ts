@@ -1,6 +1,11 @@
 // What a plugin can hold.
 
 export const PLUGIN_MANIFEST = /^(?:\.[\w-]*plugin\/)?plugin\.json$/i;
+/** Claude's place first, then Codex's. */
+export const MANIFEST_FILES = [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"] as const;
+export const MARKETPLACE_FILES = [".claude-plugin/marketplace.json", ".agents/plugins/marketplace.json"] as const;
+/** Makes a plugin an extension for Gemini too. */
+export const EXTENSION_MANIFEST = "gemini-extension.json";
 /** How its texts name its folder. */
 export const PLUGIN_ROOT = /\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b/g;
 
@@ -11,6 +16,9 @@ export const CLAUDES_OWN = [
   ["programs for PATH", "bin", "bin"],
   ["settings", "settings", "settings.json"],
   ["channels", "channels", undefined],
+  ["workflows", "workflows", "workflows"],
+  ["themes", "themes", "themes"],
+  ["experimental parts", "experimental", undefined],
 ] as const;
 
 export const PLUGIN_PARTS = [

@@ -1,5 +1,5 @@
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
-import { isObject, type Json, type JsonObject } from "../base/json.ts";
+import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.ts";
 import { basename, resolve } from "../base/path.ts";
 import { shellQuote, staysBelow } from "../base/paths.ts";
 import { counted, unknownName } from "../base/words.ts";
@@ -7,13 +7,16 @@ import { parseJsonText } from "../formats/json/mod.ts";
 import { textOf } from "./document.ts";
 import type { Plugin } from "./item.ts";
 import { isGitUrl, shorthandUrl } from "./location.ts";
+import { MANIFEST_FILES, MARKETPLACE_FILES, PLUGIN_PARTS } from "./plugin_parts.ts";
 import type { SourceTree } from "./tree.ts";
 
 export interface DeclaredPlugin {
   plugin: Plugin;
   /** Where its manifest is, or would be. */
   manifestPath: string;
-  hasManifest: boolean;
+  manifest?: JsonObject;
+  /** Its entry in the marketplace, and that file. */
+  listing?: { path: string; data: JsonObject };
   /** The marketplace's name, if one lists it. */
   market?: string;
   /** What its own manifest, and then its entry in the marketplace, have under this key. Lists are flattened. */
@@ -40,10 +43,14 @@ function readJsonFile(tree: SourceTree, path: string): JsonObject | undefined {
   return isObject(data) ? data : undefined;
 }
 
+function firstFile(tree: SourceTree, root: string, names: readonly [string, ...string[]]): string {
+  return `${root}/${names.find((name) => tree.typeOf(`${root}/${name}`)) ?? names[0]}`;
+}
+
 /** The objects that a plugin has for hooks or servers: in their usual file, inline, or in a file that it names. */
 export function partFiles(
   tree: SourceTree,
-  { plugin: { root }, values, manifestPath }: DeclaredPlugin,
+  { plugin: { root }, values, manifest, manifestPath, listing }: DeclaredPlugin,
   key: string,
   usual: string,
 ): { path: string; data: JsonObject }[] {
@@ -54,16 +61,41 @@ export function partFiles(
     ...[...paths].filter((path) => path.endsWith(".json")).flatMap((path) =>
       [readJsonFile(tree, path) ?? []].flat().map((data) => ({ path, data }))
     ),
-    ...values(key).filter(isObject).map((data) => ({ path: manifestPath, data })),
+    ...[manifest?.[key]].flat().filter(isObject).map((data) => ({ path: manifestPath, data })),
+    ...[listing?.data[key]].flat().filter(isObject).map((data) => ({ path: listing?.path ?? "", data })),
   ];
 }
 
-function marketAt(tree: SourceTree, root: string): { market?: JsonObject; listings: JsonObject[] } {
-  const market = readJsonFile(tree, `${root}/.claude-plugin/marketplace.json`);
-  return { market, listings: (Array.isArray(market?.plugins) ? market.plugins : []).filter(isObject) };
+/** Codex's marketplaces give a plugin's folder as a map. */
+function withPlainSource(listing: JsonObject): JsonObject {
+  const { source, path } = isObject(listing.source) ? listing.source : {};
+  return source === "local" && typeof path === "string" ? { ...listing, source: path } : listing;
 }
 
-function remoteOf({ name, source }: JsonObject): RemotePlugin | undefined {
+function marketAt(tree: SourceTree, root: string): { path: string; market?: JsonObject; listings: JsonObject[] } {
+  const path = firstFile(tree, root, MARKETPLACE_FILES);
+  const market = readJsonFile(tree, path);
+  return { path, market, listings: [market?.plugins].flat().filter(isObject).map(withPlainSource) };
+}
+
+/** Returns what a plugin needs beside it: `NAME` in its own marketplace, and `NAME@MARKETPLACE` in another. */
+export function dependenciesOf({ values, market }: DeclaredPlugin): string[] {
+  return values("dependencies").map((needed) => {
+    const [name, other] = isObject(needed) ? [needed.name, needed.marketplace] : textOf(needed).split("@");
+    return other && other !== market && !/^[\^~\d]/.test(textOf(other)) ? `${name}@${other}` : textOf(name);
+  });
+}
+
+/** A marketplace keeps a plugin's old names as further entries for the same folder. The manifest's own name counts. */
+function withoutAliases(plugins: readonly DeclaredPlugin[]): DeclaredPlugin[] {
+  const identity = ({ plugin, values }: DeclaredPlugin): string =>
+    canonicalJson([plugin.root, PLUGIN_PARTS.map(([, key]) => values(key))]);
+  return [...Map.groupBy(plugins, identity).values()].flatMap((same) =>
+    same.find(({ plugin, manifest }) => plugin.name === manifest?.name) ?? same.slice(0, 1)
+  );
+}
+
+export function remoteOf({ name, source }: JsonObject): RemotePlugin | undefined {
   const { source: type, url, repo, path, sha, ref } = isObject(source) ? source : {};
   const typed = textOf(repo ?? url);
   const address = isGitUrl(typed) ? typed : shorthandUrl(typed);
@@ -110,15 +142,16 @@ export function pluginsOf(
   chosen: readonly string[] | undefined,
   fetched: ReadonlyMap<string, string> = new Map(),
 ): { plugins: DeclaredPlugin[]; remote: string[] } {
-  const { market, listings } = marketAt(tree, root);
+  const { path: marketPath, market, listings } = marketAt(tree, root);
   function declared(folder: string, fallbackName: string, listing: JsonObject = {}): DeclaredPlugin {
-    const manifestPath = `${folder}/.claude-plugin/plugin.json`;
+    const manifestPath = firstFile(tree, folder, MANIFEST_FILES);
     const manifest = readJsonFile(tree, manifestPath);
     const pluginName = textOf(listing.name) || textOf(manifest?.name) || fallbackName;
     return {
       plugin: { name: pluginName, root: folder, isDeclared: Boolean(listing.name ?? manifest) },
       manifestPath,
-      hasManifest: manifest !== undefined,
+      manifest,
+      listing: listing.name ? { path: marketPath, data: listing } : undefined,
       market: listing.name ? textOf(market?.name) : undefined,
       values: (key) => [manifest?.[key] ?? [], listing[key] ?? []].flat(),
       listedSkills: listing.skills === undefined ? undefined : [listing.skills].flat(),
@@ -127,20 +160,27 @@ export function pluginsOf(
   }
   const remote = listings.filter(({ source }) => typeof source !== "string");
   const base = resolve(root, isObject(market?.metadata) ? textOf(market.metadata.pluginRoot) : "");
-  const listed = listings.flatMap((listing) => {
+  const wanted = new Set(chosen ?? listings.map((listing) => textOf(listing.name)));
+  function read(listing: JsonObject): DeclaredPlugin | [] {
     const { source } = listing;
-    if (chosen && !chosen.includes(textOf(listing.name))) return [];
     const folder = typeof source === "string"
       ? resolve(source.startsWith(".") ? root : base, source)
       : fetched.get(textOf(listing.name));
-    if (folder === undefined && chosen) throw notFetched(listing, tree.isLive);
+    if (folder === undefined && chosen?.includes(textOf(listing.name))) throw notFetched(listing, tree.isLive);
     if (folder === undefined) return [];
     if (tree.typeOf(folder) === "folder") return declared(folder, basename(folder), listing);
     tree.skip(folder, `the plugin ${textOf(listing.name)} is listed, but its folder is missing`);
     return [];
-  });
+  }
+  const listed: DeclaredPlugin[] = [];
+  // The set grows while it is read, by each plugin's dependencies.
+  for (const each of wanted) {
+    const found = listings.filter((listing) => textOf(listing.name) === each).flatMap(read);
+    for (const needed of found.flatMap(dependenciesOf)) wanted.add(needed);
+    listed.push(...found);
+  }
   const own = listed.some(({ isAtRoot }) => isAtRoot) ? [] : [declared(root, name)];
-  const plugins = [...own, ...listed].filter(({ plugin }) => chosen?.includes(plugin.name) ?? true);
+  const plugins = [...own.filter(({ plugin }) => chosen?.includes(plugin.name) ?? true), ...listed];
   const missing = chosen?.find((each) => !plugins.some(({ plugin }) => plugin.name === each));
   if (missing !== undefined) {
     throw unknownName(
@@ -156,5 +196,5 @@ export function pluginsOf(
       message: `${count} of ${name} in other repositories come only by name; \`kitbag add SOURCE --list\` names them`,
     });
   }
-  return { plugins, remote: remote.map((listing) => textOf(listing.name)) };
+  return { plugins: withoutAliases(plugins), remote: remote.map((listing) => textOf(listing.name)) };
 }

@@ -3,9 +3,11 @@ import { workTreeOf } from "../base/git_folder.ts";
 import type { Json } from "../base/json.ts";
 import { shellQuote } from "../base/paths.ts";
 import { decodeLossily } from "../base/text.ts";
+import { revertPart } from "../core/parts.ts";
 import type { Doubt } from "../gate/doubt.ts";
 import { textsIn } from "../gate/mod.ts";
 import type { Offer } from "./offer.ts";
+import { portable, portableValue } from "./portable.ts";
 import { Survey } from "./survey.ts";
 
 // A machine that met its kit with files of its own, or lost its journal, has no receipt to tell old from new. Git does.
@@ -16,7 +18,8 @@ export class KitHistory {
   readonly #paths: string[] = [];
 
   /** Reads what the kit dropped before `until`. */
-  constructor({ disk, context: { env }, gate: { kit } }: Survey, until: string) {
+  constructor(readonly survey: Survey, until: string) {
+    const { disk, context: { env }, gate: { kit } } = survey;
     const format = ["--format=", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--diff-filter=MD"];
     const args = ["-c", "core.quotePath=false", "log", ...format, `--until=${until}`, "--", "."];
     const log = workTreeOf(disk, kit) ? decodeLossily(readGit(disk, args, { env, cwd: kit })) : "";
@@ -28,8 +31,22 @@ export class KitHistory {
     return /\p{L}/u.test(line) && this.#lines.has(line.trim().replace(/,$/, ""));
   }
 
+  /** Whether an offer has only what the kit once had: a thing that it dropped, or its earlier version of one. */
+  isOldCopy(offer: Offer): boolean {
+    const value = portableValue(offer.value ?? null, this.survey.valuesFor(offer.slot));
+    if (offer.action === "added") return this.#had(offer, value);
+    if (offer.theirs === undefined) return false;
+    if (offer.places[0]?.part?.kind !== "entry") {
+      const current = new Set(String(offer.theirs).split("\n"));
+      const own = String(offer.value).split("\n").filter((line) => !current.has(line) && /\p{L}/u.test(line));
+      return own.every((line) => this.hadLine(portable(line, this.survey.valuesFor(offer.slot))));
+    }
+    const [key, spelled] = [offer.name.split(".").at(-1), JSON.stringify(value)];
+    return [`"${key}": ${spelled}`, `${key} = ${spelled}`, `${key}: ${value}`].some((line) => this.#lines.has(line));
+  }
+
   /** Whether the kit has had what an offer would add. `value` is as the kit would spell it. */
-  had({ kind, name, detail, inKit }: Offer, value: Json): boolean {
+  #had({ kind, name, detail, inKit }: Offer, value: Json): boolean {
     if (inKit !== undefined) return this.#paths.some((path) => `${path}/`.includes(`/${inKit}/`));
     const key = kind === "setting" ? name.split(".").at(-1) ?? "" : name;
     const starts = [`"${key}":`, `${key}:`, `${key} =`];
@@ -54,4 +71,17 @@ export function oldCopyDoubt({ path, kind, name, detail }: Offer): Doubt {
     }\`.`,
     needs: "person",
   };
+}
+
+/** Returns the offer that gives an old copy up: the kit's version takes its place, or it goes. */
+export function givenUp(offer: Offer): Offer {
+  const { action, kind, name, places } = offer;
+  const write: Offer["write"] = (kit) => {
+    for (const { path, part } of action === "added" ? places.filter(({ file }) => file === undefined) : []) {
+      const label = `${kind} ${name}, which the kit has dropped`;
+      if (part) kit.write(path, revertPart(decodeLossily(kit.bytes(path)), part, undefined, {}), label);
+      else kit.remove(path, label);
+    }
+  };
+  return { ...offer, settles: "given-up", isSilent: true, conflict: undefined, doubts: [], verify: undefined, write };
 }

@@ -1,12 +1,18 @@
 import { slotOf } from "../../installers/mod.ts";
 import type { Agent } from "../agents/agent.ts";
 import { hasProfiles, isUsedByClaude, profileFolders } from "../agents/claude/profiles.ts";
-import { type AgentHome, placePath, type ScopeContext, skillFolders } from "../agents/loading/places.ts";
+import {
+  type AgentHome,
+  contentFolders,
+  placePath,
+  type ScopeContext,
+  skillFolders,
+} from "../agents/loading/places.ts";
 import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
 import { type Notice, orElse } from "../base/errors.ts";
 import { distinct } from "../base/lists.ts";
-import { absolutePath, isWithin } from "../base/paths.ts";
+import { absolutePath, FOLDER_MARKER, isWithin } from "../base/paths.ts";
 import { install } from "../edit/install.ts";
 import { isKit } from "../edit/kit/new_kit.ts";
 import { openManifest } from "../edit/kit/own_kit.ts";
@@ -129,4 +135,17 @@ export function join(machine: MachineDraft, kit: string, homes: readonly Home[])
     const follows = listed.every((id) => ids.includes(id));
     return install(machine, { installers: follows ? [] : ids, kit, profile }).notices ?? [];
   });
+}
+
+/** Whether an agent's folder holds what a kitbag installed, as a container's volume does after a rebuild. */
+export function holdsOutput(machine: Machine): boolean {
+  const context = machine.contextAt(USER);
+  const { disk } = context;
+  return findHomes(new ScopeInstalls(machine, USER)).some((home) =>
+    contentFolders(home, context).some(({ folder }) =>
+      orElse(() =>
+        disk.list(folder).some((name) => name.startsWith("kitbag-") || disk.lists(`${folder}/${name}`, FOLDER_MARKER))
+      )
+    )
+  );
 }

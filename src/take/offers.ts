@@ -22,9 +22,9 @@ import { liftOffer } from "./find/lift.ts";
 import { linkOffer, linkOffers } from "./find/links.ts";
 import { doubtLostNotes, doubtTeamFiles, mirrorOffers } from "./find/mirrors.ts";
 import { namedOffers } from "./find/named.ts";
-import { KitHistory, oldCopyDoubt } from "./history.ts";
+import { pluginOffers } from "./find/plugins.ts";
+import { givenUp, KitHistory, oldCopyDoubt } from "./history.ts";
 import { bothChanged, type Offer, offerAt, placeOf } from "./offer.ts";
-import { portableValue } from "./portable.ts";
 import { serverOffers } from "./servers.ts";
 import { settingOffers } from "./settings.ts";
 import { Survey } from "./survey.ts";
@@ -45,6 +45,8 @@ export interface OfferOptions {
   force?: boolean;
   /** It starts to track a repository, so it takes what tracked repositories have, and nothing else. */
   tracks?: boolean;
+  /** What is here as an earlier state of the kit had it is given up, with a backup. */
+  dropsOld?: boolean;
 }
 
 export function isAmong(thing: Nameable, names: readonly string[] = []): boolean {
@@ -154,6 +156,7 @@ export function offersOf(
     ...changedOffers(survey, local, history, winnerOf),
     ...dropped.flatMap(droppedOffer),
     ...instructionOffers(survey, force),
+    ...pluginOffers(survey),
     ...itemOffers(survey, force),
     ...links,
     ...settings,
@@ -170,10 +173,12 @@ export function offersOf(
     );
   }
 
-  for (const offer of offers.filter(({ action, places }) => action === "added" && places.length > 0)) {
-    const isOld = !isAmong(offer, only) &&
-      history()?.had(offer, portableValue(offer.value ?? null, survey.valuesFor(offer.slot)));
-    if (isOld) offer.doubts.push(oldCopyDoubt(offer));
+  if (metKitAt !== undefined) {
+    offers = offers.map((offer) => {
+      const isOld = offer.places.length > 0 && !isAmong(offer, only) && history()?.isOldCopy(offer);
+      if (isOld && options.dropsOld) return givenUp(offer);
+      return isOld && offer.action === "added" ? { ...offer, doubts: [...offer.doubts, oldCopyDoubt(offer)] } : offer;
+    });
   }
   if (options.tracks) offers = offers.filter(({ slot }) => trackedOwnerOf(slot));
   else doubtTeamFiles(survey, offers);

@@ -8,6 +8,7 @@ import { serversAt } from "../agents/loading/servers.ts";
 import { AgentView } from "../agents/loading/view.ts";
 import { stateKeyOf } from "../agents/machine_state.ts";
 import { type Declaration, declarationOf, membersOf, OWN_SERVER, variablesIn } from "../agents/mcp_shapes.ts";
+import { withoutScript } from "../agents/server_secrets.ts";
 import { KitbagError, orElse } from "../base/errors.ts";
 import {
   canonicalJson,
@@ -97,8 +98,13 @@ class ServerOffers {
 
   constructor(readonly survey: Survey) {}
 
+  #declaration(entry: Json | undefined, place: McpPlace): Declaration {
+    const { disk, context } = this.survey;
+    return withoutScript(declarationOf(isObject(entry) ? entry : {}, place), place, disk, context.kitbagHome);
+  }
+
   #declared(name: string, entry: Json | undefined, place: McpPlace): Declared {
-    const { declared, extra } = declarationOf(isObject(entry) ? entry : {}, place);
+    const { declared, extra } = this.#declaration(entry, place);
     return { extra, ...(this.#tokens ??= new Tokens(this.survey.gate)).without(name, declared) };
   }
 
@@ -142,7 +148,7 @@ class ServerOffers {
     const sides = baseText && { base: parseExactly(decodeLossily(baseText)), ours: disk.value, theirs: kit?.value };
     const merged = sides ? mergeValues(sides, format, key) : CONFLICT;
     const here = this.#declared(offer.name, merged === CONFLICT ? disk.value : merged, place);
-    const inKit = declarationOf(isObject(kit?.value) ? kit.value : {}, place);
+    const inKit = this.#declaration(kit?.value, place);
     const { command } = here.declared;
     const hasOwnProgram = survey.context.root === undefined && !trackedOwnerOf(offer.slot) &&
       isSameProgram(command, inKit.declared.command);

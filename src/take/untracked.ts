@@ -1,6 +1,6 @@
 // Names the repositories whose notes or personal settings stay on this machine. It asks Claude's records, and never
 // searches the disk.
-import { projectFolderName } from "../agents/claude/memory.ts";
+import { projectFolderName } from "../agents/claude/folder_name.ts";
 import { hasProfiles } from "../agents/claude/profiles.ts";
 import { settingsFile } from "../agents/loading/places.ts";
 import { AgentView } from "../agents/loading/view.ts";

@@ -22,7 +22,12 @@ export interface Verb {
 }
 
 /** What `kitbag new` can make. */
-export const SCAFFOLDED: string[] = [...ALL_KINDS.filter((kind) => traitsOf(kind).scaffold), "mode", "profile"];
+export const SCAFFOLDED: string[] = [
+  ...ALL_KINDS.filter((kind) => traitsOf(kind).scaffold),
+  "mode",
+  "profile",
+  "install-script",
+];
 export const CONFIG_KEYS = ["kit", "profile", "agents", "cooldown", "cap", "skillBudget"] as const;
 
 const SCOPES: FlagName[] = ["global", "project"];
@@ -34,6 +39,7 @@ const CHOOSING: FlagName[] = [
   "only",
   "skip",
   "plugin",
+  "whole",
   "mcp",
   "hooks",
   "unlisted",
@@ -119,7 +125,12 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
   "Sources": {
     add: {
       brief: "Install skills and rules from a repository or folder, and keep them in sync",
-      args: { name: "SOURCE", brief: "owner/repo, a git URL, a forge's page, or a folder", min: 1, max: 1 },
+      args: {
+        name: "SOURCE",
+        brief: "owner/repo, a git URL, a forge's page, PLUGIN@MARKETPLACE, or a folder",
+        min: 1,
+        max: 1,
+      },
       flags: [...CHOOSING, ...PLACING, ...READING, ...RECORDING, "noFetch", ...PLANNING],
       example: "add acme/team-rules --rule -a claude,codex",
     },
@@ -228,10 +239,15 @@ export const GROUPS: Record<string, Record<string, Verb>> = {
     },
     new: {
       brief: "Scaffold a file in the kit",
-      args: { name: "KIND NAME", brief: `The kinds are ${SCAFFOLDED.join(", ")}`, min: 2, max: 2 },
+      args: {
+        name: "KIND NAME",
+        brief: `The kinds are ${SCAFFOLDED.join(", ")}. The last takes no name`,
+        min: 1,
+        max: 2,
+      },
       details:
-        "A new profile is installed at once. With --provider, it asks for the token and the model on a terminal.",
-      flags: ["kit", "project", "profile", "provider", "force", "yes", "verbose"],
+        "A new profile is installed at once. With --provider, it asks for the token and the model on a terminal. With -a codex, it is a Codex account.",
+      flags: ["kit", "project", "profile", "provider", "agent", "force", "yes", "verbose"],
       example: "new skill release-notes",
     },
     lint: {

@@ -1,5 +1,6 @@
 import { trackedHere } from "../../installers/tracked/homes.ts";
-import { movedMemory, projectFolderName } from "../agents/claude/memory.ts";
+import { projectFolderName } from "../agents/claude/folder_name.ts";
+import { movedMemory } from "../agents/claude/memory.ts";
 import { hasProfiles } from "../agents/claude/profiles.ts";
 import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";

@@ -1,4 +1,4 @@
-import { projectFolderName } from "../../src/agents/claude/memory.ts";
+import { projectFolderName } from "../../src/agents/claude/folder_name.ts";
 import { mergeTexts } from "../../src/formats/merge.ts";
 import { keyOf } from "../../src/kit/projects.ts";
 import { assert } from "../support/home.ts";

@@ -1,5 +1,5 @@
 // Clones of one made-up repository, and what Claude learns in them.
-import { projectFolderName } from "../../src/agents/claude/memory.ts";
+import { projectFolderName } from "../../src/agents/claude/folder_name.ts";
 
 export const PROJECT = ".config/kitbag/projects/example.com/acme/app";
 

@@ -4,18 +4,10 @@ import { orElse } from "../../base/errors.ts";
 import { valueAt } from "../../base/json.ts";
 import { expandHome } from "../../base/paths.ts";
 import { parseData } from "../../formats/data.ts";
+import { projectFolderName } from "./folder_name.ts";
 
 /** Claude reads this much of an index, and cuts the rest. */
 export const INDEX_LIMITS = { lines: 200, characters: 25_000 } as const;
-const LONGEST_NAME = 200;
-
-/** Returns the name of a root's folder below `projects/`. Two roots can have the same, so none follows from a name. */
-export function projectFolderName(root: string): string {
-  const name = root.replace(/[^a-zA-Z0-9]/g, "-");
-  if (name.length <= LONGEST_NAME) return name;
-  const sum = root.split("").reduce((total, unit) => (total * 31 + unit.charCodeAt(0)) | 0, 0);
-  return `${name.slice(0, LONGEST_NAME)}-${Math.abs(sum).toString(36)}`;
-}
 
 /** Returns the folder that a file of settings names for the notes, if it does. Claude ignores a relative one. */
 export function movedMemory(disk: Disk, settings: string, home: string): string | undefined {

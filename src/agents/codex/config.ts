@@ -4,6 +4,10 @@ import { edit, type LoadState, skipped } from "../loading/findings.ts";
 
 export function userConfig(view: ClientView): SettingsLayer {
   const path = `${view.folder}/config.toml`;
+  const profile = view.settings(path, "toml")?.profile;
+  if (profile !== undefined) {
+    view.reject(path, `it refuses the key "profile". Use \`codex -p ${profile}\`, with ${profile}.config.toml`);
+  }
   return { path, data: view.settings(path, "toml") };
 }
 

@@ -13,6 +13,9 @@ const MAX_LIST_TOKENS = 10_000;
 /** The file in a skill that says whether the model may call it. Codex ignores `disable-model-invocation`. */
 export const POLICY_FILE = "agents/openai.yaml";
 
+/** Unless this setting is false, Codex lists only the names of skills. */
+export const OMITS_DESCRIPTIONS = ["features", "omit_skill_descriptions"];
+
 export function isManualSkill(view: ClientView, folder: string): boolean {
   return /^\s*allow_implicit_invocation:\s*false\b/m.test(view.text(`${folder}/${POLICY_FILE}`) ?? "");
 }
@@ -33,7 +36,7 @@ export function skillSwitch(view: ClientView, path: string, name: string): LoadS
 }
 
 export function descriptionsRemedy(view: ClientView): string | undefined {
-  if (view.option(["features", "omit_skill_descriptions"]).value === false) return undefined;
+  if (view.option(OMITS_DESCRIPTIONS).value === false) return undefined;
   return edit(userConfig(view).path, "Set omit_skill_descriptions = false under [features]");
 }
 

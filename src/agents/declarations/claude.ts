@@ -4,7 +4,7 @@ import { CHECKED_ON, groupedHook, MCP_JSON } from "./shapes.ts";
 /** Claude saves these by itself, on `/model` and `/effort`. */
 const SELF_SAVED = ["model", "modelSettings", "effortLevel"];
 
-const MCP = { ...MCP_JSON, further: ["oauth", "headersHelper"] };
+const MCP = { ...MCP_JSON, further: ["oauth", "headersHelper"], headersCommand: "headersHelper" };
 
 export const claude: Agent = {
   id: "claude",
@@ -54,6 +54,7 @@ export const claude: Agent = {
     mcp: { file: ".mcp.json", ...MCP },
     hook: groupedHook(".claude/settings.json", "json", 5),
   },
+  plugins: { form: "marketplace", folder: "{home}/kitbag-marketplace", switch: ["enabledPlugins", "ID"] },
   personal: {
     settings: { file: ".claude/settings.local.json", format: "json" },
     localKeys: ["enabledMcpjsonServers", "enableAllProjectMcpServers", "autoMemoryDirectory"],
@@ -121,6 +122,7 @@ export const claude: Agent = {
     ],
     // The last two record a yes to a dialog, which one machine must not give for the others.
     stateKeys: [["feedbackSurveyState"], ["skipDangerousModePermissionPrompt"], ["skipAutoPermissionPrompt"]],
+    ownPlugins: [{ folder: "skills", manifest: ".claude-plugin/plugin.json" }],
     configPaths: ["keybindings.json", "themes", "hooks", "scripts", "workflows"],
   },
 };

@@ -8,6 +8,7 @@ const MCP = {
   key: ["mcp_servers"],
   shape: "codex" as const,
   further: ["cwd"],
+  headersCommand: "http_headers_helper",
 };
 
 export const codex: Agent = {
@@ -52,6 +53,7 @@ export const codex: Agent = {
     mcp: { file: ".codex/config.toml", ...MCP },
     hook: groupedHook(".codex/hooks.json", "json", 5),
   },
+  plugins: { form: "cache", folder: "{home}/plugins/cache/kitbag", switch: ["plugins", "ID", "enabled"] },
   personal: { settings: { file: ".codex/config.toml", format: "toml" } },
   // 2% of a 272k window at 4 bytes a token, of which its four built-in skills take a part.
   skillList: { bytes: 21_760, builtIn: { described: 1722, named: 193 }, fitted: true },
@@ -62,10 +64,17 @@ export const codex: Agent = {
       "PreToolUse",
       "PermissionRequest",
       "PostToolUse",
+      "PreCompact",
+      "PostCompact",
+      "SubagentStart",
+      "SubagentStop",
       "Stop",
       "SessionEnd",
+      "Interrupt",
+      "PreModelRequest",
+      "PostModelRequest",
     ],
-    types: ["command"],
+    types: ["command", "mcp_tool"],
     keys: [
       "type",
       "command",
@@ -75,6 +84,9 @@ export const codex: Agent = {
       "statusMessage",
       "onFailure",
       "additionalContextLimit",
+      "server",
+      "tool",
+      "input",
     ],
     variables: [],
   },

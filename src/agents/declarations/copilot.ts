@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.ts";
-import { CHECKED_ON, MCP_JSON } from "./shapes.ts";
+import { CHECKED_ON, MCP_JSON, plainHooks } from "./shapes.ts";
 
 const INSTRUCTIONS = { suffix: ".instructions.md", scoping: "applyTo" } as const;
 const SUBAGENTS = { format: "markdown", named: true, suffix: ".agent.md" } as const;
@@ -48,6 +48,10 @@ export const copilot: Agent = {
     hook: { file: ".github/hooks/kitbag-session-start.json", template: HOOK },
   },
   skillList: { bytes: 15_000 },
+  kitHooks: {
+    ...plainHooks("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
+    file: "{home}/hooks/kitbag-hooks.json",
+  },
   session: { channel: "additionalContext", readsRulesFirst: true, approval: { project: "trust the folder" } },
   quirks: {
     client: "copilot",

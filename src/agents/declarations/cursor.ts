@@ -42,6 +42,7 @@ export const cursor: Agent = {
     alsoRuns: { hooksOf: "claude", variable: "CURSOR_VERSION" },
   },
   quirks: {
+    ownPlugins: [{ folder: "plugins/local", manifest: ".cursor-plugin/plugin.json" }],
     statePaths: [
       "ai-tracking",
       "argv.json",

@@ -34,6 +34,7 @@ export const gemini: Agent = {
     mcp: { file: ".gemini/settings.json", ...GEMINI_MCP },
     hook: groupedHook(".gemini/settings.json", "jsonc", 5000),
   },
+  plugins: { form: "extension", folder: "{home}/extensions" },
   session: {
     channel: "hookSpecificOutput",
     banner: true,
@@ -67,6 +68,7 @@ export const gemini: Agent = {
       "extensions",
     ],
     stateKeys: [["ide", "hasSeenNudge"]],
+    ownPlugins: [{ folder: "extensions", manifest: "gemini-extension.json", record: ".gemini-extension-install.json" }],
     configPaths: ["agents", "commands", "hooks", "keybindings.json", "policies", "themes", "sandbox-*.sb"],
   },
   notes: ["A project's settings count only once the folder is trusted, and its subagents once you accept each."],

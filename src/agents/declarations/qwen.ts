@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.ts";
-import { CHECKED_ON, GEMINI_MCP, groupedHook } from "./shapes.ts";
+import { CHECKED_ON, GEMINI_MCP, groupedHook, plainHooks } from "./shapes.ts";
 
 export const qwen: Agent = {
   id: "qwen",
@@ -34,6 +34,7 @@ export const qwen: Agent = {
     mcp: { file: ".qwen/settings.json", ...GEMINI_MCP },
     hook: groupedHook(".qwen/settings.json", "jsonc", 5),
   },
+  kitHooks: plainHooks("SessionStart", "UserPromptSubmit", "Stop"),
   session: { channel: "hookSpecificOutput", banner: true, readsRulesFirst: true },
   quirks: {
     needsTrust: ["servers"],
@@ -75,6 +76,7 @@ export const qwen: Agent = {
       "ui",
       "autoModeAcknowledged",
     ]],
+    ownPlugins: [{ folder: "extensions", manifest: "qwen-extension.json", record: ".qwen-extension-install.json" }],
     configPaths: ["agents", "commands", "hooks", "keybindings.json", "themes"],
   },
   notes: ["A project's MCP servers start only after `qwen mcp approve`."],

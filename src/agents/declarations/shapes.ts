@@ -1,4 +1,5 @@
 // Shapes that several agents share.
+import { spawnSync } from "node:child_process";
 import type { McpPlace, RulePlace } from "../agent.ts";
 
 export const CHECKED_ON = "2026-12-25";
@@ -26,6 +27,11 @@ export function groupedHook(file: string, format: "json" | "jsonc", timeout: num
   return { file, format, key: ["hooks", "SessionStart"], grouped: true, with: { type: "command", timeout } };
 }
 
+/** For an agent that runs plain commands in Claude's form, on these events at least. */
+export function plainHooks(...events: string[]) {
+  return { events, types: ["command"], keys: ["type", "command", "timeout"], variables: [], partlyTried: true };
+}
+
 /** Files of which an agent reads only the first that exists. We make `preferred`, and join another that the user has. */
 export function firstOf(files: readonly string[], preferred: string): RulePlace[] {
   const places = files.map((file, index): RulePlace => ({
@@ -39,7 +45,6 @@ export function firstOf(files: readonly string[], preferred: string): RulePlace[
 
 /** JavaScript that runs the hook and gives its output. The client's own runtime runs it, so it imports only Node's. */
 export const RUN_HOOK = `// Written by kitbag.
-import { spawnSync } from "node:child_process";
 
 function runHook(source, cwd) {
   const input = JSON.stringify({ source, cwd });

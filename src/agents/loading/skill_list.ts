@@ -37,11 +37,6 @@ export function fitList(view: AgentView, found: readonly FoundSkill[]): number {
     bytesOf({ name, description: description.slice(0, length), folder: dirname(path) });
   const total = (length: number): number => skills.reduce((sum, skill) => sum + sizeOf(skill, length), own);
   if (allowed < Infinity) view.gauges.push({ name: "skill list", used: total(longest), limit: allowed });
-  // An install fits the descriptions whether they are sent or not, and warns by this figure.
-  const described = total(Infinity) - own + builtIn.described;
-  if (isBare && described > allowed) {
-    view.gauges.push({ name: "skill list if descriptions were sent", used: described, limit: allowed });
-  }
 
   let even = longest;
   while (quirks.overflow === "trims-evenly" && even > 0 && total(even) > allowed) even--;

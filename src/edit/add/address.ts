@@ -9,7 +9,7 @@ import { remoteRefs } from "../../sources/fetch/git.ts";
 import { CONTENT_FOLDERS, KINDS } from "../../sources/kinds.ts";
 import { GITHUB, isGitUrl, refuseOddSource, shorthandUrl } from "../../sources/location.ts";
 
-type Address = Pick<SourceEntry, "from" | "pin" | "subdir" | "only">;
+export type Address = Pick<SourceEntry, "from" | "pin" | "subdir" | "only" | "plugin">;
 
 type Page = { from: string; text: string };
 
@@ -72,6 +72,12 @@ export async function addressOf(
   }
 
   const url = withScheme(typed);
+  // Azure DevOps has the path and the ref in the query.
+  const [, azure, query] = /^(https?:\/\/[^?#]+\/_git\/[^/?#]+)\?([^#]*)/.exec(url) ?? [];
+  if (azure) {
+    const values = new URLSearchParams(query);
+    return { from: azure, pin: values.get("version")?.replace(/^G[BTC]/, ""), ...atPath(values.get("path") ?? "") };
+  }
   const page = pageOf(url);
   if (page) return onPage(page, page.text.includes("/") ? await refNames(page.from) : []);
   if (isGitUrl(url)) {

@@ -1,5 +1,6 @@
 import { isSourceOwner } from "../../../installers/owners.ts";
 import { claudeFolder } from "../../agents/claude/profiles.ts";
+import { SUPERSEDED } from "../../agents/plugins.ts";
 import { isDetected } from "../../agents/registry.ts";
 import { Exit, KitbagError, withFlags } from "../../base/errors.ts";
 import { absolutePath, byText } from "../../base/paths.ts";
@@ -170,6 +171,8 @@ export function add(machine: MachineDraft, options: AddOptions): Edit {
     notices: [...followedNotices(followed), ...record ? savingHint(machine, scope, profile) : []],
     requires: isIt,
     announces: isIt,
+    // The same plugin under its old marketplace is switched off, though that setting is the user's.
+    taken: entry.whole ? ({ artifact }) => artifact?.subject?.kind === SUPERSEDED ? "over" : undefined : undefined,
     verify(resolved) {
       for (const [owner, error] of resolved.frozen) {
         if (isSourceOwner(owner, id) || error.exit !== Exit.unreachable) throw error;

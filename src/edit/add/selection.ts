@@ -1,9 +1,13 @@
 // What is taken from a source, when it is added for the first time or again.
-import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
+import { basename } from "../../base/path.ts";
 import { byText, shellQuote } from "../../base/paths.ts";
-import { unknownName } from "../../base/words.ts";
+import { counted, unknownName } from "../../base/words.ts";
 import type { LoadedSource } from "../../engine/load_sources.ts";
 import type { SourceEntry } from "../../sources/entry.ts";
+import { SETUP_SCRIPTS } from "../../sources/fetch/sparse.ts";
+import { repositoryId } from "../../sources/location.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
 
 /** Both lists as one. The old names keep their order, which in a manifest is the user's. */
 export function union(old: readonly string[] | undefined, added: readonly string[] | undefined): string[] | undefined {
@@ -44,8 +48,26 @@ export function merged<Entry extends SourceEntry>(
   };
 }
 
+/** Throws for a source whose skills run files of a checkout that only its own script puts in place. */
+function refuseOwnSetup({ ref: { id, entry }, places: { folder }, tree, discovery }: LoadedSource): void {
+  const script = SETUP_SCRIPTS.find((name) => tree.disk.typeOf(`${folder}/${name}`) === "file");
+  if (!script) return;
+  const name = basename(repositoryId(entry.from));
+  const tops = tree.disk.list(folder).map((each) => `${folder}/${each}`);
+  const needing = [...new Set([...discovery.candidates.map(({ path }) => path), ...tops])].filter((path) =>
+    path !== folder && basename(path) !== name &&
+    orElse(() => tree.disk.text(`${path}/${SKILL_FILE}`))?.includes(`.claude/skills/${name}/`)
+  );
+  if (needing.length === 0) return;
+  const message = `${id} works only after its own ./${script}: ${counted(needing.length, "skill")} of it run files ` +
+    `from ~/.claude/skills/${name}/. kitbag runs nothing from a source, so it installs no part of this one.`;
+  throw new KitbagError(Exit.refused, message, { remedy: "Install it as its README says, on each machine." });
+}
+
 export function checkSelection(loaded: LoadedSource, { only = [], skip = [], rename }: SourceEntry): void {
   const { known, discovery, items, heldBack, servers, offered, readable, ref, hooks = [], leftOut } = loaded;
+  refuseOwnSetup(loaded);
+  if (loaded.plugins) return;
   const unknown = [...only, ...skip, ...freshRenames(rename, ref.entry.rename)].find((name) => !known.includes(name));
   if (unknown !== undefined && known.length > 0) {
     throw unknownName("name", unknown, [...new Set(readable.map(({ name }) => name))]);

@@ -7,6 +7,7 @@ import { lineOfKey } from "../../formats/yaml.ts";
 import { loadMode, type Mode, modeNames } from "../../kit/mode.ts";
 import { DEFAULT_PROFILE, NO_MODE } from "../../kit/names.ts";
 import { presetsPath } from "../../kit/presets.ts";
+import { attempt } from "../entry.ts";
 import { boundProfile, requireBound } from "./bound.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Choice, Launchable } from "./client.ts";
@@ -76,6 +77,28 @@ function holderOf(catalog: Catalog, id: string, likely: string | undefined): str
   );
 }
 
+/** Returns the mode whose text a resumed conversation has. One that was edited since is known by its heading. */
+function modeOfConversation(
+  { disk, context, client }: Catalog,
+  { kit }: Launchable,
+  { folder }: Launchable,
+  cwd: string,
+  options: Options,
+): string | undefined {
+  const id = client.resumedId(options);
+  const file = id ? client.conversationFile(disk, folder, id) : client.latestConversation(disk, folder, cwd, options);
+  // A long conversation is over the limit of `disk`.
+  const prompts = client.promptsIn((file && attempt(() => Deno.readTextFileSync(file)) || "").split("\n")).toReversed();
+  const modes = modeNames(disk, context, kit).flatMap((name) => orElse(() => loadMode(disk, context, kit, name)) ?? [])
+    .sort((a, b) => b.body.length - a.body.length);
+  const has = (prompt: string, text: string | undefined): boolean =>
+    Boolean(text) && prompt.includes(JSON.stringify(text).slice(1, -1));
+  return prompts.map((prompt) =>
+    modes.find(({ body }) => has(prompt, body.trim())) ??
+      modes.find(({ body }) => has(prompt, /^# .+\n/.exec(body)?.[0]))
+  ).find(Boolean)?.name;
+}
+
 /** The profile whose folder the environment names. For the client's own command any folder counts, as it always did. */
 function fromEnvironment(catalog: Catalog, { plain }: Options): Launchable | undefined {
   const { context, client } = catalog;
@@ -120,9 +143,14 @@ export async function choose(
   requireBound(client, options, bound, profile);
   onProfile(profile);
 
-  const modeName = options.mode ?? usualMode(catalog, profile);
-  const asksMode = canAsk && modeName === undefined;
-  const mode = modeNamed(catalog, profile, asksMode ? await (await picker()).pickMode(catalog, profile) : modeName);
   const from = options.from === undefined ? undefined : catalog.profile(options.from);
-  return { profile, mode, project, from, survey, bound, isPassing: asksProfile || asksMode || resumed !== undefined };
+  const resumes = client.resumes(options);
+  const kept = resumes
+    ? modeOfConversation(catalog, profile, from ?? profile, project ?? context.cwd, options)
+    : undefined;
+  const modeName = options.mode ?? kept ?? usualMode(catalog, profile);
+  // The client's own command starts as it always did.
+  const asksMode = canAsk && modeName === undefined && !resumes && !options.plain;
+  const mode = modeNamed(catalog, profile, asksMode ? await (await picker()).pickMode(catalog, profile) : modeName);
+  return { profile, mode, project, from, survey, bound, isPassing: asksProfile || asksMode || resumes };
 }

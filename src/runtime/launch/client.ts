@@ -83,6 +83,11 @@ export interface Client extends ClientSyntax {
   addedFolders(args: readonly string[]): string[];
   /** The id of the conversation that is to be resumed. */
   resumedId(options: Options): string | undefined;
+  resumes(options: Options): boolean;
+  /** The conversation that these arguments go on with, if they ask for the latest one of a folder. */
+  latestConversation(disk: Disk, folder: string, cwd: string, options: Options): string | undefined;
+  /** The lines of a conversation's file that may hold the text of its mode, the oldest first. */
+  promptsIn(lines: readonly string[]): string[];
   conversationFile(disk: Disk, folder: string, id: string): string | undefined;
   /** A profile's folder, if that is not the one that profiles share. */
   ownFolder(profile: ProfileName, context: Context): string | undefined;

@@ -1,5 +1,5 @@
 import type { Context } from "../../base/context.ts";
-import { absolutePath } from "../../base/paths.ts";
+import { absolutePath, servedSecretsFile } from "../../base/paths.ts";
 import type { Variables } from "../../kit/claude_variables.ts";
 import { FORCED } from "../../kit/names.ts";
 import type { Client, Environment, Fetched, LaunchRequest } from "./client.ts";
@@ -29,6 +29,12 @@ export function shellVariables({ env }: Context): Context["env"] {
 
 export function secretsOf({ secrets = {} }: LaunchRequest["profile"]): Fetched[] {
   return Object.entries(secrets).map(([name, command]) => ({ name, key: `secrets.${name}`, command }));
+}
+
+/** Returns the secrets that a session gets. One that a server's script fetches stays out of the model's shell. */
+export function sessionSecrets({ id }: Client, { profile, disk, context }: LaunchRequest): Fetched[] {
+  const served = profile.secrets && disk.text(servedSecretsFile(context.kitbagHome, id, profile.name))?.split("\n");
+  return secretsOf(profile).filter(({ name }) => !served?.includes(name));
 }
 
 export function environmentFor(client: Client, request: LaunchRequest, wanted: Wanted): Environment {

@@ -54,7 +54,7 @@ function choiceCache(context: Context, client: Client, options: Options, bound?:
     program: _program,
     ...own
   } = options;
-  const circumstances = [canAsk(context, client, options), onlyPrints(options), !client.resumedId(options)];
+  const circumstances = [canAsk(context, client, options), onlyPrints(options), client.resumes(options)];
   return new ResultCache(
     context,
     "launch",

@@ -4,6 +4,7 @@ import { columns, inert } from "../../base/terminal.ts";
 import { counted } from "../../base/words.ts";
 import { addressOf } from "../../edit/add/address.ts";
 import { add, type AddOptions, presentEntry } from "../../edit/add/mod.ts";
+import { pluginAddress } from "../../edit/add/plugin_address.ts";
 import { isFixed } from "../../engine/fetcher.ts";
 import { Machine } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
@@ -22,17 +23,18 @@ type OfferedItem = SourcePreview["items"][number];
 const PICKER_MARGIN = 20;
 
 async function entryOf({ context, flags, args: [typed = ""] }: Call): Promise<SourceEntry> {
-  const address = await addressOf(context, typed, flags.auth, !flags.noFetch);
+  const address = pluginAddress(context, typed, flags.whole) ??
+    await addressOf(context, typed, flags.auth, !flags.noFetch);
   const { pin = address.pin, from: subdir = address.subdir, rule, link, copy, auth, fullDepth, allowHidden } = flags;
-  const { hooks, review, skipRefused, unlisted } = flags;
+  const { hooks, review, skipRefused, unlisted, whole } = flags;
   const only = commaList(flags.only) ?? address.only;
   return {
     ...{ from: address.from, pin, subdir, rule, link, copy, auth, fullDepth, allowHidden },
-    ...{ hooks, review, skipRefused, unlisted },
+    ...{ hooks, review, skipRefused, unlisted, whole },
     only: only?.includes("*") ? undefined : only,
     skip: commaList(flags.skip),
     mcp: commaList(flags.mcp),
-    plugin: commaList(flags.plugin),
+    plugin: commaList(flags.plugin) ?? address.plugin,
     agents: commaList(flags.agent),
     paths: flags.paths && listOf(flags.paths),
     rename: renames(flags.rename),
@@ -102,7 +104,10 @@ export async function run(call: Call): Promise<Result> {
     cap: configValue("cap", flags.cap),
     cooldown: configValue("cooldown", flags.cooldown),
   };
-  if (flags.list || (!options.all && !entry.only && !entry.skip && !entry.plugin && !entry.mcp && canAsk(call))) {
+  if (
+    flags.list ||
+    (!options.all && !entry.only && !entry.skip && !entry.plugin && !entry.whole && !entry.mcp && canAsk(call))
+  ) {
     const present = presentEntry(new Machine(new Disk(), context), options);
     const policy = { onFetch: showProgress(call), fetch: flags.noFetch ? "never" as const : undefined };
     const preview = await previewOf(context, entry, policy, present);

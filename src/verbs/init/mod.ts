@@ -92,14 +92,17 @@ function initAt(call: Call, kit: string, apply: boolean | undefined, dryRun = ca
 async function meetKit(call: Call, kit: string): Promise<Result> {
   const edit = (machine: MachineDraft): Edit => init(machine, { ...call.flags, kit, apply: true });
   const request = requestOf(call, { global: true, edit });
+  const { holdsOutput } = await import("../../take/homes.ts");
+  const dropsOld = call.flags.force || holdsOutput(new Machine(new Disk(), call.context));
   const installed = await converge(call.context, request);
   const hasOwn = installed.transaction !== undefined && new Machine(new Disk(), call.context).intent(USER).metKitAt;
-  if (!hasOwn || call.flags.force) return await askWhatIsOpen(call, request, installed);
+  if (!hasOwn) return await askWhatIsOpen(call, request, installed);
 
   const { takeChanges } = await import("../shared/taking.ts");
   const merged = await takeChanges(call, {
     kit,
-    chooses: ({ action, isNewFile }) => action === "changed" && !isNewFile,
+    dropsOld,
+    chooses: ({ action, isNewFile }) => action === "changed" && !isNewFile && !call.flags.force,
   });
   const { offers, written } = merged.take;
   const rest = changeLabels(offers.filter((offer) => !offer.conflict && !written.includes(offer)));
@@ -219,6 +222,8 @@ export async function run(call: Call): Promise<Result> {
     const isGuided = canAsk(call) && !flags.apply && !flags.dryRun && !hasKit(disk, kit);
     const result = isGuided
       ? await (await import("./guided.ts")).guidedInit(call, kit)
+      : flags.apply && hasKit(disk, kit)
+      ? await meetKit(call, kit)
       : await initAt(call, kit, flags.apply);
     return {
       ...result,

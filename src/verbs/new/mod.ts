@@ -1,4 +1,5 @@
 import { Exit, KitbagError } from "../../base/errors.ts";
+import { shellQuote } from "../../base/paths.ts";
 import { unknownName } from "../../base/words.ts";
 import { followedNotices } from "../../edit/followed_profile.ts";
 import { chooseKit } from "../../edit/install.ts";
@@ -15,6 +16,7 @@ import { USER } from "../../state/state.ts";
 import { carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { SCAFFOLDED } from "../table.ts";
+import { newInstallScript } from "./install_script.ts";
 import { newProfile, taken } from "./profile.ts";
 
 const MODE_TEXT =
@@ -59,7 +61,13 @@ function scaffold(
 /** A scaffold is a placeholder, so it is not installed until the user has written it and syncs. */
 export function run(call: Call): Promise<Result> {
   const [kind = "", name = ""] = call.args;
-  if (slug(name) !== name || name === "") {
+  if (kind === "install-script") {
+    return carryOut(call, { editOnly: true, edit: (machine) => newInstallScript(machine, call.flags.kit) });
+  }
+  if (name === "") {
+    throw new KitbagError(Exit.usage, "NAME is missing", { remedy: `Run \`kitbag new ${shellQuote(kind)} NAME\`.` });
+  }
+  if (slug(name) !== name) {
     const remedy = `Use small letters, digits and hyphens, as in ${slug(name) || "my-name"}.`;
     throw new KitbagError(Exit.usage, `"${name}" cannot be a name`, { remedy });
   }
@@ -69,8 +77,11 @@ export function run(call: Call): Promise<Result> {
     });
   }
   if (kind === "profile") return newProfile(call, name);
-  if (call.flags.provider !== undefined) {
-    throw new KitbagError(Exit.usage, "only a profile has a provider", { remedy: "Leave out --provider." });
+  if (call.flags.provider !== undefined || call.flags.agent) {
+    const flag = call.flags.agent ? "-a" : "--provider";
+    throw new KitbagError(Exit.usage, `only a profile has ${call.flags.agent ? "agents" : "a provider"}`, {
+      remedy: `Leave out ${flag}.`,
+    });
   }
   return carryOut(call, { editOnly: true, edit: (machine) => scaffold(machine, kind, name, call.flags) });
 }

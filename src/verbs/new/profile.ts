@@ -2,6 +2,7 @@ import { claudeFolder } from "../../agents/claude/profiles.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { commaList } from "../../base/lists.ts";
 import { unknownName } from "../../base/words.ts";
 import { install } from "../../edit/install.ts";
 import { openManifest, ownKit } from "../../edit/kit/own_kit.ts";
@@ -11,7 +12,7 @@ import { envEditor, parseEnv } from "../../formats/env.ts";
 import { yamlText } from "../../formats/yaml.ts";
 import { AUTH_TOKEN, providerFile, type Variables } from "../../kit/claude_variables.ts";
 import { profileNames } from "../../kit/kit.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
+import { CLIENT_IDS, DEFAULT_PROFILE } from "../../kit/names.ts";
 import { canAsk, carryOut } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 
@@ -39,6 +40,16 @@ async function providerOf(call: Call, typed: string): Promise<Variables> {
   return { ...variables, [AUTH_TOKEN]: token?.trim() ?? "", [MODEL]: model?.trim() ?? "" };
 }
 
+/** Returns the clients that get an account of their own. */
+function clientsOf({ agent, provider }: Call["flags"]): string[] {
+  const clients = commaList(agent) ?? ["claude"];
+  const unknown = clients.find((id) => !CLIENT_IDS.some((each) => each === id));
+  if (unknown !== undefined) throw unknownName("client", unknown, CLIENT_IDS);
+  if (provider === undefined || clients.includes("claude")) return clients;
+  const remedy = "Leave it out, and write codex.provider in the new profile.";
+  throw new KitbagError(Exit.usage, "--provider is for Claude", { remedy });
+}
+
 /** The token stays on this machine, and the provider's other keys go into the kit. */
 function makeProfile(machine: MachineDraft, { flags }: Call, name: string, variables: Variables | undefined): Edit {
   const kit = ownKit(machine, flags.kit, name);
@@ -46,9 +57,14 @@ function makeProfile(machine: MachineDraft, { flags }: Call, name: string, varia
   if (names.includes(name)) throw taken(machine.profile(kit, name).path ?? kit);
   const { [AUTH_TOKEN]: token = "", ...rest } = variables ?? {};
   const provider = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== ""));
-  const body = `${
-    names.includes(DEFAULT_PROFILE) ? `extends: ${DEFAULT_PROFILE}\n` : ""
-  }installers: [claude, statusline]\n`;
+  const clients = clientsOf(flags);
+  const installers = clients.flatMap((id) => id === "claude" ? [id, "statusline"] : id);
+  const body = [
+    ...names.includes(DEFAULT_PROFILE) ? [`extends: ${DEFAULT_PROFILE}`] : [],
+    `installers: [${installers.join(", ")}]`,
+    ...clients.includes("codex") ? [`codex: { dir: ~/.codex-${name} }`] : [],
+    "",
+  ].join("\n");
   openManifest(machine, kit, name, body + (variables ? yamlText({ claude: { provider } }) : ""));
   const file = providerFile(claudeFolder({ name }, undefined, machine.context));
   const present = machine.disk.text(file);
@@ -63,7 +79,11 @@ function makeProfile(machine: MachineDraft, { flags }: Call, name: string, varia
   const steps = [
     ...variables && !token ? [`set ${AUTH_TOKEN} in ${file}, or claude.keyCommand in the profile`] : [],
     ...variables && !provider[MODEL] ? [`to choose the model, set ${MODEL} in ${file}`] : [],
-    `\`claude-profile ${name}\` starts it${variables ? "" : ", and Claude then asks you to log in"}`,
+    ...clients.map((id) =>
+      id === "codex"
+        ? `\`codex-profile ${name}\` starts it, and Codex then asks you to log in`
+        : `\`claude-profile ${name}\` starts it${variables ? "" : ", and Claude then asks you to log in"}`
+    ),
   ];
   return { ...edit, notices: steps.map((message) => ({ level: "info", message })) };
 }

@@ -31,6 +31,7 @@ export const FLAGS = {
   keep: { brief: "Leave every file as it is now, without kitbag's marks and hooks" },
   agent: { short: "a", also: "agents", value: "ID", list: true, brief: "The agents, separated by commas" },
   mcp: { value: "NAME", list: true, brief: "Install this MCP server of it" },
+  whole: { brief: "Install it as a plugin, and not as its parts" },
   hooks: { brief: "Install its plugins' hooks, with the files that they need" },
   review: { brief: "Hold every update of it until you say yes" },
   skipRefused: { brief: "Leave out what would be refused, take the rest, and remember that" },

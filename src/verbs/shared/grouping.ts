@@ -4,6 +4,7 @@ import { dirname } from "../../base/path.ts";
 import type { Paint } from "../../base/terminal.ts";
 import { counted, firstFew } from "../../base/words.ts";
 import { type Change, MOVED, REGENERATED } from "../../core/artifact.ts";
+import type { Update } from "../../engine/request.ts";
 import { POWER_KINDS } from "../../sources/power_kinds.ts";
 import type { Power } from "../../sources/powers.ts";
 
@@ -92,6 +93,17 @@ export function groupedNotices(notices: readonly Notice[]): Notice[] {
       message: `${first.message} (and ${like.length - 1} more like it; ${MORE})`,
     }))
   );
+}
+
+/** Returns a line for each item that an update changes. Those with new powers come first. */
+export function updateLines(updates: readonly Update[], paint: Paint): string[] {
+  return updates.flatMap(({ source, items = [] }) => [
+    ...items.length > 0 ? [paint("bold", `Update of ${source}`)] : [],
+    ...items.toSorted((a, b) => b.powers - a.powers).map(({ action, label, powers }) =>
+      paint(undefined, `  ${action.padEnd(7)}  ${label}`) +
+      paint("yellow", powers > 0 ? `  ${counted(powers, "new power")}` : "")
+    ),
+  ]);
 }
 
 export function powerLines(

@@ -6,7 +6,7 @@ import { counted } from "../../base/words.ts";
 import type { Action, Change } from "../../core/artifact.ts";
 import type { Result } from "./call.ts";
 import type { Flags } from "./flags.ts";
-import { byFile, groupedChanges, groupedNotices, powerLines } from "./grouping.ts";
+import { byFile, groupedChanges, groupedNotices, powerLines, updateLines } from "./grouping.ts";
 
 const LOOKS: Record<Action, { sign: string; style: Style; done: string }> = {
   replace: { sign: "!", style: "red", done: "replaced" },
@@ -114,6 +114,7 @@ export async function show(result: Result, given: Flags, context: Context | unde
       diff,
     ) => [paint("bold", local(diff.path)), ...await diffLines(diff, paint, true)]);
     output.lines = [
+      ...updateLines(result.isShown ? [] : updates, paint),
       ...powerLines(result.isShown ? [] : powers, isWhole, paint, local),
       ...(await Promise.all(texts)).flat(),
       ...await planLines(result.isShown ? [] : isWhole ? changes : groupedChanges(changes), flags, paint, local),

@@ -1,5 +1,6 @@
 import { MODEL_IDS } from "../../../src/kit/models.ts";
 import { assert } from "../../support/home.ts";
+import { arrivalTest } from "../arrival.ts";
 import { content, contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { assertSent, clientTest } from "../harness.ts";
@@ -244,3 +245,4 @@ teamTest("claude");
 
 learningTest();
 trackedTest("claude");
+arrivalTest("claude");

@@ -1,3 +1,4 @@
+import { arrivalTest } from "../arrival.ts";
 import { contentTests } from "../content.ts";
 import { brokenHomeTest } from "../doctor.ts";
 import { importTest } from "../import.ts";
@@ -19,3 +20,4 @@ launcherTests("codex");
 teamTest("codex");
 
 trackedTest("codex");
+arrivalTest("codex");

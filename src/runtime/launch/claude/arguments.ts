@@ -4,6 +4,10 @@ import { flagWords } from "../options.ts";
 
 const RESUMES = /^(?:--(?:continue|resume|from-pr|teleport)(?:=|$)|-p?[cr])/;
 
+export function resumes(args: readonly string[]): boolean {
+  return flagWords(args).some((word) => RESUMES.test(word));
+}
+
 function lastIndexOfFlag(args: readonly string[], flag: string): number {
   return flagWords(args).findLastIndex((word) => word === flag || word.startsWith(`${flag}=`));
 }
@@ -39,6 +43,7 @@ export function claudeArguments(
   mode: Mode | undefined,
   { model, settings }: { model?: string; settings?: string },
   notices: Notice[],
+  isModeNamed = false,
 ): string[] {
   const [ours, theirs]: [string[], string[]] = [[], [...given]];
   const set = (flag: string, value: string | undefined): void => {
@@ -65,7 +70,7 @@ export function claudeArguments(
   const appended = flagValue(given, "--append-system-prompt");
   if (mode) set("--append-system-prompt", [mode.body, appended].filter(Boolean).join("\n\n"));
   // A resumed conversation would replay the prompt that it began with, and so the text of its first mode.
-  if (flagWords(given).some((word) => RESUMES.test(word))) {
+  if (resumes(given) && (mode || isModeNamed)) {
     if (flagValue(given, "--system-prompt-snapshot") !== "on") set("--system-prompt-snapshot", "off");
     else if (mode) {
       notices.push({ level: "warning", message: `--system-prompt-snapshot on keeps ${mode.name}'s text out.` });

@@ -4,8 +4,8 @@ import { shortName } from "../../../kit/models.ts";
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
 import type { Client } from "../client.ts";
 import { flagWords } from "../options.ts";
-import { listValues } from "./arguments.ts";
-import { conversationFile, resumedId } from "./conversations.ts";
+import { listValues, resumes } from "./arguments.ts";
+import { conversationFile, latestConversation, promptsIn, resumedId } from "./conversations.ts";
 import { accountOf, prepare } from "./prepare.ts";
 
 const SUBCOMMANDS =
@@ -25,7 +25,10 @@ export const client: Client = {
     !subcommand && !flagWords(args).some((word) => /^(?:--print$|-c?p)/.test(word)),
   addedFolders: (args) => listValues(args, "--add-dir"),
   resumedId,
+  resumes: ({ args }) => resumes(args),
   conversationFile,
+  latestConversation,
+  promptsIn,
   ownFolder: (profile, context) =>
     profile.name === DEFAULT_PROFILE && profile.claude?.dir === undefined
       ? undefined

@@ -4,7 +4,7 @@ import { valueAt } from "../../../base/json.ts";
 import { BASE_URL, EFFORT, foreignHost, isAuth } from "../../../kit/claude_variables.ts";
 import { shortName } from "../../../kit/models.ts";
 import type { Client, Launchable, LaunchRequest, Prepared } from "../client.ts";
-import { applied, environmentFor, secretsOf, type Wanted } from "../environment.ts";
+import { applied, environmentFor, sessionSecrets, type Wanted } from "../environment.ts";
 import { type Inheritance, inheritanceOf, withheldNotices } from "./account.ts";
 import { claudeArguments, flagValue } from "./arguments.ts";
 import { guardCredential, guardWithheldKey, settingsNotices } from "./guard.ts";
@@ -24,11 +24,13 @@ export function accountOf(disk: Disk, context: Context, profile: Launchable): st
 }
 
 function wantedVariables(
-  { profile, mode, project, notices }: LaunchRequest,
+  client: Client,
+  request: LaunchRequest,
   provider: Provider | undefined,
   models: Models,
   { inherited, withheld }: Inheritance,
 ): Wanted {
+  const { profile, mode, project, notices } = request;
   const shellHost = foreignHost(inherited[BASE_URL]);
   if (shellHost) {
     notices.push({ level: "info", message: `your shell exports ${BASE_URL}, so Claude talks to ${shellHost}.` });
@@ -37,7 +39,7 @@ function wantedVariables(
     own: { ...provider?.variables, ...models.pins },
     fetched: [
       ...provider?.fetched ? [provider.fetched] : [],
-      ...secretsOf(profile).filter(({ name }) => !isAuth(name)),
+      ...sessionSecrets(client, request).filter(({ name }) => !isAuth(name)),
     ],
     unwanted: [
       ...withheld,
@@ -75,8 +77,14 @@ export async function prepare(client: Client, request: LaunchRequest): Promise<P
   const models = resolveModels(request, provider, flagValue(given, "--model"), inheritance.inherited, settings);
   const hasLoadout = mode?.skills ?? mode?.mcp ?? mode?.plugins;
   const loadout = hasLoadout && (await loadouts()).settingsFor(client, request, typedSettings);
-  const args = claudeArguments(given, mode, { model: models.driver, settings: loadout }, notices);
-  const environment = environmentFor(client, request, wantedVariables(request, provider, models, inheritance));
+  const args = claudeArguments(
+    given,
+    mode,
+    { model: models.driver, settings: loadout },
+    notices,
+    options.mode !== undefined,
+  );
+  const environment = environmentFor(client, request, wantedVariables(client, request, provider, models, inheritance));
 
   if (!provider?.credential) guardWithheldKey(settings, inheritance.withheld, context, profile.folder);
   guardCredential(

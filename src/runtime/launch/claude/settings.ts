@@ -4,10 +4,11 @@ import { Exit, KitbagError, orElse } from "../../../base/errors.ts";
 import { mainRootOf, workTreeOf } from "../../../base/git_folder.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
 import { absolutePath } from "../../../base/paths.ts";
-import { lineAt, withoutBom } from "../../../base/text.ts";
+import { decodeLossily, lineAt, withoutBom } from "../../../base/text.ts";
 import type { Launchable } from "../client.ts";
 
 const MANAGED_FOLDERS = { linux: "/etc/claude-code", macos: "/Library/Application Support/ClaudeCode" };
+const MANAGED_PLIST = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
 
 /** A place whose `env` Claude puts over the environment that it was started with. */
 export interface Settings {
@@ -33,6 +34,11 @@ function parseSettings(source: string, path: string): JsonObject {
     line,
     remedy: "Mend it. Claude takes strict JSON, with no comments or trailing commas.",
   });
+}
+
+function readPlist(path: string): JsonObject {
+  const { stdout } = new Deno.Command("/usr/bin/plutil", { args: ["-convert", "json", "-o", "-", path] }).outputSync();
+  return parseSettings(decodeLossily(stdout), path);
 }
 
 export function settingsFile(disk: Disk, path: string): Settings {
@@ -68,6 +74,9 @@ export function settingsOf(disk: Disk, context: Context, folder: string, cwd: st
   ];
   return [
     ...[...new Set(paths)].map((path) => ({ ...settingsFile(disk, path), isProjects: shared.includes(path) })),
+    ...context.os === "macos" && disk.typeOf(MANAGED_PLIST)
+      ? [{ path: MANAGED_PLIST, read: () => readPlist(MANAGED_PLIST) }]
+      : [],
     ...flag ? [flagSettings(disk, context, cwd, flag)] : [],
   ];
 }

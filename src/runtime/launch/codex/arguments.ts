@@ -5,7 +5,7 @@ export const SUBCOMMANDS =
     "archive unarchive delete migrate-rollouts migrate-nfs-db exec-server execpolicy features help").split(" ");
 
 const VALUE_FLAGS =
-  /^(?:-[cimpsCao]|--(?:config|enable|disable|remote|remote-auth-token-env|env|image|model|local-provider|profile|sandbox|cd|add-dir|ask-for-approval|color|output-\S+))$/;
+  /^(?:-[cimpsCao]|--(?:config|enable|disable|remote|remote-auth-token-env|env|image|model|local-provider|profile|sandbox|cd|add-dir|ask-for-approval|color|thread-source|cyber-access-program|output-\S+))$/;
 
 export function takesValue(flag: string): boolean {
   return VALUE_FLAGS.test(flag);

@@ -11,6 +11,8 @@ import { flagValues, resumes } from "./arguments.ts";
 import { configFlags, type Override } from "./overrides.ts";
 
 const INSTRUCTIONS = "developer_instructions";
+/** The one model of Codex that has no effort `max`. */
+const LACKS_MAX = "gpt-5.5";
 const MODE_TEXT = "KITBAG_MODE_TEXT";
 
 interface ModePart {
@@ -38,7 +40,15 @@ function loadout(
 ): Override[] {
   const named = (key: "mcp" | "plugins", table: string): Override[] => {
     const present = layers.flatMap((data) => isObject(data?.[table]) ? Object.keys(data[table]) : []);
-    return switches(request, key, present).map(([name, stays]) => [`${table}.${name}.enabled`, stays]);
+    const all = switches(request, key, present);
+    // Codex splits a key at every dot, quoted or not. It merges a table with the one in its settings.
+    const dotted = all.filter(([name]) => name.includes(".")).map(([name, enabled]) => [name, { enabled }]);
+    return [
+      [table, dotted.length > 0 ? Object.fromEntries(dotted) : undefined],
+      ...all.filter(([name]) => !name.includes(".")).map((
+        [name, stays],
+      ): Override => [`${table}.${name}.enabled`, stays]),
+    ];
   };
   const dropped = switches(request, "skills", skills).flatMap(([name, enabled]) => enabled ? [] : { name, enabled });
   return [
@@ -72,10 +82,15 @@ export function partOf(client: Client, request: LaunchRequest, mode: Mode): Mode
   const own = [typedText, ...layers.map((data) => data?.[INSTRUCTIONS])].find((text) => typeof text === "string");
   const joined = mode.body === "" ? undefined : [own, mode.body].filter(Boolean).join("\n\n");
   const [, replacement] = configFlags([[INSTRUCTIONS, joined]]);
+  const model = flagValues(args, "-m", "--model").at(-1) ?? mode.codex?.model ??
+    layers.find((data) => data?.model)?.model;
   const addsText = joined !== undefined && resumes(options);
   return {
     overrides: [
-      ["model_reasoning_effort", mode.codex?.effort ?? (mode.effort === "max" ? "xhigh" : mode.effort)],
+      [
+        "model_reasoning_effort",
+        mode.codex?.effort ?? (mode.effort === "max" && model === LACKS_MAX ? "xhigh" : mode.effort),
+      ],
       ["sandbox_mode", mode.codex?.sandbox ?? (mode.permission_mode === "plan" ? "read-only" : undefined)],
       [INSTRUCTIONS, typed ? undefined : joined],
       ...addsText ? textOnResume() : [],

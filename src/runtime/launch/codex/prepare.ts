@@ -1,6 +1,6 @@
 import { DEFAULT_PROFILE } from "../../../kit/names.ts";
 import type { Client, LaunchRequest, Prepared } from "../client.ts";
-import { environmentFor, secretsOf } from "../environment.ts";
+import { environmentFor, sessionSecrets } from "../environment.ts";
 import { flagWords, usage } from "../options.ts";
 import { isInteractive } from "./arguments.ts";
 import { configFlags, type Override } from "./overrides.ts";
@@ -43,7 +43,7 @@ export async function prepare(client: Client, request: LaunchRequest): Promise<P
     own: variables,
     fetched: [
       ...provider?.fetched ?? [],
-      ...secretsOf(profile).filter(({ name }) => name !== provider?.fetched[0]?.name),
+      ...sessionSecrets(client, request).filter(({ name }) => name !== provider?.fetched[0]?.name),
     ],
     unwanted: hasOwnAccount
       ? [...OPENAI_CREDENTIALS, ...OPENAI_ACCOUNT].filter((name) => name !== provider?.credential)

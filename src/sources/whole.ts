@@ -1,0 +1,50 @@
+// A source's plugins as they are, for the agents that have a plugin system.
+import { Exit, KitbagError, withFlags } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { relative, resolve } from "../base/path.ts";
+import { isWithin } from "../base/paths.ts";
+import { firstFew } from "../base/words.ts";
+import type { FolderFile } from "../core/artifact.ts";
+import type { Discovery } from "./discover.ts";
+import { filesOf } from "./parts.ts";
+import type { DeclaredPlugin } from "./plugins.ts";
+import type { SourceTree } from "./tree.ts";
+
+export interface WholePlugin {
+  name: string;
+  root: string;
+  /** The marketplace that lists it upstream, and its entry there. */
+  market?: string;
+  listing: JsonObject;
+  files: Map<string, FolderFile>;
+}
+
+function wholeOf(tree: SourceTree, { plugin, market, listing, listedSkills, isAtRoot }: DeclaredPlugin): WholePlugin {
+  const { name, root } = plugin;
+  if (!/^\w[\w.-]*$/.test(name)) {
+    const remedy = "Install its parts, without --whole.";
+    throw new KitbagError(Exit.refused, `"${name}" cannot name a plugin's folder`, { path: root, remedy });
+  }
+  // Plugins that share their marketplace's folder each have only the skills that their entry lists.
+  const own = isAtRoot && listedSkills?.map((path) => relative(root, resolve(root, String(path))));
+  const isOthers = (file: string): boolean =>
+    own !== undefined && own !== false && isWithin("skills", file) &&
+    !own.some((path) => path === "" || isWithin(path, file));
+  const files = new Map([...filesOf(tree, plugin)].filter(([file]) => !isOthers(file)));
+  return { name, root, market, listing: listing?.data ?? { name }, files };
+}
+
+/** `chosen` are the names that the entry gives. Without any, the source must have just one plugin. */
+export function wholePlugins(
+  tree: SourceTree,
+  { declared }: Discovery,
+  chosen: readonly string[] | undefined,
+): WholePlugin[] {
+  const listed = declared.filter(({ listing }) => listing);
+  const plugins = listed.length > 0 ? listed : declared;
+  if (chosen || plugins.length === 1) return plugins.map((each) => wholeOf(tree, each));
+  const names = firstFew(plugins.map(({ plugin }) => plugin.name), 8);
+  throw new KitbagError(Exit.usage, `it has several plugins: ${names}`, {
+    remedy: [withFlags("Choose with --plugin NAME.", "plugin"), "In a manifest, the key is `plugin`."],
+  });
+}
