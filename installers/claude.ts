@@ -1,15 +1,14 @@
-import { MADE, type Origin } from "../src/core/origin.ts";
-import { declaredAt, type Install, type InstallContext, type Installer, profileMarker } from "./installer.ts";
-import type { Profile } from "../src/kit/profile.ts";
 import { claudeFolder } from "../src/agents/claude/profiles.ts";
 import { findOnPath } from "../src/base/context.ts";
 import type { Notice } from "../src/base/errors.ts";
 import { shellQuote } from "../src/base/paths.ts";
 import type { Artifact, Change } from "../src/core/artifact.ts";
+import { MADE, type Origin } from "../src/core/origin.ts";
 import { parseEnv } from "../src/formats/env.ts";
 import { providerFile } from "../src/kit/claude_variables.ts";
-import { DEFAULT_PROFILE } from "../src/kit/names.ts";
-import { USER } from "../src/state/state.ts";
+import { DEFAULT_PROFILE, USER } from "../src/kit/names.ts";
+import type { Profile } from "../src/kit/profile.ts";
+import { declaredAt, type Install, type InstallContext, type Installer, profileMarker } from "./installer.ts";
 
 /** The credential in provider.env is the user's, so it stays when the server beside it changes or goes. */
 function strandedCredentials(changes: readonly Change[], { disk }: InstallContext): Notice[] {

@@ -1,7 +1,7 @@
 // Start-up is most of a run, so a result can be remembered in `cache/` with the state of every path that it rests on.
 // While all of those are as they were, working it out again would give the same.
 import type { Context } from "./context.ts";
-import { type Disk, type PathStatus, statusOf } from "./disk.ts";
+import { type Look, type PathStatus, statusOf } from "./disk.ts";
 import { dirname } from "./path.ts";
 import { FOLDER_MARKER, RECORDS } from "./paths.ts";
 import { replaceFile } from "./write.ts";
@@ -51,17 +51,17 @@ export class ResultCache<T> {
     }
   }
 
-  /** Stores `value` with the state of every path that was read through `disk`. */
-  remember(value: T, disk: Disk): void {
+  /** Stores `value` with the state of every path that `look` has read. */
+  remember(value: T, look: Look): void {
     const { kitbagHome, now } = this.context;
     try {
       // Remembering is no reason to create kitbag's home.
-      if (!disk.isWatched || !statusOf(`${kitbagHome}/${RECORDS.state}`)) return;
-      const seen = new Map([...disk.seen, ...this.#code()]);
+      if (!look.isWatched || !statusOf(`${kitbagHome}/${RECORDS.state}`)) return;
+      const seen = new Map([...look.seen, ...this.#code()]);
       const wasRead = (path: string): boolean =>
-        disk.opened.has(path) || !disk.seen.has(path) || seen.get(path)?.type === "file" ||
+        look.opened.has(path) || !look.seen.has(path) || seen.get(path)?.type === "file" ||
         // A copied folder seldom changes, so its signature can stand for its subfolders.
-        disk.opened.has(`${path}/${FOLDER_MARKER}`);
+        look.opened.has(`${path}/${FOLDER_MARKER}`);
       if ([...seen].some(([path, status]) => wasRead(path) && !isSettled(status, now))) return;
       // Nothing appears in a folder, leaves it or changes its type without changing the folder's signature.
       const isCovered = (path: string): boolean => {

@@ -2,7 +2,7 @@
 // so that the work follows what changed. Each piece is computed by the usual code, and recalled only as that gave it.
 import { isSettled, ResultCache } from "./cache.ts";
 import type { Context } from "./context.ts";
-import { Disk } from "./disk.ts";
+import { type Disk, Look } from "./disk.ts";
 import { hash } from "./hash.ts";
 
 interface Part {
@@ -35,7 +35,7 @@ export function saveParts(): void {
   if (!parts?.hasNew) return;
   const { cache, stored, used } = parts;
   const spare = Object.entries(stored).filter(([key]) => !used.has(key)).slice(0, SPARE);
-  cache.remember(Object.fromEntries([...used, ...spare]), new Disk());
+  cache.remember(Object.fromEntries([...used, ...spare]), new Look());
   parts.hasNew = false;
 }
 
@@ -62,7 +62,7 @@ export function recallFolder<T>(disk: Disk, folder: string, key: readonly unknow
   const id = idOf([folder, key]);
   const part = parts.used.get(id) ?? parts.stored[id];
   if (!part?.tree?.every(([name, signature]) => disk.status(folder + name)?.signature === signature)) return undefined;
-  for (const [name] of part.tree) disk.opened.add(folder + name);
+  for (const [name] of part.tree) disk.look.opened.add(folder + name);
   parts.used.set(id, part);
   return part.value as T;
 }

@@ -101,32 +101,37 @@ function readShared(path: string, size: number): Uint8Array {
   return bytes;
 }
 
-let firstLook: { statuses: Map<string, PathStatus | null>; names: Map<string, ReadonlySet<string>> } | undefined;
+/** What has been read of the disk. */
+export class Look {
+  readonly seen: Map<string, PathStatus | null> = new Map();
+  /** The files and folders whose content was read, not only their type. */
+  readonly opened: Set<string> = new Set();
+  readonly names: Map<string, ReadonlySet<string>> = new Map();
+  /** Off once something was read by another way, such as git. The result can then not be remembered. */
+  isWatched = true;
+}
+
+let firstLook: Look | undefined;
 
 /** For a verb that plans more than once and writes nothing: from here on, all views share their first look at a path. */
 export function shareFirstLook(): void {
-  firstLook ??= { statuses: new Map(), names: new Map() };
+  firstLook ??= new Look();
 }
 
 /**
- * A read-only view of the disk for one plan. Everything that a plan depends on is read through it, so `seen` and
- * `opened` tell exactly which paths could change the result. Paths are absolute.
+ * A read-only view of the disk for one plan. Everything that a plan depends on is read through it, so its `look`
+ * tells exactly which paths could change the result. Paths are absolute.
  */
 export class Disk {
-  readonly seen: Map<string, PathStatus | null> = firstLook?.statuses ?? new Map();
-  /** The files and folders whose content was read, not only their type. */
-  readonly opened: Set<string> = new Set();
-  /** Off once the plan has read something by another way, such as git. Its result can then not be remembered. */
-  isWatched = true;
+  readonly look: Look = firstLook ?? new Look();
   readonly #real = new Map<string, string>();
-  readonly #names = firstLook?.names ?? new Map<string, ReadonlySet<string>>();
 
   /** Does not follow a link at `path`. */
   status(path: string): PathStatus | null {
-    let status = this.seen.get(path);
+    let status = this.look.seen.get(path);
     // Nothing lies in a missing folder, and asking would cost an exception.
     if (status === undefined) {
-      this.seen.set(path, status = this.seen.get(dirname(path)) === null ? null : statusOf(path));
+      this.look.seen.set(path, status = this.look.seen.get(dirname(path)) === null ? null : statusOf(path));
     }
     return status;
   }
@@ -145,7 +150,7 @@ export class Disk {
       const fault = status.type === "special" ? "not a regular file" : `larger than ${MAX_FILE_BYTES >> 20} MiB`;
       throw inTheWay(path, fault);
     }
-    this.opened.add(path);
+    this.look.opened.add(path);
     try {
       return status.type === "link"
         ? { type: "link", target: Deno.readLinkSync(path) }
@@ -201,11 +206,11 @@ export class Disk {
   #namesIn(path: string): ReadonlySet<string> {
     const real = this.real(path);
     if (this.status(real)?.type !== "folder") return new Set();
-    this.opened.add(real);
+    this.look.opened.add(real);
     try {
-      const names = this.#names.get(real) ??
+      const names = this.look.names.get(real) ??
         new Set(Array.from(Deno.readDirSync(real), (entry) => entry.name).sort(byText));
-      this.#names.set(real, names);
+      this.look.names.set(real, names);
       return names;
     } catch (error) {
       throw unreadable(path, error);

@@ -15,6 +15,8 @@ export interface RunOptions {
   asUser?: boolean;
   /** An index file to work on, in place of the repository's. */
   index?: string;
+  /** What the program reads from its standard input. */
+  input?: string;
 }
 
 /** These would point git at the repository of whatever started us, such as a git hook. */
@@ -49,7 +51,7 @@ const CAUSES: [RegExp, Cause][] = [
 const NO_PROMPTS = { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", SSH_ASKPASS_REQUIRE: "never", LC_ALL: "C" };
 
 function commandOf(program: string, args: readonly string[], options: RunOptions): Deno.Command {
-  const { env, cwd, mayPrompt, index } = options;
+  const { env, cwd, mayPrompt, index, input } = options;
   const kept = Object.entries(env).filter((entry): entry is [string, string] =>
     entry[1] !== undefined && !REPOSITORY_VARIABLES.test(entry[0])
   );
@@ -58,7 +60,7 @@ function commandOf(program: string, args: readonly string[], options: RunOptions
     cwd,
     clearEnv: true,
     env: { ...Object.fromEntries(kept), ...!mayPrompt && NO_PROMPTS, ...index && { GIT_INDEX_FILE: index } },
-    stdin: mayPrompt ? "inherit" : "null",
+    stdin: input !== undefined ? "piped" : mayPrompt ? "inherit" : "null",
     stdout: "piped",
     stderr: "piped",
     detached: !mayPrompt,
@@ -69,8 +71,8 @@ function commandOf(program: string, args: readonly string[], options: RunOptions
  * Runs a program and gives its output. Unless it may prompt, it gets a session of its own: with no terminal neither git
  * nor ssh can ask, and a timeout ends all that it started.
  */
-export async function run(program: string, args: readonly string[], options: RunOptions): Promise<string> {
-  const { signal } = options;
+async function runForBytes(program: string, args: readonly string[], options: RunOptions): Promise<Uint8Array> {
+  const { signal, input } = options;
   const tooLate = new KitbagError(Exit.unreachable, "no answer in time");
   if (signal?.aborted) throw tooLate;
   let child: Deno.ChildProcess;
@@ -88,9 +90,11 @@ export async function run(program: string, args: readonly string[], options: Run
   });
   signal?.addEventListener("abort", stop);
   try {
+    // A program that ends before it has read all says why by itself.
+    if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
     const { success, code, stdout, stderr } = await child.output();
     if (signal?.aborted) throw tooLate;
-    if (success) return new TextDecoder().decode(stdout);
+    if (success) return stdout;
     const reason = reasonIn(new TextDecoder().decode(stderr)) || `${program} exited with ${code}`;
     throw new KitbagError(Exit.unreachable, maskText(reason), {
       cause: CAUSES.find(([words]) => words.test(reason))?.[1],
@@ -98,6 +102,10 @@ export async function run(program: string, args: readonly string[], options: Run
   } finally {
     signal?.removeEventListener("abort", stop);
   }
+}
+
+export async function run(program: string, args: readonly string[], options: RunOptions): Promise<string> {
+  return new TextDecoder().decode(await runForBytes(program, args, options));
 }
 
 export type Settings = readonly (readonly [string, string])[];
@@ -170,8 +178,22 @@ export async function git(args: readonly string[], options: RunOptions, settings
   return await run("git", args, withSettings(options, [...settings, ...switchedOff(config)]));
 }
 
+/** Returns the content of each of these blobs, from one git. A name that stands for none gives nothing. */
+export async function readBlobs(names: readonly string[], options: RunOptions): Promise<(Uint8Array | undefined)[]> {
+  if (names.length === 0) return [];
+  const input = names.map((name) => `${name}\n`).join("");
+  let rest = await runForBytes("git", ["cat-file", "--batch"], withSettings({ ...options, input }));
+  return names.map(() => {
+    const start = rest.indexOf(0x0a) + 1;
+    const size = /^\w+ \w+ (\d+)\n$/.exec(new TextDecoder().decode(rest.subarray(0, start)))?.[1];
+    const content = size === undefined ? undefined : rest.subarray(start, start + Number(size));
+    rest = rest.subarray(content ? start + content.length + 1 : start);
+    return content;
+  });
+}
+
 function runForPlan(disk: Disk, args: readonly string[], options: RunOptions): Deno.CommandOutput | undefined {
-  disk.isWatched = false;
+  disk.look.isWatched = false;
   try {
     return commandOf("git", args, withSettings(options)).outputSync();
   } catch (error) {

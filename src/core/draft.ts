@@ -117,6 +117,8 @@ export class Draft {
   readonly #written = new Map<string, Set<string>>();
   /** By folder, its names on the disk, less some that are known to go. It keeps `removeIfEmpty` from listing again. */
   readonly #remaining = new Map<string, string[]>();
+  /** Each entry of a settings file asks for that file in turn. */
+  #lastRead?: { disk: Disk; path: string; node: Node | null };
   /** It may name more than is still planned. */
   readonly touched: Touched = new Touched();
   /** Bytes that must outlive pruning, by hash. */
@@ -190,7 +192,12 @@ export class Draft {
     const step = this.#stepAt(path);
     if (step) return step.after;
     if (this.#isGiven(path)) return { type: "folder" };
-    return this.#reachable(path) ? this.disk.node(path) : null;
+    if (!this.#reachable(path)) return null;
+    const { disk } = this;
+    if (this.#lastRead?.path !== path || this.#lastRead.disk !== disk) {
+      this.#lastRead = { disk, path, node: disk.node(path) };
+    }
+    return this.#lastRead.node;
   }
 
   list(path: string): string[] {

@@ -1,3 +1,8 @@
+import { Exit } from "../base/errors.ts";
+import { hash } from "../base/hash.ts";
+import { canonicalJson, type Json } from "../base/json.ts";
+import { maskJson, maskText } from "../base/secrets.ts";
+import { decode, encode, toLf } from "../base/text.ts";
 import {
   blockContent,
   placeBlock,
@@ -7,17 +12,12 @@ import {
   writeBlock,
   writeOutsideBlocks,
 } from "../formats/block.ts";
-import type { Part, PartArtifact } from "./artifact.ts";
-import { Exit } from "../base/errors.ts";
-import { hash } from "../base/hash.ts";
-import { canonicalJson, type Json } from "../base/json.ts";
-import { maskJson, maskText } from "../base/secrets.ts";
-import { decode, encode, toLf } from "../base/text.ts";
 import type { EntryAddress, EntryEditor, EntryFormat, LayoutNotes } from "../formats/editor.ts";
 import { envEditor } from "../formats/env.ts";
 import { abridge, type Abridged } from "../formats/json/abridge.ts";
 import { jsoncEditor, jsonEditor } from "../formats/json/mod.ts";
 import { respellToml, tomlEditor } from "../formats/toml/mod.ts";
+import type { Part, PartArtifact } from "./artifact.ts";
 
 const EDITORS: Record<EntryFormat, EntryEditor> = {
   json: jsonEditor,
@@ -62,6 +62,8 @@ export function partName(part: Part): string {
   return part.kind === "block" ? `block ${part.name}` : "its text";
 }
 
+const texts = new WeakMap<Uint8Array, string>();
+
 /** A file as the text in which to read or edit these parts, and the way back from an edit of it to bytes. */
 export function openForParts(
   bytes: Uint8Array,
@@ -71,12 +73,16 @@ export function openForParts(
   const names = parts.map((part) => part.kind === "entry" && part.format === "json" ? part.key[0] : undefined);
   const short = names.includes(undefined) ? undefined : abridge(bytes);
   if (short && !short.omitted.some((name) => names.includes(name))) return short;
-  return { text: decode(bytes, path, Exit.badTarget), bytesOf: encode };
+  return { text: texts.getOrInsertComputed(bytes, () => decode(bytes, path, Exit.badTarget)), bytesOf: encode };
 }
 
 function foundText(content: string, raw: string, intact?: boolean): FoundPart {
   const digest = hash(content);
   return { digest, fingerprint: digest, raw, intact, content: () => content, shown: () => maskText(toLf(raw)) };
+}
+
+export function shownEntry(part: Part & EntryAddress, value: Json): string {
+  return `${partName(part)} = ${JSON.stringify(maskJson(value, part.key.at(-1)), null, 2)}\n`;
 }
 
 export function readPart(text: string, part: Part): FoundPart | undefined {
@@ -99,7 +105,7 @@ export function readPart(text: string, part: Part): FoundPart | undefined {
     raw,
     value,
     content: () => canonicalJson(value),
-    shown: () => `${partName(part)} = ${JSON.stringify(maskJson(value, part.key.at(-1)), null, 2)}\n`,
+    shown: () => shownEntry(part, value),
   };
 }
 

@@ -1,10 +1,10 @@
-import type { Artifact, Part, Subject } from "./artifact.ts";
 import { type Disk, type Node, statusOf } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, sameJson } from "../base/json.ts";
 import { pendingPath, RECORDS, shellQuote } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
+import type { Artifact, Part, Subject } from "./artifact.ts";
 import type { Draft, SavedNode } from "./draft.ts";
 import { restoreRemedy, withCopy } from "./journal/records.ts";
 import { corrupt, parseStored, storedText, versionOf } from "./stored/mod.ts";
@@ -60,7 +60,7 @@ export interface Original {
 
 /** The receipts of one scope. */
 export interface ScopeReceipts {
-  artifacts: Record<string, Receipt>;
+  artifacts: Record<string, Readonly<Receipt>>;
   /** The folders that we made. */
   folders: Record<string, true>;
   /** The shared files that hold a part of ours. */
@@ -127,10 +127,22 @@ export function requireState(disk: Disk, home: string): void {
   });
 }
 
+const parsed = new WeakMap<Uint8Array, Record<string, ScopeReceipts>>();
+
+/** A run asks for the receipts many times. Each caller gets tables of its own, and they share each receipt. */
 export function parseReceipts(node: Node | null, path: string): Record<string, ScopeReceipts> {
   if (!node) return {};
   if (node.type !== "file") throw corrupt(path, "not a file");
-  const { scopes = {} } = parseStored("receipts", decode(node.bytes, path, Exit.badTarget), path);
+  const scopes = Object.entries(parsed.getOrInsertComputed(node.bytes, (bytes) => scopesIn(bytes, path)));
+  return Object.fromEntries(
+    scopes.map((
+      [scope, { artifacts, ...rest }],
+    ) => [scope, { artifacts: { ...artifacts }, ...JSON.parse(JSON.stringify(rest)) }]),
+  );
+}
+
+function scopesIn(bytes: Uint8Array, path: string): Record<string, ScopeReceipts> {
+  const { scopes = {} } = parseStored("receipts", decode(bytes, path, Exit.badTarget), path);
   if (!isObject(scopes)) throw corrupt(path, "it has no scopes");
   return Object.fromEntries(
     Object.entries<unknown>(scopes).map(([scope, recorded]) => {

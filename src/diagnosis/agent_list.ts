@@ -12,8 +12,7 @@ import { byText, RECORDS } from "../base/paths.ts";
 import { unknownName } from "../base/words.ts";
 import { Machine } from "../engine/machine.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
-import { DEFAULT_PROFILE } from "../kit/names.ts";
-import { USER } from "../state/state.ts";
+import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import type { ExaminedHome } from "./model.ts";
 
 /** A disk on which some files count as missing. */

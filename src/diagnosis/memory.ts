@@ -7,8 +7,8 @@ import type { AgentView } from "../agents/loading/view.ts";
 import { cloneOf } from "../base/git_folder.ts";
 import { byteLength } from "../base/text.ts";
 import { NOTE_INDEX } from "../formats/notes.ts";
+import { USER } from "../kit/names.ts";
 import { CONTEXT_CHARACTERS } from "../kit/session_limits.ts";
-import { USER } from "../state/state.ts";
 import type { AgentList } from "./agent_list.ts";
 import type { Diagnosis, ExaminedHome } from "./model.ts";
 

@@ -113,7 +113,8 @@ function reportVariables(view: AgentView, scope: ScopeKind, profile: Profile | u
     const hasScript = declaration !== undefined && declaration !== written;
     if (hasScript) reportScript(view, server, path, declaration.declared, profile);
     for (const name of new Set(variablesOf(entry, place?.variable))) {
-      if (hasScript && SESSION_VARIABLES.includes(name)) continue;
+      const hasDefault = JSON.stringify(declaration?.declared ?? {}).includes(`\${${name}:-`);
+      if (hasScript && (hasDefault || SESSION_VARIABLES.includes(name))) continue;
       if (view.context.env[name] || view.option(["env", name]).value !== undefined) continue;
       view.report({
         level: "problem",

@@ -4,7 +4,7 @@ import { claude } from "../agents/declarations/claude.ts";
 import { Exit, KitbagError, type Notice } from "../base/errors.ts";
 import type { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
-import { USER } from "../state/state.ts";
+import { USER } from "../kit/names.ts";
 
 /** A profile that the user did not name, and why it was taken. */
 export interface FollowedProfile {

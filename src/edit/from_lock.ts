@@ -5,10 +5,10 @@ import { contentHash } from "../engine/load_sources.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
 import { addedKey, addedRef } from "../engine/source_refs.ts";
-import { DEFAULT_PROFILE } from "../kit/names.ts";
+import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import { isGitUrl, shorthandUrl, sourceId } from "../sources/location.ts";
 import { type Locked, lockPath, readLock } from "../state/project_lock.ts";
-import { type AddedSource, followsOwnKit, USER } from "../state/state.ts";
+import { type AddedSource, followsOwnKit } from "../state/state.ts";
 
 /** A lock's entry as a source of this machine. A lock comes with a clone, so it may name no folder outside the project. */
 function fromLock(machine: Machine, root: string, locked: Locked): AddedSource {

@@ -15,10 +15,10 @@ import {
 } from "../engine/installs.ts";
 import type { Machine } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
+import { BUILTIN, DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import type { Profile } from "../kit/profile.ts";
 import { vaultIn, vaultPath } from "../kit/vault.ts";
-import { type InstallRecord, recordedProfiles, type ScopeIntent, USER } from "../state/state.ts";
+import { type InstallRecord, recordedProfiles, type ScopeIntent } from "../state/state.ts";
 import { withRenames } from "./add/selection.ts";
 import { type InstallOptions, verifyInstall } from "./install_checks.ts";
 

@@ -2,8 +2,8 @@ import { type KitbagError, orElse } from "../base/errors.ts";
 import { absolutePath } from "../base/paths.ts";
 import type { Binding } from "../kit/folders.ts";
 import { kitFolder, profileNames } from "../kit/kit.ts";
-import { BUILTIN } from "../kit/names.ts";
-import { recordedProfiles, USER } from "../state/state.ts";
+import { BUILTIN, USER } from "../kit/names.ts";
+import { recordedProfiles } from "../state/state.ts";
 import { isForHere } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 

@@ -1,7 +1,6 @@
 // The commands that a remedy offers, spelled so that they can be pasted.
 import { shellQuote } from "../base/paths.ts";
-import { DEFAULT_PROFILE } from "../kit/names.ts";
-import { USER } from "../state/state.ts";
+import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import type { SourceRef } from "./source_refs.ts";
 
 /** Any `scope` but the user's is a project. */

@@ -6,9 +6,10 @@ import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { byText } from "../base/paths.ts";
 import { suggestion, unknownName } from "../base/words.ts";
 import { lineOfKey } from "../formats/yaml.ts";
+import { USER } from "../kit/names.ts";
 import type { Profile } from "../kit/profile.ts";
 import { holds } from "../sources/when.ts";
-import { type InstallRecord, type ScopeIntent, USER } from "../state/state.ts";
+import type { InstallRecord, ScopeIntent } from "../state/state.ts";
 import type { Machine } from "./machine.ts";
 
 export function installerIds({ installers }: Machine): string[] {

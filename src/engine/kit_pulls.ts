@@ -4,10 +4,10 @@ import { Exit, KitbagError, type Notice, orElseLater } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { tryLock } from "../base/lock.ts";
 import { projectKit } from "../base/paths.ts";
-import { BUILTIN } from "../kit/names.ts";
+import { BUILTIN, USER } from "../kit/names.ts";
 import { followsRemote, headStamp } from "../kit/repository.ts";
 import { Store } from "../sources/store.ts";
-import { followsOwnKit, recordedProfiles, USER } from "../state/state.ts";
+import { followsOwnKit, recordedProfiles } from "../state/state.ts";
 import { dueAfter } from "./fetcher.ts";
 import type { Machine } from "./machine.ts";
 // Most runs pull nothing.

@@ -14,9 +14,10 @@ import { defaultMode } from "../base/write.ts";
 import type { Change } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { loadProfile } from "../kit/kit.ts";
+import { USER } from "../kit/names.ts";
 import type { Profile } from "../kit/profile.ts";
 import { type Config, loadConfig } from "../state/config.ts";
-import { emptyIntent, followsOwnKit, loadState, type ScopeIntent, type State, USER } from "../state/state.ts";
+import { emptyIntent, followsOwnKit, loadState, type ScopeIntent, type State } from "../state/state.ts";
 
 export interface ScopeFlags {
   global?: boolean;

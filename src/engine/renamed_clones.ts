@@ -1,5 +1,5 @@
 import { cloneOf, markOf } from "../base/git_folder.ts";
-import { USER } from "../state/state.ts";
+import { USER } from "../kit/names.ts";
 import type { Machine } from "./machine.ts";
 
 /**

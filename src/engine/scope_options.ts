@@ -7,7 +7,7 @@ import { isChanging } from "../core/plan/claims.ts";
 import type { ScopeOptions } from "../core/plan/options.ts";
 import { Places } from "../core/plan/places.ts";
 import { receiptsIn } from "../core/receipts.ts";
-import { USER } from "../state/state.ts";
+import { USER } from "../kit/names.ts";
 import { folderFor, installRecords } from "./installs.ts";
 import { isNamed, nameableOf } from "./naming.ts";
 import type { ScopeRun } from "./request.ts";

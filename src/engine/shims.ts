@@ -7,7 +7,7 @@ import { isRecognised, type Report } from "../core/artifact.ts";
 import type { Draft } from "../core/draft.ts";
 import { planScope } from "../core/plan/mod.ts";
 import { readReceipts, type ScopeReceipts } from "../core/receipts.ts";
-import { USER } from "../state/state.ts";
+import { USER } from "../kit/names.ts";
 import type { Machine } from "./machine.ts";
 import type { Request } from "./request.ts";
 import { ScopeInstalls } from "./scope_installs.ts";

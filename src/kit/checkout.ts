@@ -1,5 +1,5 @@
 import { orElseLater } from "../base/errors.ts";
-import { git, type RunOptions } from "../base/git.ts";
+import { git, readBlobs, type RunOptions } from "../base/git.ts";
 
 /** The git work tree that carries a kit, which may be one of its folders. */
 export class Checkout {
@@ -21,6 +21,14 @@ export class Checkout {
 
   head(): Promise<string | undefined> {
     return this.ask("rev-parse", "-q", "--verify", "HEAD");
+  }
+
+  async has(commit: string): Promise<boolean> {
+    return await this.ask("cat-file", "-e", commit) !== undefined;
+  }
+
+  blobs(names: readonly string[]): Promise<(Uint8Array | undefined)[]> {
+    return readBlobs(names, { ...this.options, cwd: this.root });
   }
 
   async contains(commit: string, tip = "HEAD"): Promise<boolean> {

@@ -16,8 +16,7 @@ export interface Fault {
 
 /** `--checkout` overrules a command in `submodule.NAME.update`. */
 export const UPDATE_SUBMODULES = ["submodule", "update", "--init", "--recursive", "--checkout"];
-/** With reftable, a cherry-pick leaves only its message as a file. */
-const MERGE_STATES = ["MERGE_MSG", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+const MERGE_STATES = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
 /** A git command for a person to run, as a message shows it. */
 export function gitCommand(folder: string, ...args: string[]): string {
@@ -27,7 +26,10 @@ export function gitCommand(folder: string, ...args: string[]): string {
 /** A project's kit lies among the project's other work, so only a conflict in the kit itself counts. */
 function conflictIn(disk: Disk, { root, gitFolder }: WorkTree, path: string): Fault | undefined {
   const isProjects = isWithin(projectKit(root), path);
-  if (!isProjects && MERGE_STATES.some((name) => disk.typeOf(`${gitFolder}/${name}`))) {
+  const has = (name: string): boolean => disk.typeOf(`${gitFolder}/${name}`) !== undefined;
+  // With reftable, a cherry-pick leaves only its message as a file.
+  const isPicking = has("reftable") && has("MERGE_MSG") && !has("SQUASH_MSG");
+  if (!isProjects && (isPicking || MERGE_STATES.some(has))) {
     return { reason: "is in the middle of a git merge or rebase", remedy: "Finish or abort it." };
   }
   const unmerged = [...new Set(indexedPaths(disk, gitFolder).unmerged)].filter((each) =>

@@ -105,7 +105,8 @@ class Finder {
         read: () => readMarkdownItem(this.tree, this.plugin, kind, path, name),
       }];
     }
-    this.tree.skip(path, `a ${kind} is a Markdown file`);
+    // Codex keeps what it shows of a plugin in agents/openai.yaml.
+    if (!path.endsWith("/agents/openai.yaml")) this.tree.skip(path, `a ${kind} is a Markdown file`);
     return [];
   }
 

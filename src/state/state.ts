@@ -12,9 +12,6 @@ import { validate } from "../formats/validate.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 import { sourceEntryShape } from "../sources/entry.ts";
 
-/** The key of the user scope. A project's key is its root. */
-export const USER = "user";
-
 const map = <Value extends z.ZodMiniType>(value: Value) => z._default(z.record(z.string(), value), () => ({}));
 
 const installSchema = z.object({

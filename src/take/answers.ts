@@ -4,10 +4,9 @@ import { Machine, MachineDraft } from "../engine/machine.ts";
 import { withKey } from "../formats/yaml_edit.ts";
 import { type Doubt, doubtId } from "../gate/doubt.ts";
 import { type Consent, Gate } from "../gate/mod.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../kit/names.ts";
+import { BUILTIN, DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import { fingerprint, lintSettingsPath, recordedFingerprints } from "../kit/not_secrets.ts";
 import { withPathPlaceholder } from "../kit/placeholders.ts";
-import { USER } from "../state/state.ts";
 
 // The gate of a run, and the record of what the user said to its doubts.
 

@@ -20,10 +20,9 @@ import { folderFor, listedInstallers } from "../engine/installs.ts";
 import { Machine, MachineDraft } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
 import { profileNames } from "../kit/kit.ts";
-import { DEFAULT_PROFILE } from "../kit/names.ts";
+import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import { nativeOf, type Profile } from "../kit/profile.ts";
 import { slug } from "../sources/item.ts";
-import { USER } from "../state/state.ts";
 
 // The agents' folders that this machine has, whether or not kitbag has installed anything there.
 

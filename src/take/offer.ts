@@ -9,14 +9,7 @@ import type { Taken } from "../core/plan/options.ts";
 import { type Nameable, nameableOf } from "../engine/naming.ts";
 import type { Doubt } from "../gate/doubt.ts";
 import { KitWriter } from "./kit_writer.ts";
-
-/** One thing that this machine has otherwise than the kit, and than kitbag last wrote it. */
-export interface LocalChange extends Nameable {
-  action: "added" | "changed" | "removed";
-  slot: string;
-  /** Set when it cannot simply be taken, as when the kit has changed too. It says why, and how to settle that. */
-  conflict?: string;
-}
+import type { LocalChange } from "./local_change.ts";
 
 /** A place on this machine, as an artifact or a receipt names it. */
 export interface Place {
@@ -51,19 +44,6 @@ export interface Offer extends LocalChange {
   giveUp?(kit: KitWriter): void;
   /** For an edit that may spoil the kit: whether the artifacts, with it written, give what is here. */
   verify?(artifacts: readonly Artifact[]): boolean;
-}
-
-/** What a person calls a change. It is the same for every agent that has it. */
-export function changeLabel({ action, kind, name, detail, conflict }: LocalChange): string {
-  return `${action} ${kind} ${name}${detail ? ` ${detail}` : ""}${conflict ? " (conflict)" : ""}`;
-}
-
-export function changeLabels(changes: readonly LocalChange[]): string[] {
-  return [...new Set(changes.map(changeLabel))];
-}
-
-export function changeOf({ action, kind, name, detail, slot, path, conflict }: LocalChange): LocalChange {
-  return { action, kind, name, detail, slot, path, conflict };
 }
 
 /** Returns the `conflict` of something that both this machine and the kit have changed. */

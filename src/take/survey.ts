@@ -13,9 +13,9 @@ import type { Claim } from "../core/plan/claims.ts";
 import { MachineDraft } from "../engine/machine.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import { Gate } from "../gate/mod.ts";
+import { USER } from "../kit/names.ts";
 import type { Placeholders } from "../kit/placeholders.ts";
 import type { Profile } from "../kit/profile.ts";
-import { USER } from "../state/state.ts";
 import { findHomes, type Home, isCovered, profileOf } from "./homes.ts";
 import { walk } from "./walk.ts";
 

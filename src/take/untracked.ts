@@ -9,7 +9,7 @@ import { valueAt } from "../base/json.ts";
 import { abbreviateHome } from "../base/paths.ts";
 import type { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
-import { USER } from "../state/state.ts";
+import { USER } from "../kit/names.ts";
 import { findHomes } from "./homes.ts";
 
 export const TRACK_HINT = "`kitbag track` in a repository takes its memory and personal settings along.";

@@ -1,5 +1,5 @@
 import { membersOf } from "../agents/mcp_shapes.ts";
-import { type Context } from "../base/context.ts";
+import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { valueAt } from "../base/json.ts";
@@ -16,9 +16,9 @@ import type { Edit } from "../engine/request.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import type { SourceRef } from "../engine/source_refs.ts";
 import { parseData } from "../formats/data.ts";
+import { USER } from "../kit/names.ts";
 import { installedName } from "../sources/item.ts";
 import { sourceId } from "../sources/location.ts";
-import { USER } from "../state/state.ts";
 import { sharedFolder } from "./homes.ts";
 import { KitWriter } from "./kit_writer.ts";
 import type { Offer } from "./offer.ts";

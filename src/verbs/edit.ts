@@ -10,9 +10,9 @@ import { liveOrigins } from "../engine/live_origins.ts";
 import { Machine } from "../engine/machine.ts";
 import { settledName } from "../engine/naming.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
+import { USER } from "../kit/names.ts";
 import { mainFileOf, SKILL_FILE } from "../sources/skill.ts";
 import { SourceTree } from "../sources/tree.ts";
-import { USER } from "../state/state.ts";
 import { carryOut } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 

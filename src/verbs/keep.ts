@@ -8,7 +8,7 @@ import { union } from "../edit/add/selection.ts";
 import { Machine, MachineDraft } from "../engine/machine.ts";
 import { isNamed, type Nameable, nameableOf, settledName } from "../engine/naming.ts";
 import { compareScope } from "../engine/plan_scope.ts";
-import { USER } from "../state/state.ts";
+import { USER } from "../kit/names.ts";
 import { gateOf } from "../take/answers.ts";
 import { importContext } from "../take/homes.ts";
 import type { Offer } from "../take/offer.ts";

@@ -5,8 +5,7 @@ import { Disk } from "../base/disk.ts";
 import { columns, type Paint } from "../base/terminal.ts";
 import { unfollowedLockNotice } from "../edit/from_lock.ts";
 import { Machine } from "../engine/machine.ts";
-import { DEFAULT_PROFILE } from "../kit/names.ts";
-import { USER } from "../state/state.ts";
+import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { listing } from "./shared/listing.ts";
 

@@ -8,8 +8,8 @@ import { fetchTimeoutMs } from "../engine/fetcher.ts";
 import { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
 import type { SourceRef } from "../engine/source_refs.ts";
+import { USER } from "../kit/names.ts";
 import { remoteRefs } from "../sources/fetch/git.ts";
-import { USER } from "../state/state.ts";
 import type { Call, Result } from "./shared/call.ts";
 
 interface Newer {

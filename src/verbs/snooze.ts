@@ -1,11 +1,12 @@
 import { Disk } from "../base/disk.ts";
+import { DAY_MS } from "../base/duration.ts";
 import { workTreeOf } from "../base/git_folder.ts";
 import { unknownName } from "../base/words.ts";
 import { CHECKS } from "../runtime/checks/registry.ts";
 import { FOREVER, Snoozes } from "../runtime/checks/snoozes.ts";
 import type { Call, Result } from "./shared/call.ts";
 
-const WEEK_MS = 7 * 86_400_000;
+const WEEK_MS = 7 * DAY_MS;
 
 export async function run({ context, flags, args: [check = ""] }: Call): Promise<Result> {
   if (!Object.hasOwn(CHECKS, check)) throw unknownName("check", check, Object.keys(CHECKS));

@@ -6,8 +6,8 @@ import { freeSlot } from "../edit/install.ts";
 import { installerNamed, installRecords, namedInstalls } from "../engine/installs.ts";
 import type { Machine, ScopeFlags } from "../engine/machine.ts";
 import type { Edit } from "../engine/request.ts";
-import { DEFAULT_PROFILE } from "../kit/names.ts";
-import { emptyIntent, followsOwnKit, type ScopeIntent, USER } from "../state/state.ts";
+import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
+import { emptyIntent, followsOwnKit, type ScopeIntent } from "../state/state.ts";
 import { carryOut, carryOutIfAgreed } from "./shared/ask.ts";
 import type { Call, Result } from "./shared/call.ts";
 

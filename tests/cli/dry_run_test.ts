@@ -19,6 +19,7 @@ const DRY_RUNS = [
   "import",
   "push",
   "keep tea",
+  "track shop",
   "edit tea",
   "new rule extra --kit ~/kit",
   "lint ~/kit",
@@ -61,6 +62,8 @@ for (const state of ["empty", "outdated"]) {
     for (const line of [...DRY_RUNS.map((each) => `${each} --dry-run`), ...READERS]) {
       // Some have nothing to work on, and say so. None may fail for the way that it was called.
       assert.doesNotMatch((await home.run(line, { code: "any" })).text, /internal error|unknown (flag|verb)/, line);
+      // `status` may remember its result.
+      if (line.startsWith("status")) before.cache = everything().cache;
       assert.deepEqual(everything(), before, line);
     }
   });

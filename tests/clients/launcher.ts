@@ -53,6 +53,9 @@ export function launcherTests(id) {
     const dropped = { "DROPPED-SKILL": 0, "DROPPED-COMMAND": 0 };
     assertSent(first, { "LEAN-TEXT": 1, "KEPT-SKILL": 1, ...dropped, "OWN-TEXT": id === "codex" ? 1 : 0 });
     assert.deepEqual([home.read("docs.ran"), home.exists("db.ran")], ["docs-token\n", false]);
+    const resumed = await send(["work", ...AGAIN[id]]);
+    assert.equal(resumed.body.model, MODELS[id]);
+    assertSent(resumed, { "say hi": 1, "LEAN-TEXT": 1, ...dropped });
     assertSent(await send(["work", "--mode", "next", ...AGAIN[id]]), { "say hi": 1, "NEXT-TEXT": 1, ...dropped });
     assertSent(await send(["work", ...ASK[id]]), { "KEPT-SKILL": 1, "DROPPED-SKILL": 1, "LEAN-TEXT": 0 });
     assert.ok(home.exists("db.ran"));
@@ -70,13 +73,13 @@ export function launcherTests(id) {
 
   if (id === "claude") {
     test(
-      "a conversation is found by its id, forked to another account, and resumed without its mode",
+      "a conversation is found by its id, forked to another account, and resumed in its mode",
       async (home, _mock, send) => {
         await send(["work", "--mode", "lean", ...ASK.claude]);
         const [project] = home.list(".claude-work/projects");
         const file = home.list(`.claude-work/projects/${project}`).find((name) => name.endsWith(".jsonl"));
         const resumed = await send(["--resume", file.replace(".jsonl", ""), "-p", "second"]);
-        assertSent(resumed, { "say hi": 1, "LEAN-TEXT": 0 });
+        assertSent(resumed, { "say hi": 1, "LEAN-TEXT": 1 });
         const original = home.read(`.claude-work/projects/${project}/${file}`);
         const fork = await send(["home", "--from", "work", ...AGAIN.claude]);
         assertSent(fork, { "say hi": 1 });

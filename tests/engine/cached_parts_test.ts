@@ -29,6 +29,8 @@ const EDITS = {
   "a copy loses a file": drop(`${COPY}/references/a.md`),
   "a copy gains a file": put(".claude/skills/tea/references/own.md", (n) => `Own ${n}.\n`),
   "a copy goes": drop(COPY),
+  "a new setting": put(".claude/settings.json", (n) => `{ "cleanupPeriodDays": ${n + 1} }`),
+  "a new skill of the user's": put(".claude/skills/cup/SKILL.md", (n) => skill("cup", `Holds ${n}.`)),
 };
 
 /** A clock that runs ahead, so that every file counts as old enough to be remembered. */
@@ -49,9 +51,11 @@ for (const seed of [1, 2]) {
       const args = preloadedArgs([home.path("later.js")], [...words, "--json"]);
       return JSON.parse((await home.exec(Deno.execPath(), args)).out);
     };
-    const look = () => Promise.all([run("sync", "-n"), run("diff")]);
+    const look = () => Promise.all([run("sync", "-n"), run("diff"), run("status")]);
     await run("install", "--kit", "kit");
     await run("sync");
+    await run("status");
+    assert.ok(home.list(CACHE).some((name) => name.startsWith("status-")), "status is remembered");
     assert.ok(home.list(CACHE).some((name) => /"tree"/.test(home.read(`${CACHE}/${name}`))), "parts are remembered");
 
     const names = Object.keys(EDITS);
@@ -62,11 +66,13 @@ for (const seed of [1, 2]) {
       const cached = await look();
       Deno.renameSync(home.path(CACHE), home.path("aside"));
       assert.deepEqual(cached, await look(), name);
+      drop(CACHE)(home);
       Deno.renameSync(home.path("aside"), home.path(CACHE));
       assert.deepEqual((await run("sync")).changes, cached[0].changes, name);
       // A refusal would hide every later edit.
       if (name === "a hidden character") EDITS["it is mended"](home, step);
       await run("sync");
+      await run("status");
     }
   });
 }

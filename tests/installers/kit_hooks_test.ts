@@ -19,7 +19,11 @@ test("a kit's hooks run from a copy, in a folder with spaces, beside the user's 
   home.env.CODEX_HOME = home.path("it's mine");
   const { text } = await home.run("install claude codex gemini --kit kit");
   for (
-    const said of [/lacks the event Notification and the type prompt/g, /Gemini.* cannot run hooks/g, /approve it/g]
+    const said of [
+      /lacks the event Notification and the type prompt/g,
+      /Gemini.* is not known to run hooks/g,
+      /approve it/g,
+    ]
   ) {
     assert.equal(text.match(said)?.length, 1, text);
   }
@@ -29,7 +33,7 @@ test("a kit's hooks run from a copy, in a folder with spaces, beside the user's 
       home.json("it's mine/hooks.json").hooks.Stop.flatMap((group) => group.hooks)
         .map(async ({ command }) => (await home.exec("sh", ["-c", command])).text.trim()),
     );
-  assert.doesNotMatch((await home.run("sync")).text, /lacks|cannot run|approve/);
+  assert.doesNotMatch((await home.run("sync")).text, /lacks|not known|approve/);
   home.write({ "kit/bin/say": script("two") });
   await home.run("hook session-start --agent claude", { stdin: "{}" });
   assert.deepEqual(await printed(), ["mine", ...FORMS.map(() => "one note")]);

@@ -178,14 +178,18 @@ test("descriptions are shortened only over budget, longest first, and the budget
   }
   home.write({ "kit/skills/ocha/SKILL.md": skill("ocha", `お茶を淹れます。${"詳しい説明が続きます。".repeat(30)}`) });
   for (let n = 0; n < 5; n++) home.write({ [`.codex/skills/own${n}/SKILL.md`]: skill(`own${n}`, "x".repeat(300)) });
+  // Codex lists only names, unless this setting says otherwise.
+  assert.doesNotMatch((await home.run("install codex --kit kit")).out, /shortened/);
+  const described = "[features]\nomit_skill_descriptions = false\n";
+  home.write({ ".codex/config.toml": described });
   assert.match(
-    (await home.run("install codex --kit kit")).out,
+    (await home.run("sync")).out,
     /: 2\d{4} of 21760 bytes, with 5 not ours; shortened 1 /,
   );
   assert.equal(frontmatter(home, "ocha").description, "お茶を淹れます。");
   assert.equal(frontmatter(home, "s7").description, description(40));
 
-  home.write({ ".codex/config.toml": "model_context_window = 200000\n" });
+  home.write({ ".codex/config.toml": `model_context_window = 200000\n${described}` });
   assert.match((await home.run("sync")).out, /15\d{3} of 16000 bytes/);
   assert.equal(frontmatter(home, "s7").description, 'Brews tea. Triggers: "put the kettle on".');
   assert.equal(frontmatter(home, "s9").description, description(19));

@@ -116,7 +116,7 @@ test("the environment's folder and a conversation each name their profile", asyn
   const file = `.claude-work/projects/${home.dir.replace(/[^a-z\d]/gi, "-")}/${ID}.jsonl`;
   home.write({ [file]: "{}\n" });
   const resumed = await launch(home, `--resume ${ID}`);
-  assert.deepEqual([resumed.env.CLAUDE_PROFILE, resumed.flag("--system-prompt-snapshot")], ["work", "off"]);
+  assert.deepEqual([resumed.env.CLAUDE_PROFILE, resumed.flag("--system-prompt-snapshot")], ["work", undefined]);
   for (const line of ["home --continue --from work", `home -r ${ID} --from work`]) {
     const { args, err } = await launch(home, line);
     assert.deepEqual(args.slice(-3), ["--resume", home.path(file), "--fork-session"]);

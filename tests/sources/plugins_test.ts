@@ -21,7 +21,7 @@ test("what a plugin has and a copy lacks is named, and its hooks come only when 
     assert.match(out, /left out: the hooks of tea \(SessionStart\)\. --hooks/);
     assert.match(
       out,
-      /language servers of tea[^]*"extraKnownMarketplaces":\{"shop".*"enabledPlugins":\{"tea@shop":true/,
+      /language servers of tea.* --plugin tea --whole /,
     );
   }
   assert.ok(!home.exists(".claude/settings.json"));

@@ -48,7 +48,10 @@ test("an update leads with what is new in its powers, and prose has none", async
   ]);
   await home.run("update");
   await publish(home, "acme/tea", { "skills/pdf/up.sh": "echo down\n" });
-  assert.match((await home.run("update")).out, /^1 new power\n +script +up\.sh has changed/);
+  assert.match(
+    (await home.run("update")).out,
+    /^Update of .*\n +changed +skill pdf +1 new power\n1 new power\n +script +up\.sh has changed/,
+  );
 });
 
 test("under review, nothing of an update lands without a yes, and the hook says that one waits", async (home) => {

@@ -175,3 +175,16 @@ test("skills outside skills/ are installed or named, and a source with its own s
   assert.match(await add("stack", stack, 3), /works only after its own \.\/setup/);
   assert.deepEqual(home.list(".claude/skills"), ["boats"]);
 });
+
+test("a whole plugin's skills are put where its agent looks for them", async (home) => {
+  await home.commit("top", { "brew/SKILL.md": skill("brew"), "commands/go.md": "Read brew/SKILL.md.\n" });
+  await home.commit("deep", { "skills/.curated/pour/SKILL.md": skill("pour") });
+  for (const name of ["top", "deep"]) await home.run(`add file://${home.path(name)} --whole -a claude`);
+  const has = (path) => home.exists(`.claude/kitbag-marketplace/${path}/SKILL.md`);
+  assert.deepEqual(["top/skills/brew", "top/brew", "deep/skills/pour", "deep/skills/.curated/pour"].map(has), [
+    true,
+    true,
+    true,
+    false,
+  ]);
+});

@@ -74,7 +74,8 @@ test("past its limit dsh drops the user's file whole", async (home) => {
 test("the figure by which an install warns of Codex's skill list is shown too", async (home) => {
   home.write(manySkills(24, 1000), ".agents/skills");
   home.write({ "team/skills/tea/SKILL.md": skill("tea") });
+  home.write({ ".codex/config.toml": "[features]\nomit_skill_descriptions = false\n" });
   const [, warned] = /skill list: (\d+) of/.exec((await home.run("add ./team -a codex")).out);
-  const { limits: [sent, described] } = await budget(home, "codex");
-  assert.deepEqual([sent.used < sent.limit, described.used], [true, Number(warned)]);
+  const { limits: [sent] } = await budget(home, "codex");
+  assert.deepEqual([sent.used > sent.limit, sent.used], [true, Number(warned)]);
 });

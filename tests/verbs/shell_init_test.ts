@@ -42,8 +42,6 @@ for (const shell of ["bash", "zsh", "fish"]) {
       ["claude", "runner -y @anthropic-ai/claude-code@2 -c", "runner", [
         "-y",
         "@anthropic-ai/claude-code@2",
-        "--system-prompt-snapshot",
-        "off",
         "-c",
       ]],
       ["claude", "command claude --verbose", undefined, ["--verbose"]],

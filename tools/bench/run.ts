@@ -1,8 +1,10 @@
-// `deno task bench [usual] [10x] [100x] [runtime]`. It needs Linux, npm, micromamba, GNU time and unshare.
+// `deno task bench [real] [usual] [10x] [100x] [runtime]`. It needs Linux, npm, micromamba, GNU time and unshare.
+import { dailyRows } from "./daily.ts";
 import { growthRows, type Row, runtimeRows, syncRows } from "./races.ts";
 import { installTools, remove, toolPath, TOOLS } from "./tools.ts";
 
 const RACES: Record<string, (work: string) => Promise<Row[]>> = {
+  "real": dailyRows,
   "usual": (work) => syncRows(work, 1),
   "10x": (work) => syncRows(work, 10),
   "100x": growthRows,

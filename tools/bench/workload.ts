@@ -66,3 +66,40 @@ export function addRuntime(kit: string): void {
     `${PROFILE.replace("codex", "codex, statusline")}hooks: [session-start, guard]\n`,
   );
 }
+
+function each(count: number, make: (index: number) => [string, string][]): [string, string][] {
+  return Array.from({ length: count }, (_, index) => make(index)).flat();
+}
+
+/** Returns Claude's settings: 190 entries, nearly all of them permissions, as Claude saves them. */
+function realSettings(): string {
+  const permissions = (tool: string, count: number): string[] =>
+    Array.from({ length: count }, (_, index) => `${tool}(tool${index} run:*)`);
+  const hook = (index: number): object[] => [{ hooks: [{ type: "command", command: `~/.claude/hooks/h${index}.sh` }] }];
+  const settings = {
+    cleanupPeriodDays: 30,
+    env: Object.fromEntries(each(6, (index) => [[`FEATURE_${index}`, "1"]])),
+    permissions: { allow: permissions("Bash", 150), deny: permissions("Read", 30) },
+    hooks: { PreToolUse: hook(0), PostToolUse: hook(1), Stop: hook(2) },
+  };
+  return `${JSON.stringify(settings, null, 2)}\n`;
+}
+
+/** Writes a made-up home in the shape of a real one: 70 files, and 200 entries of settings. */
+export function writeRealHome(home: string): void {
+  const described = (name: string): string =>
+    `---\nname: ${name}\ndescription: Does ${name}.\n---\n${prose(name, 2000)}`;
+  const server = (index: number): string => `[mcp_servers.m${index}]\ncommand = "serve"\nargs = ["m${index}"]\n`;
+  const files: [string, string][] = [
+    [".claude/CLAUDE.md", prose("Claude", 3000)],
+    [".claude/settings.json", realSettings()],
+    [".codex/AGENTS.md", prose("Codex", 3000)],
+    [".codex/config.toml", `approval_policy = "on-request"\n\n${[...Array(9).keys()].map(server).join("\n")}`],
+    ...skillFiles(10 / USUAL.skills).map(([name, text]): [string, string] => [`.claude/skills/${name}`, text]),
+    ...each(6, (index) => [[`.claude/rules/r${index}.md`, prose(`rule ${index}`, 800)]]),
+    ...each(11, (index) => [[`.claude/agents/a${index}.md`, described(`a${index}`)]]),
+    ...each(6, (index) => [[`.claude/commands/c${index}.md`, prose(`command ${index}`, 1000)]]),
+    ...each(3, (index) => [[`.claude/hooks/h${index}.sh`, `#!/bin/sh\necho hook ${index}\n`]]),
+  ];
+  for (const [name, text] of files) write(`${home}/${name}`, text, name.endsWith(".sh") ? 0o755 : 0o644);
+}

@@ -1,5 +1,4 @@
 // Shapes that several agents share.
-import { spawnSync } from "node:child_process";
 import type { McpPlace, RulePlace } from "../agent.ts";
 
 export const CHECKED_ON = "2026-12-25";
@@ -45,6 +44,7 @@ export function firstOf(files: readonly string[], preferred: string): RulePlace[
 
 /** JavaScript that runs the hook and gives its output. The client's own runtime runs it, so it imports only Node's. */
 export const RUN_HOOK = `// Written by kitbag.
+import { spawnSync } from "node:child_process";
 
 function runHook(source, cwd) {
   const input = JSON.stringify({ source, cwd });

@@ -114,7 +114,7 @@ export class Whereabouts {
         path
       ),
     );
-    const links = [...draft.disk.seen].filter(([path, status]) => status?.type === "link" && !ours.has(path));
+    const links = [...draft.disk.look.seen].filter(([path, status]) => status?.type === "link" && !ours.has(path));
     for (const from of left) {
       for (const [path] of links) {
         const target = orElse(() => draft.disk.real(path)) ?? path;

@@ -19,6 +19,7 @@ import { agreementAt } from "./agreement.ts";
 import { type Claim, claimsInTheWay, claimsOf, distinctReceipts, isOwnOrigin } from "./claims.ts";
 import { type Difference, sameVersion, UNKNOWN } from "./compare.ts";
 import { folderTarget } from "./folder.ts";
+import { ItemRun } from "./item_run.ts";
 import { editId, keptNotice } from "./kept.ts";
 import type { ScopeOptions, ScopeReport, Taken } from "./options.ts";
 import { partTarget } from "./part.ts";
@@ -58,6 +59,7 @@ class ScopePlanner {
   readonly #conflicts: { path: string; claim: Claim }[] = [];
   readonly #removed = new Set<string>();
   readonly #emptied = new Set<string>();
+  readonly #itemRun = new ItemRun();
   #grants?: Set<Receipt["grants"]>;
 
   /** The paths whose links must be replaced before what lies there is taken over. */
@@ -119,6 +121,7 @@ class ScopePlanner {
 
   #settleAll(claims: readonly Claim[]): void {
     for (const claim of claims) {
+      this.#itemRun.endBefore(claim);
       const fault = this.faults.get(claim.id);
       const receipt = fault ? this.#passOver(claim, fault) : orElse(() => this.#settle(claim), (error) => {
         if (error.exit !== Exit.badTarget || (this.options.needs?.(claim) ?? true)) throw error;
@@ -129,6 +132,7 @@ class ScopePlanner {
       const isReleased = !claim.artifact && !receipt && !this.#removed.has(claim.id);
       if (!isReleased) this.report.claims.push(claim);
     }
+    this.#itemRun.endBefore();
   }
 
   #passOver({ artifact, receipt, path }: Claim, fault: KitbagError): Receipt | undefined {
@@ -164,6 +168,7 @@ class ScopePlanner {
     return {
       draft: this.draft,
       recorded: this.#recorded,
+      itemRun: this.#itemRun,
       force: isForced(undefined),
       shared: root !== undefined,
       keepsLocal: this.#keepsLocal(claim),

@@ -1,13 +1,39 @@
-import { isRecognised, type Part, type PartArtifact } from "../artifact.ts";
-import { openForParts, partContent, partDigest, partName, readPart, revertPart, writePart } from "../parts.ts";
-import { decodeLossily, encode } from "../../base/text.ts";
 import { inTheWay } from "../../base/disk.ts";
 import { Exit, inFile, KitbagError } from "../../base/errors.ts";
 import { dirname } from "../../base/path.ts";
+import { decodeLossily, encode } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { LayoutNotes } from "../../formats/editor.ts";
+import { appendStrings, removeStrings } from "../../formats/json/mod.ts";
+import { isRecognised, type Part, type PartArtifact } from "../artifact.ts";
+import {
+  openForParts,
+  partContent,
+  partDigest,
+  partName,
+  readPart,
+  revertPart,
+  shownEntry,
+  writePart,
+} from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
+import { isStringItem, type StringItem } from "./item_run.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
+
+function editItems(
+  { draft, recorded, put }: Workspace,
+  path: string,
+  items: StringItem[],
+  change: typeof appendStrings,
+): void {
+  if (!items[0]) return;
+  const node = draft.read(path);
+  const memo = recorded.files[path]?.memo;
+  if (node?.type !== "file" || !memo) throw new Error(`the run's first item is not in ${path}`);
+  const { text, bytesOf } = openForParts(node.bytes, path, items);
+  const edited = change(text, items[0].key, items.map(({ item }) => item.equals), memo);
+  put(path, { ...node, bytes: bytesOf(edited) }, { durable: true, parts: items, memo });
+}
 
 /** A block, a document or an entry, in a file that stays the user's. `path` is the file's real path. */
 export function partTarget(
@@ -44,7 +70,7 @@ export function partTarget(
     const after = edited === "" && (file.made || receipt?.inherited || part.kind === "document")
       ? null
       : { type: "file" as const, bytes: bytesOf(edited), mode };
-    space.put(path, after, { durable: true, parts: [part], memo: { ...file.memo } });
+    space.put(path, after, { durable: true, parts: [part], memo: file.memo });
     return { diff: { before: found?.shown() ?? "", after: readPart(edited, part)?.shown() ?? "" } };
   }
 
@@ -85,13 +111,30 @@ export function partTarget(
     },
     write() {
       if (recognised && found && !receipt) draft.keep(path);
-      return artifact ? edit((memo) => writePart(text, artifact, memo)) : {};
+      if (!artifact) return {};
+      const isNewItem = !found && isStringItem(part) && value === part.item.equals;
+      if (isNewItem && space.itemRun.add(part)) {
+        return { diff: { before: "", after: shownEntry(part, part.item.equals) } };
+      }
+      const effect = edit((memo) => writePart(text, artifact, memo));
+      if (isNewItem) space.itemRun.start(path, part, (items) => editItems(space, path, items, appendStrings));
+      return effect;
     },
     revert(replaced) {
       if (receipt?.takenOn && part.kind === "document") draft.keep(path);
       const raw = typeof replaced === "string" ? replaced : undefined;
+      const isOldItem = found && raw === undefined && isStringItem(part);
+      if (isOldItem && space.itemRun.add(part)) return { diff: { before: found.shown(), after: "" } };
       // Even when the part is gone, the containers that we made for it may be left.
-      return node ? edit((memo) => revertPart(text, part, raw, memo)) : {};
+      const effect = node ? edit((memo) => revertPart(text, part, raw, memo)) : {};
+      if (isOldItem) {
+        space.itemRun.start(path, part, ([last = part, ...others]) => {
+          editItems(space, path, others, removeStrings);
+          // One goes the usual way, which also removes what is left empty.
+          partTarget(space, path, last, undefined, receipt).revert(undefined);
+        });
+      }
+      return effect;
     },
   };
 }

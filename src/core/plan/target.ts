@@ -3,6 +3,7 @@ import type { Change } from "../artifact.ts";
 import type { Draft, Handling, SavedNode } from "../draft.ts";
 import type { Receipt, ScopeReceipts } from "../receipts.ts";
 import type { Difference, Versions } from "./compare.ts";
+import type { ItemRun } from "./item_run.ts";
 import type { Taken } from "./options.ts";
 import type { Present } from "./verdict.ts";
 
@@ -10,6 +11,7 @@ import type { Present } from "./verdict.ts";
 export interface Workspace {
   draft: Draft;
   recorded: ScopeReceipts;
+  itemRun: ItemRun;
   force: boolean;
   /** A project, whose files git checks out. */
   shared: boolean;

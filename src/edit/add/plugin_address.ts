@@ -8,8 +8,8 @@ import { absolutePath } from "../../base/paths.ts";
 import { folderFor } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
 import { ResolvedScope } from "../../engine/resolve.ts";
+import { USER } from "../../kit/names.ts";
 import { remoteOf } from "../../sources/plugins.ts";
-import { USER } from "../../state/state.ts";
 import type { Address } from "./address.ts";
 
 /** Claude knows this one without a setting. */

@@ -5,10 +5,10 @@ import { LITTER } from "../../base/litter.ts";
 import { absolutePath } from "../../base/paths.ts";
 import type { Change } from "../../core/artifact.ts";
 import type { MachineDraft } from "../../engine/machine.ts";
-import { BUILTIN } from "../../kit/names.ts";
+import { BUILTIN, USER } from "../../kit/names.ts";
 import { CONTENT_FOLDERS } from "../../sources/kinds.ts";
 import { SourceTree } from "../../sources/tree.ts";
-import { recordedProfiles, USER } from "../../state/state.ts";
+import { recordedProfiles } from "../../state/state.ts";
 
 const SCHEMA_FILE = "schemas/profile.schema.json";
 /** Makes editors complete and check a manifest. */

@@ -43,7 +43,8 @@ async function knownTips(checkout: Checkout, name: string): Promise<string[]> {
 
 /** Nothing unless HEAD holds a commit that the remote has dropped. It only reads. */
 export async function findRewrite(checkout: Checkout, { name, tip }: Upstream): Promise<Rewrite | undefined> {
-  if (!await checkout.head()) return undefined;
+  const head = await checkout.head();
+  if (!head || head === tip) return undefined;
   const onlyHere = await checkout.lines("rev-list", "--topo-order", "HEAD", "--not", tip, "--");
   if (onlyHere.length === 0) return undefined;
   const tips = await knownTips(checkout, name);
@@ -52,10 +53,14 @@ export async function findRewrite(checkout: Checkout, { name, tip }: Upstream): 
   return dropped.length === 0 ? undefined : { name, tip, dropped, formerTips: tips.filter((each) => gone.has(each)) };
 }
 
-/** Notes where the remote's branch was last seen. Call it before a fetch moves that, and once HEAD has taken it. */
-export async function noteRemoteTip(checkout: Checkout, name: string): Promise<void> {
+/**
+ * Notes where the remote's branch was last seen, and returns that commit. Call it before a fetch moves that, and once
+ * HEAD has taken it.
+ */
+export async function noteRemoteTip(checkout: Checkout, name: string): Promise<string | undefined> {
   const tip = await checkout.ask("rev-parse", "-q", "--verify", `refs/remotes/${name}`);
   if (tip && !await findRewrite(checkout, { name, tip })) await checkout.git(["update-ref", seenRef(name), tip]);
+  return tip;
 }
 
 /** The lines that these commits add to any file. */

@@ -42,7 +42,22 @@ export function walk(text: string, root: Container, path: readonly string[]): Pl
 export function locate(text: string, root: Container, { key, item }: EntryAddress): Place | undefined {
   const member = walk(text, root, key)[key.length - 1];
   if (!member || !item) return member;
-  return candidates(text, expectKind(text, member.child.node, "list", key), item).find(matcherOf(text, item));
+  const list = expectKind(text, member.child.node, "list", key);
+  if (!("equals" in item) || typeof item.equals !== "string") {
+    return candidates(text, list, item).find(matcherOf(text, item));
+  }
+  const child = stringsIn(text, list).get(item.equals);
+  return child && { parent: list, child };
+}
+
+const indexes = new WeakMap<Container, Map<string, Child>>();
+
+/** Returns the first item with each string. Lists of permissions are long, and every item is looked up. */
+function stringsIn(text: string, list: Container): Map<string, Child> {
+  return indexes.getOrInsertComputed(list, () => {
+    const strings = list.children.filter(({ node }) => text[node.start] === '"');
+    return new Map(strings.reverse().map((child) => [JSON.parse(text.slice(child.node.start, child.node.end)), child]));
+  });
 }
 
 function candidates(text: string, list: Container, item: ListItem): Place[] {
@@ -57,14 +72,6 @@ function candidates(text: string, list: Container, item: ListItem): Place[] {
 }
 
 function matcherOf(text: string, item: ListItem): (place: Place) => boolean {
-  if ("equals" in item && typeof item.equals === "string") {
-    // Lists of permissions are long. A string has one spelling without escapes, so most items need no parsing.
-    const plain = `"${item.equals}"`;
-    return ({ child: { node } }) => {
-      const spelling = text.slice(node.start, node.end);
-      return spelling.includes("\\") ? valueOf(text, node) === item.equals : spelling === plain;
-    };
-  }
   if ("equals" in item) return ({ child }) => sameJson(valueOf(text, child.node), item.equals);
   const pattern = new RegExp(item.matches);
   // Compact text, so that neither the file's layout nor its choice of escapes decides.

@@ -20,6 +20,45 @@ export function parseJsonText(text: string, format: JsonFormat): Json {
   return root ? valueOf(text, root) : {};
 }
 
+function listAt(text: string, key: readonly string[]): { root: Container; list: Container } {
+  const root = parseTree(text, "jsonc");
+  const node = root?.kind === "object" ? locate(text, root, { key })?.child.node : undefined;
+  if (root?.kind !== "object" || node?.kind !== "list") throw new Error(`${key.join(".")} is no list`);
+  return { root, list: node };
+}
+
+/** Removes strings from a list that keeps an item. It gives the same as removing each, and parses the text once. */
+export function removeStrings(
+  text: string,
+  key: readonly string[],
+  items: readonly string[],
+  layout: LayoutNotes,
+): string {
+  const { root, list } = listAt(text, key);
+  for (const equals of items) delete layout[noteKey("added", { key, item: { equals } })];
+  // From the end, so that the offsets of the rest hold.
+  return items.flatMap((equals) => locate(text, root, { key, item: { equals } })?.child ?? [])
+    .sort((a, b) => b.start - a.start).reduce((rest, child) => removeChild(rest, list, child), text);
+}
+
+/** Adds strings to a list that has an item already. It gives the same as writing each, and parses the text once. */
+export function appendStrings(
+  text: string,
+  key: readonly string[],
+  items: readonly string[],
+  layout: LayoutNotes,
+): string {
+  const { root, list } = listAt(text, key);
+  for (const equals of items) layout[noteKey("added", { key, item: { equals } })] = null;
+  return appendChild(
+    text,
+    list,
+    styleOf(text, root),
+    ({ space, eol }, indent) =>
+      items.map((item) => JSON.stringify(item)).join(`,${indent === undefined ? space : eol + indent}`),
+  );
+}
+
 class JsonEditor implements EntryEditor {
   constructor(private readonly format: JsonFormat) {}
 

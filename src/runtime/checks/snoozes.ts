@@ -1,5 +1,6 @@
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
+import { DAY_MS } from "../../base/duration.ts";
 import { KitbagError, orElse } from "../../base/errors.ts";
 import type { WorkTree } from "../../base/git_folder.ts";
 import { isObject, type Json, type JsonObject, withValueAt } from "../../base/json.ts";
@@ -10,7 +11,6 @@ import { parseStored, storedText } from "../../core/stored/mod.ts";
 import { attempt } from "../entry.ts";
 
 export const FOREVER = "forever";
-const DAY_MS = 86_400_000;
 const EXCLUDED = "/.kitbag/";
 const IN_PROJECT = ".kitbag/snooze.json";
 const GIT_PATIENCE_MS = 1000;

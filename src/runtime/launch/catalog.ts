@@ -9,11 +9,11 @@ import { installRecords, recordedProfile } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
 import { kitFolder, manifestFiles, profileNames } from "../../kit/kit.ts";
 import { modeNames } from "../../kit/mode.ts";
-import { BUILTIN, DEFAULT_PROFILE } from "../../kit/names.ts";
+import { BUILTIN, DEFAULT_PROFILE, USER } from "../../kit/names.ts";
 import { loadPresets, type Preset } from "../../kit/presets.ts";
 import type { Profile } from "../../kit/profile.ts";
 import { requireUsable } from "../../sources/tree.ts";
-import { type InstallRecord, recordedProfiles, USER } from "../../state/state.ts";
+import { type InstallRecord, recordedProfiles } from "../../state/state.ts";
 import type { Client, Launchable, Survey } from "./client.ts";
 
 /** The profiles and presets of this machine. A manifest is read on use, so a broken one stops only its own profile. */

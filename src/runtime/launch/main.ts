@@ -88,7 +88,7 @@ async function recallOrChoose(
   const choice = await choose(catalog, options, canAsk(context, client, options), onProfile);
   if (choice.isPassing || options.dryRun) return choice;
   for (const bound of [undefined, ...choice.survey.bindings.length > 0 ? [choice.bound ?? ""] : []]) {
-    choiceCache(context, client, options, bound).remember(choice, catalog.disk);
+    choiceCache(context, client, options, bound).remember(choice, catalog.disk.look);
   }
   return choice;
 }

@@ -2,6 +2,7 @@
 // only files that git says this machine made, and names only in quotes.
 import type { Context } from "../../base/context.ts";
 import type { Disk } from "../../base/disk.ts";
+import { DAY_MS } from "../../base/duration.ts";
 import { git } from "../../base/git.ts";
 import { byteLength, toLf, withoutBom } from "../../base/text.ts";
 
@@ -10,7 +11,7 @@ const BRANCH_LENGTH = 80;
 const TRIMMED = "[trimmed]";
 const PLANS = "docs/plans";
 const STATE_FILE = `${PLANS}/.kitbag-state.md`;
-const FRESH_MS = 7 * 86_400_000;
+const FRESH_MS = 7 * DAY_MS;
 const GIT_PATIENCE_MS = 1000;
 
 /** A name as data: quoted, and with nothing in it that cannot be seen. */

@@ -21,7 +21,7 @@ export async function syncAndBrief(
   // Whatever keeps the fetch from starting keeps the sync from working too, and is reported there.
   if (syncs) await import("./background_fetch.ts").then(({ fetchDetached }) => fetchDetached(context)).catch(() => {});
   const { briefing, news, cacheableDisk } = await (await import("./brief.ts")).brief(context, syncs);
-  if (cacheableDisk && !dryRun) cache.remember(briefing, cacheableDisk);
+  if (cacheableDisk && !dryRun) cache.remember(briefing, cacheableDisk.look);
   return {
     briefing,
     news: caller && !dryRun ? (await import("./duplicate_hooks.ts")).relayed(context, caller, news) : news,

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../base/duration.ts";
 import { PROFILE_COLORS, type Segment } from "../../kit/statusline_segments.ts";
 import type { Status } from "./status.ts";
 
@@ -18,7 +19,6 @@ type Glyphs = typeof UNICODE;
 const [RED, GREEN, YELLOW] = ["31", "32", "33"];
 /** In percent. */
 const [FILLING, NEARLY_SPENT] = [60, 80];
-const DAY_MS = 86_400_000;
 
 const BAR_CELLS = 5;
 /** The client keeps two columns free on each side. */

@@ -6,10 +6,9 @@ import { installerIds } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
 import { kitFolder, profileNames } from "../../kit/kit.ts";
 import { modeNames } from "../../kit/mode.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
+import { DEFAULT_PROFILE, USER } from "../../kit/names.ts";
 import { Catalog } from "../../runtime/launch/catalog.ts";
 import type { Client } from "../../runtime/launch/client.ts";
-import { USER } from "../../state/state.ts";
 import { type Listing, listing } from "../shared/listing.ts";
 
 /** The names on this machine, read when Tab is pressed. */

@@ -10,11 +10,10 @@ import { startKit } from "../../edit/kit/new_kit.ts";
 import { Machine, type MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { doubtNotices } from "../../gate/doubt.ts";
-import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { USER } from "../../state/state.ts";
+import { DEFAULT_PROFILE, USER } from "../../kit/names.ts";
 import { importContext } from "../../take/homes.ts";
+import { changeLabels } from "../../take/local_change.ts";
 import { previewTake, take } from "../../take/mod.ts";
-import { changeLabels } from "../../take/offer.ts";
 import { carryOutIfAgreed } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 

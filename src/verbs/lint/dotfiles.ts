@@ -3,8 +3,8 @@ import { hasCause, type Notice, orElseLater } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Artifact } from "../../core/artifact.ts";
 import { pathsOf } from "../../core/origin.ts";
+import { USER } from "../../kit/names.ts";
 import type { Profile } from "../../kit/profile.ts";
-import { USER } from "../../state/state.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 

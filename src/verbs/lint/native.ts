@@ -5,9 +5,9 @@ import { nativeFiles, sharedFormatOf } from "../../../installers/native/mod.ts";
 import { readKitSettings, settingsLayers } from "../../../installers/native/settings.ts";
 import type { ScopeContext } from "../../agents/loading/places.ts";
 import { currentFolder } from "../../agents/registry.ts";
+import { USER } from "../../kit/names.ts";
 import { filledBytes } from "../../kit/placeholders.ts";
 import { nativeOf, type Profile } from "../../kit/profile.ts";
-import { USER } from "../../state/state.ts";
 import type { Inspection, Place } from "./inspection.ts";
 import { placeOf } from "./profiles.ts";
 

@@ -25,10 +25,16 @@ export class Branch extends Checkout {
     if (!root) throw stop("is in no git repository", `Run ${command("init")}, then push again.`);
     if (fault) throw stop(fault.reason, fault.remedy, Exit.conflict);
     const branch = new Branch(kit, root, { ...options, asUser: true });
-    const remotes = (await branch.git(["remote"])).split("\n").filter(Boolean);
-    const name = await branch.ask("symbolic-ref", "-q", "--short", "HEAD");
+    const [remotes, name, ...identities] = await Promise.all([
+      branch.lines("remote"),
+      branch.ask("symbolic-ref", "-q", "--short", "HEAD"),
+      branch.ask("var", "GIT_AUTHOR_IDENT"),
+      branch.ask("var", "GIT_COMMITTER_IDENT"),
+    ]);
     if (!name) throw stop("is on no branch (a detached HEAD)", `Go back to yours with ${command("switch", "BRANCH")}.`);
-    const upstream = await branch.ask("config", `branch.${name}.remote`);
+    const [upstream, merged] = await Promise.all(
+      ["remote", "merge"].map((key) => branch.ask("config", `branch.${name}.${key}`)),
+    );
     const remote = [upstream, "origin", ...remotes.length === 1 ? remotes : []].find((each) =>
       remotes.includes(each ?? "")
     );
@@ -38,12 +44,12 @@ export class Branch extends Checkout {
         `Make an empty private repository, and run ${command("remote", "add", "origin", "GIT-URL")}.`,
       );
     }
-    if (!await branch.ask("var", "GIT_AUTHOR_IDENT") || !await branch.ask("var", "GIT_COMMITTER_IDENT")) {
+    if (!identities.every(Boolean)) {
       const remedy = "Run `git config --global user.name NAME` and `git config --global user.email ADDRESS`.";
       throw stop("cannot be committed, since git does not know who you are", remedy);
     }
     branch.remote = remote;
-    branch.ref = remote === upstream && await branch.ask("config", `branch.${name}.merge`) || `refs/heads/${name}`;
+    branch.ref = remote === upstream && merged || `refs/heads/${name}`;
     return branch;
   }
 

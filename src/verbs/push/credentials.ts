@@ -1,9 +1,8 @@
 // Puts what git is about to commit or push before the gate.
 import { Disk } from "../../base/disk.ts";
-import { orElseLater } from "../../base/errors.ts";
 import { relative } from "../../base/path.ts";
 import { foldersAbove, isWithin } from "../../base/paths.ts";
-import { decodeLossily, encode } from "../../base/text.ts";
+import { decodeLossily } from "../../base/text.ts";
 import { Machine } from "../../engine/machine.ts";
 import { type Doubt, refusalOf } from "../../gate/doubt.ts";
 import { type Consent, Gate, type OutgoingFile } from "../../gate/mod.ts";
@@ -26,15 +25,14 @@ function gateOf({ context }: Call, branch: Branch, consent?: Consent): Gate {
   return new Gate(disk, disk.real(branch.kit), config.vars, consent);
 }
 
-async function blobAt(branch: Branch, revision: string): Promise<Uint8Array | undefined> {
-  const text = await orElseLater(branch.git(["cat-file", "blob", revision]));
-  return text === undefined ? undefined : encode(text);
-}
+/** So many files of the unpushed commits are in memory at once. */
+const BLOBS_AT_ONCE = 200;
 
 /** Returns the doubts about the lines that a file has gained. Git is asked for the old version only if there are any. */
 async function newDoubts(gate: Gate, branch: Branch, file: OutgoingFile, earlier: string): Promise<Doubt[]> {
   if (gate.doubtsAboutFile(file).length === 0) return [];
-  return gate.doubtsAboutFile({ ...file, before: await blobAt(branch, earlier) });
+  const [before] = await branch.blobs([earlier]);
+  return gate.doubtsAboutFile({ ...file, before });
 }
 
 /** Returns the manifests that would be committed naming a file or folder that the commit lacks. */
@@ -87,19 +85,21 @@ export async function checkUncommitted(call: Call, branch: Branch, names: readon
 
 /** Checks every version of every file in the commits that the remote lacks: a later commit takes nothing out of history. */
 export async function checkUnpushed(call: Call, branch: Branch, tip: string | undefined): Promise<void> {
-  if (!await branch.head()) return;
-  const known = tip && await branch.ask("cat-file", "-e", tip) !== undefined ? [tip] : [];
+  const [head, isFetched] = await Promise.all([branch.head(), tip && branch.has(tip)]);
+  if (!head) return;
+  const known = tip && isFetched ? [tip] : [];
   const range = ["HEAD", "--not", `--remotes=${branch.remote}`, ...known];
   const format = ["--format=", "--raw", "-c", "-z", "--root", "--no-abbrev", "--no-renames", "--no-show-signature"];
   const log = await branch.git(["log", ...format, ...range, "--"]);
   const gate = gateOf(call, branch);
   const doubts: Doubt[] = [];
-  for (
-    const [, parents = "", blob = "", name] of log.matchAll(
-      /:[:\d ]*100\d{3} ((?:\w{40,} )+?)(\w{40,}) [AMT]+\0([^\0]+)/g,
-    )
-  ) {
-    const file = { path: `${branch.root}/${name}`, bytes: await blobAt(branch, blob) ?? new Uint8Array() };
+  const files = [...log.matchAll(/:[:\d ]*100\d{3} ((?:\w{40,} )+?)(\w{40,}) [AMT]+\0([^\0]+)/g)];
+  let blobs: (Uint8Array | undefined)[] = [];
+  for (const [index, [, parents = "", , name]] of files.entries()) {
+    if (blobs.length === 0) {
+      blobs = await branch.blobs(files.slice(index, index + BLOBS_AT_ONCE).map(([, , blob = ""]) => blob));
+    }
+    const file = { path: `${branch.root}/${name}`, bytes: blobs.shift() ?? new Uint8Array() };
     // A line of a merge is new only if none of its parents had it.
     const byParent = await Promise.all(parents.trim().split(" ").map((old) => newDoubts(gate, branch, file, old)));
     const isInAll = ({ line }: Doubt): boolean => byParent.every((each) => each.some((other) => other.line === line));

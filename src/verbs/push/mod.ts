@@ -20,7 +20,7 @@ import {
 import { doubtNotices, refusalOf } from "../../gate/doubt.ts";
 import { liveChangeNotices, liveChanges } from "../../kit/live_changes.ts";
 import { bringSubmodules, FAST_FORWARD, laggingSubmodules } from "../../kit/repository.ts";
-import { changeLabels, changeOf, type LocalChange } from "../../take/offer.ts";
+import { changeLabels, changeOf, type LocalChange } from "../../take/local_change.ts";
 import { acceptsPull, carryOut, hasTerminal } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { type Conflict, conflictsIn, sideBySide, sidesOf } from "../shared/conflicts.ts";
@@ -72,14 +72,20 @@ class Push {
     return this.branch.git(args, { signal });
   }
 
+  #fetch(): Promise<string> {
+    return this.#reach("fetch", "-q", "--no-recurse-submodules", this.branch.remote, this.branch.ref);
+  }
+
   /** The remote's newest commit, fetched unless this is a dry run. None before the first push. */
   async #tip(): Promise<string | undefined> {
     const { remote, ref, kit, name } = this.branch;
-    if (!this.call.flags.dryRun) await noteRemoteTip(this.branch, name);
+    const { dryRun } = this.call.flags;
+    const noting = dryRun ? undefined : noteRemoteTip(this.branch, name);
     try {
-      const line = (await this.#reach("ls-remote", remote, ref)).split("\n").find((each) => each.endsWith(`\t${ref}`));
-      if (line && !this.call.flags.dryRun) await this.#reach("fetch", "-q", "--no-recurse-submodules", remote, ref);
-      return line?.split("\t")[0];
+      const [listed, seen] = await Promise.all([this.#reach("ls-remote", remote, ref).finally(() => noting), noting]);
+      const tip = listed.split("\n").find((line) => line.endsWith(`\t${ref}`))?.split("\t")[0];
+      if (tip && tip !== seen && !dryRun) await this.#fetch();
+      return tip;
     } catch (error) {
       if (!(error instanceof KitbagError)) throw error;
       const remedy = "Your changes are committed here. Run `kitbag push` again once `git fetch` works there.";
@@ -107,11 +113,11 @@ class Push {
   /** Takes what the remote has gained, and parts with what it has dropped. */
   async #pull(tip: string): Promise<void> {
     const { branch, call: { context, flags } } = this;
-    const isFetched = await branch.ask("cat-file", "-e", tip) !== undefined;
-    const rewrite = isFetched ? await findRewrite(branch, { name: branch.name, tip }) : undefined;
+    const before = await branch.head();
+    if (before === tip) return;
+    const rewrite = await branch.has(tip) ? await findRewrite(branch, { name: branch.name, tip }) : undefined;
     if (!rewrite && await branch.contains(tip)) return;
     if (flags.dryRun) return this.#say(`would be pulled to ${tip.slice(0, 7)}; this plan is of the kit as it stands`);
-    const before = await branch.head();
     const requireYes = async (from: string | undefined, to: string): Promise<void> => {
       const changes = from ? liveChangeNotices(branch, await liveChanges(branch, from, to, context.home)) : [];
       if (changes.length === 0 || await acceptsPull(this.call, changes, this.notices)) return;
@@ -215,7 +221,11 @@ class Push {
         return this.#say(hasNews ? `would be pushed to ${branch.name}` : "has nothing to push");
       }
       const push = ["push", "-q", "-u", "--recurse-submodules=check", branch.remote, `HEAD:${branch.ref}`];
-      if (head === tip) return void await branch.ask("branch", "-q", `--set-upstream-to=${branch.name}`);
+      if (head === tip) {
+        // `status` tells from git's own files when the remote was last seen, and only a fetch or a push writes those.
+        await orElseLater(this.#fetch());
+        return void await branch.ask("branch", "-q", `--set-upstream-to=${branch.name}`);
+      }
       const refusal = await orElseLater(this.#reach(...push).then(() => {}), (error) => error);
       if (!refusal) return void (this.pushed = head);
       const newest = await orElseLater(this.#tip()) ?? tip;

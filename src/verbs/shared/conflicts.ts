@@ -8,7 +8,8 @@ import { maskText, PRIVATE_KEY } from "../../base/secrets.ts";
 import { inert, type Paint } from "../../base/terminal.ts";
 import { isMarkerLine } from "../../formats/markers.ts";
 import { type Config, loadConfig } from "../../state/config.ts";
-import { changeLabel, type Offer } from "../../take/offer.ts";
+import { changeLabel } from "../../take/local_change.ts";
+import type { Offer } from "../../take/offer.ts";
 import type { Call } from "./call.ts";
 import { DIFF_STYLES, diffLines, show } from "./render.ts";
 

@@ -1,10 +1,12 @@
+import { openParts, saveParts } from "../../base/cached_parts.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, orElseLater } from "../../base/errors.ts";
 import { inert } from "../../base/terminal.ts";
 import { converge } from "../../engine/converge.ts";
 import { importContext } from "../../take/homes.ts";
+import { changeLabel, changeLabels, changeOf } from "../../take/local_change.ts";
 import { previewTake, type Take, take, type TakeOptions } from "../../take/mod.ts";
-import { changeLabel, changeLabels, changeOf, type Offer, withoutEditsOf } from "../../take/offer.ts";
+import { type Offer, withoutEditsOf } from "../../take/offer.ts";
 import { canAsk, requestOf } from "./ask.ts";
 import type { Call, Result } from "./call.ts";
 import { askToSettle, type Settlement, sidesOf } from "./conflicts.ts";
@@ -54,6 +56,7 @@ async function withAnswers(call: Call, given: TakeOptions, asksWhich: boolean): 
 
 /** Takes this machine's changes into the kit, and installs the kit, in one plan. */
 export async function takeChanges(call: Call, given: TakeOptions, asksWhich = false): Promise<Took> {
+  openParts(call.context);
   const options = await withAnswers(call, given, asksWhich);
   let took: Take | undefined;
   const outcome = await converge(importContext(call.context), {
@@ -63,6 +66,7 @@ export async function takeChanges(call: Call, given: TakeOptions, asksWhich = fa
     canAsk: false,
     take: async (machine) => took = await take(machine, options),
   });
+  if (!call.flags.dryRun) saveParts();
   const { offers = [], written = [], doubts = [], withheld = [], all = [] } = took ?? {};
   const isApplied = outcome.failures.every(({ exit }) => exit === Exit.unreachable);
   const taken = new Set(isApplied ? written : []);

@@ -1,6 +1,6 @@
 import type { Machine } from "../../engine/machine.ts";
 import { ScopeInstalls } from "../../engine/scope_installs.ts";
-import { USER } from "../../state/state.ts";
+import { USER } from "../../kit/names.ts";
 import { untrackedRepositories } from "../../take/untracked.ts";
 import type { Listing } from "../shared/listing.ts";
 

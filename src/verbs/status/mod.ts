@@ -1,160 +1,62 @@
-import { Disk, shareFirstLook } from "../../base/disk.ts";
-import type { Paint, Style } from "../../base/terminal.ts";
-import { counted } from "../../base/words.ts";
-import { Machine } from "../../engine/machine.ts";
-import { placeOfDoubt } from "../../gate/doubt.ts";
-import { BUILTIN } from "../../kit/names.ts";
-import { countedKind, type Kind } from "../../sources/kinds.ts";
-import { USER } from "../../state/state.ts";
-import { changeLabels } from "../../take/offer.ts";
+import { ResultCache } from "../../base/cache.ts";
+import type { Context } from "../../base/context.ts";
+import { Disk } from "../../base/disk.ts";
+import { DAY_MS } from "../../base/duration.ts";
+import { orElseLater } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
+import { canonicalJson } from "../../base/json.ts";
+import { ignoredFiles, kitStatus } from "../../kit/repository.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { type KitState, type Status, statusLines } from "./lines.ts";
 import type { LocalThing } from "./local_only.ts";
-import { DAY_MS, type KitState, status, type StatusReport } from "./report.ts";
+import type { StatusReport } from "./report.ts";
 
-interface Section {
-  title: string;
-  rows: string[];
-  style?: Style;
-  /** What to do about it. */
-  next?: string;
+/** Returns the remembered report while the disk is as it was, without loading the engine. */
+async function reportOf({ context, flags: { global, project, allProjects } }: Call): Promise<StatusReport> {
+  const scopes = { global, project, allProjects };
+  // Any variable may name an agent's folder. These two differ from one command to the next.
+  const environment = hash(canonicalJson({ ...context.env, _: "", OLDPWD: "" }));
+  const cache = new ResultCache<StatusReport>(context, "status", [context.cwd, scopes, environment]);
+  const remembered = cache.recall();
+  if (remembered) return remembered;
+  const { report, look } = await (await import("./report.ts")).status(context, scopes);
+  // Whether a change can be written is not read through the look.
+  if (report.drift.length + report.problems.length === 0) cache.remember(report, look);
+  return report;
 }
 
-const ROWS_SHOWN = 4;
-const TITLE_WIDTH = 11;
-
-const LOCAL_LABELS: Record<LocalThing["kind"], string> = {
-  source: "added sources",
-  installer: "installers that the profile does not list",
-  kept: "kept as it is",
-  untracked: "memory or personal settings, until `kitbag track` there",
-  ignored: "ignored by git",
-  disabled: "disabled",
-  skipped: "skipped",
-  renamed: "renamed",
-  vault: "vault",
-  variable: "variables",
-  original: "left in place by import",
-};
-
-function installRows({ installs, items, sources }: StatusReport): string[] {
-  const groups = Map.groupBy(
-    installs,
-    ({ profile, kit, scope }) =>
-      `profile ${profile}${kit === BUILTIN ? " of the starter kit" : ""}${scope === USER ? "" : `, in ${scope}`}`,
-  );
-  const counts = Object.entries(items).map(([kind, count]) => countedKind(count, kind as Kind));
-  const sourceCount = counted(new Set(sources.map(({ source }) => source)).size, "source");
-  return [
-    ...counts.length > 0 ? [`${counts.join(", ")} from ${sourceCount}`] : [],
-    ...[...groups].map(([where, group]) => `${group.map(({ installer }) => installer).join(", ")} (${where})`),
-  ];
+function staleSources({ sources, ageing }: StatusReport, now: Date): Status["stale"] {
+  return sources.flatMap(({ source, stale }) => {
+    if (stale !== undefined) return { source, reason: `its last fetch failed: ${stale}` };
+    const old = ageing.find((each) => each.source === source && each.staleAt < now.getTime());
+    return old ? { source, reason: `fetched ${Math.floor((now.getTime() - old.fetchedAt) / DAY_MS)} days ago` } : [];
+  });
 }
 
-/** Returns the whole days since the remote was last seen. */
-function daysUnseen({ git }: KitState, now: Date): number {
-  return git?.upstream?.seenAt === undefined
-    ? 0
-    : Math.floor((now.getTime() - Date.parse(git.upstream.seenAt)) / DAY_MS);
+/** "Unpushed" and "behind" are as of the kit's last fetch. */
+async function withGit({ kit, problem }: KitState, { env }: Context): Promise<KitState> {
+  if (problem) return { kit, problem };
+  const read = kitStatus(new Disk(), kit, { env }).then((git) => ({ kit, git }));
+  return await orElseLater(read, ({ message }) => ({ kit, problem: message }));
 }
 
-/** Whether something may wait between a kit and its remote. */
-function isWaiting(state: KitState, now: Date): boolean {
-  const { uncommitted = 0, upstream } = state.git ?? {};
-  return upstream !== undefined && uncommitted + upstream.ahead + upstream.behind + daysUnseen(state, now) > 0;
+async function ignoredIn({ kit }: KitState, { env }: Context): Promise<LocalThing[]> {
+  return (await ignoredFiles(new Disk(), kit, { env })).map((name) => ({ kind: "ignored", name: `${kit}/${name}` }));
 }
 
-function kitRow(state: KitState, now: Date): string {
-  const { kit, git, problem } = state;
-  if (!git) return `${kit}: ${problem ?? "not in a git repository"}`;
-  const { uncommitted, upstream } = git;
-  const context = [
-    uncommitted > 0 ? counted(uncommitted, "uncommitted change") : "clean",
-    !upstream && "no upstream branch",
-    upstream?.ahead && counted(upstream.ahead, "unpushed commit"),
-    upstream?.behind && `${counted(upstream.behind, "commit")} behind ${upstream.name}`,
-    upstream?.ahead === 0 && upstream.behind === 0 && `level with ${upstream.name}`,
-    daysUnseen(state, now) > 0 && `as of ${counted(daysUnseen(state, now), "day")} ago (\`kitbag update\` looks again)`,
-  ];
-  return `${kit}: ${context.filter(Boolean).join(", ")}`;
-}
-
-function shortened(all: readonly string[], verbose: boolean): string[] {
-  if (verbose || all.length <= ROWS_SHOWN + 1) return [...all];
-  return [...all.slice(0, ROWS_SHOWN), `and ${all.length - ROWS_SHOWN} more (--verbose)`];
-}
-
-function sectionsOf(found: StatusReport, verbose: boolean, now: Date): Section[] {
-  const { drift, stale, kits, problems, localChanges, localOnly, edited, withheld, counts } = found;
-  const installed = installRows(found);
-  const isMatching =
-    drift.length + edited.length + withheld.filter(({ isEdit }) => isEdit).length + localChanges.length +
-        problems.length === 0;
-  const isUnused = installed.length + found.sources.length === 0 && isMatching;
-  const start = kits.length > 0 ? "`kitbag init --apply` installs your kit." : "`kitbag init` starts a kit.";
-  const state = kits.some((kit) => isWaiting(kit, now)) ? "matches the kit" : "in sync";
-  return [
-    { title: "Installed", rows: isUnused ? [`nothing. ${start}`] : installed },
-    { title: "Kit", rows: kits.map((kit) => kitRow(kit, now)) },
-    { title: "Disk", style: "green", rows: isMatching && !isUnused ? [state] : [] },
-    {
-      title: "Problems",
-      style: "red",
-      rows: problems.map(({ message, remedy }) => remedy ? `${message}\n${remedy}` : message),
-    },
-    {
-      title: "Drifted",
-      style: "yellow",
-      rows: drift.map(({ action, path, label }) => `to ${action}: ${path}${label ? ` (${label})` : ""}`),
-      next: `${counted(counts.toMachine, "change")} for this machine. \`kitbag sync\` applies this.`,
-    },
-    {
-      title: "Changed",
-      style: "yellow",
-      rows: changeLabels(localChanges),
-      next: `${counted(counts.toKit, "change")} for the kit. \`kitbag diff\` shows this, and \`kitbag push\` takes it.`,
-    },
-    { title: "Edited", style: "yellow", rows: edited.map(({ path, message }) => `${path}: ${message}`) },
-    {
-      title: "Withheld",
-      style: "yellow",
-      rows: withheld.map((doubt) => `${placeOfDoubt(doubt)} ${doubt.reason}${verbose ? `\n${doubt.remedy}` : ""}`),
-      next:
-        "This stays on this machine. --verbose says how to take it along, and `kitbag keep NAME` ends the reminder.",
-    },
-    {
-      title: "Stale",
-      style: "yellow",
-      rows: stale.map(({ source, reason }) => `${source}: ${reason}`),
-      next: "`kitbag update` fetches again.",
-    },
-    {
-      title: "Only here",
-      rows: [...Map.groupBy(localOnly, ({ kind }) => kind)].map(([kind, group]) =>
-        `${LOCAL_LABELS[kind]}: ${shortened(group.map(({ name }) => name), verbose).join(", ")}`
-      ),
-      next: localOnly.some(({ kind }) => ["source", "installer", "disabled"].includes(kind))
-        ? "`kitbag push --only NAME` takes a source, an installer or a disabled item to every machine."
-        : undefined,
-    },
-  ];
-}
-
-function sectionLines({ title, rows, style, next }: Section, verbose: boolean, paint: Paint): string[] {
-  if (rows.length === 0) return [];
-  const lines = shortened(rows, verbose).flatMap((row) => row.split("\n")).map((line) => paint(undefined, line));
-  return [...lines, ...next ? [paint("dim", next)] : []].map((line, index) =>
-    paint(style ?? "bold", (index === 0 ? title : "").padEnd(TITLE_WIDTH)) + line
-  );
-}
-
-export async function run({ context, flags }: Call): Promise<Result> {
-  shareFirstLook();
-  const { warnings, ...found } = await status(new Machine(new Disk(), context), flags);
-  const verbose = flags.verbose ?? false;
+export async function run(call: Call): Promise<Result> {
+  const { context, flags } = call;
+  const report = await reportOf(call);
+  const [kits, ignored] = await Promise.all([
+    Promise.all(report.kits.map((kit) => withGit(kit, context))),
+    Promise.all(report.kits.map((kit) => ignoredIn(kit, context))),
+  ]);
+  const { warnings, ageing: _ageing, ...rest } = report;
+  const localOnly = [...report.localOnly, ...ignored.flat()];
+  const found = { ...rest, stale: staleSources(report, context.now), localOnly, kits };
   return {
     data: found,
     notices: warnings,
-    lines: (paint) =>
-      sectionsOf({ ...found, warnings }, verbose, context.now).flatMap((each) => sectionLines(each, verbose, paint)),
+    lines: (paint) => statusLines(found, flags.verbose ?? false, context.now, paint),
   };
 }

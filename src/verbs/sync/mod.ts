@@ -10,12 +10,12 @@ import { pullDueKits } from "../../engine/kit_pulls.ts";
 import { Machine } from "../../engine/machine.ts";
 import { namesOf } from "../../engine/naming.ts";
 import type { Outcome } from "../../engine/request.ts";
-import defer * as team from "../../engine/team/mod.ts";
 import { followsOwnKit } from "../../state/state.ts";
 import { askWhatIsOpen, requestOf } from "../shared/ask.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { fitResult } from "../shared/remedies.ts";
 import { plainSyncFlags, syncCache } from "./cached.ts";
+import defer * as team from "../../engine/team/mod.ts";
 import defer * as checks from "./check_project.ts";
 
 function withDrift(outcome: Outcome): Outcome {
@@ -83,7 +83,7 @@ export async function run(call: Call): Promise<Result> {
   if (resolved && cacheable && !flags.dryRun && !isEdited && plainSyncFlags(command.split(" "))) {
     const { notices = [] } = fitResult(outcome, call.verb);
     const remembered = { notices, dueAt: cacheable.dueAt, isInTeams: hasKitOrLock(resolved.machine) };
-    syncCache(context, flags).remember(remembered, cacheable.disk);
+    syncCache(context, flags).remember(remembered, cacheable.disk.look);
   }
   return await askWhatIsOpen(call, request, { ...outcome, notices: [...waitingPulls, ...outcome.notices] });
 }
