@@ -69,13 +69,15 @@ export function recallFolder<T>(disk: Disk, folder: string, key: readonly unknow
 
 /**
  * Remembers what `describe` makes of a real folder, given its files. Not of one that holds a link
- * or a repository, since more than its own paths would decide what is read there.
+ * or a repository, since more than its own paths would decide what is read there. It gives up at a subfolder that is not
+ * `expected`, which may be a large one of packages.
  */
 export function rememberFolder(
   disk: Disk,
   folder: string,
   key: readonly unknown[],
   describe: (files: string[]) => unknown,
+  expected: (subfolder: string) => boolean = () => true,
 ): void {
   if (!parts || !disk.isAsStored(folder)) return;
   const [tree, files]: [NonNullable<Part["tree"]>, string[]] = [[], []];
@@ -83,6 +85,7 @@ export function rememberFolder(
   for (const name of pending) {
     const status = disk.status(folder + name);
     if (!status || !isSettled(status, parts.cache.context.now) || name.endsWith("/.git")) return;
+    if (status.type === "folder" && name !== "" && !expected(name.slice(1))) return;
     if (status.type === "folder") pending.push(...disk.list(folder + name).map((inner) => `${name}/${inner}`));
     else if (status.type === "file") files.push(name.slice(1));
     else return;

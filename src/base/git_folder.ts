@@ -12,7 +12,8 @@ export interface WorkTree {
 export function workTreeOf(disk: Disk, path: string): WorkTree | undefined {
   for (let root = disk.real(path);; root = root.slice(0, root.lastIndexOf("/"))) {
     const dotGit = `${root}/.git`;
-    const type = disk.typeOf(dotGit);
+    // Asking for a `.git` that is not there costs an exception, and most folders have been listed.
+    const type = disk.look.names.get(root)?.has(".git") === false ? undefined : disk.typeOf(dotGit);
     if (type === "folder") return { root: root || "/", gitFolder: dotGit };
     const pointer = type === "file" ? /^gitdir: (.+?)\r?$/m.exec(disk.text(dotGit) ?? "")?.[1] : undefined;
     if (pointer) return { root, gitFolder: disk.real(pointer.startsWith("/") ? pointer : `${root}/${pointer}`) };

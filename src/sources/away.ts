@@ -45,8 +45,9 @@ function conflictIn(disk: Disk, { root, gitFolder }: WorkTree, path: string): Fa
 export function checkoutFault(disk: Disk, path: string): Fault | undefined {
   const real = disk.real(path);
   const isHollow = (folder: string): boolean => disk.list(folder).every((name) => name === ".git");
-  // A folder is about to be listed anyway, and asking for a `.git` that is not there costs an exception.
-  const own = workTreeOf(disk, orElse(() => disk.list(real).includes(".git")) === false ? dirname(real) : real);
+  // The folder is about to be listed anyway, and its names tell whether it has a `.git`.
+  orElse(() => disk.list(real));
+  const own = workTreeOf(disk, real);
   // A submodule whose checkout was cut short holds nothing but its `.git`.
   const tree = own && isHollow(own.root) ? workTreeOf(disk, dirname(own.root)) : own;
   if (!tree) return undefined;

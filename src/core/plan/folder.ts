@@ -2,7 +2,7 @@ import { recallFolder, rememberFolder } from "../../base/cached_parts.ts";
 import type { Disk } from "../../base/disk.ts";
 import { sameJson } from "../../base/json.ts";
 import { basename } from "../../base/path.ts";
-import { FINDER_FILE, FOLDER_MARKER } from "../../base/paths.ts";
+import { FINDER_FILE, FOLDER_MARKER, isWithin } from "../../base/paths.ts";
 import { encode, sameBytes } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { FolderArtifact } from "../artifact.ts";
@@ -38,7 +38,7 @@ function rememberIfIntact(disk: Disk, path: string, wanted: Files, digest: strin
       return isExecutable(disk.status(`${path}/${name}`)?.mode ?? 0) === Boolean(file.executable);
     };
     return files.every(isAsWanted) && alreadyHolds(disk, path, wanted) || undefined;
-  });
+  }, (subfolder) => wanted.keys().some((name) => isWithin(subfolder, name)));
 }
 
 function listingOf(files: Files): Listing {
@@ -79,7 +79,8 @@ class FolderTarget implements Target {
     this.#isIntact = digest !== undefined && node?.type === "folder" && !draft.touched.has(path) &&
       receipt?.digest === digest && isKnownIntact(draft.disk, path, digest);
     this.#marker = this.#isIntact ? undefined : readMarker(draft.read(this.#markerPath), this.#markerPath);
-    const isFilled = node !== null && (node.type !== "folder" || draft.list(path).some((name) => name !== FINDER_FILE));
+    const isFilled = this.#isIntact ||
+      node !== null && (node.type !== "folder" || draft.list(path).some((name) => name !== FINDER_FILE));
     const last = isFilled ? this.#lastWritten() : undefined;
     this.#listed = last?.listing ?? { hashes: new Map(), executables: new Set() };
     const isEqual = (): boolean => artifact !== undefined && alreadyHolds(draft.disk, path, artifact.files);
