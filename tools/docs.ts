@@ -1,17 +1,15 @@
 // Writes the tables of the docs that come from the code. To add one: a line in TABLES, and its two markers in a page.
-import { agentsTable, notesTable, placesTable } from "./tables/agents.ts";
-import { exitCodesTable, flagsTable } from "./tables/commands.ts";
+import { agentsTable, notesTable } from "./tables/agents.ts";
+import { exitCodesTable } from "./tables/commands.ts";
 import { markdownTable, type Table } from "./tables/markdown.ts";
 
 const ROOT = `${import.meta.dirname}/..`;
 
 /** By page, the tables that stand between `<!-- table:NAME -->` and `<!-- /table -->`. */
 const TABLES: Record<string, Record<string, () => Table>> = {
-  "docs/commands.md": { "exit-codes": exitCodesTable, "flags": flagsTable },
+  "docs/commands.md": { "exit-codes": exitCodesTable },
   "docs/agents.md": {
     "agents": agentsTable,
-    "user-places": () => placesTable("user"),
-    "project-places": () => placesTable("project"),
     "notes": notesTable,
   },
 };

@@ -2,6 +2,7 @@
 import { shellQuote } from "../../src/base/paths.ts";
 import { publish } from "../support/git_server.ts";
 import { assert, Home, KITBAG, ROOT, skill, test } from "../support/home.ts";
+import { cloneAt, learn, memoryOf, PROJECT } from "../support/tracked.ts";
 
 const script = (text) => ({ text: `#!/bin/sh\n${text}\n`, mode: 0o755 });
 const TEAM = { "skills/review/SKILL.md": skill("review"), "rules/tea.md": "Warm the pot.\n" };
@@ -65,9 +66,38 @@ test("the guide Accounts and modes", async (home) => {
 test("the guide Other people's skills", async (home) => {
   equip(home);
   await publish(home, "acme/team", TEAM);
+  await publish(home, "acme/plugins", {
+    ".claude-plugin/marketplace.json": JSON.stringify({ name: "acme", plugins: [{ name: "tea", source: "./tea" }] }),
+    "tea/skills/brew/SKILL.md": skill("brew"),
+  });
   await home.run("init --apply");
   assert.match(await follow("skills", () => home), /patches\/.*SKILL\.md\.patch/);
   assert.ok(!home.exists(".agents/skills/review"));
+  assert.ok(home.exists(".claude/kitbag-marketplace/tea/skills/brew/SKILL.md"));
+});
+
+/** Gives a home a kit that has a remote. */
+async function withKit(home) {
+  equip(home);
+  home.write({ ".claude/CLAUDE.md": "Mine.\n" });
+  await home.run("import");
+  await home.git(".", "init", "-q", "--bare", "kit.git");
+  await home.git(".config/kitbag", "remote", "add", "origin", home.path("kit.git"));
+}
+
+test("the guide Memory", async (home) => {
+  await withKit(home);
+  await cloneAt(home, "code/shop");
+  learn(home, memoryOf(home, "code/shop"), "testing");
+  home.cwd = home.path("code/shop");
+  await follow("memory", () => home);
+  assert.ok(home.exists(`${PROJECT}/memory/testing.md`) && home.exists(".config/kitbag/memories/testing.md"));
+});
+
+test("the guide Containers", async (home) => {
+  await withKit(home);
+  assert.match(await follow("containers", () => home), /Pushed/);
+  assert.ok(home.exists(".config/kitbag/install.sh"));
 });
 
 test("the guide A team", async (home) => {

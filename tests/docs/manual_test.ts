@@ -26,10 +26,9 @@ test("the library example runs", async (home) => {
   assert.equal(home.read(".config/tool.toml"), '[ui]\ntheme = "dark"\n');
 });
 
-test("every verb is in the help, answers --help, and has its row", async (home) => {
+test("every verb is in the help, answers --help, and is in the manual", async (home) => {
   const verbs = listed().map(([name]) => name);
-  const rows = read("docs/commands.md").split("## Flags")[0].match(/^\| `.*? \|/gm).join("").match(/[\w-]+/g);
-  assert.deepEqual(rows.sort(), verbs.toSorted());
+  assert.deepEqual(verbs.filter((verb) => !new RegExp(`\`${verb}[\` ]`).test(read("docs/commands.md"))), []);
   const { out } = await home.run("--help");
   for (const verb of verbs) assert.match(out, new RegExp(`^  ${verb} +[A-Z]`, "m"));
   for (const verb of ["add", "launch", "statusline"]) assert.match((await home.run(`help ${verb}`)).out, /usage/i);
@@ -44,6 +43,11 @@ Deno.test("every page is linked from the README, and every link leads somewhere"
       assert.ok(!anchor || anchors.includes(anchor), `${page}: ${file}#${anchor}`);
     }
   }
+});
+
+Deno.test("the manual has under 18,000 words", () => {
+  const words = ["README.md", ...PAGES].flatMap((page) => read(page).trim().split(/\s+/));
+  assert.ok(words.length < 18_000, `${words.length}`);
 });
 
 Deno.test("both manifests have the same version", () => {

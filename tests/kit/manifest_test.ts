@@ -120,7 +120,7 @@ Deno.test("the reference has every key of the schema", () => {
   const page = Deno.readTextFileSync(`${ROOT}/docs/manifest.md`);
   assert.ok(keys.has("keyCommand"));
   for (const { id } of BUILT_IN_AGENTS) assert.ok(keys.delete(id), id);
-  assert.deepEqual([...keys].filter((key) => !new RegExp(`^\\| \`(?:\\w+\\.)*${key}\` `, "m").test(page)), []);
+  assert.deepEqual([...keys].filter((key) => !new RegExp(`\`(?:\\w+\\.)*${key}[\`:]`).test(page)), []);
 });
 
 test("a child takes over a source of its parent, however it spells it", async (home) => {

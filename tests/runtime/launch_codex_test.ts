@@ -106,3 +106,15 @@ test("a provider gets its own key and no other", async (home) => {
     assert.match((await codex(home, "alt", { env, code: 3 })).err, message);
   }
 });
+
+test("a loadout switches off a server with a dot in its name, and effort max reaches the models that have it", async (home) => {
+  await twoAccounts(home);
+  home.write({
+    "kit/modes/hard.md": "---\neffort: max\nmcp: []\n---\n",
+    ".codex/config.toml": '[mcp_servers."docs.v2"]\ncommand = "true"\n',
+  });
+  const { args } = await codex(home, "--mode hard");
+  assert.ok(args.includes('model_reasoning_effort="max"'), args.join(" "));
+  assert.match(args.find((word) => word.startsWith("mcp_servers=")), /"docs\.v2" ?= ?\{ ?enabled ?= ?false/);
+  assert.ok((await codex(home, "--mode hard -m gpt-5.5")).args.includes('model_reasoning_effort="xhigh"'));
+});

@@ -83,3 +83,10 @@ test("eight first installs at once make one transaction", async (home) => {
   assert.equal(home.read(AGENTS).match(/kitbag:begin/g).length, 1);
   assert.equal((await home.runJson("history")).transactions.length, 1);
 });
+
+test("undoing an old change of a default keeps a newer value of it", async (home) => {
+  for (const setting of ["cooldown 2h", "cap 30", "cap 40"]) await home.run(`config set ${setting}`);
+  await home.run("undo 2");
+  await home.run("undo 1");
+  assert.deepEqual(home.json(".agents/kitbag/config.json"), { version: 1, cap: 40 });
+});

@@ -1,8 +1,5 @@
 import { Exit } from "../../src/base/errors.ts";
-import { COMMON_FLAGS, longName } from "../../src/runtime/entry.ts";
-import { FLAGS } from "../../src/verbs/shared/flags.ts";
-import { flagsOf, listed } from "../../src/verbs/table.ts";
-import { code, type Table } from "./markdown.ts";
+import type { Table } from "./markdown.ts";
 
 const MEANINGS: Record<keyof typeof Exit, string> = {
   done: "Done, or nothing to do. Also every `--quiet` run and every hook",
@@ -21,19 +18,4 @@ export function exitCodesTable(): Table {
     head: ["Exit", "Meaning"],
     rows: Object.entries(MEANINGS).map(([name, meaning]) => [String(Exit[name as keyof typeof Exit]), meaning]),
   };
-}
-
-export function flagsTable(): Table {
-  const uses = listed().flatMap(([verb, spec]) =>
-    Object.entries(flagsOf(spec)).map(([name, flag]) => ({ verb, name, flag }))
-  );
-  const order = Object.keys({ ...COMMON_FLAGS, ...FLAGS });
-  const rank = (name: string): number => order.includes(name) ? order.indexOf(name) : order.length;
-  uses.sort((a, b) => rank(a.name) - rank(b.name));
-  const rows = [...Map.groupBy(uses, ({ flag }) => flag)].map(([{ short, value, brief = "" }, takers]) => {
-    const name = takers[0]?.name ?? "";
-    const spelled = code(`${short ? `-${short}, ` : ""}--${longName(name)}${value ? ` ${value}` : ""}`);
-    return [spelled, brief, name in COMMON_FLAGS ? "all" : takers.map(({ verb }) => verb).join(", ")];
-  });
-  return { head: ["Flag", "Meaning", "Verbs"], rows };
 }

@@ -51,18 +51,19 @@ export function trimmed(step: Step, home: string): Step {
   return { ...step, before: side(old, changed), after: side(changed, old) };
 }
 
-/** Takes the change from `before` to `after` out of `now`. */
+/** Takes the change from `before` to `after` out of `now`. With `keepsNewer`, a value that was set again since stays. */
 export function unmerge(
   now: Json | undefined,
   before: Json | undefined,
   after: Json | undefined,
+  keepsNewer = false,
   depth = 0,
 ): Json | undefined {
-  if (sameJson(before, after)) return now;
+  if (sameJson(before, after) || (keepsNewer && !isObject(now) && !sameJson(now, after))) return now;
   if (sameJson(now, after) || depth >= RECORD_DEPTH || !isObject(now)) return before;
   const [old, changed] = [isObject(before) ? before : {}, isObject(after) ? after : {}];
   return Object.fromEntries([...new Set([...Object.keys(now), ...Object.keys(old)])].flatMap((key) => {
-    const value = unmerge(now[key], old[key], changed[key], depth + 1);
+    const value = unmerge(now[key], old[key], changed[key], keepsNewer, depth + 1);
     return value === undefined ? [] : [[key, value]];
   }));
 }

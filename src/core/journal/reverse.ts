@@ -70,7 +70,7 @@ class Reversal {
     const parse = (node: Node | null): JsonObject => node ? parseStored(name, textOf(node, path), path, home) : {};
     const side = (saved: SavedNode | null): JsonObject => afterMove(this.move, parse(this.#load(saved)));
     const present = parse(now);
-    const rest = unmerge(present, side(before), side(after));
+    const rest = unmerge(present, side(before), side(after), name === "config");
     const merged = isObject(rest) ? rest : {};
     if (!before && sameJson(merged, {})) this.draft.write(path, null, { record: true, durable: true });
     else if (!now || !sameJson(merged, present)) this.draft.writeRecord(path, storedText(name, merged));

@@ -152,5 +152,6 @@ export async function choose(
   // The client's own command starts as it always did.
   const asksMode = canAsk && modeName === undefined && !resumes && !options.plain;
   const mode = modeNamed(catalog, profile, asksMode ? await (await picker()).pickMode(catalog, profile) : modeName);
-  return { profile, mode, project, from, survey, bound, isPassing: asksProfile || asksMode || resumes };
+  const hasModeAlready = kept !== undefined && kept === mode?.name;
+  return { profile, mode, project, from, survey, bound, hasModeAlready, isPassing: asksProfile || asksMode || resumes };
 }

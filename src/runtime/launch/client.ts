@@ -34,6 +34,8 @@ export interface Choice {
   survey: Survey;
   /** The profile that the working folder is bound to. */
   bound?: string;
+  /** The conversation that is resumed was last in this mode. */
+  hasModeAlready: boolean;
   /** It rests on an answer or on a conversation, and so holds for this launch alone. */
   isPassing: boolean;
 }

@@ -84,7 +84,7 @@ export function partOf(client: Client, request: LaunchRequest, mode: Mode): Mode
   const [, replacement] = configFlags([[INSTRUCTIONS, joined]]);
   const model = flagValues(args, "-m", "--model").at(-1) ?? mode.codex?.model ??
     layers.find((data) => data?.model)?.model;
-  const addsText = joined !== undefined && resumes(options);
+  const addsText = joined !== undefined && resumes(options) && !request.hasModeAlready;
   return {
     overrides: [
       [
