@@ -73,7 +73,7 @@ test("the guide Other people's skills", async (home) => {
   await home.run("init --apply");
   assert.match(await follow("skills", () => home), /patches\/.*SKILL\.md\.patch/);
   assert.ok(!home.exists(".agents/skills/review"));
-  assert.ok(home.exists(".claude/kitbag-marketplace/tea/skills/brew/SKILL.md"));
+  assert.ok(home.exists(".codex/plugins/cache/kitbag/tea/local/skills/brew/SKILL.md"));
 });
 
 /** Gives a home a kit that has a remote. */
@@ -91,7 +91,7 @@ test("the guide Memory", async (home) => {
   learn(home, memoryOf(home, "code/shop"), "testing");
   home.cwd = home.path("code/shop");
   await follow("memory", () => home);
-  assert.ok(home.exists(`${PROJECT}/memory/testing.md`) && home.exists(".config/kitbag/memories/testing.md"));
+  assert.ok(home.exists(`${PROJECT}/remotes`) && home.exists(".config/kitbag/memories/testing.md"));
 });
 
 test("the guide Containers", async (home) => {
