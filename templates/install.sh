@@ -12,16 +12,29 @@ if ! command -v kitbag >/dev/null; then
 fi
 
 # A rebuilt container often keeps only Claude's folder. With kitbag's records in it, what the kit has dropped still goes.
-force=
+claude=${CLAUDE_CONFIG_DIR:-$HOME/.claude}
+force= rebuilt=
 if [ -z "${KITBAG_HOME-}" ] && [ ! -e "$HOME/.agents/kitbag" ]; then
-  records=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/kitbag-records
-  mkdir -p "$HOME/.agents" "${records%/*}"
-  [ -d "$records" ] || mkdir -m 700 "$records"
-  ln -sfn "$records" "$HOME/.agents/kitbag"
-  # What the image brought gives way to the kit, with a backup.
-  force=--force
+  mkdir -p "$HOME/.agents" "$claude"
+  if [ -d "$claude/kitbag-records" ]; then
+    rebuilt=1
+  else
+    mkdir -m 700 "$claude/kitbag-records"
+    # What the image brought gives way to the kit, with a backup.
+    force=--force
+  fi
+  ln -sfn "$claude/kitbag-records" "$HOME/.agents/kitbag"
 fi
 
 # The session hook may pull this clone.
 git -C "$kit" config kitbag.cloned true 2>/dev/null || true
+if [ -n "$rebuilt" ]; then
+  # Edits in Claude's folder are yours, and stay. All else is the image's again.
+  set --
+  for path in "$HOME"/.[!.]*; do
+    case $claude/ in "$path"/*) ;; *) set -- "$@" --only "$path" ;; esac
+  done
+  # It fails if the kit lay elsewhere before, which init mends.
+  kitbag sync --force "$@" || true
+fi
 exec kitbag init --kit "$kit" --apply $force

@@ -1,10 +1,8 @@
-import { toTranslate } from "./in_place.ts";
-import { describeBroken, itemOrigin, ownersOf, renameOrSkip } from "./wanted.ts";
 import { stringify } from "smol-toml";
 import type { DefinitionPlace } from "../../src/agents/agent.ts";
 import { loadingOf, placePath, skillFolders } from "../../src/agents/loading/places.ts";
 import { relative } from "../../src/base/path.ts";
-import { lineAt } from "../../src/base/text.ts";
+import { lineAt, toLf } from "../../src/base/text.ts";
 import { firstFew } from "../../src/base/words.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { renderDocument } from "../../src/formats/frontmatter.ts";
@@ -15,7 +13,9 @@ import { type Definition, installedName } from "../../src/sources/item.ts";
 import { countedKind, DEFINITION_KINDS, type DefinitionKind, KINDS, traitsOf } from "../../src/sources/kinds.ts";
 import type { AgentInstall, InstallContext } from "../installer.ts";
 import { definitionGrants } from "./grants.ts";
+import { toTranslate } from "./in_place.ts";
 import { References } from "./references.ts";
+import { describeBroken, itemOrigin, ownersOf, renameOrSkip } from "./wanted.ts";
 
 function definitionsFor(install: AgentInstall, kind: DefinitionKind, context: InstallContext): Artifact[] {
   const loading = loadingOf(install, context);
@@ -107,6 +107,6 @@ function definitionText(item: Definition, place: DefinitionPlace, references: Re
   });
   const description = references.rewrite(textOf(document.data.description)) || name;
   const data = { ...place.named && { name }, description, ...place.with };
-  if (place.format === "toml") return `${stringify({ ...data, [place.bodyKey ?? "prompt"]: body }).trimEnd()}\n`;
+  if (place.format === "toml") return `${stringify({ ...data, [place.bodyKey ?? "prompt"]: toLf(body) }).trimEnd()}\n`;
   return place.format === "plain" ? body : `---\n${yamlText(data)}---\n${body}`;
 }

@@ -11,6 +11,9 @@ import type { Profile } from "../../src/kit/profile.ts";
 import type { InstallContext } from "../installer.ts";
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
+/** The script knows only the kit's text. One that was edited in the agent's file must not run as the old one. */
+const EDITED =
+  `*'{kitbag:'*) echo 'kitbag: this server was edited where it uses a secret. Run kitbag import.' >&2; exit 1 ;;`;
 const PLACES_LINE = "# Programs: ";
 
 /** A server as its agent gets it, with the script that it then needs. */
@@ -116,10 +119,21 @@ function forProgram(script: ServerScript, server: McpServer, { shape }: McpPlace
   );
   const ending = [
     ...cases.length > 0
-      ? ["for word do", "  shift", "  case $word in", ...cases, "  esac", '  set -- "$@" "$word"', "done"]
+      ? [
+        "for word do",
+        "  shift",
+        "  case $word in",
+        ...cases,
+        `    ${EDITED}`,
+        "  esac",
+        '  set -- "$@" "$word"',
+        "done",
+      ]
       : [],
     ...Object.entries(env).filter(([, value]) => hasSecret(value)).map(([name, value]) =>
-      `export ${shellQuote(name)}=${script.word(value)}`
+      `case $(printenv ${shellQuote(name)}) in "" | ${shellQuote(marked(value))}) export ${shellQuote(name)}=${
+        script.word(value)
+      } ;; ${EDITED} esac`
     ),
     ...passed.length > 0 ? [`unset ${passed.join(" ")}`] : [],
     'exec "$@"',

@@ -16,6 +16,8 @@ export const tracked: Installer = {
       const owners = receipt?.owners ?? [];
       const roots = owners.flatMap((owner) => trackedOwnerOf(owner)?.root ?? []);
       if (roots.length === 0) return false;
+      // Claude keeps a clone's servers elsewhere, and a clone that was renamed or is away has not dropped them.
+      if (receipt?.kind === "entry" && roots.every((root) => !context.disk.typeOf(root))) return true;
       current ??= new Set(homes.trackedOwners(scope, context));
       return current.isDisjointFrom(new Set(owners)) || roots.some((root) => homes.isTeams(context.disk, root, path));
     };

@@ -6,6 +6,7 @@ import { type ScopeContext, settingsFile } from "../../src/agents/loading/places
 import { basename } from "../../src/base/path.ts";
 import { isWithin } from "../../src/base/paths.ts";
 import { NOTE } from "../../src/core/artifact.ts";
+import { storedReceipts } from "../../src/core/receipts.ts";
 import { DEFAULT_PROFILE } from "../../src/kit/names.ts";
 import { isOpen, type TrackedHome } from "./homes.ts";
 
@@ -71,13 +72,16 @@ function noteMirrors(home: TrackedHome, { disk, home: userHome }: ScopeContext):
 }
 
 /** Returns where a work tree gets the personal instructions, if it needs a copy of its own. */
-function instructionsPlace(home: TrackedHome, at: string, { disk }: ScopeContext): string | undefined {
+function instructionsPlace(home: TrackedHome, at: string, { disk, kitbagHome }: ScopeContext): string | undefined {
   const { instructions, rules } = home.agent.personal ?? {};
   if (!instructions) return undefined;
   const has = (root: string, ...names: string[]): boolean => names.some((name) => disk.typeOf(`${root}/${name}`));
+  const hasOwn = (root: string): boolean =>
+    has(root, instructions) &&
+    !storedReceipts(disk, kitbagHome).some(({ path, takenOn }) => path === `${root}/${instructions}` && !takenOn);
   // Claude reads no AGENTS.md beside a CLAUDE.local.md, and a rule file has no such effect.
   const isUsual = (root: string): boolean =>
-    has(root, instructions, "CLAUDE.md", ".claude/CLAUDE.md") || !has(root, "AGENTS.md", ".claude/AGENTS.md") ||
+    has(root, "CLAUDE.md", ".claude/CLAUDE.md") || !has(root, "AGENTS.md", ".claude/AGENTS.md") || hasOwn(root) ||
     /^@(?:\.\/)?AGENTS\.md/m.test(disk.text(instructionsInKit(home)) ?? "");
   const readsMains = at !== home.root && isWithin(home.root, at) && isUsual(home.root) && !has(at, instructions);
   if (readsMains) return undefined;

@@ -1,4 +1,4 @@
-import { dirname } from "./path.ts";
+import { dirname, normalize } from "./path.ts";
 
 /** The file that lists what is ours in a copied folder. */
 export const FOLDER_MARKER = ".kitbag";
@@ -45,12 +45,7 @@ export function foldersAbove(path: string): string[] {
 /** A path as a user types it: `~` is expanded, and a relative one starts at `base`. */
 export function absolutePath(typed: string, home: string, base: string): string {
   const expanded = expandHome(typed, home);
-  const parts: string[] = [];
-  for (const part of (expanded.startsWith("/") ? expanded : `${base}/${expanded}`).split("/")) {
-    if (part === "..") parts.pop();
-    else if (part !== "" && part !== ".") parts.push(part);
-  }
-  return `/${parts.join("/")}`;
+  return normalize(expanded.startsWith("/") ? expanded : `/${base}/${expanded}`);
 }
 
 /** A project's own kit, below its root. */

@@ -72,12 +72,12 @@ export function removeOrphanedTemps(folder: string, depth: number): void {
 }
 
 /** Replaces a file that is outside any plan, such as a cache, so that a reader sees all of it or none. */
-export function replaceFile(path: string, text: string, mode = 0o600): void {
+export function replaceFile(path: string, text: string): void {
   const folder = dirname(path);
   const temp = `${folder}/.kitbag-tmp-${Deno.pid}`;
   try {
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    Deno.writeTextFileSync(temp, text, { mode });
+    Deno.writeTextFileSync(temp, text, { mode: 0o600 });
     Deno.renameSync(temp, path);
   } catch (error) {
     try {

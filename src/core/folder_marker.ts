@@ -1,8 +1,8 @@
 // Reads the file that lists what is ours in a copied folder.
-import type { Disk, Node } from "../base/disk.ts";
+import type { Node } from "../base/disk.ts";
 import { Exit } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
-import { FOLDER_MARKER, staysBelow } from "../base/paths.ts";
+import { staysBelow } from "../base/paths.ts";
 import { decode } from "../base/text.ts";
 import { corrupt, parseStored } from "./stored/mod.ts";
 
@@ -18,9 +18,4 @@ export function readMarker(node: Node | null, path: string): { digest: string; l
     throw corrupt(path, "its list of files is malformed");
   }
   return { digest, listing: new Map(Object.entries(files).map(([name, digest]) => [name, String(digest)])) };
-}
-
-export function listedFiles(disk: Disk, folder: string): FileHashes {
-  const path = `${folder}/${FOLDER_MARKER}`;
-  return readMarker(disk.node(path), path)?.listing ?? new Map();
 }

@@ -1,5 +1,6 @@
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { basename } from "../base/path.ts";
+import { shellQuote } from "../base/paths.ts";
 import { unknownName } from "../base/words.ts";
 import { addLine, commandLine } from "../engine/commands.ts";
 import { movedFolders } from "../engine/installs.ts";
@@ -12,6 +13,7 @@ import { addedKey, type SourceRef } from "../engine/source_refs.ts";
 import { withOwnList } from "../formats/own_keys.ts";
 import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import type { SourceEntry } from "../sources/entry.ts";
+import type { Item } from "../sources/item.ts";
 import { sourceId } from "../sources/location.ts";
 import { isCalled } from "../sources/select.ts";
 import { mainFileOf } from "../sources/skill.ts";
@@ -179,6 +181,33 @@ function removeItem(installs: Installs, { ref, items }: LoadedSource, name: stri
   else choose(installs, ref, { skip: name }, save);
 }
 
+/** An agent loads all of a whole plugin, so none of its items can go alone. */
+function refuseItemOfPlugin({ sources }: ResolvedScope, typed: string, verb: string): void {
+  const holds = (isWhole: boolean): Item | undefined =>
+    sources.all().filter(({ plugins }) => Boolean(plugins) === isWhole).flatMap(({ items }) => items)
+      .find((item) => isCalled(item, typed));
+  const plugin = holds(true)?.plugin.name;
+  if (!plugin || holds(false) || sources.all().some(({ plugins }) => plugins?.some(({ name }) => name === typed))) {
+    return;
+  }
+  const remedy = `Run \`kitbag ${verb} ${shellQuote(plugin)}\` for all of it, or install its parts, without \`whole\`.`;
+  throw new KitbagError(Exit.usage, `${typed} comes with the whole plugin ${plugin}`, { remedy });
+}
+
+/** Removes a whole plugin from its source, and tells whether there is one of that name. */
+function removePlugin(resolved: ResolvedScope<MachineDraft>, typed: string, save?: boolean): boolean {
+  const holders = resolved.sources.all().filter(({ plugins }) => plugins?.some(({ name }) => name === typed));
+  for (const { ref, plugins = [] } of holders) {
+    const plugin = plugins.map(({ name }) => name).filter((name) => name !== typed);
+    if (plugin.length === 0) removeSource(resolved, ref, save);
+    else if (ref.added) ref.added.plugin = plugin;
+    else if (!save) resolved.intent.disabled[typed] = true;
+    else {new ManifestEditor(resolved.machine, resolved.scope, ref.profile).editSource(ref.id, (entry) =>
+        entry && { ...entry, plugin });}
+  }
+  return holders.length > 0;
+}
+
 /** Forgets that removed items were disabled, so that they are on if they are added again. */
 function forgetDisabled({ machine, scope, intent, sources }: ResolvedScope): void {
   const wereOff = sources.all().flatMap(({ items }) => items.map(({ name }) => name)).filter((name) =>
@@ -199,6 +228,8 @@ export function remove(machine: MachineDraft, options: EditOptions & { all?: boo
   const inProfile = (ref: SourceRef): boolean => (options.profile ?? ref.profile) === ref.profile;
   const refs = options.all ? resolved.refs.filter((ref) => ref.added && inProfile(ref)) : [];
   for (const typed of options.names) {
+    if (removePlugin(resolved, typed, options.save)) continue;
+    refuseItemOfPlugin(resolved, typed, "remove");
     const sources = sourcesNamed(resolved, typed, options.profile);
     // A name that both an item and a source have means the item.
     const holders = sources.some(({ id }) => id === typed)
@@ -244,7 +275,9 @@ export function setEnabled(machine: MachineDraft, options: EditOptions, enabled:
   if (!options.names.every((typed) => disabled[typed] || items.some(({ name }) => name === typed))) {
     items.push(...latestRevisions(resolved).flatMap((loaded) => loaded.items));
   }
-  const known = [...Object.keys(disabled), ...items.map(({ name }) => name)];
+  if (!enabled) { for (const typed of options.names) refuseItemOfPlugin(resolved, typed, "disable"); }
+  const plugins = resolved.sources.all().flatMap((loaded) => loaded.plugins ?? []);
+  const known = [...Object.keys(disabled), ...[...items, ...plugins].map(({ name }) => name)];
   const names = options.names.map((typed) =>
     known.includes(typed) ? typed : items.find((item) => isCalled(item, typed))?.name ?? typed
   );

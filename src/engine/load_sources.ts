@@ -230,11 +230,11 @@ export class SourceLoader {
   }
 
   #wholePlugins(tree: SourceTree, discovery: Discovery, { id, entry }: SourceRef): WholePlugin[] {
-    const { only, mcp, rename = {} } = entry;
+    const { only, skip, mcp, rename = {} } = entry;
     const fault = this.context.root !== undefined
       ? "is for a user, and not for a project"
-      : only || mcp || Object.keys(rename).length > 0
-      ? "takes no `only`, `mcp` or `rename`"
+      : only || skip?.length || mcp || Object.keys(rename).length > 0
+      ? "takes no `only`, `skip`, `mcp` or `rename`"
       : undefined;
     if (!fault) return whole.wholePlugins(tree, discovery, entry.plugin);
     throw new KitbagError(Exit.usage, `${id}: a whole plugin ${fault}`, {

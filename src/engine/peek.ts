@@ -7,13 +7,13 @@ import { Machine } from "./machine.ts";
 import type { SourceRef } from "./source_refs.ts";
 
 /** Gives a reader of the newest revisions of sources that no scope has. With a dry run's fetcher, nothing is stored. */
-export async function peek(fetcher: Fetcher, refs: readonly SourceRef[], root?: string): Promise<SourceLoader> {
+export async function peek(fetcher: Fetcher, refs: readonly SourceRef[]): Promise<SourceLoader> {
   const orders = refs.flatMap(({ key, location, entry }) => key === undefined ? [] : { key, location, entry });
   if (fetcher.policy.fetch !== "never") await fetcher.fetch(distinct(orders, ({ key }) => key));
   const { store, context } = fetcher;
   const revisions = Object.fromEntries(orders.map(({ key }) => [key, store.record(new Disk(), key).latest ?? ""]));
   return new SourceLoader(new Machine(new Disk(), context), { ...emptyIntent(), revisions }, store, {
-    root,
+    root: undefined,
     sourceNotices: [],
   });
 }

@@ -3,7 +3,7 @@ import { mapText, sameJson } from "../base/json.ts";
 import { encode, tryDecode } from "../base/text.ts";
 import type { FolderFile } from "../core/artifact.ts";
 import { renderDocument } from "../formats/frontmatter.ts";
-import { filled, hasPlaceholders, type Placeholders, withPathPlaceholder } from "../kit/placeholders.ts";
+import { filled, hasPlaceholders, type Placeholders } from "../kit/placeholders.ts";
 import type { Item } from "../sources/item.ts";
 import { itemDigest } from "./load_sources.ts";
 
@@ -41,9 +41,4 @@ export function filledItem(item: Item, values: Placeholders | undefined): Item {
   );
   const filledIn = values && !isPlain ? withTexts(item, (text, path) => filled(text, values, path)) : item;
   return filledIn === item ? item : { ...filledIn, variant: itemDigest(filledIn) };
-}
-
-/** An item on its way into a kit, with a placeholder for the home's path. */
-export function portableItem<T extends Item>(item: T, home: string): T {
-  return withTexts(item, (text) => withPathPlaceholder(text, home));
 }

@@ -58,7 +58,7 @@ function installed(run: ScopeRun, ref: SourceRef): LoadedSource | undefined {
     loadedAt(
       run,
       run.edit?.requires?.(ref) && !old
-        ? { ...before, entry: { ...before.entry, hooks: false, mcp: undefined } }
+        ? { ...before, entry: { ...before.entry, hooks: false, whole: false, mcp: undefined } }
         : before,
     );
 }

@@ -159,11 +159,6 @@ export function outsideBlocks(text: string, comment?: CommentSyntax): string {
   return scan(text, comment).spans.reduce((rest, { name }) => removeBlock(rest, { name, comment }), text);
 }
 
-export function onlyBlocks(text: string, comment?: CommentSyntax): string {
-  const { lines, spans } = scan(text, comment);
-  return spans.map(({ begin, end }) => lines.slice(begin, end + 1).join("")).join(lineEndingOf(text));
-}
-
 /** The names of the blocks in Markdown, whether or not their markers are balanced. */
 export function blockNamesIn(text: string): string[] {
   const { markers } = markersIn(linesOf(withoutBom(text)), HTML_COMMENT);

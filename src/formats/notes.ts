@@ -20,6 +20,15 @@ export function noteListedBy(line: string): string | undefined {
   return /^\s*(?:[-*+]|\d+\.)?\s*\[[^\n]*?\]\(<?(?:\.\/)?([^)>\n]+)>?\)/.exec(line)?.[1];
 }
 
+/** Returns an index with a line for the note `name`, whose text is `note`. */
+export function withEntry(index: string, name: string, note: string): string {
+  if (index.split("\n").some((line) => noteListedBy(line) === name)) return index;
+  const description = /^description:\s*"?(.+?)"?\s*$/m.exec(FRONTMATTER.exec(note)?.[0] ?? "")?.[1];
+  return `${index.replace(/(?<=[^\n])$/, "\n")}- [${basename(name, ".md")}](${name})${
+    description ? ` — ${description}` : ""
+  }\n`;
+}
+
 /** By key, each line with the blank lines above it. A key that comes again is numbered. */
 function keyedLines(text: string, keyOf: (line: string) => string | undefined): Map<string, string> {
   const lines = new Map<string, string>();

@@ -1,6 +1,5 @@
 // What a skill is made of. Programs also leave their data in a skill's folder, and that is not the user's set-up.
 import type { Disk } from "../base/disk.ts";
-import { foldersAbove, isWithin } from "../base/paths.ts";
 
 const TEXT_FOR_THE_MODEL = /\.(?:mdx?|mdc|markdown|txt|rst|adoc|dot|mmd|tex|j2|jinja2?|hbs|liquid|tm?pl|template)$/i;
 const CODE =
@@ -19,11 +18,4 @@ export function isTextOrCode(path: string, bytes: Uint8Array): boolean {
 export function isPackageFolder(disk: Disk, folder: string): boolean {
   return /\/(?:node_modules|\.venv|site-packages)$/.test(folder) ||
     ["pyvenv.cfg", "conda-meta"].some((name) => disk.typeOf(`${folder}/${name}`));
-}
-
-/** Returns the outermost folder of installed packages that `path` lies in, below `root`. */
-export function packageFolderOf(disk: Disk, root: string, path: string): string | undefined {
-  return foldersAbove(path).find((folder) =>
-    folder !== root && isWithin(root, folder) && isPackageFolder(disk, folder)
-  );
 }

@@ -35,7 +35,9 @@ export function projectsIn(disk: Disk, kit: string, below: readonly string[] = [
   const folder = [kit, PROJECTS, ...below].join("/");
   if (below.length > 0 && disk.typeOf(`${folder}/${REMOTES}`) === "file") {
     const key = below.join("/");
-    const listed = (disk.text(`${folder}/${REMOTES}`) ?? "").split("\n").map((line) => line.replace(/#.*/, "").trim());
+    const listed = (disk.text(`${folder}/${REMOTES}`) ?? "").split(/[\r\n]/).map((line) =>
+      line.replace(/#.*/, "").trim()
+    );
     return [{ key, folder, keys: [key, ...listed.filter(Boolean).map(keyOf)] }];
   }
   return below.length < DEEPEST_KEY ? disk.list(folder).flatMap((name) => projectsIn(disk, kit, [...below, name])) : [];

@@ -30,7 +30,9 @@ const LFS_POINTER_BYTES = 200;
 /** The name of the folder's `SKILL.md`, in whatever case it was saved. */
 export function skillFileIn(tree: SourceTree, folder: string): string | undefined {
   const names = tree.typeOf(folder) === "folder" ? tree.disk.list(folder) : [];
-  return names.includes(SKILL_FILE) ? SKILL_FILE : names.find((name) => name.toLowerCase() === "skill.md");
+  return names.includes(SKILL_FILE) || tree.patched.get(`${folder}/${SKILL_FILE}`)
+    ? SKILL_FILE
+    : names.find((name) => name.toLowerCase() === "skill.md");
 }
 
 /** The files that a skill names elsewhere in its plugin. A script often needs its neighbours, so whole folders come. */

@@ -74,7 +74,9 @@ const scopeSchema = z.object({
   /** The names of what stays as it is on this machine: it is neither pushed nor overwritten. */
   kept: z.optional(z.array(z.string())),
   /** By the root of a clone, its repository's key in the kit. `mark` tells the clone again once its folder is renamed. */
-  tracked: z.optional(z.record(z.string(), z.object({ key: z.string(), mark: z.string() }))),
+  tracked: z.optional(
+    z.record(z.string(), z.object({ key: z.string(), mark: z.string(), since: z.optional(z.string()) })),
+  ),
   /** By MCP server, where this machine has the program that the kit names. */
   programs: z.optional(z.record(z.string(), z.string())),
   /** When this machine met its kit with files of its own and no receipts. What the kit dropped before then is old. */

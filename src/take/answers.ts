@@ -3,18 +3,18 @@ import { newKitFolder } from "../edit/kit/new_kit.ts";
 import { Machine, MachineDraft } from "../engine/machine.ts";
 import { withKey } from "../formats/yaml_edit.ts";
 import { type Doubt, doubtId } from "../gate/doubt.ts";
-import { type Consent, Gate } from "../gate/mod.ts";
+import { Gate } from "../gate/mod.ts";
 import { BUILTIN, DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import { fingerprint, lintSettingsPath, recordedFingerprints } from "../kit/not_secrets.ts";
 import { withPathPlaceholder } from "../kit/placeholders.ts";
 
 // The gate of a run, and the record of what the user said to its doubts.
 
-/** Returns the gate to the kit that the user named, or else to their own. */
-export function gateOf(machine: Machine, typedKit: string | undefined, consent?: Consent): Gate {
-  const chosen = chooseKit(machine, typedKit, USER, DEFAULT_PROFILE);
+/** Returns the gate to the user's own kit. */
+export function gateOf(machine: Machine): Gate {
+  const chosen = chooseKit(machine, undefined, USER, DEFAULT_PROFILE);
   const kit = chosen === BUILTIN ? newKitFolder(machine.context, undefined) : chosen;
-  return new Gate(machine.disk, kit, machine.config.vars, consent);
+  return new Gate(machine.disk, kit, machine.config.vars);
 }
 
 /** Lists texts as no secrets in the kit's lint.yaml, each as it is here and as the kit would have it. */

@@ -1,8 +1,11 @@
+import { trackedOwnerOf } from "../../installers/owners.ts";
 import { readGit } from "../base/git.ts";
 import { workTreeOf } from "../base/git_folder.ts";
 import type { Json } from "../base/json.ts";
+import { relative } from "../base/path.ts";
 import { shellQuote } from "../base/paths.ts";
 import { decodeLossily } from "../base/text.ts";
+import { NOTE } from "../core/artifact.ts";
 import { revertPart } from "../core/parts.ts";
 import type { Doubt } from "../gate/doubt.ts";
 import { textsIn } from "../gate/mod.ts";
@@ -17,14 +20,22 @@ export class KitHistory {
   readonly #lines = new Set<string>();
   readonly #paths: string[] = [];
 
-  /** Reads what the kit dropped before `until`. */
-  constructor(readonly survey: Survey, until: string) {
+  /** Reads what a folder of the kit dropped before `until`. */
+  constructor(readonly survey: Survey, folder: string, until: string) {
     const { disk, context: { env }, gate: { kit } } = survey;
     const format = ["--format=", "-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--diff-filter=MD"];
-    const args = ["-c", "core.quotePath=false", "log", ...format, `--until=${until}`, "--", "."];
+    const args = [
+      "-c",
+      "core.quotePath=false",
+      "log",
+      ...format,
+      `--until=${until}`,
+      "--",
+      `:(literal)${relative(kit, folder) || "."}`,
+    ];
     const log = workTreeOf(disk, kit) ? decodeLossily(readGit(disk, args, { env, cwd: kit })) : "";
     for (const [, path = ""] of log.matchAll(/^--- (.+?)\t?\n\+\+\+ \/dev\/null$/gm)) this.#paths.push(path);
-    for (const [, line = ""] of log.matchAll(/^-(?!-- )\s*(.*\S)/gm)) this.#lines.add(line.replace(/,$/, ""));
+    for (const [, line = ""] of log.matchAll(/^-(?!-- )[ \t]*(.*\S)/gm)) this.#lines.add(line.replace(/,$/, ""));
   }
 
   hadLine(line: string): boolean {
@@ -34,7 +45,10 @@ export class KitHistory {
   /** Whether an offer has only what the kit once had: a thing that it dropped, or its earlier version of one. */
   isOldCopy(offer: Offer): boolean {
     const value = portableValue(offer.value ?? null, this.survey.valuesFor(offer.slot));
-    if (offer.action === "added") return this.#had(offer, value);
+    // A note may be learned again under an old name.
+    const isRelearned = offer.kind === NOTE &&
+      String(offer.value).split("\n").some((line) => /\p{L}/u.test(line) && !this.hadLine(line));
+    if (offer.action === "added") return !isRelearned && this.#had(offer, value);
     if (offer.theirs === undefined) return false;
     if (offer.places[0]?.part?.kind !== "entry") {
       const current = new Set(String(offer.theirs).split("\n"));
@@ -60,6 +74,18 @@ export class KitHistory {
       line.includes(spellings[0] ?? "") || spellings.some((each) => line.endsWith(each))
     );
   }
+}
+
+/** Returns a reader of the history that counts for an owner: a tracked repository's own, else the whole kit's. */
+export function historiesOf(survey: Survey, metKitAt: string | undefined): (slot: string) => KitHistory | undefined {
+  const read = new Map<string, KitHistory>();
+  return (slot) => {
+    const at = trackedOwnerOf(slot)?.root ?? "";
+    const home = survey.tracked.find(({ root, workTrees }) => root === at || workTrees.includes(at));
+    const since = home && survey.resolved.intent.tracked?.[home.root]?.since;
+    const [folder, until] = home && since ? [home.project.folder, since] : [survey.gate.kit, metKitAt];
+    return until ? read.getOrInsertComputed(folder + until, () => new KitHistory(survey, folder, until)) : undefined;
+  };
 }
 
 export function oldCopyDoubt({ path, kind, name, detail }: Offer): Doubt {

@@ -1,4 +1,5 @@
 import { profileWideOwner } from "../../installers/owners.ts";
+import { serversOf } from "../../installers/tracked/places.ts";
 import { variablesIn } from "../agents/mcp_shapes.ts";
 import type { Context } from "../base/context.ts";
 import { Disk } from "../base/disk.ts";
@@ -246,7 +247,10 @@ export async function take(machine: MachineDraft, options: TakeOptions): Promise
   if (hadNoReceipts && !project) machine.intent(USER).metKitAt = machine.context.now.toISOString();
 
   const isInClone = ({ path = "" }: Notice): boolean =>
-    survey.tracked.some(({ workTrees }) => workTrees.some((root) => isWithin(root, path)));
+    survey.tracked.some((home) =>
+      home.workTrees.some((root) => isWithin(root, path)) ||
+      serversOf(home, survey.context).some(({ live }) => live === path)
+    );
   const isAsked = ({ path = "" }: Notice): boolean => paths.length === 0 || paths.some((each) => isWithin(each, path));
   return {
     scopes: [scope],

@@ -19,10 +19,10 @@ import { instructionOffers } from "./find/instructions.ts";
 import { itemOffers } from "./find/items.ts";
 import { liftOffer } from "./find/lift.ts";
 import { linkOffer, linkOffers } from "./find/links.ts";
-import { doubtLostNotes, doubtTeamFiles, mirrorOffers } from "./find/mirrors.ts";
+import { doubtLostNotes, doubtTeamFiles, mirrorOffers, relistingOffers } from "./find/mirrors.ts";
 import { namedOffers } from "./find/named.ts";
 import { pluginOffers } from "./find/plugins.ts";
-import { givenUp, KitHistory, oldCopyDoubt } from "./history.ts";
+import { givenUp, historiesOf, KitHistory, oldCopyDoubt } from "./history.ts";
 import { bothChanged, type Offer, offerAt, placeOf } from "./offer.ts";
 import { serverOffers } from "./servers.ts";
 import { settingOffers } from "./settings.ts";
@@ -77,7 +77,7 @@ function withCommittedBase(difference: Difference): Difference {
 function changedOffers(
   survey: Survey,
   local: readonly Difference[],
-  history: () => KitHistory | undefined,
+  history: (slot: string) => KitHistory | undefined,
   winnerOf: WinnerOf,
 ): Offer[] {
   // What a link led to has moved or is away, and that is no change to the set-up.
@@ -94,7 +94,7 @@ function changedOffers(
     if (artifact.kind !== "link") {
       return survey.orSkip(
         path,
-        () => [textOffer(survey, difference, artifact, base ? undefined : history(), winnerOf)],
+        () => [textOffer(survey, difference, artifact, base ? undefined : history(offerAt(difference).slot), winnerOf)],
       );
     }
     return [changedLink(survey, difference, decodeLossily(disk?.content?.()))];
@@ -137,9 +137,7 @@ export function offersOf(
 
   const hasNoReceipts = resolved.profiles.size > 0 && receiptsIn(machine.draft, scope).length === 0;
   const metKitAt = hasNoReceipts && scope === USER ? machine.context.now.toISOString() : intent.metKitAt;
-  let read: KitHistory | undefined;
-  const history = (): KitHistory | undefined =>
-    read ??= metKitAt === undefined ? undefined : new KitHistory(survey, metKitAt);
+  const history = historiesOf(survey, metKitAt);
 
   const winnerOf: WinnerOf = ({ claim, file, side }) => {
     const thing = nameableOf(claim, file);
@@ -172,13 +170,14 @@ export function offersOf(
     );
   }
 
-  if (metKitAt !== undefined) {
-    offers = offers.map((offer) => {
-      const isOld = offer.places.length > 0 && !isAmong(offer, only) && history()?.isOldCopy(offer);
-      if (isOld && options.dropsOld) return givenUp(offer);
-      return isOld && offer.action === "added" ? { ...offer, doubts: [...offer.doubts, oldCopyDoubt(offer)] } : offer;
-    });
-  }
+  offers = offers.map((offer) => {
+    const mayBeOld = offer.places.length > 0 && (offer.action === "added" || offer.theirs !== undefined);
+    const isOld = mayBeOld && !isAmong(offer, only) && history(offer.slot)?.isOldCopy(offer);
+    // A note that Claude deleted stays deleted.
+    if (isOld && (options.dropsOld || offer.kind === NOTE)) return givenUp(offer);
+    return isOld && offer.action === "added" ? { ...offer, doubts: [...offer.doubts, oldCopyDoubt(offer)] } : offer;
+  });
+  offers.push(...relistingOffers(offers, local));
   if (options.tracks) offers = offers.filter(({ slot }) => trackedOwnerOf(slot));
   else doubtTeamFiles(survey, offers);
   doubtLostNotes(offers, survey.claims);

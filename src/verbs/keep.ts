@@ -24,7 +24,7 @@ async function nameables(context: Context): Promise<{ installed: Nameable[]; cha
   const machine = new MachineDraft(new Draft(new Disk(), context.kitbagHome), importContext(context));
   const comparison = await compareScope(machine, USER, listerOn(machine.disk));
   const installed = comparison.report.claims.map((claim) => nameableOf(claim));
-  return { installed, changed: offersOf(comparison, gateOf(machine, undefined)).offers };
+  return { installed, changed: offersOf(comparison, gateOf(machine)).offers };
 }
 
 async function namesToKeep(context: Context, names: readonly string[]): Promise<string[]> {

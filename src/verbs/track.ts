@@ -15,6 +15,7 @@ import { Machine, type MachineDraft } from "../engine/machine.ts";
 import { pullKit } from "../engine/pull/mod.ts";
 import { ResolvedScope } from "../engine/resolve.ts";
 import { doubtNotices } from "../gate/doubt.ts";
+import { Gate } from "../gate/mod.ts";
 import { Checkout } from "../kit/checkout.ts";
 import { USER } from "../kit/names.ts";
 import { keyOf, keysOf, PROJECTS, projectsIn, projectWith, REMOTES } from "../kit/projects.ts";
@@ -76,7 +77,9 @@ function record(machine: MachineDraft, kit: string, clone: Clone, typed: string 
     machine.write(path, text + further.map((remote) => `${remote}\n`).join(""), { label: `repository ${key}` });
     machine.settle();
   }
-  intent.tracked = { ...intent.tracked, [clone.root]: { key, mark: markOf(clone) } };
+  // What the kit has dropped by now may still lie in this clone.
+  const since = known?.key === key ? known.since : project && machine.context.now.toISOString();
+  intent.tracked = { ...intent.tracked, [clone.root]: { key, mark: markOf(clone), since } };
   return key;
 }
 
@@ -104,13 +107,18 @@ function limitsHere(machine: Machine): Notice[] {
 
 /** Commits what was written to a kit that has a remote. Left uncommitted, a file would hold back the hook's pull. */
 async function commitChanges(
-  { env }: Context,
+  context: Context,
   kit: string,
   changes: readonly Change[],
   message: string,
 ): Promise<void> {
-  const paths = changes.flatMap(({ path }) => isWithin(kit, path) ? `:(literal)${relative(kit, path)}` : []);
-  if (paths.length === 0 || !new Disk().typeOf(`${kit}/.git`)) return;
+  const { disk, config, context: { env } } = new Machine(new Disk(), context);
+  // A file may hold an earlier edit by hand, which has not passed the gate yet.
+  const gate = new Gate(disk, kit, config.vars);
+  const paths = changes.filter(({ path }) => isWithin(kit, path) && disk.typeOf(path) === "file")
+    .filter(({ path }) => gate.doubtsAboutFile({ path, bytes: disk.bytes(path) ?? new Uint8Array() }).length === 0)
+    .map(({ path }) => `:(literal)${relative(kit, path)}`);
+  if (paths.length === 0 || !disk.typeOf(`${kit}/.git`)) return;
   const checkout = new Checkout(kit, kit, { env });
   if (!await checkout.ask("rev-parse", "@{upstream}") || await checkout.signsCommits()) return;
   await checkout.ask("add", "-A", "--", ...paths);

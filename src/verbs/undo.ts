@@ -1,7 +1,7 @@
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
 import type { Notice } from "../base/errors.ts";
-import { isWithin } from "../base/paths.ts";
+import { foldersAbove, isWithin } from "../base/paths.ts";
 import { counted } from "../base/words.ts";
 import type { Plan } from "../core/apply/mod.ts";
 import { transact } from "../core/apply/transact.ts";
@@ -9,7 +9,9 @@ import type { Draft } from "../core/draft.ts";
 import type { Transaction } from "../core/journal/mod.ts";
 import type { Whereabouts } from "../core/journal/moved_home.ts";
 import { planUndo, type UndoOptions } from "../core/journal/undo.ts";
-import { makesKit } from "../edit/kit/new_kit.ts";
+import { isKit, makesKit } from "../edit/kit/new_kit.ts";
+import { PROJECTS } from "../kit/projects.ts";
+import { followsRemote } from "../kit/repository.ts";
 import type { Call, Result } from "./shared/call.ts";
 import { badValue } from "./shared/values.ts";
 
@@ -21,10 +23,20 @@ function hasCommits(disk: Disk, kit: string): boolean {
     hasRef(`${kit}/.git/refs`);
 }
 
+/** Returns the kit that a `track` wrote to and has committed. */
+function keptByTrack(disk: Disk, { changes }: Transaction): string | undefined {
+  const kits = changes.flatMap(({ path }) =>
+    foldersAbove(path).filter((folder) => isWithin(`${folder}/${PROJECTS}`, path))
+  );
+  return kits.find((folder) => isKit(disk, folder) && followsRemote(disk, folder));
+}
+
 /** An undo that also knows of kits: one that the transaction started goes with it, unless it has commits by now. */
 function planKitAwareUndo(draft: Draft, where: Whereabouts, options: UndoOptions): Plan {
   const notices: Notice[] = [];
   function narrow(transaction: Transaction): Transaction {
+    const repository = /^track\b/.test(transaction.command) && keptByTrack(draft.disk, transaction);
+    if (repository) return without(transaction, repository, "keeps what it has, since other machines may track it");
     const path = transaction.changes.find(makesKit)?.path;
     if (path === undefined) return transaction;
     const kit = draft.disk.real(path);
@@ -32,10 +44,13 @@ function planKitAwareUndo(draft: Draft, where: Whereabouts, options: UndoOptions
       if (transaction.steps.some((step) => step.path === kit)) draft.evict(`${kit}/.git`);
       return transaction;
     }
-    notices.push({ level: "info", path, message: "stays, since it has commits" });
+    return without(transaction, path, "stays, since it has commits");
+  }
+  function without(transaction: Transaction, path: string, message: string): Transaction {
+    notices.push({ level: "info", path, message });
     return {
       ...transaction,
-      steps: transaction.steps.filter((step) => !isWithin(kit, step.path)),
+      steps: transaction.steps.filter((step) => !isWithin(draft.disk.real(path), step.path)),
       changes: transaction.changes.filter((change) => !isWithin(path, change.path)),
     };
   }

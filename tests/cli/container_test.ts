@@ -63,11 +63,14 @@ twoMachines(
       assert.equal(box.read(".claude/skills/tea/SKILL.md"), skill("tea"));
       await moveOn(a);
       for (const name of box.list(".").filter((each) => each !== ".claude")) box.remove(name);
+      box.write({ ".codex/AGENTS.md": "The image's.\n" });
+      box.edit(".claude/skills/tea/SKILL.md", (text) => `${text}Unpushed.\n`);
       const { code, text } = await build();
       assert.equal(code, 0, text);
+      assert.match(box.read(".claude/skills/tea/SKILL.md"), /Unpushed/);
       assertMatches(box);
       assert.equal(box.read(".codex/AGENTS.md"), "Be brief.\n");
-      assert.match((await box.run("status")).out, /^Disk +in sync$/m);
+      assert.doesNotMatch((await box.run("status")).out, /^(?:Drifted|Problems|Edited)/m);
     } finally {
       box.remove(".");
     }
@@ -92,6 +95,9 @@ test("new profile makes a second Codex account", async (home) => {
   await home.run("new profile work -a codex");
   assert.match((await home.run("launch --client codex work --dry-run")).out, /CODEX_HOME=.*\.codex-work/);
   assert.equal(home.exists(".claude-work"), false);
+  await home.run("new profile shop");
+  await home.run("new profile shop -a codex");
+  assert.match((await home.run("launch --client codex shop --dry-run")).out, /CODEX_HOME=.*\.codex-shop/);
 });
 
 test("doctor knows Claude's own styles, and a key that stops Codex", async (home) => {

@@ -70,6 +70,7 @@ test("the guide Other people's skills", async (home) => {
     ".claude-plugin/marketplace.json": JSON.stringify({ name: "acme", plugins: [{ name: "tea", source: "./tea" }] }),
     "tea/skills/brew/SKILL.md": skill("brew"),
   });
+  await home.git("hub/acme/plugins", "tag", "v1");
   await home.run("init --apply");
   assert.match(await follow("skills", () => home), /patches\/.*SKILL\.md\.patch/);
   assert.ok(!home.exists(".agents/skills/review"));

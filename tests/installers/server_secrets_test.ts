@@ -31,6 +31,9 @@ test("a server gets its secret from a script, with a short PATH, and a failing c
     const { out } = await home.exec(command, args, { env: { ...env, OP_ACCOUNT: "mine" } });
     assert.equal(out, `me:${TOKEN}|--token=${TOKEN}|plain|${account}|`);
   }
+  const withKey = (KEY) => home.exec(claude.docs.command, claude.docs.args, { env: { KEY } });
+  assert.match((await withKey(`other${claude.docs.env.KEY}`)).err, /was edited/);
+  assert.match((await withKey("pasted")).out, /^pasted\|/);
   for (const helper of [claude.web.headersHelper, codex.web.http_headers_helper]) {
     assert.deepEqual(JSON.parse((await home.exec("sh", ["-c", helper])).out), { Authorization: `Bearer ${TOKEN}` });
   }

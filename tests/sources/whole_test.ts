@@ -188,3 +188,18 @@ test("a whole plugin's skills are put where its agent looks for them", async (ho
     false,
   ]);
 });
+
+test("a whole plugin is disabled and removed by its name, and none of its skills alone", async (home) => {
+  await home.commit("market", marketplace());
+  await home.run(`add file://${home.path("market")} --plugin pot,cup --whole -a claude,codex`);
+  await home.run("doctor --expect pour -a claude,codex");
+  assert.doesNotMatch((await home.run("import")).text, /only the names/);
+  for (const verb of ["disable", "remove"]) {
+    assert.match((await home.run(`${verb} pour -y`, { code: 1 })).err, /comes with the whole plugin pot/);
+  }
+  await home.run("disable pot");
+  assert.equal(home.exists(POT), false);
+  await home.run("enable pot");
+  await home.run("remove cup -y");
+  assert.deepEqual(home.list(".claude/kitbag-marketplace"), [".claude-plugin", "pot"]);
+});

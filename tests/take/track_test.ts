@@ -66,15 +66,17 @@ twoClones(
 );
 
 twoClones("an edit of a note beats its deletion, also between commits made offline", async (a, b, memoryA, memoryB) => {
-  a.remove(`${memoryA}/build.md`);
+  const isListed = () => a.read(`${memoryA}/MEMORY.md`).includes("(build.md)");
+  forget(a, memoryA, "build");
   b.edit(`${memoryB}/build.md`, (text) => `${text}Kept.\n`);
   await pushAll(a, b, a);
-  assert.match(a.read(`${memoryA}/build.md`), /Kept/);
+  assert.ok(/Kept/.test(a.read(`${memoryA}/build.md`)) && isListed());
 
   b.edit(`${memoryB}/build.md`, (text) => `${text}Again.\n`);
   a.remove(`${memoryA}/build.md`);
+  a.write({ [`${memoryA}/MEMORY.md`]: entryOf("style") });
   await pushAll(b, a);
-  assert.match(a.read(`${memoryA}/build.md`), /Again/);
+  assert.ok(/Again/.test(a.read(`${memoryA}/build.md`)) && isListed());
 
   forget(a, memoryA, "build");
   learn(a, memoryA, "mine");
@@ -314,3 +316,51 @@ twoClones("doctor and budget count the index, and the hook shortens one that is 
   assert.ok(context.length > 8000 && context.length <= 10_000);
   assert.match(context, /MEMORY\.md there has the rest/);
 });
+
+twoClones("what was dropped while a clone was not tracked does not come back", async (a, b, memoryA, memoryB) => {
+  await b.run("track --stop", { cwd: B });
+  a.write({
+    [`${A}/${LOCAL}`]: json({ permissions: { allow: ["Bash(ls)"] } }),
+    [`${A}/CLAUDE.local.md`]: "Use staging.\n",
+  });
+  forget(a, memoryA, "style");
+  await a.run("push");
+  const kit = a.snapshot({ under: PROJECT });
+  await b.run("update");
+  assert.match((await b.run("track", { cwd: B })).text, /Bash\(make\).*which the kit once had and has dropped/);
+  await pushAll(b, a);
+  assert.deepEqual(a.snapshot({ under: PROJECT }), kit);
+  assert.deepEqual([b.list(memoryB), b.read(`${B}/CLAUDE.local.md`)], [["MEMORY.md", "build.md"], "Use staging.\n"]);
+}, { prepare: personal });
+
+twoClones("an undo of track leaves other machines tracking, and a clone that the kit drops is named", async (a, b) => {
+  learn(b, memoryOf(b, "third"), "own");
+  await cloneAt(b, "third");
+  await b.run("track", { cwd: "third" });
+  await b.run("undo");
+  await pushAll(b, a);
+  assert.ok(a.exists(`${PROJECT}/memory/own.md`));
+  assert.deepEqual(b.list(memoryOf(b, "third")), ["MEMORY.md", "own.md"]);
+  a.remove(`${KIT}/projects`);
+  await pushAll(a, b);
+  assert.match((await b.run("status")).out, /until `.*track` there: .*src\/my app/);
+});
+
+twoClones(
+  "a late AGENTS.md is not hidden by kitbag's own copy, and a renamed clone keeps its servers",
+  async (a, b) => {
+    for (const [home, dir] of [[a, A], [b, B]]) {
+      await home.commit(dir, { "AGENTS.md": "The team's.\n" });
+      await home.run("sync");
+    }
+    assert.deepEqual([a.exists(`${A}/CLAUDE.local.md`), b.exists(`${B}/CLAUDE.local.md`)], [true, false]);
+    assert.equal(b.read(`${B}/.claude/rules/kitbag-personal.md`), "Use my sandbox.\n");
+    Deno.renameSync(a.path(A), a.path("code/renamed"));
+    await a.run("push", { cwd: "code/renamed" });
+    assert.deepEqual(Object.values(a.json(".claude.json").projects).map(({ mcpServers }) => mcpServers.db.command), [
+      "db",
+      "db",
+    ]);
+  },
+  { prepare: personal },
+);

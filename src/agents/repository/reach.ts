@@ -3,6 +3,7 @@ import { orElse } from "../../base/errors.ts";
 import { basename, dirname, relative } from "../../base/path.ts";
 import { isWithin } from "../../base/paths.ts";
 import { isDefinition, KINDS } from "../../sources/kinds.ts";
+import { readLock } from "../../state/project_lock.ts";
 import type { Agent, RulePlace } from "../agent.ts";
 import { reachedFrom } from "../loading/imports.ts";
 import { hidersOf, isHiding } from "../loading/rules.ts";
@@ -63,7 +64,10 @@ function linkPlaceOf({ project: { rules, skills } }: Agent, { kind, key, name, s
   return first?.write === undefined ? first?.file : undefined;
 }
 
-/** Returns the link by which an agent would read the file as it is. There is none if its place is taken. */
+/**
+ * Returns the link by which an agent would read the file as it is. There is none if its place is taken, other than
+ * by an edit of that link: many editors save a copy in a link's place.
+ */
 export function linkTo(
   agent: Agent,
   file: OwnFile,
@@ -74,5 +78,8 @@ export function linkTo(
   const path = disk.ownPath(`${root}/${file.scope}${place}`);
   const target = relative(dirname(path), disk.ownPath(file.path));
   const node = disk.status(path) && disk.node(path);
-  return !node || (node.type === "link" && node.target === target) ? { path, target } : undefined;
+  const isEdited = (): boolean =>
+    node?.type === "file" && disk.real(file.path) !== path &&
+    (orElse(() => readLock(disk, root))?.kit?.outputs.includes(relative(root, path)) ?? false);
+  return !node || (node.type === "link" && node.target === target) || isEdited() ? { path, target } : undefined;
 }

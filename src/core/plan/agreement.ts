@@ -1,6 +1,6 @@
 // What counts as last agreed at a place, where that is not simply its receipt.
-import { dirname } from "../../base/path.ts";
 import type { Disk } from "../../base/disk.ts";
+import { dirname } from "../../base/path.ts";
 import { isOwn } from "../origin.ts";
 import type { Receipt } from "../receipts.ts";
 import type { Claim } from "./claims.ts";
@@ -51,7 +51,9 @@ export function agreementAt(disk: Disk, claim: Claim, target: Target, options: S
   let receipt = recorded ?? inherited(claim, target, options) ?? takenOn(claim, target, options);
   if (!receipt) return undefined;
   // Where the project says what its output is, whatever a kitbag wrote gives way to that.
-  if (options.committed && present?.intact) return { ...receipt, digest: present.digest };
+  // An entry carries no mark, so the project's lock vouches for one that is to go.
+  const isListedEntry = receipt.digest === UNKNOWN && receipt.kind === "entry" && !artifact;
+  if (options.committed && present && (present.intact || isListedEntry)) return { ...receipt, digest: present.digest };
   if (artifact && present && receipt.takenOn && receipt.stays !== "credential" && options.places) {
     receipt = { ...receipt, stays: isBehindLink(disk, options.places.home, claim) ? "link" : undefined };
   }

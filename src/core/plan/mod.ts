@@ -435,7 +435,8 @@ class ScopePlanner {
     if (this.options.needs?.(claim) === false) {
       checkWritable(this.draft.disk, written.map(({ path }) => ({ path, before: null, after: null })));
     }
-    const inFile = action === "create" && claim.part && this.draft.disk.status(path);
+    const inFile = claim.part &&
+      (action === "create" ? this.draft.disk.status(path) : action === "remove" && this.draft.read(path));
     this.report.changes.push({
       action,
       kind,

@@ -5,6 +5,7 @@ export interface Present {
   digest: string;
   /** Set when the disk itself marks it as ours: whether it is still as some kitbag wrote it. */
   intact?: boolean;
+  isLink?: boolean;
   /** It holds a comment of the user's: a hand edit that matters only once the entry has to change. */
   annotated?: boolean;
   /** Differs after any edit, where `digest` overlooks comments. */
@@ -27,7 +28,7 @@ export interface Situation {
   folderIsMissing: boolean;
   /** Whoever wanted it is still installed. */
   hasOwner: boolean;
-  /** An entry that an earlier import adopted is to stay off the disk, until its owner is uninstalled. */
+  /** An entry of the user's that was adopted is to stay off the disk, until its owner is uninstalled. */
   staysWithdrawn: boolean;
   /** What a teammate wrote first stays for the team. */
   keepsInherited: boolean;
@@ -74,6 +75,8 @@ function judgeUnwanted(situation: Situation): Verdict {
     if (cutOff && folderIsMissing) return "leave";
     return staysWithdrawn ? "withdraw" : "remove";
   }
+  // What stands in the place of our link is somebody's own file.
+  if (receipt.kind === "link" && !present.isLink) return "release";
   const isUnproven = receipt.followed && present.intact === undefined;
   if (isUnproven && (receipt.kind === "file" || (cutOff && !receipt.replaced))) return "unproven";
   const asWritten = isAsWritten(situation);

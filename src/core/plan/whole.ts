@@ -38,7 +38,8 @@ function nodeOf(artifact: FileArtifact | LinkArtifact): Node {
 }
 
 function inspect(node: Node, isShared: boolean): Present {
-  if (node.type !== "file") return { digest: node.type === "link" ? hash(`link ${node.target}`) : "folder" };
+  if (node.type === "link") return { digest: hash(`link ${node.target}`), isLink: true };
+  if (node.type === "folder") return { digest: "folder" };
   const text = tryDecode(node.bytes) ?? "";
   const intact = isSealIntact(text);
   if (intact !== undefined) return { digest: hash(unsealed(text)), intact };

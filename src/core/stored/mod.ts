@@ -1,4 +1,4 @@
-// The table of kitbag's stored formats. Only this folder knows a version number or an old shape.
+// The table of kitbag's stored formats. Only this folder knows a version number, or reads an old shape.
 import { Exit, KitbagError } from "../../base/errors.ts";
 import { canonicalJson, isObject, type JsonObject } from "../../base/json.ts";
 import { lineAt, withoutBom } from "../../base/text.ts";

@@ -26,8 +26,21 @@ export function pluginAddress(context: Context, typed: string, keepsCommit = fal
   const views = [...usual, ...resolved.agentInstalls].filter(({ agent }) => agent.plugins?.switch)
     .map((home) => new AgentView(home, machine.contextAt(USER)));
 
+  const installed = views.flatMap(enabledPlugins).find(({ id, commit }) => id === typed && commit);
   const own = resolved.sources.all().find(({ discovery }) => discovery.declared.some((each) => each.market === market));
-  if (own) return { from: own.ref.entry.from, subdir: own.ref.entry.subdir, plugin: [name] };
+  if (own) {
+    const { entry: { from, subdir }, key = "" } = own.ref;
+    const [wanted, present] = [installed?.commit, resolved.intent.revisions[key]];
+    const isOfIt = !(installed?.listing && remoteOf(installed.listing));
+    if (keepsCommit && isOfIt && wanted && present && wanted !== present) {
+      const message = `${typed} is installed at ${wanted.slice(0, 7)}, and kitbag has ${from} at ${
+        present.slice(0, 7)
+      }`;
+      const remedy = `All its plugins come from one commit. Choose it with --pin ${wanted} or --pin ${present}.`;
+      throw new KitbagError(Exit.conflict, message, { remedy });
+    }
+    return { from, subdir, plugin: [name] };
+  }
   const known = [...views.map(marketplacesOf), OFFICIAL].map((each) => each.get(market)).find(Boolean);
   if (!known || market === OWN_MARKET) {
     const remedy = `Give its repository: \`kitbag add OWNER/REPO --plugin ${name}\`.`;
@@ -36,7 +49,6 @@ export function pluginAddress(context: Context, typed: string, keepsCommit = fal
     });
   }
   const isFolder = known.from.startsWith("/");
-  const installed = views.flatMap(enabledPlugins).find(({ id, commit }) => id === typed && commit);
   const commit = keepsCommit && !isFolder ? installed?.commit : undefined;
   // The commit of a plugin from another repository is one of that repository.
   const remote = commit && installed?.listing && remoteOf(installed.listing);

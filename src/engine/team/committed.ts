@@ -55,6 +55,9 @@ export function markedOutput(machine: Machine, root: string): Output[] {
   }));
 }
 
+/** Any other output in such a place carries its own mark, and is not listed. */
+const LINK_PLACE = /(?:^|\/)(?:(?:AGENTS|CLAUDE|GEMINI)\.md|skills\/[^/]+)$/;
+
 function listedOutput({ disk }: Machine, root: string): Output[] {
   const item = z.union([z.object({ equals: z.json() }), z.looseObject({ matches: z.string() })]);
   const partSchema = z.object({
@@ -74,7 +77,7 @@ function listedOutput({ disk }: Machine, root: string): Output[] {
     }
     return part
       ? { kind: "entry", path: disk.real(`${root}/${name}`), part: part.data as Part }
-      : { kind: "file", path: disk.ownPath(`${root}/${name}`) };
+      : { kind: LINK_PLACE.test(name) ? "link" : "file", path: disk.ownPath(`${root}/${name}`) };
   });
 }
 

@@ -4,16 +4,23 @@ import { type Notice, orElse } from "../../base/errors.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { indexedPaths } from "../../base/git_index.ts";
 import { isObject, sameJson } from "../../base/json.ts";
-import { basename, dirname } from "../../base/path.ts";
-import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, shellQuote, staysBelow } from "../../base/paths.ts";
+import { basename, dirname, relative } from "../../base/path.ts";
+import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, projectKit, shellQuote, staysBelow } from "../../base/paths.ts";
 import { parseStored } from "../../core/stored/mod.ts";
 import { blockNamesIn, type BlockPlace, outsideBlocks, readBlock, writeBlock } from "../../formats/block.ts";
 import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
+import { requireUsable } from "../../sources/tree.ts";
 import { lockPath, lockText, parseLock, readLock } from "../../state/project_lock.ts";
 import type { MachineDraft } from "../machine.ts";
 import { ATTRIBUTES, ATTRIBUTES_BLOCK } from "./generated.ts";
 
 const CONFLICT = /^<{7}(?: .*)?\r?\n([^]*?)(?:^\|{7}(?: .*)?\r?\n[^]*?)?^={7}\r?\n([^]*?)^>{7}(?: .*)?(?:\r?\n|$)/gm;
+
+const UNSETTLED = "has a git conflict in people's own text. Settle it by hand, and keep kitbag's block once";
+
+export function hasConflict(text: string): boolean {
+  return text.search(CONFLICT) >= 0;
+}
 
 /** Only where the sides differ in no source. */
 function mergedLock(ours: string, theirs: string, path: string): string | undefined {
@@ -41,10 +48,12 @@ export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
   const { disk, draft } = machine;
   const tree = workTreeOf(disk, root);
   const unmerged = [...new Set(tree ? indexedPaths(disk, tree.gitFolder).unmerged : [])];
+  // The kit comes first, and the lock's own error would not say so.
+  if (unmerged.includes(relative(root, lockPath(root)))) requireUsable(disk, projectKit(root), "kit");
   if (unmerged.length === 0 || unmerged.some((name) => isWithin(PROJECT_KIT, name))) return [];
   const sidesOf = (path: string): string[] => {
     const text = orElse(() => disk.typeOf(path) === "file" && disk.text(path)) || "";
-    return text.search(CONFLICT) < 0 ? [] : [text.replace(CONFLICT, "$1"), text.replace(CONFLICT, "$2")];
+    return !hasConflict(text) ? [] : [text.replace(CONFLICT, "$1"), text.replace(CONFLICT, "$2")];
   };
   const settled = unmerged.filter((name) => {
     const path = `${root}/${name}`;
@@ -72,7 +81,10 @@ export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
   for (const name of remade) draft.evict(disk.ownPath(`${root}/${name}`));
   machine.settle();
   const paths = [...settled.map((name) => basename(name) === FOLDER_MARKER ? dirname(name) : name), ...remade];
-  return paths.length === 0 ? [] : [{
+  const open = unmerged.filter((name) =>
+    !settled.includes(name) && blockNamesIn(sidesOf(`${root}/${name}`).join("\n")).length > 0
+  ).map((name): Notice => ({ level: "warning", path: `${root}/${name}`, message: UNSETTLED }));
+  return paths.length === 0 ? open : [...open, {
     level: "info",
     message: `the conflicts in kitbag's output are settled. Run \`git -C ${shellQuote(root)} add ${
       paths.map(shellQuote).join(" ")

@@ -1,4 +1,5 @@
 // Rule table: the commands that write to a file. Whether that is a secret file is judged by its name alone.
+import { basename, normalize } from "../../base/path.ts";
 import { onlyNamesSecret, secretFileKind } from "../../base/secret_files.ts";
 import type { Call } from "./calls.ts";
 import { lookUp, type Options, readOptions } from "./options.ts";
@@ -59,12 +60,8 @@ const WRITERS: Readonly<Record<string, Writer>> = {
 
 /** What kind of secret a file of this name holds, if any. Case is ignored, as macOS ignores it. */
 export function secretKind(path: string): string | undefined {
-  const parts: string[] = [];
-  for (const part of path.toLowerCase().split("/")) {
-    if (part === "..") parts.pop();
-    else if (part !== "" && part !== ".") parts.push(part);
-  }
-  return onlyNamesSecret(parts.at(-1) ?? "") ? undefined : secretFileKind(`/${parts.join("/")}`, "ask");
+  const plain = normalize(`/${path.toLowerCase()}`);
+  return onlyNamesSecret(basename(plain)) ? undefined : secretFileKind(plain, "ask");
 }
 
 /** The kind of the first secret file that a call writes to. */

@@ -75,9 +75,12 @@ class TextEdit {
     const [before, ours, theirs] = [last, this.here(), kit?.content?.()].map((bytes) => bytes && tryDecode(bytes));
     if (ours === undefined || theirs === undefined) return undefined;
     const path = mergePathOf(this.artifact, this.offer.path);
-    if (!base && this.offer.kind === "instructions") {
-      const isOld = (line: string): boolean => history?.hadLine(portable(line, this.#values)) ?? false;
-      return encode(unionOfLines(linesOf(ours).filter((line) => !isOld(line)).join(""), theirs));
+    const isOld = (line: string): boolean => history?.hadLine(portable(line, this.#values)) ?? false;
+    const unseen = (isKept: (line: string) => boolean): string =>
+      linesOf(ours).filter((line) => isKept(line) || !isOld(line)).join("");
+    if (!base && this.offer.kind === "instructions") return encode(unionOfLines(unseen(() => false), theirs));
+    if (!base && this.offer.kind === NOTE) {
+      return encode(mergeTexts(path, { base: "", ours: unseen((line) => theirs.includes(line)), theirs }) ?? theirs);
     }
     const needsNoPast = this.offer.kind === NOTE || (path.endsWith(".rules") && !base && !history);
     const common = before ?? (needsNoPast ? "" : undefined);

@@ -6,11 +6,13 @@ import { type Mirror, mirrorsOf } from "../../../installers/tracked/places.ts";
 import { ignoredOf } from "../../base/git.ts";
 import { basename, dirname, relative } from "../../base/path.ts";
 import { isWithin, shellQuote } from "../../base/paths.ts";
-import { tryDecode } from "../../base/text.ts";
+import { decodeLossily, tryDecode } from "../../base/text.ts";
 import { NOTE } from "../../core/artifact.ts";
+import { pathsOf } from "../../core/origin.ts";
 import type { Claim } from "../../core/plan/claims.ts";
+import type { Difference } from "../../core/plan/compare.ts";
 import { receiptsIn } from "../../core/receipts.ts";
-import { NOTE_INDEX } from "../../formats/notes.ts";
+import { NOTE_INDEX, withEntry } from "../../formats/notes.ts";
 import { lossDoubt } from "../../gate/losses.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { doubtsAboutSkillFile } from "../doubts.ts";
@@ -107,4 +109,24 @@ export function doubtLostNotes(offers: readonly Offer[], claims: readonly Claim[
     if (lost < 2 || lost !== counts.get(folder)?.length) continue;
     for (const { doubts } of ofFolder) doubts.push(lossDoubt(folder, `has lost all ${lost} of its notes at once`));
   }
+}
+
+/** An edit of a note beats its deletion, and the note needs its line in the index again, which went with it. */
+export function relistingOffers(offers: readonly Offer[], local: readonly Difference[]): Offer[] {
+  const survivors = local.filter(({ claim: { artifact, receipt }, side, disk }) =>
+    (artifact ?? receipt)?.subject?.kind === NOTE && (artifact ? side === "both" && !disk : disk)
+  );
+  return survivors.flatMap(({ claim: { path, artifact } }) => {
+    const offer = offers.find((each) => each.kind === NOTE && (each.path === path || each.path === artifact?.path));
+    const write: Offer["write"] = (kit) => {
+      const note = pathsOf(artifact?.origin)[0] ?? `${kit.kit}/${offer?.inKit}`;
+      const index = `${dirname(note)}/${NOTE_INDEX}`;
+      const [text, listed] = [kit.bytes(note), kit.bytes(index)];
+      if (!text || !listed) return;
+      kit.write(index, withEntry(decodeLossily(listed), basename(note), decodeLossily(text)), `${NOTE} ${NOTE_INDEX}`);
+    };
+    return offer && basename(path) !== NOTE_INDEX
+      ? { ...offer, action: "changed", places: [], doubts: [], isSilent: true, write }
+      : [];
+  });
 }

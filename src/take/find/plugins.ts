@@ -65,7 +65,9 @@ function marketplaceOffers(survey: Survey, home: Home, view: AgentView): Offer[]
 /** Says how the plugins that an agent fetches by itself can be the same on every machine. */
 function offerToPin(survey: Survey, view: AgentView): void {
   const marketplaces = marketplacesOf(view);
-  const fetched = enabledPlugins(view).filter(({ market }) => !marketplaces.get(market)?.from.startsWith("/"));
+  const fetched = enabledPlugins(view).filter(({ market }) =>
+    market !== OWN_MARKET && !marketplaces.get(market)?.from.startsWith("/")
+  );
   const [first] = fetched;
   if (!first) return;
   const names = firstFew(fetched.map(({ id, commit }) => commit ? `${id} (${commit.slice(0, 7)})` : id), 6);

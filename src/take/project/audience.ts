@@ -4,12 +4,14 @@ import { conditionOf } from "../../agents/loading/scoping.ts";
 import { documentOf, type OwnFile, type ProjectContext, serverOf, textOf } from "../../agents/repository/own_file.ts";
 import { reachOf } from "../../agents/repository/reach.ts";
 import { orElse } from "../../base/errors.ts";
+import { type JsonObject, valueAt } from "../../base/json.ts";
 import { projectKit } from "../../base/paths.ts";
 import { listedInstallers } from "../../engine/installs.ts";
 import { Machine } from "../../engine/machine.ts";
+import { parseData } from "../../formats/data.ts";
 import { mcpServerSchema } from "../../kit/mcp.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
-import { isTrue } from "../../sources/document.ts";
+import { isTrue, listOf } from "../../sources/document.ts";
 import { isDefinition, KINDS } from "../../sources/kinds.ts";
 import { findOwnFiles } from "./find.ts";
 
@@ -22,6 +24,11 @@ export function linesIn(text: string): string[] {
 
 export function shareIn(lines: readonly string[], known: ReadonlySet<string>): number {
   return lines.filter((line) => known.has(line)).length / Math.max(lines.length, 1);
+}
+
+/** Whether a server's entry says so, in any agent's words. */
+export function isSwitchedOff({ disabled, enabled }: JsonObject = {}): boolean {
+  return disabled === true || enabled === false;
 }
 
 export class Audience {
@@ -74,7 +81,9 @@ export class Audience {
     const { context } = this;
     const { kind, path, place } = file;
     if (kind === "server") {
-      return project.mcp !== undefined && mcpServerSchema.safeParse(serverOf(file, context)?.declared).success;
+      const server = serverOf(file, context);
+      return project.mcp !== undefined && mcpServerSchema.safeParse(server?.declared).success &&
+        !isSwitchedOff(server?.extra) && !this.#disabledServers().includes(file.name);
     }
     const data = path.endsWith(".toml") ? undefined : documentOf(file, context)?.data;
     if (!data) return false;
@@ -87,6 +96,22 @@ export class Audience {
     const wouldRunUnasked = isTrue(data["disable-model-invocation"]) && !quirks?.hidesManualSkills &&
       !orElse(() => context.disk.typeOf(`${path}/agents/openai.yaml`));
     return project.skills.length > 0 && !wouldRunUnasked;
+  }
+
+  /** Claude switches a server of `.mcp.json` off in its settings. */
+  #disabledServers(): string[] {
+    const { disk, root } = this.context;
+    const settings = orElse(() => parseData(disk.text(`${root}/.claude/settings.json`) ?? "", "jsonc"));
+    return listOf(valueAt(settings, ["disabledMcpjsonServers"]));
+  }
+
+  /** A file whose package was renamed goes on to the agents that it had. */
+  followMoves(): void {
+    const gone = Object.keys(this.listed).filter((key) => !this.files.some((file) => file.key === key));
+    for (const file of this.newcomers().filter(({ scope }) => scope !== "")) {
+      const former = gone.find((key) => key.endsWith(`/${file.key.slice(file.scope.length)}`));
+      if (former) this.listed[file.key] = this.listed[former] ?? [];
+    }
   }
 
   lacks(agent: Agent, file: OwnFile): boolean {

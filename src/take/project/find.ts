@@ -51,9 +51,11 @@ function outputId({ path, part }: Output): string {
   return part?.kind === "entry" ? `${path}#${part.key.at(-1)}` : part ? "" : path;
 }
 
-export function findOwnFiles(machine: Machine, context: ProjectContext, paths = sharedPaths(context)): OwnFile[] {
+export function findOwnFiles(machine: Machine, context: ProjectContext): OwnFile[] {
+  const paths = sharedPaths(context);
   const { disk, root, kitbagHome } = context;
-  const outputs = new Set([...committedOutput(machine, root), ...storedReceipts(disk, kitbagHome)].map(outputId));
+  const written = [...committedOutput(machine, root), ...storedReceipts(disk, kitbagHome)];
+  const outputs = new Set(written.filter(({ kind, path }) => kind !== "link" || isLink(disk, path)).map(outputId));
   const shared = new Set(paths.map((name) => `${root}/${name}`));
   const isOwn = (file: OwnFile): boolean => {
     const { kind, name, path, scope } = file;

@@ -16,7 +16,7 @@ import { followProject, hasProjectKit } from "../../edit/project.ts";
 import { MachineDraft } from "../../engine/machine.ts";
 import type { Edit } from "../../engine/request.ts";
 import { withOwnList } from "../../formats/own_keys.ts";
-import type { Doubt } from "../../gate/doubt.ts";
+import { type Doubt, refusalOf } from "../../gate/doubt.ts";
 import { type Consent, Gate } from "../../gate/mod.ts";
 import { DEFAULT_PROFILE } from "../../kit/names.ts";
 import { mainFileOf } from "../../sources/skill.ts";
@@ -24,6 +24,7 @@ import { findHidden } from "../../sources/vet.ts";
 import { recordNotSecrets } from "../answers.ts";
 import { IN_PLACE_RELEASE, KitWriter } from "../kit_writer.ts";
 import { Audience } from "./audience.ts";
+import { takeEditedLinks } from "./edited_links.ts";
 import { sharedPaths } from "./find.ts";
 import { removeRivalOutput } from "./rival_output.ts";
 import { type Moved, Rivals } from "./rivals.ts";
@@ -44,6 +45,14 @@ function doubtsAboutCopy(gate: Gate, { disk, context: { env } }: MachineDraft, r
   if (gate.doubtsAboutFile(file).length === 0) return [];
   const before = readGit(disk, ["cat-file", "blob", `HEAD:./${relative(root, disk.real(path))}`], { env, cwd: root });
   return gate.doubtsAboutFile({ ...file, before });
+}
+
+/** Returns the doubts about giving a file to a further agent. A skill is linked, and all else is copied. */
+function doubtsAboutGiving(gate: Gate, machine: MachineDraft, { context }: Audience, file: OwnFile): Doubt[] {
+  if (file.kind === "skill") return [];
+  return file.kind === "server"
+    ? gate.doubtsAboutSetting(file.path, { key: [file.name], value: { ...serverOf(file, context) } })
+    : doubtsAboutCopy(gate, machine, context.root, file.path);
 }
 
 function withFoldersAsOne(listed: Audience["listed"]): Audience["listed"] {
@@ -168,18 +177,14 @@ export function listOwnFiles(machine: MachineDraft, { agents = [], consent, star
   const typed = agentIds(machine, agents);
   const isFirst = !hasProjectKit(machine);
   const notices = isFirst ? start(machine, root, typed, gate, !startsEmpty) : [];
+  if (!isFirst) takeEditedLinks(machine, new Audience(machine, root));
   const audience = new Audience(machine, root);
+  audience.followMoves();
   const widened = startsEmpty ? [] : typed.flatMap((id) => machine.agent(id) ?? []);
   const gains = widened.flatMap((agent) => widenKit(machine, gate.kit, agent));
-  const mayBeCopied = (file: OwnFile): boolean =>
-    file.kind === "skill" || gate.admits(
-      file.kind === "server"
-        ? gate.doubtsAboutSetting(file.path, { key: [file.name], value: { ...serverOf(file, audience.context) } })
-        : doubtsAboutCopy(gate, machine, root, file.path),
-    );
   const give = (agent: Agent, files: readonly OwnFile[]): void => {
     for (const file of files) {
-      if (!audience.lacks(agent, file) || !mayBeCopied(file)) continue;
+      if (!audience.lacks(agent, file) || !gate.admits(doubtsAboutGiving(gate, machine, audience, file))) continue;
       audience.give(agent, file);
       gains.push({ agent, file });
     }
@@ -205,6 +210,13 @@ export function listOwnFiles(machine: MachineDraft, { agents = [], consent, star
   return { ...followProject(machine, false), notices, audience, gains, doubts: gate.withheld };
 }
 
+/** Copies of one thing for several agents are one. */
+function requireOne(typed: string, files: readonly OwnFile[]): void {
+  if (new Set(files.map(({ kind, scope }) => `${kind} ${scope}`)).size < 2) return;
+  const remedy = `Give one of ${files.map(({ key }) => key).join(", ")}.`;
+  throw new KitbagError(Exit.usage, `several things are called ${typed}`, { remedy });
+}
+
 /** Gives the named files of the repository to these agents, or takes them away. Returns the names that are none of them. */
 export function linkOwnFiles(
   machine: MachineDraft,
@@ -219,7 +231,17 @@ export function linkOwnFiles(
       [key, name].includes(typed) ||
       isWithin(absolutePath(typed, machine.context.home, machine.context.cwd), path) && /[/.]/.test(typed)
     );
+  const gate = new Gate(machine.disk, projectKit(audience.context.root), machine.config.vars);
+  for (const typed of names.filter((each) => !/[/.]/.test(each))) requireOne(typed, filesCalled(typed));
   for (const file of names.flatMap(filesCalled)) {
+    const barred = agents.find((agent) => linked && !audience.has(agent, file) && !audience.canGet(agent, file));
+    if (barred) {
+      const remedy = "A skill that only a person may start needs that limit in its agents/openai.yaml too.";
+      const message = `${barred.name} has no place for it, or would use it where its author did not mean that`;
+      throw new KitbagError(Exit.refused, message, { path: file.path, ...file.kind === "skill" && { remedy } });
+    }
+    const doubts = linked ? doubtsAboutGiving(gate, machine, audience, file) : [];
+    if (doubts.length > 0) throw refusalOf(doubts, `${file.name} was not copied for another agent`);
     for (const agent of agents) {
       if (linked && !audience.has(agent, file)) audience.give(agent, file);
       if (linked) continue;

@@ -7,7 +7,7 @@ import { REGENERATED } from "../../core/artifact.ts";
 import { revertPart } from "../../core/parts.ts";
 import { KitWriter } from "../kit_writer.ts";
 import { linesIn, shareIn } from "./audience.ts";
-import type { Moved } from "./rivals.ts";
+import { type Moved, removeShared } from "./rivals.ts";
 
 /** With this share of its lines in a source of its name, a file is that source's output from an earlier day. */
 const STALE_SHARE = 0.5;
@@ -19,7 +19,11 @@ const FRAME =
 /** Returns an instruction file less what the moved rules gave. ruler names the source of each part. */
 function withoutMoved(text: string, rules: readonly Moved[], known: ReadonlySet<string>): string {
   const isOfMoved = (part: string): boolean => rules.some(({ from }) => from === RULER_SOURCE.exec(part)?.[1]);
-  const rest = text.split(/^(?=<!-- Source: )/m).filter((part) => !isOfMoved(part)).join("");
+  // A line that no source has was added by hand.
+  const byHand = (part: string): string =>
+    part.split("\n").slice(1).filter((line) => /\S/.test(line) && !known.has(line.trim()) && !FRAME.test(line.trim()))
+      .map((line) => `${line}\n`).join("").replace(/\n$/, "\n\n");
+  const rest = text.split(/^(?=<!-- Source: )/m).map((part) => isOfMoved(part) ? byHand(part) : part).join("");
   const isMarked = rest !== text || RULER_SOURCE.test(text);
   const paragraphs = rest.split(/(?<=\n\r?\n)/);
   const isMoved = (paragraph: string): boolean => !isMarked && shareIn(linesIn(paragraph), known) === 1;
@@ -55,7 +59,9 @@ export function removeRivalOutput(
     } else if (kind === "skill") {
       const isInSource = (each: string): boolean =>
         paths.includes(source?.from.replace(/\/[^/]+$/, each.slice(file.key.length)) ?? "");
-      if (source && paths.filter((each) => isWithin(file.key, each)).every(isInSource)) kit.remove(path, REGENERATED);
+      if (source && paths.filter((each) => isWithin(file.key, each)).every(isInSource)) {
+        removeShared(kit, root, file.key, paths, REGENERATED);
+      }
     } else {
       const isOfSource = source &&
         (path.endsWith(".toml") || shareIn(lines, new Set(linesIn(source.text))) >= STALE_SHARE);

@@ -4,6 +4,7 @@ import { declarationOf, membersOf } from "../../agents/mcp_shapes.ts";
 import { Exit, type Notice, orElse } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, valueAt } from "../../base/json.ts";
 import { dirname } from "../../base/path.ts";
+import { isWithin } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { firstFew } from "../../base/words.ts";
 import { MOVED } from "../../core/artifact.ts";
@@ -19,6 +20,8 @@ import { listOf } from "../../sources/document.ts";
 import { type Kind, KINDS } from "../../sources/kinds.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
 import { KitWriter } from "../kit_writer.ts";
+import { walk } from "../walk.ts";
+import { isSwitchedOff } from "./audience.ts";
 
 const AGENT_NAMES: Record<string, string> = {
   claudecode: "claude",
@@ -50,6 +53,21 @@ export interface Moved {
   text: string;
   /** Without a list, it is for all of the team. */
   agents?: string[];
+}
+
+/** Removes a file or a folder. What git ignores in it is one person's, and stays. */
+export function removeShared(
+  kit: KitWriter,
+  root: string,
+  name: string,
+  paths: readonly string[],
+  label: string,
+): void {
+  const { disk } = kit.machine;
+  const shared = paths.filter((each) => isWithin(name, each)).map((each) => `${root}/${each}`);
+  const hasOthers = walk(disk, `${root}/${name}`).some((path) => !shared.includes(path));
+  const isLink = disk.status(disk.ownPath(`${root}/${name}`))?.type === "link";
+  for (const path of hasOthers && !isLink ? shared : [`${root}/${name}`]) kit.remove(path, label);
 }
 
 export class Rivals {
@@ -159,7 +177,7 @@ export class Rivals {
         label: file === from ? `${kind} ${name}` : undefined,
       });
     }
-    this.kit.remove(`${this.root}/${from.replace(`/${SKILL_FILE}`, "")}`, MOVED);
+    removeShared(this.kit, this.root, from.replace(`/${SKILL_FILE}`, ""), this.paths, MOVED);
     this.moved.push({ kind, name: stem, from, text: document.body, agents });
   }
 
@@ -168,7 +186,7 @@ export class Rivals {
     for (const [name, entry] of membersOf(valueAt(data, ["mcpServers"]) ?? valueAt(data, ["mcp_servers"]))) {
       const { declared, extra } = declarationOf(isObject(entry) ? entry : {}, { file: from, ...MCP_JSON });
       const doubts = this.gate.doubtsAboutSetting(`${this.root}/${from}`, { key: [name], value: declared });
-      if (!mcpServerSchema.safeParse(declared).success || !this.gate.admits(doubts)) continue;
+      if (isSwitchedOff(extra) || !mcpServerSchema.safeParse(declared).success || !this.gate.admits(doubts)) continue;
       // Their Copilot is the editor's, whose file stays. The CLI's file is Claude's too.
       const agents = this.#audience(SOURCE.exec(from)?.[2] ?? "", "server", extra.targets)?.filter((id) =>
         id !== "copilot"

@@ -23,7 +23,7 @@ type OfferedItem = SourcePreview["items"][number];
 const PICKER_MARGIN = 20;
 
 async function entryOf({ context, flags, args: [typed = ""] }: Call): Promise<SourceEntry> {
-  const address = pluginAddress(context, typed, flags.whole) ??
+  const address = pluginAddress(context, typed, flags.whole && flags.pin === undefined) ??
     await addressOf(context, typed, flags.auth, !flags.noFetch);
   const { pin = address.pin, from: subdir = address.subdir, rule, link, copy, auth, fullDepth, allowHidden } = flags;
   const { hooks, review, skipRefused, unlisted, whole } = flags;

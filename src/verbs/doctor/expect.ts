@@ -1,5 +1,6 @@
 import { type Fault, isCarried, LOADED, type LoadState, skipped } from "../../agents/loading/findings.ts";
 import { AgentView } from "../../agents/loading/view.ts";
+import { enabledPlugins, OWN_MARKET } from "../../agents/plugins.ts";
 import { basename, dirname } from "../../base/path.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { suggestion } from "../../base/words.ts";
@@ -92,8 +93,19 @@ function notInstalled({ source: { ref }, scope }: ExpectedItem, { agent }: Exami
   return skipped("missing", "it is not installed for this agent", remedy);
 }
 
+/** Whether the agent has a whole plugin switched on that is called so, or has an item of that name. */
+function hasInPlugin(name: string, { examined }: Diagnosis, agentList: AgentList): boolean {
+  const sources = [...agentList.resolvedScopes.values()].flatMap(({ sources }) => sources.all());
+  const items = sources.flatMap(({ plugins, items }) => plugins ? items : []);
+  return enabledPlugins(new AgentView(examined, agentList.context)).some((each) =>
+    each.market === OWN_MARKET && each.folder &&
+    items.some((item) => item.plugin.name === each.name && [item.name, each.name].includes(name))
+  );
+}
+
 function statesFor(name: string, diagnosis: Diagnosis, agentList: AgentList, isRequired: boolean): LoadState[] {
   const { examined, fatal } = diagnosis;
+  if (!fatal && hasInPlugin(name, diagnosis, agentList)) return [LOADED];
   const called = (expected: ExpectedItem): boolean => isCalled(name, expected, agentList);
   const [own, others] = [expectedBy(examined).filter(called), agentList.homes.flatMap(expectedBy).filter(called)];
   // An unknown name may belong to a source that cannot be read.

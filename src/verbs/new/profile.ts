@@ -2,6 +2,7 @@ import { claudeFolder } from "../../agents/claude/profiles.ts";
 import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, type Notice } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { commaList } from "../../base/lists.ts";
 import { unknownName } from "../../base/words.ts";
 import { install } from "../../edit/install.ts";
@@ -54,7 +55,17 @@ function clientsOf({ agent, provider }: Call["flags"]): string[] {
 function makeProfile(machine: MachineDraft, { flags }: Call, name: string, variables: Variables | undefined): Edit {
   const kit = ownKit(machine, flags.kit, name);
   const names = profileNames(machine.disk, kit);
-  if (names.includes(name)) throw taken(machine.profile(kit, name).path ?? kit);
+  if (names.includes(name)) {
+    const { path = kit, codex, installers = [] } = machine.profile(kit, name);
+    if (name === DEFAULT_PROFILE || codex?.dir || clientsOf(flags).join() !== "codex") throw taken(path);
+    const editor = openManifest(machine, kit, name);
+    editor.set("installers", [...new Set([...installers, "codex"])]);
+    editor.set("codex", {
+      ...isObject(editor.get("codex")) && editor.get("codex") as JsonObject,
+      dir: `~/.codex-${name}`,
+    });
+    return install(machine, { installers: [], profile: name, kit, force: flags.force, global: true });
+  }
   const { [AUTH_TOKEN]: token = "", ...rest } = variables ?? {};
   const provider = Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== ""));
   const clients = clientsOf(flags);

@@ -61,7 +61,7 @@ export async function compare(machine: Machine, { global, project, allProjects }
   const hasOwnKit = recordedProfiles(machine.intent(USER)).some(({ kit }) => kit !== BUILTIN);
   const found = ofUser && hasOwnKit
     ? orElse(() => {
-      const gate = gateOf(ofUser.resolved.machine, undefined);
+      const gate = gateOf(ofUser.resolved.machine);
       const offers = offersOf(ofUser, gate).offers.filter(({ places }) => places.length > 0);
       return { offers, passing: admitted(offers, gate), doubts: distinct(gate.withheld, doubtId) };
     }, (error) => void sync.failures.push(error))

@@ -65,9 +65,10 @@ export function byFile(changes: readonly Change[]): FileChange[] {
     const [first] = parts;
     if (!first) return [];
     const isMixed = parts.some(({ action }) => action !== first.action);
-    const action = isMixed || first.action === "create" && first.inFile ? "update" : first.action;
+    const staysThere = first.action === "create" ? first.inFile : parts.every(({ inFile }) => inFile);
+    const action = isMixed || staysThere ? "update" : first.action;
     const labels = parts.flatMap(({ action, label }) =>
-      label ? isMixed && action === "remove" ? `without ${label}` : label : []
+      label ? (isMixed || staysThere) && action === "remove" ? `without ${label}` : label : []
     );
     return {
       ...first,

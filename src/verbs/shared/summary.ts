@@ -70,6 +70,8 @@ export function summarised(result: Took, { dryRun, verbose, json }: Flags): Resu
   const bySlot = [...Map.groupBy(written, holderOf)];
   const width = Math.max(...bySlot.map(([slot]) => slot.length));
   const losses = changes.filter(({ loss, action }) => loss || action === "replace");
+  const entries = changes.filter(({ kind, action }) => kind === "entry" && action !== "remove");
+  const arriving = [...new Set(entries.flatMap(({ label }) => label ?? []))];
   const grouped = groupedNotices(notices);
   const rest = grouped.length - MOST_NOTICES;
   const more: Notice = { level: "warning", message: `and ${rest} more. \`kitbag import --verbose\` lists them.` };
@@ -83,6 +85,7 @@ export function summarised(result: Took, { dryRun, verbose, json }: Flags): Resu
         : [],
       paint("bold", dryRun ? "Would copy into the kit:" : "Copied into the kit:"),
       ...bySlot.map(([slot, offers]) => paint(undefined, `  ${slot.padEnd(width)}  ${kindsOf(offers)}`)),
+      ...arriving.length > 0 ? [paint(undefined, `From the kit: ${firstFew(arriving, 6)}`)] : [],
       ...sharingHint(written.filter(({ slot }) => !trackedOwnerOf(slot))).map((line) => paint(undefined, line)),
     ],
   };

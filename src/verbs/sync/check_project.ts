@@ -9,6 +9,7 @@ import { converge } from "../../engine/converge.ts";
 import type { Machine } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
 import type { ResolvedScope } from "../../engine/resolve.ts";
+import { hasConflict } from "../../engine/team/merge.ts";
 import { markedOutput } from "../../engine/team/mod.ts";
 import { SourceTree } from "../../sources/tree.ts";
 import { lockPath } from "../../state/project_lock.ts";
@@ -72,7 +73,10 @@ export async function checkProject(call: Call, machine: Machine): Promise<Outcom
       },
     }),
   );
-  const stray = strayFiles(machine, await planned?.artifacts() ?? []);
+  const artifacts = await planned?.artifacts() ?? [];
+  const stray = strayFiles(machine, artifacts);
+  const shared = new Set(artifacts.flatMap(({ kind, path }) => kind === "block" ? path : []));
+  const inConflict = [...shared].filter((path) => hasConflict(orElse(() => machine.disk.text(path)) ?? ""));
   const inProject = outcome.changes.filter(({ path, kind }) =>
     kind !== "record" && isWithin(root, path) && !isWithin(call.context.kitbagHome, path)
   );
@@ -102,6 +106,9 @@ export async function checkProject(call: Call, machine: Machine): Promise<Outcom
           `\`kitbag import -p\` adds it to the skill's source. Or run \`rm ${shellQuote(path)}\`.`,
         )
       ),
+    ...inConflict.map((path) =>
+      drift(path, "has git's conflict markers", "Settle that by hand, and run `kitbag sync`.")
+    ),
     ...hasProjectKit(machine) ? unsharedFiles(machine, root) : [],
     ...paths.length > 0
       ? [drift(undefined, `the project has drifted from its kit and lock:\n  ${paths.join("\n  ")}`, INSTALL)]

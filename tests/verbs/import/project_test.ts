@@ -192,3 +192,92 @@ repositoryTest("ruler's and rulesync's sources keep their targets, and output wi
   assert.equal(home.read("shop/.claude/skills/remote/SKILL.md"), skill("remote"));
   assert.match(out, /still name a path that is removed: AGENTS\.md, README\.md/);
 });
+
+const SMALL = {
+  "CLAUDE.md": "Use pnpm.\n\nTest first.\n",
+  ".claude/skills/review/SKILL.md": skill("review"),
+  ".claude/agents/tester.md": skill("tester"),
+  "api/package.json": "{}",
+  "api/CLAUDE.md": "IN-API\n",
+  ".mcp.json": JSON.stringify({
+    mcpServers: { db: { command: "db" }, off: { command: "off" }, review: { command: "r" } },
+  }),
+  ".claude/settings.json": '{"disabledMcpjsonServers":["off"]}',
+};
+const shell = async (home, script) => assert.equal((await home.exec("sh", ["-ec", script])).code, 0);
+
+/** After a teammate's committed change, `import -p` runs where there are receipts, or where there are none. */
+function afterTeammate(name, script, body) {
+  for (const isFresh of [false, true]) {
+    repositoryTest(`${name}${isFresh ? ", in a fresh clone" : ""}`, SMALL, async (home) => {
+      await home.run("import -p -a codex");
+      await home.commit("shop");
+      await shell(home, script);
+      await home.commit("shop");
+      await fresh(home, "sync --check", 1);
+      await (isFresh ? fresh(home, "import -p -y") : home.run("import -p -y"));
+      await home.commit("shop");
+      await fresh(home, "sync --check");
+      await body(home);
+    });
+  }
+}
+
+afterTeammate(
+  "files that took the places of kitbag's links are the repository's own",
+  `rm AGENTS.md .agents/skills/review; mv CLAUDE.md AGENTS.md; ln -s AGENTS.md CLAUDE.md
+  mv .claude/skills/review .agents/skills/review; ln -s ../../.agents/skills/review .claude/skills/review`,
+  async (home) => {
+    await home.run("sync --force");
+    assert.match(home.read("shop/CLAUDE.md") + home.read("shop/.claude/skills/review/SKILL.md"), /pnpm[^]*review/);
+  },
+);
+
+afterTeammate(
+  "an edit that replaced a link goes to its file, and a deleted server goes for all",
+  `sed 's/pnpm/bun/' AGENTS.md > copy; mv copy AGENTS.md; echo Lint. >> CLAUDE.md
+  echo '{"mcpServers":{"off":{"command":"off"},"review":{"command":"r"}}}' > .mcp.json; git mv api server`,
+  (home) => {
+    assert.deepEqual([home.read("shop/CLAUDE.md"), linkOf(home, "AGENTS.md")], [
+      "Use bun.\n\nTest first.\nLint.\n",
+      "CLAUDE.md",
+    ]);
+    assert.deepEqual(home.read("shop/.codex/config.toml").match(/(?<=mcp_servers\.)\w+/g), ["review"]);
+    assert.match(home.read(MANIFEST), /server\/CLAUDE\.md: \[codex\]/);
+  },
+);
+
+repositoryTest("CRLF changes no output, and conflict markers fail the check", SMALL, async (home) => {
+  await committed(home, "import -p -a codex");
+  home.edit("shop/.claude/agents/tester.md", (text) => text.replaceAll("\n", "\r\n"));
+  await fresh(home, "sync --check");
+  home.edit("shop/.gitattributes", (text) => `<<<<<<< HEAD\n${text}=======\n*.png binary\n>>>>>>> old\n`);
+  assert.match((await fresh(home, "sync --check", 1)).err, /conflict markers/);
+});
+
+repositoryTest("link refuses a name that two things have, a lost limit and a credential", {
+  ...SMALL,
+  ".claude/skills/ship/SKILL.md": OWN[".claude/skills/ship/SKILL.md"],
+}, async (home) => {
+  await home.run("import -p");
+  assert.match((await home.run("link review -a codex -p", { code: 1 })).err, /several things[^]*\.mcp\.json#review/);
+  await home.run("link ship -a codex -p", { code: 3 });
+  home.edit("shop/.claude/agents/tester.md", (text) => `${text}Use ghp_${"a1B2c3D4e5".repeat(3)}f6G7h8.\n`);
+  await home.run("link tester -a codex -p", { code: 3 });
+  assert.equal(home.exists("shop/.codex"), false);
+});
+
+repositoryTest("a move from ruler keeps ignored files, lines added by hand, and servers off", {
+  ".gitignore": "notes.md\n",
+  ".ruler/AGENTS.md": "Use pnpm.\n",
+  ".ruler/ruler.toml": 'default_agents = ["claude", "codex"]\n',
+  ".ruler/mcp.json": '{"mcpServers":{"prod":{"command":"prod","disabled":true}}}',
+  ".ruler/skills/review/SKILL.md": skill("review"),
+  ".ruler/skills/review/notes.md": "Mine.\n",
+  "AGENTS.md": "<!-- Source: .ruler/AGENTS.md -->\n\nUse pnpm.\nNever touch prod.\n",
+}, async (home) => {
+  await committed(home, "import -p");
+  assert.deepEqual(home.list("shop/.ruler/skills/review"), ["notes.md"]);
+  assert.deepEqual(home.read("shop/AGENTS.md").match(/pnpm|Never touch/g).sort(), ["Never touch", "pnpm"]);
+  assert.equal(home.exists("shop/.mcp.json"), false);
+});
