@@ -245,7 +245,7 @@ test("neither hook imports a package or a node module", async (home) => {
     const { modules } = JSON.parse(out);
     assert.deepEqual(modules.filter(({ specifier }) => !specifier.startsWith("file:")), []);
     // Only --json loads more than these.
-    const isOwn = (specifier) => /\/(runtime\/(guard\/|nudge\/)?\w+|base\/secret_files)\.ts$/.test(specifier);
+    const isOwn = (specifier) => /\/(runtime\/(guard\/|nudge\/)?\w+|base\/(secret_files|path))\.ts$/.test(specifier);
     const loaded = modules.filter(({ specifier }) => isOwn(specifier)).flatMap(({ dependencies = [] }) => dependencies)
       .flatMap(({ code, isDynamic }) => code && !isDynamic ? code.specifier : []);
     assert.deepEqual(loaded.filter((specifier) => !isOwn(specifier)), []);
