@@ -5,7 +5,7 @@ import { byText, isWithin } from "../base/paths.ts";
 import { encode, sameBytes } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
 import type { Part } from "./artifact.ts";
-import type { Bases } from "./journal/bases.ts";
+import type { NewBases } from "./journal/bases.ts";
 import { Spellings } from "./spellings.ts";
 
 /** The paths that are written, and every folder above one. In small letters, for a disk that ignores case. */
@@ -123,7 +123,7 @@ export class Draft {
   readonly touched: Touched = new Touched();
   /** Bytes that must outlive pruning, by hash. */
   kept: Map<string, Uint8Array> = new Map();
-  readonly bases: Bases = {};
+  readonly bases: NewBases = {};
   /** kitbag's own folder. The lock and the journal make theirs, so here they always exist. */
   readonly home: string;
 

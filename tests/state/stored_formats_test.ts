@@ -119,7 +119,9 @@ for (const version of VERSIONS) {
     restore(home, saved("imported"));
     await home.run("sync");
     assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("imported")));
-    assert.ok(!home.exists(".claude/CLAUDE.md") && !home.json(".claude/settings.json").cleanupPeriodDays);
+    // Only an import of version 1 took anything away.
+    const left = [home.exists(".claude/CLAUDE.md"), "cleanupPeriodDays" in home.json(".claude/settings.json")];
+    assert.deepEqual(left, [version !== "1", version !== "1"]);
     await home.run("uninstall --all");
     assert.deepEqual(usersOwn(filesOf(home)), usersOwn(saved("handmade")));
   });

@@ -1,16 +1,16 @@
-import { type Bases, saveBases } from "../journal/bases.ts";
 import { Disk, isTooLarge, reasonOf, statusOf } from "../../base/disk.ts";
 import { Exit, hasCause, KitbagError } from "../../base/errors.ts";
 import { flushFolder, unwritable } from "../../base/write.ts";
 import type { Change, Report } from "../artifact.ts";
 import { describeNode, Draft, type Step } from "../draft.ts";
+import { type NewBases, saveBases } from "../journal/bases.ts";
 import type { Move } from "../journal/location.ts";
-import * as journal from "../journal/mod.ts";
 import { type Homes, Whereabouts } from "../journal/moved_home.ts";
 import { copyRecords, dropCopies, trimmed } from "../journal/records.ts";
 import { reverse } from "../journal/reverse.ts";
 import { openForParts, readPart } from "../parts.ts";
 import { ATTEMPTS, checkFresh, perform, removeTemps } from "./perform.ts";
+import * as journal from "../journal/mod.ts";
 
 /** The changes that bring the disk to what is wanted. Plain data. */
 export interface Plan extends Report {
@@ -19,7 +19,7 @@ export interface Plan extends Report {
   steps: Step[];
   /** Bytes that are backed up for good, by hash. */
   kept: Map<string, Uint8Array>;
-  bases: Bases;
+  bases: NewBases;
   undoes?: number[];
 }
 

@@ -2,12 +2,15 @@
 // Each transaction adds one file, so that a large install pays for one write.
 import { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
-import { encode } from "../../base/text.ts";
-import { removeIfPresent, writeBytes } from "../../base/write.ts";
+import { encode, tryDecode } from "../../base/text.ts";
+import { removeIfPresent } from "../../base/write.ts";
 import { parseStored, storedText } from "../stored/mod.ts";
 
 /** By hash, a text and the places on the disk that it is the base of. */
 export type Bases = Record<string, { text: string; places: string[] }>;
+
+/** The same before it is stored. The bytes are those of the plan, so they cost no memory. */
+export type NewBases = Record<string, { bytes: Uint8Array; places: string[] }>;
 
 const folderOf = (home: string): string => `${home}/journal/bases`;
 
@@ -22,15 +25,31 @@ function readPack(path: string): Bases {
   return orElse(() => parseStored("bases", new Disk().text(path) ?? "", path).bases as Bases) ?? {};
 }
 
-function writePack(path: string, bases: Bases): void {
-  writeBytes(`${path}.new`, encode(storedText("bases", { bases }, JSON.stringify)), 0o600, false);
+/** Writes one base after the other, since all of a large install's as one text would take a third of its memory. */
+function writePack(path: string, bases: Iterable<[string, Bases[string]]>): void {
+  const [head = "", tail = ""] = storedText("bases", { bases: {} }, JSON.stringify).split("{}");
+  const members = Array.from(
+    bases,
+    ([digest, base], index) => encode(`${index > 0 ? "," : ""}"${digest}":${JSON.stringify(base)}`),
+  );
+  using file = Deno.openSync(`${path}.new`, { write: true, create: true, truncate: true, mode: 0o600 });
+  for (const bytes of [encode(`${head}{`), ...members, encode(`}${tail}`)]) {
+    for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
+  }
   Deno.renameSync(`${path}.new`, path);
 }
 
-export function saveBases(home: string, transaction: number, bases: Bases): void {
-  if (Object.keys(bases).length === 0) return;
+function* textsOf(fresh: NewBases): Iterable<[string, Bases[string]]> {
+  for (const [digest, { bytes, places }] of Object.entries(fresh)) {
+    const text = tryDecode(bytes);
+    if (text !== undefined) yield [digest, { text, places }];
+  }
+}
+
+export function saveBases(home: string, transaction: number, fresh: NewBases): void {
+  if (Object.keys(fresh).length === 0) return;
   Deno.mkdirSync(folderOf(home), { recursive: true, mode: 0o700 });
-  writePack(`${folderOf(home)}/${transaction}.json`, bases);
+  writePack(`${folderOf(home)}/${transaction}.json`, textsOf(fresh));
 }
 
 export function loadBase(home: string, digest: string): Uint8Array | undefined {
@@ -50,6 +69,6 @@ export function pruneBases(home: string, retained: number): void {
   }
   const folded: Bases = {};
   for (const [place, [digest, text]] of newest) (folded[digest] ??= { text, places: [] }).places.push(place);
-  writePack(oldest, folded);
+  writePack(oldest, Object.entries(folded));
   for (const path of later) removeIfPresent(path);
 }

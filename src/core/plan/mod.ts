@@ -5,7 +5,7 @@ import { sameJson } from "../../base/json.ts";
 import { distinct } from "../../base/lists.ts";
 import { dirname, normalize } from "../../base/path.ts";
 import { isWithin, shellQuote } from "../../base/paths.ts";
-import { byteLength, decodeLossily, tryDecode } from "../../base/text.ts";
+import { byteLength, decodeLossily } from "../../base/text.ts";
 import { readBlock } from "../../formats/block.ts";
 import { checkWritable } from "../apply/perform.ts";
 import { type Action, type Artifact, type Change, NOTE } from "../artifact.ts";
@@ -372,8 +372,9 @@ class ScopePlanner {
     if (receipt?.hasBase && receipt.digest === target.digest) return true;
     const bases = target.bases();
     for (const [place, content] of bases) {
-      const text = content.length <= LARGEST_BASE ? tryDecode(content) : undefined;
-      if (text !== undefined) (this.draft.bases[hash(content)] ??= { text, places: [] }).places.push(place);
+      if (content.length <= LARGEST_BASE) {
+        (this.draft.bases[hash(content)] ??= { bytes: content, places: [] }).places.push(place);
+      }
     }
     return bases.length > 0;
   }
