@@ -172,7 +172,7 @@ test("skills outside skills/ are installed or named, and a source with its own s
     "SKILL.md": skill("stack"),
     "ship/SKILL.md": skill("ship", "Ships.", "Run ~/.claude/skills/stack/bin/go.\n"),
   };
-  assert.match(await add("stack", stack, 3), /works only after its own \.\/setup/);
+  assert.match(await add("fork", stack, 3), /works only after its own \.\/setup/);
   assert.deepEqual(home.list(".claude/skills"), ["boats"]);
 });
 

@@ -52,7 +52,9 @@ export function merged<Entry extends SourceEntry>(
 function refuseOwnSetup({ ref: { id, entry }, places: { folder }, tree, discovery }: LoadedSource): void {
   const script = SETUP_SCRIPTS.find((name) => tree.disk.typeOf(`${folder}/${name}`) === "file");
   if (!script) return;
-  const name = basename(repositoryId(entry.from));
+  // A fork may have another name than the folder that its skills expect.
+  const atRoot = discovery.candidates.find(({ path }) => path === folder);
+  const name = orElse(() => atRoot?.read().name) ?? basename(repositoryId(entry.from));
   const tops = tree.disk.list(folder).map((each) => `${folder}/${each}`);
   const needing = [...new Set([...discovery.candidates.map(({ path }) => path), ...tops])].filter((path) =>
     path !== folder && basename(path) !== name &&
