@@ -202,8 +202,10 @@ function removePlugin(resolved: ResolvedScope<MachineDraft>, typed: string, save
     if (plugin.length === 0) removeSource(resolved, ref, save);
     else if (ref.added) ref.added.plugin = plugin;
     else if (!save) resolved.intent.disabled[typed] = true;
-    else {new ManifestEditor(resolved.machine, resolved.scope, ref.profile).editSource(ref.id, (entry) =>
-        entry && { ...entry, plugin });}
+    else {
+      const editor = new ManifestEditor(resolved.machine, resolved.scope, ref.profile);
+      editor.editSource(ref.id, (entry) => entry && { ...entry, plugin });
+    }
   }
   return holders.length > 0;
 }
@@ -275,7 +277,7 @@ export function setEnabled(machine: MachineDraft, options: EditOptions, enabled:
   if (!options.names.every((typed) => disabled[typed] || items.some(({ name }) => name === typed))) {
     items.push(...latestRevisions(resolved).flatMap((loaded) => loaded.items));
   }
-  if (!enabled) { for (const typed of options.names) refuseItemOfPlugin(resolved, typed, "disable"); }
+  for (const typed of enabled ? [] : options.names) refuseItemOfPlugin(resolved, typed, "disable");
   const plugins = resolved.sources.all().flatMap((loaded) => loaded.plugins ?? []);
   const known = [...Object.keys(disabled), ...[...items, ...plugins].map(({ name }) => name)];
   const names = options.names.map((typed) =>

@@ -25,7 +25,7 @@ function readPack(path: string): Bases {
   return orElse(() => parseStored("bases", new Disk().text(path) ?? "", path).bases as Bases) ?? {};
 }
 
-/** Writes one base after the other, since all of a large install's as one text would take a third of its memory. */
+/** Writes one base after the other, since all of a large install's as one text would take a sixth of its memory. */
 function writePack(path: string, bases: Iterable<[string, Bases[string]]>): void {
   const [head = "", tail = ""] = storedText("bases", { bases: {} }, JSON.stringify).split("{}");
   const members = Array.from(

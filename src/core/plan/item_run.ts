@@ -31,6 +31,7 @@ export class ItemRun {
     if (!run || (next?.path === run.path && isStringItem(next.part) && sameJson(next.part.key, run.key))) return;
     this.#open = undefined;
     if (run.items.length > 0) run.write(run.items);
+    // A write that goes the usual way starts a run of its own, which `next` is no part of.
     this.#open = undefined;
   }
 }

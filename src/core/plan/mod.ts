@@ -1,18 +1,15 @@
 import { inTheWay as obstacle, outsideProject } from "../../base/disk.ts";
-import { Exit, KitbagError, type Notice, orElse, withFlags } from "../../base/errors.ts";
+import { Exit, KitbagError, type Notice, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
 import { sameJson } from "../../base/json.ts";
-import { distinct } from "../../base/lists.ts";
 import { dirname, normalize } from "../../base/path.ts";
 import { isWithin, shellQuote } from "../../base/paths.ts";
-import { byteLength, decodeLossily } from "../../base/text.ts";
-import { readBlock } from "../../formats/block.ts";
+import { decodeLossily } from "../../base/text.ts";
 import { checkWritable } from "../apply/perform.ts";
 import { type Action, type Artifact, type Change, NOTE } from "../artifact.ts";
 import { type Draft, sameNode } from "../draft.ts";
 import { loadBase } from "../journal/bases.ts";
 import { isOwn } from "../origin.ts";
-import { partName } from "../parts.ts";
 import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
 import { unfold } from "../unfold.ts";
 import { agreementAt } from "./agreement.ts";
@@ -25,6 +22,7 @@ import type { ScopeOptions, ScopeReport, Taken } from "./options.ts";
 import { partTarget } from "./part.ts";
 import { linkIntoRepository } from "./places.ts";
 import { mergedOverBase, mergePathOf } from "./receive.ts";
+import { checkLimit, conflictError } from "./refusals.ts";
 import type { Effect, Target, Workspace } from "./target.ts";
 import { judge, type Situation, type Verdict } from "./verdict.ts";
 import { wholeTarget } from "./whole.ts";
@@ -95,7 +93,9 @@ class ScopePlanner {
     this.#removeEmptiedFolders();
     this.#settleAll(claims.filter(({ artifact }) => artifact));
     this.#refuseConflicts();
-    for (const claim of claims) if (!this.faults.has(claim.id)) this.#checkLimit(claim);
+    for (const claim of claims) {
+      if (!this.faults.has(claim.id)) this.report.notices.push(...checkLimit(this.draft, claim));
+    }
     this.#removeEmptiedFolders();
     this.#forgetUnusedFiles();
     writeReceipts(this.draft, this.options.scope, { ...this.#recorded, artifacts: this.#receipts });
@@ -453,41 +453,7 @@ class ScopePlanner {
   #refuseConflicts(): void {
     // A run that only compares must see the rest.
     if (this.#conflicts.length === 0 || this.options.onlyCompares) return;
-    const lines = this.#conflicts.map(({ path, claim: { part } }) => `${path}${part ? ` (${partName(part)})` : ""}`);
-    const remedies = this.#conflicts.flatMap(({ claim }) => claim.artifact?.remedy ?? []);
-    const message = lines.length === 1
-      ? `${lines[0]} is not kitbag's, and differs from what would be installed`
-      : `these are not kitbag's, and differ from what would be installed:\n  ${lines.join("\n  ")}`;
-    throw new KitbagError(Exit.conflict, message, {
-      cause: "in-the-way",
-      remedy: [
-        ...distinct(remedies, (remedy) => JSON.stringify(remedy)),
-        withFlags("--force backs up what is there and takes it over; uninstalling puts it back.", "force"),
-        "Or move what is in the way, and run this again.",
-      ],
-    });
-  }
-
-  #checkLimit({ path, artifact }: Claim): void {
-    if (artifact?.kind !== "block" || !artifact.limit) return;
-    const node = this.draft.read(path);
-    if (node?.type !== "file" || node.bytes.length <= artifact.limit.bytes) return;
-    const { bytes, reader } = artifact.limit;
-    const end = byteLength(readBlock(decodeLossily(node.bytes), artifact)?.through ?? "");
-    if (end <= bytes) {
-      return this.#notice(
-        "warning",
-        path,
-        `has ${node.bytes.length} bytes, and ${reader} reads only the first ${bytes}`,
-      );
-    }
-    throw new KitbagError(Exit.overBudget, `our block would end at byte ${end}, but ${reader} reads only ${bytes}`, {
-      path,
-      remedy: [
-        `Shorten the file or the rules by ${end - bytes} bytes.`,
-        withFlags("Leave rules out with --skip NAME.", "skip"),
-      ],
-    });
+    throw conflictError(this.#conflicts);
   }
 
   /** Only those that we made. */

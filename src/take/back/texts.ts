@@ -79,12 +79,10 @@ class TextEdit {
     const unseen = (isKept: (line: string) => boolean): string =>
       linesOf(ours).filter((line) => isKept(line) || !isOld(line)).join("");
     if (!base && this.offer.kind === "instructions") return encode(unionOfLines(unseen(() => false), theirs));
-    if (!base && this.offer.kind === NOTE) {
-      return encode(mergeTexts(path, { base: "", ours: unseen((line) => theirs.includes(line)), theirs }) ?? theirs);
-    }
+    const own = !base && this.offer.kind === NOTE ? unseen((line) => theirs.includes(line)) : ours;
     const needsNoPast = this.offer.kind === NOTE || (path.endsWith(".rules") && !base && !history);
     const common = before ?? (needsNoPast ? "" : undefined);
-    const merged = common === undefined ? undefined : mergeTexts(path, { base: common, ours, theirs }) ??
+    const merged = common === undefined ? undefined : mergeTexts(path, { base: common, ours: own, theirs }) ??
       (winner && settleTexts(path, { base: common, ours, theirs }, winner));
     return merged === undefined ? undefined : encode(merged);
   }

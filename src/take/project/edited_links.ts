@@ -17,9 +17,10 @@ function textThen({ disk, env, root }: Audience["context"], file: OwnFile, link:
   return commit && git("cat-file", "blob", `${commit}:./${file.key}`) || undefined;
 }
 
-/** Moves each such edit to its file. The copy goes, so that the plan makes the link again. */
-export function takeEditedLinks(machine: MachineDraft, { context, listed, team }: Audience): void {
+/** Moves each such edit to its file. The copy goes, so that the plan makes the link again. Tells whether any did. */
+export function takeEditedLinks(machine: MachineDraft, { context, listed, team }: Audience): boolean {
   const { disk } = context;
+  let hasTaken = false;
   for (const { file, agents } of listedFiles(listed, context).filter(({ file }) => file.kind === "rule")) {
     const links = team.flatMap((agent) => agents.includes(agent.id) && linkTo(agent, file, context)?.path || []);
     for (const path of new Set(links.filter((each) => disk.status(each)?.type === "file"))) {
@@ -30,6 +31,8 @@ export function takeEditedLinks(machine: MachineDraft, { context, listed, team }
       machine.write(file.path, merged, { label: `the edit of ${relative(context.root, path)}` });
       machine.draft.evict(path);
       machine.settle();
+      hasTaken = true;
     }
   }
+  return hasTaken;
 }

@@ -32,7 +32,7 @@ export function sharedPaths({ disk, env, root }: ProjectContext): string[] {
   return [...new Set(names)].filter(Boolean).sort();
 }
 
-function isLink(disk: Disk, path: string): boolean {
+export function isLink(disk: Disk, path: string): boolean {
   return disk.status(disk.ownPath(path))?.type === "link";
 }
 

@@ -177,8 +177,8 @@ export function listOwnFiles(machine: MachineDraft, { agents = [], consent, star
   const typed = agentIds(machine, agents);
   const isFirst = !hasProjectKit(machine);
   const notices = isFirst ? start(machine, root, typed, gate, !startsEmpty) : [];
-  if (!isFirst) takeEditedLinks(machine, new Audience(machine, root));
-  const audience = new Audience(machine, root);
+  const found = new Audience(machine, root);
+  const audience = takeEditedLinks(machine, found) ? new Audience(machine, root) : found;
   audience.followMoves();
   const widened = startsEmpty ? [] : typed.flatMap((id) => machine.agent(id) ?? []);
   const gains = widened.flatMap((agent) => widenKit(machine, gate.kit, agent));

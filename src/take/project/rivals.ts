@@ -22,6 +22,7 @@ import { SKILL_FILE } from "../../sources/skill.ts";
 import { KitWriter } from "../kit_writer.ts";
 import { walk } from "../walk.ts";
 import { isSwitchedOff } from "./audience.ts";
+import { isLink } from "./find.ts";
 
 const AGENT_NAMES: Record<string, string> = {
   claudecode: "claude",
@@ -66,8 +67,9 @@ export function removeShared(
   const { disk } = kit.machine;
   const shared = paths.filter((each) => isWithin(name, each)).map((each) => `${root}/${each}`);
   const hasOthers = walk(disk, `${root}/${name}`).some((path) => !shared.includes(path));
-  const isLink = disk.status(disk.ownPath(`${root}/${name}`))?.type === "link";
-  for (const path of hasOthers && !isLink ? shared : [`${root}/${name}`]) kit.remove(path, label);
+  for (const path of hasOthers && !isLink(disk, `${root}/${name}`) ? shared : [`${root}/${name}`]) {
+    kit.remove(path, label);
+  }
 }
 
 export class Rivals {

@@ -80,9 +80,9 @@ class Push {
   async #tip(): Promise<string | undefined> {
     const { remote, ref, kit, name } = this.branch;
     const { dryRun } = this.call.flags;
-    const noting = dryRun ? undefined : noteRemoteTip(this.branch, name);
+    const seen = dryRun ? undefined : await noteRemoteTip(this.branch, name);
     try {
-      const [listed, seen] = await Promise.all([this.#reach("ls-remote", remote, ref).finally(() => noting), noting]);
+      const listed = await this.#reach("ls-remote", remote, ref);
       const tip = listed.split("\n").find((line) => line.endsWith(`\t${ref}`))?.split("\t")[0];
       if (tip && tip !== seen && !dryRun) await this.#fetch();
       return tip;

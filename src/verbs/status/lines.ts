@@ -16,7 +16,7 @@ export interface KitState {
   problem?: string;
 }
 
-export interface Status extends Omit<StatusReport, "ageing" | "warnings"> {
+export interface Status extends Omit<StatusReport, "staleAfterMs" | "warnings"> {
   stale: { source: string; reason: string }[];
   kits: KitState[];
 }

@@ -25,11 +25,12 @@ async function reportOf({ context, flags: { global, project, allProjects } }: Ca
   return report;
 }
 
-function staleSources({ sources, ageing }: StatusReport, now: Date): Status["stale"] {
-  return sources.flatMap(({ source, stale }) => {
+function staleSources({ sources, staleAfterMs }: StatusReport, now: Date): Status["stale"] {
+  return sources.flatMap(({ source, stale, fetchedAt, pin, recordedIn }) => {
     if (stale !== undefined) return { source, reason: `its last fetch failed: ${stale}` };
-    const old = ageing.find((each) => each.source === source && each.staleAt < now.getTime());
-    return old ? { source, reason: `fetched ${Math.floor((now.getTime() - old.fetchedAt) / DAY_MS)} days ago` } : [];
+    if (pin !== undefined || recordedIn === "lock" || fetchedAt === undefined) return [];
+    const age = now.getTime() - Date.parse(fetchedAt);
+    return age > staleAfterMs ? { source, reason: `fetched ${Math.floor(age / DAY_MS)} days ago` } : [];
   });
 }
 
@@ -51,7 +52,7 @@ export async function run(call: Call): Promise<Result> {
     Promise.all(report.kits.map((kit) => withGit(kit, context))),
     Promise.all(report.kits.map((kit) => ignoredIn(kit, context))),
   ]);
-  const { warnings, ageing: _ageing, ...rest } = report;
+  const { warnings, staleAfterMs: _limit, ...rest } = report;
   const localOnly = [...report.localOnly, ...ignored.flat()];
   const found = { ...rest, stale: staleSources(report, context.now), localOnly, kits };
   return {

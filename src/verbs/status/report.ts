@@ -29,8 +29,8 @@ export interface StatusReport {
   edited: Notice[];
   /** What the gate keeps on this machine. */
   withheld: (Pick<Doubt, "path" | "line" | "reason" | "remedy"> & { isEdit: boolean })[];
-  /** The sources that are fetched again from time to time, and when each becomes worth a line. */
-  ageing: { source: string; fetchedAt: number; staleAt: number }[];
+  /** How old a source's last fetch must be to be worth a line. */
+  staleAfterMs: number;
   /** What an import would take into the kit. */
   localChanges: LocalChange[];
   /** How many things would change in each direction, whatever the number of agents that have them. */
@@ -44,12 +44,6 @@ export interface StatusReport {
 
 /** The cooldown is an hour, and a source that is merely past it is not worth a line. */
 const STALE_AFTER_MS = 7 * DAY_MS;
-
-function ageingOf({ source, fetchedAt, pin, recordedIn }: ListedSource, { config }: Machine): StatusReport["ageing"] {
-  if (pin !== undefined || recordedIn === "lock" || fetchedAt === undefined) return [];
-  const time = Date.parse(fetchedAt);
-  return [{ source, fetchedAt: time, staleAt: time + Math.max(STALE_AFTER_MS, cooldownMs(config)) }];
-}
 
 /** An `init GIT-URL --apply` that failed has left its clone, and recorded nothing. */
 function kitsToShow(machine: Machine, scopes: readonly string[]): string[] {
@@ -78,7 +72,7 @@ export async function status(context: Context, flags: ScopeFlags): Promise<{ rep
     drift: toMachine.map(({ diff: _diff, ...change }) => change),
     edited,
     withheld: doubts.map(({ path, line, reason, remedy, isEdit }) => ({ path, line, reason, remedy, isEdit })),
-    ageing: listed.sources.flatMap((source) => ageingOf(source, machine)),
+    staleAfterMs: Math.max(STALE_AFTER_MS, cooldownMs(machine.config)),
     localChanges: toKit.map(changeOf),
     counts: { toMachine: byThing(toMachine).length, toKit: changeLabels(toKit).length },
     localOnly: localOnly(machine, scopes, listed),
