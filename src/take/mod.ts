@@ -125,6 +125,11 @@ class ScopeTake {
       this.#settle(offer, offer.settles);
       if (!offer.isSilent) this.written.push(offer);
     }
+    // Another agent's edit of the same server may just have changed the kit.
+    for (const offer of chosen.filter(({ isSilent, settles }) => isSilent && settles === "with-credential")) {
+      const isOvertaken = this.written.some(({ kind, name }) => kind === offer.kind && name === offer.name);
+      if (isOvertaken) this.#settle(offer, "behind-with-credential");
+    }
     for (const offer of givenUp) {
       offer.giveUp?.(writer);
       this.#settle(offer, "given-up");
@@ -154,7 +159,8 @@ class ScopeTake {
     if (artifact.kind === "entry" && origin.via === "server" && !fillsIn && variablesIn(artifact.value).length > 0) {
       return how;
     }
-    const hasCredential = how === "with-credential" || receipt?.stays === "credential";
+    const hasCredential = how === "with-credential" || how === "behind-with-credential" ||
+      receipt?.stays === "credential";
     return hasCredential || isBehindLink(draft.disk, context.home, claim) ? "over" : how;
   }
 }

@@ -157,7 +157,10 @@ class ServerOffers {
       if (hasOwnProgram) intent.programs = { ...intent.programs, [offer.name]: String(command) };
     };
     const shared = hasOwnProgram ? { ...here.declared, command: inKit.declared.command ?? null } : here.declared;
-    const settles = here.variables.length > 0 ? "with-credential" : merged === CONFLICT ? "as-it-is" : "into-kit";
+    const withToken = merged === CONFLICT || sameJson(merged, disk.value)
+      ? "with-credential"
+      : "behind-with-credential";
+    const settles = here.variables.length > 0 ? withToken : merged === CONFLICT ? "as-it-is" : "into-kit";
     if (outline({ ...here, declared: shared }) === outline(inKit)) {
       return [{ ...offer, settles, isSilent: true, write: noteProgram }];
     }

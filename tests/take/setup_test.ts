@@ -319,3 +319,26 @@ test("init leaves no clone of what is no kit, and its advice works on a machine 
   await home.run("init ./right --apply --force");
   assert.deepEqual([".claude/skills/tea/SKILL.md", ".claude/CLAUDE.md"].map(home.read), [skill("tea"), "Mine.\n"]);
 });
+
+for (const editor of ["the kit", "another agent"]) {
+  test(`a server with a pasted token is not in sync once ${editor} has changed it`, async (home) => {
+    const manifest = "kit/profiles/default.yaml";
+    home.write({
+      [manifest]: `installers: [claude, codex]
+mcp: { docs: { url: "https://example.com/mcp", headers: { Authorization: "Bearer \${DOCS_TOKEN}", Team: blue } } }\n`,
+    });
+    await home.run("install --kit kit");
+    const token = `ghp_${"a1B2c3D4e5".repeat(3)}f6G7h8`;
+    home.edit(".claude.json", (text) => text.replace("${DOCS_TOKEN}", token));
+    home.edit(editor === "the kit" ? manifest : ".codex/config.toml", (text) => text.replace("blue", "red"));
+    await home.run("import");
+    const headers = () => home.json(".claude.json").mcpServers.docs.headers;
+    assert.deepEqual(headers(), { Authorization: `Bearer ${token}`, Team: "blue" });
+    assert.ok(/red/.test(home.read(manifest)) && !home.read(manifest).includes(token));
+    const { out } = await home.run("status");
+    assert.match(out, /the kit has changed MCP server docs, and yours stays/);
+    assert.doesNotMatch(out, /in sync/);
+    await home.run("sync --force --only docs");
+    assert.equal(headers().Team, "red");
+  });
+}

@@ -61,6 +61,8 @@ export function agreementAt(disk: Disk, claim: Claim, target: Target, options: S
   if (!present || target.digest === undefined) return artifact ? undefined : receipt;
   const agreed = { ...receipt, mode: undefined, modeHere: undefined, digestHere: undefined, hasBase: undefined };
   if (taken === "into-kit") return { ...agreed, digest: present.digest };
-  const stays = taken === "with-credential" ? "credential" : receipt.stays === "link" ? "link" : undefined;
+  const isBehind = taken === "behind-with-credential";
+  if (isBehind && target.digest !== receipt.digest) return { ...agreed, digest: present.digest, stays: "credential" };
+  const stays = isBehind || taken === "with-credential" ? "credential" : receipt.stays === "link" ? "link" : undefined;
   return { ...agreed, digest: target.digest, digestHere: present.digest, stays };
 }

@@ -12,6 +12,8 @@ export type Taken =
   | "as-it-is"
   /** The same, but the disk has a credential that the kit does not, so it is never replaced. */
   | "with-credential"
+  /** It holds a credential, and lacks a change of the kit's, which then waits. */
+  | "behind-with-credential"
   /** It goes to a backup, and so does a link that leads to it. */
   | "over"
   /** The user has chosen the kit's side. */
