@@ -6,7 +6,7 @@ import { canonicalJson, isObject, type Json } from "../../src/base/json.ts";
 import { byText, isWithin } from "../../src/base/paths.ts";
 import { decodeLossily, tryDecode } from "../../src/base/text.ts";
 import type { FolderFile } from "../../src/core/artifact.ts";
-import type { Files } from "../../src/core/folder_files.ts";
+import { type Files, folderDigest } from "../../src/core/folder_files.ts";
 import { parseDocument } from "../../src/formats/frontmatter.ts";
 import { DEFINITION_SHELL, SKILL_SHELL } from "../../src/sources/inline_shell.ts";
 import { PLUGIN_MANIFEST, PLUGIN_PARTS } from "../../src/sources/plugin_parts.ts";
@@ -57,8 +57,15 @@ function isReadingMatter(path: string, { bytes, executable }: FolderFile): boole
     !executable && tryDecode(bytes)?.startsWith("#!") === false;
 }
 
+/** Several agents get equal copies. */
+const grantsByFolder = new Map<string, string | undefined>();
+
 /** A digest of all in a skill's copy that is not known to be text, if there is any such thing. */
 export function skillGrants(files: Files): string | undefined {
+  return grantsByFolder.getOrInsertComputed(folderDigest(files), () => grantsIn(files));
+}
+
+function grantsIn(files: Files): string | undefined {
   // A plugin's manifest can make a command or a subagent of any Markdown.
   const isPlugin = [...files.keys()].some((name) => PLUGIN_MANIFEST.test(name));
   return digestOf(

@@ -5,7 +5,7 @@ import { basename, dirname } from "../../src/base/path.ts";
 import { absolutePath, isWithin } from "../../src/base/paths.ts";
 import { decodeLossily, encode } from "../../src/base/text.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
-import { type Files, summarised, summaryOf } from "../../src/core/folder_files.ts";
+import { type Files, folderDigest, summarised, summaryOf } from "../../src/core/folder_files.ts";
 import { withoutOwnKeys } from "../../src/formats/own_keys.ts";
 import type { Item, Skill } from "../../src/sources/item.ts";
 import { ALL_KINDS } from "../../src/sources/kinds.ts";
@@ -73,7 +73,7 @@ function filesOf(skill: Skill): { files: Files; grants?: string } {
       name === SKILL_FILE ? { ...file, bytes: encode(withoutOwnKeys(decodeLossily(file.bytes))) } : file,
     ]));
   const { summary, grants } = cachedPart(
-    () => ["in place", summaryOf(skill.files)],
+    () => ["in place", folderDigest(skill.files)],
     () => ({ summary: summaryOf(whole()), grants: skillGrants(whole()) }),
   );
   return { files: made ?? summarised(summary, whole), grants };

@@ -42,7 +42,7 @@ export function saveParts(): void {
 /** A short key stands for itself, which is quicker than its hash. */
 function idOf(key: readonly unknown[]): string {
   const text = JSON.stringify(key);
-  return text.length < 200 ? text : hash(text);
+  return text.length < 1000 ? text : hash(text);
 }
 
 /** What `compute` gives, which must be JSON and depend on nothing but `key`. */

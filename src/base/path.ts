@@ -17,6 +17,8 @@ export function isAbsolute(path: string): boolean {
 
 /** Returns the path without `.`, `..` and spare slashes. */
 export function normalize(path: string): string {
+  // Nearly every path is normal already, and splitting each would take a twentieth of a run.
+  if (path !== "" && !/\/\/|\/$|(?:^|\/)\.\.?(?:\/|$)/.test(path)) return path;
   return (isAbsolute(path) ? "/" : "") + partsOf(path).join("/") || ".";
 }
 
@@ -31,6 +33,7 @@ export function resolve(...paths: string[]): string {
 }
 
 export function relative(from: string, to: string): string {
+  if (isAbsolute(from) && to.startsWith(`${from}/`) && normalize(to) === to) return to.slice(from.length + 1);
   const start = partsOf(resolve(from));
   const end = partsOf(resolve(to));
   let shared = 0;

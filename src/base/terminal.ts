@@ -2,6 +2,7 @@ import { type Context, findOnPath } from "./context.ts";
 import { reasonOf } from "./disk.ts";
 import { Exit, KitbagError } from "./errors.ts";
 import { shellQuote } from "./paths.ts";
+import { writeAll } from "./text.ts";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 
@@ -25,7 +26,7 @@ export function painter(stream: { isTerminal(): boolean }, env: Readonly<Record<
 export function writeLines(stream: { writeSync(bytes: Uint8Array): number }, lines: readonly string[]): void {
   const bytes = new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
   try {
-    for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
+    writeAll(stream, bytes);
   } catch (error) {
     // The reader has seen enough, as with `| head`; or there is nowhere left to say what went wrong.
     if (error instanceof Deno.errors.BrokenPipe || stream === Deno.stderr) return;

@@ -9,6 +9,11 @@ export function encode(content: string | Uint8Array): Uint8Array {
   return typeof content === "string" ? encoder.encode(content) : content;
 }
 
+/** A stream may take fewer bytes than it is given. */
+export function writeAll(stream: { writeSync(bytes: Uint8Array): number }, bytes: Uint8Array): void {
+  for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
+}
+
 export function byteLength(text: string): number {
   return encoder.encode(text).length;
 }

@@ -117,8 +117,8 @@ export class Draft {
   readonly #written = new Map<string, Set<string>>();
   /** By folder, its names on the disk, less some that are known to go. It keeps `removeIfEmpty` from listing again. */
   readonly #remaining = new Map<string, string[]>();
-  /** Each entry of a settings file asks for that file in turn. */
-  #lastRead?: { disk: Disk; path: string; node: Node | null };
+  /** The files of entries and kitbag's records as they were read, since each entry asks for its file in turn. */
+  readonly #dataFiles = new WeakMap<Disk, Map<string, Node | null>>();
   /** It may name more than is still planned. */
   readonly touched: Touched = new Touched();
   /** Bytes that must outlive pruning, by hash. */
@@ -194,10 +194,8 @@ export class Draft {
     if (this.#isGiven(path)) return { type: "folder" };
     if (!this.#reachable(path)) return null;
     const { disk } = this;
-    if (this.#lastRead?.path !== path || this.#lastRead.disk !== disk) {
-      this.#lastRead = { disk, path, node: disk.node(path) };
-    }
-    return this.#lastRead.node;
+    if (!/\.(?:jsonc?|toml|env)$/.test(path)) return disk.node(path);
+    return this.#dataFiles.getOrInsertComputed(disk, () => new Map()).getOrInsertComputed(path, () => disk.node(path));
   }
 
   list(path: string): string[] {

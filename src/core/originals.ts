@@ -9,7 +9,7 @@ import { type Draft, sameNode } from "./draft.ts";
 import type { Places } from "./plan/places.ts";
 import type { Workspace } from "./plan/target.ts";
 import { loadUnlessLost } from "./plan/whole.ts";
-import { noReceipts, type Original, readReceipts, writeReceipts } from "./receipts.ts";
+import { type Original, receiptsToEdit, writeReceipts } from "./receipts.ts";
 import { addedSince } from "./unfold.ts";
 
 const IN_THE_WAY = "is in the way of your imported original. Move it, and `kitbag sync` puts the original back.";
@@ -74,7 +74,7 @@ export function returnOriginals(draft: Draft, scope: string, options: ReturnOpti
   const { places, areGone, force, mustWork } = options;
   const report: Report = { changes: [], notices: [] };
   const warn = (path: string, message: string): void => void report.notices.push({ level: "warning", path, message });
-  const recorded = readReceipts(draft)[scope] ?? noReceipts();
+  const recorded = receiptsToEdit(draft, scope);
   const receipts = Object.values(recorded.artifacts);
 
   function isDue(path: string, { owners }: Original): boolean {

@@ -2,12 +2,11 @@ import { type Disk, type Node, statusOf } from "../base/disk.ts";
 import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { isObject, sameJson } from "../base/json.ts";
 import { pendingPath, RECORDS, shellQuote } from "../base/paths.ts";
-import { decode } from "../base/text.ts";
 import type { LayoutNotes } from "../formats/editor.ts";
 import type { Artifact, Part, Subject } from "./artifact.ts";
 import type { Draft, SavedNode } from "./draft.ts";
-import { restoreRemedy, withCopy } from "./journal/records.ts";
-import { corrupt, parseStored, storedText, versionOf } from "./stored/mod.ts";
+import { parseRecord, restoreRemedy, withCopy } from "./journal/records.ts";
+import { corrupt, storedText, versionOf } from "./stored/mod.ts";
 
 /** What we last wrote for one artifact. */
 export interface Receipt {
@@ -71,6 +70,9 @@ export interface ScopeReceipts {
   originals: Record<string, Original[]>;
 }
 
+/** As they are stored. All readers share it, so it must not be changed. */
+export type ReceiptsByScope = Readonly<Record<string, Readonly<ScopeReceipts>>>;
+
 export function receiptsPath(draft: Draft): string {
   return draft.disk.real(`${draft.home}/${RECORDS.receipts}`);
 }
@@ -82,7 +84,13 @@ function isScopeReceipts(value: unknown): value is Partial<ScopeReceipts> {
     );
 }
 
-export function readReceipts(draft: Draft): Record<string, ScopeReceipts> {
+/** Returns the receipts of one scope, for the caller to change. Each receipt itself stays shared. */
+export function receiptsToEdit(draft: Draft, scope: string): ScopeReceipts {
+  const { artifacts, folders, ...rest } = readReceipts(draft)[scope] ?? noReceipts();
+  return { artifacts: { ...artifacts }, folders: { ...folders }, ...JSON.parse(JSON.stringify(rest)) };
+}
+
+export function readReceipts(draft: Draft): ReceiptsByScope {
   const path = receiptsPath(draft);
   return orElse(() => parseReceipts(draft.read(path), path), (error) => {
     throw withCopy(error, draft.home, "receipts");
@@ -105,7 +113,7 @@ export function receiptsIn(draft: Draft, scope: string): Receipt[] {
 export const SCRIPT_SCOPE = "script:";
 
 /** Whether something is installed that only the state can account for. */
-export function needsState(byScope: Record<string, ScopeReceipts>): boolean {
+export function needsState(byScope: ReceiptsByScope): boolean {
   return Object.entries(byScope).some(([scope, { artifacts, originals }]) =>
     !scope.startsWith(SCRIPT_SCOPE) && Object.keys({ ...artifacts, ...originals }).length > 0
   );
@@ -127,22 +135,16 @@ export function requireState(disk: Disk, home: string): void {
   });
 }
 
-const parsed = new WeakMap<Uint8Array, Record<string, ScopeReceipts>>();
+const checked = new WeakMap<Uint8Array, ReceiptsByScope>();
 
-/** A run asks for the receipts many times. Each caller gets tables of its own, and they share each receipt. */
-export function parseReceipts(node: Node | null, path: string): Record<string, ScopeReceipts> {
+export function parseReceipts(node: Node | null, path: string): ReceiptsByScope {
   if (!node) return {};
   if (node.type !== "file") throw corrupt(path, "not a file");
-  const scopes = Object.entries(parsed.getOrInsertComputed(node.bytes, (bytes) => scopesIn(bytes, path)));
-  return Object.fromEntries(
-    scopes.map((
-      [scope, { artifacts, ...rest }],
-    ) => [scope, { artifacts: { ...artifacts }, ...JSON.parse(JSON.stringify(rest)) }]),
-  );
+  return checked.getOrInsertComputed(node.bytes, (bytes) => scopesIn(bytes, path));
 }
 
-function scopesIn(bytes: Uint8Array, path: string): Record<string, ScopeReceipts> {
-  const { scopes = {} } = parseStored("receipts", decode(bytes, path, Exit.badTarget), path);
+function scopesIn(bytes: Uint8Array, path: string): ReceiptsByScope {
+  const { scopes = {} } = parseRecord("receipts", bytes, path);
   if (!isObject(scopes)) throw corrupt(path, "it has no scopes");
   return Object.fromEntries(
     Object.entries<unknown>(scopes).map(([scope, recorded]) => {
@@ -157,7 +159,7 @@ export function noReceipts(): ScopeReceipts {
 }
 
 export function writeReceipts(draft: Draft, scope: string, recorded: ScopeReceipts): void {
-  const scopes = readReceipts(draft);
+  const scopes = { ...readReceipts(draft) };
   if (sameJson(scopes[scope] ?? noReceipts(), recorded)) return;
   if (sameJson(recorded, noReceipts())) delete scopes[scope];
   else scopes[scope] = recorded;

@@ -9,7 +9,7 @@ import type { Change } from "./artifact.ts";
 import type { Draft } from "./draft.ts";
 import { readPart, revertPart } from "./parts.ts";
 import { linkIntoRepository } from "./plan/places.ts";
-import { noReceipts, readReceipts, type ScopeReceipts, writeReceipts } from "./receipts.ts";
+import { receiptsToEdit, type ScopeReceipts, writeReceipts } from "./receipts.ts";
 
 /** A shared file as the user had it, without the parts that we wrote into it. */
 function withoutOurParts(
@@ -55,7 +55,7 @@ export function unfold(draft: Draft, scope: string, home: string, path: string):
   const link = linkIntoRepository(draft.disk, home, path);
   const node = link === undefined ? null : draft.read(link);
   if (link === undefined || node?.type !== "link") return [];
-  const recorded = readReceipts(draft)[scope] ?? noReceipts();
+  const recorded = receiptsToEdit(draft, scope);
   const real = draft.disk.real(link);
   const behind = draft.read(real);
   const copy = behind?.type === "file" ? withoutOurParts(behind, real, recorded) : undefined;

@@ -48,7 +48,8 @@ export interface LoadedSource extends SourceItems, Selected {
 type Reading = DiscoveryOptions["reading"];
 
 export function itemDigest(item: Item): string {
-  return item.kind === "skill" ? folderDigest(new Map([...item.pluginFiles, ...item.files])) : hash(item.text);
+  if (item.kind !== "skill") return hash(item.text);
+  return folderDigest(item.pluginFiles.size > 0 ? new Map([...item.pluginFiles, ...item.files]) : item.files);
 }
 
 function isClean(item: Item): boolean {

@@ -44,7 +44,8 @@ export function section(source: string, text: string): string {
  * left out, so that two branches which edit different sections change no line in common.
  */
 export function markerHash(text: string): string {
-  const isIntact = (part: string): boolean => STAMP.exec(part)?.[1] === shortHash(withoutStamp(part).trim());
+  const isIntact = (part: string): boolean =>
+    STAMP.test(part) && STAMP.exec(part)?.[1] === shortHash(withoutStamp(part).trim());
   return shortHash(text.split(SECTION_START).filter((part) => !isIntact(part)).join(""));
 }
 

@@ -1,12 +1,13 @@
+import { cachedPart } from "../base/cached_parts.ts";
 import type { Context } from "../base/context.ts";
 import type { Disk } from "../base/disk.ts";
-import { Exit, KitbagError } from "../base/errors.ts";
+import { Exit, KitbagError, orElse } from "../base/errors.ts";
 import { suggestion } from "../base/words.ts";
 import { requirePresent } from "../sources/away.ts";
 import { requireUsable } from "../sources/tree.ts";
 import { type ManifestFile, readManifest, type ReadOptions } from "./manifest.ts";
 import { BUILTIN, DEFAULT_PROFILE } from "./names.ts";
-import { notSecretIn } from "./not_secrets.ts";
+import { lintSettingsPath, notSecretIn } from "./not_secrets.ts";
 import type { Profile } from "./profile.ts";
 
 /** The one profile of a kit that has no `profiles/`. */
@@ -51,9 +52,12 @@ export function readProfile(disk: Disk, context: Context, folder: string, name: 
     const path = files.get(each);
     return path === undefined ? undefined : { name: each, path, text: disk.text(path, Exit.usage) ?? "" };
   };
-  const manifest = readManifest(context, open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST }, open, names, {
-    ...options,
-    notSecret: notSecretIn(disk, folder),
-  });
+  const own = open(name) ?? { name, path: folder, text: IMPLICIT_MANIFEST };
+  const read = () => readManifest(context, own, open, names, { ...options, notSecret: notSecretIn(disk, folder) });
+  // Building and running the schema takes a tenth of a run.
+  const texts = () => [...files.values(), lintSettingsPath(folder)].map((path) => orElse(() => disk.text(path)));
+  const manifest = options.onFault
+    ? read()
+    : cachedPart(() => ["manifest", name, names, texts(), options.agentIds], read);
   return { ...manifest, name, kit: folder, path: files.get(name) };
 }

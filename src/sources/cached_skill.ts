@@ -1,7 +1,7 @@
 // A skill that is as it was is not read again, unless something asks for its text.
 import { recallFolder, rememberFolder } from "../base/cached_parts.ts";
 import { decodeLossily } from "../base/text.ts";
-import { type FileSummary, summarised, summaryOf } from "../core/folder_files.ts";
+import { type FolderSummary, summarised, summaryOf } from "../core/folder_files.ts";
 import type { Document } from "../formats/frontmatter.ts";
 import type { Plugin, Skill } from "./item.ts";
 import { readSkill } from "./skill.ts";
@@ -9,7 +9,7 @@ import { SourceTree } from "./tree.ts";
 
 interface Summary extends Omit<Skill, "plugin" | "document" | "files" | "pluginFiles"> {
   document: Omit<Document, "body">;
-  files: FileSummary[];
+  files: FolderSummary;
   notices: SourceTree["notices"];
   size: SourceTree["size"];
 }

@@ -1,7 +1,7 @@
 // A skill's copy, and all that a plan says of it. Its bytes are made only if the same copy is not remembered.
 import { cachedPart } from "../../../src/base/cached_parts.ts";
 import { hash } from "../../../src/base/hash.ts";
-import { type Files, summarised, summaryOf } from "../../../src/core/folder_files.ts";
+import { type Files, folderDigest, summarised, summaryOf } from "../../../src/core/folder_files.ts";
 import type { Item, Skill } from "../../../src/sources/item.ts";
 import { pluginParts, skillGrants } from "../grants.ts";
 import type { Destination } from "../references.ts";
@@ -29,7 +29,7 @@ export function copyOf(
   description: string,
   forClaude: boolean,
   destination: Destination,
-): SkillCopy & { grants?: string; parts?: string[] } {
+): { files: Files; broken: string[]; grants?: string; parts?: string[] } {
   let made: SkillCopy | undefined;
   const whole = (): SkillCopy => {
     made ??= copyOfSkill(skill, description, forClaude, destination);
@@ -39,7 +39,7 @@ export function copyOf(
   const { name, installAs, origin, plugin, when } = skill;
   const { summary, ...said } = cachedPart(() => [
     ["copy", name, installAs, origin, plugin, when, description, forClaude],
-    [skill.files, skill.pluginFiles, extraFiles].map(summaryOf),
+    [skill.files, skill.pluginFiles, extraFiles].map(folderDigest),
     { ...destination, neighbours: digestOf(destination.neighbours) },
   ], () => {
     const { files, broken } = whole();

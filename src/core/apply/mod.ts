@@ -52,7 +52,7 @@ function takeBack(home: string, pending: journal.Transaction): string[] {
     try {
       perform(draft.steps());
       dropCopies(home, draft.steps());
-      copyRecords(home, pending.steps);
+      copyRecords(home, pending.steps.map(({ path }) => ({ path })));
       return edited;
     } catch (error) {
       if (!hasCause(error, "stale-plan") || attempt === ATTEMPTS) throw error;

@@ -2,7 +2,7 @@
 // Each transaction adds one file, so that a large install pays for one write.
 import { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
-import { encode, tryDecode } from "../../base/text.ts";
+import { encode, tryDecode, writeAll } from "../../base/text.ts";
 import { removeIfPresent } from "../../base/write.ts";
 import { parseStored, storedText } from "../stored/mod.ts";
 
@@ -28,14 +28,13 @@ function readPack(path: string): Bases {
 /** Writes one base after the other, since all of a large install's as one text would take a sixth of its memory. */
 function writePack(path: string, bases: Iterable<[string, Bases[string]]>): void {
   const [head = "", tail = ""] = storedText("bases", { bases: {} }, JSON.stringify).split("{}");
-  const members = Array.from(
-    bases,
-    ([digest, base], index) => encode(`${index > 0 ? "," : ""}"${digest}":${JSON.stringify(base)}`),
-  );
   using file = Deno.openSync(`${path}.new`, { write: true, create: true, truncate: true, mode: 0o600 });
-  for (const bytes of [encode(`${head}{`), ...members, encode(`}${tail}`)]) {
-    for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
+  let opening = `${head}{`;
+  for (const [digest, base] of bases) {
+    writeAll(file, encode(`${opening}"${digest}":${JSON.stringify(base)}`));
+    opening = ",";
   }
+  writeAll(file, encode(`${opening === "," ? "" : opening}}${tail}`));
   Deno.renameSync(`${path}.new`, path);
 }
 

@@ -1,10 +1,10 @@
 // kitbag's own JSON files. A transaction keeps only what it changed in them, and the backups one whole copy of each.
 import { Disk, type Node, statusOf } from "../../base/disk.ts";
-import { type KitbagError, orElse } from "../../base/errors.ts";
+import { Exit, type KitbagError, orElse } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
 import { basename } from "../../base/path.ts";
 import { RECORDS, shellQuote } from "../../base/paths.ts";
-import { decodeLossily, encode } from "../../base/text.ts";
+import { decode, encode } from "../../base/text.ts";
 import { removeIfPresent } from "../../base/write.ts";
 import type { Step } from "../draft.ts";
 import { parseStored, storedText } from "../stored/mod.ts";
@@ -22,6 +22,13 @@ export const recordPath = (home: string, name: RecordName): string => `${home}/$
 export function recordAt(disk: Disk, home: string, path: string): RecordName | undefined {
   return RECORD_NAMES.find((name) => orElse(() => disk.real(recordPath(home, name))) === path) ??
     RECORD_NAMES.find((name) => basename(path) === `${name}.json`);
+}
+
+const parsed = new WeakMap<Uint8Array, JsonObject>();
+
+/** Returns a record's data, which must not be changed. One run reads the same receipts many times. */
+export function parseRecord(name: RecordName, bytes: Uint8Array, path: string, home?: string): Readonly<JsonObject> {
+  return parsed.getOrInsertComputed(bytes, () => parseStored(name, decode(bytes, path, Exit.badTarget), path, home));
 }
 
 /** What `data` has that `other` lacks or has otherwise. */
@@ -42,8 +49,8 @@ export function trimmed(step: Step, home: string): Step {
   const { path, record, before, after } = step;
   const name = record && recordAt(new Disk(), home, path);
   if (!name || before?.type !== "file" || after?.type !== "file") return step;
-  const old = parseStored(name, decodeLossily(before.bytes), path, home);
-  const changed = parseStored(name, decodeLossily(after.bytes), path, home);
+  const old = parseRecord(name, before.bytes, path, home);
+  const changed = parseRecord(name, after.bytes, path, home);
   const side = (data: JsonObject, other: JsonObject): Node => ({
     ...after,
     bytes: encode(storedText(name, differing(data, other), JSON.stringify)),
@@ -69,16 +76,17 @@ export function unmerge(
 }
 
 /** Renews the copy of each record that is among `written`, or has none yet. A damaged record is never copied. */
-export function copyRecords(home: string, written: readonly { path: string }[]): void {
+export function copyRecords(home: string, written: readonly { path: string; after?: Node | null }[]): void {
   const disk = new Disk();
   for (const name of RECORD_NAMES) {
     const path = disk.real(recordPath(home, name));
     const copy = backupPath(home, `${name}.json`);
-    if (statusOf(copy) && !written.some((step) => step.path === path)) continue;
-    const text = orElse(() => disk.text(path));
-    if (!text || !orElse(() => parseStored(name, text, path, home)) || text === orElse(() => disk.text(copy))) continue;
+    const step = written.find((each) => each.path === path);
+    if (!step && statusOf(copy)) continue;
+    const bytes = step?.after?.type === "file" ? step.after.bytes : orElse(() => disk.bytes(path));
+    if (!bytes || !orElse(() => parseRecord(name, bytes, path, home))) continue;
     try {
-      saveBackup(home, encode(text), true, `${name}.json`);
+      saveBackup(home, bytes, true, `${name}.json`);
     } catch {
       // A full disk must not fail a finished run, nor its rollback. No copy is better than an old one, and the next
       // transaction makes it.

@@ -8,10 +8,10 @@ import type { Draft } from "../draft.ts";
 import { ABSENT } from "../plan/mod.ts";
 import {
   needsState,
-  noReceipts,
   parseReceipts,
   readReceipts,
   receiptsPath,
+  receiptsToEdit,
   requireState,
   type ScopeReceipts,
   writeReceipts,
@@ -88,7 +88,7 @@ function opposite({ action, diff, loss: _loss, ...change }: Change): Change {
 function holdUndone(draft: Draft, before: Record<string, ScopeReceipts>): void {
   const after = readReceipts(draft);
   for (const scope of new Set([...Object.keys(before), ...Object.keys(after)])) {
-    const [was, recorded] = [before[scope]?.artifacts ?? {}, after[scope] ?? noReceipts()];
+    const [was, recorded] = [before[scope]?.artifacts ?? {}, receiptsToEdit(draft, scope)];
     // With nothing installed, no sync has anything to redo.
     if (Object.keys(recorded.artifacts).length === 0) continue;
     for (const id of new Set([...Object.keys(was), ...Object.keys(recorded.artifacts)])) {

@@ -42,7 +42,7 @@ function rememberIfIntact(disk: Disk, path: string, wanted: Files, digest: strin
 }
 
 function listingOf(files: Files): Listing {
-  const summary = summaryOf(files);
+  const summary = summaryOf(files).files;
   return {
     hashes: new Map(summary.map(([name, hash]) => [name, hash])),
     executables: new Set(summary.flatMap(([name, , executable]) => executable ? name : [])),

@@ -10,7 +10,7 @@ import { type Action, type Artifact, type Change, NOTE } from "../artifact.ts";
 import { type Draft, sameNode } from "../draft.ts";
 import { loadBase } from "../journal/bases.ts";
 import { isOwn } from "../origin.ts";
-import { noReceipts, readReceipts, type Receipt, type ScopeReceipts, writeReceipts } from "../receipts.ts";
+import { type Receipt, receiptsToEdit, type ScopeReceipts, writeReceipts } from "../receipts.ts";
 import { unfold } from "../unfold.ts";
 import { agreementAt } from "./agreement.ts";
 import { type Claim, claimsInTheWay, claimsOf, distinctReceipts, isOwnOrigin } from "./claims.ts";
@@ -65,7 +65,7 @@ class ScopePlanner {
 
   /** `faults` has, by claim, what keeps it from being planned. This planner adds those that it finds. */
   constructor(readonly draft: Draft, readonly options: ScopeOptions, readonly faults: Map<string, KitbagError>) {
-    this.#recorded = readReceipts(draft)[options.scope] ?? noReceipts();
+    this.#recorded = receiptsToEdit(draft, options.scope);
   }
 
   run(artifacts: readonly Artifact[]): void {
