@@ -49,7 +49,7 @@ case $kitbag_entry in
   launch) kitbag_heap=--v8-flags=--min-semi-space-size=8 ;;
   # The rest may run the engine. By default V8 lets its young generation grow to a quarter of a large install's memory,
   # and is no faster for it.
-  *) kitbag_heap=--v8-flags=--max-semi-space-size=4 kitbag_eager=,--no-lazy ;;
+  *) kitbag_heap=--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4 kitbag_eager=,--no-lazy ;;
 esac
 
 # The package has a bundle, which holds its libraries. A checkout runs its sources, whatever npm once built there.

@@ -105,7 +105,7 @@ try {
     Deno.writeTextFileSync(loadersPath, verbFile ? withOneVerb(loaders, verbFile) : loaders);
     Deno.writeTextFileSync(
       `${stage}/main.ts`,
-      `import { main } from "./${path}";\nPromise.resolve(main(Deno.args)).then(Deno.exit);\n`,
+      `import { main } from "./${path}";\nexport { main };\nPromise.resolve(main(Deno.args)).then(Deno.exit);\n`,
     );
     deno(
       stage,

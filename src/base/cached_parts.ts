@@ -28,7 +28,7 @@ export function openParts(context: Context): void {
   // No part looks for a program, so the parts outlast a change of PATH, as under a virtualenv or direnv.
   const withoutPath = { ...context, env: { ...context.env, PATH: undefined } };
   const cache = new ResultCache<Record<string, Part>>(withoutPath, "parts", []);
-  parts ??= { cache, stored: cache.recall() ?? {}, used: new Map(), hasNew: false };
+  parts = { cache, stored: cache.recall() ?? {}, used: new Map(), hasNew: false };
 }
 
 export function saveParts(): void {

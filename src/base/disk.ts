@@ -113,9 +113,10 @@ export class Look {
 
 let firstLook: Look | undefined;
 
-/** For a verb that plans more than once and writes nothing: from here on, all views share their first look at a path. */
-export function shareFirstLook(): void {
-  firstLook ??= new Look();
+/** For a verb that plans more than once and writes nothing: until it is disposed of, all views share their first look at a path. */
+export function shareFirstLook(): Disposable {
+  firstLook = new Look();
+  return { [Symbol.dispose]: () => firstLook = undefined };
 }
 
 /**

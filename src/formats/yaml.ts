@@ -46,6 +46,29 @@ function isTooLarge(root: unknown): boolean {
   return false;
 }
 
+/**
+ * People close a list of several lines below its key, with the `]` or `}` in that key's column. Most parsers take that,
+ * though YAML does not. Returns the text with such brackets indented, and where each space was added.
+ */
+export function withClosersIndented(
+  text: string,
+  added: readonly number[] = [],
+): { text: string; added: readonly number[] } {
+  try {
+    if (/^ *[\]}]/m.test(text)) parseEvents(text, {});
+  } catch (error) {
+    const { reason, mark } = error as YAMLException;
+    const at = mark?.position ?? 0;
+    const isCloser = reason === "deficient indentation" && /[\]}]/.test(text.charAt(at));
+    if (isCloser) return withClosersIndented(`${text.slice(0, at)} ${text.slice(at)}`, [...added, at]);
+  }
+  return { text, added };
+}
+
+function readable(text: string): string {
+  return withClosersIndented(withoutBom(text)).text;
+}
+
 function load(text: string, path: string, exit: ExitCode, firstLine: number, schema = SCHEMA): unknown {
   const fail = (reason: string, line = 0): KitbagError =>
     new KitbagError(exit, `invalid YAML: ${reason}`, {
@@ -56,7 +79,7 @@ function load(text: string, path: string, exit: ExitCode, firstLine: number, sch
   if (text.length > YAML_LIMITS.bytes) throw fail("larger than 1 MiB");
   let documents: unknown[];
   try {
-    documents = loadAll(withoutBom(text), {
+    documents = loadAll(readable(text), {
       schema,
       maxDepth: YAML_LIMITS.depth,
       maxAliases: YAML_LIMITS.aliases,
@@ -101,7 +124,12 @@ export function yamlWithScripts(value: unknown): string {
 
 /** Parses YAML that is known to be valid, and keeps every scalar as the text that it is spelled with. */
 export function parseYamlAsText(text: string): unknown {
-  return loadAll(withoutBom(text), { schema: FAILSAFE_SCHEMA.withTags(mergeTag) })[0];
+  return loadAll(readable(text), { schema: FAILSAFE_SCHEMA.withTags(mergeTag) })[0];
+}
+
+/** Returns a scalar on one line, in quotes only where YAML needs them. */
+export function yamlScalar(value: unknown): string {
+  return dump(value, { ...DUMPING, schema: SCHEMA, quoteStyle: "double" }).trimEnd();
 }
 
 export function yamlText(value: unknown): string {
@@ -110,7 +138,7 @@ export function yamlText(value: unknown): string {
 
 /** The line of the deepest key on `path` that valid YAML, or JSON, has. */
 export function lineOfKey(text: string, path: readonly PropertyKey[]): number {
-  const source = withoutBom(text);
+  const source = readable(text);
   const events = parseEvents(source, {});
   const skip = (start: number): number => {
     let [index, depth] = [start, 0];

@@ -69,7 +69,7 @@ function patchLines({ paths, label, lines }: Patch, paint: Paint): string[] {
 }
 
 export async function run({ context, flags }: Call): Promise<Result> {
-  shareFirstLook();
+  using _look = shareFirstLook();
   const machine = new Machine(new Disk(), context);
   const { config } = machine;
   const { sync, syncSteps, toKit: local, edited, doubts, ...compared } = await compare(machine, flags);

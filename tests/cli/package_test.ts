@@ -180,7 +180,7 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
   const full = ["run", "-q", "-A", "--config", at("deno.json"), "--frozen"];
   const alone = ["run", "-q", "-A", "--no-config", "--no-lock", "--no-npm", "--unstable-lazy-dynamic-imports"];
   const bare = [...alone, "--no-code-cache"];
-  const cli = (entry) => [...full, "--v8-flags=--max-semi-space-size=4", at(entry)];
+  const cli = (entry) => [...full, "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4", at(entry)];
   const rest = ["two words", "", "*"];
 
   for (const verb of ["launch", "statusline", "hook guard", "hook nudge", "hook session-start"]) {
@@ -189,7 +189,7 @@ test("what runs beside an agent starts at its own entry, with the arguments afte
     assert.deepEqual(started, [
       ...(/launch|session-start/.test(verb) ? full : bare),
       ...verb === "launch" ? ["--v8-flags=--min-semi-space-size=8"] : [],
-      ...verb === "hook session-start" ? ["--v8-flags=--max-semi-space-size=4"] : [],
+      ...verb === "hook session-start" ? ["--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4"] : [],
       at(`src/runtime/${words.at(-1).replace("-", "_")}/main.ts`),
       ...rest,
     ]);

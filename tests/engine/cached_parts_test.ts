@@ -1,6 +1,6 @@
 // Deleting cache/ never changes a result.
 import { hash } from "../../src/base/hash.ts";
-import { assert, preloadedArgs, skill, test } from "../support/home.ts";
+import { assert, skill, test } from "../support/home.ts";
 
 const CACHE = ".agents/kitbag/cache";
 const MANIFEST = "kit/profiles/default.yaml";
@@ -33,25 +33,18 @@ const EDITS = {
   "a new skill of the user's": put(".claude/skills/cup/SKILL.md", (n) => skill("cup", `Holds ${n}.`)),
 };
 
-/** A clock that runs ahead, so that every file counts as old enough to be remembered. */
-const LATER = `const Real = Date;
-globalThis.Date = class extends Real { constructor(...given) { super(...given.length ? given : [Real.now() + 5000]); } };`;
-
 for (const seed of [1, 2]) {
   test(`every kind of edit, in the order of seed ${seed}, is seen the same with and without the cache`, async (home) => {
     home.write({
-      "later.js": LATER,
       [MANIFEST]: manifest("", "vars: { who: Ann }\n"),
       "kit/rules/a.md": "Rule.\n",
       [`${SOURCE}/SKILL.md`]: skill("tea", "Brews.", "See ../pot/notes.md.\n"),
       [`${SOURCE}/references/a.md`]: "Steep.\n",
       "kit/skills/pot/SKILL.md": skill("pot"),
     });
-    const run = async (...words) => {
-      const args = preloadedArgs([home.path("later.js")], [...words, "--json"]);
-      return JSON.parse((await home.exec(Deno.execPath(), args)).out);
-    };
-    const look = () => Promise.all([run("sync", "-n"), run("diff"), run("status")]);
+    // With the clock ahead, every file is old enough to be remembered.
+    const run = (...words) => home.runJson(words, { code: "any", aheadMs: 5000 });
+    const look = async () => [await run("sync", "-n"), await run("diff"), await run("status")];
     await run("install", "--kit", "kit");
     await run("sync");
     await run("status");

@@ -5,7 +5,7 @@ import { parseJsonText } from "../../src/formats/json/mod.ts";
 import { parseTomlText } from "../../src/formats/toml/document.ts";
 import { parseYaml } from "../../src/formats/yaml.ts";
 import { vaultIn } from "../../src/kit/vault.ts";
-import { assert, test } from "../support/home.ts";
+import { assert, skill, test } from "../support/home.ts";
 import { launch, recordKit } from "../support/stub_claude.ts";
 
 const NBSP = "\u00A0";
@@ -183,4 +183,20 @@ Deno.test("the vault's line is found however its file was saved", () => {
   for (const [how, save] of Object.entries(WITH_OLD_MAC)) {
     assert.equal(vaultIn(save("# Mine\nBrain vault: ~/notes\nMore.\n"), "/home/me"), "/home/me/notes", how);
   }
+});
+
+test("a list of several lines may close in its key's column, in a manifest and in frontmatter", async (home) => {
+  home.write({
+    "kit/profiles/default.yaml":
+      "installers: [\n  claude, # mine\n]\nsources:\n  - from: .\n    only: [\n      tea,\n    ]\n",
+    "kit/skills/tea/SKILL.md": "---\nname: tea\ndescription: Brews.\nagents: [\n  claude,\n]\n---\n}\n",
+    "kit/skills/pot/SKILL.md": skill("pot"),
+  });
+  assert.doesNotMatch((await home.run("install --kit kit")).text, /warning/);
+  assert.deepEqual(home.list(".claude/skills"), ["tea"]);
+  await home.run("disable tea --save");
+  assert.match(
+    home.read("kit/profiles/default.yaml"),
+    /^installers: \[\n {2}claude, # mine\n\]\n[^]*\n {4}\]\ndisabled: \[tea\]\n$/,
+  );
 });

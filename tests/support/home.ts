@@ -1,9 +1,10 @@
 // A scratch home and a way to run the real CLI in it, so that a test reads like a terminal session.
-import assert from "node:assert/strict";
 import { dirname, join, resolve } from "node:path";
 import { programWords } from "../../src/base/context.ts";
 import { flagNamed } from "../../src/runtime/entry.ts";
 import { findVerb, flagsOf } from "../../src/verbs/table.ts";
+import { runWarm } from "./warm.ts";
+import assert from "node:assert/strict";
 
 export { assert };
 export const ROOT = resolve(import.meta.dirname, "../..");
@@ -28,7 +29,7 @@ const BUNDLE_FLAGS = [
   "--no-lock",
   "--no-npm",
   "--unstable-lazy-dynamic-imports",
-  "--v8-flags=--max-semi-space-size=4,--no-lazy",
+  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--no-lazy",
 ];
 
 /** Returns the arguments with which Deno runs some scripts and then kitbag, so that they can change its runtime. */
@@ -147,10 +148,23 @@ export class Home {
     return { code: output.code, out, err, text: out + err };
   }
 
+  /** With `aheadMs`, its clock runs ahead. */
+  async #kitbag(args, { aheadMs, ...options }) {
+    const { env, cwd = this.cwd, stdin } = options;
+    const request = { args, env: { ...this.env, ...env }, cwd: this.path(cwd), aheadMs };
+    const result = stdin === undefined ? await runWarm(request) : undefined;
+    if (result || !aheadMs) return result ?? await this.exec(KITBAG[0], [...KITBAG.slice(1), ...args], options);
+    const preloaded = preloadedArgs([join(ROOT, "tests/support/clock.ts")], args);
+    return await this.exec(Deno.execPath(), preloaded, {
+      ...options,
+      env: { ...env, TEST_CLOCK_AHEAD_MS: `${aheadMs}` },
+    });
+  }
+
   /** Runs kitbag, given a line of words or a list, and asserts its exit code: 0 unless `code` says otherwise. */
   async run(line, { code = 0, ...options } = {}) {
     const args = typeof line === "string" ? line.split(" ") : line;
-    const result = await this.exec(KITBAG[0], [...KITBAG.slice(1), ...args], options);
+    const result = await this.#kitbag(args, options);
     if (code !== "any") {
       assert.equal(result.code, code, `kitbag ${args.join(" ")} exited ${result.code}\n${result.text}`);
     }

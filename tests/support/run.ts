@@ -1,6 +1,7 @@
-// `deno task test [DENO-TEST-ARGS]`: builds the package once and runs the tests against it, since kitbag starts in half
-// the time from its bundle. `--packed` takes the package as npm packs it.
+// `deno task test [DENO-TEST-ARGS]`: builds the package once and runs the tests against its bundle, most command lines
+// in warm runners. `--packed` takes the package as npm packs it, and starts a process for every line.
 import { ROOT } from "./home.ts";
+import { startRunners } from "./warm.ts";
 
 const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "kitbag-package-" }));
 const folder = `${scratch}/package`;
@@ -28,15 +29,22 @@ function folderInMemory() {
 
 const args = Deno.args.filter((arg) => arg !== "--packed");
 const paths = args.some((arg) => arg.startsWith("tests/")) ? [] : ["tests/"];
-const isBuilt = Deno.args.includes("--packed") ? pack() : build();
+const isPacked = Deno.args.includes("--packed");
 const homes = folderInMemory();
-const passed = isBuilt &&
-  run(Deno.execPath(), ["test", "-A", "--no-check", "--no-lock", "--parallel", ...args, ...paths], {
+
+async function test() {
+  // Some tests mostly wait, so one more worker keeps every core busy.
+  const jobs = Number(Deno.env.get("DENO_JOBS") ?? navigator.hardwareConcurrency + 1);
+  await using _runners = isPacked ? undefined : startRunners(folder, `${scratch}/runners`, jobs);
+  return run(Deno.execPath(), ["test", "-A", "--no-check", "--no-lock", "--parallel", ...args, ...paths], {
     KITBAG_TEST_PACKAGE: folder,
-    // Some tests mostly wait, so one more worker keeps every core busy.
-    DENO_JOBS: Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 1),
+    DENO_JOBS: String(jobs),
+    ...!isPacked && { KITBAG_TEST_RUNNERS: `${scratch}/runners` },
     ...homes && { TMPDIR: homes },
   });
+}
+
+const passed = (isPacked ? pack() : build()) && await test();
 Deno.removeSync(scratch, { recursive: true });
 if (homes) Deno.removeSync(homes, { recursive: true });
 Deno.exit(passed ? 0 : 1);

@@ -123,6 +123,11 @@ Deno.test("a manifest edit follows the layout that it finds", () => {
       ["sources: [\n  a, # one\n  c, # two\n]\n", ["c"], "sources: [\n  c, # two\n]\n"],
       ["sources: # why\n- a\nx: 1\n", [], "sources: [] # why\nx: 1\n"],
       ["x: 0600\nsources:\n  - a\n# end\n", undefined, "x: 0600\n# end\n"],
+      ["sources: >- # why\n  a\n  b\n\nx: 1\n", "c", "sources: c\n\nx: 1\n"],
+      ["sources:\n-\n- 'a'\n", ["b", "a"], "sources:\n- b\n- 'a'\n"],
+      ["x: &one [a]\nsources: *one # same\n", ["b"], "x: &one [a]\nsources: [b] # same\n"],
+      ["sources: [from: a, [], ] # two\n", 1, "sources: 1 # two\n"],
+      ["# only a comment\n", ["<<"], '# only a comment\nsources: ["<<"]\n'],
       ["{ x: 1 }\n", ["a,b", "1.10"], '{ x: 1, sources: ["a,b", "1.10"] }\n'],
     ]
   ) assert.equal(withKey(before, "sources", value), after);

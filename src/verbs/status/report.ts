@@ -53,7 +53,7 @@ function kitsToShow(machine: Machine, scopes: readonly string[]): string[] {
 
 /** It takes no lock and asks no remote. */
 export async function status(context: Context, flags: ScopeFlags): Promise<{ report: StatusReport; look: Look }> {
-  shareFirstLook();
+  using _look = shareFirstLook();
   const machine = new Machine(new Disk(), context);
   const scopes = machine.coveredScopes(flags);
   const kits = kitsToShow(machine, scopes).map((kit) => ({
