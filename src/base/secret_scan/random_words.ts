@@ -90,7 +90,9 @@ function isToken(text: string, index: number, word: string, kind: TextKind): boo
   if (!isRandom(word, 16) && !LICENCE_KEY.test(word)) return false;
   const after = lineAfter(text, index + word.length, 60);
   const isFileOrCutShort = /^(?:\.[a-z]|\.{3}|…|\()/.test(after);
-  if (isFileOrCutShort || isSequence(word) || isPath(word) || isStandIn(word, "prose")) return false;
+  // The short groups of a licence key spell a word such as "no" by chance.
+  const isExample = LICENCE_KEY.test(word) ? /X{4}/.test(word) : isStandIn(word, "prose");
+  if (isFileOrCutShort || isSequence(word) || isPath(word) || isExample) return false;
   const [, key, flag] = LABEL.exec(textBefore(text, index, 100)) ?? [];
   const label = key ?? flag ?? "";
   const role = NAMED_AFTER.test(after) ? "token" : roleInSentence(text, index);

@@ -18,11 +18,19 @@ const CALLS_IT_PASSWORD = /^(?: (?:for|of|on|to) .*)? is(?: now| still| just|:)?
 /** A label or an apposition, before a value in backticks or words with hyphens: "Password (prod): `…`". */
 const LABELS_IT = /^(?: \([^)]*\))?[*:]* +(?:`|[a-z]+-[a-z]+-[a-z]+)/;
 const PIN = /(?<=\b(?:PIN|[Pp]asscode)(?: [a-z ]{1,30})?(?:[:=]| is|, it's)\W{1,3})\d{4,8}\b/g;
+const EXAMPLE_PIN = /^(?:0?1234(?:5(?:6(?:78?)?)?)?|(\d)\1+)$/;
 /** What a sentence says about a password without giving it: "is hashed", "is wrong". */
 const DESCRIBES =
   /(?:ed|ing|ive|al|ble|ly|ory|[ae]nt|less|ous|ful|ect|lid|ate|ure|ique|en|own|where)$|^(?:wrong|blank|strong|short|right|stale|reset|below|above|random|simple|complex|fine|safe|weak|long|lost|kept|same|empty|secret|false|valid|hard|ready|there|public|unset|stored)$/;
 /** Google and Apple give a password for one app in four groups of four letters. */
 const APP_PASSWORD = /(?<=pass(?:word)?\W{1,5}(?:is \W?)?)[a-z]{4}([ -])[a-z]{4}\1[a-z]{4}\1[a-z]{4}(?![ -]?\w)/gi;
+
+/** "Password" in the languages that rules are most often written in, up to the value. No word of theirs is a password. */
+const FOREIGN_LABEL = new RegExp(
+  "(?:密[码碼钥]|口令|パスワード|비밀번호|пароль|(?:pass|kenn)wort|wachtwoord|contraseña|senha|mot de passe|hasło|şifre)" +
+    "[^\\n:：=是为は는]{0,24}?(?:[:：=是为は는]| (?:ist|lautet|est?|é|—) )[\\s*`\"'「“]{0,6}([!#-&(-_a-~]{6,60})",
+  "gi",
+);
 
 const LOGIN_WORD =
   /(?<![a-z])(?:pass(?:word|phrase|code|wd)|(?<!-)pass|pwd?|log(?:ged)?[ -]?[io]n|sign[ -]?in|credentials?|creds|authenticate|unlock|secret)(?![a-z])/i;
@@ -59,8 +67,14 @@ export function* statedPasswords(text: string, kind: TextKind): Iterable<Span> {
       if (span) yield span;
     }
   }
+  for (const { 0: whole, 1: found = "", index } of text.matchAll(FOREIGN_LABEL)) {
+    const value = found.replace(/(?:\*\*)?[.,;)]?$/, "");
+    const isPassword = standsOutAsPassword(value) && !isStandIn(value, "prose") &&
+      isSecretValue(value, "password", "prose");
+    if (isPassword) yield spanAt(index + whole.length - found.length, value);
+  }
   for (const { 0: digits, index } of text.matchAll(PIN)) {
-    if (!isStandIn(digits, "prose")) yield spanAt(index, digits);
+    if (!EXAMPLE_PIN.test(digits)) yield spanAt(index, digits);
   }
   for (const { 0: groups, index } of text.matchAll(APP_PASSWORD)) {
     if (!/\b(?:must|will|have|been|with|from|that|this|when|your|only|does|abcd|xxxx)\b/i.test(groups)) {

@@ -42,9 +42,11 @@ export function* urlTokens(text: string, kind: TextKind): Iterable<Span> {
       const lead = address.slice(0, index);
       if (!lead.endsWith("//") && isTokenPart(part, lead, isCapability, kind)) yield spanAt(urlIndex + index, part);
     }
-    // A parameter with a telling name is found as a named value. `code` is the key of an Azure function.
+    // A parameter with a telling name is found as a named value. `code` is the key of an Azure function, and an
+    // `appid` in hex that of a weather service.
     for (const { 1: name = "", 2: value = "", index } of url.matchAll(/[?&](\w{1,30})=([\w%=+/-]{24,})/g)) {
-      const isSuspect = name === "code" || (isCapability && roleOf(name) !== "public");
+      const isSuspect = name === "code" || /^app_?id=[\da-f]{32}$/i.test(`${name}=${value}`) ||
+        (isCapability && roleOf(name) !== "public");
       if (isSuspect && isRandom(value, 24) && !isStandIn(value, kind)) {
         yield spanAt(urlIndex + index + name.length + 2, value);
       }
