@@ -119,12 +119,37 @@ export function shareFirstLook(): Disposable {
   return { [Symbol.dispose]: () => firstLook = undefined };
 }
 
+let watched: Look[] | undefined;
+
+function newLook(): Look {
+  const look = new Look();
+  watched?.push(look);
+  return look;
+}
+
+/** For a verb that may write, and so must look afresh: `all` gives what every view has read since this call. */
+export function watchLooks(): Disposable & { all(): Look } {
+  const looks: Look[] = watched = [];
+  function all(): Look {
+    const joined = new Look();
+    for (const { seen, opened, isWatched } of looks) {
+      for (const [path, status] of seen) {
+        joined.isWatched &&= joined.seen.getOrInsert(path, status)?.type === status?.type;
+      }
+      for (const path of opened) joined.opened.add(path);
+      joined.isWatched &&= isWatched;
+    }
+    return joined;
+  }
+  return { all, [Symbol.dispose]: () => watched = undefined };
+}
+
 /**
  * A read-only view of the disk for one plan. Everything that a plan depends on is read through it, so its `look`
  * tells exactly which paths could change the result. Paths are absolute.
  */
 export class Disk {
-  readonly look: Look = firstLook ?? new Look();
+  readonly look: Look = firstLook ?? newLook();
   readonly #real = new Map<string, string>();
 
   /** Does not follow a link at `path`. */

@@ -132,8 +132,11 @@ export const AS_COMMITTED: Settings = [
   ["init.templateDir", ""],
 ];
 /** These only read the repository, and reach no remote, hook or filter. */
-const INERT =
-  /^(?:--\S+ )*(?:config|rev-parse|symbolic-ref|for-each-ref|merge-base|log|ls-files|ls-tree|worktree list) /;
+const INERT = new RegExp(
+  "^(?:--\\S+ )*(?:config|var|rev-parse|rev-list|symbolic-ref|for-each-ref|merge-base|log|diff-tree -r|ls-files|ls-tree|" +
+    "cat-file (?:-e|blob)|worktree list) ",
+);
+
 export const LIST_CONFIG = ["config", "--list", "--name-only", "-z"];
 
 /** Adds settings that outrank the user's. They go by the environment, which no other user can list. */

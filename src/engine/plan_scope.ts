@@ -168,7 +168,8 @@ async function planWith(
     taken: (claim, file) => edit?.taken?.(claim, file) ?? options.taken?.(claim),
     isFrozen: (claim) => edit?.holds?.(claim) || (options.isFrozen?.(claim) ?? false),
     // Once a kit is installed, one file that two machines each made must not hold up all that arrives.
-    toleratesConflicts: options.toleratesConflicts || edit?.taken !== undefined || listsAdded !== undefined ||
+    toleratesConflicts: options.toleratesConflicts || edit?.taken !== undefined ||
+      (listsAdded !== undefined && !run.request.checksProject) ||
       (!edit && !force && hadReceipts),
     committed: claimsAll ? team.committedOutput(machine, scope) : undefined,
     // A subagent or command carries no mark, so the committed copy is known for ours by being what the lock gives.

@@ -1,5 +1,7 @@
+import { Disk } from "../base/disk.ts";
 import { orElseLater } from "../base/errors.ts";
 import { git, readBlobs, type RunOptions } from "../base/git.ts";
+import { headStamp } from "./repository.ts";
 
 /** The git work tree that carries a kit, which may be one of its folders. */
 export class Checkout {
@@ -19,8 +21,10 @@ export class Checkout {
     return (await this.git(args)).split("\n").filter(Boolean);
   }
 
-  head(): Promise<string | undefined> {
-    return this.ask("rev-parse", "-q", "--verify", "HEAD");
+  /** Git is started only for a branch that has no file of its own, as one that is packed. */
+  async head(): Promise<string | undefined> {
+    const stamp = headStamp(new Disk(), this.root);
+    return /^[\da-f]{40,}$/.test(stamp) ? stamp : await this.ask("rev-parse", "-q", "--verify", "HEAD");
   }
 
   async has(commit: string): Promise<boolean> {

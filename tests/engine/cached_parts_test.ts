@@ -69,3 +69,37 @@ for (const seed of [1, 2]) {
     }
   });
 }
+
+const AFTER_AN_IDLE_IMPORT = {
+  "a new skill": { ".claude/skills/cup/SKILL.md": skill("cup") },
+  "a new file deep in a skill": { ".claude/skills/tea/references/b.md": "Stir.\n" },
+  "an edited rule": { ".claude/rules/a.md": "Rule, edited.\n" },
+  "a new setting": { ".claude/settings.json": '{ "cleanupPeriodDays": 3, "verbose": true }' },
+  "a new server": { ".claude.json": '{ "mcpServers": { "pot": { "command": "pot" } } }' },
+  "a new agent": { ".codex/AGENTS.md": "Be brief.\n" },
+  "an edit in the kit": { ".config/kitbag/skills/tea/references/a.md": "Steep longer.\n" },
+};
+
+test("an import with nothing to do is remembered until anything changes", async (home) => {
+  home.write({
+    ".claude/rules/a.md": "Rule.\n",
+    ".claude/settings.json": '{ "cleanupPeriodDays": 3 }',
+    ".claude/skills/tea/SKILL.md": skill("tea"),
+    ".claude/skills/tea/references/a.md": "Steep.\n",
+    ".claude/odd.bin": "?",
+  });
+  const run = () => home.runJson("import", { aheadMs: 5000 });
+  await run();
+  for (const [name, files] of Object.entries(AFTER_AN_IDLE_IMPORT)) {
+    home.remove(CACHE);
+    const idle = await run();
+    const stored = `${CACHE}/${home.list(CACHE).find((each) => each.startsWith("import-"))}`;
+    home.edit(stored, (text) => text.replace("may not be configuration", "were recalled"));
+    assert.equal(
+      JSON.stringify(await run()),
+      JSON.stringify(idle).replace("may not be configuration", "were recalled"),
+    );
+    home.write(files);
+    assert.notDeepEqual((await run()).changes, [], name);
+  }
+});

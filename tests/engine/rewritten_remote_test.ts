@@ -148,3 +148,13 @@ twoMachines("another repository at the remote's address is not followed", async 
   assert.match((await b.run("push", { code: 6 })).text, /neither this kit nor its history/);
   assert.ok(b.exists(`${KIT}/skills/tea`));
 });
+
+twoMachines("a scrub between a push's pull and its push is followed too", async (a, b) => {
+  await leak(a, b);
+  const scrubOnce = `rm "$0"; git --git-dir=${a.path("remote.git")} update-ref HEAD HEAD~1`;
+  b.write({ [`${KIT}/.git/hooks/post-commit`]: { text: `#!/bin/sh\n${scrubOnce}\n`, mode: 0o755 } });
+  b.write({ ".claude/skills/mine/SKILL.md": skill("mine") });
+  assert.match((await b.run("push")).text, /was rewritten/);
+  await assertScrubbed(a, b);
+  assert.match(await remoteLog(a), /Body of mine/);
+});

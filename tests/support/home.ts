@@ -152,7 +152,9 @@ export class Home {
   async #kitbag(args, { aheadMs, ...options }) {
     const { env, cwd = this.cwd, stdin } = options;
     const request = { args, env: { ...this.env, ...env }, cwd: this.path(cwd), aheadMs };
-    const result = stdin === undefined ? await runWarm(request) : undefined;
+    // Deno reads its own variables when it starts.
+    const needsProcess = stdin !== undefined || Object.keys(env ?? {}).some((name) => /^DENO_|_PROXY$/i.test(name));
+    const result = needsProcess ? undefined : await runWarm(request);
     if (result || !aheadMs) return result ?? await this.exec(KITBAG[0], [...KITBAG.slice(1), ...args], options);
     const preloaded = preloadedArgs([join(ROOT, "tests/support/clock.ts")], args);
     return await this.exec(Deno.execPath(), preloaded, {

@@ -28,8 +28,9 @@ function folderInMemory() {
 }
 
 const args = Deno.args.filter((arg) => arg !== "--packed");
-const paths = args.some((arg) => arg.startsWith("tests/")) ? [] : ["tests/"];
 const isPacked = Deno.args.includes("--packed");
+const all = isPacked ? ["tests/", "tests/package/install.ts"] : ["tests/"];
+const paths = args.some((arg) => arg.startsWith("tests/")) ? [] : all;
 const homes = folderInMemory();
 
 async function test() {

@@ -106,7 +106,7 @@ export async function cloneKit(
 /** Names what a run wrote to a kit, and git will not carry to another machine. */
 export async function ignoredByGit(machine: Machine, changes: readonly Change[]): Promise<Notice[]> {
   const notices: Notice[] = [];
-  for (const kit of kitsInUse(machine)) {
+  for (const kit of changes.length > 0 ? kitsInUse(machine) : []) {
     const ignored = (await ignoredFiles(machine.disk, kit, { env: machine.context.env }))
       .filter((name) => changes.some(({ path }) => isWithin(path, `${kit}/${name}`)));
     if (ignored.length === 0) continue;

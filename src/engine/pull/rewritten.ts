@@ -58,8 +58,12 @@ export async function findRewrite(checkout: Checkout, { name, tip }: Upstream): 
  * HEAD has taken it.
  */
 export async function noteRemoteTip(checkout: Checkout, name: string): Promise<string | undefined> {
-  const tip = await checkout.ask("rev-parse", "-q", "--verify", `refs/remotes/${name}`);
-  if (tip && !await findRewrite(checkout, { name, tip })) await checkout.git(["update-ref", seenRef(name), tip]);
+  const refs = [`refs/remotes/${name}`, seenRef(name)];
+  const listed = await checkout.lines("for-each-ref", "--format=%(refname) %(objectname)", ...refs);
+  const [tip, seen] = refs.map((ref) => listed.find((line) => line.startsWith(`${ref} `))?.slice(ref.length + 1));
+  if (tip && tip !== seen && !await findRewrite(checkout, { name, tip })) {
+    await checkout.git(["update-ref", seenRef(name), tip]);
+  }
   return tip;
 }
 

@@ -15,7 +15,7 @@ import { KitWriter } from "../kit_writer.ts";
 import { type Offer, offerOfNew } from "../offer.ts";
 import { portable } from "../portable.ts";
 import { Survey } from "../survey.ts";
-import { contentDigest, forgetOriginals, originalOf } from "./originals.ts";
+import { contentDigest, forgetOriginals, originalOf, sideSinceImport } from "./originals.ts";
 
 // Finds an agent's own instruction file, such as CLAUDE.md. It becomes one document of the kit, `ID.instructions`.
 
@@ -59,12 +59,15 @@ function instructionOffer(survey: Survey, home: Home, path: string, takesOver: b
   const [main] = rules;
   const inKit = main && decodeLossily(disk.bytes(main.origin));
   const ofRule = inKit === undefined ? undefined : withoutFrontmatter(inKit).trimStart();
-  const last = main && originalOf(survey, home.slot, main)?.digest;
-  const isAsLast = main !== undefined &&
-    last === contentDigest("rule", parseDocument(`---\n---\n${written}`, path, Exit.refused));
-  if (isAsLast && !takesOver) return [];
-  const isKitAsLast = main !== undefined && last === contentDigest("rule", main.document);
-  const text = ofRule === undefined || isKitAsLast ? written : isAsLast ? ofRule : unionOfLines(ofRule, written);
+  const here = contentDigest("rule", parseDocument(`---\n---\n${written}`, path, Exit.refused));
+  const side = main ? sideSinceImport(survey, home.slot, main, contentDigest("rule", main.document), here) : "disk";
+  const isAsLeft = main !== undefined && originalOf(survey, home.slot, main)?.digest === here;
+  if (isAsLeft && !takesOver) return [];
+  const text = ofRule === undefined || !side || side === "disk"
+    ? written
+    : side === "kit"
+    ? ofRule
+    : unionOfLines(ofRule, written);
   // The other agents that got the rule get the document in its place.
   const others = resolved.agentInstalls.filter(({ agent, sources, profile }) =>
     profile && !nativeOf(profile, agent.id).instructions &&

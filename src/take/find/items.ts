@@ -26,7 +26,7 @@ import { KitWriter } from "../kit_writer.ts";
 import { bothChanged, type Offer, offerOfNew, type Place } from "../offer.ts";
 import { portable, portableBytes } from "../portable.ts";
 import { Survey } from "../survey.ts";
-import { contentDigest, forgetOriginals, originalOf } from "./originals.ts";
+import { contentDigest, forgetOriginals, originalOf, sideSinceImport } from "./originals.ts";
 
 // Finds the rules, skills, subagents and commands that no artifact claims. Each goes into the kit as it is, with two
 // keys in its frontmatter that say whose it is and where it lies. What cannot be an item is left to the finder of files.
@@ -255,12 +255,7 @@ export function itemOffers(survey: Survey, takesOver: boolean): Offer[] {
     const copy = held.filter((each) => originalOf(survey, home.slot, each)?.paths?.includes(first.path));
     const earlier = copy.find(({ aliases }) => aliases.includes(first.name)) ?? copy[0];
     if (earlier) {
-      const [last, inKit] = [originalOf(survey, home.slot, earlier)?.digest, digestOf(earlier)];
-      const side = sideOf({
-        base: last === undefined ? undefined : { digest: last },
-        kit: { digest: inKit },
-        disk: { digest },
-      });
+      const side = sideSinceImport(survey, home.slot, earlier, digestOf(earlier), digest);
       return takesOver || side === "disk" || side === "both" ? item.offers(earlier, side ?? "disk") : [];
     }
     const isSwitchedOff = held.some(({ installAt }) => installAt?.includes(placeName(first, survey.context.home)));
@@ -276,6 +271,7 @@ export function itemOffers(survey: Survey, takesOver: boolean): Offer[] {
     const rival = namesakes.find(({ installAt, agents }) =>
       !installAt && (agents?.some((id) => ids.includes(id)) ?? true)
     );
-    return item.offers(equal ?? rival, !equal && rival ? "both" : undefined);
+    const side = !equal && rival ? sideOf({ kit: { digest: digestOf(rival) }, disk: { digest } }) : undefined;
+    return item.offers(equal ?? rival, side);
   });
 }

@@ -2,6 +2,7 @@ import { hash } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { toLf } from "../../base/text.ts";
 import { type Files, folderDigest } from "../../core/folder_files.ts";
+import { type Side, sideOf } from "../../core/plan/compare.ts";
 import type { Document } from "../../formats/frontmatter.ts";
 import type { Item } from "../../sources/item.ts";
 import type { Kind } from "../../sources/kinds.ts";
@@ -17,6 +18,12 @@ export function originalOf(
   { kind, name }: Item,
 ): { paths?: string[]; digest?: string } | undefined {
   return resolved.intent.originals?.[slot]?.[`${kind} ${name}`];
+}
+
+/** Returns the side that has changed an item since its original was left, given its digests in the kit and here. */
+export function sideSinceImport(survey: Survey, slot: string, item: Item, kit: string, disk: string): Side | undefined {
+  const digest = originalOf(survey, slot, item)?.digest;
+  return sideOf({ base: digest === undefined ? undefined : { digest }, kit: { digest: kit }, disk: { digest: disk } });
 }
 
 export function forgetOriginals({ resolved }: Survey, { kind, name }: Item): void {

@@ -28,6 +28,7 @@ function namedResult({ take, ...result }: Took, paths: readonly string[]): Resul
   const isRefused = withheld.length > 0 && written.length === 0;
   return {
     ...result,
+    isIdle: false,
     notices: [
       ...isRefused ? [] : doubtNotices(withheld),
       ...result.notices ?? [],
@@ -69,7 +70,8 @@ async function importAll(call: Call): Promise<Result> {
       "Unset CLAUDE_CONFIG_DIR before `kitbag install`, which would move the default profile there.";
     notices.push({ level: "warning", path: context.env.CLAUDE_CONFIG_DIR, message });
   }
-  return summarised({ ...took, notices: [...notices, ...await followUpstreams(call, took)] }, flags);
+  const isIdle = took.isIdle && offers.length + withheld.length === 0 && !took.failures?.length;
+  return summarised({ ...took, isIdle, notices: [...notices, ...await followUpstreams(call, took)] }, flags);
 }
 
 /** A bare name that is no file here may be that of a note of this repository. */
@@ -83,11 +85,11 @@ function pathNamed(typed: string, context: Context): string {
   return [`${notes}/${typed}`, `${notes}/${typed}.md`].find((each) => disk.typeOf(each)) ?? path;
 }
 
-export async function run(call: Call): Promise<Result> {
+export async function importChanges(call: Call): Promise<Result> {
   const { context, args, flags } = call;
   const paths = [...new Set(args.map((typed) => pathNamed(typed, context)))];
   if ((args.length === 0 && flags.project) || areOfProjectKit(call, paths)) {
-    return await (await import("./project.ts")).importProject(call, paths);
+    return { ...await (await import("./project.ts")).importProject(call, paths), isIdle: false };
   }
   if (flags.agent) throw new KitbagError(Exit.usage, "-a goes with -p and no PATH", { remedy: "Leave it out." });
   if (args.length === 0 && flags.profile !== undefined) {

@@ -25,16 +25,16 @@ export class Branch extends Checkout {
     if (!root) throw stop("is in no git repository", `Run ${command("init")}, then push again.`);
     if (fault) throw stop(fault.reason, fault.remedy, Exit.conflict);
     const branch = new Branch(kit, root, { ...options, asUser: true });
-    const [remotes, name, ...identities] = await Promise.all([
-      branch.lines("remote"),
+    const [config = "", name, ...identities] = await Promise.all([
+      branch.ask("config", "-z", "--get-regexp", "^(remote|branch)\\."),
       branch.ask("symbolic-ref", "-q", "--short", "HEAD"),
       branch.ask("var", "GIT_AUTHOR_IDENT"),
       branch.ask("var", "GIT_COMMITTER_IDENT"),
     ]);
     if (!name) throw stop("is on no branch (a detached HEAD)", `Go back to yours with ${command("switch", "BRANCH")}.`);
-    const [upstream, merged] = await Promise.all(
-      ["remote", "merge"].map((key) => branch.ask("config", `branch.${name}.${key}`)),
-    );
+    const settings = new Map(config.split("\0").map((entry) => entry.split("\n") as [string, string]));
+    const remotes = [...new Set(settings.keys().flatMap((key) => /^remote\.(.+)\.\w+$/.exec(key)?.slice(1) ?? []))];
+    const [upstream, merged] = ["remote", "merge"].map((key) => settings.get(`branch.${name}.${key}`));
     const remote = [upstream, "origin", ...remotes.length === 1 ? remotes : []].find((each) =>
       remotes.includes(each ?? "")
     );
@@ -110,11 +110,11 @@ export class Branch extends Checkout {
   async commit(message: string, withheld: readonly string[]): Promise<void> {
     const paths = ["--", ".", ...withheld.map((name) => `:(top,exclude,literal)${name}`)];
     await orElseLater(
-      this.git(["add", "-A", ...paths], { cwd: this.kit }).then(async () => {
+      this.git(["add", "-A", ...paths], { cwd: this.kit })
+        .then(() => this.git(["commit", "-q", "--only", "-m", message, ...paths], { cwd: this.kit })),
+      async (error) => {
+        // What looked changed may be the same to git, once it is added.
         if ((await this.uncommitted()).every((name) => withheld.includes(name))) return;
-        await this.git(["commit", "-q", "--only", "-m", message, ...paths], { cwd: this.kit });
-      }),
-      (error) => {
         const remedy = `Your changes are in the kit. ${
           gitCommand(this.kit, "commit", ".")
         } shows all that git says. Mend that, and push again.`;

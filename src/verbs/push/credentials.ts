@@ -85,10 +85,9 @@ export async function checkUncommitted(call: Call, branch: Branch, names: readon
 
 /** Checks every version of every file in the commits that the remote lacks: a later commit takes nothing out of history. */
 export async function checkUnpushed(call: Call, branch: Branch, tip: string | undefined): Promise<void> {
-  const [head, isFetched] = await Promise.all([branch.head(), tip && branch.has(tip)]);
-  if (!head) return;
-  const known = tip && isFetched ? [tip] : [];
-  const range = ["HEAD", "--not", `--remotes=${branch.remote}`, ...known];
+  if (!await branch.head()) return;
+  // A dry run has not fetched the tip.
+  const range = ["--ignore-missing", "HEAD", "--not", `--remotes=${branch.remote}`, ...tip ? [tip] : []];
   const format = ["--format=", "--raw", "-c", "-z", "--root", "--no-abbrev", "--no-renames", "--no-show-signature"];
   const log = await branch.git(["log", ...format, ...range, "--"]);
   const gate = gateOf(call, branch);
@@ -106,7 +105,7 @@ export async function checkUnpushed(call: Call, branch: Branch, tip: string | un
     doubts.push(...byParent[0]?.filter(isInAll) ?? []);
   }
   if (doubts.length === 0) return;
-  const base = known[0] ? await branch.ask("merge-base", "HEAD", known[0]) : undefined;
+  const base = tip && await branch.ask("merge-base", "HEAD", tip);
   const back = gitCommand(branch.root, ...base ? ["reset", "--soft", base.slice(0, 12)] : ["update-ref", "-d", "HEAD"]);
   const first = `${back} takes back the unpushed commits, and keeps your files as they are.`;
   throw refusalOf(doubts, "nothing was pushed, because of what an unpushed commit holds", [first]);

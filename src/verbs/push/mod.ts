@@ -211,8 +211,12 @@ class Push {
       const local = await this.#takeChanges(round === 1);
       if (this.failures.some(({ exit }) => exit !== Exit.unreachable)) return this.#say("nothing was pushed");
       await this.#commit(local);
-      await checkUnpushed(this.call, branch, tip);
-      if (local.length > 0) this.notices.push(...await ignoredByGit(new Machine(new Disk(), context), this.changes));
+      const [, ignored, isForward] = await Promise.all([
+        checkUnpushed(this.call, branch, tip),
+        local.length > 0 ? ignoredByGit(new Machine(new Disk(), context), this.changes) : [],
+        tip !== undefined && branch.contains(tip),
+      ]);
+      this.notices.push(...ignored);
       if (!tip) this.notices.push(...await branch.otherDefaultNotice());
       const head = await branch.head();
       if (flags.dryRun) {
@@ -220,7 +224,9 @@ class Push {
           await branch.ask("rev-list", "-1", "HEAD", "--not", `--remotes=${branch.remote}`);
         return this.#say(hasNews ? `would be pushed to ${branch.name}` : "has nothing to push");
       }
-      const push = ["push", "-q", "-u", "--recurse-submodules=check", branch.remote, `HEAD:${branch.ref}`];
+      // The remote may just have been set back to scrub a secret, and a plain push would bring that commit back.
+      const lease = isForward ? [`--force-with-lease=${branch.ref}:${tip}`] : [];
+      const push = ["push", "-q", "-u", ...lease, "--recurse-submodules=check", branch.remote, `HEAD:${branch.ref}`];
       if (head === tip) {
         // `status` tells from git's own files when the remote was last seen, and only a fetch or a push writes those.
         await orElseLater(this.#fetch());

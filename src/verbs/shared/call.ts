@@ -23,6 +23,8 @@ export interface Result extends Omit<Output, "lines" | "totals"> {
   powers?: Power[];
   updates?: Update[];
   needsYes?: boolean;
+  /** It found nothing to write or to ask. */
+  isIdle?: boolean;
   /** The same as `data`, for a person. */
   lines?(paint: Paint): string[];
   /** The person has just seen this plan, and agreed to it. */

@@ -1,10 +1,9 @@
 import { ResultCache } from "../../base/cache.ts";
-import type { Context } from "../../base/context.ts";
+import { type Context, lastingVariables } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import { orElseLater } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
-import { canonicalJson } from "../../base/json.ts";
 import { ignoredFiles, kitStatus } from "../../kit/repository.ts";
 import type { Call, Result } from "../shared/call.ts";
 import { type KitState, type Status, statusLines } from "./lines.ts";
@@ -14,8 +13,7 @@ import type { StatusReport } from "./report.ts";
 /** Returns the remembered report while the disk is as it was, without loading the engine. */
 async function reportOf({ context, flags: { global, project, allProjects } }: Call): Promise<StatusReport> {
   const scopes = { global, project, allProjects };
-  // Any variable may name an agent's folder. These two differ from one command to the next.
-  const environment = hash(canonicalJson({ ...context.env, _: "", OLDPWD: "" }));
+  const environment = hash(JSON.stringify(lastingVariables(context)));
   const cache = new ResultCache<StatusReport>(context, "status", [context.cwd, scopes, environment]);
   const remembered = cache.recall();
   if (remembered) return remembered;

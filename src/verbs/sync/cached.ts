@@ -1,11 +1,9 @@
 // Answers `sync` from a remembered run that had nothing to do, without loading the engine.
 import { ResultCache } from "../../base/cache.ts";
 import type { Context } from "../../base/context.ts";
-import { statusOf } from "../../base/disk.ts";
 import type { Notice } from "../../base/errors.ts";
-import { ignoreHomeInGit, tryLock } from "../../base/lock.ts";
-import { pendingPath } from "../../base/paths.ts";
 import { readWords } from "../../runtime/entry.ts";
+import { isAtRest } from "../shared/at_rest.ts";
 import type { Flags } from "../shared/flags.ts";
 
 export interface CachedSync {
@@ -23,18 +21,6 @@ export function plainSyncFlags([verb, ...words]: readonly string[]): Flags | und
 
 export function syncCache(context: Context, { quiet }: Flags): ResultCache<CachedSync> {
   return new ResultCache(context, "sync", [context.cwd, quiet ?? false]);
-}
-
-/** Whether a real run would now find the lock free and no crash to repair. */
-function isAtRest({ kitbagHome }: Context, { check, dryRun }: Flags): boolean {
-  try {
-    using lock = check || dryRun ? { [Symbol.dispose]() {} } : tryLock(`${kitbagHome}/lock`);
-    if (!check && !dryRun) ignoreHomeInGit(kitbagHome);
-    return lock !== undefined &&
-      !["", ".new"].some((suffix) => statusOf(pendingPath(kitbagHome) + suffix));
-  } catch {
-    return false;
-  }
 }
 
 export function recallSync(context: Context, flags: Flags): Notice[] | undefined {

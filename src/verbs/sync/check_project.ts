@@ -2,33 +2,23 @@
 import { Exit, KitbagError, orElse } from "../../base/errors.ts";
 import { ignoredOf } from "../../base/git.ts";
 import { relative } from "../../base/path.ts";
-import { FOLDER_MARKER, isWithin, shellQuote } from "../../base/paths.ts";
-import type { Artifact, Change } from "../../core/artifact.ts";
+import { isWithin, shellQuote } from "../../base/paths.ts";
+import type { Change } from "../../core/artifact.ts";
+import type { ScopeReport } from "../../core/plan/options.ts";
 import { followProject, hasKitOrLock, hasProjectKit } from "../../edit/project.ts";
 import { converge } from "../../engine/converge.ts";
 import type { Machine } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
-import type { ResolvedScope } from "../../engine/resolve.ts";
 import { hasConflict } from "../../engine/team/merge.ts";
 import { markedOutput } from "../../engine/team/mod.ts";
-import { SourceTree } from "../../sources/tree.ts";
 import { lockPath } from "../../state/project_lock.ts";
 import { Audience } from "../../take/project/audience.ts";
+import { listerOn } from "../../take/walk.ts";
 import { requestOf } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
 
 const INSTALL = "Run `kitbag install`, and commit what it changes.";
 const FORCE = "`kitbag import -p` takes it into the kit. Or `kitbag install --force` replaces it, with a backup.";
-
-/** The files in a skill's copy that the skill does not have. A sync keeps them, and an agent would read them. */
-function strayFiles({ disk }: Machine, artifacts: readonly Artifact[]): string[] {
-  return artifacts.flatMap((artifact) => {
-    if (artifact.kind !== "folder" || !disk.typeOf(`${artifact.path}/${FOLDER_MARKER}`)) return [];
-    const root = disk.real(artifact.path);
-    const names = orElse(() => new SourceTree(disk, root, true).walk(root)) ?? [];
-    return names.filter((name) => name !== FOLDER_MARKER && !artifact.files.has(name)).map((name) => `${root}/${name}`);
-  });
-}
 
 function drift(path: string | undefined, message: string, remedy: string): KitbagError {
   return new KitbagError(Exit.usage, message, { path, remedy });
@@ -60,12 +50,13 @@ export function orphanedOutput(machine: Machine): KitbagError[] {
 export async function checkProject(call: Call, machine: Machine): Promise<Outcome> {
   const root = machine.projectRoot();
   const isInstalledHere = machine.state.scopes[root] !== undefined;
-  let planned: ResolvedScope | undefined;
+  let planned: ScopeReport | undefined;
   const outcome = await converge(
     call.context,
     requestOf(call, {
       ...{ project: true, allProjects: false, dryRun: true, force: false, agreesToProject: true, checksProject: true },
-      inspect: (resolved) => planned = resolved,
+      listsAdded: listerOn(machine.disk),
+      inspect: (_resolved, report) => planned = report,
       edit(fresh) {
         // What one person has switched off is no reason for the team's files to lack it.
         if (hasProjectKit(fresh)) Object.assign(fresh.intent(root), { disabled: {}, choices: {} });
@@ -73,9 +64,12 @@ export async function checkProject(call: Call, machine: Machine): Promise<Outcom
       },
     }),
   );
-  const artifacts = await planned?.artifacts() ?? [];
-  const stray = strayFiles(machine, artifacts);
-  const shared = new Set(artifacts.flatMap(({ kind, path }) => kind === "block" ? path : []));
+  const { differences = [], claims = [] } = planned ?? {};
+  // A sync keeps a file that was added to a skill's copy, and an agent would read it.
+  const stray = differences.flatMap(({ claim, file, kit, base }) =>
+    file && !kit && !base ? `${claim.path}/${file}` : []
+  );
+  const shared = new Set(claims.flatMap(({ artifact }) => artifact?.kind === "block" ? artifact.path : []));
   const inConflict = [...shared].filter((path) => hasConflict(orElse(() => machine.disk.text(path)) ?? ""));
   const inProject = outcome.changes.filter(({ path, kind }) =>
     kind !== "record" && isWithin(root, path) && !isWithin(call.context.kitbagHome, path)
