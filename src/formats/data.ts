@@ -17,9 +17,13 @@ export function parseData(text: string, format: EntryFormat): Json {
   return format === "toml" ? parseTomlText(text) : parseJsonText(text, format);
 }
 
+export function isYaml(path: string): boolean {
+  return /\.ya?ml$/.test(path);
+}
+
 /** Reads a file of a kit, which may also be YAML. */
 export function parseFile(path: string, text: string): Json {
-  return /\.ya?ml$/.test(path) ? parseYaml(text, path, Exit.usage) as Json ?? {} : parseData(text, formatOf(path));
+  return isYaml(path) ? parseYaml(text, path, Exit.usage) as Json ?? {} : parseData(text, formatOf(path));
 }
 
 /** Lists of words for a program, whose order and repeats matter. */

@@ -1,11 +1,13 @@
 // The one merge of two versions of a text or a value. The way back uses it, and so does the pull of a kit.
 import { orElse } from "../base/errors.ts";
-import { canonicalJson, isObject, type Json, sameJson, valueAt } from "../base/json.ts";
-import { formatOf, isWholeList, parseFile } from "./data.ts";
+import { canonicalJson, isObject, type Json, type JsonObject, sameJson, valueAt } from "../base/json.ts";
+import { formatOf, isWholeList, isYaml, parseFile } from "./data.ts";
 import type { EntryFormat } from "./editor.ts";
 import { mergeLines, type Sides } from "./merge_lines.ts";
 import { isNote, mergeNote } from "./notes.ts";
-import { withFileData } from "./rewrite.ts";
+import { withData } from "./rewrite.ts";
+import { withYamlData } from "./yaml_edit.ts";
+import { parseYamlTree } from "./yaml_tree.ts";
 
 export const CONFLICT = Symbol("conflict");
 
@@ -40,6 +42,28 @@ function mergeLists({ base, ours, theirs }: Sides<Json[]>): Json[] | typeof CONF
 
 type Value = Json | undefined;
 
+/** Returns a manifest's sources by their addresses, unless it lists one twice. */
+function byAddress(list: Value = []): JsonObject | undefined {
+  const entries = [list].flat().map((entry): [string, Json] =>
+    isObject(entry) ? [`${entry.from}#${entry.subdir ?? ""}`, entry] : [`${entry}#`, entry]
+  );
+  return new Map(entries).size === entries.length ? Object.fromEntries(entries) : undefined;
+}
+
+/** Two machines that add one source make one entry of it. A key that only one of them gives limits the other's choice. */
+function mergeSources(sides: Sides<Value>, theirsWin: boolean): Value | typeof CONFLICT {
+  const [base, ours, theirs] = [sides.base, sides.ours, sides.theirs].map(byAddress);
+  if (!base || !ours || !theirs) return undefined;
+  const keysOf = (entry: Value): string => Object.keys(isObject(entry) ? entry : {}).sort().join();
+  for (const address of Object.keys(ours).filter((each) => !(each in base) && each in theirs)) {
+    if (keysOf(ours[address]) === keysOf(theirs[address])) continue;
+    if (!theirsWin) return CONFLICT;
+    delete ours[address];
+  }
+  const merged = mergeValues({ base, ours, theirs }, "jsonc", [], theirsWin);
+  return merged === CONFLICT ? merged : Object.values(merged ?? {});
+}
+
 /** Merges maps by key and lists by item. A list or map that is gone has lost its entries. */
 export function mergeValues(
   sides: Sides<Value>,
@@ -52,6 +76,8 @@ export function mergeValues(
   if (sameJson(base, theirs)) return ours;
   const present = [base, ours, theirs].filter((value) => value !== undefined);
   if (present.every(Array.isArray) && !isWholeList(format, key)) {
+    const sources = key.join() === "sources" ? mergeSources(sides, theirsWin) : undefined;
+    if (sources !== undefined) return sources;
     const list = mergeLists({ base: base ?? [], ours: ours ?? [], theirs: theirs ?? [] } as Sides<Json[]>);
     return list === CONFLICT && theirsWin ? theirs : list;
   }
@@ -71,19 +97,32 @@ export function mergeValues(
   return Object.fromEntries(members);
 }
 
-/** By lines, two items that were added to one list would conflict. The lines only give both sides' comments. */
+function commentsIn(text: string): Set<string> {
+  return new Set(text.match(/(?<=^|\s)(?:#|\/\/|\/\*).*[^\s"',\]}]/gm));
+}
+
+/**
+ * By lines, two items that were added to one list would conflict. The lines only give both sides' comments and layout.
+ * A merge that would drop a new comment is a conflict.
+ */
 function mergeEntries(path: string, sides: Sides<string>, theirsWin = false): string | undefined {
-  const parse = (text: string): Json => parseFile(path, text);
-  const wanted = mergeValues(
-    { base: parse(sides.base), ours: parse(sides.ours), theirs: parse(sides.theirs) },
-    formatOf(path),
-    [],
-    theirsWin,
-  );
+  const parse = (text: string): Json => {
+    const data = parseFile(path, text);
+    return isYaml(path) ? parseYamlTree(text, true)?.value ?? {} : data;
+  };
+  const values = { base: parse(sides.base), ours: parse(sides.ours), theirs: parse(sides.theirs) };
+  const wanted = mergeValues(values, formatOf(path), [], theirsWin) ?? {};
   if (wanted === CONFLICT) return undefined;
-  const byLines = mergeLines(sides, "theirs") ?? sides.theirs;
-  const text = orElse(() => parse(byLines)) === undefined ? sides.theirs : byLines;
-  return withFileData(path, text, wanted ?? {}, [sides.ours, sides.theirs]);
+  // JSON takes a key twice without a fault, and so would hide one that both sides added.
+  const isPlainJson = /\.jsonc?$/.test(path) && commentsIn(sides.ours).size === 0;
+  const onTouch = isPlainJson ? "theirs" : "side-by-side";
+  const layout = [mergeLines(sides, onTouch), mergeLines(sides, "theirs")]
+    .find((text) => text !== undefined && orElse(() => parse(text)) !== undefined) ?? sides.theirs;
+  const merged = isYaml(path)
+    ? withYamlData(layout, wanted, true)
+    : withData(layout, formatOf(path), wanted, [sides.ours, sides.theirs]);
+  const added = commentsIn(sides.ours).union(commentsIn(sides.theirs)).difference(commentsIn(sides.base));
+  return theirsWin || added.values().every((comment) => merged.includes(comment)) ? merged : undefined;
 }
 
 const DATA = /\.(?:jsonc?|toml|ya?ml)$/;

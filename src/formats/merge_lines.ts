@@ -35,8 +35,11 @@ function hunksOf(base: string[], edited: string[]): Hunk[] {
   return hunks;
 }
 
-/** What to do where both sides' edits touch: give up, keep all that either added, or take theirs. */
-type OnTouch = "conflict" | "keep-additions" | "theirs";
+/**
+ * What to do where both sides' edits touch: give up, keep all that either added, or take theirs. `side-by-side` keeps
+ * both edits whole, and takes theirs only where they change the same line.
+ */
+type OnTouch = "conflict" | "keep-additions" | "side-by-side" | "theirs";
 
 export function mergeLines({ base, ours, theirs }: Sides<string>, onTouch: OnTouch): string | undefined {
   const lines = endedLines(base);
@@ -46,12 +49,13 @@ export function mergeLines({ base, ours, theirs }: Sides<string>, onTouch: OnTou
   for (const hunk of hunksOf(lines, endedLines(ours))) {
     const touched = theirHunks.filter(({ start, end }) => start <= hunk.end && hunk.start <= end);
     const [first] = touched;
+    const overlaps = touched.some(({ start, end }) => start < hunk.end && hunk.start < end);
     if (!first) hunks.push(hunk);
-    else if (sameJson(first, hunk) || onTouch === "theirs") continue;
-    else if (onTouch === "conflict" || touched.some(({ start, end }) => start < hunk.end && hunk.start < end)) {
-      return undefined;
-    } else if (isAddition(hunk) && isAddition(first)) {
-      first.lines = linesOf(unionOfLines(hunk.lines.join(""), first.lines.join("")));
+    else if (sameJson(first, hunk) || onTouch === "theirs" || (overlaps && onTouch === "side-by-side")) continue;
+    else if (onTouch === "conflict" || overlaps) return undefined;
+    else if (isAddition(hunk) && isAddition(first)) {
+      const [own, other] = [hunk.lines.join(""), first.lines.join("")];
+      first.lines = linesOf(onTouch === "side-by-side" ? other + own : unionOfLines(own, other));
     } else hunks.push(hunk);
   }
   hunks.sort((a, b) => b.start - a.start || b.end - a.end);

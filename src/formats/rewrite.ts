@@ -1,10 +1,10 @@
 // Gives a JSON or TOML text other data. Only what differs is edited, so that its comments and layout stay.
 import { orElse } from "../base/errors.ts";
 import { canonicalJson, isObject, type Json, sameJson, valueAt } from "../base/json.ts";
-import { formatOf, parseData, parseFile } from "./data.ts";
+import { formatOf, isYaml, parseData } from "./data.ts";
 import { jsoncEditor } from "./json/mod.ts";
 import { respellToml, spellingIn, tomlEditor } from "./toml/mod.ts";
-import { withKey } from "./yaml_edit.ts";
+import { withYamlData } from "./yaml_edit.ts";
 
 type Value = Json | undefined;
 type Key = readonly string[];
@@ -57,7 +57,5 @@ export function withData(text: string, format: "jsonc" | "toml", data: Json, mod
 
 /** Like `withData`, for a file of a kit, which may also be YAML. */
 export function withFileData(path: string, text: string, data: Json, models: readonly string[]): string {
-  if (!/\.ya?ml$/.test(path)) return withData(text, formatOf(path), data, models);
-  const names = new Set([parseFile(path, text), data].flatMap((map) => Object.keys(map ?? {})));
-  return [...names].reduce((rest, name) => withKey(rest, name, valueAt(data, [name])), text);
+  return isYaml(path) ? withYamlData(text, data) : withData(text, formatOf(path), data, models);
 }

@@ -3,7 +3,7 @@ import { Exit, KitbagError } from "../base/errors.ts";
 import { isObject, type Json, sameJson } from "../base/json.ts";
 import { BOM, lineEndingOf, withoutBom } from "../base/text.ts";
 import { yamlScalar } from "./yaml.ts";
-import { parseYamlTree, type YamlMember, type YamlNode } from "./yaml_tree.ts";
+import { parseYamlTree, SPELLED, type YamlMember, type YamlNode } from "./yaml_tree.ts";
 
 function fitsOneLine(value: Json): boolean {
   if (Array.isArray(value)) return value.every((item) => typeof item !== "object");
@@ -16,6 +16,7 @@ function inline(value: Json, inFlow: boolean): string {
     const pairs = Object.entries(value).map(([key, item]) => `${inline(key, true)}: ${inline(item, true)}`);
     return pairs.length > 0 ? `{ ${pairs.join(", ")} }` : "{}";
   }
+  if (typeof value === "string" && value.startsWith(SPELLED)) return value.slice(SPELLED.length);
   if (typeof value === "string" && (inFlow ? /[\n,[\]{}]/ : /\n/).test(value)) return JSON.stringify(value);
   return yamlScalar(value);
 }
@@ -64,6 +65,13 @@ class Splicer {
       return this.withLines(at, blockLines(addition), this.#column(parent));
     }
     const member = inline(addition, true).slice(1, -1).trim();
+    const lead = this.text.slice(this.#lineStart(previous?.start ?? 0), previous?.start);
+    const rest = previous && /^ *(,?) *(?:#.*)?\r?\n/.exec(this.text.slice(previous.end));
+    // In a list with one item on each line, the new one gets a line too, so that no comment changes its item.
+    if (previous && rest && lead.trim() === "") {
+      const grown = this.withLines(this.#nextLine(previous.end), [member + rest[1]], lead.length);
+      return rest[1] ? grown : `${grown.slice(0, previous.end)},${grown.slice(previous.end)}`;
+    }
     const at = previous ? previous.end : (parent.members[0] ?? parent).start;
     return this.#splice(at, at, previous ? `, ${member}` : `${member}, `);
   }
@@ -79,7 +87,8 @@ class Splicer {
     if (opensLine && closesLine) return this.#splice(this.#lineStart(lead), this.#nextLine(end));
     if (next) return this.#splice(start, next.start);
     const comma = isFlow && /^\s*,/.exec(this.text.slice(end))?.[0] || "";
-    return previous ? this.#splice(previous.end, end) : this.#splice(lead, end + comma.length);
+    const followsComment = previous && this.text.slice(previous.end, start).includes("#");
+    return previous && !followsComment ? this.#splice(previous.end, end) : this.#splice(lead, end + comma.length);
   }
 
   /** Puts `value` in place of a scalar, an alias, an empty value or a flow collection. */
@@ -127,29 +136,53 @@ class Splicer {
   }
 }
 
+function aliasesIn(node: YamlNode): YamlNode[] {
+  return node.alias === undefined ? node.members.flatMap((member) => aliasesIn(member.node)) : [node];
+}
+
+/** Returns the text one step nearer to `wanted`. Before an anchor goes, each alias of it becomes its value. */
+function stepToward(splicer: Splicer, root: YamlNode, wanted: Json): string {
+  const { text } = splicer;
+  if (root.members.length === 0) {
+    const isEmptyMap = root.kind === "map";
+    return isEmptyMap
+      ? text.slice(0, root.start) + text.slice(root.end).trimStart()
+      : splicer.withLines(text.length, blockLines(wanted), 0);
+  }
+  const next = splicer.toward(root, wanted);
+  const orphan = aliasesIn(root).find(({ alias = "" }) => !new RegExp(`&${RegExp.escape(alias)}\\s`).test(next));
+  return orphan ? text.slice(0, orphan.start) + inline(orphan.value, true) + text.slice(orphan.end) : next;
+}
+
 /** Far more steps than any manifest has values. */
 const MAX_STEPS = 5000;
 
-/** Sets one top-level key of a manifest, or removes it. Only the values that differ are touched. */
-export function withKey(source: string, key: string, value: unknown): string {
+/** Gives a document the data that `change` makes of its own. Only the values that differ are touched. */
+function edited(source: string, what: string, change: (data: Json) => Json, keepsSpelling = false): string {
   const eol = lineEndingOf(source);
   const original = withoutBom(source);
   const lacksNewline = original !== "" && !original.endsWith("\n");
   let text = lacksNewline ? original + eol : original;
   let wanted: Json | undefined;
   for (let step = 0; step < MAX_STEPS; step++) {
-    const splicer = new Splicer(text, eol);
-    const root = parseYamlTree(text);
+    const root = parseYamlTree(text, keepsSpelling);
     if (!root) break;
-    const present = root.value ?? {};
-    wanted ??= JSON.parse(JSON.stringify({ ...isObject(present) && present, [key]: value })) as Json;
-    if (sameJson(present, wanted)) {
+    wanted ??= change(root.value ?? {});
+    if (sameJson(root.value ?? {}, wanted)) {
       return (source.startsWith(BOM) ? BOM : "") + (lacksNewline ? text.replace(/\r?\n$/, "") : text);
     }
-    if (root.members.length > 0) text = splicer.toward(root, wanted);
-    else if (root.kind === "map") text = text.slice(0, root.start) + text.slice(root.end).trimStart();
-    else text = splicer.withLines(text.length, blockLines(wanted), 0);
+    text = stepToward(new Splicer(text, eol), root, wanted);
   }
-  const remedy = "Make the change by hand, or write that key without anchors and tags.";
-  throw new KitbagError(Exit.badTarget, `"${key}" is written in a way that cannot be edited safely`, { remedy });
+  const remedy = "Make the change by hand, or write it without tags.";
+  throw new KitbagError(Exit.badTarget, `${what} is written in a way that cannot be edited safely`, { remedy });
+}
+
+/** Sets one top-level key of a manifest, or removes it. */
+export function withKey(source: string, key: string, value: unknown): string {
+  return edited(source, `"${key}"`, (data) => JSON.parse(JSON.stringify({ ...isObject(data) && data, [key]: value })));
+}
+
+/** With `keepsSpelling`, `data` is as `parseYamlTree` gives it with that option. */
+export function withYamlData(source: string, data: Json, keepsSpelling = false): string {
+  return edited(source, "it", () => data, keepsSpelling);
 }

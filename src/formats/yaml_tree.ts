@@ -24,6 +24,8 @@ export interface YamlNode extends Range {
   value: Json;
   /** It is written in brackets or braces. */
   isFlow?: boolean;
+  /** For an alias, the name of its anchor. */
+  alias?: string;
   members: YamlMember[];
 }
 
@@ -32,6 +34,9 @@ export interface YamlMember extends Range {
   key?: string;
   node: YamlNode;
 }
+
+/** Starts a value that stands for a number as it is spelled, such as `1.10` or `0600`. No YAML text holds this character. */
+export const SPELLED = "\uFFFF";
 
 /** Blanks and comments, and the commas of a flow collection. */
 const GAP = /(?:[\s,]|#.*)*/y;
@@ -51,15 +56,23 @@ function rangeOf(text: string, { valueStart, valueEnd, style }: ScalarEvent, aft
   return { start: after + text.slice(after).search(/[|>]/), end: text.slice(0, valueEnd).trimEnd().length };
 }
 
-function treeOf(text: string, data: Json): YamlNode {
+function treeOf(text: string, data: Json, keepsSpelling: boolean): YamlNode {
   const events = parseEvents(text, {});
   let at = 1;
 
   function read(value: Json, after: number): YamlNode {
     const event = events[at++];
     const leaf = (range: Range): YamlNode => ({ kind: "scalar", value, members: [], ...range });
-    if (event?.type === EVENT_ID.SCALAR) return leaf(rangeOf(text, event, after));
-    if (event?.type === EVENT_ID.ALIAS) return leaf({ start: event.anchorStart - 1, end: event.anchorEnd });
+    if (event?.type === EVENT_ID.SCALAR) {
+      const node = leaf(rangeOf(text, event, after));
+      const written = text.slice(node.start, node.end);
+      const isRespelled = typeof value === "number" && String(value) !== written;
+      return keepsSpelling && isRespelled ? { ...node, value: SPELLED + written } : node;
+    }
+    if (event?.type === EVENT_ID.ALIAS) {
+      const { anchorStart: start, anchorEnd: end } = event;
+      return { ...leaf({ start: start - 1, end }), alias: text.slice(start, end) };
+    }
     if (event?.type !== EVENT_ID.MAPPING && event?.type !== EVENT_ID.SEQUENCE) {
       return leaf({ start: after, end: after });
     }
@@ -76,7 +89,9 @@ function treeOf(text: string, data: Json): YamlNode {
     }
     at++;
     const kind = event.type === EVENT_ID.MAPPING ? "map" : "list";
-    return { kind, value, isFlow, members, start, end: hasBrackets ? afterGap(text, end) + 1 : end };
+    const entries = members.map(({ key, node }): [string, Json] => [key ?? "", node.value]);
+    const own = kind === "map" ? Object.fromEntries(entries) : entries.map(([, item]) => item);
+    return { kind, value: own, isFlow, members, start, end: hasBrackets ? afterGap(text, end) + 1 : end };
   }
 
   /** Returns the place after the next `-` or `:`, which is where an empty value stands. */
@@ -93,7 +108,9 @@ function treeOf(text: string, data: Json): YamlNode {
   function readPair(map: Json, after: number): YamlMember {
     const event = events[at];
     const { start, end } = read(null, after);
-    const name = event?.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : "";
+    const written = event?.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : "";
+    // The data has a key such as `007` as the number that it is.
+    const name = valueAt(map, [written]) === undefined ? String(Number(written)) : written;
     const node = read(valueAt(map, [name]) ?? null, afterSign(":", end));
     return { start, end: node.end, key: name, node };
   }
@@ -112,10 +129,10 @@ function unshift(node: YamlNode, added: readonly number[]): YamlNode {
 }
 
 /** Returns nothing for invalid YAML. A merge key is a key like any other here. */
-export function parseYamlTree(written: string): YamlNode | undefined {
+export function parseYamlTree(written: string, keepsSpelling = false): YamlNode | undefined {
   const { text, added } = withClosersIndented(written);
   try {
-    const root = treeOf(text, loadAll(text, { schema: CORE_SCHEMA })[0] as Json ?? null);
+    const root = treeOf(text, loadAll(text, { schema: CORE_SCHEMA })[0] as Json ?? null, keepsSpelling);
     return added.length > 0 ? unshift(root, added) : root;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;

@@ -75,3 +75,31 @@ Deno.test("in a union each line stays under its heading, and each fence stays wh
     `Run:\n${fence("npm test")}${fence("pytest")}`,
   );
 });
+
+Deno.test("a merge of data keeps each side's comments and spelling, or is a conflict", () => {
+  const base = "sources:\n  - from: .\nmcp:\n  docs:\n    command: docs\n    args: [a]\n";
+  const adding = (lines) => base.replace("mcp:", `${lines}mcp:`);
+  const [own, other] = ["  - from: acme/tea\n    pin: 1.10 # tested\n", "  - from: acme/pot\n"];
+  assert.equal(merge("p.yaml", base, adding(own), adding(other)), adding(other + own));
+  assert.equal(
+    merge("p.yaml", base, base.replace("[a]", "[a] # never b"), base.replace(": docs", ": wiki")),
+    base.replace("[a]", "[a] # never b").replace(": docs", ": wiki"),
+  );
+  assert.equal(merge("p.yaml", "a: [x]\n", "a: [x, 0640]\n", "a: [x, 1.0]\n"), "a: [x, 1.0, 0640]\n");
+  assert.equal(merge("c.toml", "a = 1\n", "a = 1\n# why\nb = 2\n", "a = 1\nc = 3\n"), "a = 1\nc = 3\n# why\nb = 2\n");
+  assert.equal(merge("c.toml", "a = 1\n", "a = 1 # keep it so\n", "a = 2\n"), undefined);
+});
+
+Deno.test("two machines that add one source get one entry, unless they disagree", () => {
+  const listing = (entry) => `sources:\n  - from: .\n${entry && `  - { from: acme/tea${entry} }\n`}`;
+  const merged = (ours, theirs) => merge("p.yaml", listing(""), listing(ours), listing(theirs));
+  assert.equal(merged(", only: [a]", ", only: [b]"), listing(", only: [b, a]"));
+  assert.equal(merged(", pin: 1.1", ", pin: 1.10"), undefined);
+  assert.equal(merged(" ", ", only: [b]"), undefined);
+  const sides = {
+    base: listing(""),
+    ours: listing(", only: [a], pin: 1.10"),
+    theirs: listing(", only: [b], pin: 1.1"),
+  };
+  assert.equal(settleTexts("p.yaml", sides, "ours"), listing(", only: [a, b], pin: 1.10"));
+});

@@ -128,6 +128,9 @@ Deno.test("a manifest edit follows the layout that it finds", () => {
       ["x: &one [a]\nsources: *one # same\n", ["b"], "x: &one [a]\nsources: [b] # same\n"],
       ["sources: [from: a, [], ] # two\n", 1, "sources: 1 # two\n"],
       ["# only a comment\n", ["<<"], '# only a comment\nsources: ["<<"]\n'],
+      ["sources: [\n  a, # one\n  b # two\n]\n", ["a", "b", "c"], "sources: [\n  a, # one\n  b, # two\n  c\n]\n"],
+      ["sources: [a, # one\n  b]\n", ["a"], "sources: [a, # one\n  ]\n"],
+      ["sources:\n  a: &one [x]\n  b: *one\n", { b: ["x"] }, "sources:\n  b: [x]\n"],
       ["{ x: 1 }\n", ["a,b", "1.10"], '{ x: 1, sources: ["a,b", "1.10"] }\n'],
     ]
   ) assert.equal(withKey(before, "sources", value), after);

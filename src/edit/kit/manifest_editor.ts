@@ -1,5 +1,6 @@
 import { Exit, inFile, KitbagError, type Notice } from "../../base/errors.ts";
-import { isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { canonicalJson, isObject, type Json, type JsonObject, sameJson } from "../../base/json.ts";
+import { distinct } from "../../base/lists.ts";
 import type { Machine, MachineDraft } from "../../engine/machine.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { withKey } from "../../formats/yaml_edit.ts";
@@ -65,12 +66,21 @@ export class ManifestEditor {
   editSource(id: string, change: (entry: SourceEntry | undefined) => SourceEntry | undefined): boolean {
     const written = [this.get("sources") ?? []].flat();
     const entryOf = (item: Json): JsonObject => isObject(item) ? item : { from: item };
-    const index = written.findIndex((item) => sourceId(entryOf(item) as SourceEntry) === id);
-    const parsed = this.machine.profile(this.kit, this.profile).sources?.findLast((entry) => sourceId(entry) === id);
-    const changed = change(parsed);
-    const replacement = changed ? [spelledAsBefore(changed, parsed, written[index])] : [];
-    this.set("sources", index < 0 ? [...written, ...replacement] : written.toSpliced(index, 1, ...replacement));
-    return index >= 0;
+    const isIt = (item: Json): boolean => sourceId(entryOf(item) as SourceEntry) === id;
+    const parsed = this.machine.profile(this.kit, this.profile).sources?.filter((entry) => sourceId(entry) === id) ??
+      [];
+    const replacing = (item: Json | undefined): Json[] => {
+      // A manifest may list one source several times, each for other agents.
+      const before = parsed.shift();
+      const changed = change(before);
+      return changed ? [spelledAsBefore(changed, before, item)] : [];
+    };
+    const isListed = written.some(isIt);
+    const changed = isListed
+      ? written.flatMap((item) => isIt(item) ? replacing(item) : [item])
+      : [...written, ...replacing(undefined)];
+    this.set("sources", distinct(changed, (item) => canonicalJson(item)));
+    return isListed;
   }
 }
 
