@@ -1,6 +1,8 @@
 import { type AgentHome, hiddenSettings, loadingOf, settingsFile } from "../../src/agents/loading/places.ts";
 import { extraFor, translate, variablesIn } from "../../src/agents/mcp_shapes.ts";
+import { SESSION_VARIABLES } from "../../src/agents/server_secrets.ts";
 import { hash } from "../../src/base/hash.ts";
+import type { Json } from "../../src/base/json.ts";
 import { scriptsFolder, servedSecretsFile } from "../../src/base/paths.ts";
 import type { Artifact } from "../../src/core/artifact.ts";
 import { MADE } from "../../src/core/origin.ts";
@@ -58,6 +60,9 @@ export function mcpArtifacts(
           } is unset or empty in its own environment`,
         );
       }
+      const unset = variablesIn({ ...server } as Json).filter((each) =>
+        /^\w+$/.test(each) && !context.env[each] && !profile?.secrets?.[each] && !SESSION_VARIABLES.includes(each)
+      );
       const setting: Artifact = {
         kind: "entry",
         path: elsewhere?.live ?? settingsFile(place, agentHome, context),
@@ -67,6 +72,11 @@ export function mcpArtifacts(
         mode: context.root === undefined ? 0o600 : undefined,
         label: `MCP server ${name}${declaredAs ? ` (${agent.name} takes no name like "${declaredAs}")` : ""}`,
         subject: origin.via === "made" ? undefined : { kind: "server", name },
+        whenWritten: unset.length > 0 && context.root === undefined && origin.via !== "made"
+          ? `MCP server ${name} needs ${
+            unset.join(" and ")
+          }. Export that where ${agent.name} starts, or give its command under \`secrets\`.`
+          : undefined,
         grants: true,
         origin,
         owners,

@@ -37,6 +37,8 @@ interface Common {
   grants?: true | string;
   /** The digest in `grants` needs one yes, for however many places have it. */
   sharesGrants?: boolean;
+  /** A warning for the run that writes it, and for no later one. */
+  whenWritten?: string;
   /** Ways past a conflict, other than `--force`. */
   remedy?: string | Remedy;
 }

@@ -1,8 +1,8 @@
 // What an agent's settings name, and this machine lacks. No command is shown whole, since it may hold a secret.
-import { edit, type ScopeKind } from "../agents/loading/findings.ts";
+import { edit } from "../agents/loading/findings.ts";
 import { hooksAt, isOurHook } from "../agents/loading/hooks.ts";
 import { placePath } from "../agents/loading/places.ts";
-import { serversAt } from "../agents/loading/servers.ts";
+import { serverPlaces } from "../agents/loading/servers.ts";
 import type { AgentView } from "../agents/loading/view.ts";
 import { declarationOf, variablesIn } from "../agents/mcp_shapes.ts";
 import { SESSION_VARIABLES, withoutScript } from "../agents/server_secrets.ts";
@@ -103,8 +103,11 @@ function reportScript(
   }
 }
 
-function reportVariables(view: AgentView, scope: ScopeKind, profile: Profile | undefined): void {
-  const { path, entries } = serversAt(view, scope);
+function reportVariables(
+  view: AgentView,
+  { scope, path, entries }: ReturnType<typeof serverPlaces>[number],
+  profile: Profile | undefined,
+): void {
   for (const [server, entry] of entries) {
     if (valueAt(entry, ["enabled"]) === false || valueAt(entry, ["disabled"]) === true) continue;
     const place = view.agent[scope].mcp;
@@ -134,8 +137,8 @@ export function reportMissing(view: AgentView, profile: Profile | undefined): vo
     for (const { name, path, entry } of hooksAt(view, scope).filter((hook) => !isOurHook(hook))) {
       reportFile(view, `hook ${name}`, path, entry?.handler.command);
     }
-    reportVariables(view, scope, profile);
   }
+  for (const place of serverPlaces(view)) reportVariables(view, place, profile);
   const { path, value } = view.option(["statusLine", "command"]);
   // A missing shim has a finding of its own.
   if (!callsShim(String(value))) reportFile(view, "the statusline", path, value);

@@ -11,7 +11,7 @@ import {
 } from "../agents/loading/findings.ts";
 import { hooksAt, isOurHook, SESSION_START } from "../agents/loading/hooks.ts";
 import { stringsOf } from "../agents/loading/rules.ts";
-import { serversAt } from "../agents/loading/servers.ts";
+import { serverPlaces } from "../agents/loading/servers.ts";
 import type { AgentView } from "../agents/loading/view.ts";
 import { OWN_SERVER, serverName, variablesIn } from "../agents/mcp_shapes.ts";
 import { findOnPath } from "../base/context.ts";
@@ -123,8 +123,7 @@ function judge(view: AgentView, scope: ScopeKind, path: string, name: string, en
 
 /** The MCP servers in the agent's settings. None is started. */
 export function serversFound(view: AgentView): NamedLoadable[] {
-  return view.scopes.flatMap((scope) => {
-    const { path, entries } = serversAt(view, scope);
+  return serverPlaces(view).flatMap(({ scope, path, entries }) => {
     const unset = view.agent[scope].mcp?.unset && variablesIn(entries).find((name) => !view.context.env[name]);
     const failed = unset && skipped(
       "unset-variable",

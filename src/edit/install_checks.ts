@@ -1,6 +1,6 @@
 import { kitHooksFile } from "../../installers/kit_hooks/mod.ts";
 import { slotOf } from "../../installers/mod.ts";
-import { profileOwner, sourceOwner } from "../../installers/owners.ts";
+import { isSourceOwner, profileOwner, sourceOwner } from "../../installers/owners.ts";
 import { Exit, KitbagError } from "../base/errors.ts";
 import { unknownName } from "../base/words.ts";
 import type { ScopeFlags } from "../engine/machine.ts";
@@ -55,7 +55,7 @@ function comesToNothing(
   });
 }
 
-/** Throws if a profile or source is unreadable. A sync would keep the old copy, but an install has none. */
+/** Throws if a profile or source is unreadable. A fetched source that is out of reach holds up only itself. */
 export function verifyInstall(resolved: ResolvedScope, profile: Profile, options: InstallOptions): void {
   const { name } = profile;
   const { installers } = options;
@@ -64,10 +64,14 @@ export function verifyInstall(resolved: ResolvedScope, profile: Profile, options
       install.profile === name && (installers.length === 0 || installers.includes(install.installer))
     )
     .map(([slot]) => slot);
-  for (const [owner, error] of resolved.frozen) {
-    if (
-      owner === profileOwner(name) || slots.some((slot) => owner === slot || owner.startsWith(sourceOwner(slot, "")))
-    ) throw error;
+  const faults = [...resolved.frozen].filter(([owner]) =>
+    owner === profileOwner(name) || slots.some((slot) => owner === slot || owner.startsWith(sourceOwner(slot, "")))
+  );
+  const isFetched = (owner: string): boolean => resolved.refs.some(({ id, key }) => key && isSourceOwner(owner, id));
+  // Without that source, a name cannot be checked, and there may be nothing to install.
+  const needsAll = options.skip || options.rename || comesToNothing(resolved, profile, slots);
+  for (const [owner, error] of faults) {
+    if (needsAll || error.exit !== Exit.unreachable || !isFetched(owner)) throw error;
   }
   checkNames(resolved, options);
   for (const installer of resolved.machine.installers) {

@@ -220,13 +220,28 @@ function forgetDisabled({ machine, scope, intent, sources }: ResolvedScope): voi
   for (const name of wereOff) if (!left.includes(name)) delete intent.disabled[name];
 }
 
+/** Reads a scope as its manifests have it, so that what was removed on this machine can be removed from the kit too. */
+function withoutOwnRemovals(machine: MachineDraft, scope: string): ResolvedScope<MachineDraft> {
+  const intent = machine.intent(scope);
+  const { choices } = intent;
+  intent.choices = Object.fromEntries(
+    Object.entries(choices).map(([profile, own]) => [profile, { ...own, skip: undefined, agents: undefined }]),
+  );
+  try {
+    return new ResolvedScope(machine, scope);
+  } finally {
+    intent.choices = choices;
+  }
+}
+
 /** Removes sources, or single items from their source's selection. */
 export function remove(machine: MachineDraft, options: EditOptions & { all?: boolean }): Edit {
   if (Boolean(options.all) === options.names.length > 0) {
     const remedy = "`kitbag list` shows the sources and their items.";
     throw new KitbagError(Exit.usage, "name what to remove, or give --all, but not both", { remedy });
   }
-  const resolved = new ResolvedScope(machine, machine.editedScope(options));
+  const scope = machine.editedScope(options);
+  const resolved = options.save ? withoutOwnRemovals(machine, scope) : new ResolvedScope(machine, scope);
   const inProfile = (ref: SourceRef): boolean => (options.profile ?? ref.profile) === ref.profile;
   const refs = options.all ? resolved.refs.filter((ref) => ref.added && inProfile(ref)) : [];
   for (const typed of options.names) {
@@ -269,6 +284,15 @@ function latestRevisions({ machine, intent, refs, sources: { store } }: Resolved
   });
 }
 
+/** Agents read a repository's own file where it lies, so kitbag has nothing to take away. */
+function refuseOwnFile(items: readonly Item[]): void {
+  const [first] = items;
+  if (!first || !items.every(({ lies }) => lies)) return;
+  const remedy = "Switch it off in the agent. To take it from the whole team, delete it and run `kitbag import -p`.";
+  const message = "is the repository's own, and agents read it where it lies";
+  throw new KitbagError(Exit.usage, message, { path: first.origin, remedy });
+}
+
 /** Switches items off or on in one scope. Their selection stays as it is. */
 export function setEnabled(machine: MachineDraft, options: EditOptions, enabled: boolean): Edit {
   const resolved = new ResolvedScope(machine, machine.editedScope(options));
@@ -277,7 +301,10 @@ export function setEnabled(machine: MachineDraft, options: EditOptions, enabled:
   if (!options.names.every((typed) => disabled[typed] || items.some(({ name }) => name === typed))) {
     items.push(...latestRevisions(resolved).flatMap((loaded) => loaded.items));
   }
-  for (const typed of enabled ? [] : options.names) refuseItemOfPlugin(resolved, typed, "disable");
+  for (const typed of enabled ? [] : options.names) {
+    refuseItemOfPlugin(resolved, typed, "disable");
+    refuseOwnFile(items.filter((item) => isCalled(item, typed)));
+  }
   const plugins = resolved.sources.all().flatMap((loaded) => loaded.plugins ?? []);
   const known = [...Object.keys(disabled), ...[...items, ...plugins].map(({ name }) => name)];
   const names = options.names.map((typed) =>

@@ -57,19 +57,26 @@ function checkNewAddresses({ refs }: ResolvedScope, { recorded, fetcher }: Scope
   }
 }
 
-/** Makes a project ready to be read, and notes whether it is a work tree that may soon be gone. */
-export function startProject(machine: MachineDraft, scope: string, { unattended }: Request): Notice[] {
+/**
+ * Makes a project ready to be read, and notes whether it is a work tree that may soon be gone. It may return a function
+ * that gives its notices, once the plan's changes are known.
+ */
+export function startProject(
+  machine: MachineDraft,
+  scope: string,
+  { unattended }: Request,
+): ((changes: readonly Change[]) => Notice[]) | undefined {
   if (
     scope === USER ||
     sameJson(machine.intent(scope), { ...emptyIntent(), worktreeOf: machine.intent(scope).worktreeOf })
   ) {
     delete machine.intent(scope).worktreeOf;
-    return [];
+    return undefined;
   }
   const shared = sharedGitFolder(workTreeOf(machine.disk, scope));
   if (shared) machine.intent(scope).worktreeOf = shared;
-  if (!followsOwnKit(machine.state, scope)) return [];
-  const notices = unattended ? [] : team.settleConflicts(machine, scope);
+  if (!followsOwnKit(machine.state, scope)) return undefined;
+  const notices = unattended ? undefined : team.settleConflicts(machine, scope);
   team.followLock(machine, scope, new ScopeInstalls(machine, scope).refs);
   return notices;
 }
@@ -165,7 +172,9 @@ async function planWith(
     unattended,
     agreed,
     listsAdded,
-    taken: (claim, file) => edit?.taken?.(claim, file) ?? options.taken?.(claim),
+    taken: (claim, file) =>
+      edit?.taken?.(claim, file) ?? options.taken?.(claim) ??
+        (isTeams && file === undefined && team.isEqualButUnmarked(draft.disk, claim) ? "over" : undefined),
     isFrozen: (claim) => edit?.holds?.(claim) || (options.isFrozen?.(claim) ?? false),
     // Once a kit is installed, one file that two machines each made must not hold up all that arrives.
     toleratesConflicts: options.toleratesConflicts || edit?.taken !== undefined ||
@@ -267,7 +276,7 @@ export async function planOneScope(run: ScopeRun): Promise<ScopeOutcome> {
   return {
     ...outcome,
     notices: [
-      ...started,
+      ...started?.(outcome.changes) ?? [],
       ...accepted.flatMap(moveNotice),
       ...outcome.notices,
       ...held.map((each) => heldNotice(each, scope)),

@@ -122,11 +122,11 @@ export class ResolvedScope<W extends Machine = Machine> extends ScopeInstalls<W>
       ...profile ? this.#declaredServers(slot, agent, folder, profile) : [],
       ...sources.flatMap(({ servers, id }) =>
         [...servers].filter(([, { server }]) => server.agents?.includes(agent.id) ?? true).map((
-          [name, chosen],
+          [name, { path = id, ...chosen }],
         ): WantedServer => ({
           name,
           ...chosen,
-          origin: { via: "derived", path: id },
+          origin: { via: "derived", path },
           owners: [slot, sourceOwner(slot, id)],
         }))
       ),

@@ -6,11 +6,11 @@ import { unknownName } from "../base/words.ts";
 import { validate } from "../formats/validate.ts";
 import { refuseCredentials } from "../kit/credentials.ts";
 import type { McpServer } from "../kit/mcp.ts";
-import defer * as mcp from "../kit/mcp.ts";
 import type { Plugin } from "../sources/item.ts";
 import { PLUGIN_ROOT } from "../sources/plugin_parts.ts";
 import { type DeclaredPlugin, partFiles } from "../sources/plugins.ts";
 import type { SourceTree } from "../sources/tree.ts";
+import defer * as mcp from "../kit/mcp.ts";
 
 export interface OfferedServer {
   name: string;
@@ -22,6 +22,8 @@ export interface OfferedServer {
 export interface ChosenServer {
   server: McpServer;
   further: JsonObject;
+  /** For one of a repository's own, the file that declares it. */
+  path?: string;
 }
 
 /** They describe a server to a person, and change nothing. */

@@ -14,7 +14,7 @@ export const sourceEntryShape = {
     z.string('expected text: quote a version or commit, as in "1.10"').check(
       z.regex(/^[^\s-]\S*$/, "expected a branch, tag or commit"),
     ),
-    "A branch, tag or commit. Only `kitbag update` moves a pinned source",
+    "A branch, tag or commit. No sync moves it, and `kitbag update` follows a pinned branch",
   ),
   subdir: option(
     z.pipe(z.string(), z.transform((path) => path.replace(/^(?:\.(?:\/+|$))+|(?<=.)\/+$/g, "") || undefined)).check(

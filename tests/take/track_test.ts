@@ -364,3 +364,16 @@ twoClones(
   },
   { prepare: personal },
 );
+
+twoMachines("a machine that gets a repository's server is told which variable it needs", async (a, b) => {
+  await cloneAt(a, "app");
+  await cloneAt(b, "app");
+  const mcpServers = { docs: { command: "sh", env: { DOCS_TOKEN: `ghp_${"aB3x".repeat(9)}` } } };
+  a.write({ ".claude.json": JSON.stringify({ projects: { [a.path("app")]: { mcpServers } } }) });
+  await a.run("track", { cwd: "app" });
+  await a.run("push");
+  await b.run("update");
+  assert.match((await b.run("track", { cwd: "app" })).text, /server docs needs DOCS_TOKEN/);
+  assert.doesNotMatch((await b.run("sync")).text, /DOCS_TOKEN/);
+  assert.match((await b.run("doctor --strict", { cwd: "app", code: 1 })).text, /needs the variable DOCS_TOKEN/);
+});

@@ -5,10 +5,11 @@ import { decodeLossily, toLf } from "../../base/text.ts";
 import { parseData } from "../../formats/data.ts";
 import type { Agent, Quirks, Setting } from "../agent.ts";
 import type { Client, SettingsLayer, SettingValue } from "../client.ts";
-// Most plans never ask for a client's code.
-import defer * as clients from "../clients.ts";
 import { edit, faulty, type Finding, type Gauge, type LoadState, removeLink, type ScopeKind } from "./findings.ts";
 import { type AgentHome, type ScopeContext, settingsFile } from "./places.ts";
+import { isPrivateText } from "./private_files.ts";
+// Most plans never ask for a client's code.
+import defer * as clients from "../clients.ts";
 
 /** What a run is about to put in agents' folders. A view takes it for what the disk lacks. */
 export interface Coming {
@@ -169,6 +170,26 @@ export function findingOf({ message, remedies, details: { path, line } }: Kitbag
   return { ...common, reason: `line ${line}: ${message}`, remedy: edit(path, remedy.replace(/\.$/, "")) };
 }
 
+/** A project as a fresh clone has it. */
+class TeamsView extends AgentView {
+  readonly #private = new Map<string, boolean>();
+
+  #isPrivate(path: string): boolean {
+    return this.#private.getOrInsertComputed(
+      path,
+      () => this.attempt(() => isPrivateText(path, this.context)) ?? false,
+    );
+  }
+
+  override typeOf(path: string): string | undefined {
+    return this.#isPrivate(path) ? undefined : super.typeOf(path);
+  }
+
+  override rawText(path: string): string | undefined {
+    return this.#isPrivate(path) ? undefined : super.rawText(path);
+  }
+}
+
 /** The view by which a plan decides. A team's project is seen as from a machine that has no set-up of its own. */
 export function planningView(
   { agent, folder }: AgentHome,
@@ -178,5 +199,5 @@ export function planningView(
 ): AgentView {
   if (!context.isTeams) return new AgentView({ agent, folder }, context, mode, coming);
   const nowhere = `${context.kitbagHome}/nobody`;
-  return new AgentView({ agent, folder: nowhere }, { ...context, home: nowhere }, mode, coming);
+  return new TeamsView({ agent, folder: nowhere }, { ...context, home: nowhere }, mode, coming);
 }

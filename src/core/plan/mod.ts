@@ -447,6 +447,7 @@ class ScopePlanner {
       ...inFile && { inFile: true },
       ...effect,
     });
+    if (artifact?.whenWritten) this.#notice("warning", path, artifact.whenWritten);
     delete this.#recorded.held[id];
   }
 

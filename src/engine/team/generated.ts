@@ -1,15 +1,22 @@
 // A project's output says that it is generated and from what: in its own text, and to a forge that shows its diffs.
 import { isSourceOwner } from "../../../installers/owners.ts";
 import type { ScopeContext } from "../../agents/loading/places.ts";
-import { orElse } from "../../base/errors.ts";
+import { isPrivateText } from "../../agents/loading/private_files.ts";
+import { Disk } from "../../base/disk.ts";
+import { Exit, orElse } from "../../base/errors.ts";
+import { hash } from "../../base/hash.ts";
+import { sameJson } from "../../base/json.ts";
 import { basename, dirname, relative } from "../../base/path.ts";
 import { byText, isWithin } from "../../base/paths.ts";
-import { decodeLossily, encode } from "../../base/text.ts";
+import { decodeLossily, encode, toLf } from "../../base/text.ts";
 import type { Artifact, BlockArtifact } from "../../core/artifact.ts";
 import { MADE } from "../../core/origin.ts";
+import type { Claim } from "../../core/plan/claims.ts";
 import { usersPart } from "../../formats/block.ts";
+import { parseDocument } from "../../formats/frontmatter.ts";
 import { sourceName, stamped } from "../../formats/markers.ts";
 import { SKILL_FILE } from "../../sources/skill.ts";
+import { SourceTree } from "../../sources/tree.ts";
 import type { SourceRef } from "../source_refs.ts";
 
 export const ATTRIBUTES = ".gitattributes";
@@ -33,11 +40,27 @@ function withStamp(artifact: Artifact, root: string): Artifact {
   return { ...artifact, files: new Map([...artifact.files, [SKILL_FILE, { ...main, bytes }]]) };
 }
 
+/** Whether another tool's copy of a skill stands where ours goes, and says just what ours says. */
+export function isEqualButUnmarked(disk: Disk, { artifact, receipt, path }: Claim): boolean {
+  if (receipt || artifact?.kind !== "folder" || disk.status(path)?.type !== "folder") return false;
+  const names = orElse(() => new SourceTree(disk, path, true).walk(path)) ?? [];
+  // Our stamp is a comment in the frontmatter.
+  const meaningOf = (name: string, bytes: Uint8Array = new Uint8Array()): unknown => {
+    const document = name === SKILL_FILE && orElse(() => parseDocument(decodeLossily(bytes), name, Exit.refused));
+    return document ? [document.data, toLf(document.body).trim()] : hash(bytes);
+  };
+  const isEqual = (name: string): boolean =>
+    sameJson(meaningOf(name, artifact.files.get(name)?.bytes), meaningOf(name, disk.bytes(`${path}/${name}`)));
+  return names.length === artifact.files.size && names.every(isEqual);
+}
+
 /** Returns the pattern for an artifact that is all of its file or folder. */
-function patternOf({ kind, path }: Artifact, { disk, root = "" }: ScopeContext): string | undefined {
+function patternOf({ kind, path }: Artifact, context: ScopeContext): string | undefined {
+  const { disk, root = "" } = context;
   const real = orElse(() => kind === "block" ? disk.real(path) : disk.ownPath(path)) ?? "";
   const isWhole = kind === "file" || kind === "folder" ||
-    (kind === "block" && usersPart(orElse(() => disk.text(real)) ?? "").trim() === "");
+    (kind === "block" &&
+      (usersPart(orElse(() => disk.text(real)) ?? "").trim() === "" || isPrivateText(real, context)));
   if (!isWhole || !isWithin(root, real)) return undefined;
   const literal = (of: string): string =>
     `/${relative(root, of)}`.replace(/[*?[\\]/g, "\\$&").replace(/\s/g, "[[:space:]]");

@@ -5,10 +5,12 @@ import { workTreeOf } from "../../base/git_folder.ts";
 import { indexedPaths } from "../../base/git_index.ts";
 import { isObject, sameJson } from "../../base/json.ts";
 import { basename, dirname, relative } from "../../base/path.ts";
-import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, projectKit, shellQuote, staysBelow } from "../../base/paths.ts";
+import { byText, FOLDER_MARKER, isWithin, PROJECT_KIT, projectKit, staysBelow } from "../../base/paths.ts";
+import type { Change } from "../../core/artifact.ts";
 import { parseStored } from "../../core/stored/mod.ts";
 import { blockNamesIn, type BlockPlace, outsideBlocks, readBlock, writeBlock } from "../../formats/block.ts";
 import { isSealIntact, sealed, unsealed } from "../../formats/markers.ts";
+import { gitCommand } from "../../sources/away.ts";
 import { requireUsable } from "../../sources/tree.ts";
 import { lockPath, lockText, parseLock, readLock } from "../../state/project_lock.ts";
 import type { MachineDraft } from "../machine.ts";
@@ -43,14 +45,17 @@ function mergedText(ours: string, theirs: string, path: string): string | undefi
   return places.reduce((text, place) => writeBlock(text, place, readBlock(text, place)?.content ?? ""), ours);
 }
 
-/** Takes the conflict markers out of kitbag's own output, keeping a backup, so that the plan can write it. */
-export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
+/**
+ * Takes the conflict markers out of kitbag's own output, keeping a backup, so that the plan can write it. Its notices
+ * name all that the plan then changes, since the merge must hold that too.
+ */
+export function settleConflicts(machine: MachineDraft, root: string): (changes: readonly Change[]) => Notice[] {
   const { disk, draft } = machine;
   const tree = workTreeOf(disk, root);
   const unmerged = [...new Set(tree ? indexedPaths(disk, tree.gitFolder).unmerged : [])];
   // The kit comes first, and the lock's own error would not say so.
   if (unmerged.includes(relative(root, lockPath(root)))) requireUsable(disk, projectKit(root), "kit");
-  if (unmerged.length === 0 || unmerged.some((name) => isWithin(PROJECT_KIT, name))) return [];
+  if (unmerged.length === 0 || unmerged.some((name) => isWithin(PROJECT_KIT, name))) return () => [];
   const sidesOf = (path: string): string[] => {
     const text = orElse(() => disk.typeOf(path) === "file" && disk.text(path)) || "";
     return !hasConflict(text) ? [] : [text.replace(CONFLICT, "$1"), text.replace(CONFLICT, "$2")];
@@ -84,10 +89,11 @@ export function settleConflicts(machine: MachineDraft, root: string): Notice[] {
   const open = unmerged.filter((name) =>
     !settled.includes(name) && blockNamesIn(sidesOf(`${root}/${name}`).join("\n")).length > 0
   ).map((name): Notice => ({ level: "warning", path: `${root}/${name}`, message: UNSETTLED }));
-  return paths.length === 0 ? open : [...open, {
-    level: "info",
-    message: `the conflicts in kitbag's output are settled. Run \`git -C ${shellQuote(root)} add ${
-      paths.map(shellQuote).join(" ")
-    }\`, and finish the merge.`,
-  }];
+  if (paths.length === 0) return () => open;
+  return (changes) => {
+    const changed = changes.flatMap(({ path }) => isWithin(root, path) ? relative(root, path) : []);
+    const command = gitCommand(root, "add", ...new Set([...paths, ...changed]));
+    const message = `the conflicts in kitbag's output are settled. Run ${command}, and finish the merge.`;
+    return [...open, { level: "info", message }];
+  };
 }

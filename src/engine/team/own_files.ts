@@ -73,7 +73,7 @@ export function readOwnFiles(
   const servers = listed.flatMap(({ file, agents }): [string, ChosenServer][] => {
     const { declared, extra = {} } = file.kind === "server" && agents.length > 0 && serverOf(file, context) || {};
     const server = declared && mcpServerSchema.safeParse({ ...declared, agents }).data;
-    return server ? [[file.name, { server, further: extra }]] : [];
+    return server ? [[file.name, { server, further: extra, path: file.path }]] : [];
   });
   return { discovery: { candidates, unlisted: [], plugins: [], declared: [], remote: [] }, servers: new Map(servers) };
 }

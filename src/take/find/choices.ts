@@ -19,7 +19,7 @@ export function choiceOffers(survey: Survey): Offer[] {
   const path = recordPath(context.kitbagHome, "state");
   const offer = (kind: string, name: string, write: Offer["write"]): Offer => {
     const remedy = `\`kitbag push --only ${shellQuote(name)}\` takes it to every machine.`;
-    const doubt: Doubt = { path, reason: `has the ${kind} ${name} for this machine alone`, remedy, needs: "yes" };
+    const doubt: Doubt = { path, reason: `has the ${kind} ${name}, which the kit lacks`, remedy, needs: "yes" };
     return { ...offerOfNew({ kind, name, path }, ""), places: [], doubts: [doubt], write };
   };
   const append = (

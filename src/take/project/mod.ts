@@ -236,9 +236,12 @@ export function linkOwnFiles(
   for (const file of names.flatMap(filesCalled)) {
     const barred = agents.find((agent) => linked && !audience.has(agent, file) && !audience.canGet(agent, file));
     if (barred) {
-      const remedy = "A skill that only a person may start needs that limit in its agents/openai.yaml too.";
-      const message = `${barred.name} has no place for it, or would use it where its author did not mean that`;
-      throw new KitbagError(Exit.refused, message, { path: file.path, ...file.kind === "skill" && { remedy } });
+      const isSkill = file.kind === "skill" && barred.project.skills.length > 0;
+      const message = isSkill
+        ? `is for a person to start, and ${barred.name} would start it by itself`
+        : `is switched off, is only loaded by hand, or has no place in ${barred.name}`;
+      const remedy = isSkill ? "Give it that limit in its agents/openai.yaml too." : `Leave ${barred.id} out of -a.`;
+      throw new KitbagError(Exit.refused, message, { path: file.path, remedy });
     }
     const doubts = linked ? doubtsAboutGiving(gate, machine, audience, file) : [];
     if (doubts.length > 0) throw refusalOf(doubts, `${file.name} was not copied for another agent`);

@@ -209,7 +209,7 @@ export class Rivals {
       (SOURCE.test(name) || /^rulesync\.(?:jsonc|lock)$/.test(name)) && this.kit.bytes(`${this.root}/${name}`)
     );
     if (this.moved.length > 0 && left.length > 0) {
-      warn(`no agent loads ${firstFew(left, 6)}. Delete them, and whatever runs their tool, once the kit is committed`);
+      warn(`no agent loads ${firstFew(left, 6)}. Once the kit is committed, delete that, and whatever runs its tool`);
     }
     return this;
   }

@@ -120,6 +120,13 @@ function ignoredNotices({ context: { env } }: Call, root: string, changes: reado
   return names.size > 0 ? [{ level: "warning", message }] : [];
 }
 
+/** A project's kit is not pushed by kitbag, so `push --mine` settles nothing there. */
+function withoutPush(error: KitbagError): KitbagError {
+  const remedy = "Its source has another edit. `kitbag edit NAME -p` opens that, to add yours by hand. " +
+    "Then `kitbag sync -p --force` replaces this copy, with a backup.";
+  return error.exit === Exit.conflict ? error.with({ remedy }) : error;
+}
+
 /** Throws if the kit, as it is before this run, brings something that nobody here has said yes to. */
 async function requireAgreed(call: Call): Promise<void> {
   const edit = (machine: MachineDraft): Edit => followProject(machine, false);
@@ -163,7 +170,7 @@ export async function importProject(call: Call, paths: readonly string[]): Promi
     // The repository could do all that its own files can before. Only a translation may add to that.
     powers: outcome.powers?.filter(({ kind }) => kind === "lost limits"),
     changes: flags.verbose || flags.json ? changes : brief(changes),
-    failures: [...failures, ...conflictsIn(took?.offers ?? [])],
+    failures: [...failures, ...conflictsIn(took?.offers ?? []).map(withoutPush)],
     notices: [
       ...doubtNotices([...took?.withheld ?? [], ...listing.doubts]),
       ...withoutEditsOf(took?.all ?? [], outcome.notices, new Disk()),

@@ -1,6 +1,6 @@
-import { Disk } from "../../base/disk.ts";
+import { Disk, statusOf } from "../../base/disk.ts";
 import { Exit, type ExitCode, KitbagError, type Notice, orElseLater } from "../../base/errors.ts";
-import type { RunOptions } from "../../base/git.ts";
+import { git, type RunOptions } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { isLitter } from "../../base/litter.ts";
 import { secretFileKind } from "../../base/secret_files.ts";
@@ -15,6 +15,8 @@ export class Branch extends Checkout {
   remote = "";
   /** Its full name on the remote. */
   ref = "";
+  /** A push goes to other addresses than a fetch, or to further ones. */
+  hasPushUrls = false;
 
   /** Throws, before anything has changed, if the kit cannot be committed and pushed. */
   static async of(kit: string, options: RunOptions): Promise<Branch> {
@@ -49,6 +51,7 @@ export class Branch extends Checkout {
       throw stop("cannot be committed, since git does not know who you are", remedy);
     }
     branch.remote = remote;
+    branch.hasPushUrls = settings.has(`remote.${remote}.pushurl`) || config.split(`remote.${remote}.url\n`).length > 2;
     branch.ref = remote === upstream && merged || `refs/heads/${name}`;
     return branch;
   }
@@ -96,13 +99,31 @@ export class Branch extends Checkout {
     if (names.length > 0) await this.git(["--literal-pathspecs", "add", "-f", "-N", "--", ...names], { cwd: this.kit });
   }
 
+  /**
+   * Has git see the files of each folder that is a repository of its own, as a cloned skill is. Git would commit only
+   * that repository's commit id, which no other machine can fetch. One file in the index makes it a folder like any other.
+   */
+  async enterRepositories(uncommitted: readonly string[]): Promise<boolean> {
+    let hasEntered = false;
+    for (const folder of uncommitted.filter((name) => name.endsWith("/"))) {
+      const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+      const names = (await git(listing, { env: this.options.env, cwd: `${this.root}/${folder}` })).split("\0");
+      const first = names.find((name) => statusOf(`${this.root}/${folder}${name}`)?.type === "file");
+      if (first === undefined) continue;
+      const nothing = (await this.git(["hash-object", "-w", "/dev/null"])).trim();
+      await this.git(["update-index", "--add", "--cacheinfo", "100644", nothing, folder + first]);
+      hasEntered = true;
+    }
+    return hasEntered;
+  }
+
   /** Warns if a clone of the remote would get another branch than this one. */
   async otherDefaultNotice(): Promise<Notice[]> {
     const head = /^ref: (\S+)\tHEAD\n\w/.exec(await this.ask("ls-remote", "--symref", this.remote, "HEAD") ?? "")?.[1];
     if (head === undefined || head === this.ref) return [];
     const [own, usual] = [this.ref, head].map((ref) => ref.replace("refs/heads/", ""));
     const message = `goes to the branch ${own}, and the remote's default branch is ${usual}. ` +
-      `\`kitbag init\` finds it there, and a plain \`git clone\` needs -b ${own}.`;
+      `\`kitbag init\` finds it there unless ${usual} holds a kit too, and a plain \`git clone\` needs -b ${own}.`;
     return [{ level: "info", path: this.kit, message }];
   }
 

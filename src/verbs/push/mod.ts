@@ -96,7 +96,9 @@ class Push {
   async #commit(local: readonly LocalChange[] = []): Promise<void> {
     const { branch, call: { flags } } = this;
     if (!flags.dryRun) await branch.addIgnoredByUser();
-    const changed = (await branch.uncommitted()).filter((name) => !this.#unnamed.includes(name));
+    let uncommitted = await branch.uncommitted();
+    while (!flags.dryRun && await branch.enterRepositories(uncommitted)) uncommitted = await branch.uncommitted();
+    const changed = uncommitted.filter((name) => !this.#unnamed.includes(name));
     if (changed.length === 0) return;
     this.withheld = await checkUncommitted(this.call, branch, changed);
     const names = changed.filter((name) => !this.withheld?.names.includes(name));
@@ -214,7 +216,7 @@ class Push {
       const [, ignored, isForward] = await Promise.all([
         checkUnpushed(this.call, branch, tip),
         local.length > 0 ? ignoredByGit(new Machine(new Disk(), context), this.changes) : [],
-        tip !== undefined && branch.contains(tip),
+        tip !== undefined && !branch.hasPushUrls && branch.contains(tip),
       ]);
       this.notices.push(...ignored);
       if (!tip) this.notices.push(...await branch.otherDefaultNotice());
@@ -235,7 +237,8 @@ class Push {
       const refusal = await orElseLater(this.#reach(...push).then(() => {}), (error) => error);
       if (!refusal) return void (this.pushed = head);
       const newest = await orElseLater(this.#tip()) ?? tip;
-      if (newest === tip || round === ROUNDS) {
+      // With several addresses, one may have taken the push that another refused.
+      if (newest === tip || newest === head || round === ROUNDS) {
         const remedy = "Your changes are committed here. Mend that, and run `kitbag push` again.";
         throw new KitbagError(Exit.unreachable, `was not pushed to ${branch.name}: ${refusal.message}`, {
           path: branch.kit,

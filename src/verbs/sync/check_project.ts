@@ -6,6 +6,7 @@ import { isWithin, shellQuote } from "../../base/paths.ts";
 import type { Change } from "../../core/artifact.ts";
 import type { ScopeReport } from "../../core/plan/options.ts";
 import { followProject, hasKitOrLock, hasProjectKit } from "../../edit/project.ts";
+import { commandLine } from "../../engine/commands.ts";
 import { converge } from "../../engine/converge.ts";
 import type { Machine } from "../../engine/machine.ts";
 import type { Outcome } from "../../engine/request.ts";
@@ -18,10 +19,21 @@ import { requestOf } from "../shared/ask.ts";
 import type { Call } from "../shared/call.ts";
 
 const INSTALL = "Run `kitbag install`, and commit what it changes.";
-const FORCE = "`kitbag import -p` takes it into the kit. Or `kitbag install --force` replaces it, with a backup.";
+const FORCE =
+  "`kitbag import -p` takes the edit in, or says which file it belongs in. Or `kitbag install --force` replaces it, with a backup.";
 
 function drift(path: string | undefined, message: string, remedy: string): KitbagError {
   return new KitbagError(Exit.usage, message, { path, remedy });
+}
+
+/** An install would keep what this person has switched off, which the team's files must not lack. */
+function remedyForDrift(machine: Machine): string {
+  const off = Object.keys(machine.state.scopes[machine.projectRoot()]?.disabled ?? {});
+  if (off.length === 0) return INSTALL;
+  const enable = commandLine(["enable", ...off], machine.projectRoot());
+  return `You have disabled ${
+    off.join(", ")
+  } here. Commit none of that, or run \`${enable}\`. For the rest: ${INSTALL}`;
 }
 
 /** Returns a failure for each file that a teammate added for some of the team's agents, and the kit does not list. */
@@ -105,7 +117,13 @@ export async function checkProject(call: Call, machine: Machine): Promise<Outcom
     ),
     ...hasProjectKit(machine) ? unsharedFiles(machine, root) : [],
     ...paths.length > 0
-      ? [drift(undefined, `the project has drifted from its kit and lock:\n  ${paths.join("\n  ")}`, INSTALL)]
+      ? [
+        drift(
+          undefined,
+          `the project has drifted from its kit and lock:\n  ${paths.join("\n  ")}`,
+          remedyForDrift(machine),
+        ),
+      ]
       : [],
   ];
   return { changes, failures, notices: outcome.notices.filter(({ level }) => level === "warning") };
