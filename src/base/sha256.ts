@@ -2,7 +2,7 @@
 // a fifth of a usual run. So a run hashes in JavaScript until it has enough bytes to repay that load.
 import { encode } from "./text.ts";
 
-const NATIVE_AFTER_BYTES = 2 * 1024 * 1024;
+const NATIVE_AFTER_BYTES = 1024 * 1024;
 const BLOCK_BYTES = 64;
 
 function firstPrimes(count: number): number[] {

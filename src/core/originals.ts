@@ -1,5 +1,6 @@
 // Puts back what was taken off the disk: a link that made way, or an original that an import of version 1 moved.
 import { orElse } from "../base/errors.ts";
+import { sameJson } from "../base/json.ts";
 import { dirname, resolve } from "../base/path.ts";
 import { byText, isWithin, pathsDownTo } from "../base/paths.ts";
 import { encode, lineEndingOf, tryDecode } from "../base/text.ts";
@@ -9,7 +10,7 @@ import { type Draft, sameNode } from "./draft.ts";
 import type { Places } from "./plan/places.ts";
 import type { Workspace } from "./plan/target.ts";
 import { loadUnlessLost } from "./plan/whole.ts";
-import { type Original, receiptsToEdit, writeReceipts } from "./receipts.ts";
+import { type Original, readReceipts, receiptsToEdit, writeReceipts } from "./receipts.ts";
 import { addedSince } from "./unfold.ts";
 
 const IN_THE_WAY = "is in the way of your imported original. Move it, and `kitbag sync` puts the original back.";
@@ -74,6 +75,7 @@ export function returnOriginals(draft: Draft, scope: string, options: ReturnOpti
   const { places, areGone, force, mustWork } = options;
   const report: Report = { changes: [], notices: [] };
   const warn = (path: string, message: string): void => void report.notices.push({ level: "warning", path, message });
+  if (sameJson(readReceipts(draft)[scope]?.originals ?? {}, {})) return report;
   const recorded = receiptsToEdit(draft, scope);
   const receipts = Object.values(recorded.artifacts);
 

@@ -28,7 +28,8 @@ function legitimateUses(): RegExp {
 
 /** The first character that a model would read and a person would not see. */
 export function findHidden(text: string): { line: number; codePoint: string } | undefined {
-  if (!SUSPECT.test(text)) return undefined;
+  // Most texts are plain ASCII, which is far quicker to tell.
+  if (!/[^\t\n\r -~]/.test(text) || !SUSPECT.test(text)) return undefined;
   const match = SUSPECT.exec(text.replace(legitimateUses(), (use) => " ".repeat(use.length)));
   if (!match) return undefined;
   const codePoint = `U+${(match[0].codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
@@ -42,20 +43,11 @@ function isAsset(bytes: Uint8Array): boolean {
   return bytes.includes(0) && decodeLossily(bytes).includes("\uFFFD");
 }
 
-/** Most files are plain ASCII, and then need no decoding to be checked. */
-function isPlainAscii(bytes: Uint8Array): boolean {
-  for (let index = 0; index < bytes.length; index++) {
-    const byte = bytes[index] ?? 0;
-    if (byte > 126 || (byte < 32 && byte !== 10 && byte !== 9 && byte !== 13)) return false;
-  }
-  return true;
-}
-
 function textsOf(item: Item): [path: string, text: string][] {
   if (item.kind !== "skill") return [[item.origin, item.text]];
   return ([[item.origin, item.files], [item.plugin.root, item.pluginFiles]] as const).flatMap(([root, files]) =>
     [...files].filter(([name]) => FOR_A_MODEL.test(name)).flatMap(([name, { bytes }]): [string, string][] =>
-      isPlainAscii(bytes) || isAsset(bytes) ? [] : [[`${root}/${name}`, decodeLossily(bytes)]]
+      isAsset(bytes) ? [] : [[`${root}/${name}`, decodeLossily(bytes)]]
     )
   );
 }
