@@ -78,8 +78,14 @@ function withChoice(entry: Pick<SourceEntry, "skip">, choice: Choice): Pick<Sour
   return "skip" in choice ? { skip: union(entry.skip, [choice.skip]) } : choice;
 }
 
+/** A manifest may list one source several times, each for other agents. */
+function entriesOf({ refs }: Installs, { id, profile }: SourceRef): SourceRef[] {
+  return refs.filter((each) => each.id === id && each.profile === profile);
+}
+
 /** Records a choice in the added source's entry, in the manifest, or as this machine's exception to the manifest. */
-function choose({ machine, scope, intent }: Installs, ref: SourceRef, choice: Choice, save?: boolean): void {
+function choose(installs: Installs, ref: SourceRef, choice: Choice, save?: boolean): void {
+  const { machine, scope, intent } = installs;
   const { added, id, profile } = ref;
   if (added && save) {
     const remedy = `\`${addLine(ref, scope, "--save")}\` moves it there.`;
@@ -90,7 +96,10 @@ function choose({ machine, scope, intent }: Installs, ref: SourceRef, choice: Ch
     if ("agents" in choice && scope === USER) added.folders = { ...added.folders, ...movedFolders(machine) };
   } else if (save) {
     const editor = new ManifestEditor(machine, scope, profile);
-    editor.editSource(id, (entry) => entry && { ...entry, ...withChoice(entry, choice) });
+    const entries = entriesOf(installs, ref);
+    const rest = entries.values();
+    const isMeant = (): boolean => "skip" in choice || entries.length < 2 || rest.next().value === ref;
+    editor.editSource(id, (entry) => entry && { ...entry, ...isMeant() && withChoice(entry, choice) });
     if ("agents" in choice) delete intent.choices[profile]?.agents?.[id];
   } else {
     const here = intent.choices[profile] ??= {};
@@ -149,6 +158,10 @@ export function link(
   );
   if (names.length === 0) return { scopes: [scopeInstalls.scope] };
   for (const ref of requireSources(scopeInstalls, { ...options, names })) {
+    if (!options.save && entriesOf(scopeInstalls, ref).length > 1) {
+      const remedy = "Give --save, which changes each entry.";
+      throw new KitbagError(Exit.usage, `${ref.id} has several entries in the manifest`, { remedy });
+    }
     const present = ref.entry.agents ? agentIds(machine, ref.entry.agents) : scopeInstalls.agentsOf(ref);
     const absent = !ref.added && linked &&
       named.find((id) =>

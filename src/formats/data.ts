@@ -1,6 +1,6 @@
 // Reads a file of settings, whatever its format.
 import { Exit } from "../base/errors.ts";
-import type { Json } from "../base/json.ts";
+import { isObject, type Json, sameJson } from "../base/json.ts";
 import type { EntryFormat } from "./editor.ts";
 import { parseEnv } from "./env.ts";
 import { parseJsonText } from "./json/mod.ts";
@@ -32,4 +32,26 @@ const COMMAND_LINES = ["args", "command"];
 /** Whether the list at `key` is one entry. In any other, each item is one. */
 export function isWholeList(format: EntryFormat, key: readonly string[]): boolean {
   return format === "toml" || COMMAND_LINES.includes(key.at(-1) ?? "");
+}
+
+/** The keys that say what a map is, such as a server or a source. Its other keys mean nothing without them. */
+export const DEFINING_KEYS = ["type", "command", "url", "from"];
+
+export function isRecord(value: Json | undefined): boolean {
+  return isObject(value) && DEFINING_KEYS.some((key) => typeof value[key] === "string");
+}
+
+/**
+ * Whether a map in a list may be an edit of `old`. It has no name to go by, so it must keep either all plain values,
+ * such as a hook group's matcher, or all lists and maps.
+ */
+export function isVersionOf(old: Json | undefined, other: Json | undefined): boolean {
+  if (!isObject(old) || !isObject(other)) return false;
+  const { true: nested = [], false: plain = [] } = Object.groupBy(
+    Object.keys(old),
+    (key) => `${typeof old[key] === "object"}`,
+  );
+  const areKept = (keys: readonly string[]): boolean => keys.every((key) => sameJson(old[key], other[key]));
+  const hasSameKeys = sameJson(Object.keys(old).sort(), Object.keys(other).sort());
+  return (hasSameKeys && areKept(plain)) || (nested.length > 0 && areKept(nested));
 }

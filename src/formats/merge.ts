@@ -1,13 +1,15 @@
 // The one merge of two versions of a text or a value. The way back uses it, and so does the pull of a kit.
 import { orElse } from "../base/errors.ts";
 import { canonicalJson, isObject, type Json, type JsonObject, sameJson, valueAt } from "../base/json.ts";
-import { formatOf, isWholeList, isYaml, parseFile } from "./data.ts";
+import { formatOf, isRecord, isVersionOf, isWholeList, isYaml, parseFile } from "./data.ts";
 import type { EntryFormat } from "./editor.ts";
+import { jsoncEditor } from "./json/mod.ts";
 import { mergeLines, type Sides } from "./merge_lines.ts";
 import { isNote, mergeNote } from "./notes.ts";
 import { withData } from "./rewrite.ts";
+import { tomlEditor } from "./toml/mod.ts";
 import { withYamlData } from "./yaml_edit.ts";
-import { parseYamlTree } from "./yaml_tree.ts";
+import { parseYamlTree, yamlComments } from "./yaml_tree.ts";
 
 export const CONFLICT = Symbol("conflict");
 
@@ -29,21 +31,30 @@ export function lacking(list: readonly Json[], items: readonly Json[]): Json[] {
   return items.filter((item) => !held.has(canonicalJson(item)));
 }
 
-function mergeLists({ base, ours, theirs }: Sides<Json[]>): Json[] | typeof CONFLICT {
-  const added = lacking(theirs, lacking(base, ours));
-  const removed = lacking(ours, base);
-  // A map in a list has no name, so one that both sides replaced may have been edited in two ways.
-  const replacedByBoth = lacking(theirs, removed);
-  const isEditedTwice = [replacedByBoth, added, lacking(ours, lacking(base, theirs))].every((items) =>
-    items.some(isObject)
-  );
-  return isEditedTwice ? CONFLICT : [...lacking(removed, theirs), ...added];
-}
-
 type Value = Json | undefined;
 
-/** Returns a manifest's sources by their addresses, unless it lists one twice. */
+function mergeLists({ base, ours, theirs }: Sides<Json[]>, theirsWin: boolean): Json[] | typeof CONFLICT {
+  const removed = lacking(ours, base);
+  let [kept, added] = [lacking(removed, theirs), lacking(theirs, lacking(base, ours))];
+  let arrived = lacking(ours, lacking(base, theirs));
+  // A map in a list has no name, so one that both sides replaced may have been edited in two ways.
+  for (const old of lacking(theirs, removed).filter(isObject)) {
+    const [own, other] = [added, arrived].map((items) =>
+      items.find((item) => isVersionOf(old, item)) ?? items.find(isObject)
+    );
+    if (own === undefined || other === undefined) continue;
+    const areEdits = isVersionOf(old, own) && isVersionOf(old, other);
+    const merged = areEdits ? mergeValues({ base: old, ours: own, theirs: other }, "jsonc", [], theirsWin) : CONFLICT;
+    if (merged === CONFLICT && !theirsWin) return CONFLICT;
+    if (merged !== CONFLICT) kept = kept.map((item) => item === other ? merged ?? item : item);
+    [added, arrived] = [lacking([own], added), lacking([other], arrived)];
+  }
+  return [...kept, ...added];
+}
+
+/** Returns a manifest's sources by their addresses, unless it lists one twice or this is some other list. */
 function byAddress(list: Value = []): JsonObject | undefined {
+  if ([list].flat().some((entry) => typeof (valueAt(entry, ["from"]) ?? entry) !== "string")) return undefined;
   const entries = [list].flat().map((entry): [string, Json] =>
     isObject(entry) ? [`${entry.from}#${entry.subdir ?? ""}`, entry] : [`${entry}#`, entry]
   );
@@ -64,7 +75,7 @@ function mergeSources(sides: Sides<Value>, theirsWin: boolean): Value | typeof C
   return merged === CONFLICT ? merged : Object.values(merged ?? {});
 }
 
-/** Merges maps by key and lists by item. A list or map that is gone has lost its entries. */
+/** Merges maps by key and lists by item. A list or map that is gone has lost its entries, but a record goes whole. */
 export function mergeValues(
   sides: Sides<Value>,
   format: EntryFormat,
@@ -78,10 +89,9 @@ export function mergeValues(
   if (present.every(Array.isArray) && !isWholeList(format, key)) {
     const sources = key.join() === "sources" ? mergeSources(sides, theirsWin) : undefined;
     if (sources !== undefined) return sources;
-    const list = mergeLists({ base: base ?? [], ours: ours ?? [], theirs: theirs ?? [] } as Sides<Json[]>);
-    return list === CONFLICT && theirsWin ? theirs : list;
+    return mergeLists({ base: base ?? [], ours: ours ?? [], theirs: theirs ?? [] } as Sides<Json[]>, theirsWin);
   }
-  if (!present.every(isObject)) return theirsWin ? theirs : CONFLICT;
+  if (!present.every(isObject) || (isRecord(base) && present.length < 3)) return theirsWin ? theirs : CONFLICT;
   const members: [string, Json][] = [];
   for (const name of new Set([theirs, ours].flatMap((map) => Object.keys(map ?? {})))) {
     const at = (map: Value): Value => valueAt(map, [name]);
@@ -97,8 +107,18 @@ export function mergeValues(
   return Object.fromEntries(members);
 }
 
-function commentsIn(text: string): Set<string> {
-  return new Set(text.match(/(?<=^|\s)(?:#|\/\/|\/\*).*[^\s"',\]}]/gm));
+function commentsIn(path: string, text: string): Set<string> {
+  const comments = isYaml(path)
+    ? yamlComments(text)
+    : (formatOf(path) === "toml" ? tomlEditor : jsoncEditor).comments(text);
+  return new Set(comments.map((comment) => comment.trim()));
+}
+
+/** JSON takes a key twice without a fault, and so would hide one that both sides added. */
+function repeatsKey(json: string, data: Json): boolean {
+  const keysIn = (text: string): number =>
+    text.match(/"(?:[^"\\]|\\.)*"|\/\/.*|\/\*[^]*?\*\/|:/g)?.filter((token) => token === ":").length ?? 0;
+  return keysIn(json) > keysIn(JSON.stringify(data));
 }
 
 /**
@@ -113,16 +133,23 @@ function mergeEntries(path: string, sides: Sides<string>, theirsWin = false): st
   const values = { base: parse(sides.base), ours: parse(sides.ours), theirs: parse(sides.theirs) };
   const wanted = mergeValues(values, formatOf(path), [], theirsWin) ?? {};
   if (wanted === CONFLICT) return undefined;
-  // JSON takes a key twice without a fault, and so would hide one that both sides added.
-  const isPlainJson = /\.jsonc?$/.test(path) && commentsIn(sides.ours).size === 0;
-  const onTouch = isPlainJson ? "theirs" : "side-by-side";
-  const layout = [mergeLines(sides, onTouch), mergeLines(sides, "theirs")]
-    .find((text) => text !== undefined && orElse(() => parse(text)) !== undefined) ?? sides.theirs;
-  const merged = isYaml(path)
-    ? withYamlData(layout, wanted, true)
-    : withData(layout, formatOf(path), wanted, [sides.ours, sides.theirs]);
-  const added = commentsIn(sides.ours).union(commentsIn(sides.theirs)).difference(commentsIn(sides.base));
-  return theirsWin || added.values().every((comment) => merged.includes(comment)) ? merged : undefined;
+  const isSound = (text: string): boolean =>
+    orElse(() => !(repeatsKey(text, parse(text)) && /\.jsonc?$/.test(path))) ?? false;
+  const [base, ours, theirs] = [sides.base, sides.ours, sides.theirs].map((text) => commentsIn(path, text));
+  const added = [...ours ?? [], ...theirs ?? []].filter((comment) => !base?.has(comment));
+  const swapped = { ...sides, ours: sides.theirs, theirs: sides.ours };
+  const layouts = [
+    ours?.size === 0 && /\.jsonc?$/.test(path) ? undefined : mergeLines(sides, "side-by-side"),
+    mergeLines(sides, "theirs"),
+    added.length > 0 ? mergeLines(swapped, "theirs") : undefined,
+    sides.theirs,
+  ].filter((text) => text !== undefined).filter(isSound);
+  const withWanted = (layout: string): string =>
+    isYaml(path)
+      ? withYamlData(layout, wanted, true)
+      : withData(layout, formatOf(path), wanted, [sides.ours, sides.theirs]);
+  const whole = layouts.values().map(withWanted).find((text) => added.every((comment) => text.includes(comment)));
+  return whole ?? (theirsWin ? withWanted(layouts[0] ?? sides.theirs) : undefined);
 }
 
 const DATA = /\.(?:jsonc?|toml|ya?ml)$/;

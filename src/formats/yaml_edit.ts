@@ -1,6 +1,6 @@
 // Edits YAML by splicing its text, since printing a parsed document respells numbers and realigns comments.
 import { Exit, KitbagError } from "../base/errors.ts";
-import { isObject, type Json, sameJson } from "../base/json.ts";
+import { isObject, type Json, sameJson, valueAt } from "../base/json.ts";
 import { BOM, lineEndingOf, withoutBom } from "../base/text.ts";
 import { yamlScalar } from "./yaml.ts";
 import { parseYamlTree, SPELLED, type YamlMember, type YamlNode } from "./yaml_tree.ts";
@@ -85,6 +85,9 @@ class Splicer {
     const opensLine = this.text.slice(this.#lineStart(lead), lead).trim() === "";
     const closesLine = !isFlow || /^\s*,?\s*(?:#.*)?\s*$/.test(this.text.slice(end, this.#nextLine(end)));
     if (opensLine && closesLine) return this.#splice(this.#lineStart(lead), this.#nextLine(end));
+    const gap = this.text.slice(end, next?.start);
+    // The comments above an item's second key stay above it.
+    if (next && !isFlow && /\n *#/.test(gap)) return this.#splice(start, end + gap.search(/(?<=\n *)#/));
     if (next) return this.#splice(start, next.start);
     const comma = isFlow && /^\s*,/.exec(this.text.slice(end))?.[0] || "";
     const followsComment = previous && this.text.slice(previous.end, start).includes("#");
@@ -107,6 +110,11 @@ class Splicer {
     const member = parent.members[index];
     if (value === undefined || !member) return this.#remove(parent, index);
     const { node } = member;
+    const holdsComments = node.kind === "list" && this.text.slice(node.start, node.end).includes("#");
+    if (node.members.length === 0 && holdsComments && Array.isArray(value)) {
+      const line = inline(value[0] ?? null, true) + ",";
+      return this.withLines(this.#lineStart(node.end - 1), [line], this.#column(parent) + 2);
+    }
     if (node.members.length === 0) return this.#replace(parent, member, value);
     if (node.kind === "map" ? isObject(value) : Array.isArray(value)) return this.toward(node, value);
     return node.isFlow ? this.#replace(parent, member, value) : this.#remove(node, node.members.length - 1);
@@ -120,8 +128,8 @@ class Splicer {
       const keys = node.members.map(({ key }) => key ?? "");
       const added = Object.keys(wanted).find((key) => !keys.includes(key));
       if (added !== undefined) return this.#insert(node, keys.length, { [added]: wanted[added] ?? null });
-      const index = keys.findIndex((key, at) => !sameJson(values[at], wanted[key]));
-      return this.#change(node, index, wanted[keys[index] ?? ""]);
+      const index = keys.findIndex((key, at) => !sameJson(values[at], valueAt(wanted, [key])));
+      return this.#change(node, index, valueAt(wanted, [keys[index] ?? ""]));
     }
     const wanted = Array.isArray(value) ? value : [];
     const differing = values.findIndex((item, at) => !sameJson(item, wanted[at]));
@@ -179,7 +187,10 @@ function edited(source: string, what: string, change: (data: Json) => Json, keep
 
 /** Sets one top-level key of a manifest, or removes it. */
 export function withKey(source: string, key: string, value: unknown): string {
-  return edited(source, `"${key}"`, (data) => JSON.parse(JSON.stringify({ ...isObject(data) && data, [key]: value })));
+  return edited(source, `"${key}"`, (data) => {
+    const { [key]: _old, ...others } = isObject(data) ? data : {};
+    return { ...others, ...JSON.parse(JSON.stringify({ [key]: value })) };
+  });
 }
 
 /** With `keepsSpelling`, `data` is as `parseYamlTree` gives it with that option. */

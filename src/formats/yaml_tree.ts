@@ -138,3 +138,13 @@ export function parseYamlTree(written: string, keepsSpelling = false): YamlNode 
     if (!(error instanceof YAMLException)) throw error;
   }
 }
+
+/** Returns the comments of a valid document. A `#` inside a value starts none. */
+export function yamlComments(text: string): string[] {
+  const scalarsIn = (node: YamlNode): YamlNode[] =>
+    node.kind === "scalar" ? [node] : node.members.flatMap((member) => scalarsIn(member.node));
+  const root = parseYamlTree(text);
+  const scalars = root ? scalarsIn(root) : [];
+  const starts = [0, ...scalars.map(({ end }) => end)];
+  return starts.flatMap((start, at) => text.slice(start, scalars[at]?.start).match(/(?<=^|\s)#.*/gm) ?? []);
+}

@@ -1,6 +1,7 @@
 // Removals that the user may not have meant. Taken into a kit, they would weaken every machine.
 import { isObject, type Json } from "../base/json.ts";
 import { shellQuote } from "../base/paths.ts";
+import { isVersionOf } from "../formats/data.ts";
 import type { Doubt } from "./doubt.ts";
 import type { Setting } from "./logins.ts";
 
@@ -51,6 +52,7 @@ function wordsOf(value: Json): string[] {
 export function isOldVersionOf(removed: Setting, withheld: Setting): boolean {
   if (removed.key.join("\0") !== withheld.key.join("\0")) return false;
   if (!isObject(removed.value) && /allow/i.test(removed.key.at(-1) ?? "")) return false;
+  if (isVersionOf(removed.value, withheld.value)) return true;
   const old = new Set(wordsOf(removed.value));
   return old.intersection(new Set(wordsOf(withheld.value))).size * 2 >= old.size;
 }

@@ -6,7 +6,7 @@ import { relative } from "../base/path.ts";
 import { absolutePath } from "../base/paths.ts";
 import { decode, encode } from "../base/text.ts";
 import type { ManifestPlace } from "../core/origin.ts";
-import { formatOf, parseFile } from "../formats/data.ts";
+import { formatOf, isRecord, parseFile } from "../formats/data.ts";
 import { linesOf } from "../formats/markdown.ts";
 import { lacking } from "../formats/merge.ts";
 import { withData, withFileData } from "../formats/rewrite.ts";
@@ -123,7 +123,7 @@ export class SettingsWriter implements Batch {
   #editList(layers: Layer[], inherited: Json | undefined, liveKey: readonly string[], edits: EntryEdit[]): void {
     const { values, live } = this.places;
     const key = portableValue([...liveKey], values);
-    const removed = edits.flatMap(({ from, to }) => from !== undefined && to === undefined ? [from] : []);
+    const removed = edits.flatMap(({ from }) => from === undefined ? [] : [from]);
     const added = edits.flatMap(({ to }) => to === undefined ? [] : [to]);
     const listAt = (data: Json | undefined, at: readonly string[]): Json[] => [valueAt(data, at) ?? []].flat();
     const holder = layers.findLast(({ data }) => Array.isArray(valueAt(data, key)));
@@ -170,6 +170,15 @@ export class SettingsWriter implements Batch {
       const last = ofKey.at(-1);
       if (last?.isItem) this.#editList(layers, inherited, last.key, ofKey);
       else if (last) this.#editValue(layers, inherited, last);
+    }
+    // A record that was deleted here goes whole, with any key that another machine has given it since.
+    const deleted = edits.flatMap(({ key, to }) =>
+      to === undefined && key.at(-1) === "command" ? [key.slice(0, -1)] : []
+    );
+    for (const key of deleted.filter((each) => each.length > 0 && inherited === undefined)) {
+      const hadType = before.some((data) => valueAt(data, [...key, "type"]) !== undefined);
+      if (!hadType || layers.some(({ data }) => isRecord(valueAt(data, key)))) continue;
+      for (const layer of layers) layer.data = withValueAt(layer.data, key, undefined);
     }
     for (const [index, { data = {}, save }] of layers.entries()) if (!sameJson(data, before[index])) save(data);
   }

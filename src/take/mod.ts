@@ -1,3 +1,4 @@
+import { declaredAt } from "../../installers/installer.ts";
 import { profileWideOwner } from "../../installers/owners.ts";
 import { serversOf } from "../../installers/tracked/places.ts";
 import { variablesIn } from "../agents/mcp_shapes.ts";
@@ -199,6 +200,20 @@ function linkNotices({ disk, context: { home } }: Survey, written: readonly Offe
   }));
 }
 
+/** To keep an item that another machine has disabled is to enable it again. Its edit then goes the usual way. */
+function enableKept(machine: MachineDraft, kit: string, mine: readonly string[]): void {
+  const writer = new KitWriter(machine, kit);
+  const isKept = (name: string): boolean =>
+    receiptsIn(machine.draft, USER).some(({ subject, path }) =>
+      subject?.name === name && isAmong({ ...subject, path }, mine)
+    );
+  for (const profile of new ScopeInstalls(machine, USER).profiles.values()) {
+    if (profile.kit !== kit || !profile.disabled?.some(isKept)) continue;
+    writer.set(declaredAt(profile, "disabled"), profile.disabled.filter((name) => !isKept(name)));
+  }
+  writer.flush();
+}
+
 /** Takes this machine's changes into the kit. What is not chosen stays on this machine as it is. */
 export async function take(machine: MachineDraft, options: TakeOptions): Promise<Take> {
   const { paths = [], joins, profile = DEFAULT_PROFILE } = options;
@@ -225,6 +240,7 @@ export async function take(machine: MachineDraft, options: TakeOptions): Promise
     : [];
 
   options.prepare?.(machine, kit);
+  if (options.mine?.length && !project) enableKept(machine, kit, options.mine);
   if (options.keep?.length) machine.intent(USER).kept = union(machine.intent(USER).kept, options.keep);
   const gate = new Gate(machine.disk, kit, machine.config.vars, options.consent);
   const comparison = await compareScope(machine, scope, listerOn(machine.disk));

@@ -57,8 +57,8 @@ export function belongsIn(origin: string, name: string, reason: string): string 
   return `${reason}. Make the change in ${origin}, then run \`kitbag sync --force --only ${shellQuote(name)}\`.`;
 }
 
-export function placeOf({ artifact, receipt, path, part }: Claim, file?: string): Place {
-  return { path: artifact?.path ?? receipt?.via ?? path, part, file };
+export function placeOf({ artifact, receipt, path, part, editedAs }: Claim, file?: string): Place {
+  return { path: artifact?.path ?? receipt?.via ?? path, part: editedAs ?? part, file };
 }
 
 /** Returns what every offer has that comes from a difference. */

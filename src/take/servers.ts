@@ -96,7 +96,8 @@ function withExtra(server: JsonObject, agent: string, extra: JsonObject): JsonOb
 class ServerOffers {
   #tokens?: Tokens;
 
-  constructor(readonly survey: Survey) {}
+  /** `deleted` are the kit's servers that are gone here. */
+  constructor(readonly survey: Survey, readonly deleted: readonly Difference[]) {}
 
   #declaration(entry: Json | undefined, place: McpPlace): Declaration {
     const { disk, context } = this.survey;
@@ -106,6 +107,13 @@ class ServerOffers {
   #declared(name: string, entry: Json | undefined, place: McpPlace): Declared {
     const { declared, extra } = this.#declaration(entry, place);
     return { extra, ...(this.#tokens ??= new Tokens(this.survey.gate)).without(name, declared) };
+  }
+
+  /** A server that was only renamed keeps its variables, which the other machines have set. */
+  #asBeforeRename(here: Declared, place: McpPlace): Declared {
+    const before = this.deleted.map(({ kit }) => this.#declaration(kit?.value, place))
+      .find((each) => outline(each) === outline(here));
+    return before && here.variables.length > 0 ? { ...before, variables: variablesIn(before.declared) } : here;
   }
 
   /** Judges what is left once each token has become a variable. An argument is judged with the flag before it. */
@@ -277,7 +285,7 @@ class ServerOffers {
     return entries.flatMap(([name, entry]): Offer[] => {
       const part: Part = { kind: "entry", format: place.format, key: [...key, name] };
       if (name === OWN_SERVER || claimed.has(partId(part)) || stateKeyOf(agent, part.key, entry)) return [];
-      const here = this.#declared(name, entry, place);
+      const here = this.#asBeforeRename(this.#declared(name, entry, place), place);
       if (!mcpServerSchema.safeParse(here.declared).success) {
         survey.warn(path, `skipped: the MCP server ${name}, which is neither stdio nor HTTP`);
         return [];
@@ -298,7 +306,7 @@ class ServerOffers {
 
 /** `differences` are those of servers. */
 export function serverOffers(survey: Survey, differences: readonly Difference[]): Offer[] {
-  const offers = new ServerOffers(survey);
+  const offers = new ServerOffers(survey, differences.filter(({ disk }) => !disk));
   const changed = differences.flatMap((difference) => {
     const { artifact } = difference.claim;
     return artifact?.kind === "entry" && artifact.origin.via === "server"

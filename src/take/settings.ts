@@ -16,6 +16,7 @@ import { type EntryArtifact, isRecognised, type Part } from "../core/artifact.ts
 import { revertPart } from "../core/parts.ts";
 import { type Claim, partId } from "../core/plan/claims.ts";
 import type { Difference } from "../core/plan/compare.ts";
+import { itemOf } from "../core/plan/edited_twice.ts";
 import { detailOf, type Nameable, qualifiedName } from "../engine/naming.ts";
 import { parseData, parseFile } from "../formats/data.ts";
 import type { EntryFormat } from "../formats/editor.ts";
@@ -154,7 +155,7 @@ function newEntries(
   const claims = survey.partsIn(path);
   const isFirst = !survey.resolved.records.has(slot);
   const isContainer = ({ artifact }: Claim): boolean => artifact?.kind === "entry" && isEmptyContainer(artifact.value);
-  const claimed = new Set(claims.flatMap(({ part }) => part ? partId(part) : []));
+  const claimed = new Set(claims.flatMap(({ part, editedAs = part }) => editedAs ? partId(editedAs) : []));
   const holders = new Set(
     claims.filter((claim) => !isContainer(claim)).flatMap(({ part }) => part ? partId(part) : []),
   );
@@ -200,14 +201,16 @@ function asWritten(survey: Survey, { origin, key }: EntryArtifact): Json {
 }
 
 function changedEntry(survey: Survey, difference: Difference, artifact: EntryArtifact): Offer {
-  const { side, base, kit, disk } = difference;
+  const { side, base, kit, disk, claim } = difference;
   const { path, format, key, item, origin, ifAbsent } = artifact;
   const offer = offerAt(difference);
   const { declared, path: holder } = origin.via === "entry" ? origin : { declared: undefined, path: "" };
   const values = offer.kind === "provider" ? undefined : survey.valuesFor(offer.slot);
   const baseText = side === "both" ? base?.content?.() : undefined;
-  const merged = baseText &&
-    mergeValues({ base: parseExactly(decodeLossily(baseText)), ours: disk?.value, theirs: kit?.value }, format, key);
+  const last = claim.editedAs ? itemOf(claim.receipt?.part) : baseText && parseExactly(decodeLossily(baseText));
+  const merged = last === undefined
+    ? undefined
+    : mergeValues({ base: last, ours: disk?.value, theirs: kit?.value }, format, key);
   const isConflict = side === "both" && !ifAbsent && (merged === undefined || merged === CONFLICT);
   const to = merged === undefined || merged === CONFLICT ? disk?.value : merged;
   const written = item || to === undefined ? null : asWritten(survey, artifact);

@@ -87,7 +87,9 @@ Deno.test("a merge of data keeps each side's comments and spelling, or is a conf
   );
   assert.equal(merge("p.yaml", "a: [x]\n", "a: [x, 0640]\n", "a: [x, 1.0]\n"), "a: [x, 1.0, 0640]\n");
   assert.equal(merge("c.toml", "a = 1\n", "a = 1\n# why\nb = 2\n", "a = 1\nc = 3\n"), "a = 1\nc = 3\n# why\nb = 2\n");
-  assert.equal(merge("c.toml", "a = 1\n", "a = 1 # keep it so\n", "a = 2\n"), undefined);
+  assert.equal(merge("c.toml", "a = 1\n", "a = 1 # keep it so\n", "a = 2\n"), "a = 2 # keep it so\n");
+  assert.match(merge("p.yaml", "a: 1\n", "a: 1\n# mine\nb:\n  c: 1\n", "a: 1\nb:\n  d: 1\n"), /# mine\nb:/);
+  assert.equal(merge("c.toml", "a = 1\n", "a = 1 # mine\n", "a = 1 # theirs\n"), undefined);
 });
 
 Deno.test("two machines that add one source get one entry, unless they disagree", () => {
@@ -102,4 +104,35 @@ Deno.test("two machines that add one source get one entry, unless they disagree"
     theirs: listing(", only: [b], pin: 1.1"),
   };
   assert.equal(settleTexts("p.yaml", sides, "ours"), listing(", only: [a, b], pin: 1.10"));
+});
+
+Deno.test("what looks like a comment in a JSON string is none, and no key comes out twice", () => {
+  for (const head of ["", "// mine\n"]) {
+    const text = (more) => `${head}${JSON.stringify({ ...more, deny: ["Bash(rm -rf /*)"] }, null, 2)}\n`;
+    const merged = merge("s.json", text({}), text({ env: { A: "1" } }), text({ env: { B: "2" } }));
+    assert.equal(merged, text({ env: { B: "2", A: "1" } }));
+  }
+  const sources = (...urls) => JSON.stringify({ sources: urls.map((url) => ({ url })) });
+  assert.equal(JSON.parse(merge("x.json", sources(), sources("a"), sources("b"))).sources.length, 2);
+});
+
+Deno.test("a source or a server that one side removed and the other changed is a conflict, and is settled whole", () => {
+  for (
+    const [base, ours, added] of [
+      ["sources:\n  - z/z\n  - from: a/b\n", "sources:\n  - z/z\n", "    pin: v1\n"],
+      ["z: 1\nmcp:\n  a:\n    url: x\n", "z: 1\n", "    when: { os: linux }\n"],
+    ]
+  ) {
+    const sides = { base, ours, theirs: base + added };
+    assert.equal(mergeTexts("p.yaml", sides), undefined);
+    assert.equal(settleTexts("p.yaml", sides, "theirs"), sides.theirs);
+    assert.doesNotMatch(settleTexts("p.yaml", sides, "ours"), /pin|when/);
+  }
+});
+
+Deno.test("two edits of one hook group make one group", () => {
+  const text = (...commands) =>
+    JSON.stringify({ Stop: [{ matcher: "Bash", hooks: commands.map((command) => ({ type: "command", command })) }] });
+  const merged = merge("s.json", text("a", "b"), text("a", "b", "c"), text("a"));
+  assert.deepEqual(JSON.parse(merged), JSON.parse(text("a", "c")));
 });

@@ -27,7 +27,7 @@ const APP_PASSWORD = /(?<=pass(?:word)?\W{1,5}(?:is \W?)?)[a-z]{4}([ -])[a-z]{4}
 
 /** "Password" in the languages that rules are most often written in, up to the value. No word of theirs is a password. */
 const FOREIGN_LABEL = new RegExp(
-  "(?:密[码碼钥]|口令|パスワード|비밀번호|пароль|(?:pass|kenn)wort|wachtwoord|contraseña|senha|mot de passe|hasło|şifre)" +
+  "(?:密[码碼钥]|口令|パスワード|비밀번호|пароль|(?:pass|kenn)wort|wachtwoord|contraseña|\\bsenha|mot de passe|hasło|şifre)" +
     "[^\\n:：=是为は는]{0,24}?(?:[:：=是为は는]| (?:ist|lautet|est?|é|—) )[\\s*`\"'「“]{0,6}([!#-&(-_a-~]{6,60})",
   "gi",
 );

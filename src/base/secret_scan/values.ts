@@ -69,7 +69,9 @@ export function isSecretValue(value: string, role: Role, kind: TextKind): boolea
 export function isNamedSecret(name: string, value: string, role: Role, kind: TextKind): boolean {
   // A manifest maps a dotfile to its file in the kit, which has the same name.
   const fileName = name.replace(/^.*\/|^\./g, "").replace(/^\./, "");
-  if (fileName !== "" && value.includes("/") && value.replace(/^.*\/\.?/, "") === fileName) return false;
+  const isPathOfIt = /^[\w.~/-]+$/.test(value) && value.replace(/^.*\/\.?|.*/, "") === fileName;
+  const hasPlainFolders = !value.split("/").some((folder) => isRandom(folder, 12));
+  if (fileName !== "" && isPathOfIt && hasPlainFolders) return false;
   const isRecordKey = /^(?:keys?|session)$/.test(name) && (isUuid(value) || /^[\da-f]{40}$/.test(value));
   // People choose the token of a service that they host themselves, as they would a password.
   const mayBeChosen = /SECRET(?:_KEY)?$/.test(name) ||

@@ -1,4 +1,3 @@
-import { pathsOf } from "../origin.ts";
 import type { Disk } from "../../base/disk.ts";
 import { Exit, KitbagError, messageOf, orElse } from "../../base/errors.ts";
 import { hash } from "../../base/hash.ts";
@@ -8,6 +7,7 @@ import { dirname, isAbsolute, normalize, resolve } from "../../base/path.ts";
 import { FOLDER_MARKER, isWithin, staysBelow } from "../../base/paths.ts";
 import { type Artifact, isRecognised, type Part, partOf } from "../artifact.ts";
 import { folderDigest } from "../folder_files.ts";
+import { pathsOf } from "../origin.ts";
 import { partDigest } from "../parts.ts";
 import type { Receipt } from "../receipts.ts";
 
@@ -17,6 +17,8 @@ export interface Claim {
   /** Real: a part's file is reached through every link, while a whole artifact owns the link at its path. */
   path: string;
   part: Part | undefined;
+  /** For a list's item that the kit and the user have each replaced, the user's version. */
+  editedAs?: Part;
   artifact?: Artifact;
   receipt?: Receipt;
 }

@@ -197,8 +197,9 @@ class FolderTarget implements Target {
       const { base, disk } = merge.versionsOf(name);
       return disk !== undefined && disk.digest !== base?.digest && !space.isForced(name);
     };
-    // What the user has edited may be worth keeping whole, so none of a folder that was taken on goes before that is settled.
-    const edited = this.receipt?.files ? [...this.#listed.hashes.keys()].filter(isEdited) : [];
+    // What the user has edited may be worth keeping whole, so none of the folder goes before that is settled.
+    const mayStayWhole = this.receipt?.files !== undefined || space.isDropped;
+    const edited = mayStayWhole ? [...this.#listed.hashes.keys()].filter(isEdited) : [];
     for (const file of edited) space.differs({ ...merge.versionsOf(file), side: "both", file }, "");
     if (edited.length > 0) return undefined;
     const { listing, files, loss } = merge.run();

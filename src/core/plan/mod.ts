@@ -15,6 +15,7 @@ import { unfold } from "../unfold.ts";
 import { agreementAt } from "./agreement.ts";
 import { type Claim, claimsInTheWay, claimsOf, distinctReceipts, isOwnOrigin } from "./claims.ts";
 import { type Difference, sameVersion, UNKNOWN } from "./compare.ts";
+import { withWholesKept } from "./edited_twice.ts";
 import { folderTarget } from "./folder.ts";
 import { ItemRun } from "./item_run.ts";
 import { editId, keptNotice } from "./kept.ts";
@@ -32,9 +33,9 @@ export const ABSENT = "absent";
 /** A larger text is no base: nobody edits it by hand on two machines. */
 const LARGEST_BASE = 1 << 20;
 
-function targetOf(space: Workspace, { path, part, artifact, receipt }: Claim): Target {
+function targetOf(space: Workspace, { path, part, editedAs, artifact, receipt }: Claim): Target {
   if (artifact?.kind === "block" || artifact?.kind === "document" || artifact?.kind === "entry") {
-    return partTarget(space, path, part ?? artifact, artifact, receipt);
+    return partTarget(space, path, part ?? artifact, artifact, receipt, editedAs);
   }
   if (artifact?.kind === "folder") return folderTarget(space, path, artifact, receipt);
   if (artifact) return wholeTarget(space, path, artifact, receipt);
@@ -73,7 +74,7 @@ class ScopePlanner {
       [];
     const own = Object.values(this.#recorded.artifacts);
     const receipts = committed.length > 0 ? distinctReceipts(this.draft.disk, [...committed, ...own]) : own;
-    let claims = claimsOf(this.draft.disk, artifacts, receipts);
+    let claims: readonly Claim[] = claimsOf(this.draft.disk, artifacts, receipts);
     const inTheWay = claimsInTheWay(this.draft.disk, claims, artifacts);
     if (inTheWay.length > 0) {
       this.#settleAll(inTheWay);
@@ -88,6 +89,7 @@ class ScopePlanner {
       );
     }
     claims = this.#withFilesSplit(claims);
+    claims = withWholesKept(this.draft.disk, claims, (each) => this.#isDropped(each) && !this.options.isFrozen?.(each));
     this.#settleAll(claims.filter(({ artifact }) => !artifact));
     // Before anything is written: a disk that ignores case would put `tool/a` into an emptied `Tool`.
     this.#removeEmptiedFolders();
@@ -173,6 +175,7 @@ class ScopePlanner {
       shared: root !== undefined,
       keepsLocal: this.#keepsLocal(claim),
       toleratesConflicts,
+      isDropped: this.#isDropped(claim),
       put: (path, node, handling) => {
         for (const folder of this.draft.write(path, node, handling)) this.#recorded.folders[folder] = true;
         if (!node) this.#emptied.add(dirname(path));
@@ -331,6 +334,10 @@ class ScopePlanner {
 
   #hasOwner({ receipt }: Claim): boolean {
     return receipt?.owners?.some((owner) => this.options.isInstalled?.(owner)) ?? false;
+  }
+
+  #isDropped(claim: Claim): boolean {
+    return !claim.artifact && this.options.places !== undefined && this.#hasOwner(claim);
   }
 
   /** Whether this is an adopted entry whose install is still there. The user's spelling comes back only at uninstall. */

@@ -42,12 +42,13 @@ export function partTarget(
   part: Part,
   artifact: PartArtifact | undefined,
   receipt: Receipt | undefined,
+  editedAs?: Part,
 ): Target {
   const { draft, recorded } = space;
   const node = draft.read(path);
   if (node && node.type !== "file") throw inTheWay(path, `is a ${node.type}, not a file`);
   const { text, bytesOf } = openForParts(node?.bytes ?? new Uint8Array(), path, [part]);
-  const found = inFile(path, () => readPart(text, part));
+  const found = inFile(path, () => readPart(text, editedAs ?? part));
 
   function edit(change: (memo: LayoutNotes) => string): Effect {
     const file = recorded.files[path] = node ? recorded.files[path] ?? { memo: {} } : { made: true, memo: {} };
@@ -116,7 +117,10 @@ export function partTarget(
       if (isNewItem && space.itemRun.add(part)) {
         return { diff: { before: "", after: shownEntry(part, part.item.equals) } };
       }
-      const effect = edit((memo) => writePart(text, artifact, memo));
+      const outdated = editedAs ? [editedAs, receipt?.part ?? editedAs] : [];
+      const effect = edit((memo) =>
+        outdated.reduce((rest, old) => revertPart(rest, old, undefined, memo), writePart(text, artifact, memo))
+      );
       if (isNewItem) space.itemRun.start(path, part, (items) => editItems(space, path, items, appendStrings));
       return effect;
     },

@@ -1,10 +1,12 @@
 // Merges the files of two commits. That is done apart from the work tree and the index, which then only move to the
 // result, so a conflict leaves no markers and nothing half done.
+import { dirname } from "../../base/path.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
 import { mergeTexts, settleTexts } from "../../formats/merge.ts";
 import type { Sides } from "../../formats/merge_lines.ts";
 import { isNote } from "../../formats/notes.ts";
 import type { Checkout } from "../../kit/checkout.ts";
+import { SKILL_FILE } from "../../sources/skill.ts";
 
 interface Staged {
   mode: string;
@@ -42,6 +44,23 @@ async function mergeFile(
   return { mode: ours.mode === base?.mode ? theirs.mode : ours.mode, blob };
 }
 
+/** Returns the files of the skill around `path`, as the side has them that did not delete that skill. */
+async function filesOfDeletedSkill(
+  checkout: Checkout,
+  path: string,
+  keeper: string,
+  deleter: string,
+): Promise<string[][]> {
+  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
+    const holds = (commit: string): Promise<unknown> =>
+      checkout.ask("rev-parse", "-q", "--verify", `${commit}:${folder}/${SKILL_FILE}`);
+    if (!await holds(keeper) || await holds(deleter)) continue;
+    const listing = await checkout.git(["ls-tree", "-rz", "--full-tree", keeper, "--", folder]);
+    return [...listing.matchAll(/(\d+) blob (\w+)\t([^\0]+)/g)].map((match) => match.slice(1));
+  }
+  return [];
+}
+
 /** Returns the merged tree, or else the files that conflict. */
 export async function mergeTrees(
   checkout: Checkout,
@@ -66,6 +85,12 @@ export async function mergeTrees(
       if (file) await apart("update-index", "--add", "--cacheinfo", file.mode, file.blob, path);
       else if (file === null) await apart("update-index", "--force-remove", "--", path);
       else conflicts.push(path);
+      if (file === undefined || (staged.ours && staged.theirs)) continue;
+      // A skill that one side deleted and the other edited stays whole, or goes whole.
+      const [keeper, deleter] = staged.ours ? [commits.ours, commits.theirs] : [commits.theirs, commits.ours];
+      for (const [mode = "", blob = "", name = ""] of await filesOfDeletedSkill(checkout, path, keeper, deleter)) {
+        await apart("update-index", ...file ? ["--add", "--cacheinfo", mode, blob] : ["--force-remove", "--"], name);
+      }
     }
     return conflicts.length > 0 ? { conflicts } : { tree: (await apart("write-tree")).trim(), conflicts };
   } finally {

@@ -1,6 +1,6 @@
 import { type ContentFolder, contentFolders } from "../../agents/loading/places.ts";
 import { isStatePath } from "../../agents/machine_state.ts";
-import { orElse } from "../../base/errors.ts";
+import { Exit, orElse } from "../../base/errors.ts";
 import { basename, relative } from "../../base/path.ts";
 import { abbreviateHome, isWithin } from "../../base/paths.ts";
 import { decodeLossily, encode, sameBytes, tryDecode } from "../../base/text.ts";
@@ -9,7 +9,7 @@ import { folderDigest } from "../../core/folder_files.ts";
 import { type Side, sideOf } from "../../core/plan/compare.ts";
 import { isExecutable } from "../../core/plan/whole.ts";
 import { inheritedItems, itemsIn, ownFolders } from "../../edit/kit/own_kit.ts";
-import type { Document } from "../../formats/frontmatter.ts";
+import { type Document, parseDocument } from "../../formats/frontmatter.ts";
 import { ownKeysIn, withoutOwnKeys, withOwnKeys, withOwnList } from "../../formats/own_keys.ts";
 import type { Doubt } from "../../gate/doubt.ts";
 import { isPackageFolder } from "../../gate/skill_files.ts";
@@ -154,11 +154,17 @@ class NewItem {
     const { copies, first: { kind, name, path: live }, survey } = this;
     const path = mainFileOf({ kind, origin });
     const ids = copies.flatMap(({ homes }) => homes.map(({ agent }) => agent.id));
-    const agents = known && !known.agents ? undefined : [...new Set([...known?.agents ?? [], ...ids])].sort();
+    // A deletion in this same run, as in a move, has taken its agent and its place out of the kit's file.
+    const current = kit.bytes(path);
+    const { data } = parseDocument(decodeLossily(current), path, Exit.usage);
+    const listed = (key: string): string[] => [data[key] ?? []].flat().map(String);
+    const isNarrowed = current !== undefined && !sameBytes(current, survey.disk.bytes(path) ?? current);
+    const others = isNarrowed || !current ? listed("agents") : known?.agents ?? [];
+    const agents = known && !known.agents && others.length === 0 ? undefined : [...new Set([...others, ...ids])].sort();
     const places = [
-      ...new Set([...known?.installAt ?? [], ...copies.map((each) => placeName(each, survey.context.home))]),
+      ...new Set([...listed("installAt"), ...copies.map((each) => placeName(each, survey.context.home))]),
     ];
-    const keyed = withOwnKeys(text, ownKeysIn(decodeLossily(kit.bytes(path))));
+    const keyed = withOwnKeys(text, ownKeysIn(decodeLossily(current ?? (known && survey.disk.bytes(path)))));
     const mode = kind === "skill" ? survey.modeOf(mainFileOf({ kind, origin: live })) : undefined;
     kit.requireInPlace(this.home.profile);
     kit.write(path, withOwnList(withOwnList(keyed, "agents", agents), "installAt", places), `${kind} ${name}`, mode);

@@ -17,6 +17,8 @@ export class Branch extends Checkout {
   ref = "";
   /** A push goes to other addresses than a fetch, or to further ones. */
   hasPushUrls = false;
+  /** The branches that the remote has listed in this run. Git remembers others, even of an earlier address. */
+  remoteBranches: string[] = [];
 
   /** Throws, before anything has changed, if the kit cannot be committed and pushed. */
   static async of(kit: string, options: RunOptions): Promise<Branch> {
@@ -99,6 +101,12 @@ export class Branch extends Checkout {
     if (names.length > 0) await this.git(["--literal-pathspecs", "add", "-f", "-N", "--", ...names], { cwd: this.kit });
   }
 
+  async #firstNotIgnored(names: readonly string[]): Promise<string | undefined> {
+    for (const name of names.filter((each) => statusOf(`${this.root}/${each}`)?.type === "file")) {
+      if (await this.ask("check-ignore", "--no-index", "--", `./${name}`) === undefined) return name;
+    }
+  }
+
   /**
    * Has git see the files of each folder that is a repository of its own, as a cloned skill is. Git would commit only
    * that repository's commit id, which no other machine can fetch. One file in the index makes it a folder like any other.
@@ -108,10 +116,10 @@ export class Branch extends Checkout {
     for (const folder of uncommitted.filter((name) => name.endsWith("/"))) {
       const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
       const names = (await git(listing, { env: this.options.env, cwd: `${this.root}/${folder}` })).split("\0");
-      const first = names.find((name) => statusOf(`${this.root}/${folder}${name}`)?.type === "file");
+      const first = await this.#firstNotIgnored(names.map((name) => folder + name));
       if (first === undefined) continue;
       const nothing = (await this.git(["hash-object", "-w", "/dev/null"])).trim();
-      await this.git(["update-index", "--add", "--cacheinfo", "100644", nothing, folder + first]);
+      await this.git(["update-index", "--add", "--cacheinfo", "100644", nothing, first]);
       hasEntered = true;
     }
     return hasEntered;

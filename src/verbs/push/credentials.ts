@@ -1,8 +1,9 @@
 // Puts what git is about to commit or push before the gate.
 import { Disk } from "../../base/disk.ts";
+import { Exit, KitbagError } from "../../base/errors.ts";
 import { relative } from "../../base/path.ts";
 import { foldersAbove, isWithin } from "../../base/paths.ts";
-import { decodeLossily } from "../../base/text.ts";
+import { decodeLossily, encode } from "../../base/text.ts";
 import { Machine } from "../../engine/machine.ts";
 import { type Doubt, refusalOf } from "../../gate/doubt.ts";
 import { type Consent, Gate, type OutgoingFile } from "../../gate/mod.ts";
@@ -20,9 +21,17 @@ export interface Withheld {
   doubts: Doubt[];
 }
 
-function gateOf({ context }: Call, branch: Branch, consent?: Consent): Gate {
+function gateOf({ context }: Call, { kit }: Pick<Branch, "kit">, consent?: Consent): Gate {
   const { disk, config } = new Machine(new Disk(), context);
-  return new Gate(disk, disk.real(branch.kit), config.vars, consent);
+  return new Gate(disk, disk.real(kit), config.vars, consent);
+}
+
+export function checkMessage(call: Call, kit: string): void {
+  const { message } = call.flags;
+  const [doubt] = message
+    ? gateOf(call, { kit }).doubtsAboutFile({ path: `${kit}/message.md`, bytes: encode(message) })
+    : [];
+  if (doubt) throw new KitbagError(Exit.refused, `the message ${doubt.reason}`, { remedy: "Leave that out." });
 }
 
 /** So many files of the unpushed commits are in memory at once. */
@@ -87,7 +96,8 @@ export async function checkUncommitted(call: Call, branch: Branch, names: readon
 export async function checkUnpushed(call: Call, branch: Branch, tip: string | undefined): Promise<void> {
   if (!await branch.head()) return;
   // A dry run has not fetched the tip.
-  const range = ["--ignore-missing", "HEAD", "--not", `--remotes=${branch.remote}`, ...tip ? [tip] : []];
+  const known = branch.remoteBranches.map((name) => `refs/remotes/${branch.remote}/${name}`);
+  const range = ["--ignore-missing", "HEAD", "--not", ...known, ...tip ? [tip] : []];
   const format = ["--format=", "--raw", "-c", "-z", "--root", "--no-abbrev", "--no-renames", "--no-show-signature"];
   const log = await branch.git(["log", ...format, ...range, "--"]);
   const gate = gateOf(call, branch);

@@ -28,7 +28,7 @@ import { takeChanges, type Took } from "../shared/taking.ts";
 import { followUpstreams } from "../shared/upstreams.ts";
 import { badValue } from "../shared/values.ts";
 import { Branch } from "./branch.ts";
-import { checkUncommitted, checkUnpushed, type Withheld } from "./credentials.ts";
+import { checkMessage, checkUncommitted, checkUnpushed, type Withheld } from "./credentials.ts";
 import { mergeCommit, namer, type Settlements } from "./merge.ts";
 import { unsaid } from "./said.ts";
 
@@ -82,7 +82,8 @@ class Push {
     const { dryRun } = this.call.flags;
     const seen = dryRun ? undefined : await noteRemoteTip(this.branch, name);
     try {
-      const listed = await this.#reach("ls-remote", remote, ref);
+      const listed = await this.#reach("ls-remote", remote, "refs/heads/*", ref);
+      this.branch.remoteBranches = listed.match(/(?<=\trefs\/heads\/).+/g) ?? [];
       const tip = listed.split("\n").find((line) => line.endsWith(`\t${ref}`))?.split("\t")[0];
       if (tip && tip !== seen && !dryRun) await this.#fetch();
       return tip;
@@ -254,6 +255,7 @@ export async function run(call: Call): Promise<Result> {
   const { context, flags } = call;
   if (flags.message?.trim() === "") throw badValue("--message", flags.message, "some text");
   const kit = existingKit(new Machine(new Disk(), context), flags.kit);
+  checkMessage(call, kit);
   const push = new Push(call, await Branch.of(kit, { env: context.env, mayPrompt: hasTerminal(call) }));
   await orElseLater(push.run(), (error) => push.failures.push(error));
   const { changes, transaction, taken, pushed, branch, untold } = push;

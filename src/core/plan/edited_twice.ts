@@ -1,0 +1,68 @@
+// Settings are claimed entry by entry. Where the kit and the user have each changed one larger thing, that is not enough.
+import type { Disk } from "../../base/disk.ts";
+import { orElse } from "../../base/errors.ts";
+import { canonicalJson, isObject, type Json, sameJson, valueAt } from "../../base/json.ts";
+import { DEFINING_KEYS, isVersionOf, parseData } from "../../formats/data.ts";
+import type { Part } from "../artifact.ts";
+import type { Claim } from "./claims.ts";
+
+type EntryClaim = Claim & { part: Part & { kind: "entry" } };
+
+function isEntry(claim: Claim): claim is EntryClaim {
+  return claim.part?.kind === "entry";
+}
+
+export function itemOf(part: Part | undefined): Json | undefined {
+  return part?.kind === "entry" && part.item && "equals" in part.item ? part.item.equals : undefined;
+}
+
+function onDisk(disk: Disk, { path, part }: EntryClaim, key: readonly string[]): Json | undefined {
+  return valueAt(orElse(() => parseData(disk.text(path) ?? "", part.format)), key);
+}
+
+function claimsBelow(claims: readonly Claim[], path: string, key: readonly string[]): EntryClaim[] {
+  return claims.filter(isEntry).filter((claim) =>
+    claim.path === path && key.every((name, depth) => claim.part.key[depth] === name)
+  );
+}
+
+/** A map in a list, such as a hook group, that both sides replaced is one thing with two edits, and not two new ones. */
+function withItemPaired(disk: Disk, claims: readonly Claim[], dropped: EntryClaim): readonly Claim[] {
+  const { path, part, receipt } = dropped;
+  const old = itemOf(part);
+  const ofList = claimsBelow(claims, path, part.key);
+  const arriving = ofList.find((claim) => !claim.receipt && isVersionOf(old, itemOf(claim.part)));
+  if (!arriving) return claims;
+  const items = [onDisk(disk, dropped, part.key) ?? []].flat();
+  if (items.some((item) => sameJson(item, old) || sameJson(item, itemOf(arriving.part)))) return claims;
+  const claimed = new Set(ofList.map((claim) => canonicalJson(itemOf(claim.editedAs ?? claim.part) ?? null)));
+  const edited = items.find((item) => isVersionOf(old, item) && !claimed.has(canonicalJson(item)));
+  if (edited === undefined) return claims;
+  const paired = { ...arriving, receipt, editedAs: { ...part, item: { equals: edited } } };
+  return claims.filter((claim) => claim !== dropped).map((claim) => claim === arriving ? paired : claim);
+}
+
+/** A record that the kit has dropped, and that gained a key here, stays whole as the user's own. That key alone is useless. */
+function withRecordReleased(disk: Disk, claims: readonly Claim[], dropped: EntryClaim): readonly Claim[] {
+  const key = dropped.part.key.slice(0, -1);
+  const ofRecord = claimsBelow(claims, dropped.path, key);
+  if (ofRecord.some(({ artifact, receipt }) => artifact || receipt?.replaced)) return claims;
+  const record = onDisk(disk, dropped, key);
+  const isClaimed = (name: string): boolean => ofRecord.some(({ part }) => part.key[key.length] === name);
+  if (!isObject(record) || Object.keys(record).every(isClaimed)) return claims;
+  return claims.filter((claim) => !ofRecord.some((each) => each === claim));
+}
+
+/** `isDropped` tells the claims that the kit has dropped, from those whose install is going. */
+export function withWholesKept(
+  disk: Disk,
+  claims: readonly Claim[],
+  isDropped: (claim: Claim) => boolean,
+): readonly Claim[] {
+  return claims.filter(isEntry).filter(isDropped).reduce((all, dropped) => {
+    const { key } = dropped.part;
+    if (isObject(itemOf(dropped.part))) return withItemPaired(disk, all, dropped);
+    const definesRecord = key.length > 1 && DEFINING_KEYS.includes(key.at(-1) ?? "") && all.includes(dropped);
+    return definesRecord ? withRecordReleased(disk, all, dropped) : all;
+  }, claims);
+}
