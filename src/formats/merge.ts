@@ -104,7 +104,8 @@ export function mergeValues(
     if (member === CONFLICT) return CONFLICT;
     if (member !== undefined) members.push([name, member]);
   }
-  return Object.fromEntries(members);
+  const staysGone = members.length === 0 && (ours === undefined || theirs === undefined);
+  return staysGone ? undefined : Object.fromEntries(members);
 }
 
 function commentsIn(path: string, text: string): Set<string> {

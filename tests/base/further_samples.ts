@@ -108,6 +108,7 @@ export function furtherLookAlikes({ mixed, hex, base64, urlSafe, uuid, lower, di
       "密码哈希算法：argon2id，见 auth/password.ts。",
       "パスワードは 1Password に保存する。",
       "Passwort: ${DB_PASSWORD}",
+      "desenhar: Figma2024",
       `Open https://portal.acme.io/?appid=${uuid()}`,
       `The auth rewrite landed in \`${hex(7)}\`.`,
       `The roadmap is in the sheet 1${urlSafe(43)}.`,

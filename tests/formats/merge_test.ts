@@ -126,7 +126,7 @@ Deno.test("a source or a server that one side removed and the other changed is a
     const sides = { base, ours, theirs: base + added };
     assert.equal(mergeTexts("p.yaml", sides), undefined);
     assert.equal(settleTexts("p.yaml", sides, "theirs"), sides.theirs);
-    assert.doesNotMatch(settleTexts("p.yaml", sides, "ours"), /pin|when/);
+    assert.equal(settleTexts("p.yaml", sides, "ours"), ours);
   }
 });
 

@@ -129,11 +129,22 @@ twoMachines("to keep an edited skill that another machine disabled enables it, w
 
 twoMachines("a source's rule file that is deleted stays away", async (a, b) => {
   await addTeam(a, b, "--rule");
+  assert.ok(b.exists(".claude/rules/kitbag-team.md"));
   a.remove(".claude/rules/kitbag-team.md");
   await a.run("push -y");
   await b.run("update");
   for (const home of [a, b]) assert.ok(!home.exists(".claude/rules/kitbag-team.md"));
-});
+}, { ".codex/AGENTS.md": "Be plain.\n" });
+
+twoMachines("a rule of the kit that is deleted for one agent stays with the other", async (a) => {
+  a.write({ [`${KIT}/rules/tone.md`]: "Be kind.\n" });
+  await a.run("push");
+  a.remove(".claude/rules/kitbag-kit.md");
+  await a.run("push");
+  assert.match(a.read(`${KIT}/rules/tone.md`), /agents: \[codex\]/);
+  assert.ok(!a.exists(".claude/rules/kitbag-kit.md"));
+  assert.match(a.read(".codex/AGENTS.md"), /Be kind/);
+}, { ".codex/AGENTS.md": "Be plain.\n" });
 
 twoMachines("a secret stays out of a commit's message, and off a new remote that an old one had it", async (a) => {
   assert.match((await a.run(["push", "-m", `use ${madeUpToken()}`], { code: 3 })).err, /message holds a credential/);

@@ -2,7 +2,7 @@ import { pathOfPlace } from "../../../installers/content/in_place.ts";
 import { type AgentInstall, declaredAt, type SourceItems } from "../../../installers/installer.ts";
 import { trackedOwnerOf } from "../../../installers/owners.ts";
 import { dirname } from "../../base/path.ts";
-import { shellQuote } from "../../base/paths.ts";
+import { isWithin, shellQuote } from "../../base/paths.ts";
 import { decodeLossily } from "../../base/text.ts";
 import { type Artifact, NOTE } from "../../core/artifact.ts";
 import { pathsOf } from "../../core/origin.ts";
@@ -40,15 +40,25 @@ function disable(kit: KitWriter, profile: Profile, name: string): void {
   kit.set(place, [...new Set([...[kit.get(place) ?? profile.disabled ?? []].flat(), name])]);
 }
 
-/** Takes an item from the agents that have no copy of it left. `kept` are its copies that are still here. */
-function removeItem(survey: Survey, kit: KitWriter, origin: string, kept: readonly Artifact[]): void {
+/** An item's copies on this machine, by whether they are still there. */
+type Copies = Partial<Record<"kept" | "deleted", Artifact[]>>;
+
+/** Takes an item from the agents that have no copy of it left. */
+function removeItem(survey: Survey, kit: KitWriter, origin: string, { kept = [], deleted = [] }: Copies): void {
   const holders = holdersOf(survey, origin);
   const { item, source } = holders[0] ?? {};
   if (!item || !source) return;
   const label = `${item.kind} ${item.name}`;
   const hasOriginal = ([slot, originals]: [string, object]): string[] => Object.hasOwn(originals, label) ? [slot] : [];
+  // Each copy of a rule names every agent that gets the rule, so its place tells whose copy it is.
+  const liesIn = (folder: string) => ({ path, origin }: Artifact): boolean =>
+    origin.via === "joined" && isWithin(folder, path);
+  const hasLostItsOwn = (owner: string): boolean =>
+    holders.some(({ install: { folder, owner: each } }) =>
+      each === owner && deleted.some(liesIn(folder)) && !kept.some(liesIn(folder))
+    );
   const keepers = [
-    ...kept.flatMap(({ owners = [] }) => owners),
+    ...kept.flatMap(({ owners = [] }) => owners).filter((owner) => !hasLostItsOwn(owner)),
     ...Object.entries(survey.resolved.intent.originals ?? {}).flatMap(hasOriginal),
   ];
   const losers = holders.map(({ install }) => install).filter(({ owner }) => !keepers.includes(owner));
@@ -84,10 +94,11 @@ function removeItem(survey: Survey, kit: KitWriter, origin: string, kept: readon
 
 /** `differences` are deletions of whole artifacts, and `claims` all that the scope has. */
 export function deletionOffers(survey: Survey, differences: readonly Difference[], claims: readonly Claim[]): Offer[] {
-  const deleted = new Set(differences.map(({ claim }) => claim.id));
-  const keptCopiesOf = (origin: string): Artifact[] =>
-    claims.flatMap(({ id, artifact }) =>
-      artifact && !deleted.has(id) && pathsOf(artifact.origin).includes(origin) ? artifact : []
+  const deleted = new Set(differences.map(({ claim }) => claim.artifact));
+  const copiesOf = (origin: string): Copies =>
+    Object.groupBy(
+      claims.flatMap(({ artifact }) => artifact && pathsOf(artifact.origin).includes(origin) ? artifact : []),
+      (artifact) => deleted.has(artifact) ? "deleted" : "kept",
     );
   return differences.flatMap((difference): Offer[] => {
     const { side, kit, claim: { artifact, receipt } } = difference;
@@ -103,7 +114,7 @@ export function deletionOffers(survey: Survey, differences: readonly Difference[
       else if (origin.via !== "joined" && "declared" in origin && origin.declared) {
         if (artifact.kind === "link") writer.unset({ ...origin.declared, key: [...origin.declared.key, offer.name] });
         else removeListed(writer, origin.path, origin.declared, offer.name);
-      } else for (const each of origins) removeItem(survey, writer, each, keptCopiesOf(each));
+      } else for (const each of origins) removeItem(survey, writer, each, copiesOf(each));
     };
     const isInheritedFile = origin.via === "copy" && origin.declared?.key[1] === "files" &&
       isInherited(new KitWriter(survey.machine, origin.declared.kit), artifact, origin.declared);
