@@ -75,7 +75,14 @@ function mergeSources(sides: Sides<Value>, theirsWin: boolean): Value | typeof C
   return merged === CONFLICT ? merged : Object.values(merged ?? {});
 }
 
-/** Merges maps by key and lists by item. A list or map that is gone has lost its entries, but a record goes whole. */
+/** Whether one side removed a record, or made another kind of it, such as a remote server of a local one. */
+function isRecordSplit({ base, ours, theirs }: Sides<Value>): boolean {
+  const kindOf = (value: Value): string | undefined =>
+    isObject(value) ? ["command", "url"].filter((key) => key in value).join() : undefined;
+  return [base ?? ours, base ?? theirs].every(isRecord) && kindOf(ours) !== kindOf(theirs);
+}
+
+/** Merges maps by key and lists by item. A list or map that is gone has lost its entries. */
 export function mergeValues(
   sides: Sides<Value>,
   format: EntryFormat,
@@ -91,7 +98,7 @@ export function mergeValues(
     if (sources !== undefined) return sources;
     return mergeLists({ base: base ?? [], ours: ours ?? [], theirs: theirs ?? [] } as Sides<Json[]>, theirsWin);
   }
-  if (!present.every(isObject) || (isRecord(base) && present.length < 3)) return theirsWin ? theirs : CONFLICT;
+  if (!present.every(isObject) || isRecordSplit(sides)) return theirsWin ? theirs : CONFLICT;
   const members: [string, Json][] = [];
   for (const name of new Set([theirs, ours].flatMap((map) => Object.keys(map ?? {})))) {
     const at = (map: Value): Value => valueAt(map, [name]);

@@ -84,6 +84,19 @@ export function doubtEmptiedFolders(offers: readonly Offer[], claims: readonly C
   }
 }
 
+/** A hook or a status line waits with a new script that stays here, since it would fail on every other machine. */
+export function doubtMissingScripts({ context: { home } }: Survey, offers: readonly Offer[]): void {
+  const commands = offers.filter(({ kind, name, action }) =>
+    kind === "setting" && action !== "removed" && /^hooks\.|\.command$/.test(name)
+  );
+  for (const { path, action, kind, doubts } of commands.length > 0 ? offers : []) {
+    const secrets = doubts.filter(({ needs }) => needs === "person");
+    if (action !== "added" || kind !== "file" || secrets.length === 0) continue;
+    const named = new RegExp(`/${RegExp.escape(relative(home, path))}(?![\\w./-])`);
+    for (const command of commands) if (named.test(JSON.stringify(command.value))) command.doubts.push(...secrets);
+  }
+}
+
 /**
  * An edit of a list's item, and a rename, are a removal and an addition. Both go or neither does, so that the other
  * machines are left with one version.

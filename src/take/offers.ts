@@ -12,7 +12,7 @@ import { Gate } from "../gate/mod.ts";
 import { DEFAULT_PROFILE, USER } from "../kit/names.ts";
 import { deletionOffers } from "./back/deletions.ts";
 import { textOffer, type WinnerOf } from "./back/texts.ts";
-import { doubtEmptiedFolders, pairVersions } from "./doubts.ts";
+import { doubtEmptiedFolders, doubtMissingScripts, pairVersions } from "./doubts.ts";
 import { choiceOffers } from "./find/choices.ts";
 import { fileOffers } from "./find/files.ts";
 import { instructionOffers } from "./find/instructions.ts";
@@ -147,11 +147,12 @@ export function offersOf(
   // Each finder passes over what an earlier one has accounted for.
   const ofOrigin = (via: Origin["via"]): Difference[] =>
     local.filter(({ claim: { artifact } }) => artifact?.kind === "entry" && artifact.origin.via === via);
+  const isUninstalled = (slot: string): boolean => /^\S+$/.test(slot) && !resolved.records.has(slot);
   const links = linkOffers(survey);
   const [settings, settingTexts] = settingOffers(survey, ofOrigin("entry"));
   let offers = [
     ...changedOffers(survey, local, history, winnerOf),
-    ...dropped.flatMap(droppedOffer),
+    ...dropped.flatMap(droppedOffer).filter(({ slot }) => !isUninstalled(slot)),
     ...instructionOffers(survey, force),
     ...pluginOffers(survey),
     ...itemOffers(survey, force),
@@ -182,6 +183,7 @@ export function offersOf(
   else doubtTeamFiles(survey, offers);
   doubtLostNotes(offers, survey.claims);
   doubtEmptiedFolders(offers, survey.claims);
+  doubtMissingScripts(survey, offers);
   pairVersions(offers);
   return { survey, offers: offers.filter((offer) => !isAmong(offer, intent.kept)) };
 }

@@ -1,3 +1,4 @@
+import { load } from "js-yaml";
 import { mergeTexts, settleTexts } from "../../src/formats/merge.ts";
 import { unionOfLines } from "../../src/formats/union.ts";
 import { assert } from "../support/home.ts";
@@ -116,16 +117,17 @@ Deno.test("what looks like a comment in a JSON string is none, and no key comes 
   assert.equal(JSON.parse(merge("x.json", sources(), sources("a"), sources("b"))).sources.length, 2);
 });
 
-Deno.test("a source or a server that one side removed and the other changed is a conflict, and is settled whole", () => {
+Deno.test("a source or a server that one side removed or remade and the other changed is a conflict, and is settled whole", () => {
   for (
     const [base, ours, added] of [
       ["sources:\n  - z/z\n  - from: a/b\n", "sources:\n  - z/z\n", "    pin: v1\n"],
       ["z: 1\nmcp:\n  a:\n    url: x\n", "z: 1\n", "    when: { os: linux }\n"],
+      ["mcp:\n  a:\n    command: x\n", "mcp:\n  a:\n    url: x\n", "    env: { A: b }\n"],
     ]
   ) {
     const sides = { base, ours, theirs: base + added };
     assert.equal(mergeTexts("p.yaml", sides), undefined);
-    assert.equal(settleTexts("p.yaml", sides, "theirs"), sides.theirs);
+    assert.deepEqual(load(settleTexts("p.yaml", sides, "theirs")), load(sides.theirs));
     assert.equal(settleTexts("p.yaml", sides, "ours"), ours);
   }
 });

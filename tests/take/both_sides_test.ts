@@ -27,6 +27,16 @@ for (const [when, first] of Object.entries(ORDERS)) {
     for (const home of [a, b]) assert.deepEqual(groupsOf(home), [group("one", "three")]);
   }, withHooks("one", "two"));
 
+  twoMachines(`one machine's matcher and the other's command make one hook${when}`, async (a, b) => {
+    editSettings(a, ({ hooks }) => hooks.PreToolUse[0].matcher = "Edit");
+    await a.run("push");
+    setGroup(b, "new");
+    await first(a, b);
+    await b.run("push");
+    await a.run("update");
+    for (const home of [a, b]) assert.deepEqual(groupsOf(home), [{ ...group("new"), matcher: "Edit" }]);
+  }, withHooks("old"));
+
   twoMachines(`a skill that is kept against its deletion is kept whole${when}`, async (a, b) => {
     a.remove(".claude/skills/tea");
     await a.run("push");
@@ -174,3 +184,48 @@ twoMachines("unlinking a source that is listed twice changes only that agent's e
   await a.run("unlink ~/team -a codex --save");
   assert.match(a.read(`${KIT}/profiles/default.yaml`), /\[lint\], agents: \[claude\][^]*\[ship\], agents: \[\s*\]/);
 });
+
+for (const side of ["mine", "theirs"]) {
+  twoMachines(
+    `a commit that adds a file to a deleted skill conflicts, and --${side} settles all of it`,
+    async (a, b) => {
+      a.remove(".claude/skills/tea");
+      await a.run("push");
+      b.write({ ".claude/skills/tea/new.md": "New.\n" });
+      await pushOffline(a, b);
+      await b.run("push", { code: 6 });
+      await b.run(`push --${side} tea`);
+      const files = side === "mine" ? "skills/tea/SKILL.md\nskills/tea/new.md" : "";
+      assert.equal(await b.git(KIT, "ls-files", "skills/tea"), files);
+    },
+  );
+}
+
+twoMachines("an edited skill outlasts an uninstall whole, and its edit travels afterwards", async (a, b) => {
+  b.write({ ".claude/skills/tea/notes.md": "Edited.\n", ".claude/skills/pot/scripts/__pycache__/a.pyc": "x" });
+  await b.run("uninstall --all -y");
+  assert.doesNotMatch((await b.run("push", { code: "any" })).text, /no longer has/);
+  await b.run("install claude");
+  await b.run("push");
+  await a.run("update");
+  assert.equal(a.read(".claude/skills/tea/notes.md"), "Edited.\n");
+  for (const name of ["tea", "pot"]) assert.equal(b.read(`.claude/skills/${name}/SKILL.md`), skill(name));
+}, { ".claude/skills/tea/notes.md": "Notes.\n", ".claude/skills/pot/SKILL.md": skill("pot") });
+
+twoMachines("a skill's file becomes a folder, and a folder a file, on both machines", async (a, b) => {
+  for (const [editor, reader, gone, made] of [[a, b, "notes", "notes/one.md"], [b, a, "notes", "notes"]]) {
+    editor.remove(`.claude/skills/tea/${gone}`);
+    editor.write({ [`.claude/skills/tea/${made}`]: `${made}\n` });
+    await editor.run("push -y");
+    await reader.run("update");
+    assert.equal(reader.read(`.claude/skills/tea/${made}`), `${made}\n`);
+  }
+}, { ".claude/skills/tea/notes": "#!/bin/sh\n" });
+
+twoMachines("a hook waits with its new script, which holds a secret", async (a, b) => {
+  a.write({ ".claude/hooks/new.sh": `#!/bin/sh\nexport GH_TOKEN=${madeUpToken()}\n` });
+  setGroup(a, "~/.claude/hooks/new.sh");
+  await a.run("push");
+  await b.run("update");
+  assert.deepEqual(groupsOf(b), [group("old")]);
+}, withHooks("old"));

@@ -31,13 +31,18 @@ function withItemPaired(disk: Disk, claims: readonly Claim[], dropped: EntryClai
   const { path, part, receipt } = dropped;
   const old = itemOf(part);
   const ofList = claimsBelow(claims, path, part.key);
-  const arriving = ofList.find((claim) => !claim.receipt && isVersionOf(old, itemOf(claim.part)));
-  if (!arriving) return claims;
+  const arrivals = ofList.filter((claim) => !claim.receipt);
+  if (arrivals.length === 0) return claims;
   const items = [onDisk(disk, dropped, part.key) ?? []].flat();
-  if (items.some((item) => sameJson(item, old) || sameJson(item, itemOf(arriving.part)))) return claims;
+  const isHere = (wanted: Json | undefined): boolean => items.some((item) => sameJson(item, wanted));
   const claimed = new Set(ofList.map((claim) => canonicalJson(itemOf(claim.editedAs ?? claim.part) ?? null)));
   const edited = items.find((item) => isVersionOf(old, item) && !claimed.has(canonicalJson(item)));
-  if (edited === undefined) return claims;
+  if (edited === undefined || isHere(old)) return claims;
+  // Once the kit has both edits, its item may be more like the edited one than like the old.
+  const [arriving] = [old, edited].flatMap((like) =>
+    arrivals.filter(({ part }) => isVersionOf(like, itemOf(part)) && !isHere(itemOf(part)))
+  );
+  if (!arriving) return claims;
   const paired = { ...arriving, receipt, editedAs: { ...part, item: { equals: edited } } };
   return claims.filter((claim) => claim !== dropped).map((claim) => claim === arriving ? paired : claim);
 }

@@ -1,12 +1,13 @@
 import { recallFolder, rememberFolder } from "../../base/cached_parts.ts";
 import type { Disk } from "../../base/disk.ts";
 import { sameJson } from "../../base/json.ts";
+import { isLitter } from "../../base/litter.ts";
 import { basename } from "../../base/path.ts";
 import { FINDER_FILE, FOLDER_MARKER, isWithin } from "../../base/paths.ts";
 import { encode, sameBytes } from "../../base/text.ts";
 import { defaultMode } from "../../base/write.ts";
 import type { FolderArtifact } from "../artifact.ts";
-import { describeNode, type SavedNode } from "../draft.ts";
+import { describeNode, type Draft, type SavedNode } from "../draft.ts";
 import { type Files, folderDigest, summaryOf } from "../folder_files.ts";
 import { type FileHashes, readMarker } from "../folder_marker.ts";
 import { isOwn } from "../origin.ts";
@@ -39,6 +40,14 @@ function rememberIfIntact(disk: Disk, path: string, wanted: Files, digest: strin
     };
     return files.every(isAsWanted) && alreadyHolds(disk, path, wanted) || undefined;
   }, (subfolder) => wanted.keys().some((name) => isWithin(subfolder, name)));
+}
+
+/** What is left of a skill that has run, such as Python's cache, is in nobody's way. */
+function holdsMoreThanLitter(draft: Draft, path: string): boolean {
+  return draft.list(path).some((name) =>
+    !isLitter(name) &&
+    (draft.read(`${path}/${name}`)?.type !== "folder" || holdsMoreThanLitter(draft, `${path}/${name}`))
+  );
 }
 
 function listingOf(files: Files): Listing {
@@ -80,7 +89,7 @@ class FolderTarget implements Target {
       receipt?.digest === digest && isKnownIntact(draft.disk, path, digest);
     this.#marker = this.#isIntact ? undefined : readMarker(draft.read(this.#markerPath), this.#markerPath);
     const isFilled = this.#isIntact ||
-      node !== null && (node.type !== "folder" || draft.list(path).some((name) => name !== FINDER_FILE));
+      node !== null && (node.type !== "folder" || holdsMoreThanLitter(draft, path));
     const last = isFilled ? this.#lastWritten() : undefined;
     this.#listed = last?.listing ?? { hashes: new Map(), executables: new Set() };
     const isEqual = (): boolean => artifact !== undefined && alreadyHolds(draft.disk, path, artifact.files);
@@ -198,7 +207,7 @@ class FolderTarget implements Target {
       return disk !== undefined && disk.digest !== base?.digest && !space.isForced(name);
     };
     // What the user has edited may be worth keeping whole, so none of the folder goes before that is settled.
-    const mayStayWhole = this.receipt?.files !== undefined || space.isDropped;
+    const mayStayWhole = this.receipt?.files !== undefined || !space.shared;
     const edited = mayStayWhole ? [...this.#listed.hashes.keys()].filter(isEdited) : [];
     for (const file of edited) space.differs({ ...merge.versionsOf(file), side: "both", file }, "");
     if (edited.length > 0) return undefined;

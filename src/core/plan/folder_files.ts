@@ -42,9 +42,12 @@ export class FolderMerge {
     return this.isTakenOn ? this.space.draft.disk.real(path) : path;
   }
 
-  #onDisk(node: Node | null, known: readonly (string | undefined)[]): Version | undefined {
+  #onDisk(node: Node | null, wanted: string | undefined, written: string | undefined): Version | undefined {
+    // A folder in a file's place is that file's deletion, and its own files are new.
+    if (node?.type === "folder" && written !== undefined) return undefined;
     if (node?.type !== "file") return node ? { digest: canonicalJson(node) } : undefined;
-    const digest = known.find((each) => each !== undefined && hasHash(node.bytes, each)) ?? hash(node.bytes);
+    const digest = [wanted, written].find((each) => each !== undefined && hasHash(node.bytes, each)) ??
+      hash(node.bytes);
     return { digest, mode: usualMode(isExecutable(node.mode)), content: () => node.bytes };
   }
 
@@ -53,7 +56,7 @@ export class FolderMerge {
     const written = this.listed.hashes.get(name);
     const kit = file && { digest: fileHash(file), mode: usualMode(file.executable), content: () => file.bytes };
     const node = this.space.draft.read(this.#placeOf(name));
-    const disk = this.#onDisk(node, [kit?.digest, written]);
+    const disk = this.#onDisk(node, kit?.digest, written);
     if (this.space.taken(name) === "into-kit") return { base: disk, kit, disk };
     // Outside the user's scope a mode is no local change, and nor is a deletion. A power cut can empty a file.
     const baseMode = this.space.keepsLocal ? usualMode(this.listed.executables.has(name)) : disk?.mode;
@@ -111,7 +114,8 @@ export class FolderMerge {
       if (hash(merged) !== disk?.digest) this.#write(name, { bytes: encode(merged) }, isExecutable(mode ?? 0));
       return this.#list(name, kit);
     }
-    if (isLocal && disk && disk.digest !== base?.digest && disk.digest !== kit?.digest) {
+    const holdsOwnText = disk && disk.digest !== base?.digest && disk.digest !== kit?.digest;
+    if (isLocal && (holdsOwnText || node?.type === "folder")) {
       const saved = draft.evict(path, `/${name}`);
       if (!base && !this.isTakenOn) Object.assign(this.displaced, saved);
       this.loss = true;

@@ -89,7 +89,7 @@ class ScopePlanner {
       );
     }
     claims = this.#withFilesSplit(claims);
-    claims = withWholesKept(this.draft.disk, claims, (each) => this.#isDropped(each) && !this.options.isFrozen?.(each));
+    claims = withWholesKept(this.draft.disk, claims, (each) => this.#isDropped(each));
     this.#settleAll(claims.filter(({ artifact }) => !artifact));
     // Before anything is written: a disk that ignores case would put `tool/a` into an emptied `Tool`.
     this.#removeEmptiedFolders();
@@ -175,7 +175,6 @@ class ScopePlanner {
       shared: root !== undefined,
       keepsLocal: this.#keepsLocal(claim),
       toleratesConflicts,
-      isDropped: this.#isDropped(claim),
       put: (path, node, handling) => {
         for (const folder of this.draft.write(path, node, handling)) this.#recorded.folders[folder] = true;
         if (!node) this.#emptied.add(dirname(path));
@@ -337,7 +336,8 @@ class ScopePlanner {
   }
 
   #isDropped(claim: Claim): boolean {
-    return !claim.artifact && this.options.places !== undefined && this.#hasOwner(claim);
+    const { places, isFrozen } = this.options;
+    return !claim.artifact && places !== undefined && this.#hasOwner(claim) && !isFrozen?.(claim);
   }
 
   /** Whether this is an adopted entry whose install is still there. The user's spelling comes back only at uninstall. */

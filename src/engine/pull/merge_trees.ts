@@ -1,6 +1,6 @@
 // Merges the files of two commits. That is done apart from the work tree and the index, which then only move to the
 // result, so a conflict leaves no markers and nothing half done.
-import { dirname } from "../../base/path.ts";
+import { basename, dirname } from "../../base/path.ts";
 import { makeScratch, removeIfPresent } from "../../base/write.ts";
 import { mergeTexts, settleTexts } from "../../formats/merge.ts";
 import type { Sides } from "../../formats/merge_lines.ts";
@@ -44,21 +44,25 @@ async function mergeFile(
   return { mode: ours.mode === base?.mode ? theirs.mode : ours.mode, blob };
 }
 
-/** Returns the files of the skill around `path`, as the side has them that did not delete that skill. */
-async function filesOfDeletedSkill(
-  checkout: Checkout,
-  path: string,
-  keeper: string,
-  deleter: string,
-): Promise<string[][]> {
-  for (let folder = dirname(path); folder !== "."; folder = dirname(folder)) {
-    const holds = (commit: string): Promise<unknown> =>
-      checkout.ask("rev-parse", "-q", "--verify", `${commit}:${folder}/${SKILL_FILE}`);
-    if (!await holds(keeper) || await holds(deleter)) continue;
-    const listing = await checkout.git(["ls-tree", "-rz", "--full-tree", keeper, "--", folder]);
-    return [...listing.matchAll(/(\d+) blob (\w+)\t([^\0]+)/g)].map((match) => match.slice(1));
-  }
-  return [];
+/** Returns the skills that one side deleted while the other changed or added a file there, with that other side. */
+async function splitSkills(checkout: Checkout, commits: Sides<string>): Promise<[folder: string, "ours" | "theirs"][]> {
+  const changesOf = async (commit: string): Promise<{ isDeletion: boolean; path: string }[]> => {
+    const listing = await checkout.git(["diff-tree", "-r", "-z", "--name-status", commits.base, commit]);
+    return [...listing.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, path = ""]) => ({
+      isDeletion: status === "D",
+      path,
+    }));
+  };
+  const [ours, theirs] = await Promise.all([changesOf(commits.ours), changesOf(commits.theirs)]);
+  const split = (deleter: typeof ours, keeper: typeof ours): string[] =>
+    deleter.filter(({ isDeletion, path }) =>
+      isDeletion && basename(path) === SKILL_FILE && !keeper.some((each) => each.isDeletion && each.path === path)
+    ).map(({ path }) => dirname(path))
+      .filter((folder) => keeper.some(({ isDeletion, path }) => !isDeletion && path.startsWith(`${folder}/`)));
+  return [
+    ...split(theirs, ours).map((folder): [string, "ours"] => [folder, "ours"]),
+    ...split(ours, theirs).map((folder): [string, "theirs"] => [folder, "theirs"]),
+  ];
 }
 
 /** Returns the merged tree, or else the files that conflict. */
@@ -80,17 +84,21 @@ export async function mergeTrees(
       unmerged.set(path, { ...unmerged.get(path), [SIDES[Number(stage) - 1] ?? ""]: { mode, blob } });
     }
     const conflicts: string[] = [];
+    // Such a skill stays whole, or goes whole.
+    for (const [folder, keeper] of await splitSkills(checkout, commits)) {
+      const path = `${folder}/${SKILL_FILE}`;
+      const text = await checkout.git(["cat-file", "blob", `${commits[keeper]}:${path}`]);
+      const winner = await settle?.(path, { base: text, ours: "", theirs: "", [keeper]: text });
+      for (const name of unmerged.keys()) if (name.startsWith(`${folder}/`)) unmerged.delete(name);
+      if (winner) {
+        await apart("--literal-pathspecs", "restore", "--staged", `--source=${commits[winner]}`, "--", folder);
+      } else conflicts.push(path);
+    }
     for (const [path, staged] of unmerged) {
       const file = await mergeFile(checkout, path, staged, scratch, settle);
       if (file) await apart("update-index", "--add", "--cacheinfo", file.mode, file.blob, path);
       else if (file === null) await apart("update-index", "--force-remove", "--", path);
       else conflicts.push(path);
-      if (file === undefined || (staged.ours && staged.theirs)) continue;
-      // A skill that one side deleted and the other edited stays whole, or goes whole.
-      const [keeper, deleter] = staged.ours ? [commits.ours, commits.theirs] : [commits.theirs, commits.ours];
-      for (const [mode = "", blob = "", name = ""] of await filesOfDeletedSkill(checkout, path, keeper, deleter)) {
-        await apart("update-index", ...file ? ["--add", "--cacheinfo", mode, blob] : ["--force-remove", "--"], name);
-      }
     }
     return conflicts.length > 0 ? { conflicts } : { tree: (await apart("write-tree")).trim(), conflicts };
   } finally {

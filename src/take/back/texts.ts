@@ -55,7 +55,7 @@ class TextEdit {
   #bytesOf(origin: string): Uint8Array | undefined {
     const { disk } = this.survey;
     return this.#fetched(origin)?.bytes() ??
-      (origin.startsWith("/") && disk.typeOf(origin) ? disk.bytes(origin) : undefined);
+      (origin.startsWith("/") && disk.typeOf(origin) === "file" ? disk.bytes(origin) : undefined);
   }
 
   /** Returns what is here. A link that the user has put there is read through. */

@@ -3,6 +3,7 @@ import { Exit, type ExitCode, KitbagError, type Notice, orElseLater } from "../.
 import { git, type RunOptions } from "../../base/git.ts";
 import { workTreeOf } from "../../base/git_folder.ts";
 import { isLitter } from "../../base/litter.ts";
+import { isWithin } from "../../base/paths.ts";
 import { secretFileKind } from "../../base/secret_files.ts";
 import { Checkout } from "../../kit/checkout.ts";
 import { checkoutFault, gitCommand } from "../../sources/away.ts";
@@ -135,12 +136,25 @@ export class Branch extends Checkout {
     return [{ level: "info", path: this.kit, message }];
   }
 
+  async #hasStagedBeside(withheld: readonly string[]): Promise<boolean> {
+    if (this.kit === this.root && withheld.length === 0) return false;
+    const staged = (await this.git(["diff", "--cached", "--name-only", "--no-renames", "-z"])).split("\0").filter(
+      Boolean,
+    );
+    const kit = new Disk().real(this.kit);
+    return staged.some((name) => withheld.includes(name) || !isWithin(kit, `${this.root}/${name}`));
+  }
+
   /** Commits the kit alone, less the `withheld` paths from the root. What is staged beside it stays staged. */
   async commit(message: string, withheld: readonly string[]): Promise<void> {
     const paths = ["--", ".", ...withheld.map((name) => `:(top,exclude,literal)${name}`)];
     await orElseLater(
       this.git(["add", "-A", ...paths], { cwd: this.kit })
-        .then(() => this.git(["commit", "-q", "--only", "-m", message, ...paths], { cwd: this.kit })),
+        .then(() => this.#hasStagedBeside(withheld))
+        // With paths, git cannot commit a folder that has taken a file's place.
+        .then((only) =>
+          this.git(["commit", "-q", "-m", message, ...only ? ["--only", ...paths] : []], { cwd: this.kit })
+        ),
       async (error) => {
         // What looked changed may be the same to git, once it is added.
         if ((await this.uncommitted()).every((name) => withheld.includes(name))) return;
