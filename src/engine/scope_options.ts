@@ -8,6 +8,7 @@ import type { ScopeOptions } from "../core/plan/options.ts";
 import { Places } from "../core/plan/places.ts";
 import { receiptsIn } from "../core/receipts.ts";
 import { USER } from "../kit/names.ts";
+import { isDisabled } from "../state/state.ts";
 import { folderFor, installRecords } from "./installs.ts";
 import { isNamed, nameableOf } from "./naming.ts";
 import type { ScopeRun } from "./request.ts";
@@ -83,6 +84,8 @@ export function optionsOf(run: Planned, installs: ScopeInstalls, frozen: Iterabl
     root: scope === USER ? undefined : scope,
     places: scope === USER ? placesOf(run, installs) : undefined,
     isInstalled: (owner) => owners.has(owner) || owners.has(trackedOwnerOf(owner)?.slot ?? ""),
+    isDisabled: (name) =>
+      installs.profiles.values().some(({ disabled }) => isDisabled(installs.intent, name, disabled)),
     leaves: (claim) => leavers.some((leaves) => leaves(claim)),
     isFrozen: (claim) =>
       [claim.artifact, claim.receipt].some((each) => each?.owners?.some((owner) => frozenOwners.has(owner))) ||

@@ -1,6 +1,6 @@
 // Reads a file of settings, whatever its format.
 import { Exit } from "../base/errors.ts";
-import { isObject, type Json, sameJson } from "../base/json.ts";
+import { canonicalJson, isObject, type Json, sameJson } from "../base/json.ts";
 import type { EntryFormat } from "./editor.ts";
 import { parseEnv } from "./env.ts";
 import { parseJsonText } from "./json/mod.ts";
@@ -54,4 +54,16 @@ export function isVersionOf(old: Json | undefined, other: Json | undefined): boo
   const areKept = (keys: readonly string[]): boolean => keys.every((key) => sameJson(old[key], other[key]));
   const hasSameKeys = sameJson(Object.keys(old).sort(), Object.keys(other).sort());
   return (hasSameKeys && areKept(plain)) || (nested.length > 0 && areKept(nested));
+}
+
+/** Returns what `old` was edited into, among a list's `fresh` items. Gives nothing unless no other match is possible. */
+export function editOf(old: Json, gone: readonly Json[], fresh: readonly Json[]): Json | undefined {
+  const [edit, rival] = fresh.filter((item) => isVersionOf(old, item));
+  return rival === undefined && gone.filter((item) => isVersionOf(item, edit)).length === 1 ? edit : undefined;
+}
+
+/** Returns the `items` that `list` lacks. */
+export function lacking(list: readonly Json[], items: readonly Json[]): Json[] {
+  const held = new Set(list.map((item) => canonicalJson(item)));
+  return items.filter((item) => !held.has(canonicalJson(item)));
 }

@@ -1,7 +1,7 @@
 // The one merge of two versions of a text or a value. The way back uses it, and so does the pull of a kit.
 import { orElse } from "../base/errors.ts";
-import { canonicalJson, isObject, type Json, type JsonObject, sameJson, valueAt } from "../base/json.ts";
-import { formatOf, isRecord, isVersionOf, isWholeList, isYaml, parseFile } from "./data.ts";
+import { isObject, type Json, type JsonObject, sameJson, valueAt } from "../base/json.ts";
+import { editOf, formatOf, isRecord, isWholeList, isYaml, lacking, parseFile } from "./data.ts";
 import type { EntryFormat } from "./editor.ts";
 import { jsoncEditor } from "./json/mod.ts";
 import { mergeLines, type Sides } from "./merge_lines.ts";
@@ -25,31 +25,24 @@ function mergeRuleLines(sides: Sides<string>): string | undefined {
   return `${[...kept, ...ours.difference(base).difference(theirs)].join("\n").trimStart()}\n`;
 }
 
-/** Returns the `items` that `list` lacks. */
-export function lacking(list: readonly Json[], items: readonly Json[]): Json[] {
-  const held = new Set(list.map((item) => canonicalJson(item)));
-  return items.filter((item) => !held.has(canonicalJson(item)));
-}
-
 type Value = Json | undefined;
 
 function mergeLists({ base, ours, theirs }: Sides<Json[]>, theirsWin: boolean): Json[] | typeof CONFLICT {
-  const removed = lacking(ours, base);
-  let [kept, added] = [lacking(removed, theirs), lacking(theirs, lacking(base, ours))];
-  let arrived = lacking(ours, lacking(base, theirs));
+  const editIn = (side: Json[], old: Json): Value => editOf(old, lacking(side, base), lacking(base, side));
+  let [kept, added] = [lacking(lacking(ours, base), theirs), lacking(theirs, lacking(base, ours))];
+  let hasUnmatched = false;
   // A map in a list has no name, so one that both sides replaced may have been edited in two ways.
-  for (const old of lacking(theirs, removed).filter(isObject)) {
-    const [own, other] = [added, arrived].map((items) =>
-      items.find((item) => isVersionOf(old, item)) ?? items.find(isObject)
-    );
+  for (const old of lacking([...ours, ...theirs], base).filter(isObject)) {
+    const [own, other] = [editIn(ours, old), editIn(theirs, old)];
+    hasUnmatched ||= own === undefined || other === undefined;
     if (own === undefined || other === undefined) continue;
-    const areEdits = isVersionOf(old, own) && isVersionOf(old, other);
-    const merged = areEdits ? mergeValues({ base: old, ours: own, theirs: other }, "jsonc", [], theirsWin) : CONFLICT;
-    if (merged === CONFLICT && !theirsWin) return CONFLICT;
-    if (merged !== CONFLICT) kept = kept.map((item) => item === other ? merged ?? item : item);
-    [added, arrived] = [lacking([own], added), lacking([other], arrived)];
+    const merged = mergeValues({ base: old, ours: own, theirs: other }, "jsonc", [], theirsWin);
+    if (merged === CONFLICT) return CONFLICT;
+    kept = kept.map((item) => item === other ? merged ?? item : item);
+    added = lacking([own], added);
   }
-  return [...kept, ...added];
+  const isInDoubt = hasUnmatched && [added, lacking([...base, ...ours], theirs)].every((items) => items.some(isObject));
+  return isInDoubt ? theirsWin ? theirs : CONFLICT : [...kept, ...added];
 }
 
 /** Returns a manifest's sources by their addresses, unless it lists one twice or this is some other list. */

@@ -115,6 +115,7 @@ twoMachines("a server that is renamed keeps the variable of its token", async (a
 async function addTeam(a, b, ...flags) {
   a.write({
     "team/skills/lint/SKILL.md": skill("lint"),
+    "team/skills/lint/state.md": "1\n",
     "team/rules/tone.md": "Be kind.\n",
     "team/rules/pace.md": "Be quick.\n",
   });
@@ -130,11 +131,13 @@ twoMachines("to keep an edited skill that another machine disabled enables it, w
   await addTeam(a, b);
   a.remove(".claude/skills/lint");
   await a.run("push");
-  b.edit(".claude/skills/lint/SKILL.md", (text) => `${text}Mine.\n`);
+  b.write({ ".claude/skills/lint/state.md": "Mine.\n" });
   await b.run("push", { code: 6 });
+  assert.ok(!b.exists(".claude/skills/lint/SKILL.md"));
   await b.run("push --mine lint");
   await a.run("update -y");
-  assert.match(a.read(".claude/skills/lint/SKILL.md"), /Mine\./);
+  assert.equal(a.read(".claude/skills/lint/state.md"), "Mine.\n");
+  assert.ok(b.exists(".claude/skills/lint/SKILL.md"));
 });
 
 twoMachines("a source's rule file that is deleted stays away", async (a, b) => {
@@ -192,6 +195,7 @@ for (const side of ["mine", "theirs"]) {
       a.remove(".claude/skills/tea");
       await a.run("push");
       b.write({ ".claude/skills/tea/new.md": "New.\n" });
+      b.edit(".claude/skills/tea/SKILL.md", (text) => side === "theirs" ? `${text}More.\n` : text);
       await pushOffline(a, b);
       await b.run("push", { code: 6 });
       await b.run(`push --${side} tea`);
@@ -201,7 +205,7 @@ for (const side of ["mine", "theirs"]) {
   );
 }
 
-twoMachines("an edited skill outlasts an uninstall whole, and its edit travels afterwards", async (a, b) => {
+twoMachines("an edited skill is whole again after an uninstall and an install, and its edit travels", async (a, b) => {
   b.write({ ".claude/skills/tea/notes.md": "Edited.\n", ".claude/skills/pot/scripts/__pycache__/a.pyc": "x" });
   await b.run("uninstall --all -y");
   assert.doesNotMatch((await b.run("push", { code: "any" })).text, /no longer has/);
@@ -229,3 +233,33 @@ twoMachines("a hook waits with its new script, which holds a secret", async (a, 
   await b.run("update");
   assert.deepEqual(groupsOf(b), [group("old")]);
 }, withHooks("old"));
+
+twoMachines("a skill that is disabled stops loading, though a file of it was edited", async (_, b) => {
+  b.write({ ".claude/skills/tea/state.md": "2\n" });
+  await b.run("disable tea");
+  assert.ok(!b.exists(".claude/skills/tea/SKILL.md"));
+  await b.run("enable tea");
+  assert.deepEqual([b.read(".claude/skills/tea/SKILL.md"), b.read(".claude/skills/tea/state.md")], [
+    skill("tea"),
+    "2\n",
+  ]);
+}, { ".claude/skills/tea/state.md": "1\n" });
+
+const alone = (commands) => commands.map((command) => ({ hooks: [{ type: "command", command }] }));
+for (
+  const [base, onA, onB, merged] of [
+    [["one", "two", "three"], ["two -v", "three"], ["two", "three -q"], ["three -q", "two -v"]],
+    [["old"], ["new", "lint"], ["new", "notify"], ["lint", "new", "notify"]],
+  ]
+) {
+  twoMachines(`hook groups that are only alike stay apart: ${merged.join(", ")}`, async (a, b) => {
+    for (const [home, commands] of [[a, onA], [b, onB]]) {
+      editSettings(home, ({ hooks }) => hooks.Stop = alone(commands));
+      await home.run("push -y");
+    }
+    await a.run("update");
+    for (const home of [a, b]) {
+      assert.deepEqual(home.json(SETTINGS).hooks.Stop.map(({ hooks }) => hooks[0].command).sort(), merged);
+    }
+  }, { [SETTINGS]: JSON.stringify({ hooks: { Stop: alone(base) } }) });
+}

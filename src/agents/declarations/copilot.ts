@@ -9,7 +9,7 @@ const HOOK = `{
 }
 `;
 
-const EDITOR_NOTE = "Its editor extension runs no hook of ours, so there it is tier 2.";
+const EDITOR_NOTE = "Its editor extension runs no hook of ours, so there it does not sync at session start.";
 
 export const copilot: Agent = {
   id: "copilot",

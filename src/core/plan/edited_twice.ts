@@ -1,8 +1,8 @@
 // Settings are claimed entry by entry. Where the kit and the user have each changed one larger thing, that is not enough.
 import type { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
-import { canonicalJson, isObject, type Json, sameJson, valueAt } from "../../base/json.ts";
-import { DEFINING_KEYS, isVersionOf, parseData } from "../../formats/data.ts";
+import { isObject, type Json, valueAt } from "../../base/json.ts";
+import { DEFINING_KEYS, editOf, lacking, parseData } from "../../formats/data.ts";
 import type { Part } from "../artifact.ts";
 import type { Claim } from "./claims.ts";
 
@@ -27,22 +27,22 @@ function claimsBelow(claims: readonly Claim[], path: string, key: readonly strin
 }
 
 /** A map in a list, such as a hook group, that both sides replaced is one thing with two edits, and not two new ones. */
-function withItemPaired(disk: Disk, claims: readonly Claim[], dropped: EntryClaim): readonly Claim[] {
+function withItemPaired(disk: Disk, claims: readonly Claim[], dropped: EntryClaim, old: Json): readonly Claim[] {
   const { path, part, receipt } = dropped;
-  const old = itemOf(part);
   const ofList = claimsBelow(claims, path, part.key);
-  const arrivals = ofList.filter((claim) => !claim.receipt);
-  if (arrivals.length === 0) return claims;
-  const items = [onDisk(disk, dropped, part.key) ?? []].flat();
-  const isHere = (wanted: Json | undefined): boolean => items.some((item) => sameJson(item, wanted));
-  const claimed = new Set(ofList.map((claim) => canonicalJson(itemOf(claim.editedAs ?? claim.part) ?? null)));
-  const edited = items.find((item) => isVersionOf(old, item) && !claimed.has(canonicalJson(item)));
-  if (edited === undefined || isHere(old)) return claims;
+  const itemsOf = (test: (claim: Claim) => unknown): Json[] =>
+    ofList.filter(test).flatMap((claim) => itemOf(claim.part) ?? []);
+  const arrived = itemsOf((claim) => !claim.receipt);
+  if (arrived.length === 0) return claims;
+  const [before, here] = [itemsOf((claim) => claim.receipt), [onDisk(disk, dropped, part.key) ?? []].flat()];
+  const edited = editOf(old, lacking(here, before), lacking(before, here));
+  if (edited === undefined || lacking(here, [old]).length === 0 || lacking(arrived, [edited]).length === 0) {
+    return claims;
+  }
   // Once the kit has both edits, its item may be more like the edited one than like the old.
-  const [arriving] = [old, edited].flatMap((like) =>
-    arrivals.filter(({ part }) => isVersionOf(like, itemOf(part)) && !isHere(itemOf(part)))
-  );
-  if (!arriving) return claims;
+  const next = editOf(old, itemsOf((claim) => !claim.artifact), arrived) ?? editOf(edited, [edited], arrived);
+  const arriving = ofList.find((claim) => next !== undefined && itemOf(claim.part) === next);
+  if (!arriving || lacking(here, [next ?? null]).length === 0) return claims;
   const paired = { ...arriving, receipt, editedAs: { ...part, item: { equals: edited } } };
   return claims.filter((claim) => claim !== dropped).map((claim) => claim === arriving ? paired : claim);
 }
@@ -66,7 +66,8 @@ export function withWholesKept(
 ): readonly Claim[] {
   return claims.filter(isEntry).filter(isDropped).reduce((all, dropped) => {
     const { key } = dropped.part;
-    if (isObject(itemOf(dropped.part))) return withItemPaired(disk, all, dropped);
+    const old = itemOf(dropped.part);
+    if (isObject(old)) return withItemPaired(disk, all, dropped, old);
     const definesRecord = key.length > 1 && DEFINING_KEYS.includes(key.at(-1) ?? "") && all.includes(dropped);
     return definesRecord ? withRecordReleased(disk, all, dropped) : all;
   }, claims);

@@ -94,7 +94,8 @@ class FolderTarget implements Target {
     this.#listed = last?.listing ?? { hashes: new Map(), executables: new Set() };
     const isEqual = (): boolean => artifact !== undefined && alreadyHolds(draft.disk, path, artifact.files);
     const foreign = (): Present => ({ digest: digest !== undefined && isEqual() ? digest : "foreign" });
-    const lacksMain = artifact?.main !== undefined && space.keepsLocal && last !== undefined && !this.#isIntact &&
+    const lacksMain = artifact?.main !== undefined && space.keepsLocal &&
+      last?.listing.hashes.has(artifact.main) === true && !this.#isIntact &&
       !draft.disk.typeOf(`${path}/${artifact.main}`);
     this.wasDeleted = !node || lacksMain;
     if (!lacksMain && isFilled) this.present = last ? { digest: last.digest, intact: true } : foreign();
@@ -206,8 +207,8 @@ class FolderTarget implements Target {
       const { base, disk } = merge.versionsOf(name);
       return disk !== undefined && disk.digest !== base?.digest && !space.isForced(name);
     };
-    // What the user has edited may be worth keeping whole, so none of the folder goes before that is settled.
-    const mayStayWhole = this.receipt?.files !== undefined || !space.shared;
+    // The user's own skill may be worth keeping whole, so none of an edited one goes before that is settled.
+    const mayStayWhole = this.receipt?.files !== undefined || (space.isDropped && this.receipt?.hasBase);
     const edited = mayStayWhole ? [...this.#listed.hashes.keys()].filter(isEdited) : [];
     for (const file of edited) space.differs({ ...merge.versionsOf(file), side: "both", file }, "");
     if (edited.length > 0) return undefined;

@@ -175,6 +175,7 @@ class ScopePlanner {
       shared: root !== undefined,
       keepsLocal: this.#keepsLocal(claim),
       toleratesConflicts,
+      isDropped: this.#isDropped(claim),
       put: (path, node, handling) => {
         for (const folder of this.draft.write(path, node, handling)) this.#recorded.folders[folder] = true;
         if (!node) this.#emptied.add(dirname(path));
@@ -336,8 +337,9 @@ class ScopePlanner {
   }
 
   #isDropped(claim: Claim): boolean {
-    const { places, isFrozen } = this.options;
-    return !claim.artifact && places !== undefined && this.#hasOwner(claim) && !isFrozen?.(claim);
+    const { places, isFrozen, isDisabled } = this.options;
+    return !claim.artifact && places !== undefined && this.#hasOwner(claim) && !isFrozen?.(claim) &&
+      !isDisabled?.(claim.receipt?.subject?.name ?? "");
   }
 
   /** Whether this is an adopted entry whose install is still there. The user's spelling comes back only at uninstall. */

@@ -49,6 +49,7 @@ export interface ScopeOptions {
   /** Whether something that is no longer wanted stays on the disk, without our marks. What is kitbag's own never does. */
   leaves?(claim: Claim): boolean;
   isInstalled?(owner: string): boolean;
+  isDisabled?(name: string): boolean;
   /** The hand edits to replace, as their notices identified them. */
   agreed?: ReadonlySet<string>;
   /** Whether the run fails if this claim's place cannot be read or written. If not, the rest goes on without it. */

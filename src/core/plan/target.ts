@@ -18,6 +18,8 @@ export interface Workspace {
   /** A deletion or a new mode is the user's change, and no damage to repair. */
   keepsLocal: boolean;
   toleratesConflicts: boolean;
+  /** The user's kit no longer has it. What was only disabled or uninstalled is not dropped. */
+  isDropped: boolean;
   /** Like `Draft.write`, and notes the folders it makes so that they go when they are empty again. */
   put(path: string, node: Node | null, handling?: Handling): void;
   isForced(file: string | undefined): boolean;

@@ -91,7 +91,7 @@ export async function mergeTrees(
       const winner = await settle?.(path, { base: text, ours: "", theirs: "", [keeper]: text });
       for (const name of unmerged.keys()) if (name.startsWith(`${folder}/`)) unmerged.delete(name);
       if (winner) {
-        await apart("--literal-pathspecs", "restore", "--staged", `--source=${commits[winner]}`, "--", folder);
+        await apart("--literal-pathspecs", "reset", "-q", commits[winner], "--", folder);
       } else conflicts.push(path);
     }
     for (const [path, staged] of unmerged) {
