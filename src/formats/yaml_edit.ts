@@ -167,6 +167,8 @@ const MAX_STEPS = 5000;
 
 /** Gives a document the data that `change` makes of its own. Only the values that differ are touched. */
 function edited(source: string, what: string, change: (data: Json) => Json, keepsSpelling = false): string {
+  const hasOnlyCr = source.includes("\r") && !source.includes("\n");
+  if (hasOnlyCr) return edited(source.replaceAll("\r", "\n"), what, change, keepsSpelling).replaceAll("\n", "\r");
   const eol = lineEndingOf(source);
   const original = withoutBom(source);
   const lacksNewline = original !== "" && !original.endsWith("\n");

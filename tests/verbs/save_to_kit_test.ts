@@ -187,6 +187,7 @@ Deno.test("a manifest edit turns any value into any other, and leaves the other 
 });
 
 Deno.test("an edit of a manifest keeps the comments and odd values around it", () => {
+  assert.equal(withKey("# why\ra: 1\r", "b", 2), "# why\ra: 1\rb: 2\r");
   assert.equal(withKey("a: .inf\n", "b", 1), "a: .inf\nb: 1\n");
   assert.equal(withKey("s: [\n  # a/b,\n]\n", "s", ["c"]), "s: [\n  # a/b,\n  c,\n]\n");
   assert.equal(withKey("s:\n  - a: 1\n    # why\n    b: 2\n", "s", [{ b: 2 }]), "s:\n  - # why\n    b: 2\n");
