@@ -2,7 +2,7 @@ import { Disk } from "../base/disk.ts";
 import type { Notice } from "../base/errors.ts";
 import { unknownName } from "../base/words.ts";
 import { unfollowedLockNotice } from "../edit/from_lock.ts";
-import { namesSource } from "../edit/sources.ts";
+import { namesSource } from "../edit/sources/choices.ts";
 import { kitsInUse, pullKits } from "../engine/kit_pulls.ts";
 import { Machine } from "../engine/machine.ts";
 import { ScopeInstalls } from "../engine/scope_installs.ts";
