@@ -44,11 +44,6 @@ export function programWords({ program: { deno, root } }: Context): string[] {
   return ["/bin/sh", "-c", 'deno=$0 root=$1; shift; . "$root/bin/run.sh"', deno, root];
 }
 
-/** Returns the variables that a result may rest on. Any may name an agent's folder, but these two differ for each command. */
-export function lastingVariables({ env }: Context): [string, string | undefined][] {
-  return Object.entries(env).filter(([name]) => name !== "_" && name !== "OLDPWD").sort();
-}
-
 export function placesOnPath({ env }: Context, command: string): string[] {
   return (env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/")).map((folder) => `${folder}/${command}`);
 }

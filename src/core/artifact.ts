@@ -121,6 +121,11 @@ export type Part =
   | Pick<DocumentArtifact, "kind">
   | Pick<EntryArtifact, "kind" | "format" | "key" | "item">;
 
+/** Returns the value by which a part is one item of a list, if it is such. */
+export function itemOf(part: Part | undefined): Json | undefined {
+  return part?.kind === "entry" && part.item && "equals" in part.item ? part.item.equals : undefined;
+}
+
 export function partOf(artifact: Artifact): Part | undefined {
   if (artifact.kind === "block") {
     return { kind: "block", name: artifact.name, comment: artifact.comment, above: artifact.above };

@@ -1,10 +1,9 @@
 // How `--only`, `keep` and the like name a thing: as `status` prints it, or by the path of a live file.
 import type { Context } from "../base/context.ts";
-import type { Json } from "../base/json.ts";
 import { commaList } from "../base/lists.ts";
 import { basename } from "../base/path.ts";
 import { absolutePath, isWithin } from "../base/paths.ts";
-import type { Part, Subject } from "../core/artifact.ts";
+import { itemOf, type Part, type Subject } from "../core/artifact.ts";
 import type { Claim } from "../core/plan/claims.ts";
 import { DEFAULT_PROFILE } from "../kit/names.ts";
 
@@ -17,9 +16,7 @@ export interface Nameable extends Subject {
 }
 
 export function detailOf(part: Part | undefined): string | undefined {
-  const item: Json | undefined = part?.kind === "entry" && part.item && "equals" in part.item
-    ? part.item.equals
-    : undefined;
+  const item = itemOf(part);
   return item === undefined || typeof item === "string" ? item : JSON.stringify(item);
 }
 

@@ -134,13 +134,16 @@ function mergeEntries(path: string, sides: Sides<string>, theirsWin = false): st
   const values = { base: parse(sides.base), ours: parse(sides.ours), theirs: parse(sides.theirs) };
   const wanted = mergeValues(values, formatOf(path), [], theirsWin) ?? {};
   if (wanted === CONFLICT) return undefined;
-  const isSound = (text: string): boolean =>
-    orElse(() => !(repeatsKey(text, parse(text)) && /\.jsonc?$/.test(path))) ?? false;
-  const [base, ours, theirs] = [sides.base, sides.ours, sides.theirs].map((text) => commentsIn(path, text));
-  const added = [...ours ?? [], ...theirs ?? []].filter((comment) => !base?.has(comment));
+  const isJson = /\.jsonc?$/.test(path);
+  const isSound = (text: string): boolean => {
+    const data = orElse(() => parse(text));
+    return data !== undefined && !(isJson && repeatsKey(text, data));
+  };
+  const ownComments = commentsIn(path, sides.ours);
+  const added = [...ownComments.union(commentsIn(path, sides.theirs)).difference(commentsIn(path, sides.base))];
   const swapped = { ...sides, ours: sides.theirs, theirs: sides.ours };
   const layouts = [
-    ours?.size === 0 && /\.jsonc?$/.test(path) ? undefined : mergeLines(sides, "side-by-side"),
+    isJson && ownComments.size === 0 ? undefined : mergeLines(sides, "side-by-side"),
     mergeLines(sides, "theirs"),
     added.length > 0 ? mergeLines(swapped, "theirs") : undefined,
     sides.theirs,

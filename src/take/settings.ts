@@ -12,11 +12,10 @@ import { canonicalJson, type Json, parseExactly, valueAt } from "../base/json.ts
 import { relative } from "../base/path.ts";
 import { isWithin, shellQuote } from "../base/paths.ts";
 import { decodeLossily } from "../base/text.ts";
-import { type EntryArtifact, isRecognised, type Part } from "../core/artifact.ts";
+import { type EntryArtifact, isRecognised, itemOf, type Part } from "../core/artifact.ts";
 import { revertPart } from "../core/parts.ts";
 import { type Claim, partId } from "../core/plan/claims.ts";
 import type { Difference } from "../core/plan/compare.ts";
-import { itemOf } from "../core/plan/edited_twice.ts";
 import { detailOf, type Nameable, qualifiedName } from "../engine/naming.ts";
 import { parseData, parseFile } from "../formats/data.ts";
 import type { EntryFormat } from "../formats/editor.ts";

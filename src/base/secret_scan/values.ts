@@ -65,13 +65,17 @@ export function isSecretValue(value: string, role: Role, kind: TextKind): boolea
   return role === "password" ? isPassword(value) : isToken(value, kind);
 }
 
+/** A manifest maps a dotfile to its file in the kit, which has the same name. */
+function isPathOfNamesake(name: string, value: string): boolean {
+  if (!value.includes("/") || !/^[\w.~/-]+$/.test(value)) return false;
+  const fileName = name.replace(/^.*\/|^\./g, "").replace(/^\./, "");
+  return fileName !== "" && value.replace(/^.*\/\.?/, "") === fileName &&
+    !value.split("/").some((folder) => isRandom(folder, 12));
+}
+
 /** Like `isSecretValue`, but a bare `key` is as often that of a record, which a UUID or a digest identifies. */
 export function isNamedSecret(name: string, value: string, role: Role, kind: TextKind): boolean {
-  // A manifest maps a dotfile to its file in the kit, which has the same name.
-  const fileName = name.replace(/^.*\/|^\./g, "").replace(/^\./, "");
-  const isPathOfIt = /^[\w.~/-]+$/.test(value) && value.replace(/^.*\/\.?|.*/, "") === fileName;
-  const hasPlainFolders = !value.split("/").some((folder) => isRandom(folder, 12));
-  if (fileName !== "" && isPathOfIt && hasPlainFolders) return false;
+  if (isPathOfNamesake(name, value)) return false;
   const isRecordKey = /^(?:keys?|session)$/.test(name) && (isUuid(value) || /^[\da-f]{40}$/.test(value));
   // People choose the token of a service that they host themselves, as they would a password.
   const mayBeChosen = /SECRET(?:_KEY)?$/.test(name) ||

@@ -1,9 +1,9 @@
 // Settings are claimed entry by entry. Where the kit and the user have each changed one larger thing, that is not enough.
 import type { Disk } from "../../base/disk.ts";
 import { orElse } from "../../base/errors.ts";
-import { isObject, type Json, valueAt } from "../../base/json.ts";
+import { isObject, type Json, sameJson, valueAt } from "../../base/json.ts";
 import { DEFINING_KEYS, editOf, lacking, parseData } from "../../formats/data.ts";
-import type { Part } from "../artifact.ts";
+import { itemOf, type Part } from "../artifact.ts";
 import type { Claim } from "./claims.ts";
 
 type EntryClaim = Claim & { part: Part & { kind: "entry" } };
@@ -12,8 +12,8 @@ function isEntry(claim: Claim): claim is EntryClaim {
   return claim.part?.kind === "entry";
 }
 
-export function itemOf(part: Part | undefined): Json | undefined {
-  return part?.kind === "entry" && part.item && "equals" in part.item ? part.item.equals : undefined;
+function holds(list: readonly Json[], item: Json | undefined): boolean {
+  return list.some((each) => sameJson(each, item));
 }
 
 function onDisk(disk: Disk, { path, part }: EntryClaim, key: readonly string[]): Json | undefined {
@@ -36,13 +36,11 @@ function withItemPaired(disk: Disk, claims: readonly Claim[], dropped: EntryClai
   if (arrived.length === 0) return claims;
   const [before, here] = [itemsOf((claim) => claim.receipt), [onDisk(disk, dropped, part.key) ?? []].flat()];
   const edited = editOf(old, lacking(here, before), lacking(before, here));
-  if (edited === undefined || lacking(here, [old]).length === 0 || lacking(arrived, [edited]).length === 0) {
-    return claims;
-  }
+  if (edited === undefined || holds(here, old) || holds(arrived, edited)) return claims;
   // Once the kit has both edits, its item may be more like the edited one than like the old.
   const next = editOf(old, itemsOf((claim) => !claim.artifact), arrived) ?? editOf(edited, [edited], arrived);
   const arriving = ofList.find((claim) => next !== undefined && itemOf(claim.part) === next);
-  if (!arriving || lacking(here, [next ?? null]).length === 0) return claims;
+  if (!arriving || holds(here, next)) return claims;
   const paired = { ...arriving, receipt, editedAs: { ...part, item: { equals: edited } } };
   return claims.filter((claim) => claim !== dropped).map((claim) => claim === arriving ? paired : claim);
 }

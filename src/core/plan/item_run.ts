@@ -1,12 +1,11 @@
 import { sameJson } from "../../base/json.ts";
-import type { Part } from "../artifact.ts";
+import { itemOf, type Part } from "../artifact.ts";
 
 /** A string that is an item of a list in a JSON file, as a permission is. */
 export type StringItem = Part & { kind: "entry"; item: { equals: string } };
 
 export function isStringItem(part: Part | undefined): part is StringItem {
-  return part?.kind === "entry" && part.format.startsWith("json") && part.item !== undefined &&
-    "equals" in part.item && typeof part.item.equals === "string";
+  return part?.kind === "entry" && part.format.startsWith("json") && typeof itemOf(part) === "string";
 }
 
 /**

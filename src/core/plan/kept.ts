@@ -3,6 +3,7 @@ import { hash } from "../../base/hash.ts";
 import { dirname } from "../../base/path.ts";
 import { shellQuote } from "../../base/paths.ts";
 import { maskText } from "../../base/secrets.ts";
+import { itemOf } from "../artifact.ts";
 import { isOwn, pathsOf } from "../origin.ts";
 import { partName } from "../parts.ts";
 import type { Claim } from "./claims.ts";
@@ -19,9 +20,8 @@ export function keptNotice({ claim, file, disk, base, side }: Difference, state:
   const path = file === undefined ? claim.path : `${claim.path}/${file}`;
   const isEdit = disk !== undefined && disk.digest !== base?.digest;
   const change = isEdit ? "edit" : disk ? "change of its mode" : "deletion";
-  const item = part?.kind === "entry" && part.item && "equals" in part.item && typeof part.item.equals === "string"
-    ? part.item.equals
-    : undefined;
+  const listed = itemOf(part);
+  const item = typeof listed === "string" ? listed : undefined;
   const named = part && (item === undefined ? partName(part) : `${partName(part).slice(0, -2)} ${maskText(item)}`);
   const what = part && part.kind !== "document"
     ? `kept your ${change} ${isEdit ? "to" : "of"} ${named}`

@@ -1,5 +1,6 @@
 // Who has which of a repository's own files, and who could get it too.
 import type { Agent } from "../../agents/agent.ts";
+import { claude } from "../../agents/declarations/claude.ts";
 import { conditionOf } from "../../agents/loading/scoping.ts";
 import { documentOf, type OwnFile, type ProjectContext, serverOf, textOf } from "../../agents/repository/own_file.ts";
 import { reachOf } from "../../agents/repository/reach.ts";
@@ -102,7 +103,7 @@ export class Audience {
   #disabledServers(): string[] {
     const { disk, root } = this.context;
     const settings = orElse(() => parseData(disk.text(`${root}/.claude/settings.json`) ?? "", "jsonc"));
-    return listOf(valueAt(settings, ["disabledMcpjsonServers"]));
+    return listOf(claude.quirks?.refusedServers && valueAt(settings, claude.quirks.refusedServers));
   }
 
   /** A file whose package was renamed goes on to the agents that it had. */

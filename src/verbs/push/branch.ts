@@ -138,12 +138,8 @@ export class Branch extends Checkout {
 
   async #hasStagedBeside(withheld: readonly string[]): Promise<boolean> {
     if (this.kit === this.root && withheld.length === 0) return false;
-    const staged =
-      (await this.git(["diff", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z"])).split(
-        "\0",
-      ).filter(
-        Boolean,
-      );
+    const listing = ["diff", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z"];
+    const staged = (await this.git(listing)).split("\0").filter(Boolean);
     const kit = new Disk().real(this.kit);
     return staged.some((name) => withheld.includes(name) || !isWithin(kit, `${this.root}/${name}`));
   }

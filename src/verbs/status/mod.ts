@@ -1,11 +1,10 @@
-import { ResultCache } from "../../base/cache.ts";
-import { type Context, lastingVariables } from "../../base/context.ts";
+import type { Context } from "../../base/context.ts";
 import { Disk } from "../../base/disk.ts";
 import { DAY_MS } from "../../base/duration.ts";
 import { orElseLater } from "../../base/errors.ts";
-import { hash } from "../../base/hash.ts";
 import { ignoredFiles, kitStatus } from "../../kit/repository.ts";
 import type { Call, Result } from "../shared/call.ts";
+import { commandCache } from "../shared/command_cache.ts";
 import { type KitState, type Status, statusLines } from "./lines.ts";
 import type { LocalThing } from "./local_only.ts";
 import type { StatusReport } from "./report.ts";
@@ -13,8 +12,7 @@ import type { StatusReport } from "./report.ts";
 /** Returns the remembered report while the disk is as it was, without loading the engine. */
 async function reportOf({ context, flags: { global, project, allProjects } }: Call): Promise<StatusReport> {
   const scopes = { global, project, allProjects };
-  const environment = hash(JSON.stringify(lastingVariables(context)));
-  const cache = new ResultCache<StatusReport>(context, "status", [context.cwd, scopes, environment]);
+  const cache = commandCache<StatusReport>(context, "status", [scopes]);
   const remembered = cache.recall();
   if (remembered) return remembered;
   const { report, look } = await (await import("./report.ts")).status(context, scopes);
