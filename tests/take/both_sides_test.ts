@@ -263,3 +263,13 @@ for (
     }
   }, { [SETTINGS]: JSON.stringify({ hooks: { Stop: alone(base) } }) });
 }
+
+twoMachines("an edited skill that stays whole is said to load still, until it is forced out", async (a, b) => {
+  a.remove(".claude/skills/tea");
+  await a.run("push");
+  b.write({ ".claude/skills/tea/state.md": "2\n" });
+  assert.match((await b.run("update")).text, /all of it stays, and still loads/);
+  assert.ok(b.exists(".claude/skills/tea/SKILL.md"));
+  await b.run("sync --force");
+  assert.ok(!b.exists(".claude/skills/tea"));
+}, { ".claude/skills/tea/state.md": "1\n" });

@@ -29,7 +29,10 @@ export function keptNotice({ claim, file, disk, base, side }: Difference, state:
   const edit = isEdit ? editId(claim, file, state) : undefined;
   if (!artifact) {
     const effect = receipt?.replaced ? "puts back what you had before" : "removes it";
-    const message = `${what}. It is no longer installed. \`kitbag sync --force\` ${effect}, with a backup.`;
+    // A folder that stays whole has no one file that a yes would replace.
+    const staysWhole = file !== undefined && state === "";
+    const standing = staysWhole ? "It was to go, but all of it stays, and still loads" : "It is no longer installed";
+    const message = `${what}. ${standing}. \`kitbag sync --force\` ${effect}, with a backup.`;
     return { level: "edited", path, message, edit };
   }
   const [first, second] = pathsOf(artifact.origin);
